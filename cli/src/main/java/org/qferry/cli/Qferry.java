@@ -1,0 +1,53 @@
+package org.qferry.cli;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.qferry.cli.console.Console;
+import org.qferry.cli.script.ScriptCommands;
+import org.qferry.cli.site.SiteCommands;
+import org.qferry.cli.why.WhyCommands;
+import org.qferry.model.diagnostic.Failures;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The {@code qferry} command. */
+@Command(
+    name = "qferry",
+    description = "Carries Torque/Maui and Openlava sites over to Slurm.",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    versionProvider = Qferry.Version.class,
+    synopsisSubcommandLabel = "COMMAND")
+public final class Qferry {
+  private Qferry() {}
+
+  /** Returns the exit status. */
+  public static int run(Console console, String... arguments) {
+    CommandLine commands = new CommandLine(new Qferry());
+    Stream.of(ScriptCommands.all(console), SiteCommands.all(console), WhyCommands.all(console))
+        .flatMap(List::stream)
+        .forEach(commands::addSubcommand);
+    return commands
+        .setOut(console.out())
+        .setErr(console.err())
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionExceptionHandler((fault, command, parsed) -> report(fault, console))
+        .execute(arguments);
+  }
+
+  private static int report(Exception fault, Console console) {
+    console.err().println("qferry: " + Failures.describe(fault));
+    if (console.environment().get("QFERRY_DEBUG").isPresent()) {
+      fault.printStackTrace(console.err());
+    }
+    return 2;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"qferry " + Qferry.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package org.qferry.model.job;
+
+import java.util.Optional;
+import java.util.Set;
+import org.qferry.model.request.JobRequest;
+
+/**
+ * A job, or one element of an array, at one moment.
+ *
+ * @param rank its place in the order of arrival; lower is sooner
+ * @param starts how many times it has been started
+ */
+public record Job(
+    JobId id, Submission submission, JobState state, Set<Hold> holds, long rank, int starts) {
+  public Job {
+    holds = Set.copyOf(holds);
+  }
+
+  /** Who placed a hold, and so who may lift it. */
+  public enum Hold {
+    USER,
+    OPERATOR,
+    SYSTEM
+  }
+
+  public JobRequest request() {
+    return submission.request();
+  }
+
+  public Account owner() {
+    return submission.submitter().account();
+  }
+
+  /** Where it runs or ran; until then, the first queue that it may run in. */
+  public String queue() {
+    return run().map(Run::queue).orElseGet(() -> submission.queues().get(0));
+  }
+
+  /** Absent while it waits, and if it ended without starting. */
+  public Optional<Run> run() {
+    if (state instanceof JobState.Running running) {
+      return Optional.of(running.run());
+    }
+    return state instanceof JobState.Finished finished ? finished.run() : Optional.empty();
+  }
+
+  public Optional<Ending> ending() {
+    return state instanceof JobState.Finished finished
+        ? Optional.of(finished.ending())
+        : Optional.empty();
+  }
+
+  public boolean isWaiting() {
+    return state instanceof JobState.Waiting;
+  }
+
+  public boolean isRunning() {
+    return state instanceof JobState.Running;
+  }
+
+  public boolean isFinished() {
+    return state instanceof JobState.Finished;
+  }
+
+  public Job in(JobState next) {
+    return new Job(id, submission, next, holds, rank, starts);
+  }
+}

@@ -1,0 +1,181 @@
+package org.qferry.model.job;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Locale;
+
+/** Why a Cluster will not do something. The code that decided makes it; each dialect words it. */
+public sealed interface Refusal {
+  /** The cause in plain words, for messages that no old command had. */
+  String describe();
+
+  record UnknownQueue(String queue) implements Refusal {
+    @Override
+    public String describe() {
+      return "there is no queue called " + queue;
+    }
+  }
+
+  record NoDefaultQueue() implements Refusal {
+    @Override
+    public String describe() {
+      return "the job names no queue, and the site has no default one";
+    }
+  }
+
+  record QueueClosed(String queue) implements Refusal {
+    @Override
+    public String describe() {
+      return "queue " + queue + " takes no new jobs";
+    }
+  }
+
+  record QueueForbidden(String queue, String user) implements Refusal {
+    @Override
+    public String describe() {
+      return user + " may not use queue " + queue;
+    }
+  }
+
+  /**
+   * @param measure the id of a key of {@code Bounds}
+   */
+  record OutsideBounds(String queue, String measure, boolean tooLarge, String asked, String bound)
+      implements Refusal {
+    @Override
+    public String describe() {
+      return "%s is %s, and queue %s allows at %s %s"
+          .formatted(measure, asked, queue, tooLarge ? "most" : "least", bound);
+    }
+  }
+
+  /**
+   * @param causes one for each destination of the routing queue
+   */
+  record NoRoute(String queue, List<Refusal> causes) implements Refusal {
+    @Override
+    public String describe() {
+      return causes.stream()
+          .map(Refusal::describe)
+          .distinct()
+          .collect(joining("; ", "no destination of queue " + queue + " takes the job: ", ""));
+    }
+  }
+
+  record TooManyJobs(String queue, boolean perUser, int limit) implements Refusal {
+    @Override
+    public String describe() {
+      return "queue %s holds at most %d jobs%s"
+          .formatted(queue, limit, perUser ? " of one user" : "");
+    }
+  }
+
+  /** The job names a host, feature, licence or group that the site does not have. */
+  record UnknownName(Kind kind, String name) implements Refusal {
+    @Override
+    public String describe() {
+      return "the site has no "
+          + kind.name().toLowerCase(Locale.ROOT).replace('_', ' ')
+          + " called "
+          + name;
+    }
+
+    /** What was named. */
+    public enum Kind {
+      HOST,
+      FEATURE,
+      LICENCE,
+      NODE_RESOURCE,
+      GROUP
+    }
+  }
+
+  /** No set of the queue's nodes could hold the job, even when idle. */
+  record CannotFit(Need need, String detail) implements Refusal {
+    @Override
+    public String describe() {
+      return detail;
+    }
+
+    /** The requirement that rules the nodes out. */
+    public enum Need {
+      CPUS,
+      CPUS_PER_NODE,
+      NODES,
+      MEMORY,
+      GPUS,
+      FEATURES,
+      HOSTS,
+      DISK,
+      LAYOUT
+    }
+  }
+
+  record ArrayTooLarge(long asked, long limit) implements Refusal {
+    @Override
+    public String describe() {
+      return "the array needs " + asked + " indexes, and the site allows " + limit;
+    }
+  }
+
+  /**
+   * @param target an id or a name
+   */
+  record UnknownDependency(String target) implements Refusal {
+    @Override
+    public String describe() {
+      return "the job depends on " + target + ", and no such job is known";
+    }
+  }
+
+  record RootMayNotSubmit() implements Refusal {
+    @Override
+    public String describe() {
+      return "root may not submit jobs at this site";
+    }
+  }
+
+  record UnknownJob(JobId id) implements Refusal {
+    @Override
+    public String describe() {
+      return "there is no job " + id;
+    }
+  }
+
+  record NotPermitted(JobId id) implements Refusal {
+    @Override
+    public String describe() {
+      return "only its owner or a manager may do that to job " + id;
+    }
+  }
+
+  record AlreadyFinished(JobId id) implements Refusal {
+    @Override
+    public String describe() {
+      return "job " + id + " has already finished";
+    }
+  }
+
+  record AlreadyStarted(JobId id) implements Refusal {
+    @Override
+    public String describe() {
+      return "job " + id + " has already started";
+    }
+  }
+
+  record NotStarted(JobId id) implements Refusal {
+    @Override
+    public String describe() {
+      return "job " + id + " is not running";
+    }
+  }
+
+  /** The Cluster itself is in trouble, as with a full disk. Nothing was changed. */
+  record Unavailable(String cause) implements Refusal {
+    @Override
+    public String describe() {
+      return cause;
+    }
+  }
+}

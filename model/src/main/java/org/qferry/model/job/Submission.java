@@ -1,0 +1,29 @@
+package org.qferry.model.job;
+
+import java.time.Instant;
+import java.util.List;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.request.JobRequest;
+
+/**
+ * An accepted request. The elements of an array share one.
+ *
+ * @param request with the queue's and the site's defaults added, and names in its dependency
+ *     resolved to ids
+ * @param firstQueue where it was sent, before any routing
+ * @param queues where it may run, in the order to try; never empty
+ * @param warnings whatever is not done exactly as asked
+ */
+public record Submission(
+    long number,
+    JobRequest request,
+    Submitter submitter,
+    Instant submitted,
+    String firstQueue,
+    List<String> queues,
+    List<Diagnostic> warnings) {
+  public Submission {
+    queues = List.copyOf(queues);
+    warnings = List.copyOf(warnings);
+  }
+}

@@ -1,0 +1,7 @@
+package org.qferry.model.job;
+
+import org.qferry.model.Bytes;
+import org.qferry.model.quantity.Umask;
+
+/** Who sent a job, and from where. */
+public record Submitter(Account account, String host, Bytes directory, Umask umask) {}

@@ -1,0 +1,56 @@
+package org.qferry.model.job;
+
+import java.time.Instant;
+import java.util.List;
+import org.qferry.model.request.value.Dependency;
+
+/** Why a job has not started. The code that decided makes it; each dialect words it. */
+public sealed interface WaitReason {
+  /** Not looked at yet. */
+  record Undecided() implements WaitReason {}
+
+  record Held() implements WaitReason {}
+
+  record BeforeBeginTime(Instant begin) implements WaitReason {}
+
+  /**
+   * @param unmet the part of its dependency that does not hold yet
+   */
+  record OnDependency(Dependency unmet) implements WaitReason {}
+
+  /**
+   * @param failed the part of its dependency that can no longer hold
+   */
+  record DependencyUnmeetable(Dependency failed) implements WaitReason {}
+
+  record ArrayLimit(int atOnce) implements WaitReason {}
+
+  record QueueStopped(String queue) implements WaitReason {}
+
+  /** The queue took it, but will not run it unless a limit changes. */
+  record OutsideQueueLimit(String queue, Refusal limit) implements WaitReason {}
+
+  /** It would fit, if other jobs were not holding something. */
+  record InUse(Shortage shortage) implements WaitReason {}
+
+  /** A licence or other counted resource is used up. */
+  record CountedInUse(String resource) implements WaitReason {}
+
+  /** A job ahead of it is waiting for the same nodes. */
+  record BehindOthers() implements WaitReason {}
+
+  /** It needs nodes that are down, drained or reserved. */
+  record NodesUnavailable(List<String> nodes) implements WaitReason {}
+
+  /** It was accepted, but no set of the site's nodes can hold it. */
+  record NeverFits(Refusal why) implements WaitReason {}
+
+  /** What is in short supply. */
+  enum Shortage {
+    CPUS,
+    MEMORY,
+    GPUS,
+    IDLE_NODES,
+    NODES_HELD_EXCLUSIVELY
+  }
+}

@@ -1,0 +1,35 @@
+package org.qferry.model.request;
+
+import java.util.List;
+import org.qferry.model.source.Key;
+
+/** What a job is called, and whom it is filed under. */
+public final class Labels {
+  public static final Key<JobRequest, String> NAME = new Key<>("name");
+
+  /** Candidates, in the order written. */
+  public static final Key<JobRequest, List<String>> QUEUES = new Key<>("queues");
+
+  /** An account or project. */
+  public static final Key<JobRequest, String> ACCOUNT = new Key<>("account");
+
+  /** A Unix group to run under, in place of the submitter's own. */
+  public static final Key<JobRequest, String> GROUP = new Key<>("group");
+
+  public static final Key<JobRequest, String> QOS = new Key<>("qos");
+  public static final Key<JobRequest, String> RESERVATION = new Key<>("reservation");
+  public static final Key<JobRequest, String> COMMENT = new Key<>("comment");
+  public static final Key<JobRequest, List<MailEvent>> MAIL_ON = new Key<>("mail_on");
+  public static final Key<JobRequest, List<String>> MAIL_TO = new Key<>("mail_to");
+
+  /** When to send mail. */
+  public enum MailEvent {
+    BEGIN,
+    END,
+    ABORT,
+    REQUEUE,
+    TIME_LIMIT
+  }
+
+  private Labels() {}
+}

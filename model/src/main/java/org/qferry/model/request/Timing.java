@@ -1,0 +1,37 @@
+package org.qferry.model.request;
+
+import java.time.Instant;
+import java.util.List;
+import org.qferry.model.request.value.ArraySpec;
+import org.qferry.model.request.value.Dependency;
+import org.qferry.model.source.Key;
+
+/** When a job may start, and how often. */
+public final class Timing {
+  public static final Key<JobRequest, Boolean> HELD = new Key<>("held");
+  public static final Key<JobRequest, Instant> BEGIN = new Key<>("begin");
+
+  /** The job is ended then, whether it has started or not. */
+  public static final Key<JobRequest, Instant> DEADLINE = new Key<>("deadline");
+
+  public static final Key<JobRequest, Dependency> DEPENDENCY = new Key<>("dependency");
+
+  /** Cancel the job when its dependency can no longer be met, rather than let it wait. */
+  public static final Key<JobRequest, Boolean> CANCEL_IF_UNMEETABLE =
+      new Key<>("cancel_if_unmeetable");
+
+  /** Other jobs that are to wait for this one. Each must expect it: {@link Dependency.Expected}. */
+  public static final Key<JobRequest, List<Dependency.Reached>> BEFORE = new Key<>("before");
+
+  public static final Key<JobRequest, ArraySpec> ARRAY = new Key<>("array");
+
+  /** Higher goes later. */
+  public static final Key<JobRequest, Integer> NICE = new Key<>("nice");
+
+  /** Orders one user's jobs; higher goes sooner. */
+  public static final Key<JobRequest, Integer> USER_PRIORITY = new Key<>("user_priority");
+
+  public static final Key<JobRequest, Boolean> RERUNNABLE = new Key<>("rerunnable");
+
+  private Timing() {}
+}

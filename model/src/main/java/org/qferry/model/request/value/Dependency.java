@@ -1,0 +1,68 @@
+package org.qferry.model.request.value;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalInt;
+import org.qferry.model.job.JobId;
+
+/** A condition on other jobs that must hold before a job starts. */
+public sealed interface Dependency {
+  record All(List<Dependency> operands) implements Dependency {}
+
+  record Any(List<Dependency> operands) implements Dependency {}
+
+  record Not(Dependency operand) implements Dependency {}
+
+  /** Every job of the target reached the milestone, at least {@code delay} ago. */
+  record Reached(Milestone milestone, Target target, Duration delay) implements Dependency {
+    public Reached(Milestone milestone, Target target) {
+      this(milestone, target, Duration.ZERO);
+    }
+  }
+
+  /** Every job of the target failed, with an exit code that passes the test. */
+  record ExitCode(Target target, Comparison comparison, int code) implements Dependency {}
+
+  /** So many of an array's elements are in a state. No {@code count} stands for all of them. */
+  record Elements(Target array, ElementState state, Comparison comparison, OptionalInt count)
+      implements Dependency {}
+
+  /** The owner's earlier jobs of the same name have all ended. */
+  record Singleton() implements Dependency {}
+
+  /** So many jobs, yet to be submitted, will ask to run before this one. */
+  record Expected(int jobs) implements Dependency {}
+
+  /** A point in a job's life. */
+  enum Milestone {
+    STARTED,
+    SUCCEEDED,
+    FAILED,
+    ENDED
+  }
+
+  /** What {@link Elements} can count. */
+  enum ElementState {
+    WAITING,
+    HELD,
+    RUNNING,
+    STARTED,
+    SUCCEEDED,
+    FAILED,
+    ENDED
+  }
+
+  /**
+   * The jobs that a condition is about. With {@code sameIndex}, only the element of an array that
+   * has the waiting element's own index.
+   */
+  sealed interface Target {
+    /** A job, a whole array, or one element. */
+    record ById(JobId id, boolean sameIndex) implements Target {}
+
+    /**
+     * The submitter's jobs of a name, as known at submission. A final {@code *} matches any end.
+     */
+    record ByName(String pattern, OptionalInt index, boolean sameIndex) implements Target {}
+  }
+}

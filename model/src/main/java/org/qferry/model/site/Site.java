@@ -1,0 +1,85 @@
+package org.qferry.model.site;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.qferry.model.Dialect;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.source.HasSettings;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Settings;
+
+/**
+ * A cluster's configuration.
+ *
+ * @param dialect the system that it was written for; absent if the site is simply this machine
+ * @param settings keyed by the constants here and in {@link Placing}
+ */
+public record Site(
+    Optional<Dialect> dialect, Settings<Site> settings, List<Node> nodes, List<Queue> queues)
+    implements HasSettings<Site> {
+  public static final Key<Site, String> CLUSTER_NAME = new Key<>("cluster_name");
+
+  /** The head node, as in {@code 12.head}. */
+  public static final Key<Site, String> SERVER_NAME = new Key<>("server_name");
+
+  /** Candidates, in order. */
+  public static final Key<Site, List<String>> DEFAULT_QUEUES = new Key<>("default_queues");
+
+  /** One small request for each default; a queue's own come first. */
+  public static final Key<Site, List<JobRequest>> JOB_DEFAULTS = new Key<>("job_defaults");
+
+  /** The accounts, beside root, that may change any job and the site. */
+  public static final Key<Site, List<String>> MANAGERS = new Key<>("managers");
+
+  /** Holds on a shared server only. */
+  public static final Key<Site, Boolean> ROOT_MAY_NOT_SUBMIT = new Key<>("root_may_not_submit");
+
+  public static final Key<Site, Boolean> HIDE_OTHERS_JOBS = new Key<>("hide_others_jobs");
+  public static final Key<Site, Long> FIRST_JOB_NUMBER = new Key<>("first_job_number");
+  public static final Key<Site, Integer> MAX_ARRAY_ELEMENTS = new Key<>("max_array_elements");
+  public static final Key<Site, Integer> MAX_ARRAY_INDEX = new Key<>("max_array_index");
+  public static final Key<Site, Duration> KEEP_FINISHED = new Key<>("keep_finished");
+
+  /** From one signal to the next, harder one, when a job is ended. */
+  public static final Key<Site, Duration> KILL_DELAY = new Key<>("kill_delay");
+
+  /** What a size with no suffix means in a job's limits and reservations. */
+  public static final Key<Site, Memory> BARE_SIZE_UNIT = new Key<>("bare_size_unit");
+
+  /** Licences, and other resources counted for the cluster as a whole. */
+  public static final Key<Site, Map<String, Long>> COUNTED = new Key<>("counted");
+
+  /** Members by group, with nested groups expanded. */
+  public static final Key<Site, Map<String, List<String>>> HOST_GROUPS = new Key<>("host_groups");
+
+  public static final Key<Site, Map<String, List<String>>> USER_GROUPS = new Key<>("user_groups");
+
+  /** Programs that run as the server's account, before and after each job. */
+  public static final Key<Site, String> PROLOG = new Key<>("prolog");
+
+  public static final Key<Site, String> EPILOG = new Key<>("epilog");
+
+  /** Called as sendmail is; at a Slurm site, as mail(1) is. */
+  public static final Key<Site, String> MAIL_PROGRAM = new Key<>("mail_program");
+
+  public Site {
+    nodes = List.copyOf(nodes);
+    queues = List.copyOf(queues);
+  }
+
+  public Optional<Queue> queue(String name) {
+    return queues.stream().filter(queue -> queue.name().equals(name)).findFirst();
+  }
+
+  public Optional<Node> node(String name) {
+    return nodes.stream().filter(node -> node.name().equals(name)).findFirst();
+  }
+
+  public <T> Site with(Key<Site, T> key, T value, Origin origin) {
+    return new Site(dialect, settings.with(key, value, origin), nodes, queues);
+  }
+}

@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.qferry</groupId>
+    <artifactId>qferry-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>qferry-shims</artifactId>
+  <description>The legacy commands: arguments in, Cluster calls, the old program's output out.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.qferry</groupId>
+      <artifactId>qferry-translators</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
