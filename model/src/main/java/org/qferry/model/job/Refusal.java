@@ -100,15 +100,76 @@ public sealed interface Refusal {
 
     /** The requirement that rules the nodes out. */
     public enum Need {
+      /** In all, or on one node once threads, cores and the queue's limits are counted. */
       CPUS,
+      /** More than any node has. */
       CPUS_PER_NODE,
       NODES,
+      /** More than any node has. */
       MEMORY,
+      /** More than the nodes can give to jobs, or can pay for the job's CPUs or GPUs. */
+      USABLE_MEMORY,
       GPUS,
+      /** Features, or a selection expression. */
       FEATURES,
+      ARCH,
       HOSTS,
       DISK,
-      LAYOUT
+      /** More sockets, cores or threads than any node has. */
+      LAYOUT,
+      /** A resource counted on each node. */
+      NODE_RESOURCE,
+      /** A resource counted for the whole cluster. */
+      LICENCES
+    }
+  }
+
+  /**
+   * The job needs more than all of the queue's nodes come to.
+   *
+   * @param need {@code CPUS} or {@code NODES}
+   */
+  record QueueTooSmall(String queue, CannotFit.Need need, long asked, long has) implements Refusal {
+    @Override
+    public String describe() {
+      return "the job needs %d %s, and queue %s has %d in all"
+          .formatted(asked, need == CannotFit.Need.NODES ? "nodes" : "CPUs", queue, has);
+    }
+  }
+
+  record HostOutsideQueue(String queue, String host) implements Refusal {
+    @Override
+    public String describe() {
+      return "queue " + queue + " does not have the host " + host;
+    }
+  }
+
+  record HostRequiredAndExcluded(String host) implements Refusal {
+    @Override
+    public String describe() {
+      return "the job both requires and excludes the host " + host;
+    }
+  }
+
+  record GpusOnlyPerNode() implements Refusal {
+    @Override
+    public String describe() {
+      return "this site counts GPUs for each node, and not by the job, the task or the socket";
+    }
+  }
+
+  record GpusWithAndWithoutType() implements Refusal {
+    @Override
+    public String describe() {
+      return "the job asks for GPUs both with and without a type";
+    }
+  }
+
+  /** The elements of an array share one request. */
+  record PartOfArray(JobId id) implements Refusal {
+    @Override
+    public String describe() {
+      return "job " + id + " is one element of an array, which can only be altered as a whole";
     }
   }
 

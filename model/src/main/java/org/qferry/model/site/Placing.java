@@ -1,12 +1,14 @@
 package org.qferry.model.site;
 
 import java.time.Duration;
+import java.util.List;
+import org.qferry.model.job.Refusal;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Settings;
 
 /** A site's rules for handing out nodes, cores and memory. */
 public final class Placing {
-  /** If not set, {@link Unit#CPU}. */
+  /** If not set, {@link Unit#THREAD}. */
   public static final Key<Site, Unit> UNIT = new Key<>("unit");
 
   /** Memory is used up by jobs, on the nodes that declare theirs. */
@@ -20,6 +22,17 @@ public final class Placing {
 
   /** A job outside its queue's bounds is accepted, and waits, rather than refused. */
   public static final Key<Site, Boolean> OUTSIDE_BOUNDS_WAITS = new Key<>("outside_bounds_waits");
+
+  /** A job that can never fit for one of these reasons is accepted, and waits. */
+  public static final Key<Site, List<Refusal.CannotFit.Need>> UNFIT_WAITS =
+      new Key<>("unfit_waits");
+
+  /** Even a count of nodes that may be packed must not exceed the number of hosts. */
+  public static final Key<Site, Boolean> NODE_COUNT_WITHIN_HOSTS =
+      new Key<>("node_count_within_hosts");
+
+  /** GPUs cannot be asked for by the job, the task or the socket. */
+  public static final Key<Site, Boolean> GPUS_PER_NODE_ONLY = new Key<>("gpus_per_node_only");
 
   /** Weigh GPUs in the choice of nodes, as cons_tres does and cons_res does not. */
   public static final Key<Site, Boolean> GPU_AWARE = new Key<>("gpu_aware");
@@ -47,10 +60,16 @@ public final class Placing {
   /** How many waiting jobs get a protected start. If not set, all. */
   public static final Key<Site, Integer> BACKFILL_DEPTH = new Key<>("backfill_depth");
 
+  /** How far down the waiting jobs backfill looks. If not set, 500. */
+  public static final Key<Site, Integer> BACKFILL_CANDIDATES = new Key<>("backfill_candidates");
+
   /** What a job is given, and charged for, in one piece. */
   public enum Unit {
     /** Only memory is used up; jobs share CPUs freely. */
     NONE,
+    /** A plain slot: two jobs may hold the two threads of one core. */
+    THREAD,
+    /** A job holds whole cores, and is charged for the CPUs that it asked for. */
     CPU,
     CORE,
     SOCKET,
