@@ -41,6 +41,9 @@ public record Node(String name, Origin origin, Settings<Node> settings)
   public static final Key<Node, State> STATE = new Key<>("state");
   public static final Key<Node, String> NOTE = new Key<>("note");
 
+  /** Where it is reached, if not by its name. */
+  public static final Key<Node, String> ADDRESS = new Key<>("address");
+
   /** A CPU's id is its core's index times {@code threadsPerCore}, plus its thread. */
   public record Topology(int sockets, int coresPerSocket, int threadsPerCore) {
     public int cores() {

@@ -1,5 +1,6 @@
 package org.qferry.model.site;
 
+import java.time.Duration;
 import java.util.List;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.source.HasSettings;
@@ -57,6 +58,42 @@ public record Queue(String name, Origin origin, Settings<Queue> settings)
 
   /** Overrides {@link Placing#NODE_CHOICE}. */
   public static final Key<Queue, Placing.NodeChoice> NODE_CHOICE = new Key<>("node_choice");
+
+  /** A job needs to pass only one of {@link #USERS} and {@link #GROUPS}. */
+  public static final Key<Queue, Boolean> USERS_OR_GROUPS = new Key<>("users_or_groups");
+
+  public static final Key<Queue, List<String>> DENIED_USERS = new Key<>("denied_users");
+
+  /** If set, jobs may be submitted only from these hosts. */
+  public static final Key<Queue, List<String>> SUBMIT_HOSTS = new Key<>("submit_hosts");
+
+  /** Refuses interactive jobs. */
+  public static final Key<Queue, Boolean> BATCH_ONLY = new Key<>("batch_only");
+
+  public static final Key<Queue, Boolean> INTERACTIVE_ONLY = new Key<>("interactive_only");
+
+  /** Whether a job may ask for whole nodes. If not set, that is the dialect's choice. */
+  public static final Key<Queue, Boolean> EXCLUSIVE_ALLOWED = new Key<>("exclusive_allowed");
+
+  /** A node runs the jobs of one user at a time. */
+  public static final Key<Queue, Boolean> ONE_USER_PER_NODE = new Key<>("one_user_per_node");
+
+  /** Shell lines that run as the job's owner, on its first node, before and after it. */
+  public static final Key<Queue, String> BEFORE_COMMAND = new Key<>("before_command");
+
+  public static final Key<Queue, String> AFTER_COMMAND = new Key<>("after_command");
+
+  /** A job that ends with one of these goes back to wait. */
+  public static final Key<Queue, List<Integer>> REQUEUE_EXIT_CODES =
+      new Key<>("requeue_exit_codes");
+
+  /** The operating system's nice value for its jobs' processes. */
+  public static final Key<Queue, Integer> PROCESS_NICE = new Key<>("process_nice");
+
+  /** Override {@link Site#KEEP_FINISHED} and {@link Site#KILL_DELAY}. */
+  public static final Key<Queue, Duration> KEEP_FINISHED = new Key<>("keep_finished");
+
+  public static final Key<Queue, Duration> KILL_DELAY = new Key<>("kill_delay");
 
   /** How many jobs may hold one core or node. If not set, one job holds a core. */
   public sealed interface Oversubscription {

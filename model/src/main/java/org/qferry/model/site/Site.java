@@ -66,6 +66,21 @@ public record Site(
   /** Called as sendmail is; at a Slurm site, as mail(1) is. */
   public static final Key<Site, String> MAIL_PROGRAM = new Key<>("mail_program");
 
+  /** Where mail for a bare user name goes. */
+  public static final Key<Site, String> MAIL_DOMAIN = new Key<>("mail_domain");
+
+  /** Starts no jobs, in any queue. */
+  public static final Key<Site, Boolean> STOPPED = new Key<>("stopped");
+
+  /** The accounts that may change any job, queue state or node state, but nothing else. */
+  public static final Key<Site, List<String>> OPERATORS = new Key<>("operators");
+
+  /** Unfinished jobs, counting each element of an array. */
+  public static final Key<Site, Integer> MAX_QUEUED = new Key<>("max_queued");
+
+  /** Every setting of the site's files, in the order read. It decides nothing. */
+  public static final Key<Site, List<Written>> AS_WRITTEN = new Key<>("as_written");
+
   public Site {
     nodes = List.copyOf(nodes);
     queues = List.copyOf(queues);

@@ -1,0 +1,63 @@
+package org.qferry.model.site.policy;
+
+import java.time.Duration;
+import java.util.List;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Settings;
+
+/** A site's rules for sharing the cluster among its users. */
+public final class Policy {
+  /** If not set, jobs of one tier go in the order of their arrival. */
+  public static final Key<Site, Settings<Weights>> WEIGHTS = new Key<>("priority_weights");
+
+  /** The most that a component or a factor can count, before its weight is applied. */
+  public static final Key<Site, Settings<Weights>> CAPS = new Key<>("priority_caps");
+
+  /** The factors that are scaled to lie between 0 and 1 before they are weighted. */
+  public static final Key<Site, List<Key<Weights, Long>>> SCALED = new Key<>("scaled_factors");
+
+  /** The wait at which a scaled {@link Weights#WAIT} reaches 1. */
+  public static final Key<Site, Duration> FULL_WAIT = new Key<>("full_wait");
+
+  /** {@link Weights#SIZE} is greatest for the smallest jobs. */
+  public static final Key<Site, Boolean> FAVOUR_SMALL = new Key<>("favour_small");
+
+  /** A priority below 1 stands, rather than be raised to 1. */
+  public static final Key<Site, Boolean> NEGATIVE_PRIORITIES = new Key<>("negative_priorities");
+
+  /** If not set, past use is not counted. */
+  public static final Key<Site, Usage> USAGE = new Key<>("usage");
+
+  /** Use is summed in windows of this length. */
+  public static final Key<Site, Duration> USAGE_WINDOW = new Key<>("usage_window");
+
+  public static final Key<Site, Integer> USAGE_WINDOWS_KEPT = new Key<>("usage_windows_kept");
+
+  /** What a window counts for, against the one after it. */
+  public static final Key<Site, Double> USAGE_DECAY = new Key<>("usage_decay");
+
+  /** For use that decays evenly, with no windows. */
+  public static final Key<Site, Duration> USAGE_HALF_LIFE = new Key<>("usage_half_life");
+
+  /** A share's term is one less use over target, rather than target less use. */
+  public static final Key<Site, Boolean> RELATIVE_SHARES = new Key<>("relative_shares");
+
+  public static final Key<Site, List<Share>> SHARES = new Key<>("shares");
+  public static final Key<Site, List<Quota>> QUOTAS = new Key<>("quotas");
+  public static final Key<Site, List<Party>> PARTIES = new Key<>("parties");
+  public static final Key<Site, List<Reservation>> RESERVATIONS = new Key<>("reservations");
+
+  /** How long a job may run past its walltime. */
+  public static final Key<Site, Duration> OVERRUN = new Key<>("overrun");
+
+  /** What counts as use. */
+  public enum Usage {
+    CPU_TIME_HELD,
+    /** A job's largest fraction of any resource, in CPUs, for the time that it is held. */
+    CPU_EQUIVALENTS_HELD,
+    CPU_TIME_USED
+  }
+
+  private Policy() {}
+}

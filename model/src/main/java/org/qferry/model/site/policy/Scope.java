@@ -1,0 +1,67 @@
+package org.qferry.model.site.policy;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * The jobs that a rule counts together: those that match every name in it.
+ *
+ * @param names a name or {@link #EACH} for each dimension that the rule tells apart
+ */
+public record Scope(Map<Dimension, String> names) {
+  /** Each one by itself, except those that a like rule names. */
+  public static final String EACH = "*";
+
+  /** What jobs are told apart by. */
+  public enum Dimension {
+    USER,
+    /** One of the site's user groups, or else a Unix group. */
+    GROUP,
+    ACCOUNT,
+    QOS,
+    QUEUE,
+    HOST
+  }
+
+  public Scope {
+    names = Collections.unmodifiableMap(new TreeMap<>(names));
+  }
+
+  public static Scope of(Dimension dimension, String name) {
+    return new Scope(Map.of(dimension, name));
+  }
+
+  public Scope and(Dimension dimension, String name) {
+    Map<Dimension, String> more = new HashMap<>(names);
+    more.put(dimension, name);
+    return new Scope(more);
+  }
+
+  public Optional<String> name(Dimension dimension) {
+    return Optional.ofNullable(names.get(dimension));
+  }
+
+  /** Whether it has these dimensions and no other. */
+  public boolean isBy(Dimension... dimensions) {
+    return names.keySet().equals(Set.of(dimensions));
+  }
+
+  /** For people: {@code each user and queue short}. */
+  @Override
+  public String toString() {
+    return names.entrySet().stream()
+        .map(
+            part -> {
+              String kind = part.getKey().name().toLowerCase(Locale.ROOT);
+              return part.getValue().equals(EACH) ? "each " + kind : kind + " " + part.getValue();
+            })
+        .collect(joining(" and "));
+  }
+}

@@ -1,0 +1,146 @@
+package org.qferry.translators.site.reading;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.qferry.grammars.SyntaxException;
+import org.qferry.grammars.hostlist.HostLists;
+import org.qferry.model.Dialect;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Origin;
+import org.qferry.translators.site.ledger.Ledger;
+import org.qferry.translators.site.ledger.SiteCode;
+
+/** A site under construction, to which each of its files adds. */
+public final class SiteDraft {
+  /** Several times the nodes of the largest cluster. */
+  public static final int MOST_NODES = 500_000;
+
+  private final Ledger ledger = new Ledger();
+  private final Draft<Site> site = new Draft<>("", new Origin.Default("the site"), ledger);
+  private final Map<String, Draft<Node>> nodes = new LinkedHashMap<>();
+  private final Map<String, Draft<Node>> nodesByShortName = new HashMap<>();
+  private final Map<String, Draft<Queue>> queues = new LinkedHashMap<>();
+  private final PolicyDraft policy = new PolicyDraft(ledger);
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  public Draft<Site> site() {
+    return site;
+  }
+
+  public PolicyDraft policy() {
+    return policy;
+  }
+
+  public Collection<Draft<Node>> nodes() {
+    return Collections.unmodifiableCollection(nodes.values());
+  }
+
+  public Collection<Draft<Queue>> queues() {
+    return Collections.unmodifiableCollection(queues.values());
+  }
+
+  /** The node of exactly this name, made if it is new. */
+  public Draft<Node> node(String name, Origin origin) {
+    Draft<Node> node = nodes.get(name);
+    if (node == null) {
+      node = new Draft<>(name, origin, ledger);
+      nodes.put(name, node);
+      nodesByShortName.putIfAbsent(shortName(name), node);
+    }
+    ledger.follows(origin, node.origin());
+    return node;
+  }
+
+  public boolean hasNode(String name) {
+    return nodes.containsKey(name);
+  }
+
+  /** One file may give a host's domain where another does not. */
+  public Optional<Draft<Node>> findNode(String name) {
+    return Optional.ofNullable(nodes.get(name))
+        .or(
+            () ->
+                Optional.ofNullable(nodesByShortName.get(shortName(name)))
+                    .filter(node -> !node.name().contains(".") || !name.contains(".")));
+  }
+
+  /** The node that a second file means by this name, made if there is none. */
+  public Draft<Node> sameNode(String name, Origin origin) {
+    return node(findNode(name).map(Draft::name).orElse(name), origin);
+  }
+
+  /** Expands a host list that defines nodes. */
+  public List<String> newNames(String hostList) throws BadValue, SyntaxException {
+    List<String> names = HostLists.expand(hostList);
+    if (names.isEmpty()) {
+      throw new BadValue("expected a name");
+    }
+    if (nodes.size() + names.size() > MOST_NODES) {
+      throw new BadValue("a site can have at most " + MOST_NODES + " nodes");
+    }
+    return names;
+  }
+
+  /** Those of the names that are nodes. The others are reported, if the site's nodes are known. */
+  public List<String> knownNodes(Collection<String> names, Origin place) {
+    Set<String> known = new LinkedHashSet<>();
+    List<String> unknown = new ArrayList<>();
+    names.forEach(
+        name ->
+            findNode(name)
+                .ifPresentOrElse(node -> known.add(node.name()), () -> unknown.add(name)));
+    if (!unknown.isEmpty() && !nodes.isEmpty()) {
+      ledger.report(
+          SiteCode.UNDEFINED_NAME
+              .warning(place, "the site has no node " + someOf(unknown))
+              .withRemedy("Define it, or take it out of this list."));
+    }
+    return List.copyOf(known);
+  }
+
+  /** A host list short enough for a message. */
+  public static String someOf(List<String> hosts) {
+    String all = HostLists.compress(hosts);
+    return all.length() <= 100 || hosts.size() <= 3
+        ? all
+        : HostLists.compress(hosts.subList(0, 3)) + " and " + (hosts.size() - 3) + " more";
+  }
+
+  public Draft<Queue> queue(String name, Origin origin) {
+    Draft<Queue> queue = queues.computeIfAbsent(name, unused -> new Draft<>(name, origin, ledger));
+    ledger.follows(origin, queue.origin());
+    return queue;
+  }
+
+  public Optional<Draft<Queue>> findQueue(String name) {
+    return Optional.ofNullable(queues.get(name));
+  }
+
+  public Site build(Dialect dialect) {
+    policy.addTo(site);
+    return new Site(
+        Optional.of(dialect),
+        site.settings().with(Site.AS_WRITTEN, List.copyOf(ledger.settings()), site.origin()),
+        nodes().stream().map(n -> new Node(n.name(), n.origin(), n.settings())).toList(),
+        queues().stream().map(q -> new Queue(q.name(), q.origin(), q.settings())).toList());
+  }
+
+  private static String shortName(String host) {
+    int dot = host.indexOf('.');
+    return (dot < 0 ? host : host.substring(0, dot)).toLowerCase(Locale.ROOT);
+  }
+}

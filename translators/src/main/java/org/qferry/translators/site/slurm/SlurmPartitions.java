@@ -1,0 +1,190 @@
+package org.qferry.translators.site.slurm;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.qferry.grammars.SyntaxException;
+import org.qferry.grammars.hostlist.HostLists;
+import org.qferry.model.Dialect;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Limits;
+import org.qferry.model.site.Bounds;
+import org.qferry.model.site.Placing;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.site.Written;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Sourced;
+import org.qferry.translators.site.ledger.SiteCode;
+import org.qferry.translators.site.reading.BadValue;
+import org.qferry.translators.site.reading.Draft;
+import org.qferry.translators.site.reading.Rules;
+import org.qferry.translators.site.reading.SiteDraft;
+import org.qferry.translators.site.reading.Values;
+
+/** The PartitionName lines of slurm.conf. They are read last, since they may name later nodes. */
+final class SlurmPartitions {
+  private static final int JOBS_PER_CORE_BY_DEFAULT = 4;
+
+  private record Definition(Written head, Collection<Written> settings) {}
+
+  private final SiteDraft draft;
+  private final Rules<Draft<Queue>> rules;
+  private final List<Definition> definitions = new ArrayList<>();
+  private Map<String, Written> defaults = Map.of();
+
+  SlurmPartitions(SiteDraft draft, SlurmNodes nodes) {
+    this.draft = draft;
+    this.rules =
+        JobDefaults.addTo(new Rules<>("a Slurm partition"), Queue.JOB_DEFAULTS, Queue.MAXIMUM)
+            .on("Nodes", (queue, s) -> queue.set(Queue.NODES, nodes.resolve(s), s.place()))
+            .on("Default", this::makeDefault)
+            .on("State", SlurmPartitions::state)
+            .on("MaxTime", SlurmPartitions::maxTime)
+            .on("DefaultTime", SlurmPartitions::defaultTime)
+            .on(
+                "MaxNodes",
+                limited(
+                    (q, s) ->
+                        q.set(Queue.MAXIMUM, Bounds.NODES, Values.count(s.value()), s.place())))
+            .on(
+                "MinNodes",
+                (q, s) -> q.set(Queue.MINIMUM, Bounds.NODES, Values.count(s.value()), s.place()))
+            .on("MaxCPUsPerNode", limited(Rules.set(Queue.MAX_CPUS_PER_NODE, Values::count)))
+            .on("OverSubscribe Shared", SlurmPartitions::oversubscription)
+            .on(
+                "ExclusiveUser",
+                (q, s) -> q.setSwitch(Queue.ONE_USER_PER_NODE, Values.truth(s.value()), s.place()))
+            .on("PriorityTier Priority", Rules.set(Queue.TIER, Values::count))
+            .on("PriorityJobFactor", Rules.set(Queue.PRIORITY, Values::count))
+            .on("AllowGroups", unlessAll(Queue.GROUPS, Values::names))
+            .on("AllocNodes", unlessAll(Queue.SUBMIT_HOSTS, HostLists::expand))
+            .on("RootOnly", SlurmPartitions::rootOnly)
+            .on("LLN", SlurmPartitions::leastLoaded)
+            .on(
+                """
+                AllowAccounts AllowQos Alternate CpuBind DenyAccounts DenyQos DisableRootJobs
+                GraceTime Hidden OverTimeLimit PreemptMode QOS ReqResv ResumeTimeout
+                SelectTypeParameters SuspendTime SuspendTimeout TRESBillingWeights
+                MaxCPUsPerSocket PowerDownOnIdle ExclusiveTopo Exclusive Topology
+                """,
+                SlurmSite.passedOn());
+  }
+
+  void define(List<Written> line) {
+    Map<String, Written> settings = SlurmSite.over(defaults, line);
+    if (line.get(0).value().equalsIgnoreCase("DEFAULT")) {
+      defaults = settings;
+    } else {
+      definitions.add(new Definition(line.get(0), settings.values()));
+    }
+  }
+
+  void finish() {
+    for (Definition definition : definitions) {
+      Written head = definition.head();
+      if (draft.findQueue(head.value()).isPresent()) {
+        draft
+            .ledger()
+            .reject(
+                SiteCode.DEFINED_TWICE
+                    .error(head.place(), "partition " + head.value() + " is already defined")
+                    .withRemedy("Join the two lines, or rename one."));
+        continue;
+      }
+      Draft<Queue> queue = draft.queue(head.value(), head.place());
+      definition.settings().forEach(setting -> rules.apply(queue, setting, draft.ledger()));
+      queue.offer(Queue.NODES, List.of(), SlurmSite.DEFAULT);
+      queue.offer(Queue.TIER, 1, SlurmSite.DEFAULT);
+      if (queue.list(Queue.JOB_DEFAULTS).stream().noneMatch(d -> d.has(Limits.WALLTIME))) {
+        queue
+            .get(Queue.MAXIMUM)
+            .flatMap(most -> most.sourced(Bounds.WALLTIME))
+            .ifPresent(most -> setDefault(queue, most));
+      }
+    }
+  }
+
+  private void makeDefault(Draft<Queue> queue, Written setting) throws BadValue {
+    if (Values.truth(setting.value())) {
+      draft.site().set(Site.DEFAULT_QUEUES, List.of(queue.name()), setting.place());
+    }
+  }
+
+  private static void state(Draft<Queue> queue, Written setting) throws BadValue {
+    List<Key<Queue, Boolean>> switches =
+        Values.choice(
+            setting.value(),
+            Map.of(
+                "UP", List.of(),
+                "DOWN", List.of(Queue.STOPPED),
+                "DRAIN", List.of(Queue.CLOSED),
+                "INACTIVE", List.of(Queue.CLOSED, Queue.STOPPED)));
+    switches.forEach(key -> queue.set(key, true, setting.place()));
+  }
+
+  private static void maxTime(Draft<Queue> queue, Written setting)
+      throws BadValue, SyntaxException {
+    SlurmTimes.limit(setting.value())
+        .ifPresent(most -> queue.set(Queue.MAXIMUM, Bounds.WALLTIME, most, setting.place()));
+  }
+
+  private static void defaultTime(Draft<Queue> queue, Written setting)
+      throws BadValue, SyntaxException {
+    if (!setting.value().equalsIgnoreCase("NONE")) {
+      SlurmTimes.limit(setting.value())
+          .ifPresent(time -> setDefault(queue, new Sourced<>(time, setting.place())));
+    }
+  }
+
+  private static void setDefault(Draft<Queue> queue, Sourced<Duration> time) {
+    JobRequest request =
+        JobRequest.empty(Dialect.SLURM).with(Limits.WALLTIME, time.value(), time.origin());
+    queue.addDefault(Queue.JOB_DEFAULTS, request, time.origin());
+  }
+
+  private static void oversubscription(Draft<Queue> queue, Written setting) throws BadValue {
+    String[] fields = setting.value().split(":", 2);
+    int jobs = fields.length > 1 ? Values.count(fields[1]) : JOBS_PER_CORE_BY_DEFAULT;
+    Map<String, Optional<Queue.Oversubscription>> meanings =
+        Map.of(
+            "NO", Optional.empty(),
+            "EXCLUSIVE", Optional.of(new Queue.Oversubscription.WholeNodes()),
+            "YES", Optional.of(new Queue.Oversubscription.Allowed(jobs)),
+            "FORCE", Optional.of(new Queue.Oversubscription.Forced(jobs)));
+    Values.choice(fields[0], meanings)
+        .ifPresent(mode -> queue.set(Queue.OVERSUBSCRIPTION, mode, setting.place()));
+  }
+
+  private static void rootOnly(Draft<Queue> queue, Written setting) throws BadValue {
+    if (Values.truth(setting.value())) {
+      queue.set(Queue.USERS, List.of("root"), setting.place());
+    }
+  }
+
+  private static void leastLoaded(Draft<Queue> queue, Written setting) throws BadValue {
+    if (Values.truth(setting.value())) {
+      queue.set(Queue.NODE_CHOICE, Placing.NodeChoice.LEAST_LOADED, setting.place());
+    }
+  }
+
+  private static Rules.Action<Draft<Queue>> limited(Rules.Action<Draft<Queue>> action) {
+    return (queue, setting) -> {
+      if (!JobDefaults.isUnlimited(setting.value())) {
+        action.apply(queue, setting);
+      }
+    };
+  }
+
+  private static Rules.Action<Draft<Queue>> unlessAll(
+      Key<Queue, List<String>> key, Rules.Reader<List<String>> reader) {
+    return (queue, setting) -> {
+      if (!setting.value().equalsIgnoreCase("ALL")) {
+        queue.set(key, reader.read(setting.value()), setting.place());
+      }
+    };
+  }
+}

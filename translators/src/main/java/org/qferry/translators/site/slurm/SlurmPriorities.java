@@ -1,0 +1,109 @@
+package org.qferry.translators.site.slurm;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.qferry.model.site.Site;
+import org.qferry.model.site.Written;
+import org.qferry.model.site.policy.Policy;
+import org.qferry.model.site.policy.Weights;
+import org.qferry.model.source.Key;
+import org.qferry.translators.site.reading.BadValue;
+import org.qferry.translators.site.reading.Draft;
+import org.qferry.translators.site.reading.Rules;
+import org.qferry.translators.site.reading.SiteDraft;
+import org.qferry.translators.site.reading.Values;
+
+/** The weights of Slurm's multifactor priority. */
+final class SlurmPriorities {
+  /**
+   * @param unscaledBy the PriorityFlags value under which the factor counts as it is
+   */
+  private record Term(String key, Key<Weights, Long> factor, String unscaledBy) {}
+
+  private static final List<Term> TERMS =
+      List.of(
+          new Term("PRIORITYWEIGHTAGE", Weights.WAIT, ""),
+          new Term("PRIORITYWEIGHTFAIRSHARE", Weights.USER_SHARE, ""),
+          new Term("PRIORITYWEIGHTJOBSIZE", Weights.SIZE, ""),
+          new Term("PRIORITYWEIGHTASSOC", Weights.USER, "NO_NORMAL_ASSOC"),
+          new Term("PRIORITYWEIGHTPARTITION", Weights.QUEUE, "NO_NORMAL_PART"),
+          new Term("PRIORITYWEIGHTQOS", Weights.QOS, "NO_NORMAL_QOS"));
+
+  private static final Map<String, Key<Weights, Long>> RESOURCES =
+      Map.of("CPU", Weights.CPUS, "NODE", Weights.NODES, "MEM", Weights.MEMORY);
+
+  private final Draft<Site> site;
+  private final List<String> flags;
+
+  private SlurmPriorities(Draft<Site> site, List<String> flags) {
+    this.site = site;
+    this.flags = flags;
+  }
+
+  /**
+   * @param settings by their names in upper case
+   */
+  static void read(Map<String, Written> settings, SiteDraft draft) {
+    Written type = settings.get("PRIORITYTYPE");
+    if (type == null || !type.value().equalsIgnoreCase("priority/multifactor")) {
+      return;
+    }
+    SlurmPriorities reader =
+        new SlurmPriorities(
+            draft.site(),
+            Optional.ofNullable(settings.get("PRIORITYFLAGS"))
+                .map(SlurmCluster::flags)
+                .orElse(List.of()));
+    Rules<Draft<Site>> rules =
+        new Rules<Draft<Site>>("slurm.conf")
+            .on("PriorityMaxAge", time(Policy.FULL_WAIT))
+            .on("PriorityDecayHalfLife", time(Policy.USAGE_HALF_LIFE))
+            .on(
+                "PriorityFavorSmall",
+                (site, s) ->
+                    site.setSwitch(Policy.FAVOUR_SMALL, Values.truth(s.value()), s.place()))
+            .on("PriorityWeightTRES", (site, s) -> reader.resources(s));
+    TERMS.forEach(
+        term -> rules.on(term.key(), (site, s) -> reader.weigh(term, Values.whole(s.value()), s)));
+    settings.values().stream()
+        .filter(setting -> rules.knows(setting.name()))
+        .forEach(setting -> rules.apply(draft.site(), setting, draft.ledger()));
+    reader.defaultFor(Weights.WAIT, Policy.FULL_WAIT);
+    reader.defaultFor(Weights.USER_SHARE, Policy.USAGE_HALF_LIFE);
+  }
+
+  private void defaultFor(Key<Weights, Long> factor, Key<Site, Duration> key) {
+    if (site.get(Policy.WEIGHTS).filter(weights -> weights.has(factor)).isPresent()) {
+      site.offer(key, Duration.ofDays(7), SlurmSite.DEFAULT);
+    }
+  }
+
+  private void weigh(Term term, long weight, Written setting) {
+    if (weight != 0) {
+      site.set(Policy.WEIGHTS, term.factor(), weight, setting.place());
+      boolean unscaled =
+          !term.unscaledBy().isEmpty()
+              && (flags.contains(term.unscaledBy()) || flags.contains("NO_NORMAL_ALL"));
+      if (!unscaled) {
+        site.add(Policy.SCALED, List.of(term.factor()), setting.place());
+      }
+    }
+  }
+
+  private void resources(Written setting) throws BadValue {
+    for (String weight : SlurmCluster.flags(setting)) {
+      String[] fields = weight.split("=", 2);
+      Key<Weights, Long> factor = RESOURCES.get(fields[0]);
+      if (factor != null && fields.length == 2 && fields[1].matches("[0-9]+")) {
+        weigh(new Term("", factor, "NO_NORMAL_TRES"), Values.whole(fields[1]), setting);
+      }
+    }
+  }
+
+  private static Rules.Action<Draft<Site>> time(Key<Site, Duration> key) {
+    return (site, setting) ->
+        SlurmTimes.limit(setting.value()).ifPresent(time -> site.set(key, time, setting.place()));
+  }
+}

@@ -1,0 +1,145 @@
+package org.qferry.translators.site.slurm;
+
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.qferry.grammars.site.Pair;
+import org.qferry.grammars.site.SlurmLine;
+import org.qferry.model.site.Site;
+import org.qferry.model.site.Written;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.SourceFile;
+import org.qferry.translators.site.files.FileKind;
+import org.qferry.translators.site.files.SiteFiles;
+import org.qferry.translators.site.inventory.Inventory;
+import org.qferry.translators.site.ledger.Ledger;
+import org.qferry.translators.site.reading.Line;
+import org.qferry.translators.site.reading.Rules;
+import org.qferry.translators.site.reading.SiteDraft;
+import org.qferry.translators.site.reading.Values;
+
+/** Reads a Slurm site, with Slurm 22.05's defaults made explicit. */
+public final class SlurmSite {
+  static final Origin DEFAULT = new Origin.Default("Slurm");
+
+  /** The sections that the ledger files settings under. */
+  public static final String CLUSTER = "slurm.conf";
+
+  public static final String NODE = "NodeName";
+  public static final String PARTITION = "PartitionName";
+  public static final String GRES = "gres.conf";
+  public static final String INCLUDE = "Include";
+
+  private static final List<String> SECTIONS =
+      List.of(NODE, PARTITION, "NodeSet", "DownNodes", "FrontendName");
+
+  private final SiteFiles files;
+  private final SiteDraft draft;
+  private final Ledger ledger;
+  private final SlurmNodes nodes;
+  private final SlurmPartitions partitions;
+  private final SlurmCluster cluster;
+
+  private SlurmSite(SiteFiles files, SiteDraft draft) {
+    this.files = files;
+    this.draft = draft;
+    this.ledger = draft.ledger();
+    this.nodes = new SlurmNodes(draft);
+    this.partitions = new SlurmPartitions(draft, nodes);
+    this.cluster = new SlurmCluster(draft);
+  }
+
+  public static void read(SiteFiles files, SiteDraft draft) {
+    new SlurmSite(files, draft).read();
+  }
+
+  /** The files to start from: slurm.conf, or failing that whatever looks like a part of it. */
+  public static List<SourceFile> mainFiles(SiteFiles files) {
+    List<SourceFile> all =
+        files.all().stream()
+            .filter(f -> files.kind(f).equals(Optional.of(FileKind.SLURM_CONF)))
+            .toList();
+    return all.stream()
+        .filter(file -> SiteFiles.baseName(file.path()).equalsIgnoreCase("slurm.conf"))
+        .min(Comparator.comparingInt(file -> file.path().length()))
+        .map(List::of)
+        .orElse(all);
+  }
+
+  private void read() {
+    mainFiles(files).forEach(file -> files.readOnce(file, this::readFile));
+    Inventory.read(files, draft);
+    nodes.finish();
+    GresConf.read(files, draft);
+    cluster.finish();
+    partitions.finish();
+    files.take(FileKind.SLURM_COMPANION);
+    cluster
+        .programs()
+        .forEach(
+            program ->
+                files
+                    .find(program.place().path(), program.value())
+                    .ifPresent(file -> files.readOnce(file, unused -> {})));
+  }
+
+  private void readFile(SourceFile file) {
+    for (Line line : Line.of(file, Line.Comments.UNLESS_ESCAPED)) {
+      SlurmLine parsed = line.parse(SlurmLine::parse, ledger).orElse(null);
+      if (parsed instanceof SlurmLine.Include include) {
+        String path =
+            include.path().text().replace("%c", draft.site().get(Site.CLUSTER_NAME).orElse("%c"));
+        files.include(ledger.enter(CLUSTER, "", INCLUDE, path, line.span()), this::readFile);
+      } else if (parsed instanceof SlurmLine.Pairs row) {
+        readPairs(line, row.pairs());
+      }
+    }
+  }
+
+  private void readPairs(Line line, List<Pair> pairs) {
+    Pair head = pairs.get(0);
+    String section =
+        SECTIONS.stream().filter(head.name().text()::equalsIgnoreCase).findAny().orElse(CLUSTER);
+    List<Written> settings =
+        enter(section, section.equals(CLUSTER) ? "" : head.value().text(), line, pairs, ledger);
+    switch (section) {
+      case NODE -> nodes.define(settings);
+      case PARTITION -> partitions.define(settings);
+      case "NodeSet" -> nodes.defineSet(settings);
+      case "DownNodes" -> nodes.markDown(settings);
+      case CLUSTER -> settings.forEach(cluster::set);
+      default -> {}
+    }
+  }
+
+  static List<Written> enter(
+      String section, String subject, Line line, List<Pair> pairs, Ledger ledger) {
+    return pairs.stream()
+        .map(
+            pair ->
+                ledger.enter(
+                    section,
+                    subject,
+                    pair.name().text(),
+                    pair.value().text().replace("\\#", "#"),
+                    line.span(pair)))
+        .toList();
+  }
+
+  /** A line's settings on top of those of the DEFAULT lines before it, less its first. */
+  static Map<String, Written> over(Map<String, Written> defaults, List<Written> line) {
+    Map<String, Written> all = new LinkedHashMap<>(defaults);
+    for (Written setting : line.subList(1, line.size())) {
+      all.remove(Values.upper(setting.name()));
+      all.put(Values.upper(setting.name()), setting);
+    }
+    return all;
+  }
+
+  /** For keys that Slurm knows and the model has no use for. */
+  static <T> Rules.Action<T> passedOn() {
+    return (target, setting) -> {};
+  }
+}
