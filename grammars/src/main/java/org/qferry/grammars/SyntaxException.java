@@ -14,6 +14,11 @@ public final class SyntaxException extends Exception {
     this.end = end;
   }
 
+  /** The same mistake, in a text that has {@code offset} more bytes before it. */
+  public SyntaxException shifted(int offset) {
+    return new SyntaxException(getMessage(), start + offset, end + offset);
+  }
+
   public int start() {
     return start;
   }

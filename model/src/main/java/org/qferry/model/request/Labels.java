@@ -10,6 +10,9 @@ public final class Labels {
   /** Candidates, in the order written. */
   public static final Key<JobRequest, List<String>> QUEUES = new Key<>("queues");
 
+  /** The job runs in whichever of its queues can start it first, not the first that takes it. */
+  public static final Key<JobRequest, Boolean> ANY_QUEUE = new Key<>("any_queue");
+
   /** An account or project. */
   public static final Key<JobRequest, String> ACCOUNT = new Key<>("account");
 

@@ -19,6 +19,11 @@ public final class Layout {
   /** Fill nodes with tasks (true) or even them out (false), whatever the site prefers. */
   public static final Key<JobRequest, Boolean> PACK_NODES = new Key<>("pack_nodes");
 
+  /**
+   * Every node gets its tasks per node in full, and with no count of tasks they fill the CPUs held.
+   */
+  public static final Key<JobRequest, Boolean> TASKS_FOLLOW_CPUS = new Key<>("tasks_follow_cpus");
+
   /** Many tasks may share one CPU. */
   public static final Key<JobRequest, Boolean> OVERCOMMIT = new Key<>("overcommit");
 

@@ -25,6 +25,10 @@ public final class Timing {
 
   public static final Key<JobRequest, ArraySpec> ARRAY = new Key<>("array");
 
+  /** Each element of an array gets a job number of its own when it starts. */
+  public static final Key<JobRequest, Boolean> OWN_ELEMENT_NUMBERS =
+      new Key<>("own_element_numbers");
+
   /** Higher goes later. */
   public static final Key<JobRequest, Integer> NICE = new Key<>("nice");
 

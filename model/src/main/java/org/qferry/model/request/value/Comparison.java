@@ -15,6 +15,16 @@ public enum Comparison {
     this.symbol = symbol;
   }
 
+  /** From its symbol. A lone {@code =} is {@link #EQUAL}. */
+  public static Comparison of(String symbol) {
+    for (Comparison comparison : values()) {
+      if (comparison.symbol.equals(symbol.equals("=") ? "==" : symbol)) {
+        return comparison;
+      }
+    }
+    throw new IllegalArgumentException("not a comparison: " + symbol);
+  }
+
   public String symbol() {
     return symbol;
   }

@@ -1,0 +1,48 @@
+package org.qferry.translators.script;
+
+import java.util.Optional;
+import org.qferry.grammars.directive.Directive;
+import org.qferry.grammars.directive.Directives;
+import org.qferry.model.Dialect;
+import org.qferry.model.source.SourceFile;
+import org.qferry.translators.script.lsf.BsubReader;
+import org.qferry.translators.script.pbs.QsubReader;
+import org.qferry.translators.script.slurm.SbatchReader;
+
+/** The way to each dialect's reader. */
+public final class JobReaders {
+  private JobReaders() {}
+
+  public static JobReader of(Dialect dialect) {
+    return switch (dialect) {
+      case PBS -> new QsubReader();
+      case LSF -> new BsubReader();
+      case SLURM -> new SbatchReader();
+    };
+  }
+
+  /**
+   * The dialect with the most directives before the first command; failing that, with the most
+   * after it. Those in here-documents are some other job's. A tie goes to the older system.
+   */
+  public static Optional<Dialect> guess(SourceFile script) {
+    Optional<Dialect> best = Optional.empty();
+    long most = 0;
+    for (Dialect dialect : Dialect.values()) {
+      long weight = Directives.of(dialect, script).stream().mapToLong(JobReaders::weight).sum();
+      if (weight > most) {
+        most = weight;
+        best = Optional.of(dialect);
+      }
+    }
+    return best;
+  }
+
+  private static long weight(Directive directive) {
+    return switch (directive.place()) {
+      case HEADER -> Integer.MAX_VALUE;
+      case BODY -> 1;
+      case HERE_DOCUMENT -> 0;
+    };
+  }
+}

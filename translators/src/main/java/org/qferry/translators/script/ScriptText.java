@@ -1,0 +1,37 @@
+package org.qferry.translators.script;
+
+import org.qferry.model.Bytes;
+import org.qferry.model.source.SourceFile;
+
+/** A script's bytes, as an interpreter needs them. */
+public final class ScriptText {
+  private static final int SNIFFED = 1024;
+
+  private ScriptText() {}
+
+  /** The first line decides, since a Unix script may hold CRLF in its data. */
+  public static boolean hasWindowsLineEnds(SourceFile script) {
+    int end = script.raw().indexOf('\n');
+    return end > 0 && script.raw().charAt(end - 1) == '\r';
+  }
+
+  /** With no byte-order mark and no Windows line ends, either of which breaks {@code #!}. */
+  public static Bytes runnable(SourceFile script) {
+    String raw = script.raw().substring(script.contentStart());
+    return Bytes.ofRaw(hasWindowsLineEnds(script) ? raw.replace("\r\n", "\n") : raw);
+  }
+
+  /** Judged by its start alone: a script may carry an archive at its end. */
+  public static boolean isBinary(SourceFile script) {
+    String raw = script.raw();
+    if (raw.startsWith("#!", script.contentStart())) {
+      return false;
+    }
+    return raw.chars().limit(SNIFFED).anyMatch(c -> c < 7);
+  }
+
+  /** Whether it starts with the byte-order mark of what Windows editors call "Unicode". */
+  public static boolean isUtf16(SourceFile script) {
+    return script.raw().startsWith("\u00ff\u00fe") || script.raw().startsWith("\u00fe\u00ff");
+  }
+}

@@ -1,0 +1,74 @@
+package org.qferry.translators.script.lsf;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.grammars.SyntaxException;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.model.Environment;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.source.Origin;
+import org.qferry.translators.script.CommandLine;
+import org.qferry.translators.script.Context;
+import org.qferry.translators.script.GivenOption;
+import org.qferry.translators.script.options.Draft;
+import org.qferry.translators.script.options.Values;
+
+/** LSF's ways to write a time, a size and a resource requirement. */
+public final class LsfValues {
+  private static final Pattern TIME =
+      Pattern.compile("(?:([0-9]{1,6}):)?([0-9]{1,9}(?:\\.[0-9]{1,9})?)(?:/[^/]+)?");
+  private static final Pattern SIZE =
+      Pattern.compile("([0-9]{1,19}(?:\\.[0-9]{0,9})?)(?:([KMGTP])B?)?", Pattern.CASE_INSENSITIVE);
+  private static final Pattern MOMENT = Pattern.compile("[0-9]{1,4}(?::[0-9]{1,2}){1,4}");
+
+  private LsfValues() {}
+
+  /** {@code [hours:]minutes}. A host or model to scale by, after a slash, is allowed and unused. */
+  public static Duration time(String text) throws SyntaxException {
+    Matcher parts = Values.match(TIME, text, "[hours:]minutes");
+    return Duration.ofHours(Values.field(parts, 1))
+        .plusSeconds(Math.round(Double.parseDouble(parts.group(2)) * 60));
+  }
+
+  /** {@code hours:minutes}, rounded up. */
+  public static String printTime(Duration time) {
+    long minutes = time.plusSeconds(59).toMinutes();
+    return "%d:%02d".formatted(minutes / 60, minutes % 60);
+  }
+
+  public static Memory size(String text, Memory bareUnit) throws SyntaxException {
+    Matcher parts = Values.match(SIZE, text, "a number, perhaps with KB, MB, GB or TB");
+    return Values.size(
+        parts.group(1), parts.group(2) == null ? bareUnit.bytes() : Values.unit(parts.group(2)));
+  }
+
+  /** {@code [[[year:]month:]day:]hour:minute}: the next such time. */
+  public static Instant moment(String text, ZonedDateTime now) throws SyntaxException {
+    Values.match(MOMENT, text, "[[[year:]month:]day:]hour:minute");
+    return Values.nextTime(now, Stream.of(text.split(":")).map(Integer::valueOf).toList(), 0);
+  }
+
+  /** A queue's {@code RES_REQ} as a small request, with the text as its attribute {@code -R}. */
+  public static JobRequest requirement(String text, Optional<Memory> bareSizeUnit, Origin origin)
+      throws SyntaxException {
+    Context nowhere =
+        Context.toExamine(
+            Environment.EMPTY,
+            Instant.EPOCH.atZone(ZoneOffset.UTC),
+            Optional.empty(),
+            path -> false);
+    Draft job = new Draft(Dialect.LSF, BsubOptions.TABLE, CommandLine.EMPTY, nowhere);
+    Requirement requirement = new Requirement(job, bareSizeUnit);
+    requirement.add(new GivenOption("-R", Optional.of(Bytes.of(text)), origin));
+    requirement.settle();
+    return job.request();
+  }
+}

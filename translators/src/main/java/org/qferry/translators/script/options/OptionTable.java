@@ -1,0 +1,82 @@
+package org.qferry.translators.script.options;
+
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.source.Key;
+import org.qferry.translators.script.GivenOption;
+import org.qferry.translators.script.options.Option.Action;
+import org.qferry.translators.script.options.Option.Arity;
+import org.qferry.translators.script.options.Option.Parser;
+import org.qferry.translators.script.options.Option.Repeat;
+
+/**
+ * A command's options, for its directives and its command line alike. It is filled once and then
+ * only read. A row's spellings are parted by {@code |}, main one first, and rows by blanks.
+ */
+public final class OptionTable {
+  /** For an option that the command itself looks at, or that is read together with others. */
+  public static final Action READ_ELSEWHERE = (job, given) -> {};
+
+  private final NavigableMap<String, Option> bySpelling = new TreeMap<>();
+
+  public OptionTable add(String rows, Arity arity, Repeat repeat, Action action) {
+    for (String row : rows.split(" ")) {
+      String[] spellings = row.split("\\|");
+      Option option = new Option(spellings[0], arity, repeat, action);
+      for (String spelling : spellings) {
+        if (bySpelling.put(spelling, option) != null) {
+          throw new IllegalArgumentException("listed twice: " + spelling);
+        }
+      }
+    }
+    return this;
+  }
+
+  public OptionTable value(String rows, Action action) {
+    return add(rows, Arity.ONE, Repeat.LAST, action);
+  }
+
+  public <T> OptionTable value(String rows, Key<JobRequest, T> key, Parser<T> parser) {
+    return value(rows, sets(key, parser));
+  }
+
+  public OptionTable flag(String rows, Action action) {
+    return add(rows, Arity.NONE, Repeat.LAST, action);
+  }
+
+  public <T> OptionTable flag(String rows, Key<JobRequest, T> key, T value) {
+    return flag(rows, sets(key, text -> value));
+  }
+
+  /** Options that are known by name and arity, so that they can be reported. */
+  public OptionTable notActedOn(Arity arity, String rows) {
+    return add(
+        rows, arity, Repeat.LAST, (job, given) -> job.notActedOn(given.origin(), given.toString()));
+  }
+
+  public static <T> Action sets(Key<JobRequest, T> key, Parser<T> parser) {
+    return (job, given) -> job.set(key, parser.parse(given.text()), given.origin());
+  }
+
+  public Optional<Option> spelled(String spelling) {
+    return Optional.ofNullable(bySpelling.get(spelling));
+  }
+
+  /** The option so spelled or, failing that, all that begin so. */
+  List<Option> startingWith(String prefix) {
+    return spelled(prefix)
+        .map(List::of)
+        .orElseGet(
+            () ->
+                bySpelling.subMap(prefix, prefix + Character.MAX_VALUE).values().stream()
+                    .distinct()
+                    .toList());
+  }
+
+  Option row(GivenOption given) {
+    return spelled(given.name()).orElseThrow();
+  }
+}

@@ -1,0 +1,124 @@
+package org.qferry.translators.script.slurm;
+
+import java.util.List;
+import org.qferry.grammars.SyntaxException;
+import org.qferry.grammars.list.Term;
+import org.qferry.grammars.list.TermLists;
+import org.qferry.model.quantity.Count;
+import org.qferry.model.request.Chunk;
+import org.qferry.model.request.Layout;
+import org.qferry.model.request.Resources;
+import org.qferry.model.request.value.CountedResource;
+import org.qferry.model.request.value.GpuRequest;
+import org.qferry.model.request.value.Per;
+import org.qferry.model.source.Origin;
+import org.qferry.translators.script.GivenOption;
+import org.qferry.translators.script.options.Draft;
+import org.qferry.translators.script.options.Option.Action;
+import org.qferry.translators.script.options.Values;
+
+/** GPUs, other generic resources and licences. */
+final class SbatchResources {
+  private SbatchResources() {}
+
+  /** {@code --gres name[:type][:count],...} */
+  static void generic(Draft job, GivenOption given) throws SyntaxException {
+    if (given.text().isEmpty() || given.text().equalsIgnoreCase("none")) {
+      return;
+    }
+    for (List<Term> clause : TermLists.clauses(given.text()).clauses()) {
+      List<String> fields = clause.stream().map(Term::name).dropWhile("gres"::equals).toList();
+      if (!fields.isEmpty() && fields.get(0).equals("gpu")) {
+        addGpus(job, fields.subList(1, fields.size()), Per.NODE, given.origin());
+      } else {
+        addCounted(job, fields, Per.NODE, given.origin());
+      }
+    }
+  }
+
+  /** {@code --gpus [type:]count,...} and its kin. */
+  static Action gpus(Per per) {
+    return (job, given) -> {
+      for (List<Term> clause : TermLists.clauses(given.text()).clauses()) {
+        addGpus(job, clause.stream().map(Term::name).toList(), per, given.origin());
+      }
+    };
+  }
+
+  static void licences(Draft job, GivenOption given) throws SyntaxException {
+    for (List<Term> clause : TermLists.clauses(given.text()).clauses()) {
+      addCounted(job, clause.stream().map(Term::name).toList(), Per.JOB, given.origin());
+    }
+  }
+
+  /** The combinations that sbatch refuses without asking the controller. */
+  static void check(Draft job) {
+    Chunk chunk = job.chunk();
+    if (chunk.has(Chunk.CPUS_PER_TASK)) {
+      refuse(job, "--cpus-per-gpu", "--cpus-per-task", "cannot be combined with");
+    }
+    if (!job.settings().has(Layout.SOCKETS_PER_NODE)) {
+      refuse(job, "--gpus-per-socket", "--sockets-per-node", "needs");
+    }
+    if (!chunk.has(Chunk.TASKS)
+        && !chunk.has(Chunk.TASKS_PER_NODE)
+        && job.given("--gpus").isEmpty()) {
+      refuse(job, "--gpus-per-task", "--ntasks", "needs");
+    }
+    List<GpuRequest> gpus = job.settings().list(Resources.GPUS);
+    long inAll =
+        gpus.stream().filter(each -> each.per() == Per.JOB).mapToLong(GpuRequest::count).sum();
+    if (inAll > 0 && inAll < chunk.get(Chunk.NODES).map(Count::min).orElse(1)) {
+      refuse(job, "--gpus", "--nodes", "must be at least");
+    }
+    if (gpus.stream().map(each -> each.type().isPresent()).distinct().count() > 1) {
+      job.lastOf("--gres", "--gpus", "--gpus-per-node", "--gpus-per-socket", "--gpus-per-task")
+          .ifPresent(
+              given ->
+                  job.conflict(given, "type", "GPUs are asked for both with and without a type"));
+    }
+  }
+
+  private static void refuse(Draft job, String option, String other, String relation) {
+    job.given(option)
+        .ifPresent(given -> job.conflict(given, other, option + " " + relation + " " + other));
+  }
+
+  private static void addGpus(Draft job, List<String> fields, Per per, Origin origin)
+      throws SyntaxException {
+    List<String> type = withoutCount(fields);
+    if (type.size() > 1 || countIn(fields) > Integer.MAX_VALUE) {
+      throw Values.expected("[type:]count");
+    }
+    if (countIn(fields) > 0) {
+      job.add(
+          Resources.GPUS,
+          new GpuRequest((int) countIn(fields), per, type.stream().findFirst()),
+          origin);
+    }
+  }
+
+  private static void addCounted(Draft job, List<String> fields, Per per, Origin origin)
+      throws SyntaxException {
+    List<String> name = withoutCount(fields);
+    if (name.isEmpty()) {
+      throw Values.expected("name[:count]");
+    }
+    if (countIn(fields) > 0) {
+      job.add(
+          Resources.COUNTED,
+          new CountedResource(String.join(":", name), countIn(fields), per),
+          origin);
+    }
+  }
+
+  private static long countIn(List<String> fields) {
+    return fields.isEmpty() ? 1 : SlurmValues.count(fields.get(fields.size() - 1)).orElse(1);
+  }
+
+  private static List<String> withoutCount(List<String> fields) {
+    boolean counted =
+        !fields.isEmpty() && SlurmValues.count(fields.get(fields.size() - 1)).isPresent();
+    return counted ? fields.subList(0, fields.size() - 1) : fields;
+  }
+}

@@ -1,0 +1,130 @@
+package org.qferry.translators.script.slurm;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.qferry.grammars.SyntaxException;
+import org.qferry.grammars.list.Term;
+import org.qferry.grammars.list.TermLists;
+import org.qferry.model.quantity.Count;
+import org.qferry.model.request.Chunk;
+import org.qferry.model.request.Hosts;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Layout;
+import org.qferry.model.request.Layout.Distribution;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Sourced;
+import org.qferry.translators.script.GivenOption;
+import org.qferry.translators.script.Mistake;
+import org.qferry.translators.script.ScriptCode;
+import org.qferry.translators.script.options.Draft;
+import org.qferry.translators.script.options.Values;
+
+/** Nodes, tasks and their layout, with the checks that sbatch makes before it submits. */
+final class SbatchShape {
+  private static final Pattern NODES = Pattern.compile("([0-9]{1,9})(?:-([0-9]{1,9}))?");
+  private static final Map<String, Distribution> DISTRIBUTIONS =
+      Map.of(
+          "block", Distribution.BLOCK,
+          "cyclic", Distribution.CYCLIC,
+          "fcyclic", Distribution.FULL_CYCLIC,
+          "arbitrary", Distribution.ARBITRARY);
+  private static final List<Key<JobRequest, Integer>> TOPOLOGY =
+      List.of(Layout.SOCKETS_PER_NODE, Layout.CORES_PER_SOCKET, Layout.THREADS_PER_CORE);
+
+  private SbatchShape() {}
+
+  static void nodes(Draft job, GivenOption given) throws SyntaxException {
+    Matcher parts = Values.match(NODES, given.text(), "a number of nodes, or MIN-MAX");
+    int min = Values.positive(parts.group(1));
+    int max = parts.group(2) == null ? min : Values.natural(parts.group(2));
+    if (max < min) {
+      job.refuse(
+          Mistake.of(
+              ScriptCode.BAD_RANGE,
+              given.name(),
+              given.text(),
+              given.origin(),
+              "the range of nodes " + given.text() + " runs backwards"));
+    } else {
+      job.size(Chunk.NODES, new Count(min, max), given.origin());
+    }
+  }
+
+  /** {@code -B sockets[:cores[:threads]]} */
+  static void topology(Draft job, GivenOption given) throws SyntaxException {
+    String[] fields = given.text().split(":");
+    if (fields.length > TOPOLOGY.size()) {
+      throw Values.expected("sockets[:cores[:threads]]");
+    }
+    for (int i = 0; i < fields.length; i++) {
+      if (!fields[i].equals("*") && !fields[i].isEmpty()) {
+        job.set(TOPOLOGY.get(i), Values.positive(fields[i]), given.origin());
+      }
+    }
+  }
+
+  /** {@code -m nodes[:sockets[:cores]][,Pack|NoPack]} */
+  static void distribution(Draft job, GivenOption given) throws SyntaxException {
+    Origin origin = given.origin();
+    for (List<Term> clause : TermLists.clauses(given.text()).clauses()) {
+      String first = clause.get(0).name().toLowerCase(Locale.ROOT);
+      if (first.equals("pack") || first.equals("nopack")) {
+        job.set(Layout.PACK_NODES, first.equals("pack"), origin);
+      } else if (first.startsWith("plane=")) {
+        job.set(Layout.OVER_NODES, Distribution.PLANE, origin);
+        job.set(Layout.PLANE_SIZE, Values.positive(first.substring("plane=".length())), origin);
+      } else if (!first.equals("*")) {
+        job.set(Layout.OVER_NODES, Values.oneOf(DISTRIBUTIONS, first), origin);
+      }
+      if (clause.size() > 1 && !clause.get(1).name().equals("*")) {
+        job.set(Layout.OVER_SOCKETS, Values.oneOf(DISTRIBUTIONS, clause.get(1).name()), origin);
+      }
+      if (clause.size() > 2 && !clause.get(2).name().equals("*")) {
+        job.notActedOn(origin, "the distribution over cores");
+      }
+    }
+  }
+
+  static void settle(Draft job) {
+    coverNamedHosts(job);
+    warnOfIdleNodes(job);
+  }
+
+  private static void coverNamedHosts(Draft job) {
+    int named = job.settings().list(Hosts.REQUIRED).size();
+    Optional<Sourced<Count>> nodes = job.chunk().sourced(Chunk.NODES);
+    if (nodes.isEmpty() || named <= nodes.get().value().min()) {
+      return;
+    }
+    int max = nodes.get().value().max();
+    if (named <= max) {
+      job.size(Chunk.NODES, new Count(named, max), nodes.get().origin());
+    } else {
+      String message = "--nodelist names " + named + " nodes, but --nodes allows only " + max;
+      job.refuse(
+          Mistake.of(
+                  ScriptCode.CONFLICT, "--nodes", named + "-" + max, nodes.get().origin(), message)
+              .about("--nodelist"));
+    }
+  }
+
+  private static void warnOfIdleNodes(Draft job) {
+    List<String> named = job.settings().list(Hosts.REQUIRED);
+    int nodes = job.chunk().get(Chunk.NODES).map(Count::min).orElse(named.size());
+    Optional<Sourced<Count>> tasks = job.chunk().sourced(Chunk.TASKS);
+    if (tasks.isEmpty() || tasks.get().value().min() >= nodes) {
+      return;
+    }
+    int count = tasks.get().value().min();
+    Origin origin = tasks.get().origin();
+    job.report(
+        ScriptCode.ADJUSTED.warning(
+            origin,
+            "%d tasks cannot fill %d nodes, so the job gets %d".formatted(count, nodes, count)));
+  }
+}
