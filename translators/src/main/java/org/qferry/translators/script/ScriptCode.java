@@ -23,6 +23,8 @@ public enum ScriptCode implements Code {
   INVISIBLE_CHARACTER(
       "A directive holds a character that cannot be seen, or bytes that are not UTF-8."),
   UNCLOSED_QUOTE("A quote is never closed."),
+  UNREADABLE_SCRIPT("The file cannot be read, or is too large."),
+  NO_DIRECTIVES("The file has no directives, so its dialect cannot be told."),
   BINARY_FILE("The script is not text."),
   EMPTY_SCRIPT("There is nothing to run."),
   NO_INTERPRETER("A Slurm script does not start with #!."),

@@ -30,6 +30,12 @@ public final class ScriptText {
     return raw.chars().limit(SNIFFED).anyMatch(c -> c < 7);
   }
 
+  public static String whyBinary(SourceFile script) {
+    return isUtf16(script)
+        ? "the script is saved as UTF-16; save it as UTF-8"
+        : "the file is not text";
+  }
+
   /** Whether it starts with the byte-order mark of what Windows editors call "Unicode". */
   public static boolean isUtf16(SourceFile script) {
     return script.raw().startsWith("\u00ff\u00fe") || script.raw().startsWith("\u00fe\u00ff");

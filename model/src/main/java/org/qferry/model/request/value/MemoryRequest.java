@@ -1,5 +1,6 @@
 package org.qferry.model.request.value;
 
+import java.util.Optional;
 import org.qferry.model.quantity.Memory;
 
 /** An amount of memory, and what it is counted for. */
@@ -15,4 +16,24 @@ public sealed interface MemoryRequest {
 
   /** All that each node has. */
   record WholeNode() implements MemoryRequest {}
+
+  /** Nothing for a whole node. */
+  default Optional<Memory> size() {
+    if (this instanceof PerJob job) {
+      return Optional.of(job.amount());
+    } else if (this instanceof PerNode node) {
+      return Optional.of(node.amount());
+    } else if (this instanceof PerCpu cpu) {
+      return Optional.of(cpu.amount());
+    }
+    return this instanceof PerGpu gpu ? Optional.of(gpu.amount()) : Optional.empty();
+  }
+
+  /** What it is counted for: job, node, cpu or gpu. */
+  default String basis() {
+    if (this instanceof PerJob) {
+      return "job";
+    }
+    return this instanceof PerCpu ? "cpu" : this instanceof PerGpu ? "gpu" : "node";
+  }
 }

@@ -34,6 +34,10 @@ final class BsubFiles {
     job.lastOf("-e", "-eo")
         .ifPresent(
             given -> job.set(Launch.STDERR, file(job, start, given, ".err"), given.origin()));
+    Optional<PathTemplate> stdout = job.settings().get(Launch.STDOUT).map(OutputFile::path);
+    if (stdout.equals(job.settings().get(Launch.STDERR).map(OutputFile::path))) {
+      job.unset(Launch.STDERR);
+    }
     job.given("-i")
         .ifPresent(given -> job.set(Launch.STDIN, path(job, start, given), given.origin()));
   }

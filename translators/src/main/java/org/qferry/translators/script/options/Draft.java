@@ -150,6 +150,10 @@ public final class Draft {
     settings = settings.withDefault(key, value, byDefault());
   }
 
+  public void unset(Key<JobRequest, ?> key) {
+    settings = settings.without(key);
+  }
+
   /** Adds to a list, which keeps the origin of its first item. */
   public <T> void add(Key<JobRequest, List<T>> key, T item, Origin origin) {
     set(

@@ -22,10 +22,7 @@ public final class ScriptChecks {
   /** Whether the script can be read at all. */
   public static boolean isText(Draft job, SourceFile script) {
     if (ScriptText.isBinary(script)) {
-      String cause =
-          ScriptText.isUtf16(script)
-              ? "the script is saved as UTF-16; save it as UTF-8"
-              : "the file is not text";
+      String cause = ScriptText.whyBinary(script);
       job.refuse(
           Mistake.of(
               ScriptCode.BINARY_FILE,

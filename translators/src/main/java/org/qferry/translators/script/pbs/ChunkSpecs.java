@@ -10,12 +10,15 @@ import java.util.stream.Stream;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.list.Term;
 import org.qferry.grammars.list.TermLists;
+import org.qferry.model.Bytes;
 import org.qferry.model.quantity.Count;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Hosts;
+import org.qferry.model.request.Launch;
 import org.qferry.model.request.Layout;
 import org.qferry.model.request.Resources;
+import org.qferry.model.request.value.Export;
 import org.qferry.model.site.Node;
 import org.qferry.model.source.Origin;
 import org.qferry.translators.script.GivenOption;
@@ -83,6 +86,7 @@ final class ChunkSpecs {
           case "mem" -> chunk = chunk.with(Chunk.MEMORY, size(term).times(merged), origin);
           case "ngpus" -> chunk = withGpus(chunk, times(number(term, 0), merged), origin);
           case "host", "vnode" -> chunk = chunk.with(Chunk.HOST, term.value().orElse(""), origin);
+          case "ompthreads" -> exportThreads(job, number(term, 1), origin);
           case "arch" -> job.set(Hosts.ARCH, term.value().orElse(""), origin);
           default -> job.notActedOn(given.originAt(term.start()), term.toString());
         }
@@ -139,6 +143,19 @@ final class ChunkSpecs {
     }
     boolean packable = count > 1 && !chunk.has(Chunk.GPUS) && !given.text().contains("lprocs=all");
     return packable ? chunk.with(Chunk.PACKABLE, true, origin) : chunk;
+  }
+
+  private static void exportThreads(Draft job, int threads, Origin origin) {
+    Export export = job.settings().get(Launch.EXPORT).orElse(Export.NONE);
+    Export.Named variable =
+        new Export.Named("OMP_NUM_THREADS", Optional.of(Bytes.of(Integer.toString(threads))));
+    job.set(
+        Launch.EXPORT,
+        new Export(
+            export.all(),
+            Stream.concat(export.named().stream(), Stream.of(variable)).toList(),
+            export.except()),
+        origin);
   }
 
   private static Chunk nodeSetting(Draft job, Chunk chunk, Term term, GivenOption given)

@@ -4,7 +4,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.qferry.model.Bytes;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.OutputFile;
@@ -20,6 +22,7 @@ import org.qferry.translators.script.Mistake;
 import org.qferry.translators.script.ScriptCode;
 import org.qferry.translators.script.options.Draft;
 import org.qferry.translators.script.options.Paths;
+import org.qferry.translators.script.options.ScriptChecks;
 
 /** Where a Torque job starts, and where its output is delivered. */
 final class QsubFiles {
@@ -77,8 +80,7 @@ final class QsubFiles {
   }
 
   private void stream(Key<JobRequest, OutputFile> key, char letter) {
-    List<Part> name =
-        List.of(new Gap(Field.NAME), new Literal("." + letter), new Gap(Field.NUMBER));
+    List<Part> name = List.of(stem(), new Literal("." + letter), new Gap(Field.NUMBER));
     Optional<GivenOption> named = job.given("-" + letter);
     // With d, PBS Pro writes straight to the final place, and keeps nothing at home.
     Optional<GivenOption> keep =
@@ -101,6 +103,14 @@ final class QsubFiles {
     }
     Origin origin = keep.or(() -> named).map(GivenOption::origin).orElse(job.byDefault());
     job.set(key, new OutputFile(withIndex(path, isUsualName), false), origin);
+  }
+
+  /** Of a name with slashes, such as Open OnDemand gives its jobs, only the end is used. */
+  private Part stem() {
+    String name = job.settings().get(Labels.NAME).orElse("");
+    return name.contains("/")
+        ? new Literal(ScriptChecks.baseName(Bytes.of(name)))
+        : new Gap(Field.NAME);
   }
 
   /** Torque adds the index to every name; PBS Pro only to those that it makes up. */

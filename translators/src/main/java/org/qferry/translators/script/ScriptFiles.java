@@ -1,0 +1,59 @@
+package org.qferry.translators.script;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.function.Predicate;
+import org.qferry.model.Bytes;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.diagnostic.Failures;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.SourceFile;
+
+/** Loads scripts for the commands that examine them where they lie. */
+public final class ScriptFiles {
+  /** Sixteen times what Slurm takes unless it is told otherwise. */
+  public static final int MOST_BYTES = 64 << 20;
+
+  private ScriptFiles() {}
+
+  public static SourceFile read(Path file) throws IOException {
+    try (InputStream stream = Files.newInputStream(file)) {
+      return read(file.toString(), stream);
+    }
+  }
+
+  public static SourceFile read(String name, InputStream stream) throws IOException {
+    byte[] bytes = stream.readNBytes(MOST_BYTES + 1);
+    if (bytes.length > MOST_BYTES) {
+      throw new IOException("Larger than " + new Memory(MOST_BYTES) + ", the limit for a script");
+    }
+    return new SourceFile(name, Bytes.of(bytes));
+  }
+
+  /** For {@link Context#isDirectory}. */
+  public static Predicate<String> directoriesUnder(Path submitDirectory) {
+    return path -> {
+      try {
+        return Files.isDirectory(submitDirectory.resolve(path));
+      } catch (InvalidPathException cannotExist) {
+        return false;
+      }
+    };
+  }
+
+  public static Diagnostic unreadable(String path, IOException fault) {
+    return ScriptCode.UNREADABLE_SCRIPT.error(
+        new Origin.WholeFile(path), "cannot be read: " + Failures.cause(fault));
+  }
+
+  public static Diagnostic noDirectives(SourceFile script) {
+    Origin place = new Origin.WholeFile(script.path());
+    return ScriptText.isBinary(script)
+        ? ScriptCode.BINARY_FILE.error(place, ScriptText.whyBinary(script))
+        : ScriptCode.NO_DIRECTIVES.error(place, "it has no #PBS, #BSUB or #SBATCH line");
+  }
+}
