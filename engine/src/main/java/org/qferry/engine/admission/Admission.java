@@ -1,0 +1,369 @@
+package org.qferry.engine.admission;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IntSummaryStatistics;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.model.job.Account;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.Hosts;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.ArraySpec;
+import org.qferry.model.site.Placing;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
+
+/** Chooses a job's queue, adds its defaults, and refuses what the site would refuse. */
+public final class Admission {
+  /** Above any site's own limit. An array is listed element by element, so there has to be one. */
+  public static final int MOST_ARRAY_ELEMENTS = 250_000;
+
+  private final SiteIndex index;
+  private final Site site;
+  private final Feasibility feasibility;
+
+  /** Counts the unfinished jobs that a newcomer would join. */
+  public interface Census {
+    Census EMPTY = (queue, user) -> 0;
+
+    /** In a queue, of one user or of all. */
+    int unfinished(String queue, Optional<String> user);
+  }
+
+  /** A request that the site takes; see {@link Submission} for the meaning of its parts. */
+  public record Admitted(JobRequest request, String firstQueue, List<String> queues) {}
+
+  /**
+   * A job on its way in.
+   *
+   * @param stated the part of it that is held against the queues' bounds
+   * @param account absent to leave access lists out of it
+   */
+  private record Applicant(
+      JobRequest job, JobRequest stated, Optional<Account> account, Census census) {}
+
+  public Admission(SiteIndex index) {
+    this.index = index;
+    site = index.site();
+    feasibility = new Feasibility(index);
+  }
+
+  /**
+   * Whether a site could ever run a request, for a user whom its access lists let in.
+   *
+   * @return empty if it could; otherwise the cause, whether the site would refuse the job or keep
+   *     it waiting for ever
+   */
+  public static Optional<Refusal> whyNever(Site site, JobRequest job) {
+    return new Admission(new SiteIndex(site)).whyNever(job);
+  }
+
+  /** As {@link #whyNever(Site, JobRequest)}, and quicker for many requests at one site. */
+  public Optional<Refusal> whyNever(JobRequest job) {
+    try {
+      Admitted admitted = admit(job, Optional.empty(), Census.EMPTY);
+      List<Optional<Refusal>> causes =
+          prospects(admitted.request(), admitted.queues()).stream()
+              .map(Admission::finalCause)
+              .toList();
+      return causes.contains(Optional.<Refusal>empty()) ? Optional.empty() : causes.get(0);
+    } catch (RefusedException e) {
+      return Optional.of(e.refusal());
+    }
+  }
+
+  /** A stopped queue or a drained node is expected back; a bound or a misfit is for good. */
+  public static Optional<Refusal> finalCause(Prospect prospect) {
+    WaitReason reason = prospect instanceof Prospect.Barred barred ? barred.reason() : null;
+    if (reason instanceof WaitReason.OutsideQueueLimit outside) {
+      return Optional.of(outside.limit());
+    }
+    return reason instanceof WaitReason.NeverFits never
+        ? Optional.of(never.why())
+        : Optional.empty();
+  }
+
+  public Admitted admit(JobRequest job, Optional<Account> account, Census census)
+      throws RefusedException {
+    return admit(new Applicant(job, job, account, census));
+  }
+
+  /**
+   * Checks an altered job against the queues that it is already in.
+   *
+   * @param changes all that is held against the bounds, since a default may lie outside them
+   * @return the job, with a default for whatever was taken out of it
+   */
+  public JobRequest recheck(JobRequest job, JobRequest changes, List<String> queues)
+      throws RefusedException {
+    List<RefusedException> refusals = new ArrayList<>();
+    for (String name : queues) {
+      try {
+        Queue queue = pool(name).queue();
+        boolean outsideBounds = checkBounds(changes, queue);
+        JobRequest request = queue.routes() ? job : checkFit(job, queue, outsideBounds);
+        return queues.size() == 1 ? request : job;
+      } catch (RefusedException e) {
+        refusals.add(e);
+      }
+    }
+    throw refusals.get(0);
+  }
+
+  private Admitted admit(Applicant applicant) throws RefusedException {
+    JobRequest job = applicant.job();
+    checkArray(job);
+    List<Queue> candidates = candidates(job);
+    if (job.is(Labels.ANY_QUEUE) && candidates.size() > 1) {
+      return enterAll(applicant, candidates);
+    }
+    List<RefusedException> refusals = new ArrayList<>();
+    for (Queue queue : candidates) {
+      try {
+        return enter(applicant, queue, List.of());
+      } catch (RefusedException e) {
+        refusals.add(e);
+      }
+    }
+    throw refusals.get(0);
+  }
+
+  private void checkArray(JobRequest job) throws RefusedException {
+    ArraySpec array = job.get(Timing.ARRAY).orElse(null);
+    if (array == null) {
+      return;
+    }
+    long mostElements =
+        Math.min(
+            site.get(Site.MAX_ARRAY_ELEMENTS).orElse(MOST_ARRAY_ELEMENTS), MOST_ARRAY_ELEMENTS);
+    if (array.sizeAtMost() > MOST_ARRAY_ELEMENTS) {
+      throw new RefusedException(new Refusal.ArrayTooLarge(array.sizeAtMost(), mostElements));
+    }
+    IntSummaryStatistics indexes = array.indexes().summaryStatistics();
+    if (indexes.getCount() > mostElements) {
+      throw new RefusedException(new Refusal.ArrayTooLarge(indexes.getCount(), mostElements));
+    }
+    long lastIndex = site.get(Site.MAX_ARRAY_INDEX).orElse(Integer.MAX_VALUE);
+    if (indexes.getMax() > lastIndex) {
+      throw new RefusedException(new Refusal.ArrayTooLarge(indexes.getMax() + 1L, lastIndex + 1));
+    }
+  }
+
+  /** The queues that the job names, or else the site's default ones. Never empty. */
+  public List<Queue> candidates(JobRequest job) throws RefusedException {
+    List<String> names =
+        job.list(Labels.QUEUES).isEmpty()
+            ? site.list(Site.DEFAULT_QUEUES)
+            : job.list(Labels.QUEUES);
+    if (names.isEmpty()) {
+      throw new RefusedException(new Refusal.NoDefaultQueue());
+    }
+    List<Queue> queues = new ArrayList<>();
+    for (String name : new LinkedHashSet<>(names)) {
+      queues.add(pool(name).queue());
+    }
+    return queues;
+  }
+
+  private SiteIndex.Pool pool(String queue) throws RefusedException {
+    return index
+        .pool(queue)
+        .orElseThrow(() -> new RefusedException(new Refusal.UnknownQueue(queue)));
+  }
+
+  /** The job keeps every queue that takes it, and gets a queue's defaults only when it starts. */
+  private Admitted enterAll(Applicant applicant, List<Queue> candidates) throws RefusedException {
+    List<Admitted> entered = new ArrayList<>();
+    List<RefusedException> refusals = new ArrayList<>();
+    for (Queue queue : candidates) {
+      try {
+        entered.add(enter(applicant, queue, List.of()));
+      } catch (RefusedException e) {
+        if (e.refusal() instanceof Refusal.OutsideBounds) {
+          throw e;
+        }
+        refusals.add(e);
+      }
+    }
+    if (entered.isEmpty()) {
+      throw refusals.get(0);
+    }
+    List<String> queues =
+        entered.stream()
+            .map(admitted -> admitted.queues().get(0))
+            .distinct()
+            .sorted(
+                Comparator.comparingInt(
+                    name -> -site.queue(name).flatMap(q -> q.get(Queue.TIER)).orElse(1)))
+            .toList();
+    return queues.size() == 1
+        ? entered.get(0)
+        : new Admitted(applicant.job(), queues.get(0), queues);
+  }
+
+  /**
+   * @param route the routing queues that the job has come through
+   */
+  private Admitted enter(Applicant applicant, Queue queue, List<String> route)
+      throws RefusedException {
+    checkAccess(applicant, queue, route);
+    boolean outsideBounds = checkBounds(applicant.stated(), queue);
+    if (queue.routes() && !queue.is(Queue.STOPPED)) {
+      return route(applicant, queue, route);
+    }
+    checkRoom(applicant, queue);
+    JobRequest job =
+        queue.routes() ? applicant.job() : checkFit(applicant.job(), queue, outsideBounds);
+    return new Admitted(job, route.isEmpty() ? queue.name() : route.get(0), List.of(queue.name()));
+  }
+
+  /** Returns whether the job is outside the bounds, at a site that lets such jobs wait. */
+  private boolean checkBounds(JobRequest stated, Queue queue) throws RefusedException {
+    Optional<QueueBounds.Breach> breach = QueueBounds.breach(stated, site, queue);
+    if (breach.isPresent() && !site.is(Placing.OUTSIDE_BOUNDS_WAITS)) {
+      throw new RefusedException(breach.get().refusal());
+    }
+    return breach.isPresent();
+  }
+
+  private void checkAccess(Applicant applicant, Queue queue, List<String> route)
+      throws RefusedException {
+    if (queue.is(Queue.CLOSED)) {
+      throw new RefusedException(new Refusal.QueueClosed(queue.name()));
+    }
+    Account account = applicant.account().orElse(null);
+    if (account == null) {
+      return;
+    }
+    boolean user = queue.get(Queue.USERS).map(users -> users.contains(account.user())).orElse(true);
+    boolean group =
+        queue
+            .get(Queue.GROUPS)
+            .map(groups -> !Collections.disjoint(groups, account.groups()))
+            .orElse(true);
+    if (!user || !group || (queue.is(Queue.ROUTED_ONLY) && route.isEmpty())) {
+      throw new RefusedException(new Refusal.QueueForbidden(queue.name(), account.user()));
+    }
+  }
+
+  private Admitted route(Applicant applicant, Queue queue, List<String> route)
+      throws RefusedException {
+    List<String> longer = Stream.concat(route.stream(), Stream.of(queue.name())).toList();
+    JobRequest job = applicant.job().withDefaults(queue.list(Queue.JOB_DEFAULTS));
+    Applicant routed =
+        new Applicant(job, applicant.stated(), applicant.account(), applicant.census());
+    List<Refusal> causes = new ArrayList<>();
+    for (String destination : queue.list(Queue.ROUTES)) {
+      try {
+        if (!longer.contains(destination)) {
+          return enter(routed, pool(destination).queue(), longer);
+        }
+      } catch (RefusedException e) {
+        causes.add(e.refusal());
+      }
+    }
+    throw new RefusedException(new Refusal.NoRoute(queue.name(), causes));
+  }
+
+  private static void checkRoom(Applicant applicant, Queue queue) throws RefusedException {
+    checkRoom(applicant, queue, Queue.MAX_QUEUED, Optional.empty());
+    if (applicant.account().isPresent()) {
+      checkRoom(
+          applicant, queue, Queue.MAX_QUEUED_PER_USER, applicant.account().map(Account::user));
+    }
+  }
+
+  private static void checkRoom(
+      Applicant applicant, Queue queue, Key<Queue, Integer> limit, Optional<String> user)
+      throws RefusedException {
+    Integer most = queue.get(limit).orElse(null);
+    if (most != null) {
+      long jobs =
+          applicant.job().get(Timing.ARRAY).map(array -> array.indexes().count()).orElse(1L);
+      if (applicant.census().unfinished(queue.name(), user) + jobs > most) {
+        throw new RefusedException(new Refusal.TooManyJobs(queue.name(), user.isPresent(), most));
+      }
+    }
+  }
+
+  /**
+   * Returns the job with its defaults. A queue's limits come first: a job that is left waiting on
+   * one is not tried on the nodes.
+   */
+  private JobRequest checkFit(JobRequest asked, Queue queue, boolean outsideBounds)
+      throws RefusedException {
+    JobRequest job = Defaults.added(asked, site, queue);
+    SiteIndex.Pool pool = pool(queue.name());
+    Feasibility.Trial trial = feasibility.of(job, pool, false);
+    if (!site.is(Placing.OUTSIDE_BOUNDS_WAITS)) {
+      Optional<Refusal> limit = trial.tooSmall().or(() -> hostOutside(job, pool));
+      if (limit.isPresent()) {
+        throw new RefusedException(limit.get());
+      }
+    } else if (outsideBounds || trial.tooSmall().isPresent()) {
+      return job;
+    }
+    Refusal.CannotFit misfit = trial.misfit().orElse(null);
+    if (misfit != null && !site.list(Placing.UNFIT_WAITS).contains(misfit.need())) {
+      throw new RefusedException(misfit);
+    }
+    return job;
+  }
+
+  private Optional<Refusal> hostOutside(JobRequest job, SiteIndex.Pool pool) {
+    return job.list(Hosts.REQUIRED).stream()
+        .filter(host -> index.machine(host).filter(m -> pool.nodes().get(m.index())).isEmpty())
+        .findFirst()
+        .map(host -> new Refusal.HostOutsideQueue(pool.name(), host));
+  }
+
+  /** What can become of an admitted job in each of its queues, at the site as it now is. */
+  public List<Prospect> prospects(JobRequest job, List<String> queues) {
+    List<Prospect> prospects = new ArrayList<>();
+    boolean wholeNodes = false;
+    for (String name : queues) {
+      try {
+        SiteIndex.Pool pool = pool(name);
+        JobRequest request = queues.size() > 1 ? Defaults.added(job, site, pool.queue()) : job;
+        prospects.add(prospect(request, pool, wholeNodes));
+      } catch (RefusedException e) {
+        prospects.add(new Prospect.Barred(new WaitReason.NeverFits(e.refusal())));
+      }
+    }
+    return prospects;
+  }
+
+  private Prospect prospect(JobRequest job, SiteIndex.Pool pool, boolean wholeNodes)
+      throws RefusedException {
+    Queue queue = pool.queue();
+    if (queue.is(Queue.STOPPED) || queue.routes()) {
+      return new Prospect.Barred(new WaitReason.QueueStopped(queue.name()));
+    }
+    Feasibility.Trial trial = feasibility.of(job, pool, wholeNodes);
+    Optional<Refusal> limit =
+        site.is(Placing.OUTSIDE_BOUNDS_WAITS)
+            ? trial
+                .tooSmall()
+                .or(() -> QueueBounds.breach(job, site, queue).map(QueueBounds.Breach::refusal))
+            : Optional.empty();
+    if (limit.isPresent()) {
+      return new Prospect.Barred(new WaitReason.OutsideQueueLimit(queue.name(), limit.get()));
+    }
+    if (trial.misfit().isPresent()) {
+      return new Prospect.Barred(new WaitReason.NeverFits(trial.misfit().get()));
+    }
+    return trial.unavailable().isEmpty()
+        ? new Prospect.Open(trial.demand(), job)
+        : new Prospect.Barred(new WaitReason.NodesUnavailable(trial.unavailable()));
+  }
+}

@@ -1,0 +1,114 @@
+package org.qferry.engine.admission;
+
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.qferry.engine.capacity.Ledger;
+import org.qferry.engine.capacity.Machine;
+import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.engine.demand.Demand;
+import org.qferry.engine.demand.Demands;
+import org.qferry.engine.demand.Part;
+import org.qferry.engine.demand.Size;
+import org.qferry.engine.placement.Placer;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.Refusal.CannotFit.Need;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.site.Placing;
+
+/** Tries jobs on the idle site, and remembers the answers: most jobs are like an earlier one. */
+final class Feasibility {
+  private static final int REMEMBERED = 4096;
+
+  private final SiteIndex site;
+  private final Ledger idle;
+  private final Map<Demands.Signature, Trial> trials = new LinkedHashMap<>(16, 0.75f, true);
+
+  /**
+   * @param tooSmall the queue's nodes do not even add up to the job
+   * @param misfit why no set of the queue's nodes holds it
+   * @param unavailable if it fits only with nodes that are down or drained, those nodes
+   */
+  record Trial(
+      Demand demand,
+      Optional<Refusal> tooSmall,
+      Optional<Refusal.CannotFit> misfit,
+      List<String> unavailable) {}
+
+  Feasibility(SiteIndex site) {
+    this.site = site;
+    idle = new Ledger(site);
+  }
+
+  Trial of(JobRequest job, SiteIndex.Pool pool, boolean wholeNodes) throws RefusedException {
+    Demands.Signature signature = Demands.signature(job, pool.name(), wholeNodes);
+    Trial trial = trials.get(signature);
+    if (trial == null) {
+      trial = attempt(job, Demands.of(job, site, pool, wholeNodes));
+      trials.put(signature, trial);
+      if (trials.size() > REMEMBERED) {
+        trials.remove(trials.keySet().iterator().next());
+      }
+    }
+    return trial;
+  }
+
+  private Trial attempt(JobRequest job, Demand demand) {
+    Optional<Refusal> tooSmall = tooSmall(demand);
+    Placer placer = new Placer(demand, "");
+    Optional<Refusal.CannotFit> licences = lackOfLicences(demand);
+    if (licences.isPresent() || placer.place(idle, site.up()).isPresent()) {
+      return new Trial(demand, tooSmall, licences, List.of());
+    }
+    BitSet nodes = demand.eligible();
+    if (placer.place(idle, nodes).isEmpty()) {
+      return new Trial(
+          demand, tooSmall, Optional.of(Survey.of(job, demand, "", idle).misfit()), List.of());
+    }
+    nodes.andNot(site.up());
+    BitSet required = demand.parts().get(0).hosts().required();
+    if (nodes.intersects(required)) {
+      nodes.and(required);
+    }
+    return new Trial(
+        demand, tooSmall, Optional.empty(), site.machines(nodes).map(Machine::name).toList());
+  }
+
+  private Optional<Refusal> tooSmall(Demand demand) {
+    SiteIndex.Pool pool = demand.pool();
+    boolean countsParcels = site.site().is(Placing.NODE_COUNT_WITHIN_HOSTS);
+    long cpus = 0;
+    long nodes = 0;
+    for (Part part : demand.parts()) {
+      Size size = part.size();
+      cpus += (long) size.tasks().min() * size.cpusPerTask();
+      nodes += !size.packable() ? size.nodes().min() : countsParcels ? size.tasks().min() : 0;
+    }
+    if (cpus > pool.cpus()) {
+      return Optional.of(new Refusal.QueueTooSmall(pool.name(), Need.CPUS, cpus, pool.cpus()));
+    }
+    int hosts = pool.nodes().cardinality();
+    return nodes > hosts
+        ? Optional.of(new Refusal.QueueTooSmall(pool.name(), Need.NODES, nodes, hosts))
+        : Optional.empty();
+  }
+
+  private Optional<Refusal.CannotFit> lackOfLicences(Demand demand) {
+    return demand.clusterWide().entrySet().stream()
+        .filter(wanted -> wanted.getValue() > idle.free(wanted.getKey()))
+        .findFirst()
+        .map(
+            wanted ->
+                new Refusal.CannotFit(
+                    Need.LICENCES,
+                    "the job needs "
+                        + wanted.getValue()
+                        + " of "
+                        + wanted.getKey()
+                        + ", and the site has "
+                        + idle.free(wanted.getKey())));
+  }
+}

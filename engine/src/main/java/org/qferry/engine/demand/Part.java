@@ -1,0 +1,68 @@
+package org.qferry.engine.demand;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.qferry.engine.capacity.Machine;
+import org.qferry.model.request.value.CountedResource;
+
+/**
+ * What one chunk needs.
+ *
+ * @param counted resources that are counted on each node
+ */
+public record Part(
+    Size size,
+    MemoryNeed memory,
+    List<GpuNeed> gpus,
+    List<CountedResource> counted,
+    HostSet hosts) {
+  /**
+   * Memory in bytes. A node gives the largest of these.
+   *
+   * @param mostPerCpu what one CPU may carry before the job must hold another; 0 for any amount
+   */
+  public record MemoryNeed(
+      long perNode, long perTask, long perCpu, long perGpu, boolean wholeNode, long mostPerCpu) {
+    /** What a node's share comes to, whatever its number of tasks. */
+    public long fixedOn(Machine machine) {
+      return wholeNode && machine.memory() != Machine.UNKNOWN_MEMORY ? machine.memory() : perNode;
+    }
+  }
+
+  /** GPUs of one type. A count of 0 is not asked for. */
+  public record GpuNeed(Optional<String> type, int perNode, int perTask, int perJob) {
+    public boolean accepts(Machine.Gpu gpu) {
+      return type.isEmpty() || type.get().equalsIgnoreCase(gpu.type().orElse(""));
+    }
+
+    /** Every node of a job gets at least one of the GPUs that are counted for the whole job. */
+    public long fewestFor(int tasks) {
+      return Math.max(Math.max(perNode, (long) perTask * tasks), 1);
+    }
+  }
+
+  /**
+   * Where the chunk may run.
+   *
+   * @param required it must get all of these
+   * @param alternatives if any, all its nodes must come from one of these sets
+   * @param preference by node; higher is tried first
+   */
+  public record HostSet(
+      BitSet eligible,
+      BitSet required,
+      List<BitSet> alternatives,
+      List<Quota> quotas,
+      Map<Integer, Integer> preference) {
+    /** Lower is used sooner. */
+    public long rank(Machine machine) {
+      long wish = preference.isEmpty() ? 0 : preference.getOrDefault(machine.index(), 0);
+      return machine.weight() - (wish << Integer.SIZE);
+    }
+  }
+
+  /** At least {@code count} of the chunk's nodes must be among {@code nodes}. */
+  public record Quota(BitSet nodes, int count) {}
+}

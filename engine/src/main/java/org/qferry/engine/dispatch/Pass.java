@@ -1,0 +1,129 @@
+package org.qferry.engine.dispatch;
+
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.qferry.engine.capacity.Ledger;
+import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.model.job.Allocation;
+import org.qferry.model.job.JobId;
+import org.qferry.model.site.Placing;
+
+/**
+ * One walk down the waiting jobs: first those whose turn it is, then backfill. It is kept when it
+ * ends, and carries on from there for jobs that arrive behind all that it has seen.
+ */
+final class Pass {
+  private static final int BACKFILL_CANDIDATES = 500;
+
+  private final Lines lines;
+  private final Ledger ledger;
+  private final Placing.Passing passing;
+  private final Backfill backfill;
+
+  /** The nodes that are up, and that no earlier job is waiting for. */
+  private final BitSet open;
+
+  /** By queue, the ticket that holds it up. */
+  private final Map<String, Ticket> blockers = new HashMap<>();
+
+  /** For each ticket whose turn came in vain, the nodes that it was allowed. */
+  private final IdentityHashMap<Ticket, BitSet> tried = new IdentityHashMap<>();
+
+  private @Nullable Ticket lastHead;
+  private @Nullable Ticket lastCandidate;
+  private int candidatesLeft;
+
+  Pass(Lines lines, Occupancy occupancy, Placing.Passing passing) {
+    this.lines = lines;
+    this.passing = passing;
+    ledger = occupancy.ledger();
+    open = ledger.site().up();
+    backfill = new Backfill(occupancy);
+    candidatesLeft = passing == Placing.Passing.BACKFILL ? candidates(ledger.site()) : 0;
+  }
+
+  static int candidates(SiteIndex site) {
+    return site.site().get(Placing.BACKFILL_CANDIDATES).orElse(BACKFILL_CANDIDATES);
+  }
+
+  /** Whether the ticket's coming or going would change what this pass has already decided. */
+  boolean isPast(Ticket ticket) {
+    return isAtOrBefore(ticket, lastCandidate)
+        || (lines.isHead(ticket) && isAtOrBefore(ticket, lastHead));
+  }
+
+  private static boolean isAtOrBefore(Ticket ticket, @Nullable Ticket last) {
+    return last != null && Ticket.ORDER.compare(ticket, last) <= 0;
+  }
+
+  /** The next job whose turn it is, and that fits. */
+  Optional<Start> nextInTurn(Instant now) {
+    for (Ticket head = lines.headAfter(lastHead); head != null; head = lines.headAfter(head)) {
+      lastHead = head;
+      if (blockers.containsKey(head.queue()) || head.lackingLicence(ledger).isPresent()) {
+        continue;
+      }
+      Optional<Allocation> allocation = head.placer().place(ledger, open);
+      if (allocation.isPresent()) {
+        return Optional.of(new Start(head, allocation.get(), head.timeLimit(now)));
+      }
+      if (passing != Placing.Passing.ALWAYS) {
+        block(head);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** It closes its queue's nodes to all later jobs, or only its own if it names them all. */
+  private void block(Ticket ticket) {
+    tried.put(ticket, (BitSet) open.clone());
+    blockers.put(ticket.queue(), ticket);
+    open.andNot(ticket.demand().pool().nodes());
+  }
+
+  /** The next job that can start out of turn. */
+  Optional<Start> nextOutOfTurn(Instant now) {
+    while (candidatesLeft > 0) {
+      Ticket ticket = lines.ticketAfter(lastCandidate);
+      if (ticket == null) {
+        break;
+      }
+      lastCandidate = ticket;
+      candidatesLeft--;
+      Optional<Start> start = backfill.consider(ticket, now);
+      if (start.isPresent()) {
+        return start;
+      }
+    }
+    return Optional.empty();
+  }
+
+  void started(JobId job) {
+    backfill.jobStarted(job);
+  }
+
+  /** The nodes that it was allowed when its turn came; empty if it has not had one. */
+  Optional<BitSet> turnOf(Ticket ticket) {
+    return passing == Placing.Passing.ALWAYS
+        ? Optional.of(open)
+        : Optional.ofNullable(tried.get(ticket));
+  }
+
+  /** The jobs that hold up a ticket's queue or have closed some of its nodes. */
+  List<JobId> blocking(Ticket ticket) {
+    return blockers.values().stream()
+        .filter(
+            other -> Ticket.ORDER.compare(other, ticket) < 0 && !other.job().equals(ticket.job()))
+        .filter(other -> other.demand().pool().nodes().intersects(ticket.demand().eligible()))
+        .sorted(Ticket.ORDER)
+        .map(Ticket::job)
+        .distinct()
+        .toList();
+  }
+}

@@ -1,0 +1,44 @@
+package org.qferry.engine.dispatch;
+
+import java.util.BitSet;
+import java.util.Comparator;
+import org.qferry.engine.admission.Survey;
+import org.qferry.engine.capacity.Ledger;
+import org.qferry.engine.capacity.Machine;
+import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.engine.placement.Fit;
+import org.qferry.engine.placement.Offer;
+import org.qferry.model.job.WaitReason;
+
+/** Names what a job was short of when its turn came. */
+final class Shortages {
+  static WaitReason of(Ticket ticket, Ledger ledger, BitSet allowed) {
+    SiteIndex site = ledger.site();
+    BitSet nodes = ticket.demand().eligible();
+    nodes.and(site.up());
+    BitSet closed = (BitSet) nodes.clone();
+    closed.andNot(allowed);
+    nodes.and(allowed);
+    if (!closed.isEmpty() && ticket.placer().place(new Ledger(site), nodes).isEmpty()) {
+      return new WaitReason.NodesUnavailable(site.machines(closed).map(Machine::name).toList());
+    }
+    Survey survey = Survey.of(ticket.request(), ticket.demand(), ticket.user(), ledger, nodes);
+    Fit.Lack lack =
+        survey
+            .chiefObstacle()
+            .flatMap(Survey.Obstacle::lack)
+            .map(Fit.Shortfall::lack)
+            .or(() -> survey.offers().stream().map(Offer::limit).max(Comparator.naturalOrder()))
+            .orElse(Fit.Lack.CPUS);
+    return switch (lack) {
+      case ACCESS -> new WaitReason.InUse(WaitReason.Shortage.NODES_HELD_EXCLUSIVELY);
+      case IDLENESS -> new WaitReason.InUse(WaitReason.Shortage.IDLE_NODES);
+      case SOCKETS, CPUS, BOUND_CPUS -> new WaitReason.InUse(WaitReason.Shortage.CPUS);
+      case MEMORY -> new WaitReason.InUse(WaitReason.Shortage.MEMORY);
+      case GPUS -> new WaitReason.InUse(WaitReason.Shortage.GPUS);
+      case COUNTED -> new WaitReason.CountedInUse(survey.part().counted().get(0).name());
+    };
+  }
+
+  private Shortages() {}
+}

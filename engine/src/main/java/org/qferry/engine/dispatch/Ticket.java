@@ -1,0 +1,81 @@
+package org.qferry.engine.dispatch;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import org.qferry.engine.admission.Prospect;
+import org.qferry.engine.capacity.Ledger;
+import org.qferry.engine.demand.Demand;
+import org.qferry.engine.placement.Placer;
+import org.qferry.model.job.JobId;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
+import org.qferry.model.site.Queue;
+
+/**
+ * A ready job's place in one queue. A job has one for each queue that it may run in.
+ *
+ * @param choice which of the job's queues this is; 0 is tried first
+ * @param request with the queue's defaults
+ */
+public record Ticket(
+    JobId job, long rank, int choice, String user, Demand demand, JobRequest request, int tier) {
+  /**
+   * The order in which jobs are served. A priority formula belongs between the tier and the rank.
+   */
+  static final Comparator<Ticket> ORDER =
+      (a, b) -> {
+        int order = Integer.compare(b.tier, a.tier);
+        order = order != 0 ? order : Long.compare(a.rank, b.rank);
+        order = order != 0 ? order : a.job.compareTo(b.job);
+        return order != 0 ? order : Integer.compare(a.choice, b.choice);
+      };
+
+  /** What a plan assumes of a job with no time limit. */
+  static final Duration FOR_EVER = Duration.ofDays(365);
+
+  public static Ticket of(JobId job, long rank, int choice, String user, Prospect.Open open) {
+    int tier = open.demand().pool().queue().get(Queue.TIER).orElse(1);
+    return new Ticket(job, rank, choice, user, open.demand(), open.request(), tier);
+  }
+
+  public String queue() {
+    return demand.pool().name();
+  }
+
+  Placer placer() {
+    return new Placer(demand, user);
+  }
+
+  Optional<Duration> timeLimit(Instant start) {
+    return timeLimit(request, start);
+  }
+
+  /** The job's walltime, cut short by its deadline. */
+  public static Optional<Duration> timeLimit(JobRequest request, Instant start) {
+    Optional<Duration> walltime = request.get(Limits.WALLTIME);
+    return request
+        .get(Timing.DEADLINE)
+        .map(deadline -> Duration.between(start, deadline))
+        .filter(left -> walltime.isEmpty() || left.compareTo(walltime.get()) < 0)
+        .or(() -> walltime);
+  }
+
+  /** When a job that starts then must be over. */
+  static Instant end(Instant start, Optional<Duration> timeLimit) {
+    return start.plus(timeLimit.filter(limit -> limit.compareTo(FOR_EVER) < 0).orElse(FOR_EVER));
+  }
+
+  /** The first licence that it needs more of than is free. */
+  Optional<String> lackingLicence(Ledger ledger) {
+    for (Map.Entry<String, Long> wanted : demand.clusterWide().entrySet()) {
+      if (ledger.free(wanted.getKey()) < wanted.getValue()) {
+        return Optional.of(wanted.getKey());
+      }
+    }
+    return Optional.empty();
+  }
+}

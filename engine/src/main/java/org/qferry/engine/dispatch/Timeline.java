@@ -1,0 +1,40 @@
+package org.qferry.engine.dispatch;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.qferry.engine.capacity.Ledger;
+import org.qferry.engine.capacity.NodeUse;
+
+/**
+ * How the nodes will empty if every running job uses all its time. It is worked out only as far as
+ * it is read, and is good until a job starts or ends.
+ */
+final class Timeline {
+  private final Ledger future;
+  private final Iterator<Occupancy.Stay> stays;
+  private final List<Step> steps = new ArrayList<>();
+
+  /**
+   * The end of one job.
+   *
+   * @param nodes its nodes, as it leaves them
+   */
+  record Step(Instant at, List<NodeUse> nodes) {}
+
+  Timeline(Occupancy occupancy) {
+    future = occupancy.ledger().copy();
+    stays = occupancy.soonestFirst();
+  }
+
+  /** Null after the last. */
+  @Nullable Step step(int index) {
+    while (index >= steps.size() && stays.hasNext()) {
+      Occupancy.Stay stay = stays.next();
+      steps.add(new Step(stay.end(), future.release(stay.job(), stay.allocation())));
+    }
+    return index < steps.size() ? steps.get(index) : null;
+  }
+}

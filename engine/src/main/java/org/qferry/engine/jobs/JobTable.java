@@ -1,0 +1,152 @@
+package org.qferry.engine.jobs;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.qferry.engine.admission.Admission;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.Run;
+import org.qferry.model.job.Submission;
+
+/** Every job that is still known, by number, by name, and counted by queue. */
+public final class JobTable implements Admission.Census {
+  private final NavigableMap<Long, Family> families = new TreeMap<>();
+  private final Map<Long, JobId> byOwnNumber = new HashMap<>();
+  private final Map<String, NavigableMap<String, Namesakes>> byUserAndName = new HashMap<>();
+  private final Map<Seat, Integer> unfinishedIn = new HashMap<>();
+  private int unfinished;
+
+  private record Seat(String queue, Optional<String> user) {}
+
+  /** The numbers of one user's submissions of one name. */
+  private record Namesakes(NavigableSet<Long> all, NavigableSet<Long> unfinished) {}
+
+  public Collection<Family> families() {
+    return Collections.unmodifiableCollection(families.values());
+  }
+
+  public Optional<Family> family(long number) {
+    return Optional.ofNullable(families.get(number));
+  }
+
+  /** The family of a job that is known. */
+  public Family familyOf(JobId id) {
+    return Objects.requireNonNull(families.get(id.number()));
+  }
+
+  public Optional<Job> job(JobId id) {
+    return family(id.number()).flatMap(family -> family.job(id));
+  }
+
+  /** An element can also be named by the number of its own that it was given. */
+  public JobId canonical(JobId id) {
+    return id.index().isEmpty() ? byOwnNumber.getOrDefault(id.number(), id) : id;
+  }
+
+  public boolean hasUnfinished() {
+    return unfinished > 0;
+  }
+
+  @Override
+  public int unfinished(String queue, Optional<String> user) {
+    return unfinishedIn.getOrDefault(new Seat(queue, user), 0);
+  }
+
+  /** Adds a job, or replaces the one with its id. */
+  public void put(Job job) {
+    Family family =
+        families.computeIfAbsent(job.id().number(), number -> new Family(job.submission()));
+    Job before = family.put(job);
+    if (before != null) {
+      count(before, -1);
+    }
+    count(job, 1);
+    job.run()
+        .map(Run::ownNumber)
+        .filter(own -> own != family.number())
+        .ifPresent(own -> byOwnNumber.put(own, job.id()));
+    if (before == null || job.isFinished()) {
+      index(family);
+    }
+  }
+
+  public void amend(Submission amended) {
+    Family family = Objects.requireNonNull(families.get(amended.number()));
+    unindex(family);
+    family.jobs().forEach(job -> count(job, -1));
+    family.amend(amended);
+    family.jobs().forEach(job -> count(job, 1));
+    index(family);
+  }
+
+  public void forget(Family family) {
+    families.remove(family.number());
+    unindex(family);
+    family.jobs().forEach(job -> job.run().ifPresent(run -> byOwnNumber.remove(run.ownNumber())));
+  }
+
+  private void count(Job job, int change) {
+    if (!job.isFinished()) {
+      unfinished += change;
+      for (Optional<String> user :
+          List.of(Optional.<String>empty(), Optional.of(job.owner().user()))) {
+        unfinishedIn.merge(
+            new Seat(job.queue(), user), change, (a, b) -> a + b == 0 ? null : a + b);
+      }
+    }
+  }
+
+  private void index(Family family) {
+    Namesakes namesakes =
+        namesOf(family.user())
+            .computeIfAbsent(
+                family.request().name(), name -> new Namesakes(new TreeSet<>(), new TreeSet<>()));
+    namesakes.all().add(family.number());
+    if (family.isFinished()) {
+      namesakes.unfinished().remove(family.number());
+    } else {
+      namesakes.unfinished().add(family.number());
+    }
+  }
+
+  private void unindex(Family family) {
+    namesOf(family.user())
+        .computeIfPresent(
+            family.request().name(),
+            (name, namesakes) -> {
+              namesakes.all().remove(family.number());
+              namesakes.unfinished().remove(family.number());
+              return namesakes.all().isEmpty() ? null : namesakes;
+            });
+  }
+
+  private NavigableMap<String, Namesakes> namesOf(String user) {
+    return byUserAndName.computeIfAbsent(user, u -> new TreeMap<>());
+  }
+
+  /** The numbers of a user's submissions of a name, in order. A final {@code *} matches any end. */
+  public List<Long> named(String user, String pattern) {
+    String start = pattern.endsWith("*") ? pattern.substring(0, pattern.length() - 1) : pattern;
+    String end = pattern.endsWith("*") ? start + Character.MAX_VALUE : start;
+    return namesOf(user).subMap(start, true, end, true).values().stream()
+        .flatMap(namesakes -> namesakes.all().stream())
+        .sorted()
+        .toList();
+  }
+
+  /** The earliest unfinished submission with this one's owner and name, which may be itself. */
+  public Optional<Long> firstUnfinishedNamesake(Submission submission) {
+    return Optional.ofNullable(
+            namesOf(submission.submitter().account().user()).get(submission.request().name()))
+        .map(namesakes -> namesakes.unfinished().ceiling(Long.MIN_VALUE));
+  }
+}

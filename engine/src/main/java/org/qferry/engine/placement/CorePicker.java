@@ -1,0 +1,127 @@
+package org.qferry.engine.placement;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.qferry.engine.capacity.Machine;
+import org.qferry.engine.demand.Size;
+import org.qferry.model.site.Placing;
+
+/** Chooses which of a node's cores a job gets. Within a socket, the lowest free core goes first. */
+final class CorePicker {
+  private final Ask ask;
+  private final Offer offer;
+  private final Footprint footprint;
+  private final int[] free;
+  private final int[] taken;
+  private int wanted;
+
+  private CorePicker(Ask ask, Offer offer, int wanted) {
+    this.ask = ask;
+    this.offer = offer;
+    this.wanted = wanted;
+    footprint = new Footprint(ask, offer.machine());
+    free = offer.cores.clone();
+    taken = new int[free.length];
+  }
+
+  /** How many cores the job gets in each socket. */
+  static int[] pick(Ask ask, Offer offer, int tasks, int cores) {
+    return ask.manner().allCores()
+        ? offer.cores.clone()
+        : new CorePicker(ask, offer, cores).pick(tasks);
+  }
+
+  private int[] pick(int tasks) {
+    keepToTasksPerSocket(tasks);
+    keepNearGpus();
+    if (ask.manner().cores().fillSockets()) {
+      fillSockets();
+    } else {
+      giveWholeTasksToEachSocket(tasks);
+      dealRoundSockets();
+    }
+    if (ask.site().unit() == Placing.Unit.SOCKET) {
+      Arrays.setAll(taken, socket -> taken[socket] > 0 ? offer.cores[socket] : 0);
+    }
+    return taken;
+  }
+
+  private void keepToTasksPerSocket(int tasks) {
+    int each = ask.manner().cores().tasksPerSocket();
+    if (each < Size.UNLIMITED) {
+      int share = Math.min(each, tasks);
+      int most = footprint.coresFor(share, share * ask.size().cpusPerTask());
+      int[] capped = Arrays.stream(free).map(cores -> Math.min(cores, most)).toArray();
+      if (Sockets.total(capped) >= wanted) {
+        System.arraycopy(capped, 0, free, 0, free.length);
+        Sockets.keepLast(free, wanted);
+      }
+    }
+  }
+
+  /**
+   * A GPU job stays on its GPUs' sockets as far as they reach. If it is known beforehand how many
+   * tasks the node gets, they are also evened out over those sockets.
+   */
+  private void keepNearGpus() {
+    Size size = ask.size();
+    if (ask.manner().gpuAware() && !offer.home.isEmpty()) {
+      Sockets.favour(free, offer.home, wanted);
+      if (size.limitsTasksPerNode() || (size.counted() && size.nodes().max() == 1)) {
+        Sockets.level(free, wanted);
+      }
+    }
+  }
+
+  /** The tightest socket that holds the rest of the job, or else all of the roomiest. */
+  private void fillSockets() {
+    while (wanted > 0) {
+      int best = Sockets.roomiest(free);
+      for (int socket = 0; socket < free.length; socket++) {
+        best = free[socket] >= wanted && free[socket] < free[best] ? socket : best;
+      }
+      take(best, Math.min(wanted, free[best]));
+    }
+  }
+
+  private void giveWholeTasksToEachSocket(int tasks) {
+    int cpusPerTask = ask.size().cpusPerTask();
+    int left = tasks;
+    for (int socket = 0; socket < free.length && cpusPerTask > 1; socket++) {
+      int here = Math.min(left, footprint.tasksIn(free[socket]));
+      take(socket, Math.min(wanted, footprint.coresFor(here, here * cpusPerTask)));
+      left -= here;
+    }
+  }
+
+  private void dealRoundSockets() {
+    for (int socket = 0; wanted > 0; socket = (socket + 1) % free.length) {
+      take(socket, Math.min(1, free[socket]));
+    }
+  }
+
+  private void take(int socket, int cores) {
+    free[socket] -= cores;
+    taken[socket] += cores;
+    wanted -= cores;
+  }
+
+  /** Every thread of the cores picked. */
+  static List<Integer> cpuIds(Offer offer, int[] cores) {
+    Machine machine = offer.machine();
+    List<Integer> ids = new ArrayList<>();
+    for (int socket = 0; socket < cores.length; socket++) {
+      int left = cores[socket];
+      for (int core = socket * machine.coresPerSocket(); left > 0; core++) {
+        if (offer.node.jobsOn(core) <= offer.crowding) {
+          for (int thread = 0; thread < machine.idsPerCore(); thread++) {
+            ids.add(core * machine.idsPerCore() + thread);
+          }
+          left--;
+        }
+      }
+    }
+    return ids;
+  }
+}

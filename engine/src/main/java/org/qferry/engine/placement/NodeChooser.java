@@ -1,0 +1,127 @@
+package org.qferry.engine.placement;
+
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.qferry.engine.capacity.Machine;
+import org.qferry.engine.capacity.Tenant;
+import org.qferry.engine.demand.Manner;
+import org.qferry.model.site.Placing;
+
+/** Chooses among the nodes that have made an offer. */
+final class NodeChooser {
+  private final Ask ask;
+  private final BitSet required;
+  private final int tasks;
+
+  NodeChooser(Ask ask, BitSet required, int tasks) {
+    this.ask = ask;
+    this.required = required;
+    this.tasks = tasks;
+  }
+
+  /** Tries the lightest nodes, then adds the next weight and starts over. */
+  Optional<Basket> choose(List<Offer> offers) {
+    if (Manner.fillsInTurn(ask.manner().nodeChoice())) {
+      return droppingSmallOffers(offers);
+    }
+    List<BitSet> tiers = tiers(offers);
+    BitSet pool = (BitSet) required.clone();
+    for (BitSet tier : tiers.subList(0, Math.max(0, tiers.size() - 1))) {
+      pool.or(tier);
+      Optional<Basket> found =
+          droppingSmallOffers(offers.stream().filter(offer -> pool.get(offer.index())).toList())
+              .filter(basket -> basket.nodesWanted() <= 0);
+      if (found.isPresent()) {
+        return found;
+      }
+    }
+    return droppingSmallOffers(offers);
+  }
+
+  /**
+   * By weight. For whole nodes, a site that does not weigh GPUs goes one line of nodes at a time.
+   */
+  private List<BitSet> tiers(List<Offer> offers) {
+    boolean byLine = ask.manner().claim() == Tenant.Claim.WHOLE_NODES && !ask.manner().gpuAware();
+    Map<Long, Map<Object, BitSet>> tiers = new TreeMap<>();
+    for (Offer offer : offers) {
+      Machine machine = offer.machine();
+      tiers
+          .computeIfAbsent(ask.part().hosts().rank(machine), rank -> new LinkedHashMap<>())
+          .computeIfAbsent(byLine ? machine.node().origin() : "", line -> new BitSet())
+          .set(machine.index());
+    }
+    return tiers.values().stream().flatMap(lines -> lines.values().stream()).toList();
+  }
+
+  /** Small offers can use up the nodes that a job may have, so on failure they are left out. */
+  private Optional<Basket> droppingSmallOffers(List<Offer> offers) {
+    List<Offer> left = offers;
+    while (left.size() >= ask.size().nodes().min() && new Basket(ask, tasks).isCoveredBy(left)) {
+      Basket basket = fill(left);
+      if (basket.isEnough()) {
+        return Optional.of(basket);
+      }
+      OptionalInt smallest =
+          left.stream().filter(o -> !required.get(o.index())).mapToInt(o -> o.cpus).min();
+      if (smallest.isEmpty()) {
+        break;
+      }
+      left =
+          left.stream()
+              .filter(o -> required.get(o.index()) || o.cpus > smallest.getAsInt())
+              .toList();
+    }
+    return Optional.empty();
+  }
+
+  private Basket fill(List<Offer> offers) {
+    Basket basket = new Basket(ask, tasks);
+    Manner manner = ask.manner();
+    boolean evenly =
+        manner.span() == Manner.Span.SPREAD
+            || (manner.nodeChoice() == Placing.NodeChoice.LEAST_LOADED && !manner.gpuAware());
+    Consumer<Offer> add = evenly ? basket::addEvenly : basket::add;
+    offers.stream().filter(offer -> required.get(offer.index())).forEach(add);
+    if (manner.span() == Manner.Span.SPREAD) {
+      long room = ask.size().counted() ? ask.size().nodes().max() : ask.size().aim();
+      offers.stream()
+          .filter(offer -> !basket.has(offer))
+          .limit(Math.max(0, room - required.cardinality()))
+          .forEach(add);
+    } else if (manner.span() == Manner.Span.CONTIGUOUS
+        || manner.nodeChoice() == Placing.NodeChoice.BEST_FIT) {
+      BestFit.fill(ask, basket, offers);
+    } else {
+      for (Offer offer : offers.stream().sorted(order()).toList()) {
+        if (!basket.isFull() && basket.canUse(offer)) {
+          add.accept(offer);
+        }
+      }
+    }
+    return basket;
+  }
+
+  private Comparator<Offer> order() {
+    Comparator<Offer> byRank = Comparator.comparingLong(o -> ask.part().hosts().rank(o.machine()));
+    return switch (ask.manner().nodeChoice()) {
+      case BEST_FIT, IN_ORDER -> byRank;
+      case SMALLEST_FIRST ->
+          byRank
+              .thenComparingInt(offer -> offer.machine().cpus())
+              .thenComparingLong(offer -> offer.machine().memory())
+              .thenComparingInt(offer -> offer.machine().gpus().size());
+      case LEAST_LOADED ->
+          ask.manner().gpuAware()
+              ? byRank.thenComparingDouble(o -> -(double) o.node.idleCpus() / o.machine().cpus())
+              : Comparator.comparingInt(offer -> -offer.node.idleCpus());
+    };
+  }
+}

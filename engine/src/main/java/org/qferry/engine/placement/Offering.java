@@ -1,0 +1,219 @@
+package org.qferry.engine.placement;
+
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.qferry.engine.capacity.Machine;
+import org.qferry.engine.capacity.NodeUse;
+import org.qferry.engine.capacity.Tenant;
+import org.qferry.engine.demand.Manner;
+import org.qferry.engine.demand.Part;
+import org.qferry.engine.demand.Size;
+import org.qferry.model.request.value.CountedResource;
+import org.qferry.model.request.value.Per;
+import org.qferry.model.site.Placing;
+
+/** Works out what a node offers: its free cores, cut down by one rule after another. */
+final class Offering {
+  private static final int[] NO_GPUS = {};
+  private static final BitSet ANYWHERE = new BitSet();
+
+  private final Ask ask;
+  private final Part part;
+  private final Size size;
+  private final Manner manner;
+  private final NodeUse node;
+  private final Machine machine;
+  private final int crowding;
+  private final int[] cores;
+  private final Footprint footprint;
+  private int[] gpus = NO_GPUS;
+  private BitSet home = ANYWHERE;
+  private int tasks;
+  private Fit.Lack limit = Fit.Lack.CPUS;
+
+  private Offering(Ask ask, NodeUse node, int crowding) {
+    this.ask = ask;
+    this.node = node;
+    this.crowding = crowding;
+    part = ask.part();
+    size = part.size();
+    manner = ask.manner();
+    machine = node.machine();
+    cores = node.coresWithAtMost(crowding);
+    footprint = new Footprint(ask, machine);
+  }
+
+  /**
+   * @param crowding a core counts as free if at most so many jobs hold it
+   */
+  static Fit of(Ask ask, NodeUse node, int crowding) {
+    Fit.Shortfall barred = access(ask, node);
+    return barred != null ? barred : new Offering(ask, node, crowding).fit();
+  }
+
+  private static Fit.@Nullable Shortfall access(Ask ask, NodeUse node) {
+    if (node.isIdle()) {
+      return null;
+    }
+    Tenant.Claim claim = ask.manner().claim();
+    int jobs = node.holdings().size();
+    if (claim == Tenant.Claim.WHOLE_NODES) {
+      return new Fit.Shortfall(Fit.Lack.IDLENESS, 0, jobs);
+    }
+    boolean oneUser =
+        claim == Tenant.Claim.NODES_FOR_USER || node.hasClaim(Tenant.Claim.NODES_FOR_USER);
+    boolean barred =
+        node.hasClaim(Tenant.Claim.WHOLE_NODES)
+            || (oneUser
+                && node.holdings().stream().anyMatch(h -> !h.tenant().user().equals(ask.user())))
+            || (claim == Tenant.Claim.SHARED_CORES
+                && (node.hasClaim(Tenant.Claim.OWN_CORES)
+                    || node.hasClaim(Tenant.Claim.NODES_FOR_USER)));
+    return barred ? new Fit.Shortfall(Fit.Lack.ACCESS, 0, jobs) : null;
+  }
+
+  private Fit fit() {
+    if (manner.allCores() && Sockets.total(cores) < machine.cores()) {
+      return new Fit.Shortfall(Fit.Lack.IDLENESS, 0, node.holdings().size());
+    }
+    dropPartlyUsedSockets();
+    keepWithinQueueLimit();
+    Fit.Shortfall shortfall = countTasks(Fit.Lack.CPUS);
+    shortfall = shortfall != null ? shortfall : requireSocketShape();
+    shortfall = shortfall != null ? shortfall : limitByGpus();
+    shortfall = shortfall != null ? shortfall : limitByMemory();
+    shortfall = shortfall != null ? shortfall : limitByCounted();
+    return shortfall != null ? shortfall : offer();
+  }
+
+  private void dropPartlyUsedSockets() {
+    if (ask.site().unit() == Placing.Unit.SOCKET) {
+      Sockets.dropThoseBelow(cores, machine.coresPerSocket());
+    }
+  }
+
+  private void keepWithinQueueLimit() {
+    if (manner.queueCpusPerNode() != Size.UNLIMITED) {
+      int allowed = manner.queueCpusPerNode() - node.cpusHeldBy(ask.demand().pool().name());
+      Sockets.keepLast(cores, Math.max(0, allowed) / machine.threadsPerCore());
+    }
+  }
+
+  /** The S and C of {@code -B S:C:T} size nothing: S sockets must each have C cores free. */
+  private Fit.@Nullable Shortfall requireSocketShape() {
+    Manner.Cores wish = manner.cores();
+    if (wish.sockets() <= 1 && wish.coresPerSocket() <= 1) {
+      return null;
+    }
+    Sockets.dropThoseBelow(cores, wish.coresPerSocket());
+    int sockets = Sockets.inUse(cores).cardinality();
+    return sockets < Math.max(1, wish.sockets())
+        ? new Fit.Shortfall(Fit.Lack.SOCKETS, Math.max(1, wish.sockets()), sockets)
+        : countTasks(Fit.Lack.CPUS);
+  }
+
+  private Fit.@Nullable Shortfall countTasks(Fit.Lack lack) {
+    tasks = Math.min(footprint.tasksIn(cores), size.tasksPerNode().max());
+    if (usableCpus() < footprint.floor()) {
+      return new Fit.Shortfall(lack, footprint.floor(), usableCpus());
+    }
+    return tasks < size.tasksPerNode().min()
+        ? new Fit.Shortfall(lack, footprint.floor(), (long) tasks * size.cpusPerTask())
+        : null;
+  }
+
+  private void limitTasks(long most, Fit.Lack by) {
+    if (most < tasks) {
+      tasks = (int) most;
+      limit = by;
+    }
+  }
+
+  private int usableCpus() {
+    return Sockets.total(cores) * footprint.threads();
+  }
+
+  private Fit.@Nullable Shortfall limitByGpus() {
+    if (part.gpus().isEmpty()) {
+      return null;
+    }
+    gpus = new int[part.gpus().size()];
+    home = new BitSet();
+    for (int kind = 0; kind < gpus.length; kind++) {
+      Part.GpuNeed need = part.gpus().get(kind);
+      List<Machine.Gpu> free = Gpus.reachable(node, need, cores, manner);
+      long fewest = need.fewestFor(size.tasksPerNode().min());
+      if (free.size() < fewest) {
+        return new Fit.Shortfall(Fit.Lack.GPUS, fewest, free.size());
+      }
+      if (need.perTask() > 0) {
+        limitTasks(free.size() / need.perTask(), Fit.Lack.GPUS);
+      }
+      int mostTasks = size.counted() ? Math.min(tasks, size.tasks().max()) : tasks;
+      int most =
+          need.perNode() > 0 ? need.perNode() : Math.max(need.perJob(), need.perTask() * mostTasks);
+      gpus[kind] = Math.min(Math.min(most, free.size()), affordableGpus());
+      home.or(Gpus.home(free, gpus[kind], cores, manner));
+    }
+    if (manner.binding() != Manner.Binding.REQUIRED || manner.allCores()) {
+      return null;
+    }
+    int byGpus = tasks;
+    Sockets.keepOnly(cores, home);
+    Fit.Shortfall shortfall = countTasks(Fit.Lack.BOUND_CPUS);
+    tasks = Math.min(tasks, byGpus);
+    return shortfall;
+  }
+
+  /** Each GPU may bring CPUs and memory with it. */
+  private int affordableGpus() {
+    long most = size.cpusPerGpu() > 0 ? usableCpus() / size.cpusPerGpu() : Size.UNLIMITED;
+    if (part.memory().perGpu() > 0 && ask.site().consumesMemoryOf(machine)) {
+      most = Math.min(most, node.freeMemory() / part.memory().perGpu());
+    }
+    return (int) most;
+  }
+
+  private Fit.@Nullable Shortfall limitByMemory() {
+    if (!ask.site().consumesMemoryOf(machine)) {
+      return null;
+    }
+    long free = node.freeMemory();
+    int fewest = size.tasksPerNode().min();
+    long least = footprint.memoryFor(fewest);
+    if (least > free) {
+      return new Fit.Shortfall(Fit.Lack.MEMORY, least, free);
+    }
+    while (tasks > fewest && footprint.memoryFor(tasks) > free) {
+      limitTasks(tasks - 1L, Fit.Lack.MEMORY);
+    }
+    return null;
+  }
+
+  private Fit.@Nullable Shortfall limitByCounted() {
+    for (CountedResource resource : part.counted()) {
+      long free = node.free(resource.name());
+      int times = resource.per() == Per.TASK ? size.tasksPerNode().min() : 1;
+      if (free / times < resource.count()) {
+        return new Fit.Shortfall(Fit.Lack.COUNTED, resource.count() * times, free);
+      }
+      if (resource.per() == Per.TASK) {
+        limitTasks(free / resource.count(), Fit.Lack.COUNTED);
+      }
+    }
+    return null;
+  }
+
+  /** CPUs that are too few for one more task still count, unless something else set the limit. */
+  private Offer offer() {
+    boolean limitedByCores =
+        size.cpusPerTask() > 1
+            && !size.limitsTasksPerNode()
+            && !size.packable()
+            && tasks == usableCpus() / size.cpusPerTask();
+    int cpus =
+        limitedByCores ? usableCpus() : Math.max(tasks * size.cpusPerTask(), footprint.floor());
+    return new Offer(node, crowding, cores, tasks, cpus, footprint.floor(), gpus, home, limit);
+  }
+}

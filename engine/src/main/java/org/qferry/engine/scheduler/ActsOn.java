@@ -1,0 +1,105 @@
+package org.qferry.engine.scheduler;
+
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import org.qferry.engine.demand.Demands;
+import org.qferry.model.request.Chunk;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Resources;
+import org.qferry.model.request.Timing;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Placing;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
+
+/** The keys that admission, scheduling and placement honour. */
+final class ActsOn {
+  static Set<Key<?, ?>> keys() {
+    Set<Key<?, ?>> keys = new HashSet<>(Demands.KEYS);
+    Collections.addAll(
+        keys,
+        Labels.NAME,
+        Labels.QUEUES,
+        Labels.ANY_QUEUE,
+        Resources.CHUNKS,
+        Limits.WALLTIME,
+        Limits.LEAST_WALLTIME,
+        Timing.HELD,
+        Timing.BEGIN,
+        Timing.DEADLINE,
+        Timing.DEPENDENCY,
+        Timing.CANCEL_IF_UNMEETABLE,
+        Timing.BEFORE,
+        Timing.ARRAY,
+        Timing.OWN_ELEMENT_NUMBERS,
+        Chunk.NODES,
+        Chunk.TASKS,
+        Chunk.TASKS_PER_NODE,
+        Chunk.CPUS_PER_TASK,
+        Chunk.MEMORY,
+        Chunk.GPUS,
+        Chunk.FEATURES,
+        Chunk.HOST,
+        Chunk.PACKABLE,
+        Site.DEFAULT_QUEUES,
+        Site.JOB_DEFAULTS,
+        Site.FIRST_JOB_NUMBER,
+        Site.MAX_ARRAY_ELEMENTS,
+        Site.MAX_ARRAY_INDEX,
+        Site.KEEP_FINISHED,
+        Site.COUNTED,
+        Site.HOST_GROUPS,
+        Placing.UNIT,
+        Placing.MEMORY_IS_CONSUMED,
+        Placing.ALL_MEMORY_BY_DEFAULT,
+        Placing.MAXIMUM,
+        Placing.OUTSIDE_BOUNDS_WAITS,
+        Placing.UNFIT_WAITS,
+        Placing.NODE_COUNT_WITHIN_HOSTS,
+        Placing.GPUS_PER_NODE_ONLY,
+        Placing.GPU_AWARE,
+        Placing.NODE_CHOICE,
+        Placing.EXACT_NODE_COUNTS,
+        Placing.ONE_TASK_PER_CORE,
+        Placing.FILL_SOCKETS,
+        Placing.PACK_NODES,
+        Placing.PASSING,
+        Placing.BACKFILL_WINDOW,
+        Placing.BACKFILL_DEPTH,
+        Placing.BACKFILL_CANDIDATES,
+        Node.CPUS,
+        Node.TOPOLOGY,
+        Node.MEMORY,
+        Node.SYSTEM_MEMORY,
+        Node.TEMPORARY_DISK,
+        Node.GPUS,
+        Node.FEATURES,
+        Node.ARCH,
+        Node.FACTS,
+        Node.COUNTED,
+        Node.WEIGHT,
+        Node.STATE,
+        Queue.NODES,
+        Queue.ROUTES,
+        Queue.ROUTED_ONLY,
+        Queue.CLOSED,
+        Queue.STOPPED,
+        Queue.TIER,
+        Queue.JOB_DEFAULTS,
+        Queue.MINIMUM,
+        Queue.MAXIMUM,
+        Queue.USERS,
+        Queue.GROUPS,
+        Queue.MAX_QUEUED,
+        Queue.MAX_QUEUED_PER_USER,
+        Queue.MAX_CPUS_PER_NODE,
+        Queue.OVERSUBSCRIPTION,
+        Queue.NODE_CHOICE);
+    return Set.copyOf(keys);
+  }
+
+  private ActsOn() {}
+}

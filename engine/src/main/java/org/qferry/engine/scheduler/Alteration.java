@@ -1,0 +1,157 @@
+package org.qferry.engine.scheduler;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import org.qferry.engine.admission.Admission;
+import org.qferry.engine.admission.QueueBounds;
+import org.qferry.engine.dependency.Resolver;
+import org.qferry.engine.dispatch.Ticket;
+import org.qferry.engine.jobs.Family;
+import org.qferry.model.cluster.Change;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.JobState;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Run;
+import org.qferry.model.job.Submission;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.ArraySpec;
+import org.qferry.model.request.value.Dependency;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Sourced;
+
+/** Changes a job's request, which must then be admitted again. */
+final class Alteration {
+  /** What can change without touching what a job holds or when it starts. */
+  private static final Set<Key<JobRequest, ?>> CHANGEABLE_WHILE_RUNNING =
+      Set.of(
+          Labels.NAME,
+          Labels.ACCOUNT,
+          Labels.QOS,
+          Labels.COMMENT,
+          Labels.MAIL_ON,
+          Labels.MAIL_TO,
+          Limits.WALLTIME,
+          Timing.RERUNNABLE);
+
+  private final Lifecycle jobs;
+
+  Alteration(Lifecycle jobs) {
+    this.jobs = jobs;
+  }
+
+  /**
+   * @param unfinished the jobs that {@code id} names, at least one
+   */
+  void apply(JobId id, List<Job> unfinished, Change.Alter alter) throws RefusedException {
+    Family family = jobs.table.familyOf(id);
+    Set<Key<JobRequest, ?>> keys = new HashSet<>(alter.changes().settings().keys());
+    keys.addAll(alter.removed());
+    boolean waiting = unfinished.stream().anyMatch(Job::isWaiting);
+    boolean onlyTheThrottle = keys.equals(Set.of(Timing.ARRAY));
+    if (!waiting && !onlyTheThrottle && !CHANGEABLE_WHILE_RUNNING.containsAll(keys)) {
+      throw new RefusedException(new Refusal.AlreadyStarted(id));
+    }
+    boolean partial =
+        unfinished.size() < family.size() - family.count(Dependency.ElementState.ENDED);
+    if (partial && (waiting || !keys.equals(Set.of(Limits.WALLTIME)))) {
+      throw new RefusedException(new Refusal.PartOfArray(id));
+    }
+    Submission altered =
+        waiting ? readmitted(family, alter, keys) : relabelled(unfinished.get(0), alter);
+    if (!partial) {
+      jobs.amend(altered);
+    }
+    if (keys.contains(Limits.WALLTIME)) {
+      unfinished.stream()
+          .filter(Job::isRunning)
+          .forEach(job -> retime(job.id(), altered.request()));
+    }
+  }
+
+  private static JobRequest changed(JobRequest old, Change.Alter alter) {
+    JobRequest request = old;
+    for (Key<JobRequest, ?> key : alter.removed()) {
+      request = request.without(key);
+    }
+    request = request.overlaidWith(alter.changes()).without(Timing.ARRAY);
+    // An array keeps its elements: only how many may run at once can change.
+    Sourced<ArraySpec> array = old.sourced(Timing.ARRAY).orElse(null);
+    if (array == null) {
+      return request;
+    }
+    OptionalInt atOnce = alter.changes().get(Timing.ARRAY).orElse(array.value()).atOnce();
+    return request.with(
+        Timing.ARRAY, new ArraySpec(array.value().ranges(), atOnce), array.origin());
+  }
+
+  private Submission relabelled(Job running, Change.Alter alter) throws RefusedException {
+    Site site = jobs.site().site();
+    Optional<QueueBounds.Breach> breach =
+        site.queue(running.queue())
+            .flatMap(queue -> QueueBounds.breach(alter.changes(), site, queue));
+    if (breach.isPresent()) {
+      throw new RefusedException(breach.get().refusal());
+    }
+    Submission old = running.submission();
+    return with(old, changed(old.request(), alter), old.queues());
+  }
+
+  private Submission readmitted(Family family, Change.Alter alter, Set<Key<JobRequest, ?>> keys)
+      throws RefusedException {
+    Submission old = family.submission();
+    JobRequest request = changed(old.request(), alter);
+    if (keys.contains(Timing.DEPENDENCY)) {
+      request =
+          new Resolver(jobs.table, family.user(), number -> number < jobs.nextNumber())
+              .resolve(request);
+    }
+    if (!keys.contains(Labels.QUEUES)) {
+      return with(
+          old, jobs.admission().recheck(request, alter.changes(), old.queues()), old.queues());
+    }
+    int own = family.size();
+    Admission.Census others =
+        (queue, user) ->
+            jobs.table.unfinished(queue, user) - (old.queues().get(0).equals(queue) ? own : 0);
+    Admission.Admitted moved =
+        jobs.admission().admit(request, Optional.of(old.submitter().account()), others);
+    return with(old, moved.request(), moved.queues());
+  }
+
+  private static Submission with(Submission old, JobRequest request, List<String> queues) {
+    return new Submission(
+        old.number(),
+        request,
+        old.submitter(),
+        old.submitted(),
+        old.firstQueue(),
+        queues,
+        old.warnings());
+  }
+
+  private void retime(JobId id, JobRequest request) {
+    Job job = jobs.table.job(id).orElseThrow();
+    JobState.Running running = (JobState.Running) job.state();
+    Run old = running.run();
+    Run run =
+        new Run(
+            old.ownNumber(),
+            old.queue(),
+            old.allocation(),
+            old.started(),
+            Ticket.timeLimit(request, old.started()));
+    Job retimed = job.in(new JobState.Running(run, running.phase()));
+    jobs.update(retimed);
+    jobs.dispatcher().retime(id, run);
+    jobs.act(new Decision.Retime(retimed));
+  }
+}

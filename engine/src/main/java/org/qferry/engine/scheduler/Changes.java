@@ -1,0 +1,109 @@
+package org.qferry.engine.scheduler;
+
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.qferry.engine.jobs.Family;
+import org.qferry.model.cluster.Change;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.JobState;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.quantity.Signal;
+
+/** Carries out what users ask to have done to jobs. All is checked before anything is changed. */
+final class Changes {
+  private final Lifecycle jobs;
+  private final Instant now;
+
+  Changes(Lifecycle jobs, Instant now) {
+    this.jobs = jobs;
+    this.now = now;
+  }
+
+  void apply(JobId id, List<Job> named, Change change) throws RefusedException {
+    if (named.isEmpty()) {
+      throw new RefusedException(new Refusal.UnknownJob(id));
+    }
+    if (change instanceof Change.Purge) {
+      purge(named);
+      return;
+    }
+    List<Job> unfinished = those(named, job -> !job.isFinished(), new Refusal.AlreadyFinished(id));
+    if (change instanceof Change.Cancel) {
+      unfinished.forEach(this::cancel);
+    } else if (change instanceof Change.Hold hold) {
+      unfinished.forEach(job -> changeHolds(job, holds -> holds.addAll(hold.holds())));
+    } else if (change instanceof Change.Release release) {
+      unfinished.forEach(job -> changeHolds(job, holds -> holds.removeAll(release.holds())));
+    } else if (change instanceof Change.Alter alter) {
+      new Alteration(jobs).apply(id, unfinished, alter);
+    } else {
+      those(unfinished, Job::isRunning, new Refusal.NotStarted(id))
+          .forEach(job -> signal(job, change));
+    }
+  }
+
+  private static List<Job> those(List<Job> jobs, Predicate<Job> test, Refusal ifNone)
+      throws RefusedException {
+    List<Job> those = jobs.stream().filter(test).toList();
+    if (those.isEmpty()) {
+      throw new RefusedException(ifNone);
+    }
+    return those;
+  }
+
+  private void purge(List<Job> named) {
+    named.forEach(jobs.retention::purge);
+    named.stream().filter(job -> !job.isFinished()).forEach(this::cancel);
+    Family family = jobs.table.familyOf(named.get(0).id());
+    if (family.isFinished()) {
+      jobs.retention.keep(family, jobs.site().site());
+    }
+  }
+
+  private void cancel(Job job) {
+    if (!(job.state() instanceof JobState.Running running)) {
+      jobs.finish(job, Ending.withoutExit(Ending.Cause.CANCELLED, now));
+    } else if (running.phase() != JobState.Phase.CANCELLING) {
+      Job cancelling = enter(job, running, JobState.Phase.CANCELLING);
+      jobs.act(new Decision.Stop(cancelling));
+      if (running.phase() == JobState.Phase.SUSPENDED) {
+        // A stopped process would not see the signal that asks it to end.
+        jobs.act(new Decision.Send(cancelling, Signal.CONT, false));
+      }
+    }
+  }
+
+  private void changeHolds(Job job, Consumer<Set<Job.Hold>> change) {
+    Set<Job.Hold> holds = new HashSet<>(job.holds());
+    change.accept(holds);
+    if (!holds.equals(job.holds())) {
+      jobs.update(
+          new Job(job.id(), job.submission(), job.state(), holds, job.rank(), job.starts()));
+    }
+  }
+
+  private void signal(Job job, Change change) {
+    JobState.Running running = (JobState.Running) job.state();
+    if (change instanceof Change.Send send) {
+      jobs.act(new Decision.Send(job, send.signal(), send.scriptOnly()));
+    } else if (change instanceof Change.Suspend && running.phase() == JobState.Phase.ACTIVE) {
+      jobs.act(
+          new Decision.Send(enter(job, running, JobState.Phase.SUSPENDED), Signal.STOP, false));
+    } else if (change instanceof Change.Resume && running.phase() == JobState.Phase.SUSPENDED) {
+      jobs.act(new Decision.Send(enter(job, running, JobState.Phase.ACTIVE), Signal.CONT, false));
+    }
+  }
+
+  private Job enter(Job job, JobState.Running running, JobState.Phase phase) {
+    Job changed = job.in(new JobState.Running(running.run(), phase));
+    jobs.update(changed);
+    return changed;
+  }
+}

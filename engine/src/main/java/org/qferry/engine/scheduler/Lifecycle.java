@@ -1,0 +1,281 @@
+package org.qferry.engine.scheduler;
+
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.qferry.engine.admission.Admission;
+import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.engine.capacity.Tenant;
+import org.qferry.engine.demand.Manner;
+import org.qferry.engine.dependency.Watchers;
+import org.qferry.engine.dispatch.Dispatcher;
+import org.qferry.engine.dispatch.Start;
+import org.qferry.engine.jobs.Family;
+import org.qferry.engine.jobs.JobTable;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.JobState;
+import org.qferry.model.job.Run;
+import org.qferry.model.job.Submission;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.Dependency;
+import org.qferry.model.site.Site;
+
+/** Moves jobs from waiting to running to finished, and keeps every index in step. */
+final class Lifecycle {
+  final JobTable table = new JobTable();
+  private final Watchers watchers = new Watchers();
+  final Retention retention = new Retention(table, watchers);
+  private final Throttles throttles = new Throttles();
+  private final Alarms<JobId> alarms = new Alarms<>();
+
+  /** Jobs, or with no index whole submissions, whose reasons to wait may have changed. */
+  private final Deque<JobId> toReview = new ArrayDeque<>();
+
+  /** What keeps each waiting job from being ready. A ready job has none. */
+  private final Map<JobId, WaitReason> obstacles = new HashMap<>();
+
+  private Outbox outbox = new Outbox();
+  private SiteIndex site;
+  private Admission admission;
+  private Dispatcher dispatcher;
+  private long nextNumber;
+
+  Lifecycle(Site site, long nextNumber, Collection<Job> stored) {
+    this.site = new SiteIndex(site);
+    this.nextNumber = nextNumber;
+    admission = new Admission(this.site);
+    dispatcher = new Dispatcher(this.site);
+    for (Job job : stored) {
+      table.put(job);
+      long number = Math.max(job.id().number(), job.run().map(Run::ownNumber).orElse(0L));
+      this.nextNumber = Math.max(this.nextNumber, number + 1);
+      if (job.state() instanceof JobState.Waiting waiting) {
+        obstacles.put(job.id(), waiting.reason());
+      }
+    }
+    table.families().stream()
+        .filter(f -> !f.isFinished())
+        .forEach(f -> watchers.watch(f.submission()));
+    takeInAllJobs();
+  }
+
+  void reconfigure(Site changed) {
+    site = new SiteIndex(changed);
+    admission = new Admission(site);
+    dispatcher = new Dispatcher(site);
+    takeInAllJobs();
+  }
+
+  private void takeInAllJobs() {
+    nextNumber = Math.max(nextNumber, site.site().get(Site.FIRST_JOB_NUMBER).orElse(0L));
+    for (Family family : table.families()) {
+      if (family.isFinished()) {
+        retention.keep(family, site.site());
+      } else {
+        throttles.reset(family);
+        family.jobs().stream().filter(Job::isRunning).forEach(this::occupy);
+        toReview.add(JobId.of(family.number()));
+      }
+    }
+  }
+
+  private void occupy(Job job) {
+    Run run = job.run().orElseThrow();
+    Tenant.Claim claim =
+        Manner.claim(job.request(), site.pool(run.queue()).map(SiteIndex.Pool::queue));
+    dispatcher.occupy(new Tenant(job.id(), job.owner().user(), run.queue(), claim), run);
+  }
+
+  SiteIndex site() {
+    return site;
+  }
+
+  Admission admission() {
+    return admission;
+  }
+
+  Dispatcher dispatcher() {
+    return dispatcher;
+  }
+
+  long nextNumber() {
+    return nextNumber;
+  }
+
+  Optional<Instant> nextWakeUp() {
+    return Stream.of(alarms.next(), retention.nextExpiry())
+        .flatMap(Optional::stream)
+        .min(Comparator.naturalOrder());
+  }
+
+  /** A new submission, which must have the next number. */
+  void add(Submission submission) {
+    nextNumber++;
+    outbox.accepted(submission);
+    long number = submission.number();
+    Set<Job.Hold> holds = submission.request().is(Timing.HELD) ? Set.of(Job.Hold.USER) : Set.of();
+    JobState waiting = new JobState.Waiting(new WaitReason.Undecided());
+    submission
+        .request()
+        .get(Timing.ARRAY)
+        .map(array -> array.indexes().mapToObj(index -> JobId.of(number, index)))
+        .orElseGet(() -> Stream.of(JobId.of(number)))
+        .forEach(id -> update(new Job(id, submission, waiting, holds, number, 0)));
+    watchers.watch(submission);
+  }
+
+  /** Replaces a submission for all its jobs. */
+  void amend(Submission submission) {
+    Family family = table.familyOf(JobId.of(submission.number()));
+    Submission before = family.submission();
+    table.amend(submission);
+    outbox.accepted(submission);
+    retention.noLongerNeededBy(family.number());
+    watchers.watch(submission);
+    throttles.reset(family);
+    for (Job job : family.jobs()) {
+      outbox.changed(job);
+      dispatcher.withdraw(job.id());
+    }
+    toReview.add(JobId.of(family.number()));
+    reviewNamesake(before);
+  }
+
+  /** Records a change to a job, and has all whom it may affect looked at again. */
+  void update(Job job) {
+    table.put(job);
+    outbox.changed(job);
+    if (job.isWaiting()) {
+      toReview.add(job.id());
+    }
+    toReview.addAll(watchers.affectedBy(job, table.familyOf(job.id())));
+  }
+
+  void act(Decision decision) {
+    outbox.act(decision);
+  }
+
+  void finish(Job job, Ending ending) {
+    if (job.isRunning()) {
+      dispatcher.release(job.id());
+    }
+    stopWaiting(job.id());
+    throttles.leave(job).ifPresent(toReview::add);
+    update(job.in(new JobState.Finished(job.run(), ending)));
+    Family family = table.familyOf(job.id());
+    if (family.isFinished()) {
+      throttles.reset(family);
+      retention.noLongerNeededBy(family.number());
+      retention.keep(family, site.site());
+      reviewNamesake(family.submission());
+    }
+  }
+
+  /** The next of its name may have been waiting for it to go. */
+  private void reviewNamesake(Submission gone) {
+    table
+        .firstUnfinishedNamesake(gone)
+        .flatMap(table::family)
+        .filter(next -> next.number() > gone.number() && next.request().has(Timing.DEPENDENCY))
+        .ifPresent(next -> toReview.add(JobId.of(next.number())));
+  }
+
+  private void stopWaiting(JobId id) {
+    dispatcher.withdraw(id);
+    obstacles.remove(id);
+    alarms.clear(id);
+  }
+
+  /** Does all that follows from the changes so far, and returns what was decided. */
+  List<Decision> settle(Instant now) {
+    toReview.addAll(alarms.due(now));
+    Optional<Start> start;
+    do {
+      while (!toReview.isEmpty()) {
+        JobId id = toReview.remove();
+        table.family(id.number()).ifPresent(family -> review(family, id, now));
+      }
+      start = dispatcher.startNext(now);
+      start.ifPresent(next -> start(next, now));
+    } while (start.isPresent());
+    retention.forgetExpired(now, outbox);
+    List<Decision> decisions = outbox.drain(this::withObstacle);
+    outbox = new Outbox();
+    return decisions;
+  }
+
+  private void review(Family family, JobId id, Instant now) {
+    Readiness readiness = new Readiness(family.submission(), admission, table);
+    for (Job job : family.jobs(id)) {
+      if (job.isWaiting()) {
+        review(job, readiness, now);
+      }
+    }
+  }
+
+  private void review(Job job, Readiness readiness, Instant now) {
+    Readiness.Finding finding = readiness.of(job, now);
+    if (finding.end().isPresent()) {
+      finish(job, Ending.withoutExit(finding.end().get(), now));
+      return;
+    }
+    finding.recheck().ifPresentOrElse(at -> alarms.set(job.id(), at), () -> alarms.clear(job.id()));
+    Optional<WaitReason> obstacle = finding.obstacle();
+    if (obstacle.isPresent()) {
+      throttles.leave(job).ifPresent(toReview::add);
+    } else if (!throttles.pass(job)) {
+      obstacle = Optional.of(new WaitReason.ArrayLimit(Throttles.limit(job).orElseThrow()));
+    }
+    if (obstacle.isPresent()) {
+      obstacles.put(job.id(), obstacle.get());
+      dispatcher.withdraw(job.id());
+    } else if (dispatcher.tickets(job.id()).isEmpty()) {
+      obstacles.remove(job.id());
+      dispatcher.enqueue(job.id(), readiness.tickets(job.id(), job.rank()));
+    }
+  }
+
+  private void start(Start start, Instant now) {
+    Job job = table.job(start.ticket().job()).orElseThrow();
+    stopWaiting(job.id());
+    Run run =
+        new Run(ownNumber(job), start.ticket().queue(), start.allocation(), now, start.timeLimit());
+    JobState running = new JobState.Running(run, JobState.Phase.ACTIVE);
+    Job started =
+        new Job(job.id(), job.submission(), running, job.holds(), job.rank(), job.starts() + 1);
+    update(started);
+    outbox.act(new Decision.Start(started));
+  }
+
+  /** Where elements get numbers of their own, the last to leave the queue keeps the array's. */
+  private long ownNumber(Job job) {
+    Family family = table.familyOf(job.id());
+    boolean last = family.count(Dependency.ElementState.STARTED) == family.size() - 1;
+    return job.request().is(Timing.OWN_ELEMENT_NUMBERS) && !last ? nextNumber++ : family.number();
+  }
+
+  private Job withObstacle(Job job) {
+    WaitReason obstacle = obstacles.get(job.id());
+    return job.isWaiting()
+        ? job.in(new JobState.Waiting(obstacle != null ? obstacle : new WaitReason.Undecided()))
+        : job;
+  }
+
+  /** A waiting job with its present reason, which is worked out only when someone asks. */
+  Job withReason(Job job) {
+    return job.isWaiting() && !obstacles.containsKey(job.id())
+        ? job.in(new JobState.Waiting(dispatcher.reason(job.id())))
+        : withObstacle(job);
+  }
+}

@@ -1,0 +1,104 @@
+package org.qferry.engine.scheduler;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.qferry.engine.admission.Admission;
+import org.qferry.engine.admission.Prospect;
+import org.qferry.engine.dependency.Conditions;
+import org.qferry.engine.dependency.Verdict;
+import org.qferry.engine.dispatch.Ticket;
+import org.qferry.engine.jobs.JobTable;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.Submission;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Timing;
+
+/** Finds what, other than a lack of room, keeps the jobs of one submission from starting. */
+final class Readiness {
+  private final Submission submission;
+  private final Admission admission;
+  private final JobTable table;
+  private @Nullable List<Prospect> prospects;
+
+  /**
+   * @param end why the job is to end without starting
+   * @param obstacle absent if it is ready
+   * @param recheck when the mere passing of time will change this
+   */
+  record Finding(
+      Optional<Ending.Cause> end, Optional<WaitReason> obstacle, Optional<Instant> recheck) {}
+
+  Readiness(Submission submission, Admission admission, JobTable table) {
+    this.submission = submission;
+    this.admission = admission;
+    this.table = table;
+  }
+
+  Finding of(Job job, Instant now) {
+    JobRequest request = submission.request();
+    Optional<Instant> deadline = request.get(Timing.DEADLINE);
+    Optional<Instant> begin = request.get(Timing.BEGIN).filter(now::isBefore);
+    Optional<Verdict> verdict =
+        request
+            .get(Timing.DEPENDENCY)
+            .map(condition -> Conditions.judge(condition, job, table, now));
+    Optional<Ending.Cause> end = Optional.empty();
+    if (deadline.filter(at -> !at.isAfter(now)).isPresent()) {
+      end = Optional.of(Ending.Cause.TIME_LIMIT);
+    } else if (verdict.filter(Verdict::isUnmeetable).isPresent()
+        && request.is(Timing.CANCEL_IF_UNMEETABLE)) {
+      end = Optional.of(Ending.Cause.UNMEETABLE_DEPENDENCY);
+    }
+    Optional<WaitReason> obstacle =
+        Optional.<WaitReason>of(new WaitReason.Held())
+            .filter(held -> !job.holds().isEmpty())
+            .or(() -> verdict.filter(v -> !v.holds()).map(Readiness::reason))
+            .or(() -> begin.map(WaitReason.BeforeBeginTime::new))
+            .or(this::barred);
+    Optional<Instant> recheck =
+        Stream.of(deadline, begin, verdict.flatMap(Verdict::recheck))
+            .flatMap(Optional::stream)
+            .min(Comparator.naturalOrder());
+    return new Finding(end, obstacle, recheck);
+  }
+
+  private static WaitReason reason(Verdict verdict) {
+    return verdict.settled()
+        ? new WaitReason.DependencyUnmeetable(verdict.cause())
+        : new WaitReason.OnDependency(verdict.cause());
+  }
+
+  /** The reason of its first queue, if none of them is open to it. */
+  Optional<WaitReason> barred() {
+    return prospects().stream().anyMatch(Prospect.Open.class::isInstance)
+        ? Optional.empty()
+        : Optional.of(((Prospect.Barred) prospects().get(0)).reason());
+  }
+
+  /** One for each queue that is open to it. */
+  List<Ticket> tickets(JobId job, long rank) {
+    List<Ticket> tickets = new ArrayList<>(1);
+    for (Prospect prospect : prospects()) {
+      if (prospect instanceof Prospect.Open open) {
+        tickets.add(
+            Ticket.of(job, rank, tickets.size(), submission.submitter().account().user(), open));
+      }
+    }
+    return tickets;
+  }
+
+  List<Prospect> prospects() {
+    if (prospects == null) {
+      prospects = admission.prospects(submission.request(), submission.queues());
+    }
+    return prospects;
+  }
+}

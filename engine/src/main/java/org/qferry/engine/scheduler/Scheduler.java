@@ -1,0 +1,190 @@
+package org.qferry.engine.scheduler;
+
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.qferry.engine.admission.Admission;
+import org.qferry.engine.capacity.Ledger;
+import org.qferry.engine.dependency.Resolver;
+import org.qferry.model.cluster.NodeStatus;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Forecast;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.JobState;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
+import org.qferry.model.job.Submitter;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Timing;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
+
+/**
+ * A site's queue, as a state machine: the same events at the same times give the same decisions. It
+ * is not safe to call from two threads at once.
+ */
+public final class Scheduler {
+  /** Every key of a request, chunk, site, node or queue that is honoured here. */
+  public static final Set<Key<?, ?>> ACTS_ON = ActsOn.keys();
+
+  private final Lifecycle jobs;
+
+  /**
+   * Starts nothing until its first event.
+   *
+   * @param stored the jobs of an earlier scheduler, as its decisions left them
+   */
+  public Scheduler(Site site, long nextNumber, Collection<Job> stored) {
+    jobs = new Lifecycle(site, nextNumber, stored);
+  }
+
+  /**
+   * @throws RefusedException having changed nothing
+   */
+  public List<Decision> apply(Event event, Instant now) throws RefusedException {
+    if (event instanceof Event.Submitted submitted) {
+      submit(submitted, now);
+    } else if (event instanceof Event.Requested requested) {
+      JobId id = jobs.table.canonical(requested.id());
+      new Changes(jobs, now).apply(id, listed(id).toList(), requested.change());
+    } else if (event instanceof Event.Ended ended) {
+      // An end can be reported twice, around a restart.
+      jobs.table.job(ended.id()).filter(Job::isRunning).ifPresent(job -> end(job, ended.ending()));
+    } else if (event instanceof Event.Reconfigured reconfigured) {
+      jobs.reconfigure(reconfigured.site());
+    }
+    return jobs.settle(now);
+  }
+
+  private void submit(Event.Submitted event, Instant now) throws RefusedException {
+    Submission submission = admit(event, now);
+    Collection<Submission> followers =
+        resolver(event.submitter()).followers(submission.request(), submission.number());
+    jobs.add(submission);
+    followers.forEach(jobs::amend);
+  }
+
+  private Submission admit(Event.Submitted event, Instant now) throws RefusedException {
+    Submitter submitter = event.submitter();
+    Admission.Admitted admitted =
+        jobs.admission().admit(event.request(), Optional.of(submitter.account()), jobs.table);
+    JobRequest request = resolver(submitter).resolve(admitted.request());
+    return new Submission(
+        jobs.nextNumber(),
+        request,
+        submitter,
+        now,
+        admitted.firstQueue(),
+        admitted.queues(),
+        event.warnings());
+  }
+
+  private Resolver resolver(Submitter submitter) {
+    long first = site().get(Site.FIRST_JOB_NUMBER).orElse(0L);
+    return new Resolver(
+        jobs.table,
+        submitter.account().user(),
+        number -> number >= first && number < jobs.nextNumber());
+  }
+
+  private void end(Job job, Ending ending) {
+    boolean cancelled =
+        job.state() instanceof JobState.Running running
+            && running.phase() == JobState.Phase.CANCELLING;
+    jobs.finish(
+        job,
+        cancelled
+            ? new Ending(
+                Ending.Cause.CANCELLED, ending.exit(), ending.usage(), ending.at(), ending.notes())
+            : ending);
+  }
+
+  /** When a {@link Event.Tick} is next due. Empty if only an event can change anything. */
+  public Optional<Instant> nextWakeUp() {
+    return jobs.nextWakeUp();
+  }
+
+  /** The lowest number that no job has had. A start can use one up, as a submission does. */
+  public long nextNumber() {
+    return jobs.nextNumber();
+  }
+
+  public Site site() {
+    return jobs.site().site();
+  }
+
+  /** In the order of their ids. */
+  public List<Job> jobs() {
+    return jobs.table.families().stream()
+        .flatMap(family -> family.jobs().stream())
+        .filter(jobs.retention::isListed)
+        .map(jobs::withReason)
+        .toList();
+  }
+
+  /** The job, all of an array's elements, or one element by its index or its own number. */
+  public List<Job> jobs(JobId id) {
+    return listed(jobs.table.canonical(id)).map(jobs::withReason).toList();
+  }
+
+  private Stream<Job> listed(JobId id) {
+    return jobs.table.family(id.number()).stream()
+        .flatMap(family -> family.jobs(id).stream())
+        .filter(jobs.retention::isListed);
+  }
+
+  public List<NodeStatus> nodes() {
+    Ledger ledger = jobs.dispatcher().ledger();
+    return jobs.site().machines().stream()
+        .map(
+            machine ->
+                new NodeStatus(
+                    machine.node(),
+                    ledger.node(machine.index()).holdings().stream()
+                        .map(h -> new NodeStatus.Tenant(h.tenant().job(), h.share()))
+                        .toList()))
+        .toList();
+  }
+
+  public boolean hasUnfinishedJobs() {
+    return jobs.table.hasUnfinished();
+  }
+
+  /**
+   * Where and when a job would run, were it submitted now. Changes nothing.
+   *
+   * @throws RefusedException if it would be refused, or could not start until the site changes
+   */
+  public Forecast forecast(JobRequest request, Submitter submitter, Instant now)
+      throws RefusedException {
+    Submission submission = admit(new Event.Submitted(request, submitter, List.of()), now);
+    Readiness readiness = new Readiness(submission, jobs.admission(), jobs.table);
+    Instant from = request.get(Timing.BEGIN).filter(now::isBefore).orElse(now);
+    Forecast soonest =
+        readiness.tickets(JobId.of(submission.number()), submission.number()).stream()
+            .flatMap(ticket -> jobs.dispatcher().forecast(ticket, now).stream())
+            .min(Comparator.comparing(forecast -> forecast.start().orElse(Instant.MAX)))
+            .orElseThrow(
+                () ->
+                    new RefusedException(
+                        Admission.finalCause(readiness.prospects().get(0))
+                            .orElseGet(
+                                () ->
+                                    new Refusal.Unavailable(
+                                        "the queue or the nodes that the job needs are not in service"))));
+    boolean unknown = request.is(Timing.HELD) || request.has(Timing.DEPENDENCY);
+    return new Forecast(
+        soonest.queue(),
+        soonest.allocation(),
+        soonest
+            .start()
+            .filter(start -> !unknown)
+            .map(start -> start.isBefore(from) ? from : start));
+  }
+}

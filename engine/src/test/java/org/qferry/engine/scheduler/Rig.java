@@ -1,0 +1,206 @@
+package org.qferry.engine.scheduler;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.model.Environment;
+import org.qferry.model.cluster.Change;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.job.Account;
+import org.qferry.model.job.Allocation;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.JobState;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submitter;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.quantity.Umask;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.SourceFile;
+import org.qferry.translators.script.CommandLine;
+import org.qferry.translators.script.Context;
+import org.qferry.translators.script.JobReader;
+import org.qferry.translators.script.JobReaders;
+import org.qferry.translators.script.Reading;
+import org.qferry.translators.site.SiteReader;
+import org.qferry.translators.site.SiteReading;
+
+/** A scheduler with a clock and a store of its own, driven with real submit options. */
+public final class Rig {
+  public static final Instant START = Instant.parse("2030-01-07T08:00:00Z");
+
+  /** What a store would hold, had it followed the decisions. */
+  final Map<JobId, Job> stored = new TreeMap<>();
+
+  Scheduler scheduler;
+  Instant now = START;
+  String user = "ann";
+  List<Decision> last = List.of();
+
+  public Rig(Site site) {
+    scheduler = new Scheduler(site, 1, List.of());
+  }
+
+  /** From the lines of a slurm.conf. */
+  public static Site slurmSite(String... lines) {
+    return slurmSite(List.of(lines), List.of());
+  }
+
+  public static Site slurmSite(List<String> slurmConf, List<String> gresConf) {
+    List<SourceFile> files = new ArrayList<>();
+    files.add(SourceFile.of("slurm.conf", String.join("\n", slurmConf) + "\n"));
+    if (!gresConf.isEmpty()) {
+      files.add(SourceFile.of("gres.conf", String.join("\n", gresConf) + "\n"));
+    }
+    SiteReading reading = SiteReader.of(files);
+    assertThat(reading.diagnostics()).noneMatch(Diagnostic::isError);
+    return reading.site();
+  }
+
+  public Scheduler scheduler() {
+    return scheduler;
+  }
+
+  public Submitter submitter() {
+    Account account =
+        new Account(user, 1000, user, 1000, List.of(user), "/home/" + user, "/bin/sh");
+    return new Submitter(account, "head", Bytes.of("/home/" + user), new Umask(18));
+  }
+
+  public Reading read(Dialect dialect, List<String> options, Map<String, String> variables) {
+    JobReader reader = JobReaders.of(dialect);
+    CommandLine line = reader.parse(options.stream().map(Bytes::of).toList());
+    Context context =
+        Context.toSubmit(
+            Environment.of(variables),
+            now.atZone(ZoneOffset.UTC),
+            Optional.of(scheduler.site()),
+            path -> false);
+    return reader.read(line, Optional.of(SourceFile.of("job.sh", "#!/bin/sh\ntrue\n")), context);
+  }
+
+  /** A command line such as {@code qsub -l nodes=2}. A word in single quotes may hold blanks. */
+  public JobRequest request(String command) {
+    List<String> words =
+        Pattern.compile("'([^']*)'|\\S+")
+            .matcher(command)
+            .results()
+            .map(m -> m.group(1) != null ? m.group(1) : m.group())
+            .toList();
+    Dialect dialect =
+        Map.of("qsub", Dialect.PBS, "bsub", Dialect.LSF, "sbatch", Dialect.SLURM).get(words.get(0));
+    Reading reading = read(dialect, words.subList(1, words.size()), Map.of());
+    assertThat(reading.mistakes()).isEmpty();
+    return reading.request();
+  }
+
+  public JobId submit(String command) throws RefusedException {
+    return submit(request(command));
+  }
+
+  public JobId submit(JobRequest request) throws RefusedException {
+    JobId id = JobId.of(scheduler.nextNumber());
+    apply(new Event.Submitted(request, submitter(), List.of()));
+    return id;
+  }
+
+  /** Fails unless the command is refused, and changes nothing. */
+  public Refusal refusal(String command) {
+    return refusal(new Event.Submitted(request(command), submitter(), List.of()));
+  }
+
+  Refusal refusal(Event event) {
+    List<Job> before = scheduler.jobs();
+    long number = scheduler.nextNumber();
+    try {
+      apply(event);
+    } catch (RefusedException e) {
+      assertThat(scheduler.jobs()).isEqualTo(before);
+      assertThat(scheduler.nextNumber()).isEqualTo(number);
+      return e.refusal();
+    }
+    throw new AssertionError("not refused: " + event);
+  }
+
+  public void apply(Event event) throws RefusedException {
+    last = scheduler.apply(event, now);
+    for (Decision decision : last) {
+      if (decision instanceof Decision.Changed changed) {
+        stored.put(changed.job().id(), changed.job());
+      } else if (decision instanceof Decision.Forget forget) {
+        stored.keySet().removeIf(id -> id.number() == forget.number());
+      }
+    }
+  }
+
+  public void change(JobId id, Change change) throws RefusedException {
+    apply(new Event.Requested(id, change));
+  }
+
+  public void exit(JobId id, int code) throws RefusedException {
+    Optional<Ending.Exit> exit = Optional.of(new Ending.Exit.WithCode(code));
+    apply(
+        new Event.Ended(
+            id, new Ending(Ending.Cause.BY_ITSELF, exit, Ending.Usage.NONE, now, List.of())));
+  }
+
+  /** Cancels a job, and lets its processes end. */
+  public void cancel(JobId id) throws RefusedException {
+    change(id, new Change.Cancel());
+    exit(id, 143);
+  }
+
+  public void pass(Duration time) throws RefusedException {
+    now = now.plus(time);
+    apply(new Event.Tick());
+  }
+
+  public void restart() throws RefusedException {
+    restart(scheduler.site());
+  }
+
+  public void restart(Site site) throws RefusedException {
+    scheduler = new Scheduler(site, scheduler.nextNumber(), List.copyOf(stored.values()));
+    apply(new Event.Tick());
+  }
+
+  public Job job(JobId id) {
+    return scheduler.jobs(id).get(0);
+  }
+
+  public WaitReason reason(JobId id) {
+    return ((JobState.Waiting) job(id).state()).reason();
+  }
+
+  public Allocation allocation(JobId id) {
+    return job(id).run().orElseThrow().allocation();
+  }
+
+  /** As in {@code n1*4 n2*2}. */
+  public String tasks(JobId id) {
+    return allocation(id).nodes().stream()
+        .map(share -> share.node() + "*" + share.tasks())
+        .collect(joining(" "));
+  }
+
+  /** A letter for each listed job: Waiting, Running or Finished. */
+  public String states() {
+    return scheduler.jobs().stream()
+        .map(job -> job.isWaiting() ? "W" : job.isRunning() ? "R" : "F")
+        .collect(joining());
+  }
+}
