@@ -39,9 +39,14 @@ public record Scope(Map<Dimension, String> names) {
   }
 
   public Scope and(Dimension dimension, String name) {
-    Map<Dimension, String> more = new HashMap<>(names);
-    more.put(dimension, name);
-    return new Scope(more);
+    return and(of(dimension, name));
+  }
+
+  /** With the other's names, where both have a dimension. */
+  public Scope and(Scope other) {
+    Map<Dimension, String> both = new HashMap<>(names);
+    both.putAll(other.names);
+    return new Scope(both);
   }
 
   public Optional<String> name(Dimension dimension) {

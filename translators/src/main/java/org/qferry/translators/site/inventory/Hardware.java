@@ -61,8 +61,11 @@ public final class Hardware {
     if (!parts.isEmpty()) {
       offerProcessors(node);
     }
-    Stream.of(Node.MEMORY, Node.SYSTEM_MEMORY, Node.TEMPORARY_DISK)
-        .forEach(key -> offer(node, key));
+    // Slurm drains a node that has less memory than is declared.
+    others
+        .sourced(Node.MEMORY)
+        .ifPresent(size -> node.lower(Node.MEMORY, size.value(), size.origin()));
+    Stream.of(Node.SYSTEM_MEMORY, Node.TEMPORARY_DISK).forEach(key -> offer(node, key));
     offer(node, Node.GPUS);
     offer(node, Node.COUNTED);
   }

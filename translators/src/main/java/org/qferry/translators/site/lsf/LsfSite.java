@@ -1,14 +1,115 @@
 package org.qferry.translators.site.lsf;
 
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import org.qferry.model.job.Refusal.CannotFit.Need;
+import org.qferry.model.site.Placing;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.SourceFile;
+import org.qferry.translators.site.files.FileKind;
 import org.qferry.translators.site.files.SiteFiles;
 import org.qferry.translators.site.inventory.Inventory;
+import org.qferry.translators.site.ledger.Ledger;
+import org.qferry.translators.site.ledger.Verdict;
+import org.qferry.translators.site.reading.Draft;
 import org.qferry.translators.site.reading.SiteDraft;
+import org.qferry.translators.site.reading.Values;
 
-/** Reads a site of this system. */
+/** Reads an Openlava or LSF site. */
 public final class LsfSite {
-  private LsfSite() {}
+  static final Origin DEFAULT = new Origin.Default("Openlava");
+
+  private final SiteDraft draft;
+  private final Ledger ledger;
+  private final List<Section> sections = new ArrayList<>();
+
+  private LsfSite(SiteDraft draft) {
+    this.draft = draft;
+    this.ledger = draft.ledger();
+  }
 
   public static void read(SiteFiles files, SiteDraft draft) {
+    new LsfSite(draft).read(files);
+  }
+
+  /**
+   * Sections are taken by kind, whichever file has them, so that a name is defined before its use.
+   */
+  private void read(SiteFiles files) {
+    setOwnBehaviour(draft.site());
+    files.take(FileKind.LSF_CONF).forEach(file -> LsfParameters.readConf(file, draft));
+    files.take(FileKind.LSF_SECTIONS).forEach(file -> sections.addAll(Section.of(file, ledger)));
+    take("PARAMETERS CLUSTERADMINS").forEach(section -> LsfParameters.read(section, draft));
+    take("CLUSTER").forEach(this::readClusterName);
+
+    LsfHosts hosts = new LsfHosts(draft);
+    take("HOSTMODEL").forEach(hosts::readModels);
+    take("HOSTTYPE RESOURCE")
+        .forEach(
+            section ->
+                section.ruleOnAll(
+                    Verdict.notApplicable("Slurm needs no list of the names that hosts may use"),
+                    ledger));
+    List<Section> hostTables = take("HOST");
+    hostTables.stream().filter(table -> table.hasColumn("HOSTNAME")).forEach(hosts::readCluster);
+    List<SourceFile> reports = files.take(FileKind.LSHOSTS);
+    boolean addsNodes = draft.nodes().isEmpty();
+    reports.forEach(file -> Lshosts.read(file, draft, addsNodes));
     Inventory.read(files, draft);
+    take("RESOURCEMAP").forEach(hosts::readResourceMap);
+    Groups hostGroups = Groups.ofHosts(draft);
+    take("HOSTGROUP").forEach(hostGroups::define);
+    hosts.readBatch(
+        hostTables.stream().filter(table -> !table.hasColumn("HOSTNAME")).toList(), hostGroups);
+
+    Groups userGroups = Groups.ofUsers(draft);
+    take("USERGROUP").forEach(userGroups::define);
+    LsfLimits limits = new LsfLimits(draft, userGroups);
+    take("USER").forEach(limits::readUsers);
+    LsfQueues queues = new LsfQueues(draft, hostGroups, userGroups);
+    take("QUEUE").forEach(queues::read);
+    take("LIMIT").forEach(limits::readLimit);
+    sections.forEach(
+        section ->
+            section.ruleOnAll(
+                Verdict.dropped(
+                    "sections of kind " + section.title() + " are not converted",
+                    "Carry it over by hand."),
+                ledger));
+  }
+
+  private static void setOwnBehaviour(Draft<Site> site) {
+    site.set(Site.ROOT_MAY_NOT_SUBMIT, true, DEFAULT);
+    site.set(Site.MAX_ARRAY_ELEMENTS, 1000, DEFAULT);
+    site.set(Site.KEEP_FINISHED, Duration.ofHours(1), DEFAULT);
+    site.set(Site.KILL_DELAY, Duration.ofSeconds(10), DEFAULT);
+    site.set(Placing.MEMORY_IS_CONSUMED, true, DEFAULT);
+    site.set(Placing.NODE_CHOICE, Placing.NodeChoice.IN_ORDER, DEFAULT);
+    site.set(Placing.PASSING, Placing.Passing.ALWAYS, DEFAULT);
+    site.set(
+        Placing.UNFIT_WAITS, List.copyOf(EnumSet.complementOf(EnumSet.of(Need.CPUS))), DEFAULT);
+  }
+
+  private List<Section> take(String kinds) {
+    List<String> wanted = Values.names(kinds);
+    List<Section> taken =
+        sections.stream().filter(section -> wanted.contains(section.kind())).toList();
+    sections.removeIf(section -> wanted.contains(section.kind()));
+    return taken;
+  }
+
+  private void readClusterName(Section section) {
+    for (Section.Row row : section.rows("CLUSTERNAME", ledger)) {
+      draft.site().offer(Site.CLUSTER_NAME, row.key().value(), row.key().place());
+      row.entries()
+          .forEach(
+              entry ->
+                  ledger.rule(
+                      entry.setting().place(),
+                      Verdict.notApplicable("a setting of LSF's daemons")));
+    }
   }
 }

@@ -64,6 +64,15 @@ public final class Draft<O> implements HasSettings<O> {
     settings = settings.withDefault(key, value, from);
   }
 
+  /** Of two figures for one thing, the lower counts. */
+  public <T extends Comparable<T>> void lower(Key<O, T> key, T value, Origin from) {
+    if (get(key).filter(old -> old.compareTo(value) <= 0).isPresent()) {
+      offer(key, value, from);
+    } else {
+      set(key, value, from);
+    }
+  }
+
   /** A switch is a key only while it is on. */
   public void setSwitch(Key<O, Boolean> key, boolean on, Origin from) {
     if (on) {

@@ -23,6 +23,8 @@ public final class Line {
   public enum Comments {
     /** At any {@code #} that has no backslash before it. */
     UNLESS_ESCAPED,
+    /** The same, except that {@code #INCLUDE} is a keyword. */
+    UNLESS_INCLUDE,
     /** At a {@code #} outside double quotes. */
     UNLESS_QUOTED,
     /** Only at the start of a line; the grammar knows of any others. */
@@ -86,7 +88,8 @@ public final class Line {
       return text.stripLeading().startsWith("#") ? "" : text;
     }
     boolean quoted = false;
-    for (int i = 0; i < text.length(); i++) {
+    int first = comments == Comments.UNLESS_INCLUDE && text.matches("(?s)#INCLUDE\\h.*") ? 1 : 0;
+    for (int i = first; i < text.length(); i++) {
       quoted ^= comments == Comments.UNLESS_QUOTED && text.charAt(i) == '"';
       if (text.charAt(i) == '#' && !quoted && (i == 0 || text.charAt(i - 1) != '\\')) {
         return text.substring(0, i);

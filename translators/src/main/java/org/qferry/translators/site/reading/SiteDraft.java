@@ -11,15 +11,20 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.Dialect;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
+import org.qferry.model.source.Sourced;
 import org.qferry.translators.site.ledger.Ledger;
 import org.qferry.translators.site.ledger.SiteCode;
+import org.qferry.translators.site.ledger.Verdict;
 
 /** A site under construction, to which each of its files adds. */
 public final class SiteDraft {
@@ -110,6 +115,34 @@ public final class SiteDraft {
               .withRemedy("Define it, or take it out of this list."));
     }
     return List.copyOf(known);
+  }
+
+  /** Sets a list of nodes, which means nothing in a site whose nodes are not known. */
+  public <O> void setNodes(
+      Draft<O> owner, Key<O, List<String>> key, List<String> names, Origin from) {
+    if (nodes.isEmpty()) {
+      ledger.rule(
+          from,
+          Verdict.dropped(
+              "the site's nodes are not known", "Add the list of nodes, and convert again."));
+    } else {
+      owner.set(key, names, from);
+    }
+  }
+
+  /** Keeps a queue to those of its nodes that have all these features. */
+  public void confine(Draft<Queue> queue, List<String> features, Origin from) {
+    confine(queue, node -> node.list(Node.FEATURES).containsAll(features), from);
+  }
+
+  public void confine(Draft<Queue> queue, Predicate<Draft<Node>> suits, Origin from) {
+    Optional<Sourced<List<String>>> before = queue.sourced(Queue.NODES);
+    Stream<Draft<Node>> candidates =
+        before
+            .map(names -> names.value().stream().map(nodes::get))
+            .orElseGet(() -> nodes().stream());
+    before.ifPresent(names -> ledger.follows(names.origin(), from));
+    setNodes(queue, Queue.NODES, candidates.filter(suits).map(Draft::name).toList(), from);
   }
 
   /** A host list short enough for a message. */

@@ -18,6 +18,7 @@ import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Sourced;
+import org.qferry.translators.script.slurm.SlurmValues;
 import org.qferry.translators.site.ledger.SiteCode;
 import org.qferry.translators.site.reading.BadValue;
 import org.qferry.translators.site.reading.Draft;
@@ -128,14 +129,14 @@ final class SlurmPartitions {
 
   private static void maxTime(Draft<Queue> queue, Written setting)
       throws BadValue, SyntaxException {
-    SlurmTimes.limit(setting.value())
+    SlurmValues.time(setting.value())
         .ifPresent(most -> queue.set(Queue.MAXIMUM, Bounds.WALLTIME, most, setting.place()));
   }
 
   private static void defaultTime(Draft<Queue> queue, Written setting)
       throws BadValue, SyntaxException {
     if (!setting.value().equalsIgnoreCase("NONE")) {
-      SlurmTimes.limit(setting.value())
+      SlurmValues.time(setting.value())
           .ifPresent(time -> setDefault(queue, new Sourced<>(time, setting.place())));
     }
   }

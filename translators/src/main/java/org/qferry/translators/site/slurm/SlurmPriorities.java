@@ -9,6 +9,7 @@ import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Weights;
 import org.qferry.model.source.Key;
+import org.qferry.translators.script.slurm.SlurmValues;
 import org.qferry.translators.site.reading.BadValue;
 import org.qferry.translators.site.reading.Draft;
 import org.qferry.translators.site.reading.Rules;
@@ -104,6 +105,6 @@ final class SlurmPriorities {
 
   private static Rules.Action<Draft<Site>> time(Key<Site, Duration> key) {
     return (site, setting) ->
-        SlurmTimes.limit(setting.value()).ifPresent(time -> site.set(key, time, setting.place()));
+        SlurmValues.time(setting.value()).ifPresent(time -> site.set(key, time, setting.place()));
   }
 }

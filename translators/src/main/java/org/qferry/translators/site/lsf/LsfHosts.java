@@ -1,0 +1,289 @@
+package org.qferry.translators.site.lsf;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.qferry.grammars.SyntaxException;
+import org.qferry.grammars.site.Cell;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Site;
+import org.qferry.model.site.Written;
+import org.qferry.model.site.policy.Quota;
+import org.qferry.model.site.policy.Scope;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Span;
+import org.qferry.translators.site.ledger.Ledger;
+import org.qferry.translators.site.ledger.SiteCode;
+import org.qferry.translators.site.ledger.Verdict;
+import org.qferry.translators.site.reading.BadValue;
+import org.qferry.translators.site.reading.Draft;
+import org.qferry.translators.site.reading.Rules;
+import org.qferry.translators.site.reading.SiteDraft;
+import org.qferry.translators.site.reading.Values;
+
+/** The hosts of lsf.cluster and lsb.hosts, and the resources that are mapped to them. */
+final class LsfHosts {
+  static final String LOAD_INDEXES = "r15s r1m r15m ut pg io ls it tmp swp mem";
+  static final Verdict LOAD =
+      Verdict.dropped(
+          "Slurm counts CPUs and memory, and does not look at load",
+          "Confine jobs to what they ask for with TaskPlugin=task/cgroup.");
+  static final Verdict WINDOW =
+      Verdict.dropped(
+          "Slurm has no windows of time",
+          "Use a daily reservation, or change the partition's State from cron.");
+
+  private final SiteDraft draft;
+  private final Ledger ledger;
+  private final Map<String, String> speeds = new HashMap<>();
+  private final Rules<Draft<Node>> clusterColumns;
+  private final Rules<Draft<Node>> batchColumns;
+
+  LsfHosts(SiteDraft draft) {
+    this.draft = draft;
+    this.ledger = draft.ledger();
+    this.clusterColumns =
+        new Rules<Draft<Node>>("a host in lsf.cluster")
+            .on("type model", this::fact)
+            .on(
+                "RESOURCES",
+                (node, s) ->
+                    resources(node, Values.names(s.value().replaceAll("[()]", " ")), s.place()))
+            .on("server", (node, s) -> ledger.follows(s.place(), node.origin()))
+            .notApplicable(
+                "it guides only lsrun and its kin, not batch jobs",
+                LOAD_INDEXES + " nd REXPRI RUNWINDOW RUN_WINDOW");
+    this.batchColumns =
+        new Rules<Draft<Node>>("a host in lsb.hosts")
+            .on("MXJ", this::slots)
+            .on(
+                "JL/U",
+                (node, s) ->
+                    draft
+                        .policy()
+                        .add(
+                            new Quota(
+                                Scope.of(Scope.Dimension.HOST, node.name())
+                                    .and(Scope.Dimension.USER, Scope.EACH),
+                                Quota.Measure.CPUS,
+                                Values.count(s.value()),
+                                s.place())))
+            .rule(LOAD_INDEXES, LOAD)
+            .rule("DISPATCH_WINDOW", WINDOW)
+            .dropped(
+                "MIG CHKPNT EXIT_RATE",
+                "Slurm neither moves nor checkpoints jobs, nor counts their failures",
+                "See HealthCheckProgram and JobRequeue.")
+            .notApplicable("Slurm binds tasks with TaskPlugin", "AFFINITY");
+  }
+
+  void readModels(Section table) {
+    for (Section.Row row : table.rows("MODELNAME", ledger)) {
+      row.get("CPUFACTOR")
+          .ifPresent(factor -> speeds.put(row.key().value(), factor.setting().value()));
+      Verdict verdict =
+          Verdict.notApplicable(
+              "Slurm keeps no table of models, and does not scale times by speed");
+      ledger.rule(row.key().place(), verdict);
+      row.entries().forEach(entry -> ledger.rule(entry.setting().place(), verdict));
+    }
+  }
+
+  void readCluster(Section table) {
+    for (Section.Row row : table.rows("HOSTNAME", ledger)) {
+      Written name = row.key();
+      if (row.get("server").filter(server -> server.setting().value().equals("0")).isPresent()) {
+        ledger.rule(name.place(), Verdict.notApplicable("a client, which runs no jobs"));
+        row.entries().forEach(entry -> ledger.follows(entry.setting().place(), name.place()));
+      } else {
+        Rules.attempt((unused, s) -> define(row), draft, name, ledger);
+      }
+    }
+  }
+
+  private void define(Section.Row row) throws BadValue, SyntaxException {
+    Written hosts = row.key();
+    for (String name :
+        hosts.value().contains("[") ? draft.newNames(hosts.value()) : List.of(hosts.value())) {
+      if (draft.hasNode(name)) {
+        ledger.report(
+            SiteCode.DEFINED_TWICE.warning(
+                hosts.place(), "host " + name + " is already listed; this line's values count"));
+      }
+      if (!draft.site().has(Site.SERVER_NAME)) {
+        draft.site().set(Site.SERVER_NAME, name, hosts.place());
+      }
+      Draft<Node> node = draft.node(name, hosts.place());
+      row.entries().forEach(entry -> clusterColumns.apply(node, entry.setting(), ledger));
+    }
+  }
+
+  private void fact(Draft<Node> node, Written setting) {
+    if (setting.value().equals("!")) {
+      ledger.rule(setting.place(), Verdict.notApplicable("it is found out when the host starts"));
+    } else {
+      node.put(
+          Node.FACTS, setting.name().toLowerCase(Locale.ROOT), setting.value(), setting.place());
+      Optional.ofNullable(speeds.get(setting.value()))
+          .filter(speed -> setting.name().equalsIgnoreCase("model"))
+          .ifPresent(speed -> node.put(Node.FACTS, "cpuf", speed, setting.place()));
+    }
+  }
+
+  /** {@code ib !bigmem scratch=100 os=sl6} */
+  static void resources(Draft<Node> node, List<String> words, Origin from) throws BadValue {
+    for (String word : words) {
+      String[] pair = word.split("=", 2);
+      if (pair.length == 2) {
+        amount(node, pair[0], pair[1], from);
+      } else {
+        node.add(Node.FEATURES, List.of(word.replaceFirst("^!", "")), from);
+      }
+      if (word.startsWith("!")) {
+        node.ledger()
+            .rule(
+                from,
+                Verdict.approximated(
+                        "jobs that do not ask for " + word.substring(1) + " may use the host too")
+                    .withRemedy("Give it a partition of its own."));
+      }
+    }
+  }
+
+  private static void amount(Draft<Node> node, String resource, String value, Origin from)
+      throws BadValue {
+    if (!value.matches("[0-9]+")) {
+      node.put(Node.FACTS, resource, value, from);
+    } else {
+      node.put(Node.COUNTED, resource, (long) Values.count(value), from);
+    }
+  }
+
+  /**
+   * {@code (2@[n03] 1@[others])}: each bracket is one pool, and {@code default} one for each host.
+   */
+  void readResourceMap(Section table) {
+    for (Section.Row row : table.rows("RESOURCENAME", ledger)) {
+      Optional<Section.Entry> location = row.get("LOCATION");
+      ledger.ruleIfUnused(row.key().place(), Verdict.notApplicable("no host has it"));
+      location.ifPresent(
+          entry -> {
+            ledger.follows(row.key().place(), entry.setting().place());
+            Rules.attempt((cell, s) -> locate(cell, s), entry.cell(), entry.setting(), ledger);
+          });
+    }
+  }
+
+  private void locate(Cell location, Written setting) throws BadValue, SyntaxException {
+    Span from = setting.place();
+    Set<String> named = new HashSet<>();
+    for (Cell pool : location.text().startsWith("(") ? location.inner() : List.of(location)) {
+      List<String> words = pool.inner().stream().map(Cell::text).toList();
+      String value =
+          pool.text().contains("@[") ? pool.text().substring(0, pool.text().indexOf("@[")) : "";
+      boolean each = words.contains("default");
+      List<String> hosts =
+          new ArrayList<>(
+              Groups.ofHosts(draft).resolve(each ? List.of("all") : words, from).names());
+      if (each || words.contains("others")) {
+        hosts.removeAll(named);
+      }
+      named.addAll(hosts);
+      if (value.isEmpty()) {
+        ledger.rule(
+            from,
+            Verdict.dropped(
+                "its amount comes from a program, elim",
+                "Write a fixed amount, as in 4@[default], and convert again."));
+      } else if (each
+          || (hosts.size() == 1 && !words.contains("all"))
+          || !value.matches("[0-9]+")) {
+        for (String host : hosts) {
+          amount(draft.findNode(host).orElseThrow(), setting.subject(), value, from);
+        }
+      } else {
+        long before =
+            draft.site().get(Site.COUNTED).orElse(Map.of()).getOrDefault(setting.subject(), 0L);
+        draft.site().put(Site.COUNTED, setting.subject(), before + Values.count(value), from);
+        if (!words.equals(List.of("all"))) {
+          ledger.rule(
+              from, Verdict.approximated("it is one pool for all hosts, not only for those named"));
+        }
+      }
+    }
+    ledger.ruleIfUnused(
+        from,
+        Verdict.dropped(
+            "the site has no such hosts", "Add lsf.cluster's hosts, and convert again."));
+  }
+
+  /** A host's own row counts, then its group's, type's or model's, then the default. */
+  void readBatch(List<Section> tables, Groups groups) {
+    List<Section.Row> rows =
+        tables.stream().flatMap(table -> table.rows("HOST_NAME", ledger).stream()).toList();
+    boolean hostsKnown = !draft.nodes().isEmpty();
+    Map<Draft<Node>, Section.Row> governing = new LinkedHashMap<>();
+    for (Section.Row row : rows) {
+      Written name = row.key();
+      Verdict unused = Verdict.notApplicable("it applies to no host");
+      ledger.ruleIfUnused(name.place(), unused);
+      row.entries().forEach(entry -> ledger.ruleIfUnused(entry.setting().place(), unused));
+      if (!hostsKnown && !name.value().equals("default") && !groups.has(name.value())) {
+        Rules.attempt(
+            (site, s) -> site.newNames(s.value()).forEach(host -> site.node(host, s.place())),
+            draft,
+            name,
+            ledger);
+      }
+      draft.findNode(name.value()).ifPresent(node -> governing.put(node, row));
+    }
+    for (Section.Row row : rows) {
+      if (!row.key().value().equals("default") && draft.findNode(row.key().value()).isEmpty()) {
+        Rules.attempt(
+            (map, s) -> covered(s, groups).forEach(node -> map.putIfAbsent(node, row)),
+            governing,
+            row.key(),
+            ledger);
+      }
+    }
+    rows.stream()
+        .filter(row -> row.key().value().equals("default"))
+        .forEach(row -> draft.nodes().forEach(node -> governing.putIfAbsent(node, row)));
+    for (Draft<Node> node : draft.nodes()) {
+      Section.Row row = governing.get(node);
+      if (row != null) {
+        ledger.follows(row.key().place(), node.origin());
+        row.entries().forEach(entry -> batchColumns.apply(node, entry.setting(), ledger));
+      } else if (!rows.isEmpty()) {
+        node.set(Node.CPUS, 0, LsfSite.DEFAULT);
+      }
+      node.offer(Node.CPUS, 1, LsfSite.DEFAULT);
+    }
+  }
+
+  private List<Draft<Node>> covered(Written name, Groups groups) throws SyntaxException {
+    List<Draft<Node>> byFact =
+        draft.nodes().stream()
+            .filter(node -> node.get(Node.FACTS).orElse(Map.of()).containsValue(name.value()))
+            .toList();
+    return !byFact.isEmpty() || speeds.containsKey(name.value())
+        ? byFact
+        : groups.resolve(List.of(name.value()), name.place()).names().stream()
+            .flatMap(host -> draft.findNode(host).stream())
+            .toList();
+  }
+
+  private void slots(Draft<Node> node, Written setting) throws BadValue {
+    if (setting.value().equals("!")) {
+      ledger.follows(setting.place(), node.origin(Node.CPUS).orElse(node.origin()));
+    } else {
+      node.set(Node.CPUS, Values.perNode(setting.value()), setting.place());
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package org.qferry.translators.site.torque;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.qferry.grammars.SyntaxException;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Written;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Span;
+import org.qferry.translators.script.pbs.TorqueValues;
+import org.qferry.translators.site.ledger.Verdict;
+import org.qferry.translators.site.reading.BadValue;
+import org.qferry.translators.site.reading.Draft;
+import org.qferry.translators.site.reading.Rules;
+import org.qferry.translators.site.reading.SiteDraft;
+import org.qferry.translators.site.reading.Values;
+
+/** What a Torque node's attributes mean. */
+final class NodeAttributes {
+  private static final Pattern GPU_MODEL = Pattern.compile("gpu_product_name=([^;,]+)");
+  private static final List<String> SHAPE =
+      List.of("total_sockets", "total_cores", "total_threads");
+
+  private static final Rules<Draft<Node>> RULES =
+      new Rules<Draft<Node>>("a Torque node")
+          .on("np", Rules.set(Node.CPUS, Values::perNode))
+          .on("properties", NodeAttributes::properties)
+          .on("gpus", NodeAttributes::gpus)
+          .on("note", Rules.set(Node.NOTE, text -> text))
+          .on("state", NodeAttributes::state)
+          .on("status", NodeAttributes::status)
+          .on(
+              "gpu_status total_sockets total_cores total_threads",
+              (node, s) ->
+                  node.ledger()
+                      .ruleIfUnused(
+                          s.place(), Verdict.notApplicable("it does not describe the node fully")))
+          .notApplicable(
+              "a state, not a setting",
+              "jobs power_state dedicated_* total_numa_nodes mic_status requestid")
+          .notApplicable("Slurm's nodes are all of one kind", "ntype")
+          .notApplicable("a port of Torque's daemons", "mom_service_port mom_manager_port")
+          .dropped(
+              "num_node_boards num_numa_nodes numa_board_str numa_gpu_node_str",
+              "Slurm does not split a host into several nodes",
+              "Add the output of slurmd -C, which gives the host's sockets.")
+          .dropped(
+              "mics",
+              "Slurm no longer manages Xeon Phi cards",
+              "Declare them as a Gres of your own.")
+          .dropped("ttl acl", "Slurm has no such rule for one node", "Use a reservation.");
+
+  private NodeAttributes() {}
+
+  static void apply(Server.Entity entity, SiteDraft draft) {
+    Draft<Node> node = draft.sameNode(entity.name(), entity.origin());
+    entity.attributes().forEach(attribute -> RULES.apply(node, attribute, draft.ledger()));
+    entity.get("gpu_status").ifPresent(status -> nameGpus(node, status));
+    List<Written> shape = SHAPE.stream().flatMap(name -> entity.get(name).stream()).toList();
+    if (shape.size() == SHAPE.size()) {
+      Rules.attempt((target, unused) -> shape(target, shape), node, shape.get(0), draft.ledger());
+    }
+  }
+
+  private static void properties(Draft<Node> node, Written setting) {
+    node.add(Node.FEATURES, Values.names(setting.value()), setting.place());
+  }
+
+  private static void gpus(Draft<Node> node, Written setting) throws BadValue {
+    int count = Values.perNode(setting.value());
+    if (count == 0) {
+      node.unset(Node.GPUS, setting.place());
+    } else {
+      node.set(
+          Node.GPUS,
+          Collections.nCopies(count, new Node.Gpu(Optional.empty(), List.of())),
+          setting.place());
+    }
+  }
+
+  private static void state(Draft<Node> node, Written setting) {
+    List<String> states = Values.names(setting.value());
+    if (states.contains("offline")) {
+      node.set(Node.STATE, Node.State.DRAINED, setting.place());
+    } else if (states.contains("down")) {
+      node.set(Node.STATE, Node.State.DOWN, setting.place());
+    } else {
+      node.ledger().rule(setting.place(), Verdict.notApplicable("a state, not a setting"));
+    }
+  }
+
+  /** What the mom reports. The figures of its jobs, in parentheses, use other names. */
+  private static void status(Draft<Node> node, Written setting) throws BadValue, SyntaxException {
+    Span place = setting.place();
+    node.ledger().ruleIfUnused(place, Verdict.notApplicable("a state, not a setting"));
+    for (String item : setting.value().split(",")) {
+      String[] pair = item.strip().split("=", 2);
+      String value = pair.length == 2 ? pair[1].strip() : "";
+      switch (value.isEmpty() ? "" : pair[0]) {
+        case "physmem" -> node.set(Node.MEMORY, TorqueValues.size(value), place);
+        case "ncpus" -> node.offer(Node.CPUS, Values.perNode(value), place);
+        case "arch" -> node.set(Node.ARCH, value, place);
+        default -> {}
+      }
+    }
+  }
+
+  private static void nameGpus(Draft<Node> node, Written status) {
+    List<String> models =
+        GPU_MODEL
+            .matcher(status.value())
+            .results()
+            .map(found -> found.group(1).strip())
+            .distinct()
+            .toList();
+    if (models.size() == 1 && node.has(Node.GPUS)) {
+      String type = models.get(0).toLowerCase(Locale.ROOT).replace(' ', '_');
+      Origin count = node.origin(Node.GPUS).orElseThrow();
+      node.set(
+          Node.GPUS,
+          Collections.nCopies(
+              node.list(Node.GPUS).size(), new Node.Gpu(Optional.of(type), List.of())),
+          count);
+      node.ledger().follows(status.place(), count);
+    }
+  }
+
+  private static void shape(Draft<Node> node, List<Written> totals) throws BadValue {
+    int sockets = Values.perNode(totals.get(0).value());
+    int cores = Values.perNode(totals.get(1).value());
+    int threads = Values.perNode(totals.get(2).value());
+    if (sockets > 0 && cores > 0 && threads > 0 && cores % sockets == 0 && threads % cores == 0) {
+      node.set(
+          Node.TOPOLOGY,
+          new Node.Topology(sockets, cores / sockets, threads / cores),
+          totals.get(0).place());
+      totals.forEach(total -> node.ledger().follows(total.place(), totals.get(0).place()));
+    }
+  }
+}

@@ -1,0 +1,144 @@
+package org.qferry.translators.site.torque;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.qferry.grammars.site.QmgrCommand;
+import org.qferry.model.site.Written;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Span;
+import org.qferry.translators.site.ledger.Ledger;
+import org.qferry.translators.site.reading.Values;
+
+/** What pbs_server holds: the attributes of itself, its queues and its nodes, still as text. */
+final class Server {
+  /** The server, a queue or a node. */
+  final class Entity {
+    private final String section;
+    private final String name;
+    private final Origin origin;
+    private final Map<String, Written> attributes = new LinkedHashMap<>();
+
+    private Entity(String section, String name, Origin origin) {
+      this.section = section;
+      this.name = name;
+      this.origin = origin;
+    }
+
+    String name() {
+      return name;
+    }
+
+    Origin origin() {
+      return origin;
+    }
+
+    Collection<Written> attributes() {
+      return attributes.values();
+    }
+
+    Optional<Written> get(String attribute) {
+      return Optional.ofNullable(attributes.get(Values.upper(attribute)));
+    }
+
+    boolean isTrue(String attribute) {
+      return get(attribute)
+          .filter(setting -> setting.value().matches("(?i)t(rue)?|y(es)?|1"))
+          .isPresent();
+    }
+
+    Written enter(String attribute, String value, Span place) {
+      return ledger.enter(section, name, attribute, value, place);
+    }
+
+    void set(String attribute, String value, Span place) {
+      Written old = attributes.put(Values.upper(attribute), enter(attribute, value, place));
+      if (old != null && old.value().equals(value)) {
+        ledger.follows(old.place(), place);
+      } else if (old != null) {
+        ledger.replaced(old.place(), place);
+      }
+    }
+
+    /** Gives an attribute the value that a later setting has worked out from it. */
+    void amend(Written old, String value, Written change) {
+      ledger.follows(change.place(), old.place());
+      attributes.put(Values.upper(old.name()), old.withValue(value));
+    }
+
+    void unset(String attribute, Span place) {
+      String folded = Values.upper(attribute);
+      List<String> gone =
+          attributes.keySet().stream()
+              .filter(key -> key.equals(folded) || key.startsWith(folded + "."))
+              .toList();
+      gone.forEach(key -> ledger.replaced(requireNonNull(attributes.remove(key)).place(), place));
+    }
+  }
+
+  private final Ledger ledger;
+  private final Entity itself;
+  private final Map<String, Entity> queues = new LinkedHashMap<>();
+  private final Map<String, Entity> nodes = new LinkedHashMap<>();
+
+  Server(Ledger ledger) {
+    this.ledger = ledger;
+    this.itself = new Entity("server", "", TorqueSite.DEFAULT);
+  }
+
+  Ledger ledger() {
+    return ledger;
+  }
+
+  Entity itself() {
+    return itself;
+  }
+
+  Collection<Entity> queues() {
+    return queues.values();
+  }
+
+  Collection<Entity> nodes() {
+    return nodes.values();
+  }
+
+  boolean has(QmgrCommand.Target kind, String name) {
+    return kind == QmgrCommand.Target.SERVER || named(kind).containsKey(name);
+  }
+
+  /** The entity, made if it is new. */
+  Entity get(QmgrCommand.Target kind, String name, Origin origin) {
+    return kind == QmgrCommand.Target.SERVER
+        ? itself
+        : named(kind).computeIfAbsent(name, unused -> new Entity(section(kind), name, origin));
+  }
+
+  /** The same, for a line that exists to name it. */
+  Entity declare(QmgrCommand.Target kind, String name, Span place) {
+    Entity entity = get(kind, name, place);
+    entity.enter("name", name, place);
+    ledger.follows(place, entity.origin());
+    return entity;
+  }
+
+  void delete(QmgrCommand.Target kind, String name, Span place) {
+    Entity gone = named(kind).remove(name);
+    if (gone != null) {
+      ledger.replaced(gone.origin(), place);
+      gone.attributes().forEach(attribute -> ledger.replaced(attribute.place(), place));
+    }
+  }
+
+  static String section(QmgrCommand.Target kind) {
+    return kind.name().toLowerCase(Locale.ROOT);
+  }
+
+  private Map<String, Entity> named(QmgrCommand.Target kind) {
+    return kind == QmgrCommand.Target.NODE ? nodes : queues;
+  }
+}
