@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.engine.capacity.Tenant;
+import org.qferry.engine.demand.Demand;
 import org.qferry.model.job.Account;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
@@ -183,32 +185,35 @@ public final class Admission {
 
   /** The job keeps every queue that takes it, and gets a queue's defaults only when it starts. */
   private Admitted enterAll(Applicant applicant, List<Queue> candidates) throws RefusedException {
-    List<Admitted> entered = new ArrayList<>();
+    List<String> queues = new ArrayList<>();
     List<RefusedException> refusals = new ArrayList<>();
     for (Queue queue : candidates) {
       try {
-        entered.add(enter(applicant, queue, List.of()));
+        queues.add(enter(applicant, queue, List.of()).queues().get(0));
       } catch (RefusedException e) {
         if (e.refusal() instanceof Refusal.OutsideBounds) {
           throw e;
         }
+        if (e.refusal() instanceof Refusal.CannotFit) {
+          queues.add(queue.name());
+        }
         refusals.add(e);
       }
     }
-    if (entered.isEmpty()) {
+    if (refusals.size() == candidates.size()) {
       throw refusals.get(0);
     }
-    List<String> queues =
-        entered.stream()
-            .map(admitted -> admitted.queues().get(0))
-            .distinct()
-            .sorted(
-                Comparator.comparingInt(
-                    name -> -site.queue(name).flatMap(q -> q.get(Queue.TIER)).orElse(1)))
-            .toList();
-    return queues.size() == 1
-        ? entered.get(0)
-        : new Admitted(applicant.job(), queues.get(0), queues);
+    List<String> inOrder =
+        queues.stream().distinct().sorted(Comparator.comparingInt(name -> -tierOf(name))).toList();
+    JobRequest job =
+        inOrder.size() > 1
+            ? applicant.job()
+            : Defaults.added(applicant.job(), site, pool(inOrder.get(0)).queue());
+    return new Admitted(job, inOrder.get(0), inOrder);
+  }
+
+  private int tierOf(String queue) {
+    return index.pool(queue).flatMap(pool -> pool.queue().get(Queue.TIER)).orElse(1);
   }
 
   /**
@@ -336,11 +341,20 @@ public final class Admission {
         SiteIndex.Pool pool = pool(name);
         JobRequest request = queues.size() > 1 ? Defaults.added(job, site, pool.queue()) : job;
         prospects.add(prospect(request, pool, wholeNodes));
+        wholeNodes |= queues.size() > 1 && leavesWholeNodes(request, pool);
       } catch (RefusedException e) {
         prospects.add(new Prospect.Barred(new WaitReason.NeverFits(e.refusal())));
       }
     }
     return prospects;
+  }
+
+  /**
+   * Once a job has been tried on nodes that are only given whole, it asks for whole nodes anywhere.
+   */
+  private boolean leavesWholeNodes(JobRequest job, SiteIndex.Pool pool) throws RefusedException {
+    Demand demand = feasibility.of(job, pool, false).demand();
+    return demand.manner().claim() == Tenant.Claim.WHOLE_NODES && !demand.eligible().isEmpty();
   }
 
   private Prospect prospect(JobRequest job, SiteIndex.Pool pool, boolean wholeNodes)

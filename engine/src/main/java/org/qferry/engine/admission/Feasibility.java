@@ -10,12 +10,12 @@ import org.qferry.engine.capacity.Machine;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.demand.Demand;
 import org.qferry.engine.demand.Demands;
-import org.qferry.engine.demand.Part;
 import org.qferry.engine.demand.Size;
 import org.qferry.engine.placement.Placer;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.Refusal.CannotFit.Need;
 import org.qferry.model.job.RefusedException;
+import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.site.Placing;
 
@@ -57,14 +57,14 @@ final class Feasibility {
   }
 
   private Trial attempt(JobRequest job, Demand demand) {
-    Optional<Refusal> tooSmall = tooSmall(demand);
+    Optional<Refusal> tooSmall = tooSmall(job, demand);
     Placer placer = new Placer(demand, "");
     Optional<Refusal.CannotFit> licences = lackOfLicences(demand);
-    if (licences.isPresent() || placer.place(idle, site.up()).isPresent()) {
+    if (licences.isPresent() || placer.fitsOnPaper(idle, site.up())) {
       return new Trial(demand, tooSmall, licences, List.of());
     }
     BitSet nodes = demand.eligible();
-    if (placer.place(idle, nodes).isEmpty()) {
+    if (!placer.fitsOnPaper(idle, nodes)) {
       return new Trial(
           demand, tooSmall, Optional.of(Survey.of(job, demand, "", idle).misfit()), List.of());
     }
@@ -77,15 +77,17 @@ final class Feasibility {
         demand, tooSmall, Optional.empty(), site.machines(nodes).map(Machine::name).toList());
   }
 
-  private Optional<Refusal> tooSmall(Demand demand) {
+  private Optional<Refusal> tooSmall(JobRequest job, Demand demand) {
     SiteIndex.Pool pool = demand.pool();
     boolean countsParcels = site.site().is(Placing.NODE_COUNT_WITHIN_HOSTS);
     long cpus = 0;
     long nodes = 0;
-    for (Part part : demand.parts()) {
-      Size size = part.size();
+    for (int i = 0; i < demand.parts().size(); i++) {
+      Size size = demand.parts().get(i).size();
       cpus += (long) size.tasks().min() * size.cpusPerTask();
-      nodes += !size.packable() ? size.nodes().min() : countsParcels ? size.tasks().min() : 0;
+      if (job.chunks().get(i).has(Chunk.NODES) && (countsParcels || !size.packable())) {
+        nodes += size.packable() ? size.tasks().min() : size.nodes().min();
+      }
     }
     if (cpus > pool.cpus()) {
       return Optional.of(new Refusal.QueueTooSmall(pool.name(), Need.CPUS, cpus, pool.cpus()));

@@ -157,13 +157,7 @@ public final class QueueBounds {
   }
 
   private static Optional<Integer> nodes(JobRequest job, ToIntFunction<Count> end) {
-    boolean stated =
-        job.chunks().stream()
-            .anyMatch(
-                c ->
-                    c.has(Chunk.NODES)
-                        || c.has(Chunk.HOST)
-                        || (c.has(Chunk.TASKS) && c.has(Chunk.TASKS_PER_NODE)));
+    boolean stated = job.chunks().stream().anyMatch(c -> c.has(Chunk.NODES) || c.has(Chunk.HOST));
     return stated
         ? Optional.of(
             sum(job, c -> c.get(Chunk.NODES).map(end::applyAsInt).orElseGet(c::fewestNodes)))

@@ -79,8 +79,9 @@ public final class NodeUse {
     return holdings.isEmpty();
   }
 
-  public boolean hasClaim(Tenant.Claim claim) {
-    return claims.contains(claim);
+  /** Whether every job on it is there on these terms. */
+  public boolean hasOnly(Tenant.Claim claim) {
+    return claims.size() == 1 && claims.contains(claim);
   }
 
   public int jobsOn(int core) {

@@ -176,6 +176,6 @@ public record Manner(
     }
     return job.get(Layout.OVER_SOCKETS)
         .map(order -> order == Layout.Distribution.BLOCK)
-        .orElseGet(() -> index.site().is(Placing.FILL_SOCKETS) && !job.has(Layout.OVER_NODES));
+        .orElseGet(() -> index.site().is(Placing.FILL_SOCKETS));
   }
 }

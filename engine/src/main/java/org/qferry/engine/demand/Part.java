@@ -31,8 +31,13 @@ public record Part(
     }
   }
 
-  /** GPUs of one type. A count of 0 is not asked for. */
-  public record GpuNeed(Optional<String> type, int perNode, int perTask, int perJob) {
+  /**
+   * GPUs of one type. A count of 0 is not asked for.
+   *
+   * @param bySocket those on a node are to be spread over its sockets
+   */
+  public record GpuNeed(
+      Optional<String> type, int perNode, int perTask, int perJob, boolean bySocket) {
     public boolean accepts(Machine.Gpu gpu) {
       return type.isEmpty() || type.get().equalsIgnoreCase(gpu.type().orElse(""));
     }

@@ -150,7 +150,9 @@ final class Sizing {
       }
     }
     most = Math.min(most, tasks.map(Count::max).orElse(most));
-    most = Math.min(most, Bounding.maximum(index.site(), queue, Bounds.NODES).orElse(most));
+    int allowed = Bounding.maximum(index.site(), queue, Bounds.NODES).orElse(Size.UNLIMITED);
+    most = Math.min(most, allowed);
+    fewest = asked.isEmpty() ? Math.min(fewest, allowed) : fewest;
     fewest = Math.min(fewest, tasks.map(Count::max).orElse(fewest));
     if (asked.isEmpty() && !Manner.fillsInTurn(Manner.nodeChoice(index.site(), queue))) {
       fewest = Math.max(fewest, Bounding.minimum(queue, Bounds.NODES).orElse(1));
@@ -242,7 +244,8 @@ final class Sizing {
                         count(asked, type, Per.NODE),
                         times(count(asked, type, Per.SOCKET), sockets)),
                     count(asked, type, Per.TASK),
-                    count(asked, type, Per.JOB)))
+                    count(asked, type, Per.JOB),
+                    count(asked, type, Per.SOCKET) > 0))
         .toList();
   }
 

@@ -104,7 +104,9 @@ public final class Dispatcher {
   public WaitReason reason(JobId job) {
     return lines.of(job).stream()
         .map(this::reason)
-        .max(Comparator.comparing(reason -> reason instanceof WaitReason.InUse))
+        .max(
+            Comparator.<WaitReason, Boolean>comparing(reason -> reason instanceof WaitReason.InUse)
+                .thenComparing(reason -> reason instanceof WaitReason.BehindOthers))
         .orElseGet(WaitReason.Undecided::new);
   }
 

@@ -31,7 +31,7 @@ final class Lines {
     Demand demand = ticket.demand();
     return anyMayPass
         ? List.of(demand, ticket.user())
-        : List.of(ticket.queue(), demand.clusterWide());
+        : List.of(ticket.queue(), demand.clusterWide(), ticket.namedNodes());
   }
 
   void add(JobId job, List<Ticket> tickets) {

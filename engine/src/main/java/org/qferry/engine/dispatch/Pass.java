@@ -1,12 +1,13 @@
 package org.qferry.engine.dispatch;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.capacity.SiteIndex;
@@ -29,8 +30,11 @@ final class Pass {
   /** The nodes that are up, and that no earlier job is waiting for. */
   private final BitSet open;
 
-  /** By queue, the ticket that holds it up. */
-  private final Map<String, Ticket> blockers = new HashMap<>();
+  /** The tickets that have closed nodes, in order. */
+  private final List<Ticket> blockers = new ArrayList<>();
+
+  /** The queues in which no later job gets a turn. */
+  private final Set<String> heldUp = new HashSet<>();
 
   /** For each ticket whose turn came in vain, the nodes that it was allowed. */
   private final IdentityHashMap<Ticket, BitSet> tried = new IdentityHashMap<>();
@@ -66,7 +70,7 @@ final class Pass {
   Optional<Start> nextInTurn(Instant now) {
     for (Ticket head = lines.headAfter(lastHead); head != null; head = lines.headAfter(head)) {
       lastHead = head;
-      if (blockers.containsKey(head.queue()) || head.lackingLicence(ledger).isPresent()) {
+      if (heldUp.contains(head.queue()) || head.lackingLicence(ledger).isPresent()) {
         continue;
       }
       Optional<Allocation> allocation = head.placer().place(ledger, open);
@@ -83,8 +87,15 @@ final class Pass {
   /** It closes its queue's nodes to all later jobs, or only its own if it names them all. */
   private void block(Ticket ticket) {
     tried.put(ticket, (BitSet) open.clone());
-    blockers.put(ticket.queue(), ticket);
-    open.andNot(ticket.demand().pool().nodes());
+    if (ticket.namedNodes().isEmpty()) {
+      heldUp.add(ticket.queue());
+    }
+    blockers.add(ticket);
+    open.andNot(closedBy(ticket));
+  }
+
+  private static BitSet closedBy(Ticket ticket) {
+    return ticket.namedNodes().isEmpty() ? ticket.demand().pool().nodes() : ticket.namedNodes();
   }
 
   /** The next job that can start out of turn. */
@@ -117,11 +128,10 @@ final class Pass {
 
   /** The jobs that hold up a ticket's queue or have closed some of its nodes. */
   List<JobId> blocking(Ticket ticket) {
-    return blockers.values().stream()
+    return blockers.stream()
         .filter(
             other -> Ticket.ORDER.compare(other, ticket) < 0 && !other.job().equals(ticket.job()))
-        .filter(other -> other.demand().pool().nodes().intersects(ticket.demand().eligible()))
-        .sorted(Ticket.ORDER)
+        .filter(other -> closedBy(other).intersects(ticket.demand().eligible()))
         .map(Ticket::job)
         .distinct()
         .toList();

@@ -2,12 +2,14 @@ package org.qferry.engine.dispatch;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import org.qferry.engine.admission.Prospect;
 import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.demand.Demand;
+import org.qferry.engine.demand.Part;
 import org.qferry.engine.placement.Placer;
 import org.qferry.model.job.JobId;
 import org.qferry.model.request.JobRequest;
@@ -44,6 +46,13 @@ public record Ticket(
 
   public String queue() {
     return demand.pool().name();
+  }
+
+  /** The nodes that it requires, if they are as many as it needs; otherwise none. */
+  BitSet namedNodes() {
+    Part first = demand.parts().get(0);
+    BitSet required = first.hosts().required();
+    return required.cardinality() >= first.size().nodes().min() ? required : new BitSet();
   }
 
   Placer placer() {

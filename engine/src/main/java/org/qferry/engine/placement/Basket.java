@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import org.qferry.engine.capacity.Machine;
+import org.qferry.engine.demand.Manner;
 import org.qferry.engine.demand.Part;
 import org.qferry.engine.demand.Size;
 
@@ -46,8 +47,8 @@ final class Basket {
   /** The node gives all that it has, but for one core kept back for each node still to come. */
   void add(Offer offer) {
     long toCome = Math.max(0, size.nodes().min() - picks.size() - 1);
-    long least = keptBack(offer);
-    int cpus = (int) Math.min(offer.cpus, Math.max(least, cpusLacking - toCome * least));
+    int cpus =
+        (int) Math.min(offer.cpus, Math.max(offer.floor, cpusLacking - toCome * keptBack(offer)));
     add(offer, ask.manner().allCores() ? offer.cpus : cpus);
   }
 
@@ -56,7 +57,9 @@ final class Basket {
     add(offer, offer.cpus);
   }
 
-  private void add(Offer offer, int cpus) {
+  private void add(Offer offer, int offered) {
+    int cpus =
+        size.limitsTasksPerNode() ? Math.min(offered, offer.tasks * size.cpusPerTask()) : offered;
     picks.add(new Pick(offer, cpus));
     taken.set(offer.index());
     cpusLacking -= cpus;
@@ -65,10 +68,12 @@ final class Basket {
 
   private long keptBack(Offer offer) {
     Machine machine = offer.machine();
-    int unit =
+    Manner.Cores wish = ask.manner().cores();
+    long core = Math.min(wish.threadsOn(machine), (long) wish.tasksPerCore() * size.cpusPerTask());
+    long unit =
         switch (ask.site().unit()) {
-          case CORE -> machine.threadsPerCore();
-          case SOCKET -> machine.threadsPerCore() * machine.coresPerSocket();
+          case CORE -> core;
+          case SOCKET -> core * machine.coresPerSocket();
           default -> 1;
         };
     return Math.max(offer.floor, unit);

@@ -97,11 +97,8 @@ final class BestFit {
     if (run.rank() != best.rank()) {
       return run.rank() < best.rank();
     }
-    boolean enough = isEnough(run);
-    if (enough != isEnough(best)) {
-      return enough;
-    }
-    return enough ? run.cpus() < best.cpus() : run.cpus() > best.cpus();
+    // Slurm lets a later run with more CPUs but too few nodes displace one that is enough.
+    return isEnough(run) ? !isEnough(best) || run.cpus() < best.cpus() : run.cpus() > best.cpus();
   }
 
   private boolean isEnough(Run run) {

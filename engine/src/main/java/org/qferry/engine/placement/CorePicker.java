@@ -34,7 +34,7 @@ final class CorePicker {
 
   private int[] pick(int tasks) {
     keepToTasksPerSocket(tasks);
-    keepNearGpus();
+
     if (ask.manner().cores().fillSockets()) {
       fillSockets();
     } else {
@@ -42,7 +42,7 @@ final class CorePicker {
       dealRoundSockets();
     }
     if (ask.site().unit() == Placing.Unit.SOCKET) {
-      Arrays.setAll(taken, socket -> taken[socket] > 0 ? offer.cores[socket] : 0);
+      Arrays.setAll(taken, socket -> taken[socket] > 0 ? offer.machine().coresPerSocket() : 0);
     }
     return taken;
   }
@@ -60,28 +60,14 @@ final class CorePicker {
     }
   }
 
-  /**
-   * A GPU job stays on its GPUs' sockets as far as they reach. If it is known beforehand how many
-   * tasks the node gets, they are also evened out over those sockets.
-   */
-  private void keepNearGpus() {
-    Size size = ask.size();
-    if (ask.manner().gpuAware() && !offer.home.isEmpty()) {
-      Sockets.favour(free, offer.home, wanted);
-      if (size.limitsTasksPerNode() || (size.counted() && size.nodes().max() == 1)) {
-        Sockets.level(free, wanted);
-      }
-    }
-  }
-
-  /** The tightest socket that holds the rest of the job, or else all of the roomiest. */
+  /** The tightest socket that holds the whole job, or else the roomiest first. */
   private void fillSockets() {
-    while (wanted > 0) {
-      int best = Sockets.roomiest(free);
-      for (int socket = 0; socket < free.length; socket++) {
-        best = free[socket] >= wanted && free[socket] < free[best] ? socket : best;
-      }
-      take(best, Math.min(wanted, free[best]));
+    int best = Sockets.roomiest(free);
+    for (int socket = 0; socket < free.length; socket++) {
+      best = free[socket] >= wanted && free[socket] < free[best] ? socket : best;
+    }
+    for (int socket = best; wanted > 0; socket = Sockets.roomiest(free)) {
+      take(socket, Math.min(wanted, free[socket]));
     }
   }
 

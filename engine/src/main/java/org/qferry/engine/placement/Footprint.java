@@ -66,7 +66,22 @@ final class Footprint {
         wish.tasksPerCore() == 1
             ? tasks * ceilDiv(cpusPerTask, threads)
             : ceilDiv(tasks, wish.tasksPerCore());
-    return (int) Math.max(forTasks, ceilDiv(cpus, threads));
+    long forCpus =
+        Math.max(ceilDiv((long) tasks * cpusPerTask, threads), ceilDiv(cpus, spareCpusPerCore()));
+    return (int) Math.max(forTasks, forCpus);
+  }
+
+  /** How many of the CPUs that a job holds beyond its tasks' go on one core. */
+  private int spareCpusPerCore() {
+    if (ask.size().cpusPerGpu() == 0) {
+      return threads;
+    }
+    if (ask.knowsTasksPerNode()) {
+      return machine.threadsPerCore();
+    }
+    return ask.site().site().is(Placing.ONE_TASK_PER_CORE)
+        ? threads
+        : Math.min(threads, wish.tasksPerCore());
   }
 
   /** What so many tasks cost, with the fewest GPUs that they can have. */

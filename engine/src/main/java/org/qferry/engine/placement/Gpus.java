@@ -15,8 +15,8 @@ import org.qferry.engine.demand.Part;
 /** Chooses GPUs, and the sockets that go with them. */
 final class Gpus {
   /** The free GPUs of a kind, less any that the job may not use for want of a core next to it. */
-  static List<Machine.Gpu> reachable(NodeUse node, Part.GpuNeed need, int[] cores, Manner manner) {
-    boolean needsCore = manner.binding() == Manner.Binding.REQUIRED && manner.gpuAware();
+  static List<Machine.Gpu> reachable(Ask ask, NodeUse node, Part.GpuNeed need, int[] cores) {
+    boolean needsCore = ask.bound() && ask.manner().gpuAware();
     BitSet sockets = Sockets.inUse(cores);
     return node.machine().gpus().stream()
         .filter(gpu -> node.isFree(gpu) && need.accepts(gpu))
@@ -25,11 +25,14 @@ final class Gpus {
   }
 
   /** The sockets that a job with so many of these GPUs would run on. */
-  static BitSet home(List<Machine.Gpu> free, int count, int[] cores, Manner manner) {
+  static BitSet home(
+      List<Machine.Gpu> free, Part.GpuNeed need, int count, int[] cores, Manner manner) {
     if (manner.binding() == Manner.Binding.IGNORED) {
       return new BitSet();
     }
-    return manner.gpuAware() ? fewestSockets(free, count, cores) : mostCores(free, count, cores);
+    return manner.gpuAware() && !need.bySocket()
+        ? fewestSockets(free, count, cores)
+        : mostCores(free, count, cores);
   }
 
   /** Takes sockets, the roomiest first, until their GPUs are enough. */

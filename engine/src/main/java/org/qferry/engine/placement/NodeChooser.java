@@ -2,15 +2,10 @@ package org.qferry.engine.placement;
 
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.TreeMap;
 import java.util.function.Consumer;
-import org.qferry.engine.capacity.Machine;
-import org.qferry.engine.capacity.Tenant;
 import org.qferry.engine.demand.Manner;
 import org.qferry.model.site.Placing;
 
@@ -26,43 +21,8 @@ final class NodeChooser {
     this.tasks = tasks;
   }
 
-  /** Tries the lightest nodes, then adds the next weight and starts over. */
-  Optional<Basket> choose(List<Offer> offers) {
-    if (Manner.fillsInTurn(ask.manner().nodeChoice())) {
-      return droppingSmallOffers(offers);
-    }
-    List<BitSet> tiers = tiers(offers);
-    BitSet pool = (BitSet) required.clone();
-    for (BitSet tier : tiers.subList(0, Math.max(0, tiers.size() - 1))) {
-      pool.or(tier);
-      Optional<Basket> found =
-          droppingSmallOffers(offers.stream().filter(offer -> pool.get(offer.index())).toList())
-              .filter(basket -> basket.nodesWanted() <= 0);
-      if (found.isPresent()) {
-        return found;
-      }
-    }
-    return droppingSmallOffers(offers);
-  }
-
-  /**
-   * By weight. For whole nodes, a site that does not weigh GPUs goes one line of nodes at a time.
-   */
-  private List<BitSet> tiers(List<Offer> offers) {
-    boolean byLine = ask.manner().claim() == Tenant.Claim.WHOLE_NODES && !ask.manner().gpuAware();
-    Map<Long, Map<Object, BitSet>> tiers = new TreeMap<>();
-    for (Offer offer : offers) {
-      Machine machine = offer.machine();
-      tiers
-          .computeIfAbsent(ask.part().hosts().rank(machine), rank -> new LinkedHashMap<>())
-          .computeIfAbsent(byLine ? machine.node().origin() : "", line -> new BitSet())
-          .set(machine.index());
-    }
-    return tiers.values().stream().flatMap(lines -> lines.values().stream()).toList();
-  }
-
   /** Small offers can use up the nodes that a job may have, so on failure they are left out. */
-  private Optional<Basket> droppingSmallOffers(List<Offer> offers) {
+  Optional<Basket> choose(List<Offer> offers) {
     List<Offer> left = offers;
     while (left.size() >= ask.size().nodes().min() && new Basket(ask, tasks).isCoveredBy(left)) {
       Basket basket = fill(left);

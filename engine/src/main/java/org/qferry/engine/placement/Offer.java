@@ -1,7 +1,6 @@
 package org.qferry.engine.placement;
 
 import java.util.Arrays;
-import java.util.BitSet;
 import org.qferry.engine.capacity.Machine;
 import org.qferry.engine.capacity.NodeUse;
 
@@ -26,9 +25,6 @@ public final class Offer implements Fit {
   /** For each of the part's kinds of GPU. */
   final int[] gpus;
 
-  /** The sockets next to the GPUs that the job would get; none if that does not matter. */
-  final BitSet home;
-
   private final Fit.Lack limit;
 
   Offer(
@@ -39,7 +35,6 @@ public final class Offer implements Fit {
       int cpus,
       int floor,
       int[] gpus,
-      BitSet home,
       Fit.Lack limit) {
     this.limit = limit;
     this.node = node;
@@ -49,7 +44,6 @@ public final class Offer implements Fit {
     this.cpus = cpus;
     this.floor = floor;
     this.gpus = gpus;
-    this.home = home;
   }
 
   public Machine machine() {
@@ -78,6 +72,6 @@ public final class Offer implements Fit {
   /** Without the CPUs that are too few for one more task. */
   Offer inWholeTasks(int cpusPerTask) {
     int usable = Math.max(floor, Math.min(cpus, tasks * cpusPerTask));
-    return new Offer(node, crowding, cores, tasks, usable, floor, gpus, home, limit);
+    return new Offer(node, crowding, cores, tasks, usable, floor, gpus, limit);
   }
 }

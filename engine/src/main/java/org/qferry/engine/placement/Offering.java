@@ -24,7 +24,7 @@ final class Offering {
   private final Manner manner;
   private final NodeUse node;
   private final Machine machine;
-  private final int crowding;
+
   private final int[] cores;
   private final Footprint footprint;
   private int[] gpus = NO_GPUS;
@@ -32,24 +32,20 @@ final class Offering {
   private int tasks;
   private Fit.Lack limit = Fit.Lack.CPUS;
 
-  private Offering(Ask ask, NodeUse node, int crowding) {
+  private Offering(Ask ask, NodeUse node) {
     this.ask = ask;
     this.node = node;
-    this.crowding = crowding;
     part = ask.part();
     size = part.size();
     manner = ask.manner();
     machine = node.machine();
-    cores = node.coresWithAtMost(crowding);
+    cores = node.coresWithAtMost(ask.crowding());
     footprint = new Footprint(ask, machine);
   }
 
-  /**
-   * @param crowding a core counts as free if at most so many jobs hold it
-   */
-  static Fit of(Ask ask, NodeUse node, int crowding) {
+  static Fit of(Ask ask, NodeUse node) {
     Fit.Shortfall barred = access(ask, node);
-    return barred != null ? barred : new Offering(ask, node, crowding).fit();
+    return barred != null ? barred : new Offering(ask, node).fit();
   }
 
   private static Fit.@Nullable Shortfall access(Ask ask, NodeUse node) {
@@ -61,16 +57,27 @@ final class Offering {
     if (claim == Tenant.Claim.WHOLE_NODES) {
       return new Fit.Shortfall(Fit.Lack.IDLENESS, 0, jobs);
     }
+    if (claim == Tenant.Claim.OWN_CORES && node.hasOnly(claim)) {
+      return null;
+    }
+    return node.holdings().stream().anyMatch(holding -> clashes(ask, holding.tenant()))
+        ? new Fit.Shortfall(Fit.Lack.ACCESS, 0, jobs)
+        : null;
+  }
+
+  /** Jobs that share cores and jobs that do not keep apart, unless one queue is home to both. */
+  private static boolean clashes(Ask ask, Tenant other) {
+    Tenant.Claim claim = ask.manner().claim();
     boolean oneUser =
-        claim == Tenant.Claim.NODES_FOR_USER || node.hasClaim(Tenant.Claim.NODES_FOR_USER);
-    boolean barred =
-        node.hasClaim(Tenant.Claim.WHOLE_NODES)
-            || (oneUser
-                && node.holdings().stream().anyMatch(h -> !h.tenant().user().equals(ask.user())))
-            || (claim == Tenant.Claim.SHARED_CORES
-                && (node.hasClaim(Tenant.Claim.OWN_CORES)
-                    || node.hasClaim(Tenant.Claim.NODES_FOR_USER)));
-    return barred ? new Fit.Shortfall(Fit.Lack.ACCESS, 0, jobs) : null;
+        claim == Tenant.Claim.NODES_FOR_USER || other.claim() == Tenant.Claim.NODES_FOR_USER;
+    if (other.claim() == Tenant.Claim.WHOLE_NODES
+        || (oneUser && !other.user().equals(ask.user()))) {
+      return true;
+    }
+    return claim == Tenant.Claim.SHARED_CORES
+        ? other.claim() != Tenant.Claim.SHARED_CORES
+        : other.claim() == Tenant.Claim.SHARED_CORES
+            && !other.queue().equals(ask.demand().pool().name());
   }
 
   private Fit fit() {
@@ -114,7 +121,7 @@ final class Offering {
   }
 
   private Fit.@Nullable Shortfall countTasks(Fit.Lack lack) {
-    tasks = Math.min(footprint.tasksIn(cores), size.tasksPerNode().max());
+    tasks = footprint.tasksIn(cores);
     if (usableCpus() < footprint.floor()) {
       return new Fit.Shortfall(lack, footprint.floor(), usableCpus());
     }
@@ -142,7 +149,7 @@ final class Offering {
     home = new BitSet();
     for (int kind = 0; kind < gpus.length; kind++) {
       Part.GpuNeed need = part.gpus().get(kind);
-      List<Machine.Gpu> free = Gpus.reachable(node, need, cores, manner);
+      List<Machine.Gpu> free = Gpus.reachable(ask, node, need, cores);
       long fewest = need.fewestFor(size.tasksPerNode().min());
       if (free.size() < fewest) {
         return new Fit.Shortfall(Fit.Lack.GPUS, fewest, free.size());
@@ -150,13 +157,16 @@ final class Offering {
       if (need.perTask() > 0) {
         limitTasks(free.size() / need.perTask(), Fit.Lack.GPUS);
       }
-      int mostTasks = size.counted() ? Math.min(tasks, size.tasks().max()) : tasks;
+      int mostTasks =
+          Math.min(
+              Math.min(tasks, size.tasksPerNode().max()),
+              size.counted() ? size.tasks().max() : tasks);
       int most =
           need.perNode() > 0 ? need.perNode() : Math.max(need.perJob(), need.perTask() * mostTasks);
       gpus[kind] = Math.min(Math.min(most, free.size()), affordableGpus());
-      home.or(Gpus.home(free, gpus[kind], cores, manner));
+      home.or(Gpus.home(free, need, gpus[kind], cores, manner));
     }
-    if (manner.binding() != Manner.Binding.REQUIRED || manner.allCores()) {
+    if (!ask.bound() || manner.allCores()) {
       return null;
     }
     int byGpus = tasks;
@@ -164,6 +174,21 @@ final class Offering {
     Fit.Shortfall shortfall = countTasks(Fit.Lack.BOUND_CPUS);
     tasks = Math.min(tasks, byGpus);
     return shortfall;
+  }
+
+  /**
+   * A GPU job is offered no more cores than its tasks can use. Those away from its GPUs go first,
+   * and then the sockets are levelled. Returns the CPUs that are left.
+   */
+  private int trimToTasks() {
+    int most =
+        ask.knowsTasksPerNode() && !size.limitsTasksPerNode()
+            ? Math.min(tasks, size.tasks().max())
+            : tasks;
+    int wanted = footprint.coresFor(most, footprint.cpusFor(most, Sockets.total(gpus)));
+    Sockets.favour(cores, home, wanted);
+    Sockets.level(cores, wanted);
+    return ask.knowsTasksPerNode() ? footprint.cpusFor(most, Sockets.total(gpus)) : usableCpus();
   }
 
   /** Each GPU may bring CPUs and memory with it. */
@@ -207,13 +232,15 @@ final class Offering {
 
   /** CPUs that are too few for one more task still count, unless something else set the limit. */
   private Offer offer() {
-    boolean limitedByCores =
-        size.cpusPerTask() > 1
-            && !size.limitsTasksPerNode()
-            && !size.packable()
-            && tasks == usableCpus() / size.cpusPerTask();
-    int cpus =
-        limitedByCores ? usableCpus() : Math.max(tasks * size.cpusPerTask(), footprint.floor());
-    return new Offer(node, crowding, cores, tasks, cpus, footprint.floor(), gpus, home, limit);
+    int cpusPerTask = size.cpusPerTask();
+    boolean perCpuMemory = part.memory().perCpu() > 0 && ask.site().consumesMemoryOf(machine);
+    boolean countsLeftovers =
+        cpusPerTask > 1 && !size.packable() && !perCpuMemory && tasks == usableCpus() / cpusPerTask;
+    int cpus = countsLeftovers ? usableCpus() : Math.max(tasks * cpusPerTask, footprint.floor());
+    tasks = Math.min(tasks, size.tasksPerNode().max());
+    if (manner.gpuAware() && !home.isEmpty() && !manner.allCores()) {
+      cpus = Math.min(cpus, trimToTasks());
+    }
+    return new Offer(node, ask.crowding(), cores, tasks, cpus, footprint.floor(), gpus, limit);
   }
 }

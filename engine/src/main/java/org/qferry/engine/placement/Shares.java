@@ -35,7 +35,7 @@ final class Shares {
     tasks = Math.max(basket.tasks(), picks.size() * size.tasksPerNode().min());
   }
 
-  /** Empty if the nodes turn out not to hold whole tasks, or not to pay for the cores picked. */
+  /** Empty if the nodes turn out not to hold whole tasks. */
   static Optional<List<Allocation.Share>> of(Ask ask, Basket basket) {
     return new Shares(ask, basket).make(basket.tasks());
   }
@@ -67,9 +67,7 @@ final class Shares {
           ask.site().consumesMemoryOf(offer.machine())
               ? footprint.memoryFor(dealt[i], usable, gpuCount)
               : 0;
-      if (memory > offer.node.freeMemory()) {
-        return Optional.empty();
-      }
+
       room[i] = usable / size.cpusPerTask();
       shares.add(
           new Allocation.Share(
@@ -152,19 +150,19 @@ final class Shares {
           .map(i -> Math.max(1, each + (i < extra ? 1 : 0)))
           .toArray();
     }
-    if (size.limitsTasksPerNode() || !manner.tasksFollowCpus()) {
+    if (!manner.tasksFollowCpus()) {
       return dealt;
     }
-    if (!size.counted()) {
+    if (!size.counted() && !size.limitsTasksPerNode()) {
       return room;
     }
+    int total = size.limitsTasksPerNode() ? tasks : tasksAsked;
     int[] laidOut = new int[dealt.length];
-    dealRound(laidOut, tasksAsked, i -> 1);
+    dealRound(laidOut, total, i -> 1);
     for (int i = 0; i < laidOut.length && manner.packTasks(); i++) {
-      laidOut[i] +=
-          Math.max(0, Math.min(room[i] - laidOut[i], tasksAsked - Sockets.total(laidOut)));
+      laidOut[i] += Math.max(0, Math.min(room[i] - laidOut[i], total - Sockets.total(laidOut)));
     }
-    dealRound(laidOut, tasksAsked, i -> room[i]);
+    dealRound(laidOut, total, i -> room[i]);
     return laidOut;
   }
 
