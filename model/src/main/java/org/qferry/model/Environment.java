@@ -1,10 +1,13 @@
 package org.qferry.model;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A process's variables, in order, with names and values kept byte for byte. */
@@ -34,6 +37,16 @@ public final class Environment {
   public static Environment of(Map<String, String> text) {
     return of(
         text.entrySet().stream().map(e -> Bytes.of(e.getKey() + "=" + e.getValue())).toList());
+  }
+
+  /** The inverse of {@link #block()}. */
+  public static Environment ofBlock(Bytes block) {
+    return of(Stream.of(block.raw().split("\0")).map(Bytes::ofRaw).toList());
+  }
+
+  /** The entries, each ended by NUL, as in {@code /proc/PID/environ}. */
+  public Bytes block() {
+    return Bytes.ofRaw(entries().stream().map(entry -> entry.raw() + "\0").collect(joining()));
   }
 
   public Optional<Bytes> bytes(String name) {

@@ -4,9 +4,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Account;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Forecast;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.Payload;
@@ -18,6 +21,7 @@ import org.qferry.model.site.Site;
 
 /** Whatever holds the queue and runs the jobs. Safe to call from many threads. */
 public interface Cluster {
+  /** Its {@link Site#SERVER_NAME} is always set. */
   Site site();
 
   /**
@@ -29,6 +33,15 @@ public interface Cluster {
       JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
       throws RefusedException;
 
+  /** Where and when a job would run. Nothing is submitted. */
+  Forecast forecast(JobRequest request, Submitter submitter) throws RefusedException;
+
+  /** The number that the next job will get, unless another is submitted first. */
+  long nextNumber();
+
+  /** Reads the site's files again, for a manager. If they are unsound, the old site stays. */
+  void reconfigure(Account caller) throws RefusedException;
+
   /** Every job still known, finished ones too, in the order of their ids. */
   List<Job> jobs();
 
@@ -36,6 +49,12 @@ public interface Cluster {
   List<Job> jobs(JobId id);
 
   List<NodeStatus> nodes();
+
+  /** What a job has used so far. */
+  Ending.Usage usage(Job job);
+
+  /** Of a running job's script, which is also its session's id. */
+  Optional<Long> processId(Job job);
 
   /** Only a job's owner or a manager may change it. */
   void change(Account caller, JobId id, Change change) throws RefusedException;
@@ -45,13 +64,27 @@ public interface Cluster {
       throws InterruptedException;
 
   /**
-   * A reader of the output of a job submitted as {@link Payload#followed() followed}. Only its
-   * owner or a manager may have one.
+   * Reads the output of a started job, submitted as {@link Payload#followed() followed}, for its
+   * owner.
    */
-  Follower follow(Account caller, JobId id) throws RefusedException;
+  Follower follow(Account caller, Job job) throws RefusedException;
+
+  /** Where the submitter of a started interactive job hands over its streams. */
+  String attachmentPoint(Job job);
+
+  default String serverName() {
+    return site().get(Site.SERVER_NAME).orElseThrow();
+  }
 
   default boolean isManager(Account account) {
     return account.isRoot() || site().list(Site.MANAGERS).contains(account.user());
+  }
+
+  /** Some sites hide each user's jobs from the others. */
+  default boolean maySee(Account account, Job job) {
+    return !site().is(Site.HIDE_OTHERS_JOBS)
+        || job.owner().uid() == account.uid()
+        || isManager(account);
   }
 
   /** Reads a job's output as it grows. The output stays readable until this is closed. */
