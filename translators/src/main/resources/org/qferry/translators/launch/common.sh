@@ -1,0 +1,123 @@
+# shellcheck shell=bash disable=SC2154,SC2034  # The qf_ variables are shared with the other parts.
+#
+# The part of the job wrapper that all dialects share. A wrapper is the job's settings, this file,
+# one dialect's file and a call of qf_main. It runs as the job's owner, in phases:
+#
+#   start    sets the job's world up, and becomes the script
+#   script   the rest of that, if a login shell had to come between
+#   finish   delivers the output, after every process of the job has gone
+#
+# Whoever starts it says where the job is: QFERRY_SPOOL, QFERRY_JOB_NUMBER, QFERRY_JOB_INDEX,
+# QFERRY_SLOTS ("host count ..."), QFERRY_GPUS ("host index ..."), QFERRY_STARTED and QFERRY_PATH.
+# Its own stderr is kept with the job as notes.
+
+export -n SHELLOPTS BASHOPTS
+qf_spool=$QFERRY_SPOOL
+qf_number=$QFERRY_JOB_NUMBER
+qf_index=$QFERRY_JOB_INDEX
+read -ra qf_slots <<<"$QFERRY_SLOTS"
+qf_node=${qf_slots[0]}
+
+# Sets qf_hosts to a host's name for each slot.
+qf_list_hosts() {
+    local at copy
+    qf_hosts=()
+    for ((at = 0; at < ${#qf_slots[@]}; at += 2)); do
+        for ((copy = 0; copy < qf_slots[at + 1]; copy++)); do qf_hosts+=("${qf_slots[at]}"); done
+    done
+}
+
+qf_is_followed() { [[ -n $qf_followed ]]; }
+qf_is_interactive() { [[ -n $qf_interactive ]]; }
+
+qf_set_limits() {
+    local at
+    for ((at = 0; at < ${#qf_limits[@]}; at += 2)); do
+        ulimit "${qf_limits[at]}" "${qf_limits[at + 1]}" 2>/dev/null ||
+            echo "ulimit ${qf_limits[*]:at:2} is above what this machine allows, and was not set" >>"$qf_spool/notes"
+    done
+}
+
+# qf_enter DIRECTORY: as the old systems do, falls back on /tmp rather than fail the job.
+qf_enter() {
+    CDPATH='' cd -- "$1" 2>/dev/null && return
+    echo "cannot enter $1, so the job ran in /tmp" >>"$qf_spool/notes"
+    cd /tmp || exit
+}
+
+qf_spool_output() {
+    exec >>"$qf_spool/stdout"
+    if [[ -n $qf_stderr ]]; then exec 2>>"$qf_spool/stderr"; else exec 2>&1; fi
+}
+
+# qf_log_in SHELL: goes on to the script phase through a login shell. The line suits sh and csh.
+qf_log_in() {
+    # shellcheck disable=SC2016  # The login shell expands it.
+    exec -l "$1" -c 'exec /bin/bash -p "$QFERRY_SPOOL/wrapper" script'
+}
+
+# qf_become_script [INTERPRETER...]: the interpreter is for a script with no #! line.
+qf_become_script() {
+    # Here, because a login shell may have replaced the PATH.
+    export PATH=$QFERRY_PATH:${PATH:-/usr/local/bin:/usr/bin:/bin}
+    qf_set_limits
+    [[ -z $qf_has_interpreter ]] || set --
+    exec "$@" "$qf_spool/script" "${qf_arguments[@]}"
+}
+
+# Whatever is not marked so is kept by the engine, and the job's notes say where.
+qf_mark_delivered() { echo "$1" >>"$qf_spool/delivered"; }
+
+# qf_deliver STREAM PATH APPEND [COMMAND...]: COMMAND's output, or else the stream as spooled.
+qf_deliver() {
+    local stream=$1 path=$2 append=$3
+    shift 3
+    (($#)) || set -- command -p cat -- "$qf_spool/$stream"
+    # The lock keeps array elements that share a file from writing into each other.
+    if { [[ -n $append ]] || : >"$path"; } 2>/dev/null &&
+        { [[ ! -f $path ]] || command -p flock -w 60 1 || true; "$@"; } 2>/dev/null >>"$path"; then
+        qf_mark_delivered "$stream"
+    else
+        echo "cannot write the job's $stream to $path" >&2
+    fi
+}
+
+qf_wants_mail() { [[ " ${qf_mail_on[*]} " == *" $1 "* ]]; }
+
+# qf_mail SUBJECT, with the body on stdin.
+qf_mail() {
+    [[ -n $qf_mail_program ]] || return 1
+    local subject=${1//[[:cntrl:]]/ } recipients
+    printf -v recipients '%s,' "${qf_mail_to[@]}"
+    if [[ -n $qf_mail_takes_subject ]]; then
+        "$qf_mail_program" -s "$subject" "${recipients%,}"
+    else
+        { printf 'To: %s\nSubject: %s\n\n' "${recipients%,}" "$subject"; command -p cat; } |
+            "$qf_mail_program" -oi -- "${qf_mail_to[@]}"
+    fi >/dev/null || { echo "$qf_mail_program could not send the job's mail" >&2; return 1; }
+}
+
+qf_main() {
+    case $1 in
+        start)
+            qf_export_variables
+            qf_resolve_paths
+            qf_start
+            ;;
+        script)
+            qf_resolve_paths
+            qf_script
+            ;;
+        finish)
+            # qf_how is code, signal or none. qf_status is what $? would be.
+            read -r qf_cause qf_how qf_code qf_cpu_ms qf_peak_kb qf_ended_ms <<<"$2"
+            qf_status=$qf_code qf_ended=$((qf_ended_ms / 1000))
+            [[ $qf_how != signal ]] || qf_status=$((128 + qf_code))
+            [[ $qf_how != none ]] || qf_status=1
+            export LC_ALL=C
+            qf_export_variables
+            qf_resolve_paths
+            qf_finish
+            ;;
+    esac
+}

@@ -1,0 +1,76 @@
+# shellcheck shell=bash disable=SC2154,SC2034  # The qf_ variables are shared with the other parts.
+#
+# Torque's part of the job wrapper.
+
+qf_full_id=$qf_number${qf_index:+[$qf_index]}.$qf_server
+qf_path_index=$qf_index
+
+qf_export_variables() {
+    qf_list_hosts
+    export ENVIRONMENT=BATCH PBS_ENVIRONMENT=PBS_BATCH
+    if qf_is_interactive; then PBS_ENVIRONMENT=PBS_INTERACTIVE; fi
+    export HOME=$qf_home USER=$qf_user LOGNAME=$qf_user SHELL=${qf_shell:-$qf_own_shell}
+    export PBS_JOBID=$qf_full_id PBS_JOBNAME=$qf_name${qf_index:+-$qf_index} PBS_QUEUE=$SLURM_JOB_PARTITION
+    export PBS_NODENUM=0 PBS_TASKNUM=1 PBS_VNODENUM=0 PBS_VERSION=TORQUE-6.1.3
+    export PBS_NP=${#qf_hosts[@]} PBS_NUM_NODES=$qf_nodes_asked PBS_NUM_PPN=$qf_tasks_per_node
+    export PBS_NODEFILE=$qf_spool/hosts PBS_GPUFILE=$qf_spool/gpus
+    export PBS_O_HOST=$qf_submit_host PBS_O_QUEUE=$qf_first_queue PBS_O_SERVER=$qf_server
+    export PBS_O_WORKDIR=$qf_work_directory
+    [[ -z $qf_start_directory_asked ]] || export PBS_O_INITDIR=$qf_start_directory
+    [[ -z $qf_walltime ]] || export PBS_WALLTIME=$qf_walltime
+    # The second is PBS Pro's name for it.
+    [[ -z $qf_index ]] || export PBS_ARRAYID=$qf_index PBS_ARRAY_INDEX=$qf_index
+}
+
+# qf_mail_torque LINE...
+qf_mail_torque() {
+    printf '%s\n' "PBS Job Id: $PBS_JOBID" "Job Name:   $PBS_JOBNAME" "Exec host:  $qf_node" "$@" |
+        qf_mail "PBS JOB $PBS_JOBID"
+}
+
+qf_start() {
+    local gpus
+    printf '%s\n' "${qf_hosts[@]}" >"$PBS_NODEFILE"
+    read -ra gpus <<<"$QFERRY_GPUS"
+    ((${#gpus[@]} == 0)) || printf '%s-gpu%s\n' "${gpus[@]}" >"$PBS_GPUFILE"
+    if qf_wants_mail begin; then qf_mail_torque 'Begun execution'; fi
+    umask "${qf_umask_asked:-022}"
+    qf_enter "$qf_start_directory"
+    qf_is_interactive || qf_spool_output
+    qf_log_in "$SHELL"
+}
+
+qf_script() {
+    # Torque limits each process to the whole job's memory, but only if the job is on one host.
+    if [[ -n $qf_job_memory_kb ]] && ((${#qf_slots[@]} == 2)); then
+        qf_limits=(-d "$qf_job_memory_kb" -m "$qf_job_memory_kb" "${qf_limits[@]}")
+    fi
+    qf_become_script "${qf_shell:-$qf_own_shell}"
+}
+
+qf_finish() {
+    local complaints=stdout exit_status=$qf_status
+    [[ -z $qf_stderr ]] || complaints=stderr
+    [[ $qf_how != signal ]] || exit_status=$((256 + qf_code))
+    case $qf_cause in
+        time-limit)
+            exit_status=-11
+            echo "=>> PBS: job killed: walltime $((qf_ended - QFERRY_STARTED)) exceeded limit $qf_walltime"
+            ;;
+        memory-limit)
+            exit_status=-10
+            echo "=>> PBS: job killed: mem job total $qf_peak_kb kb exceeded limit $qf_memory_kb kb"
+            ;;
+    esac >>"$qf_spool/$complaints"
+
+    if ! qf_is_interactive; then
+        umask "${qf_umask_asked:-077}"
+        qf_deliver stdout "$qf_stdout" "$qf_stdout_appends"
+        [[ -z $qf_stderr ]] || qf_deliver stderr "$qf_stderr" "$qf_stderr_appends"
+    fi
+    if [[ $qf_cause != by-itself ]] && qf_wants_mail abort; then
+        qf_mail_torque "Aborted by PBS Server: $qf_cause" "Exit_status=$exit_status"
+    elif qf_wants_mail end; then
+        qf_mail_torque 'Execution terminated' "Exit_status=$exit_status"
+    fi
+}
