@@ -1,0 +1,43 @@
+package org.qferry.engine.builtin;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Optional;
+import java.util.Set;
+import org.qferry.model.cluster.Change;
+import org.qferry.model.job.Account;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.Run;
+import org.qferry.model.request.Limits;
+
+/** Who may do what to a job. */
+final class Rights {
+  private static final Set<Job.Hold> OWN_HOLD = Set.of(Job.Hold.USER);
+
+  private Rights() {}
+
+  /** What an account that is no manager may do. */
+  static boolean allow(Account caller, Job job, Change change) {
+    if (job.owner().uid() != caller.uid()) {
+      return false;
+    } else if (change instanceof Change.Hold hold) {
+      return OWN_HOLD.containsAll(hold.holds());
+    } else if (change instanceof Change.Release release) {
+      return Collections.disjoint(
+          release.holds(), job.holds().stream().filter(hold -> hold != Job.Hold.USER).toList());
+    }
+    return !(change instanceof Change.Alter alter && lengthens(alter, job));
+  }
+
+  /** Other jobs' starts have been planned around a running job's end. */
+  private static boolean lengthens(Change.Alter alter, Job job) {
+    Optional<Duration> limit = job.run().flatMap(Run::timeLimit);
+    return limit.isPresent()
+        && (alter.removed().contains(Limits.WALLTIME)
+            || alter
+                .changes()
+                .get(Limits.WALLTIME)
+                .filter(asked -> asked.compareTo(limit.get()) > 0)
+                .isPresent());
+  }
+}

@@ -1,0 +1,114 @@
+package org.qferry.engine.builtin;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.qferry.engine.launch.JobRunner;
+import org.qferry.engine.scheduler.Scheduler;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.job.Payload;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Launch;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.HasSettings;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Settings;
+import org.qferry.model.source.Sourced;
+import org.qferry.translators.launch.Mailer;
+
+/** Finds what a job or a site sets and no part of the built-in engine acts on. */
+public final class Unheeded {
+  /** What the commands honour by themselves, or only have to show. */
+  private static final Set<Key<?, ?>> BY_COMMANDS =
+      Set.of(
+          Launch.WAIT,
+          Launch.FORWARD_X11,
+          Site.AS_WRITTEN,
+          Node.ADDRESS,
+          Labels.COMMENT,
+          Site.MANAGERS,
+          Site.ROOT_MAY_NOT_SUBMIT,
+          Site.HIDE_OTHERS_JOBS,
+          Site.BARE_SIZE_UNIT,
+          Site.USER_GROUPS,
+          Queue.DESCRIPTION,
+          Node.NOTE);
+
+  private static final Set<Key<?, ?>> HEEDED =
+      Stream.of(Scheduler.ACTS_ON, JobRunner.ACTS_ON, BY_COMMANDS)
+          .flatMap(Set::stream)
+          .collect(Collectors.toUnmodifiableSet());
+
+  private Unheeded() {}
+
+  /** One warning for each kind of setting, at the first place that has it. */
+  public static List<Diagnostic> in(Site site) {
+    Stream<HasSettings<?>> parts =
+        Stream.of(List.of(site), site.queues(), site.nodes()).flatMap(List::stream);
+    Set<String> seen = new HashSet<>();
+    return parts
+        .flatMap(part -> in(part.settings()))
+        .filter(warning -> seen.add(warning.message()))
+        .toList();
+  }
+
+  static List<Diagnostic> in(JobRequest request, Payload payload, Site site, Path undelivered) {
+    List<Diagnostic> warnings = new ArrayList<>(in(request.settings()).toList());
+    request.chunks().stream()
+        .flatMap(chunk -> in(chunk.settings()))
+        .distinct()
+        .forEach(warnings::add);
+    for (String recipient : request.list(Labels.MAIL_TO)) {
+      if (!Mailer.isAddress(recipient)) {
+        warnings.add(
+            EngineCode.NO_MAIL.warning(
+                request.origin(Labels.MAIL_TO).orElseThrow(),
+                "'" + recipient + "' is not an address, and gets no mail"));
+      }
+    }
+    if (JobRunner.mailer(site).isEmpty()) {
+      String missing = "there is no mail program " + Mailer.of(site).program();
+      request
+          .sourced(Labels.MAIL_ON)
+          .filter(events -> !events.value().isEmpty() && isWritten(events))
+          .ifPresent(
+              events ->
+                  warnings.add(
+                      EngineCode.NO_MAIL.warning(
+                          events.origin(), "no mail will be sent: " + missing)));
+      if (!request.has(Launch.STDOUT) && !request.has(Launch.INTERACTIVE) && !payload.followed()) {
+        warnings.add(
+            EngineCode.NO_MAIL
+                .warning(
+                    new Origin.Default("the job's output"),
+                    "it would be mailed, but " + missing + ", so it will be kept in " + undelivered)
+                .withRemedy("Name a file with -o."));
+      }
+    }
+    return warnings;
+  }
+
+  private static Stream<Diagnostic> in(Settings<?> settings) {
+    return settings.entries().entrySet().stream()
+        .filter(entry -> isWritten(entry.getValue()) && !HEEDED.contains(entry.getKey()))
+        .map(
+            entry ->
+                EngineCode.NOT_ENFORCED.warning(
+                    entry.getValue().origin(),
+                    "the built-in engine does not act on this ("
+                        + entry.getKey().id().replace('_', ' ')
+                        + ")"));
+  }
+
+  private static boolean isWritten(Sourced<?> value) {
+    return !(value.origin() instanceof Origin.Default);
+  }
+}

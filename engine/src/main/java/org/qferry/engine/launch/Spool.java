@@ -1,0 +1,217 @@
+package org.qferry.engine.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.qferry.model.Bytes;
+import org.qferry.model.diagnostic.DiagnosticText;
+import org.qferry.model.job.Account;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.quantity.Signal;
+
+/**
+ * The directory through which the server, the supervisor and one start of a job talk.
+ *
+ * <p>The directory is the server's, and only some files in it are the job's. So a job can write
+ * into those files but can put no link or other entry there, and root may read and remove it all.
+ */
+final class Spool {
+  static final List<String> STREAMS = List.of("stdout", "stderr");
+
+  /** The files that the wrapper writes to. */
+  private static final List<String> BLANKS =
+      List.of("stdout", "stderr", "notes", "delivered", "hosts", "gpus");
+
+  private static final int LONGEST_NOTES = 4096;
+
+  private final Path directory;
+
+  Spool(Path parent, Job job) {
+    this.directory = parent.resolve(name(job));
+  }
+
+  /** {@code 12.1}, or {@code 12_3.1} for an element: the last part counts its starts. */
+  static String name(Job job) {
+    JobId id = job.id();
+    return id.number()
+        + (id.index().isPresent() ? "_" + id.index().getAsInt() : "")
+        + "."
+        + job.starts();
+  }
+
+  Path directory() {
+    return directory;
+  }
+
+  /** The job's end is stored. Of this and {@link #unfollow}, the later removes the spool. */
+  void retire() throws IOException {
+    if (Files.exists(directory.resolve("followed"))) {
+      Files.write(directory.resolve("retired"), new byte[0]);
+    } else {
+      remove(directory);
+    }
+  }
+
+  /** Nobody is reading the job's output any more. */
+  void unfollow() throws IOException {
+    Files.deleteIfExists(directory.resolve("followed"));
+    if (Files.exists(directory.resolve("retired"))) {
+      remove(directory);
+    }
+  }
+
+  boolean exists() {
+    return Files.isDirectory(directory);
+  }
+
+  /**
+   * Makes it whole or not at all.
+   *
+   * @param owner who gets the job's files, if that is not the server's own account
+   */
+  void create(Map<String, Bytes> jobFiles, Map<String, Bytes> serverFiles, Optional<Account> owner)
+      throws IOException {
+    Path draft = directory.resolveSibling(directory.getFileName() + ".new");
+    remove(draft);
+    Files.createDirectory(
+        draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    Map<String, Bytes> all = new HashMap<>(jobFiles);
+    BLANKS.forEach(name -> all.put(name, Bytes.EMPTY));
+    all.putAll(serverFiles);
+    for (Map.Entry<String, Bytes> entry : all.entrySet()) {
+      Path file = Files.write(draft.resolve(entry.getKey()), entry.getValue().toArray());
+      Files.setPosixFilePermissions(
+          file,
+          PosixFilePermissions.fromString(
+              entry.getKey().equals("script") ? "rwx------" : "rw-------"));
+      if (owner.isPresent() && !serverFiles.containsKey(entry.getKey())) {
+        Files.setAttribute(file, "unix:uid", (int) owner.get().uid());
+      }
+    }
+    Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rwx--x--x"));
+    Files.move(draft, directory, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /**
+   * Adds an order, and wakes the supervisor. One that is yet to listen reads the order when it
+   * does.
+   */
+  void order(String line) throws IOException {
+    Files.writeString(directory.resolve("orders"), line + "\n", StandardOpenOption.APPEND);
+    Path doorbell = directory.resolve("doorbell");
+    if (Files.exists(doorbell)) {
+      // Opened for reading too, since opening a FIFO only to write would wait for a reader.
+      try (FileChannel bell =
+          FileChannel.open(doorbell, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+        bell.write(ByteBuffer.allocate(1));
+      }
+    }
+  }
+
+  /** Absent until the supervisor has seen the job through. */
+  Optional<Ending> ending() throws IOException {
+    Path status = directory.resolve("status");
+    if (!Files.exists(status)) {
+      return Optional.empty();
+    }
+    String[] words = Files.readString(status).strip().split(" ");
+    int number = Integer.parseInt(words[2]);
+    Optional<Ending.Exit> exit =
+        switch (words[1]) {
+          case "code" -> Optional.of(new Ending.Exit.WithCode(number));
+          case "signal" -> Optional.of(new Ending.Exit.BySignal(new Signal(number)));
+          default -> Optional.empty();
+        };
+    Ending.Cause cause = Ending.Cause.valueOf(words[0].toUpperCase(Locale.ROOT).replace('-', '_'));
+    return Optional.of(
+        new Ending(
+            cause,
+            exit,
+            usage(words[3], words[4]),
+            Instant.ofEpochMilli(Long.parseLong(words[5])),
+            notes()));
+  }
+
+  /** As last measured. */
+  Ending.Usage usage() {
+    try {
+      String[] words = Files.readString(directory.resolve("usage")).strip().split(" ");
+      return usage(words[0], words[1]);
+    } catch (IOException notMeasuredYet) {
+      return Ending.Usage.NONE;
+    }
+  }
+
+  Optional<Long> processId() {
+    try {
+      return Optional.of(Long.parseLong(Files.readString(directory.resolve("pid"))));
+    } catch (IOException notStartedYet) {
+      return Optional.empty();
+    }
+  }
+
+  private static Ending.Usage usage(String cpuMilliseconds, String kilobytes) {
+    return new Ending.Usage(
+        Duration.ofMillis(Long.parseLong(cpuMilliseconds)),
+        Memory.ofKilobytes(Long.parseLong(kilobytes)));
+  }
+
+  List<String> notes() throws IOException {
+    return firstLines("notes").stream().map(DiagnosticText::visible).toList();
+  }
+
+  /** The streams that hold output which reached neither its file nor the mail. */
+  List<String> undelivered() throws IOException {
+    List<String> delivered = firstLines("delivered");
+    List<String> streams = new ArrayList<>();
+    for (String stream : STREAMS) {
+      if (!delivered.contains(stream) && Files.size(directory.resolve(stream)) > 0) {
+        streams.add(stream);
+      }
+    }
+    return streams;
+  }
+
+  /** The job can make these files any size. */
+  private List<String> firstLines(String name) throws IOException {
+    try (InputStream file = Files.newInputStream(directory.resolve(name))) {
+      return new String(file.readNBytes(LONGEST_NOTES), UTF_8)
+          .lines()
+          .filter(line -> !line.isBlank())
+          .toList();
+    }
+  }
+
+  static void remove(Path directory) throws IOException {
+    if (!Files.isDirectory(directory, LinkOption.NOFOLLOW_LINKS)) {
+      return;
+    }
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
+      for (Path file : files) {
+        Files.deleteIfExists(file);
+      }
+    }
+    Files.deleteIfExists(directory);
+  }
+}
