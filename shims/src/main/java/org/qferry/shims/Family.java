@@ -1,0 +1,52 @@
+package org.qferry.shims;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.qferry.model.Dialect;
+import org.qferry.shims.call.Shim;
+import org.qferry.shims.lsf.LsfCommands;
+import org.qferry.shims.slurm.SlurmCommands;
+import org.qferry.shims.torque.TorqueCommands;
+
+/** The commands of one system. They are installed together, and a site picks which are on PATH. */
+public enum Family {
+  TORQUE(Dialect.PBS),
+  MAUI(Dialect.PBS),
+  LSF(Dialect.LSF),
+  SLURM(Dialect.SLURM);
+
+  private final Dialect dialect;
+
+  Family(Dialect dialect) {
+    this.dialect = dialect;
+  }
+
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  /** By name. */
+  public Map<String, Shim> commands() {
+    return switch (this) {
+      case TORQUE -> TorqueCommands.BY_NAME;
+      case MAUI -> Map.of();
+      case LSF -> LsfCommands.BY_NAME;
+      case SLURM -> SlurmCommands.BY_NAME;
+    };
+  }
+
+  public static Optional<Shim> command(String name) {
+    return Stream.of(values())
+        .map(family -> family.commands().get(name))
+        .filter(Objects::nonNull)
+        .findFirst();
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,200 @@
+package org.qferry.shims;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.diagnostic.DiagnosticText;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.Payload;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Launch;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.SourceFile;
+import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.Submitting;
+import org.qferry.shims.call.Waiting;
+import org.qferry.shims.text.JobFacts;
+import org.qferry.shims.torque.TorqueOrigin;
+import org.qferry.translators.script.JobReaders;
+import org.qferry.translators.script.Reading;
+
+/**
+ * {@code qferry run}: submits a script in its own dialect, and shows its output as it is written.
+ */
+public final class ScriptRun {
+  private static final int FAILED = 2;
+  private static final Duration BETWEEN_READS = Duration.ofMillis(50);
+  private static final Duration BEFORE_SAYING_IT_WAITS = Duration.ofSeconds(2);
+
+  private final Invocation call;
+  private final Cluster cluster;
+
+  public ScriptRun(Invocation call, Cluster cluster) {
+    this.call = call;
+    this.cluster = cluster;
+  }
+
+  /**
+   * Returns the job's exit status. If the caller goes away, the job is cancelled.
+   *
+   * @param dialect if absent, that of the script's directives
+   */
+  public int run(Bytes path, List<Bytes> arguments, Optional<Dialect> dialect)
+      throws IOException, InterruptedException, Complaint {
+    SourceFile script = load(path);
+    Dialect chosen =
+        dialect
+            .or(() -> JobReaders.guess(script))
+            .orElse(
+                script.raw().startsWith("#!", script.contentStart()) ? Dialect.SLURM : Dialect.LSF);
+    Reading reading = JobReaders.of(chosen).read(script, Submitting.context(call, cluster));
+    if (!reading.mistakes().isEmpty()) {
+      throw new Complaint(
+          FAILED,
+          reading.diagnostics().stream()
+              .map(DiagnosticText::of)
+              .collect(joining())
+              .stripTrailing());
+    }
+    Submission submission = submit(reading, arguments);
+    submission.warnings().forEach(finding -> call.err().print(DiagnosticText.of(finding)));
+    if (submission.request().has(Launch.INTERACTIVE)) {
+      return Submitting.attend(call, cluster, submission, job -> {}).orElse(1);
+    }
+    JobId id = JobId.of(submission.number());
+    try {
+      List<Job> finished = new ArrayList<>();
+      for (Job element : cluster.jobs(id)) {
+        finished.add(show(element.id()));
+      }
+      return Waiting.exitStatus(finished);
+    } finally {
+      Waiting.abandon(call, cluster, id);
+      cluster.jobs(id).stream()
+          .filter(job -> job.run().isPresent())
+          .forEach(job -> follow(job).close());
+    }
+  }
+
+  private SourceFile load(Bytes path) throws Complaint {
+    try {
+      return Submitting.script(call, Optional.of(path).filter(name -> !name.text().equals("-")));
+    } catch (IOException e) {
+      throw new Complaint(FAILED, "qferry: " + path + ": " + e.getMessage());
+    }
+  }
+
+  private Submission submit(Reading reading, List<Bytes> arguments) throws Complaint {
+    JobRequest request = reading.request();
+    Payload payload = Submitting.payload(call, reading);
+    if (request.dialect() == Dialect.PBS) {
+      request = TorqueOrigin.described(request, call, cluster);
+      payload = TorqueOrigin.addedTo(payload, call);
+    }
+    if (!arguments.isEmpty()) {
+      request =
+          request.with(
+              Launch.ARGUMENTS, arguments, new Origin.CommandLine(arguments.get(0).text()));
+    }
+    try {
+      return cluster.submit(
+          request,
+          call.submitter(),
+          new Payload(payload.script(), payload.environment(), true),
+          reading.diagnostics());
+    } catch (RefusedException e) {
+      throw new Complaint(FAILED, "qferry: the job was refused: " + e.getMessage());
+    }
+  }
+
+  /** Returns the job once it has finished. */
+  private Job show(JobId id) throws IOException, InterruptedException, Complaint {
+    Job job = awaitStart(id);
+    if (job.run().isPresent()) {
+      try (Cluster.Follower output = follow(job)) {
+        while (!job.isFinished()) {
+          output.copyTo(call.out(), call.err());
+          job = look(id, Job::isFinished, BETWEEN_READS);
+        }
+        output.copyTo(call.out(), call.err());
+      }
+    }
+    Ending ending = job.ending().orElseThrow();
+    if (ending.cause() != Ending.Cause.BY_ITSELF) {
+      call.err()
+          .println(
+              "qferry: job "
+                  + id
+                  + " was ended: "
+                  + ending.cause().name().toLowerCase(Locale.ROOT).replace('_', ' '));
+    }
+    ending.notes().forEach(note -> call.err().println("qferry: job " + id + ": " + note));
+    return job;
+  }
+
+  private Job awaitStart(JobId id) throws InterruptedException, Complaint {
+    Job job =
+        look(
+            id,
+            found -> !found.isWaiting() || neverFits(found).isPresent(),
+            BEFORE_SAYING_IT_WAITS);
+    Optional<Refusal> never = neverFits(job);
+    if (never.isPresent()) {
+      throw new Complaint(FAILED, "qferry: the job could never start: " + never.get().describe());
+    }
+    if (job.isWaiting()) {
+      call.err()
+          .println(
+              "qferry: job " + id + " is waiting; for the reason, run: qferry why " + id.number());
+    }
+    while (job.isWaiting()) {
+      job = look(id, found -> !found.isWaiting(), BETWEEN_READS);
+    }
+    return job;
+  }
+
+  private static Optional<Refusal> neverFits(Job job) {
+    WaitReason reason = JobFacts.waitReason(job).orElse(null);
+    return reason instanceof WaitReason.NeverFits never
+        ? Optional.of(never.why())
+        : reason instanceof WaitReason.OutsideQueueLimit outside
+            ? Optional.of(outside.limit())
+            : Optional.empty();
+  }
+
+  private Job look(JobId id, Predicate<Job> wanted, Duration patience)
+      throws InterruptedException, Complaint {
+    List<Job> jobs =
+        call.isListening()
+            ? cluster.await(id, found -> found.stream().allMatch(wanted), patience)
+            : List.of();
+    if (jobs.isEmpty()) {
+      throw new Complaint(FAILED, "qferry: job " + id + " was purged");
+    }
+    return jobs.get(0);
+  }
+
+  private Cluster.Follower follow(Job job) {
+    try {
+      return cluster.follow(call.caller(), job);
+    } catch (RefusedException e) {
+      throw new IllegalStateException("a job's own submitter may follow it", e);
+    }
+  }
+}

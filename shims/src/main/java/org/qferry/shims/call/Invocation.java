@@ -1,0 +1,73 @@
+package org.qferry.shims.call;
+
+import java.io.IOException;
+import java.io.PrintStream;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.OptionalInt;
+import org.qferry.model.Bytes;
+import org.qferry.model.Environment;
+import org.qferry.model.job.Account;
+import org.qferry.model.job.Submitter;
+import org.qferry.model.request.Launch;
+
+/**
+ * One call of a command. Files are read and programs are run with the caller's own rights, from the
+ * caller's own directory.
+ */
+public interface Invocation {
+  /** The name that the command was called by. */
+  String command();
+
+  List<Bytes> arguments();
+
+  Submitter submitter();
+
+  Environment environment();
+
+  PrintStream out();
+
+  PrintStream err();
+
+  boolean isTerminal(Channel channel);
+
+  /** In the caller's time zone. */
+  ZonedDateTime now();
+
+  /** All of it, or one byte more than {@code limit}. Nothing is read unless this is called. */
+  Bytes readStdin(int limit) throws IOException;
+
+  /** All of it, or one byte more than {@code limit}. A failure's message is the system's own. */
+  Bytes readFile(Bytes path, int limit) throws IOException;
+
+  boolean isDirectory(Bytes path);
+
+  /** Runs a program, named by its full path, on the caller's streams. Returns its status. */
+  int run(List<Bytes> arguments, Environment environment) throws IOException;
+
+  /**
+   * Ties the caller's streams to an interactive job until it ends.
+   *
+   * @return the job's status; absent if the job was over before its script ran
+   */
+  OptionalInt attach(String attachmentPoint, Launch.Interaction how) throws IOException;
+
+  /** Sends what has been printed so far, and says whether anyone is still there to read it. */
+  boolean isListening();
+
+  /** The three standard streams. */
+  enum Channel {
+    STDIN,
+    STDOUT,
+    STDERR
+  }
+
+  default Account caller() {
+    return submitter().account();
+  }
+
+  /** The arguments as text. */
+  default List<String> words() {
+    return arguments().stream().map(Bytes::text).toList();
+  }
+}

@@ -1,0 +1,155 @@
+package org.qferry.shims.slurm.control;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.model.Environment;
+import org.qferry.model.cluster.Change;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.request.Chunk;
+import org.qferry.model.request.Hosts;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Resources;
+import org.qferry.model.request.Timing;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
+import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.Submitting;
+import org.qferry.shims.slurm.view.SlurmErrors;
+import org.qferry.shims.slurm.view.SlurmIds;
+import org.qferry.translators.script.CommandLine;
+import org.qferry.translators.script.GivenOption;
+import org.qferry.translators.script.JobReaders;
+import org.qferry.translators.script.Reading;
+
+/** {@code scontrol update JobId=...}. Each key is read as the sbatch option that it stands for. */
+final class JobUpdate {
+  private static final Map<String, String> OPTIONS = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  static {
+    String pairs =
+        "Account=account Comment=comment CPUsPerTask=cpus-per-task Deadline=deadline Dependency=dependency EligibleTime=begin ExcNodeList=exclude"
+            + " Features=constraint Gres=gres JobName=job-name Licenses=licenses MailType=mail-type MailUser=mail-user MinCPUsNode=mincpus"
+            + " MinMemoryCPU=mem-per-cpu MinMemoryNode=mem Name=job-name Nice=nice NumNodes=nodes NumTasks=ntasks Partition=partition"
+            + " ReqNodeList=nodelist StartTime=begin TasksPerNode=ntasks-per-node TimeLimit=time TimeMin=time-min";
+    for (String pair : pairs.split(" ")) {
+      OPTIONS.put(pair.split("=")[0], "--" + pair.split("=")[1]);
+    }
+  }
+
+  /** What is taken away when its option's value sets nothing: an empty list, or no limit. */
+  private static final Map<String, Key<JobRequest, ?>> REMOVABLE =
+      Map.of(
+          "--time",
+          Limits.WALLTIME,
+          "--dependency",
+          Timing.DEPENDENCY,
+          "--constraint",
+          Hosts.SELECTION);
+
+  private JobUpdate() {}
+
+  static void apply(List<String> assignments, Invocation call, Cluster cluster) throws Complaint {
+    Optional<String> ids = Optional.empty();
+    List<GivenOption> options = new ArrayList<>();
+    for (String assignment : assignments) {
+      String[] sides = assignment.split("=", 2);
+      if (sides.length == 2 && sides[0].matches("(?i)job(id)?")) {
+        ids = Optional.of(sides[1]);
+      } else if (sides[0].matches("(?i)node(name)?|partitionname")) {
+        throw new Complaint(
+            1,
+            "qferry takes nodes and partitions from the site's files alone: edit them, and run scontrol reconfigure");
+      } else if (sides.length == 2 && OPTIONS.containsKey(sides[0])) {
+        options.add(
+            new GivenOption(
+                OPTIONS.get(sides[0]),
+                Optional.of(Bytes.of(sides[1])),
+                new Origin.CommandLine(assignment)));
+      } else {
+        throw new Complaint(
+            1, "Update of this parameter is not supported: " + assignment + "\nRequest aborted");
+      }
+    }
+    Reading reading =
+        JobReaders.of(Dialect.SLURM)
+            .readChanges(
+                new CommandLine(options, List.of(), List.of()),
+                Submitting.context(call, cluster, Environment.EMPTY));
+    if (!reading.mistakes().isEmpty()) {
+      throw new Complaint(1, Submitting.explanation(reading.mistakes().get(0)));
+    }
+    Set<Key<JobRequest, ?>> removed =
+        options.stream()
+            .map(option -> REMOVABLE.get(option.name()))
+            .filter(key -> key != null && !reading.request().has(key))
+            .collect(Collectors.toSet());
+    List<String> failures = new ArrayList<>();
+    for (String id :
+        SlurmIds.split(
+            ids.orElseThrow(() -> new Complaint(1, "No valid entity in update command")))) {
+      attempt(
+              id,
+              job -> new Change.Alter(keepingShape(reading.request(), job), removed),
+              call,
+              cluster)
+          .ifPresent(cause -> failures.add(cause + " for job " + id));
+    }
+    if (!failures.isEmpty()) {
+      throw new Complaint(1, String.join("\n", failures));
+    }
+  }
+
+  /** A new task count must not take the node count away. */
+  private static JobRequest keepingShape(JobRequest changes, Job job) {
+    return changes
+        .sourced(Resources.CHUNKS)
+        .map(
+            chunks ->
+                changes.with(
+                    Resources.CHUNKS,
+                    List.of(
+                        new Chunk(
+                            job.request()
+                                .chunks()
+                                .get(0)
+                                .settings()
+                                .overlaidWith(chunks.value().get(0).settings()))),
+                    chunks.origin()))
+        .orElse(changes);
+  }
+
+  /** Returns Slurm's words for what went wrong, if anything did. */
+  static Optional<String> attempt(
+      String text, Function<Job, Change> change, Invocation call, Cluster cluster) {
+    List<JobId> ids = SlurmIds.resolve(text, cluster).orElse(List.of());
+    Optional<String> failure =
+        ids.isEmpty() ? Optional.of("Invalid job id specified") : Optional.empty();
+    for (JobId id : ids) {
+      for (Job job : cluster.jobs(id).stream().limit(1).toList()) {
+        try {
+          cluster.change(call.caller(), id, change.apply(job));
+        } catch (RefusedException e) {
+          boolean isOthers =
+              e.refusal() instanceof Refusal.NotPermitted
+                  && job.owner().uid() != call.caller().uid();
+          failure = Optional.of(isOthers ? "Invalid user id" : SlurmErrors.words(e.refusal()));
+        }
+      }
+    }
+    return failure;
+  }
+}

@@ -1,0 +1,112 @@
+package org.qferry.shims.slurm.view;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.qferry.grammars.hostlist.HostLists;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobState;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.Hosts;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.Dependency;
+import org.qferry.model.site.Bounds;
+import org.qferry.shims.text.JobFacts;
+import org.qferry.translators.script.slurm.SlurmDependencies;
+
+/** Slurm's words for why a job waits or failed. */
+final class Reasons {
+  private Reasons() {}
+
+  static String of(Job job) {
+    if (job.state() instanceof JobState.Waiting waiting) {
+      return job.holds().isEmpty()
+          ? of(waiting.reason(), job)
+          : job.holds().equals(Set.of(Job.Hold.USER)) ? "JobHeldUser" : "JobHeldAdmin";
+    }
+    return job.ending()
+        .map(
+            ending ->
+                switch (ending.cause()) {
+                  case BY_ITSELF -> ending.succeeded() ? "None" : "NonZeroExitCode";
+                  case CANCELLED -> "None";
+                  case UNMEETABLE_DEPENDENCY -> "Dependency";
+                  case TIME_LIMIT -> "TimeLimit";
+                  case MEMORY_LIMIT -> "OutOfMemory";
+                  case LAUNCH_FAILED -> "JobLaunchFailure";
+                  case LOST -> "NodeDown";
+                })
+        .orElse("None");
+  }
+
+  private static String of(WaitReason reason, Job job) {
+    if (reason instanceof WaitReason.OutsideQueueLimit outside) {
+      return ofLimit(outside.limit());
+    } else if (reason instanceof WaitReason.NodesUnavailable unavailable) {
+      List<String> required =
+          unavailable.nodes().stream()
+              .filter(job.request().list(Hosts.REQUIRED)::contains)
+              .toList();
+      return required.isEmpty()
+          ? "Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority partitions"
+          : "ReqNodeNotAvail, UnavailableNodes:" + HostLists.compress(required);
+    }
+    return PLAIN.getOrDefault(reason.getClass(), "None");
+  }
+
+  private static final Map<Class<? extends WaitReason>, String> PLAIN =
+      Map.of(
+          WaitReason.BeforeBeginTime.class, "BeginTime",
+          WaitReason.OnDependency.class, "Dependency",
+          WaitReason.DependencyUnmeetable.class, "DependencyNeverSatisfied",
+          WaitReason.ArrayLimit.class, "JobArrayTaskLimit",
+          WaitReason.QueueStopped.class, "PartitionDown",
+          WaitReason.InUse.class, "Resources",
+          WaitReason.CountedInUse.class, "Licenses",
+          WaitReason.BehindOthers.class, "Priority",
+          WaitReason.NeverFits.class, "BadConstraints");
+
+  private static String ofLimit(Refusal limit) {
+    String measure =
+        limit instanceof Refusal.OutsideBounds bound
+            ? bound.measure()
+            : limit instanceof Refusal.QueueTooSmall small
+                    && small.need() == Refusal.CannotFit.Need.NODES
+                ? Bounds.NODES.id()
+                : "";
+    return switch (measure) {
+      case "nodes" -> "PartitionNodeLimit";
+      case "walltime" -> "PartitionTimeLimit";
+      case "memory_per_node", "memory_per_cpu" -> "MaxMemPerLimit";
+      default -> "PartitionConfig";
+    };
+  }
+
+  /** What is left of a job's dependency. */
+  static String dependency(Job job) {
+    WaitReason reason = JobFacts.waitReason(job).orElse(null);
+    if (reason instanceof WaitReason.DependencyUnmeetable unmeetable) {
+      return marked(unmeetable.failed(), "(failed)");
+    } else if (reason instanceof WaitReason.OnDependency waiting) {
+      return marked(waiting.unmet(), "(unfulfilled)");
+    }
+    return job.request()
+        .get(Timing.DEPENDENCY)
+        .filter(whole -> reason instanceof WaitReason.Held)
+        .map(whole -> marked(whole, "(unfulfilled)"))
+        .orElse("(null)");
+  }
+
+  private static String marked(Dependency dependency, String mark) {
+    if (dependency instanceof Dependency.All all) {
+      return all.operands().stream().map(part -> marked(part, mark)).collect(joining(","));
+    } else if (dependency instanceof Dependency.Any any) {
+      return any.operands().stream().map(part -> marked(part, mark)).collect(joining("?"));
+    }
+    // Another dialect's condition may have no spelling here.
+    return SlurmDependencies.print(dependency).orElse("other") + mark;
+  }
+}

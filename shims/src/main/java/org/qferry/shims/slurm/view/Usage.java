@@ -1,0 +1,70 @@
+package org.qferry.shims.slurm.view;
+
+import java.util.Optional;
+import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.Invocation;
+import org.qferry.shims.text.OptionTable;
+import org.qferry.shims.text.Options;
+
+/** What all of Slurm's commands do alike with their options. */
+public final class Usage {
+  public static final OptionTable.Wording WORDING =
+      new OptionTable.Wording() {
+        @Override
+        public Complaint unknown(String command, String option) {
+          return misuse(
+              command,
+              option.startsWith("--")
+                  ? "unrecognized option '" + option + "'"
+                  : "invalid option -- '" + option.substring(1) + "'");
+        }
+
+        @Override
+        public Complaint lacksValue(String command, String option) {
+          return misuse(
+              command,
+              option.startsWith("--")
+                  ? "option '" + option + "' requires an argument"
+                  : "option requires an argument -- '" + option.substring(1) + "'");
+        }
+
+        @Override
+        public int status() {
+          return 1;
+        }
+      };
+
+  private Usage() {}
+
+  public static OptionTable table(String actedOn, String notActedOn) {
+    return new OptionTable(WORDING, actedOn + " --help|--usage --version|-V", notActedOn);
+  }
+
+  /** Absent if the caller asked only for help or the version, and has had it. */
+  public static Optional<Options> parse(OptionTable table, Invocation call, String operands)
+      throws Complaint {
+    Options options = table.parse(call);
+    if (options.has("--version")) {
+      version(call);
+    } else if (options.has("--help")) {
+      call.out()
+          .println(("Usage: " + call.command() + " " + table.synopsis() + " " + operands).strip());
+    }
+    return options.hasAny("--version", "--help") ? Optional.empty() : Optional.of(options);
+  }
+
+  /** Clients choose their options by it. */
+  public static int version(Invocation call) {
+    call.out().println("slurm 22.05.8");
+    return 0;
+  }
+
+  public static Complaint misuse(String command, String problem) {
+    return new Complaint(
+        1, command + ": " + problem + "\nTry \"" + command + " --help\" for more information");
+  }
+
+  public static Complaint error(Invocation call, String problem) {
+    return new Complaint(1, call.command() + ": error: " + problem);
+  }
+}

@@ -1,0 +1,123 @@
+package org.qferry.shims.text;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobState;
+import org.qferry.model.job.Run;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.Chunk;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.value.PathTemplate;
+
+/** What every dialect shows of a job, whichever dialect sent it. */
+public final class JobFacts {
+  private JobFacts() {}
+
+  public static String name(Job job) {
+    return Text.plain(job.request().name());
+  }
+
+  /** As given, once it has started; until then, as asked. */
+  public static int nodes(Job job) {
+    return job.run()
+        .map(run -> run.allocation().nodes().size())
+        .orElseGet(() -> asked(job, Chunk::fewestNodes));
+  }
+
+  public static int tasks(Job job) {
+    return job.run()
+        .map(run -> run.allocation().tasks())
+        .orElseGet(() -> asked(job, Chunk::fewestTasks));
+  }
+
+  public static int cpus(Job job) {
+    return job.run()
+        .map(run -> run.allocation().cpus())
+        .orElseGet(() -> asked(job, Chunk::fewestCpus));
+  }
+
+  public static int asked(Job job, ToIntFunction<Chunk> measure) {
+    return job.request().chunks().stream().mapToInt(measure).sum();
+  }
+
+  public static List<String> hosts(Job job) {
+    return job.run().map(run -> run.allocation().nodeNames()).orElse(List.of());
+  }
+
+  public static Optional<Duration> timeLimit(Job job) {
+    return job.run().isPresent() ? job.run().get().timeLimit() : job.request().get(Limits.WALLTIME);
+  }
+
+  public static Duration elapsed(Job job, Instant now) {
+    Instant until = job.ending().map(Ending::at).orElse(now);
+    return job.run()
+        .map(run -> Duration.between(run.started(), until))
+        .filter(time -> !time.isNegative())
+        .orElse(Duration.ZERO);
+  }
+
+  public static Optional<WaitReason> waitReason(Job job) {
+    return job.state() instanceof JobState.Waiting waiting
+        ? Optional.of(waiting.reason())
+        : Optional.empty();
+  }
+
+  public static boolean isIn(Job job, JobState.Phase phase) {
+    return job.state() instanceof JobState.Running running && running.phase() == phase;
+  }
+
+  /** The elements of each array together, in the order of their first. */
+  public static Collection<List<Job>> bySubmission(List<Job> jobs) {
+    return jobs.stream()
+        .collect(
+            Collectors.groupingBy(
+                job -> job.id().number(), LinkedHashMap::new, Collectors.toList()))
+        .values();
+  }
+
+  /**
+   * A path with what is known filled in.
+   *
+   * @param fullId the job's id as the asking dialect prints it
+   */
+  public static String path(Job job, PathTemplate path, String fullId) {
+    return Text.plain(
+        path.parts().stream()
+            .map(
+                part ->
+                    part instanceof PathTemplate.Gap gap
+                        ? filled(job, gap, fullId)
+                        : part.toString())
+            .collect(joining()));
+  }
+
+  private static String filled(Job job, PathTemplate.Gap gap, String fullId) {
+    String text =
+        switch (gap.field()) {
+          case SUBMIT_DIRECTORY -> job.submission().submitter().directory().text();
+          case HOME -> job.owner().home();
+          case USER -> job.owner().user();
+          case NAME -> job.request().name();
+          case NUMBER -> Long.toString(job.id().number());
+          case OWN_NUMBER -> Long.toString(ownNumber(job));
+          case FULL_ID -> fullId;
+          case INDEX -> Integer.toString(job.id().index().orElse(0));
+          case NODE -> job.run().map(run -> run.allocation().firstNode()).orElse("%N");
+        };
+    return "0".repeat(Math.max(0, gap.width() - text.length())) + text;
+  }
+
+  public static long ownNumber(Job job) {
+    return job.run().map(Run::ownNumber).orElse(job.id().number());
+  }
+}

@@ -1,0 +1,5 @@
+/** Reading a status command's options, and the bits of layout that all dialects share. */
+@NullMarked
+package org.qferry.shims.text;
+
+import org.jspecify.annotations.NullMarked;
