@@ -3,6 +3,7 @@ package org.qferry.cli;
 import java.util.List;
 import java.util.stream.Stream;
 import org.qferry.cli.console.Console;
+import org.qferry.cli.control.ControlCommands;
 import org.qferry.cli.script.ScriptCommands;
 import org.qferry.cli.site.SiteCommands;
 import org.qferry.cli.why.WhyCommands;
@@ -24,7 +25,11 @@ public final class Qferry {
   /** Returns the exit status. */
   public static int run(Console console, String... arguments) {
     CommandLine commands = new CommandLine(new Qferry());
-    Stream.of(ScriptCommands.all(console), SiteCommands.all(console), WhyCommands.all(console))
+    Stream.of(
+            ControlCommands.all(console),
+            ScriptCommands.all(console),
+            SiteCommands.all(console),
+            WhyCommands.all(console))
         .flatMap(List::stream)
         .forEach(commands::addSubcommand);
     return commands

@@ -1,0 +1,25 @@
+#ifndef QFERRY_LAUNCHER_H
+#define QFERRY_LAUNCHER_H
+
+#include "../system.h"
+
+/* connect.c */
+
+/* $QFERRY_HOME as an absolute path, or this host's default. */
+char *home_directory(void);
+
+/* A connection to the socket `name` in `directory`, however long that path is, or -1. */
+int connect_in(const char *directory, const char *name);
+
+/* A connection to the home's server, which is started if `may_start`. -1 if there is none. */
+int reach_server(const char *home, bool may_start);
+
+/* children.c: each returns the status that a shell would give. */
+
+/* Runs a program on the caller's streams, and passes signals on to it. */
+int run_program(char **arguments, char **environment);
+
+/* Ties the caller's streams, or terminal, to the job whose spool is `spool`. -1 if it is gone. */
+int attach_to_job(const char *spool, bool terminal);
+
+#endif

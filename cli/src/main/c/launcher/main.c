@@ -1,0 +1,222 @@
+/*
+ * Every command (qsub, bjobs, sbatch...) is a link to this program. It knows no dialect: it tells
+ * the server how it was called, and then does what the server asks, with the caller's own rights.
+ *
+ * A frame is a type byte, a four-byte big-endian size and that many bytes. The types are listed in
+ * Frame.java. Under its own name: qferry-launcher --home | [--no-start] COMMAND ARGUMENT...
+ */
+#include "launcher.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_FRAME = 64 << 20, MOST_ATTEMPTS = 5, NO_SERVER = 3, TRY_AGAIN = -1 };
+
+extern char **environ;
+
+static bool send_all(int server, const char *data, size_t size) {
+    while (size > 0) {
+        ssize_t done = send(server, data, size, MSG_NOSIGNAL);
+        if (done < 0 && errno == EINTR) continue;
+        if (done < 0) return false;
+        data += done;
+        size -= (size_t)done;
+    }
+    return true;
+}
+
+static bool send_frame(int server, char type, const char *data, size_t size) {
+    char header[5] = {type};
+    uint32_t wire_size = htonl((uint32_t)size);
+    memcpy(header + 1, &wire_size, 4);
+    return send_all(server, header, sizeof header) && send_all(server, data, size);
+}
+
+/* The payload, with a NUL added, or NULL if the server has gone. */
+static char *receive_frame(int server, char *type, size_t *size) {
+    char header[5];
+    uint32_t wire_size;
+    if (!read_all(server, header, sizeof header)) return NULL;
+    memcpy(&wire_size, header + 1, 4);
+    *type = header[0];
+    *size = ntohl(wire_size);
+    if (*size > LARGEST_FRAME) die("the server sent a damaged message");
+    char *payload = grow(NULL, *size + 1);
+    payload[*size] = '\0';
+    if (read_all(server, payload, *size)) return payload;
+    free(payload);
+    return NULL;
+}
+
+static char *build_id(void) {
+    char *path = text("%s/lib/build-id", package_root());
+    size_t size;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char *id = fd < 0 ? NULL : read_up_to(fd, 256, &size);
+    if (!id) die("the qferry package is incomplete: %s: %m", path);
+    close(fd);
+    return id;
+}
+
+/* As the shell spells it, if that is still this directory: sites link /home to somewhere else. */
+static const char *current_directory(void) {
+    const char *spelled = getenv("PWD");
+    struct stat there, here;
+    if (spelled && *spelled == '/' && stat(spelled, &there) == 0 && stat(".", &here) == 0 &&
+        there.st_dev == here.st_dev && there.st_ino == here.st_ino)
+        return spelled;
+    char *real = getcwd(NULL, 0);
+    return real ? real : "";
+}
+
+/* NUL-ended fields: build, directory, umask, terminals, argument count, arguments, variables. */
+static bool send_call(int server, int count, char **arguments) {
+    char *call;
+    size_t size;
+    FILE *fields = open_memstream(&call, &size);
+    if (!fields) die("out of memory");
+    mode_t mask = umask(0);
+    umask(mask);
+    fprintf(fields, "%s%c%s%c%u%c", build_id(), 0, current_directory(), 0, (unsigned)mask, 0);
+    fprintf(fields, "%d%d%d%c%d%c", isatty(0), isatty(1), isatty(2), 0, count, 0);
+    fprintf(fields, "%s%c", program_name, 0);
+    for (int n = 1; n < count; n++) fprintf(fields, "%s%c", arguments[n], 0);
+    for (char **entry = environ; *entry; entry++) fprintf(fields, "%s%c", *entry, 0);
+    if (fclose(fields) != 0) die("out of memory");
+    bool sent = send_frame(server, 'C', call, size);
+    free(call);
+    return sent;
+}
+
+static void answer_failure(int server) {
+    const char *cause = strerror(errno);
+    send_frame(server, 'F', cause, strlen(cause));
+}
+
+static void answer_contents(int server, int fd, const char *limit) {
+    size_t size;
+    char *contents = fd < 0 ? NULL : read_up_to(fd, strtoul(limit, NULL, 10), &size);
+    if (contents) send_frame(server, 'D', contents, size);
+    else answer_failure(server);
+    free(contents);
+}
+
+static void answer_kind(int server, const char *path) {
+    struct stat facts;
+    if (stat(path, &facts) < 0) answer_failure(server);
+    else send_frame(server, 'D', S_ISDIR(facts.st_mode) ? "d" : "f", 1);
+}
+
+/* The work is done, so its status stands even if the server has gone meanwhile. */
+static int finished_status = -1;
+
+static void answer_status(int server, int status) {
+    char digits[16];
+    finished_status = status;
+    send_frame(server, 'D', digits, (size_t)snprintf(digits, sizeof digits, "%d", status));
+}
+
+static size_t count_of(char **strings) {
+    size_t count = 0;
+    while (strings[count]) count++;
+    return count;
+}
+
+/* `fields` are the argument count, the arguments and the variables. */
+static int run_fields(char **fields) {
+    size_t count = strtoul(fields[0], NULL, 10);
+    if (count < 1 || count >= count_of(fields)) die("the server sent a damaged message");
+    memmove(fields, fields + 1, count * sizeof *fields);
+    fields[count] = NULL;
+    return run_program(fields, fields + count + 1);
+}
+
+static void carry_out(int server, char type, char *payload, size_t size) {
+    char **fields = split_strings(payload, size);
+    size_t count = count_of(fields);
+    if (type == 'I' && count == 1) {
+        answer_contents(server, 0, fields[0]);
+    } else if (type == 'R' && count == 2) {
+        int fd = open(fields[1], O_RDONLY | O_CLOEXEC);
+        answer_contents(server, fd, fields[0]);
+        if (fd >= 0) close(fd);
+    } else if (type == 'K' && count == 1) {
+        answer_kind(server, fields[0]);
+    } else if (type == 'P' && count >= 2) {
+        answer_status(server, run_fields(fields));
+    } else if (type == 'T' && count == 2) {
+        answer_status(server, attach_to_job(fields[0], *fields[1] == '1'));
+    } else {
+        die("the server sent a damaged message");
+    }
+    free(fields);
+}
+
+/* The exit status, or TRY_AGAIN if the server went away before it took the command up. */
+static int converse(int server) {
+    bool accepted = false;
+    char type, *payload;
+    size_t size;
+    while ((payload = receive_frame(server, &type, &size))) {
+        if (type == 'A') {
+            accepted = true;
+        } else if (type == 'O') {
+            if (!write_all(1, payload, size)) die("cannot write the output: %m");
+        } else if (type == 'E') {
+            write_all(2, payload, size);
+        } else if (type == 'X') {
+            return atoi(payload) & 255;
+        } else if (type == 'Z') {
+            finished_status = 0;
+        } else {
+            carry_out(server, type, payload, size);
+        }
+        free(payload);
+    }
+    if (finished_status >= 0) return finished_status;
+    if (!accepted) return TRY_AGAIN;
+    die("the server stopped before it had answered; jobs go on, and any job just sent may be among them");
+}
+
+int main(int count, char **arguments) {
+    /* A socket must never get the number of a stream that the caller closed. */
+    for (int fd = 0; fd <= 2; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) return 1;
+    if (count < 1) return 1;
+
+    /* No old command gives this status a meaning of its own, such as "no such job". */
+    failure_status = 75;
+    bool may_start = true;
+    program_name = basename(arguments[0]);
+    if (strcmp(program_name, "qferry-launcher") == 0) {
+        if (count == 2 && strcmp(arguments[1], "--home") == 0) return puts(home_directory()) < 0;
+        may_start = count < 2 || strcmp(arguments[1], "--no-start") != 0;
+        int skipped = may_start ? 1 : 2;
+        if (count <= skipped) die("this program is run through links such as qsub; try: qferry env");
+        count -= skipped;
+        arguments += skipped;
+        program_name = arguments[0];
+    }
+
+    char *home = home_directory();
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        /* A server of another build hangs up and leaves; one of this build must take its place. */
+        int server = reach_server(home, may_start || attempt > 0);
+        if (server < 0) return NO_SERVER;
+        send_call(server, count, arguments);
+        int status = converse(server);
+        if (status != TRY_AGAIN) return status;
+        close(server);
+        nap(50 * attempt);
+    }
+    die("the server keeps hanging up; see %s/server.log", home);
+}

@@ -1,0 +1,60 @@
+package org.qferry.cli.control;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.qferry.cli.console.Console;
+import org.qferry.cli.server.Server;
+import org.qferry.model.Bytes;
+import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.Invocation;
+import picocli.CommandLine;
+
+/** This package's subcommands. */
+public final class ControlCommands {
+  private ControlCommands() {}
+
+  /** In the order that {@code --help} lists them. */
+  public static List<Object> all(Console console) {
+    return List.of(
+        new RunCommand(),
+        new EnvCommand(console),
+        new StartCommand(console),
+        new ServeCommand(console),
+        new StatusCommand(),
+        new StopCommand());
+  }
+
+  /** Runs a subcommand that {@code bin/qferry} has passed to the server. */
+  static int runInServer(Invocation call, Server server)
+      throws IOException, InterruptedException, Complaint {
+    CommandLine commands = new CommandLine(CommandLine.Model.CommandSpec.create().name("qferry"));
+    Stream.of(new RunCommand(), new StatusCommand(), new StopCommand())
+        .forEach(commands::addSubcommand);
+    try {
+      // Raw, so that a script's name and arguments keep every byte.
+      String[] words = call.arguments().stream().map(Bytes::raw).toArray(String[]::new);
+      CommandLine.ParseResult parsed =
+          commands
+              .setExpandAtFiles(false)
+              .setStopAtPositional(true)
+              .setCaseInsensitiveEnumValuesAllowed(true)
+              .parseArgs(words);
+      if (!parsed.hasSubcommand()) {
+        throw new Complaint(2, "qferry: no command given");
+      }
+      return parsed
+          .subcommand()
+          .commandSpec()
+          .commandLine()
+          .<InServer>getCommand()
+          .run(call, server);
+    } catch (CommandLine.ParameterException e) {
+      throw new Complaint(
+          2,
+          Bytes.ofRaw(String.valueOf(e.getMessage())).text()
+              + "\n"
+              + e.getCommandLine().getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package org.qferry.cli.control;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.qferry.cli.console.Console;
+import org.qferry.cli.server.Home;
+import org.qferry.cli.server.Server;
+import org.qferry.model.site.Site;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "serve",
+    description = "Run the server in the foreground, as a service manager would.")
+final class ServeCommand implements Callable<Integer> {
+  private static final Duration IDLE_LIMIT = Duration.ofMinutes(10);
+
+  private final Console console;
+
+  @Mixin private SiteOptions options = new SiteOptions();
+
+  @Option(names = "--detached", hidden = true, description = "Started by a launcher, on first use.")
+  private boolean detached;
+
+  ServeCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    System.setProperty("java.util.logging.SimpleFormatter.format", "%1$tF %1$tT %4$s %5$s%6$s%n");
+    Home home = Home.of(console.environment());
+    Home.Choices before = home.choices();
+    Home.Choices choices = options.over(before);
+    Optional<Duration> idleLimit =
+        detached && !choices.shared() ? Optional.of(idleLimit()) : Optional.empty();
+    Site site = SiteOptions.load(choices, console);
+    home.prepare(choices.shared());
+    Server server =
+        Server.open(home, choices, site, console.environment(), ControlCommands::runInServer)
+            .orElseThrow(
+                () -> new IOException("a server is already running in " + home.directory()));
+    if (!choices.equals(before)) {
+      home.save(choices);
+    }
+    server.serve(idleLimit);
+    return 0;
+  }
+
+  private Duration idleLimit() throws IOException {
+    Optional<String> seconds = console.environment().get("QFERRY_IDLE_SECONDS");
+    if (seconds.isPresent() && !seconds.get().matches("[1-9][0-9]{0,8}")) {
+      throw new IOException(
+          "QFERRY_IDLE_SECONDS is '"
+              + seconds.get()
+              + "', and must be a positive number of seconds");
+    }
+    return seconds.map(Long::parseLong).map(Duration::ofSeconds).orElse(IDLE_LIMIT);
+  }
+}

@@ -1,0 +1,68 @@
+package org.qferry.cli.control;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.qferry.cli.console.Console;
+import org.qferry.cli.server.Home;
+import org.qferry.cli.server.SiteLoader;
+import org.qferry.model.site.Site;
+import picocli.CommandLine.Option;
+
+/** The options of {@code start} and {@code serve}. What is not given stays as it last was. */
+final class SiteOptions {
+  @Option(
+      names = "--site",
+      paramLabel = "DIR",
+      description =
+          "Run the Torque/Maui, Openlava or Slurm configuration in DIR, with its nodes stood in for on this machine.")
+  private @Nullable Path site;
+
+  @Option(names = "--this-machine", description = "Go back to having this machine as the site.")
+  private boolean thisMachine;
+
+  @Option(
+      names = "--shared",
+      negatable = true,
+      description = "Serve every account, each job running as its submitter. Needs root.")
+  private @Nullable Boolean shared;
+
+  @Option(names = "--backend", paramLabel = "NAME", description = "What runs the jobs: builtin.")
+  private String backend = "builtin";
+
+  /** Whether a site was named, and so is to be read afresh. */
+  boolean namesSite() {
+    return site != null;
+  }
+
+  Home.Choices over(Home.Choices before) throws IOException {
+    if (!backend.equals("builtin")) {
+      throw new IOException(
+          "this version has no back end called '"
+              + backend
+              + "': it runs jobs on the built-in engine only");
+    }
+    if (thisMachine && site != null) {
+      throw new IOException("--site and --this-machine cannot both be given");
+    }
+    Optional<Path> directory =
+        site != null
+            ? Optional.of(site.toAbsolutePath().normalize())
+            : before.site().filter(unused -> !thisMachine);
+    return new Home.Choices(directory, shared != null ? shared : before.shared());
+  }
+
+  /** Prints what there is to say about the site, and fails if it cannot be run. */
+  static Site load(Home.Choices choices, Console console) throws IOException {
+    SiteLoader.Loaded loaded = SiteLoader.load(choices.site());
+    console.report(loaded.findings());
+    if (loaded.hasErrors()) {
+      throw new IOException(
+          "the site in "
+              + choices.site().orElseThrow()
+              + " cannot be run. Mend it, or choose another with qferry start --site DIR or --this-machine");
+    }
+    return loaded.site();
+  }
+}

@@ -1,0 +1,162 @@
+package org.qferry.cli.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.PrintStream;
+import java.time.Clock;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.qferry.model.Bytes;
+import org.qferry.model.Environment;
+import org.qferry.model.job.Account;
+import org.qferry.model.job.Submitter;
+import org.qferry.model.request.Launch;
+import org.qferry.shims.call.Invocation;
+
+/** An {@link Invocation} whose caller is a launcher at the other end of a {@link Wire}. */
+public final class RemoteInvocation implements Invocation {
+  private static final int SHORT_ANSWER = 64;
+
+  private final Wire wire;
+  private final Call call;
+  private final Submitter submitter;
+  private final Clock clock;
+  private final PrintStream out;
+  private final PrintStream err;
+
+  public RemoteInvocation(Wire wire, Call call, Account caller, String host, Clock clock) {
+    this.wire = wire;
+    this.call = call;
+    this.submitter = new Submitter(caller, host, call.directory(), call.umask());
+    this.clock = clock.withZone(zone(call.environment(), clock.getZone()));
+    this.out = new PrintStream(wire.stream(Frame.STDOUT), false, UTF_8);
+    this.err = new PrintStream(wire.stream(Frame.STDERR), false, UTF_8);
+  }
+
+  private static ZoneId zone(Environment environment, ZoneId machines) {
+    Optional<String> name = environment.get("TZ").map(zone -> zone.replaceFirst("^:", ""));
+    return name.filter(zone -> ZoneId.getAvailableZoneIds().contains(zone))
+        .map(ZoneId::of)
+        .orElse(machines);
+  }
+
+  public void accept() throws IOException {
+    wire.send(Frame.ACCEPTED, Bytes.EMPTY);
+  }
+
+  public void exit(int status) throws IOException {
+    wire.send(Frame.EXIT, number(status));
+  }
+
+  /** The launcher then returns only when this process has ended. */
+  public void exitAfterServer() throws IOException {
+    wire.send(Frame.FAREWELL, Bytes.EMPTY);
+  }
+
+  @Override
+  public String command() {
+    return call.command();
+  }
+
+  @Override
+  public List<Bytes> arguments() {
+    return call.arguments();
+  }
+
+  @Override
+  public Submitter submitter() {
+    return submitter;
+  }
+
+  @Override
+  public Environment environment() {
+    return call.environment();
+  }
+
+  @Override
+  public PrintStream out() {
+    return out;
+  }
+
+  @Override
+  public PrintStream err() {
+    return err;
+  }
+
+  @Override
+  public boolean isTerminal(Channel channel) {
+    int descriptor =
+        switch (channel) {
+          case STDIN -> 0;
+          case STDOUT -> 1;
+          case STDERR -> 2;
+        };
+    return call.terminals().startsWith("1", descriptor);
+  }
+
+  @Override
+  public ZonedDateTime now() {
+    return ZonedDateTime.now(clock);
+  }
+
+  @Override
+  public Bytes readStdin(int limit) throws IOException {
+    return wire.ask(Frame.READ_STDIN, List.of(number(limit)), limit + 1);
+  }
+
+  @Override
+  public Bytes readFile(Bytes path, int limit) throws IOException {
+    return wire.ask(Frame.READ_FILE, List.of(number(limit), path), limit + 1);
+  }
+
+  @Override
+  public boolean isDirectory(Bytes path) {
+    try {
+      return !path.raw().contains("\0")
+          && wire.ask(Frame.KIND_OF_FILE, List.of(path), SHORT_ANSWER).raw().equals("d");
+    } catch (IOException notThere) {
+      return false;
+    }
+  }
+
+  @Override
+  public int run(List<Bytes> arguments, Environment environment) throws IOException {
+    List<Bytes> fields = new ArrayList<>(List.of(number(arguments.size())));
+    fields.addAll(arguments);
+    fields.addAll(environment.entries());
+    return status(wire.ask(Frame.RUN_PROGRAM, fields, SHORT_ANSWER));
+  }
+
+  @Override
+  public OptionalInt attach(String attachmentPoint, Launch.Interaction how) throws IOException {
+    int status =
+        status(
+            wire.ask(
+                Frame.ATTACH,
+                List.of(
+                    Bytes.of(attachmentPoint), number(how == Launch.Interaction.TERMINAL ? 1 : 0)),
+                SHORT_ANSWER));
+    return status < 0 ? OptionalInt.empty() : OptionalInt.of(status);
+  }
+
+  @Override
+  public boolean isListening() {
+    return wire.isOpen();
+  }
+
+  private static Bytes number(int value) {
+    return Bytes.of(Integer.toString(value));
+  }
+
+  private static int status(Bytes answer) throws IOException {
+    if (!answer.raw().matches("-1|[0-9]{1,3}")) {
+      throw new Wire.HungUpException();
+    }
+    return Integer.parseInt(answer.raw());
+  }
+}

@@ -1,0 +1,103 @@
+package org.qferry.cli.server;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import org.qferry.model.Environment;
+
+/** A site's {@code QFERRY_HOME}: its settings, state and socket. */
+public record Home(Path directory) {
+  /**
+   * What {@code qferry start} was told. It lasts, so that a server started on first use is the
+   * same.
+   *
+   * @param site absent if the site is this machine
+   */
+  public record Choices(Optional<Path> site, boolean shared) {}
+
+  /** As {@code bin/qferry} sets it. */
+  public static Home of(Environment environment) throws IOException {
+    return new Home(
+        Path.of(
+            environment
+                .get("QFERRY_HOME")
+                .orElseThrow(
+                    () -> new IOException("QFERRY_HOME is not set: run this as bin/qferry"))));
+  }
+
+  Path socket() {
+    return directory.resolve("socket");
+  }
+
+  Path lock() {
+    return directory.resolve("server.lock");
+  }
+
+  private Path settings() {
+    return directory.resolve("settings");
+  }
+
+  public Choices choices() throws IOException {
+    Properties saved = new Properties();
+    if (Files.exists(settings())) {
+      try (Reader file = Files.newBufferedReader(settings())) {
+        saved.load(file);
+      }
+    }
+    return new Choices(
+        Optional.ofNullable(saved.getProperty("site")).map(Path::of),
+        Boolean.parseBoolean(saved.getProperty("shared")));
+  }
+
+  public void save(Choices choices) throws IOException {
+    Properties saved = new Properties();
+    choices.site().ifPresent(site -> saved.setProperty("site", site.toString()));
+    saved.setProperty("shared", Boolean.toString(choices.shared()));
+    Path draft = Files.createTempFile(directory, "settings", ".new");
+    try (Writer file = Files.newBufferedWriter(draft)) {
+      saved.store(file, "Written by qferry start");
+    }
+    Files.move(draft, settings(), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /** Makes the directory if it is missing, and checks that it is safe to serve from. */
+  public void prepare(boolean shared) throws IOException {
+    if (shared && Accounts.ownUid() != 0) {
+      throw new IOException(
+          "only root can run a shared server, since it starts each job as its submitter");
+    }
+    boolean isNew = !Files.exists(directory);
+    Files.createDirectories(directory);
+    if (isNew) {
+      Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxr-xr-x"));
+    }
+    if (Accounts.uidOf(directory) != Accounts.ownUid()) {
+      throw new IOException(
+          directory + " belongs to another account; set QFERRY_HOME to a directory of your own");
+    }
+    Set<PosixFilePermission> mode = Files.getPosixFilePermissions(directory);
+    if (mode.contains(PosixFilePermission.OTHERS_WRITE)
+        || (shared && mode.contains(PosixFilePermission.GROUP_WRITE))) {
+      throw new IOException(
+          "other accounts can write to "
+              + directory
+              + ", and so could forge jobs; run chmod go-w on it");
+    }
+    for (Path step = directory.toRealPath(); shared && step != null; step = step.getParent()) {
+      if (!Files.getPosixFilePermissions(step).contains(PosixFilePermission.OTHERS_EXECUTE)) {
+        throw new IOException(
+            "other accounts cannot enter "
+                + step
+                + "; for a shared server, set QFERRY_HOME to a place such as /var/lib/qferry");
+      }
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package org.qferry.cli.server;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+import org.qferry.model.Dialect;
+import org.qferry.shims.Family;
+
+/** The unpacked package that this process runs from. */
+public record Installation(Path root) {
+  /** As {@code bin/qferry} tells it. */
+  public static Installation current() throws IOException {
+    String root = System.getProperty("qferry.root");
+    if (root == null) {
+      throw new IOException("this command needs the whole package: run it as bin/qferry");
+    }
+    return new Installation(Path.of(root));
+  }
+
+  public Path launcher() {
+    return root.resolve("libexec/qferry-launcher");
+  }
+
+  Path supervisor() {
+    return root.resolve("libexec/qferry-supervisor");
+  }
+
+  public Path commands(Family family) {
+    return root.resolve("commands").resolve(family.toString());
+  }
+
+  String buildId() throws IOException {
+    return Files.readString(root.resolve("lib/build-id"));
+  }
+
+  /** Every command, so that a job can submit in any dialect; its own dialect's come first. */
+  String pathForJobs(Dialect dialect) {
+    return Stream.concat(
+            Stream.of(Family.values())
+                .sorted(Comparator.comparing(family -> family.dialect() != dialect))
+                .map(this::commands),
+            Stream.of(root.resolve("bin")))
+        .map(Path::toString)
+        .collect(joining(":"));
+  }
+}

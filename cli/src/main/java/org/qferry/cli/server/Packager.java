@@ -1,0 +1,35 @@
+package org.qferry.cli.server;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.qferry.shims.Family;
+import org.sqlite.util.LibraryLoaderUtil;
+
+/** The part of assembling the package that only the code knows: {@code Packager PACKAGE_DIR}. */
+public final class Packager {
+  private Packager() {}
+
+  public static void main(String[] arguments) throws IOException {
+    Installation installation = new Installation(Path.of(arguments[0]));
+    for (Family family : Family.values()) {
+      Path folder = Files.createDirectories(installation.commands(family));
+      for (String command : family.commands().keySet()) {
+        Files.createSymbolicLink(
+            folder.resolve(command), folder.relativize(installation.launcher()));
+      }
+    }
+    // Otherwise each server would unpack its own copy into /tmp, which may forbid running code.
+    String library = LibraryLoaderUtil.getNativeLibName();
+    try (InputStream packed =
+        LibraryLoaderUtil.class.getResourceAsStream(
+            LibraryLoaderUtil.getNativeLibResourcePath() + "/" + library)) {
+      Files.copy(
+          requireNonNull(packed, "SQLite for this kind of machine"),
+          installation.root().resolve("lib").resolve(library));
+    }
+  }
+}

@@ -1,0 +1,271 @@
+package org.qferry.cli.server;
+
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.net.SocketException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SocketChannel;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.qferry.cli.protocol.Call;
+import org.qferry.cli.protocol.RemoteInvocation;
+import org.qferry.cli.protocol.Wire;
+import org.qferry.engine.builtin.BuiltInCluster;
+import org.qferry.engine.builtin.ThisMachine;
+import org.qferry.engine.launch.LaunchSetup;
+import org.qferry.model.Environment;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.diagnostic.Failures;
+import org.qferry.model.job.Account;
+import org.qferry.model.site.Site;
+import org.qferry.shims.Family;
+import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.Invocation;
+
+/** Takes calls from launchers, each on a thread of its own, and runs them on one Cluster. */
+public final class Server {
+  /** In place of an exit status: the command has stopped the server. */
+  public static final int STOPPED = -1;
+
+  private static final System.Logger LOG = System.getLogger(Server.class.getName());
+  private static final Duration FOR_LAST_ANSWERS = Duration.ofSeconds(2);
+
+  /** What the launcher exits with when qferry itself is in trouble: EX_TEMPFAIL. */
+  private static final int TROUBLE = 75;
+
+  private final Home home;
+  private final Home.Choices choices;
+  private final Listener listener;
+  private final BuiltInCluster cluster;
+  private final OwnCommands ownCommands;
+  private final String buildId;
+  private final String host = ThisMachine.hostName();
+  private final long ownUid = Accounts.ownUid();
+  private final Clock clock = Clock.systemDefaultZone();
+  private final Accounts accounts = new Accounts(clock);
+  private final Activity activity = new Activity();
+  private final CountDownLatch gone = new CountDownLatch(1);
+
+  /** Kept from the garbage collector, which would close them before this process has ended. */
+  private final List<Wire> awaitingOurEnd = Collections.synchronizedList(new ArrayList<>());
+
+  /** The subcommands of {@code qferry} that run here. */
+  public interface OwnCommands {
+    /** Returns the exit status. */
+    int run(Invocation call, Server server) throws IOException, InterruptedException, Complaint;
+  }
+
+  private Server(
+      Home home,
+      Home.Choices choices,
+      Listener listener,
+      BuiltInCluster cluster,
+      OwnCommands ownCommands,
+      String buildId)
+      throws IOException {
+    this.home = home;
+    this.choices = choices;
+    this.listener = listener;
+    this.cluster = cluster;
+    this.ownCommands = ownCommands;
+    this.buildId = buildId;
+  }
+
+  /** Absent if the home has a server already. */
+  public static Optional<Server> open(
+      Home home, Home.Choices choices, Site site, Environment environment, OwnCommands ownCommands)
+      throws IOException, InterruptedException {
+    Installation installation = Installation.current();
+    String buildId = installation.buildId();
+    Optional<Listener> listener = Listener.claim(home);
+    if (listener.isEmpty()) {
+      return Optional.empty();
+    }
+    Map<String, String> forSupervisors = new HashMap<>();
+    for (String name :
+        List.of("QFERRY_HOME", "PATH", "JAVA_HOME", "QFERRY_JAVA_OPTIONS", "QFERRY_IDLE_SECONDS")) {
+      environment.get(name).ifPresent(value -> forSupervisors.put(name, value));
+    }
+    LaunchSetup setup =
+        new LaunchSetup(
+            home.directory(),
+            installation.supervisor(),
+            installation::pathForJobs,
+            forSupervisors,
+            Accounts.ownUid() == 0,
+            choices.site().isEmpty() ? Optional.of(ThisMachine.cpuIds()) : Optional.empty());
+    BuiltInCluster cluster =
+        BuiltInCluster.open(
+            site,
+            setup,
+            choices.shared(),
+            Clock.systemUTC(),
+            () -> SiteLoader.reload(choices.site()));
+    return Optional.of(new Server(home, choices, listener.get(), cluster, ownCommands, buildId));
+  }
+
+  /**
+   * Serves until it is stopped, or sent SIGTERM or SIGINT.
+   *
+   * @param idleLimit how long to stay with no command and no unfinished job
+   */
+  public void serve(Optional<Duration> idleLimit) throws IOException, InterruptedException {
+    Runtime.getRuntime().addShutdownHook(new Thread(this::stopAndWait));
+    try (listener;
+        cluster) {
+      listener.open(choices.shared());
+      LOG.log(
+          Level.INFO,
+          "serving " + home.directory() + " as process " + ProcessHandle.current().pid());
+      new Thread(this::acceptCalls, "listener").start();
+      activity.awaitIdle(
+          idleLimit.orElse(Duration.ofDays(1)),
+          () -> idleLimit.isEmpty() || cluster.hasUnfinishedJobs());
+      listener.stopListening();
+      activity.awaitQuiet(FOR_LAST_ANSWERS);
+    } finally {
+      gone.countDown();
+    }
+  }
+
+  /** Takes no more calls. Jobs go on. */
+  public void stop() throws IOException {
+    listener.stopListening();
+    activity.close();
+  }
+
+  public Cluster cluster() {
+    return cluster;
+  }
+
+  public Home home() {
+    return home;
+  }
+
+  public Home.Choices choices() {
+    return choices;
+  }
+
+  public boolean isRunBy(Account account) {
+    return account.uid() == ownUid;
+  }
+
+  private void stopAndWait() {
+    activity.close();
+    try {
+      gone.await();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void acceptCalls() {
+    ExecutorService threads = Executors.newCachedThreadPool();
+    while (true) {
+      try {
+        SocketChannel connection = listener.accept();
+        threads.execute(() -> answer(connection));
+      } catch (ClosedChannelException stopped) {
+        return;
+      } catch (IOException e) {
+        // Most likely out of descriptors, until some command ends.
+        LOG.log(Level.WARNING, "cannot take a call: " + Failures.describe(e));
+        LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+      }
+    }
+  }
+
+  private void answer(SocketChannel connection) {
+    Wire wire = new Wire(connection);
+    try {
+      Call call = Call.receive(wire);
+      if (answer(
+          new RemoteInvocation(wire, call, accounts.callerOf(connection), host, clock),
+          call.buildId())) {
+        awaitingOurEnd.add(wire);
+        return;
+      }
+    } catch (Wire.HungUpException | SocketException callerHasGone) {
+      // There is nobody to tell.
+    } catch (IOException | InterruptedException e) {
+      LOG.log(Level.WARNING, "a call failed: " + Failures.describe(e));
+    }
+    try {
+      wire.close();
+    } catch (IOException e) {
+      LOG.log(Level.WARNING, "cannot hang up: " + Failures.describe(e));
+    }
+  }
+
+  /** Returns whether the caller has stopped this server, and is to be kept waiting for its end. */
+  private boolean answer(RemoteInvocation call, String callersBuild)
+      throws IOException, InterruptedException {
+    if (!choices.shared() && !isRunBy(call.caller())) {
+      return turnAway(
+          call,
+          "this is another account's personal server; set QFERRY_HOME to a directory of your own");
+    }
+    if (!callersBuild.equals(buildId)) {
+      if (!isRunBy(call.caller())) {
+        return turnAway(
+            call,
+            "the shared server is of another build of qferry than this command; root can replace it with: qferry start");
+      }
+      LOG.log(Level.INFO, "making way for another build");
+      stop();
+    }
+    if (!activity.begin()) {
+      return false;
+    }
+    try {
+      call.accept();
+      int status = run(call);
+      if (status == STOPPED) {
+        call.exitAfterServer();
+      } else {
+        call.exit(status);
+      }
+      return status == STOPPED;
+    } finally {
+      activity.end();
+    }
+  }
+
+  private static boolean turnAway(RemoteInvocation call, String why) throws IOException {
+    call.err().println(call.command() + ": " + why);
+    call.exit(TROUBLE);
+    return false;
+  }
+
+  private int run(Invocation call) throws Wire.HungUpException, InterruptedException {
+    try {
+      if (call.command().equals("qferry")) {
+        return ownCommands.run(call, this);
+      }
+      return Family.command(call.command())
+          .orElseThrow(() -> new Complaint(127, call.command() + ": qferry has no such command"))
+          .run(call, cluster);
+    } catch (Complaint complaint) {
+      return complaint.tell(call);
+    } catch (Wire.HungUpException e) {
+      throw e;
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      if (!(e instanceof IOException)) {
+        LOG.log(Level.ERROR, call.command() + " failed", e);
+      }
+      call.err().println(call.command() + ": " + Failures.describe(e));
+      return TROUBLE;
+    }
+  }
+}
