@@ -7,6 +7,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SocketChannel;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -52,7 +53,7 @@ public final class Server {
   private final String buildId;
   private final String host = ThisMachine.hostName();
   private final long ownUid = Accounts.ownUid();
-  private final Clock clock = Clock.systemDefaultZone();
+  private final Clock clock = Clock.system(ZoneId.systemDefault());
   private final Accounts accounts = new Accounts(clock);
   private final Activity activity = new Activity();
   private final CountDownLatch gone = new CountDownLatch(1);

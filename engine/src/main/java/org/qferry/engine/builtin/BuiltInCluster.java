@@ -242,7 +242,7 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
   }
 
   @Override
-  public String attachmentPoint(Job job) {
+  public String attachmentPoint(Job job) throws InterruptedException {
     return runner.attachmentPoint(job).toString();
   }
 

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
@@ -142,7 +143,11 @@ public final class JobRunner implements AutoCloseable {
     return spool(job).processId();
   }
 
-  public Path attachmentPoint(Job job) {
+  /** Returns once the job's spool has been made, since its absence means that the job is over. */
+  public Path attachmentPoint(Job job) throws InterruptedException {
+    CountDownLatch caughtUp = new CountDownLatch(1);
+    worker.execute(caughtUp::countDown);
+    caughtUp.await();
     return spool(job).directory();
   }
 

@@ -70,7 +70,7 @@ public interface Cluster {
   Follower follow(Account caller, Job job) throws RefusedException;
 
   /** Where the submitter of a started interactive job hands over its streams. */
-  String attachmentPoint(Job job);
+  String attachmentPoint(Job job) throws InterruptedException;
 
   default String serverName() {
     return site().get(Site.SERVER_NAME).orElseThrow();

@@ -65,13 +65,15 @@ public final class Squeue {
           new Field<>(
               'p', "Priority", "PRIORITY", row -> "%.14f".formatted(row.priority() / 4294967295.0)),
           new Field<>('y', "Nice", "NICE", row -> row.request().get(Timing.NICE).orElse(0)),
-          new Field<>('M', "TimeUsed", "TIME", row -> SlurmJob.shortTime(row.elapsed())),
+          new Field<>(
+              'M', "TimeUsed", "TIME", row -> new Columns.Uncut(SlurmJob.shortTime(row.elapsed()))),
           new Field<>(
               'l',
               "TimeLimit",
               "TIME_LIMIT",
-              row -> row.timeLimit().map(SlurmJob::shortTime).orElse("UNLIMITED")),
-          new Field<>('L', "TimeLeft", "TIME_LEFT", Squeue::timeLeft),
+              row ->
+                  new Columns.Uncut(row.timeLimit().map(SlurmJob::shortTime).orElse("UNLIMITED"))),
+          new Field<>('L', "TimeLeft", "TIME_LEFT", row -> new Columns.Uncut(timeLeft(row))),
           new Field<>(
               'V',
               "SubmitTime",

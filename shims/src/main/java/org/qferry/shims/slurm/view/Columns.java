@@ -35,9 +35,20 @@ public final class Columns<T> {
    * @param width 0 for as wide as the text
    */
   private record Column<T>(Field<T> field, int width, boolean right, String after) {
-    String cell(String text) {
-      String cut = width == 0 ? text : Text.head(text, width);
+    String cell(Object value) {
+      String cut =
+          width == 0 || value instanceof Uncut
+              ? value.toString()
+              : Text.head(value.toString(), width);
       return (right ? Text.right(cut, width) : Text.left(cut, width)) + after;
+    }
+  }
+
+  /** A value that overflows its column rather than be cut to a wrong one. */
+  public record Uncut(String text) {
+    @Override
+    public String toString() {
+      return text;
     }
   }
 
@@ -98,10 +109,10 @@ public final class Columns<T> {
     if (withHeader) {
       out.println(line(Field::title));
     }
-    rows.forEach(row -> out.println(line(field -> field.value().apply(row).toString())));
+    rows.forEach(row -> out.println(line(field -> field.value().apply(row))));
   }
 
-  private String line(Function<Field<T>, String> text) {
+  private String line(Function<Field<T>, Object> text) {
     StringBuilder line = new StringBuilder(lead);
     columns.forEach(column -> line.append(column.cell(text.apply(column.field()))));
     return line.toString();

@@ -28,7 +28,9 @@ run_task() {
     local host=${facts[rank*6]} gpus=${facts[rank*6+3]} stdout=${facts[rank*6+4]} stderr=${facts[rank*6+5]} status
     export SLURM_PROCID=$rank SLURMD_NODENAME=$host SLURM_NODEID=${facts[rank*6+1]} SLURM_LOCALID=${facts[rank*6+2]}
     [[ -z $gpus ]] || export CUDA_VISIBLE_DEVICES=$gpus
-    exec 4>&2
+    set +m
+    exec 2>&6 4>&6 6>&-
+
     [[ -z $stdout ]] || exec >>"$stdout" 2>&1
     [[ -z $stderr ]] || exec 2>>"$stderr"
     # The task decides what a signal means. This shell only stays to report its end.
@@ -73,8 +75,11 @@ fi
 # shellcheck disable=SC2317  # The traps below call it.
 pass_on() {
     local task
-    for task in "${tasks[@]}"; do kill "-$1" -- "-$task" 2>/dev/null; done
+    for task in "${tasks[@]}"; do kill "-$1" -- "-$task"; done
 }
+
+# From here on this shell has nothing to say but notices of finished jobs.
+exec 6>&2 2>/dev/null
 
 # One task at a terminal stays in the foreground, where it may read the keyboard and gets its signals.
 if ((count == 1)) && [[ -t 0 && $(input_of 0) == /dev/stdin ]]; then
@@ -89,7 +94,7 @@ for ((rank = 0; rank < count; rank++)); do
     if [[ $from == /dev/stdin && (! -f $from || $count == 1) ]]; then
         run_task "$@" <&0 &
     else
-        run_task "$@" <"$from" &
+        run_task "$@" 2>&6 <"$from" &
     fi
     tasks+=($!)
 done
@@ -104,7 +109,7 @@ for task in "${tasks[@]}"; do
     interrupted=yes
     while [[ -n $interrupted ]]; do
         interrupted=''
-        wait "$task" 2>/dev/null
+        wait "$task"
         status=$?
     done
     ((status <= worst)) || worst=$status
