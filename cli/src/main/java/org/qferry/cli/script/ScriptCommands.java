@@ -9,6 +9,6 @@ public final class ScriptCommands {
 
   /** In the order that {@code --help} lists them. */
   public static List<Object> all(Console console) {
-    return List.of(new InspectCommand(console));
+    return List.of(new InspectCommand(console), new TranslateCommand(console));
   }
 }

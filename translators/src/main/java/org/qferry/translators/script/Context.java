@@ -13,20 +13,22 @@ import org.qferry.model.site.Site;
  * @param isDirectory is given an absolute path, or one relative to where the job is submitted
  * @param submitting the job is to run now, so refuse what the old command would. Otherwise it is
  *     being examined, perhaps far from its site, and what may be that site's own is a warning.
+ * @param bareSizeUnit what a size with no suffix means to LSF, if that is known
  */
 public record Context(
     Environment environment,
     ZonedDateTime now,
     Optional<Site> site,
     Predicate<String> isDirectory,
-    boolean submitting) {
+    boolean submitting,
+    Optional<Memory> bareSizeUnit) {
 
   public static Context toSubmit(
       Environment environment,
       ZonedDateTime now,
       Optional<Site> site,
       Predicate<String> isDirectory) {
-    return new Context(environment, now, site, isDirectory, true);
+    return new Context(environment, now, site, isDirectory, true, unitOf(site));
   }
 
   public static Context toExamine(
@@ -34,11 +36,15 @@ public record Context(
       ZonedDateTime now,
       Optional<Site> site,
       Predicate<String> isDirectory) {
-    return new Context(environment, now, site, isDirectory, false);
+    return new Context(environment, now, site, isDirectory, false, unitOf(site));
   }
 
-  /** What a size with no suffix means to LSF, if the site says. */
-  public Optional<Memory> bareSizeUnit() {
+  /** As at a site where LSF's sizes without a suffix mean this. */
+  public Context withBareSizeUnit(Memory unit) {
+    return new Context(environment, now, site, isDirectory, submitting, Optional.of(unit));
+  }
+
+  private static Optional<Memory> unitOf(Optional<Site> site) {
     return site.flatMap(known -> known.get(Site.BARE_SIZE_UNIT));
   }
 }

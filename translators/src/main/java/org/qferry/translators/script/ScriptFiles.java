@@ -1,10 +1,13 @@
 package org.qferry.translators.script;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.qferry.model.Bytes;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -17,6 +20,8 @@ import org.qferry.model.source.SourceFile;
 public final class ScriptFiles {
   /** Sixteen times what Slurm takes unless it is told otherwise. */
   public static final int MOST_BYTES = 64 << 20;
+
+  private static final int SNIFFED = 256 << 10;
 
   private ScriptFiles() {}
 
@@ -32,6 +37,27 @@ public final class ScriptFiles {
       throw new IOException("Larger than " + new Memory(MOST_BYTES) + ", the limit for a script");
     }
     return new SourceFile(name, Bytes.of(bytes));
+  }
+
+  /**
+   * Nothing for a large file whose start shows no sign of a script, so that data is never loaded.
+   */
+  public static Optional<SourceFile> readUnlessData(Path file) throws IOException {
+    try (InputStream stream = Files.newInputStream(file)) {
+      byte[] start = stream.readNBytes(SNIFFED);
+      SourceFile head = new SourceFile(file.toString(), Bytes.of(start));
+      if (start.length < SNIFFED) {
+        return Optional.of(head);
+      }
+      boolean isScript =
+          head.raw().startsWith("#!", head.contentStart()) || JobReaders.guess(head).isPresent();
+      return isScript
+          ? Optional.of(
+              read(
+                  file.toString(),
+                  new SequenceInputStream(new ByteArrayInputStream(start), stream)))
+          : Optional.empty();
+    }
   }
 
   /** For {@link Context#isDirectory}. */

@@ -219,21 +219,20 @@ final class Requirement {
       if (amount.toString().equals("hosts=1")) {
         job.size(Chunk.NODES, Count.exactly(1), origin);
       } else if (amount.name().equals("ptile") && !amount.value().contains("!")) {
-        int most =
-            job.chunk()
-                .get(Chunk.TASKS)
-                .map(Count::max)
-                .orElse(
-                    job.given("-nnodes").isPresent() || job.options().isEmpty()
-                        ? Integer.MAX_VALUE
-                        : 1);
-        job.size(Chunk.TASKS_PER_NODE, Math.min(most, Values.positive(amount.value())), origin);
+        job.size(
+            Chunk.TASKS_PER_NODE, Math.min(mostSlots(), Values.positive(amount.value())), origin);
       } else if (Set.of("ptile", "block", "stripe", "gtile").contains(amount.name())) {
         job.notActedOn(origin, "span[" + amount + "]");
       } else if (!amount.toString().equals("hosts=-1")) {
         throw new SyntaxException("a span is hosts=1 or ptile=N", amount.start(), amount.start());
       }
     }
+  }
+
+  /** A queue's requirement comes with no options, and is for jobs of any size. */
+  private int mostSlots() {
+    boolean open = job.options().isEmpty() || job.given("-nnodes").isPresent();
+    return job.chunk().get(Chunk.TASKS).map(Count::max).orElse(open ? Integer.MAX_VALUE : 1);
   }
 
   private void affinity(Section section, Origin origin) throws SyntaxException {

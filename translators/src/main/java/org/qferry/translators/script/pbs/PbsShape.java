@@ -129,7 +129,10 @@ final class PbsShape {
     GivenOption each = resources.get(perNode);
     return each == null
         ? chunk
-        : chunk.with(Chunk.TASKS_PER_NODE, Values.positive(each.text()), each.origin());
+        : chunk.with(
+            Chunk.TASKS_PER_NODE,
+            Math.min(chunk.fewestTasks(), Values.positive(each.text())),
+            each.origin());
   }
 
   private void cray(GivenOption width) throws SyntaxException {

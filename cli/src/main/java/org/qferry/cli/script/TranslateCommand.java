@@ -1,0 +1,270 @@
+package org.qferry.cli.script;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.qferry.cli.console.Console;
+import org.qferry.model.Dialect;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.diagnostic.Severity;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.SourceFile;
+import org.qferry.translators.script.ScriptFiles;
+import org.qferry.translators.translate.Choices;
+import org.qferry.translators.translate.CommandTranslator;
+import org.qferry.translators.translate.TranslateCode;
+import org.qferry.translators.translate.Translation;
+import org.qferry.translators.translate.Translator;
+import org.qferry.translators.translate.tree.Destination;
+import org.qferry.translators.translate.tree.FileResult;
+import org.qferry.translators.translate.tree.Found;
+import org.qferry.translators.translate.tree.TreeRun;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "translate",
+    sortOptions = false,
+    description = "Turns PBS and LSF job scripts into Slurm ones, and says where they differ.")
+final class TranslateCommand implements Callable<Integer> {
+  @Parameters(
+      paramLabel = "PATH",
+      description =
+          "Scripts or directories; - or nothing for standard input. One script alone is printed.")
+  private List<Path> paths = List.of();
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "DIR",
+      description = "Write the scripts here, under the same relative names.")
+  private @Nullable Path output;
+
+  @Option(
+      names = "--in-place",
+      description =
+          "Replace each script, and keep the old one as NAME" + Destination.BACKUP_SUFFIX + ".")
+  private boolean inPlace;
+
+  @Option(names = "--diff", description = "Print the changes as a patch.")
+  private boolean diff;
+
+  @Option(
+      names = "--check",
+      description = "Write nothing, and warn of each script that still needs translating.")
+  private boolean check;
+
+  @Option(
+      names = "--report",
+      paramLabel = "FILE",
+      description = "Write an audit: JSON if FILE ends in .json, otherwise HTML.")
+  private List<Path> reports = List.of();
+
+  @Option(
+      names = "--command",
+      paramLabel = "LINE",
+      description = "Print the Slurm command for a qsub or bsub command line.")
+  private @Nullable String command;
+
+  @Option(
+      names = "--site",
+      paramLabel = "DIR",
+      description = "The old site's configuration: its units, defaults and policy.")
+  private @Nullable Path siteDirectory;
+
+  @Option(
+      names = "--keep-body",
+      description = "Change nothing below the header, and define the old variables instead.")
+  private boolean keepBody;
+
+  @Option(
+      names = "--home",
+      paramLabel = "PATTERN",
+      description = "Where home directories are, as in /users/%%u.")
+  private @Nullable String home;
+
+  @Option(
+      names = "--lsf-unit",
+      paramLabel = "KB|MB|GB",
+      description = "What LSF's sizes without a suffix mean.")
+  private @Nullable Unit lsfUnit;
+
+  @Option(
+      names = "--dialect",
+      paramLabel = "pbs|lsf",
+      description = "Take shell scripts with no directives for jobs of this kind.")
+  private @Nullable Dialect dialect;
+
+  @Option(
+      names = {"-q", "--quiet"},
+      description = "Leave out notes.")
+  private boolean quiet;
+
+  @Spec private @Nullable CommandSpec spec;
+
+  private final Console console;
+
+  private enum Unit {
+    KB,
+    MB,
+    GB,
+    TB;
+
+    Memory size() {
+      return switch (this) {
+        case KB -> Memory.ofKilobytes(1);
+        case MB -> Memory.ofMegabytes(1);
+        case GB -> Memory.ofGigabytes(1);
+        case TB -> Memory.ofGigabytes(1024);
+      };
+    }
+  }
+
+  TranslateCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    checkUsage();
+    Optional<Site> site =
+        Optional.ofNullable(siteDirectory)
+            .flatMap(directory -> ScriptInput.site(directory, console));
+    if (siteDirectory != null && site.isEmpty()) {
+      return 2;
+    }
+    Choices choices =
+        new Choices(
+            site,
+            Optional.ofNullable(home),
+            Optional.ofNullable(lsfUnit).map(unit -> unit.size()),
+            Optional.ofNullable(dialect),
+            keepBody,
+            ZonedDateTime.now(ZoneId.systemDefault()));
+    if (command != null) {
+      return translateCommand(command, choices);
+    }
+    boolean printsScript = output == null && !inPlace && !diff && !check && isOneScript();
+    RunOutput results =
+        new RunOutput(console, new RunOutput.Wanted(printsScript, diff, check, quiet), reports);
+    Translator translator = new Translator(choices);
+    if (readsStandardInput()) {
+      SourceFile script = ScriptInput.load(ScriptInput.STANDARD_INPUT, console);
+      results.add(
+          new FileResult(
+              script.path(),
+              script.bytes(),
+              translator.translate(script, ScriptFiles.directoriesUnder(Path.of("")))));
+    } else {
+      List<Found> files = find(results);
+      results.expect(files.size());
+      new TreeRun(
+              translator,
+              output != null
+                  ? Destination.directory(output)
+                  : inPlace ? Destination.inPlace() : Destination.NOWHERE)
+          .run(files, results::add);
+    }
+    return results.finish(!isOneScript());
+  }
+
+  private void checkUsage() {
+    require(
+        (output == null ? 0 : 1) + (inPlace ? 1 : 0) + (check ? 1 : 0) <= 1,
+        "Give only one of -o, --in-place and --check.");
+    require(
+        command == null
+            || (paths.isEmpty()
+                && output == null
+                && !inPlace
+                && !diff
+                && !check
+                && reports.isEmpty()),
+        "--command takes no scripts, and writes no files.");
+    require(
+        command != null || !readsStandardInput() || (output == null && !inPlace),
+        "A script on standard input goes to standard output.");
+    require(
+        isOneScript() || output != null || inPlace || diff || check || !reports.isEmpty(),
+        "For a directory or several scripts, give -o DIR, --in-place, --diff, --check or --report FILE.");
+    require(
+        home == null || home.startsWith("/"),
+        "--home takes an absolute path, with %u for the user.");
+    require(dialect != Dialect.SLURM, "--dialect is pbs or lsf.");
+  }
+
+  private void require(boolean condition, String otherwise) {
+    if (!condition) {
+      throw new ParameterException(requireNonNull(spec).commandLine(), otherwise);
+    }
+  }
+
+  private boolean readsStandardInput() {
+    return paths.isEmpty() || paths.equals(List.of(Path.of(ScriptInput.STANDARD_INPUT)));
+  }
+
+  private boolean isOneScript() {
+    return readsStandardInput() || (paths.size() == 1 && !Files.isDirectory(paths.get(0)));
+  }
+
+  /** Of two files that would be saved as one, the second is refused. */
+  private List<Found> find(RunOutput results) throws IOException {
+    Optional<Path> excluded =
+        output == null
+            ? Optional.empty()
+            : Optional.of(Files.createDirectories(output).toRealPath());
+    Map<Path, Found> byTarget = new LinkedHashMap<>();
+    for (Path root : paths) {
+      for (Found file : Found.under(root, excluded, results::fail)) {
+        Found earlier =
+            byTarget.putIfAbsent(
+                output != null ? file.name() : file.path().toAbsolutePath().normalize(), file);
+        if (earlier != null && output != null && !earlier.path().equals(file.path())) {
+          results.fail(
+              TranslateCode.NOT_WRITTEN
+                  .error(
+                      new Origin.WholeFile(file.path().toString()),
+                      earlier.path() + " has the same name in " + output)
+                  .withRemedy("Name the directory that holds them both."));
+        }
+      }
+    }
+    return List.copyOf(byTarget.values());
+  }
+
+  private int translateCommand(String line, Choices choices) {
+    Translation translation =
+        new CommandTranslator(choices, TranslateCommand::scriptIfThere).translate(line);
+    console.report(
+        translation.diagnostics().stream()
+            .filter(finding -> !quiet || finding.severity() != Severity.NOTE)
+            .toList());
+    translation.result().ifPresent(result -> console.out().println(result.text()));
+    return Diagnostic.exitStatus(translation.diagnostics());
+  }
+
+  private static Optional<SourceFile> scriptIfThere(String path) {
+    try {
+      return Files.isRegularFile(Path.of(path))
+          ? Optional.of(ScriptFiles.read(Path.of(path)))
+          : Optional.empty();
+    } catch (IOException unreadable) {
+      return Optional.empty();
+    }
+  }
+}

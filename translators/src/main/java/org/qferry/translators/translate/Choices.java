@@ -1,0 +1,42 @@
+package org.qferry.translators.translate;
+
+import java.time.ZonedDateTime;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.qferry.model.Dialect;
+import org.qferry.model.Environment;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.site.Site;
+import org.qferry.translators.script.Context;
+
+/**
+ * What the person translating knows, and wants.
+ *
+ * @param home where a user's home directory is, with {@code %u} for the user
+ * @param bareSizeUnit what LSF's sizes without a suffix mean, whatever the site says
+ * @param dialect of scripts that have no directives to tell it
+ * @param keepBody define the old variables, and change nothing below the header
+ */
+public record Choices(
+    Optional<Site> site,
+    Optional<String> home,
+    Optional<Memory> bareSizeUnit,
+    Optional<Dialect> dialect,
+    boolean keepBody,
+    ZonedDateTime now) {
+
+  public static Choices usual(ZonedDateTime now) {
+    return new Choices(
+        Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty(), false, now);
+  }
+
+  public boolean knowsLsfUnit() {
+    return bareSizeUnit.isPresent() || site.flatMap(Site::dialect).equals(Optional.of(Dialect.LSF));
+  }
+
+  /** The translator's own variables must not shape a job that others will submit. */
+  public Context context(Predicate<String> isDirectory) {
+    Context context = Context.toExamine(Environment.EMPTY, now, site, isDirectory);
+    return bareSizeUnit.map(context::withBareSizeUnit).orElse(context);
+  }
+}

@@ -1,0 +1,55 @@
+package org.qferry.translators.translate;
+
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.qferry.model.Dialect;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Launch;
+import org.qferry.model.source.SourceFile;
+import org.qferry.translators.script.options.ScriptChecks;
+import org.qferry.translators.translate.shell.Language;
+
+/**
+ * The program that runs a script.
+ *
+ * @param added the {@code #!} line that the script lacks
+ */
+record Interpreter(Language language, Optional<String> added, Optional<Diagnostic> finding) {
+  private static final Pattern LOOKS_LIKE_CSH =
+      Pattern.compile("(?m)^[ \t]*(setenv[ \t]|foreach[ \t]|endif[ \t]*$)");
+
+  static Optional<Language> declaredIn(SourceFile script) {
+    return script.raw().startsWith("#!")
+        ? script.raw().lines().findFirst().map(Language::of)
+        : Optional.empty();
+  }
+
+  /**
+   * Torque honours #! even with -S; without either it uses the owner's login shell, and LSF
+   * /bin/sh.
+   */
+  static Interpreter of(SourceFile script, JobRequest request) {
+    Optional<Language> declared = declaredIn(script);
+    if (declared.isPresent()) {
+      return new Interpreter(declared.get(), Optional.empty(), Optional.empty());
+    }
+    Optional<String> named = request.get(Launch.SHELL);
+    boolean guessed = named.isEmpty() && request.dialect() == Dialect.PBS;
+    String shell =
+        named.orElse(
+            !guessed
+                ? "/bin/sh"
+                : LOOKS_LIKE_CSH.matcher(script.raw()).find() ? "/bin/tcsh" : "/bin/bash");
+    String line = "#!" + (shell.startsWith("/") ? "" : "/usr/bin/env ") + shell;
+    String reason =
+        guessed ? ", which is assumed to be the owner's login shell" : ", which is what ran it";
+    return new Interpreter(
+        Language.of(line),
+        Optional.of(line),
+        Optional.of(
+            TranslateCode.INTERPRETER_ADDED.note(
+                ScriptChecks.start(script),
+                "the script does not start with #!, so it gets " + line + reason)));
+  }
+}

@@ -1,0 +1,169 @@
+package org.qferry.translators.translate;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.grammars.directive.Directive;
+import org.qferry.grammars.directive.Directives;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.source.SourceFile;
+import org.qferry.model.source.Span;
+import org.qferry.translators.script.ScriptCode;
+import org.qferry.translators.script.ScriptText;
+import org.qferry.translators.translate.body.Body;
+import org.qferry.translators.translate.body.Calls;
+import org.qferry.translators.translate.body.NestedScripts;
+import org.qferry.translators.translate.body.Variables;
+import org.qferry.translators.translate.shell.Language;
+
+/**
+ * Decides what a file is, and translates it if it is an old job script. It may be shared by
+ * threads.
+ */
+public final class Translator {
+  private static final Pattern SHELL_NAME =
+      Pattern.compile(
+          "(?i)(.*/)?([^./]*|.*\\.(sh|bash|ksh|zsh|t?csh|pbs|qsub|torque|lsf|bsub|job|sub|run|cmd))");
+  private static final Pattern DOCUMENT_NAME =
+      Pattern.compile("(?i).*\\.(md|markdown|rst|html?|org|tex|adoc)");
+  private static final Pattern HINT =
+      Pattern.compile("PBS|SUB|LSB_|[qb]sub|qstat|qdel|bjobs|bkill|SBATCH");
+
+  private final Choices choices;
+
+  public Translator(Choices choices) {
+    this.choices = choices;
+  }
+
+  /**
+   * @param isDirectory for paths in directives, relative to where the script will be submitted
+   */
+  public Translation translate(SourceFile file, Predicate<String> isDirectory) {
+    if (ScriptText.isUtf16(file) && HINT.matcher(file.raw().replace("\0", "")).find()) {
+      return Translation.refused(
+          List.of(ScriptCode.BINARY_FILE.error(file.span(0, 0), ScriptText.whyBinary(file))));
+    } else if (ScriptText.isBinary(file)
+        || DOCUMENT_NAME.matcher(file.path()).matches()
+        || (choices.dialect().isEmpty() && !HINT.matcher(file.raw()).find())) {
+      return Translation.skipped(List.of());
+    }
+    boolean isPlain = file.contentStart() == 0 && !ScriptText.hasWindowsLineEnds(file);
+    SourceFile script = isPlain ? file : new SourceFile(file.path(), ScriptText.runnable(file));
+    Translation translation = ofText(script, isDirectory);
+    if (translation.outcome() == Translation.Outcome.ALREADY_SLURM && isPlain) {
+      return translation;
+    }
+    return translation
+        .result()
+        .map(
+            result -> Translation.of(result, withLineEnds(file, result, translation.diagnostics())))
+        .orElse(translation);
+  }
+
+  private Translation ofText(SourceFile script, Predicate<String> isDirectory) {
+    JobTranslation translation = new JobTranslation(script, choices, 0);
+    List<Directive> slurm = header(Dialect.SLURM, script);
+    boolean isSettled =
+        slurm.stream()
+            .flatMap(d -> d.words().stream())
+            .anyMatch(word -> word.text().raw().equals("--ignore-pbs"));
+    Optional<Dialect> old =
+        Stream.of(Dialect.LSF, Dialect.PBS)
+            .filter(dialect -> !isSettled && !header(dialect, script).isEmpty())
+            .max(Comparator.comparingInt(dialect -> header(dialect, script).size()));
+    if (old.isPresent()) {
+      return translation.ofJob(old.get(), isDirectory);
+    } else if (!slurm.isEmpty()) {
+      return new Translation(
+          Translation.Outcome.ALREADY_SLURM, Optional.of(script.bytes()), List.of());
+    }
+    Optional<Language> language =
+        Interpreter.declaredIn(script)
+            .or(
+                () ->
+                    Optional.of(Language.SH)
+                        .filter(sh -> SHELL_NAME.matcher(script.path()).matches()));
+    if (language.isEmpty()) {
+      return Translation.skipped(List.of());
+    }
+    Body body = new Body(script, language.get());
+    Optional<Dialect> dialect = belowACommand(script, body).or(choices::dialect);
+    if (dialect.isPresent()) {
+      return translation.ofJob(dialect.get(), isDirectory);
+    }
+    return withoutDirectives(translation, body, script);
+  }
+
+  private static Translation withoutDirectives(
+      JobTranslation translation, Body body, SourceFile script) {
+    List<Diagnostic> uses =
+        Variables.firstUse(body).stream()
+            .map(
+                place ->
+                    TranslateCode.NO_DIRECTIVES_SKIPPED
+                        .warning(
+                            place,
+                            "this script has no directives, so its old variables are not translated")
+                        .withRemedy(
+                            "If it is a job script, give --dialect. If a job calls it, translate that job with --keep-body."))
+            .toList();
+    boolean isScript = script.raw().startsWith("#!") || script.path().matches(".*\\.\\w+");
+    if (!isScript
+        || !body.language().isShell()
+        || (!Calls.occurIn(body) && !NestedScripts.occurIn(body))) {
+      return Translation.skipped(uses);
+    }
+    Translation driver = translation.ofDriver(body);
+    return Translation.of(
+        driver.result().orElseThrow(),
+        Stream.concat(uses.stream(), driver.diagnostics().stream()).toList());
+  }
+
+  /**
+   * A script is a job even if its directives come too late, unless they are text that it prints.
+   */
+  private static Optional<Dialect> belowACommand(SourceFile script, Body body) {
+    return Stream.of(Dialect.LSF, Dialect.PBS)
+        .filter(dialect -> body.language().isShell() || dialect == Dialect.LSF)
+        .filter(
+            dialect ->
+                Directives.of(dialect, script).stream()
+                    .anyMatch(
+                        d ->
+                            d.place() == Directive.Place.BODY
+                                && body.isComment(script.raw().indexOf('#', d.start()))))
+        .findFirst();
+  }
+
+  private static List<Directive> header(Dialect dialect, SourceFile script) {
+    return Directives.of(dialect, script).stream()
+        .filter(directive -> directive.place() == Directive.Place.HEADER)
+        .toList();
+  }
+
+  private static List<Diagnostic> withLineEnds(
+      SourceFile file, Bytes result, List<Diagnostic> findings) {
+    List<Diagnostic> all = new ArrayList<>(findings);
+    Span start = file.span(0, 0);
+    String raw = result.raw();
+    if (ScriptText.hasWindowsLineEnds(file)) {
+      all.add(
+          TranslateCode.LINE_ENDS.warning(
+              start,
+              "sbatch refuses Windows line ends, so every CRLF becomes LF, in here-documents too"));
+    }
+    if (raw.contains("\r\n") || raw.indexOf(0) >= 0) {
+      all.add(
+          TranslateCode.LINE_ENDS
+              .warning(start, "sbatch will refuse the script, which holds a CRLF or a NUL byte")
+              .withRemedy("Move that data to a file of its own."));
+    }
+    return all;
+  }
+}
