@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -110,6 +111,15 @@ static void answer_contents(int server, int fd, const char *limit) {
     free(contents);
 }
 
+/* A byte at a time, so that what follows the line is left for whoever reads next. */
+static void answer_line(int server, size_t limit) {
+    char *line = grow(NULL, limit + 1);
+    size_t size = 0;
+    while (size <= limit && read_all(0, line + size, 1) && line[size++] != '\n') continue;
+    send_frame(server, 'D', line, size);
+    free(line);
+}
+
 static void answer_kind(int server, const char *path) {
     struct stat facts;
     if (stat(path, &facts) < 0) answer_failure(server);
@@ -140,6 +150,21 @@ static int run_fields(char **fields) {
     return run_program(fields, fields + count + 1);
 }
 
+/* `fields` are a limit, and then as above. The answer is a byte of status, and the stdout. */
+static void answer_output(int server, char **fields) {
+    int caught = memfd_create("output", MFD_CLOEXEC), own = fcntl(1, F_DUPFD_CLOEXEC, 3);
+    if (caught < 0 || own < 0 || !write_all(caught, "", 1) || dup2(caught, 1) < 0) die("cannot take a program's output: %m");
+    size_t limit = strtoul(fields[0], NULL, 10), size;
+    char status = (char)run_fields(fields + 1);
+    char *output = dup2(own, 1) < 0 || lseek(caught, 0, SEEK_SET) < 0 ? NULL : read_up_to(caught, limit + 1, &size);
+    if (!output || size < 1) die("cannot take a program's output: %m");
+    output[0] = status;
+    send_frame(server, 'D', output, size);
+    free(output);
+    close(own);
+    close(caught);
+}
+
 static void carry_out(int server, char type, char *payload, size_t size) {
     char **fields = split_strings(payload, size);
     size_t count = count_of(fields);
@@ -149,6 +174,10 @@ static void carry_out(int server, char type, char *payload, size_t size) {
         int fd = open(fields[1], O_RDONLY | O_CLOEXEC);
         answer_contents(server, fd, fields[0]);
         if (fd >= 0) close(fd);
+    } else if (type == 'L' && count == 1) {
+        answer_line(server, strtoul(fields[0], NULL, 10));
+    } else if (type == 'Q' && count >= 3) {
+        answer_output(server, fields);
     } else if (type == 'K' && count == 1) {
         answer_kind(server, fields[0]);
     } else if (type == 'P' && count >= 2) {
@@ -187,6 +216,16 @@ static int converse(int server) {
     die("the server stopped before it had answered; jobs go on, and any job just sent may be among them");
 }
 
+/* What never changes, such as the answer to --version, is a file of the package and needs no server. */
+static bool print_fixed_answer(const char *option) {
+    size_t size;
+    if (*option != '-' || strchr(option, '/')) return false;
+    int fd = open(text("%s/lib/answers/%s%s", package_root(), program_name, option), O_RDONLY | O_CLOEXEC);
+    char *answer = fd < 0 ? NULL : read_up_to(fd, LARGEST_FRAME, &size);
+    if (answer && !write_all(1, answer, size)) die("cannot write the output: %m");
+    return answer != NULL;
+}
+
 int main(int count, char **arguments) {
     /* A socket must never get the number of a stream that the caller closed. */
     for (int fd = 0; fd <= 2; fd++)
@@ -206,6 +245,8 @@ int main(int count, char **arguments) {
         arguments += skipped;
         program_name = arguments[0];
     }
+
+    if (count == 2 && print_fixed_answer(arguments[1])) return 0;
 
     char *home = home_directory();
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.qferry.model.Dialect;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.LsfCommands;
+import org.qferry.shims.maui.MauiCommands;
 import org.qferry.shims.slurm.SlurmCommands;
 import org.qferry.shims.torque.TorqueCommands;
 
@@ -32,9 +33,22 @@ public enum Family {
   public Map<String, Shim> commands() {
     return switch (this) {
       case TORQUE -> TorqueCommands.BY_NAME;
-      case MAUI -> Map.of();
+      case MAUI -> MauiCommands.BY_NAME;
       case LSF -> LsfCommands.BY_NAME;
       case SLURM -> SlurmCommands.BY_NAME;
+    };
+  }
+
+  /**
+   * What each of its commands prints for an option given alone. The launcher needs no server for
+   * these.
+   */
+  public Map<String, String> fixedAnswers() {
+    return switch (this) {
+      case TORQUE -> Map.of("--version", TorqueCommands.VERSION);
+      case MAUI -> Map.of("--version", MauiCommands.VERSION, "-V", MauiCommands.VERSION);
+      case LSF -> Map.of();
+      case SLURM -> Map.of();
     };
   }
 

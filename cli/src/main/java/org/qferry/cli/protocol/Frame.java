@@ -19,9 +19,11 @@ enum Frame {
 
   // Requests. Their fields are each ended by NUL.
   READ_STDIN('I'),
+  READ_LINE('L'),
   READ_FILE('R'),
   KIND_OF_FILE('K'),
   RUN_PROGRAM('P'),
+  READ_PROGRAM('Q'),
   ATTACH('T');
 
   final char letter;

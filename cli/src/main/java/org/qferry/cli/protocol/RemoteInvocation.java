@@ -125,11 +125,32 @@ public final class RemoteInvocation implements Invocation {
   }
 
   @Override
+  public Bytes readLine(int limit) throws IOException {
+    return wire.ask(Frame.READ_LINE, List.of(number(limit)), limit + 1);
+  }
+
+  @Override
   public int run(List<Bytes> arguments, Environment environment) throws IOException {
+    return status(wire.ask(Frame.RUN_PROGRAM, program(arguments, environment), SHORT_ANSWER));
+  }
+
+  @Override
+  public Output readProgram(List<Bytes> arguments, Environment environment, int limit)
+      throws IOException {
+    List<Bytes> fields = program(arguments, environment);
+    fields.add(0, number(limit));
+    Bytes answer = wire.ask(Frame.READ_PROGRAM, fields, limit + 2);
+    if (answer.isEmpty()) {
+      throw new Wire.HungUpException();
+    }
+    return new Output(answer.slice(0, 1).raw().charAt(0), answer.slice(1, answer.length()));
+  }
+
+  private static List<Bytes> program(List<Bytes> arguments, Environment environment) {
     List<Bytes> fields = new ArrayList<>(List.of(number(arguments.size())));
     fields.addAll(arguments);
     fields.addAll(environment.entries());
-    return status(wire.ask(Frame.RUN_PROGRAM, fields, SHORT_ANSWER));
+    return fields;
   }
 
   @Override

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.qferry.shims.Family;
 import org.sqlite.util.LibraryLoaderUtil;
 
@@ -15,11 +16,15 @@ public final class Packager {
 
   public static void main(String[] arguments) throws IOException {
     Installation installation = new Installation(Path.of(arguments[0]));
+    Path answers = Files.createDirectories(installation.root().resolve("lib/answers"));
     for (Family family : Family.values()) {
       Path folder = Files.createDirectories(installation.commands(family));
       for (String command : family.commands().keySet()) {
         Files.createSymbolicLink(
             folder.resolve(command), folder.relativize(installation.launcher()));
+        for (Map.Entry<String, String> answer : family.fixedAnswers().entrySet()) {
+          Files.writeString(answers.resolve(command + answer.getKey()), answer.getValue() + "\n");
+        }
       }
     }
     // Otherwise each server would unpack its own copy into /tmp, which may forbid running code.

@@ -40,10 +40,22 @@ public interface Invocation {
   /** All of it, or one byte more than {@code limit}. A failure's message is the system's own. */
   Bytes readFile(Bytes path, int limit) throws IOException;
 
+  /**
+   * The next line of stdin with its line end, or one byte more than {@code limit}. Empty at the
+   * end.
+   */
+  Bytes readLine(int limit) throws IOException;
+
   boolean isDirectory(Bytes path);
 
   /** Runs a program, named by its full path, on the caller's streams. Returns its status. */
   int run(List<Bytes> arguments, Environment environment) throws IOException;
+
+  /** As {@link #run}, but returns the program's stdout, or one byte more than {@code limit}. */
+  Output readProgram(List<Bytes> arguments, Environment environment, int limit) throws IOException;
+
+  /** What a program wrote to stdout, and how it ended. */
+  record Output(int status, Bytes stdout) {}
 
   /**
    * Ties the caller's streams to an interactive job until it ends.

@@ -25,11 +25,14 @@ public final class TorqueCommands {
           "pbsnodes",
           Pbsnodes::run);
 
+  /** Clients probe for this, and take "PBSPro" in it for another dialect. */
+  public static final String VERSION = "Version: 6.1.3";
+
   private TorqueCommands() {}
 
   /** Clients probe for this, and take "PBSPro" in it for another dialect. */
   static int version(Invocation call) {
-    call.out().println("Version: 6.1.3");
+    call.out().println(VERSION);
     return 0;
   }
 
