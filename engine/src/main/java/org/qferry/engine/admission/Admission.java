@@ -1,9 +1,7 @@
 package org.qferry.engine.admission;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.IntSummaryStatistics;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -11,25 +9,19 @@ import java.util.stream.Stream;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.capacity.Tenant;
 import org.qferry.engine.demand.Demand;
-import org.qferry.model.job.Account;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submitter;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
-import org.qferry.model.request.Timing;
-import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
-import org.qferry.model.source.Key;
 
 /** Chooses a job's queue, adds its defaults, and refuses what the site would refuse. */
 public final class Admission {
-  /** Above any site's own limit. An array is listed element by element, so there has to be one. */
-  public static final int MOST_ARRAY_ELEMENTS = 250_000;
-
   private final SiteIndex index;
   private final Site site;
   private final Feasibility feasibility;
@@ -37,6 +29,11 @@ public final class Admission {
   /** Counts the unfinished jobs that a newcomer would join. */
   public interface Census {
     Census EMPTY = (queue, user) -> 0;
+
+    /** At the site. A job that is only being moved does not add to them. */
+    default int unfinished() {
+      return 0;
+    }
 
     /** In a queue, of one user or of all. */
     int unfinished(String queue, Optional<String> user);
@@ -49,10 +46,11 @@ public final class Admission {
    * A job on its way in.
    *
    * @param stated the part of it that is held against the queues' bounds
-   * @param account absent to leave access lists out of it
+   * @param jobs how many it makes
+   * @param submitter absent to leave access lists out of it
    */
   private record Applicant(
-      JobRequest job, JobRequest stated, Optional<Account> account, Census census) {}
+      JobRequest job, JobRequest stated, int jobs, Optional<Submitter> submitter, Census census) {}
 
   public Admission(SiteIndex index) {
     this.index = index;
@@ -95,9 +93,11 @@ public final class Admission {
         : Optional.empty();
   }
 
-  public Admitted admit(JobRequest job, Optional<Account> account, Census census)
+  public Admitted admit(JobRequest job, Optional<Submitter> submitter, Census census)
       throws RefusedException {
-    return admit(new Applicant(job, job, account, census));
+    int jobs = Quantities.checkArray(job, site);
+    Quantities.checkRoom(jobs, site, census);
+    return admit(new Applicant(job, job, jobs, submitter, census));
   }
 
   /**
@@ -124,7 +124,6 @@ public final class Admission {
 
   private Admitted admit(Applicant applicant) throws RefusedException {
     JobRequest job = applicant.job();
-    checkArray(job);
     List<Queue> candidates = candidates(job);
     if (job.is(Labels.ANY_QUEUE) && candidates.size() > 1) {
       return enterAll(applicant, candidates);
@@ -140,29 +139,8 @@ public final class Admission {
     throw refusals.get(0);
   }
 
-  private void checkArray(JobRequest job) throws RefusedException {
-    ArraySpec array = job.get(Timing.ARRAY).orElse(null);
-    if (array == null) {
-      return;
-    }
-    long mostElements =
-        Math.min(
-            site.get(Site.MAX_ARRAY_ELEMENTS).orElse(MOST_ARRAY_ELEMENTS), MOST_ARRAY_ELEMENTS);
-    if (array.sizeAtMost() > MOST_ARRAY_ELEMENTS) {
-      throw new RefusedException(new Refusal.ArrayTooLarge(array.sizeAtMost(), mostElements));
-    }
-    IntSummaryStatistics indexes = array.indexes().summaryStatistics();
-    if (indexes.getCount() > mostElements) {
-      throw new RefusedException(new Refusal.ArrayTooLarge(indexes.getCount(), mostElements));
-    }
-    long lastIndex = site.get(Site.MAX_ARRAY_INDEX).orElse(Integer.MAX_VALUE);
-    if (indexes.getMax() > lastIndex) {
-      throw new RefusedException(new Refusal.ArrayTooLarge(indexes.getMax() + 1L, lastIndex + 1));
-    }
-  }
-
   /** The queues that the job names, or else the site's default ones. Never empty. */
-  public List<Queue> candidates(JobRequest job) throws RefusedException {
+  private List<Queue> candidates(JobRequest job) throws RefusedException {
     List<String> names =
         job.list(Labels.QUEUES).isEmpty()
             ? site.list(Site.DEFAULT_QUEUES)
@@ -221,7 +199,11 @@ public final class Admission {
    */
   private Admitted enter(Applicant applicant, Queue queue, List<String> route)
       throws RefusedException {
-    checkAccess(applicant, queue, route);
+    Optional<Refusal> denial =
+        Access.denial(applicant.job(), applicant.submitter(), queue, !route.isEmpty());
+    if (denial.isPresent()) {
+      throw new RefusedException(denial.get());
+    }
     boolean outsideBounds = checkBounds(applicant.stated(), queue);
     if (queue.routes() && !queue.is(Queue.STOPPED)) {
       return route(applicant, queue, route);
@@ -241,32 +223,13 @@ public final class Admission {
     return breach.isPresent();
   }
 
-  private void checkAccess(Applicant applicant, Queue queue, List<String> route)
-      throws RefusedException {
-    if (queue.is(Queue.CLOSED)) {
-      throw new RefusedException(new Refusal.QueueClosed(queue.name()));
-    }
-    Account account = applicant.account().orElse(null);
-    if (account == null) {
-      return;
-    }
-    boolean user = queue.get(Queue.USERS).map(users -> users.contains(account.user())).orElse(true);
-    boolean group =
-        queue
-            .get(Queue.GROUPS)
-            .map(groups -> !Collections.disjoint(groups, account.groups()))
-            .orElse(true);
-    if (!user || !group || (queue.is(Queue.ROUTED_ONLY) && route.isEmpty())) {
-      throw new RefusedException(new Refusal.QueueForbidden(queue.name(), account.user()));
-    }
-  }
-
   private Admitted route(Applicant applicant, Queue queue, List<String> route)
       throws RefusedException {
     List<String> longer = Stream.concat(route.stream(), Stream.of(queue.name())).toList();
     JobRequest job = applicant.job().withDefaults(queue.list(Queue.JOB_DEFAULTS));
     Applicant routed =
-        new Applicant(job, applicant.stated(), applicant.account(), applicant.census());
+        new Applicant(
+            job, applicant.stated(), applicant.jobs(), applicant.submitter(), applicant.census());
     List<Refusal> causes = new ArrayList<>();
     for (String destination : queue.list(Queue.ROUTES)) {
       try {
@@ -281,24 +244,9 @@ public final class Admission {
   }
 
   private static void checkRoom(Applicant applicant, Queue queue) throws RefusedException {
-    checkRoom(applicant, queue, Queue.MAX_QUEUED, Optional.empty());
-    if (applicant.account().isPresent()) {
-      checkRoom(
-          applicant, queue, Queue.MAX_QUEUED_PER_USER, applicant.account().map(Account::user));
-    }
-  }
-
-  private static void checkRoom(
-      Applicant applicant, Queue queue, Key<Queue, Integer> limit, Optional<String> user)
-      throws RefusedException {
-    Integer most = queue.get(limit).orElse(null);
-    if (most != null) {
-      long jobs =
-          applicant.job().get(Timing.ARRAY).map(array -> array.indexes().count()).orElse(1L);
-      if (applicant.census().unfinished(queue.name(), user) + jobs > most) {
-        throw new RefusedException(new Refusal.TooManyJobs(queue.name(), user.isPresent(), most));
-      }
-    }
+    Quantities.checkRoom(applicant.jobs(), queue, Optional.empty(), applicant.census());
+    Optional<String> user = applicant.submitter().map(submitter -> submitter.account().user());
+    Quantities.checkRoom(applicant.jobs(), queue, user, applicant.census());
   }
 
   /**
@@ -360,7 +308,7 @@ public final class Admission {
   private Prospect prospect(JobRequest job, SiteIndex.Pool pool, boolean wholeNodes)
       throws RefusedException {
     Queue queue = pool.queue();
-    if (queue.is(Queue.STOPPED) || queue.routes()) {
+    if (queue.is(Queue.STOPPED) || site.is(Site.STOPPED) || queue.routes()) {
       return new Prospect.Barred(new WaitReason.QueueStopped(queue.name()));
     }
     Feasibility.Trial trial = feasibility.of(job, pool, wholeNodes);

@@ -251,11 +251,11 @@ public record Survey(
           Need.GPUS,
           "the job needs "
               + Amounts.of(gpus, "GPU")
+              + within
               + ", and "
               + queue
-              + " can give "
-              + room(Offer::gpus)
-              + within);
+              + " can give only "
+              + room(Offer::gpus));
     }
     if (taskRoom() < size.tasks().min()) {
       int each = Math.max(1, size.parcel());
@@ -263,13 +263,13 @@ public record Survey(
           shortOf(),
           "the job needs room for "
               + Amounts.of((long) size.tasks().min() * each, "task")
+              + within
               + ", and the "
               + noun(shortOf())
               + " of "
               + queue
-              + " hold "
-              + taskRoom() * each
-              + within);
+              + " hold only "
+              + taskRoom() * each);
     }
     return new Refusal.CannotFit(
         Need.LAYOUT,

@@ -108,7 +108,8 @@ public record Manner(
     if (wish == Resources.Sharing.EXCLUSIVE || rule instanceof Queue.Oversubscription.WholeNodes) {
       return Tenant.Claim.WHOLE_NODES;
     }
-    if (wish == Resources.Sharing.SAME_USER) {
+    if (wish == Resources.Sharing.SAME_USER
+        || queue.filter(q -> q.is(Queue.ONE_USER_PER_NODE)).isPresent()) {
       return Tenant.Claim.NODES_FOR_USER;
     }
     boolean shares =

@@ -42,8 +42,7 @@ final class Backfill {
     if (ticket.lackingLicence(ledger).isPresent()) {
       return Optional.empty();
     }
-    Optional<Start> start =
-        hasRoom(ticket) ? startAround(reserved(now), ticket, now) : Optional.empty();
+    Optional<Start> start = hasRoom(ticket) ? startAround(ticket, now) : Optional.empty();
     if (start.isEmpty()) {
       passOver(ticket);
     }
@@ -82,7 +81,9 @@ final class Backfill {
     return reservations;
   }
 
-  private Optional<Start> startAround(Reservations promised, Ticket ticket, Instant now) {
+  /** Where the job could start now, without delaying any that was passed over. */
+  Optional<Start> startAround(Ticket ticket, Instant now) {
+    Reservations promised = reserved(now);
     // A job with no limit must not slip in before another's start just because both count a year.
     Instant end =
         ticket.timeLimit(now).isPresent() ? Ticket.end(now, ticket.timeLimit(now)) : Instant.MAX;

@@ -8,7 +8,6 @@ import java.util.Optional;
 import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.capacity.Tenant;
-import org.qferry.model.job.Forecast;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.Run;
 import org.qferry.model.job.WaitReason;
@@ -16,7 +15,7 @@ import org.qferry.model.site.Placing;
 
 /** Holds the jobs that are ready and those that run, and moves jobs from the one to the other. */
 public final class Dispatcher {
-  private final SiteIndex site;
+
   private final Placing.Passing passing;
   private final Lines lines;
   private final Occupancy occupancy;
@@ -25,7 +24,7 @@ public final class Dispatcher {
   private boolean passIsStale;
 
   public Dispatcher(SiteIndex site) {
-    this.site = site;
+
     passing = site.site().get(Placing.PASSING).orElse(Placing.Passing.BACKFILL);
     lines = new Lines(passing);
     occupancy = new Occupancy(site);
@@ -121,37 +120,8 @@ public final class Dispatcher {
         .orElseGet(WaitReason.BehindOthers::new);
   }
 
-  /** The waiting jobs that keep a ticket from having its turn on all of its nodes. */
-  public List<JobId> blocking(Ticket ticket) {
-    return pass.blocking(ticket);
-  }
-
-  /**
-   * Where and when a ticket would start, behind all that are ahead of it. It need not be in line.
-   */
-  public Optional<Forecast> forecast(Ticket ticket, Instant now) {
-    Backfill plan = new Backfill(occupancy);
-    Ticket ahead = lines.ticketAfter(null);
-    for (int left = Pass.candidates(site);
-        left > 0 && ahead != null && Ticket.ORDER.compare(ahead, ticket) < 0;
-        left--) {
-      if (passing != Placing.Passing.ALWAYS && ahead.lackingLicence(ledger()).isEmpty()) {
-        plan.passOver(ahead);
-      }
-      ahead = lines.ticketAfter(ahead);
-    }
-    boolean foreseeable =
-        ticket.lackingLicence(ledger()).isEmpty()
-            && (ahead == null || Ticket.ORDER.compare(ahead, ticket) >= 0);
-    Instant unknowable = occupancy.firstUnlimitedEnd().orElseGet(() -> now.plus(Ticket.FOR_EVER));
-    return plan.reserved(now)
-        .earliest(ticket, now, Instant.MAX)
-        .map(
-            found ->
-                new Forecast(
-                    ticket.queue(),
-                    found.allocation(),
-                    Optional.of(found.from())
-                        .filter(start -> foreseeable && start.isBefore(unknowable))));
+  /** Looks ahead from a ticket's place in the order. The ticket need not be in line. */
+  public Preview preview(Ticket ticket, Instant now) {
+    return new Preview(ticket, lines, occupancy, passing, pass.blockersAheadOf(ticket), now);
   }
 }

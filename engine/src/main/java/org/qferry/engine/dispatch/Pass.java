@@ -91,11 +91,7 @@ final class Pass {
       heldUp.add(ticket.queue());
     }
     blockers.add(ticket);
-    open.andNot(closedBy(ticket));
-  }
-
-  private static BitSet closedBy(Ticket ticket) {
-    return ticket.namedNodes().isEmpty() ? ticket.demand().pool().nodes() : ticket.namedNodes();
+    open.andNot(ticket.closes());
   }
 
   /** The next job that can start out of turn. */
@@ -126,14 +122,10 @@ final class Pass {
         : Optional.ofNullable(tried.get(ticket));
   }
 
-  /** The jobs that hold up a ticket's queue or have closed some of its nodes. */
-  List<JobId> blocking(Ticket ticket) {
+  List<Ticket> blockersAheadOf(Ticket ticket) {
     return blockers.stream()
         .filter(
             other -> Ticket.ORDER.compare(other, ticket) < 0 && !other.job().equals(ticket.job()))
-        .filter(other -> closedBy(other).intersects(ticket.demand().eligible()))
-        .map(Ticket::job)
-        .distinct()
         .toList();
   }
 }

@@ -55,6 +55,11 @@ public record Ticket(
     return required.cardinality() >= first.size().nodes().min() ? required : new BitSet();
   }
 
+  /** The nodes that later jobs may not take out of turn while this one waits for room. */
+  BitSet closes() {
+    return namedNodes().isEmpty() ? demand.pool().nodes() : namedNodes();
+  }
+
   Placer placer() {
     return new Placer(demand, user);
   }
@@ -79,7 +84,7 @@ public record Ticket(
   }
 
   /** The first licence that it needs more of than is free. */
-  Optional<String> lackingLicence(Ledger ledger) {
+  public Optional<String> lackingLicence(Ledger ledger) {
     for (Map.Entry<String, Long> wanted : demand.clusterWide().entrySet()) {
       if (ledger.free(wanted.getKey()) < wanted.getValue()) {
         return Optional.of(wanted.getKey());

@@ -52,8 +52,9 @@ public final class JobTable implements Admission.Census {
     return id.index().isEmpty() ? byOwnNumber.getOrDefault(id.number(), id) : id;
   }
 
-  public boolean hasUnfinished() {
-    return unfinished > 0;
+  @Override
+  public int unfinished() {
+    return unfinished;
   }
 
   @Override

@@ -97,7 +97,17 @@ final class ActsOn {
         Queue.MAX_QUEUED_PER_USER,
         Queue.MAX_CPUS_PER_NODE,
         Queue.OVERSUBSCRIPTION,
-        Queue.NODE_CHOICE);
+        Queue.NODE_CHOICE,
+        Queue.USERS_OR_GROUPS,
+        Queue.DENIED_USERS,
+        Queue.SUBMIT_HOSTS,
+        Queue.BATCH_ONLY,
+        Queue.INTERACTIVE_ONLY,
+        Queue.EXCLUSIVE_ALLOWED,
+        Queue.ONE_USER_PER_NODE,
+        Queue.KEEP_FINISHED,
+        Site.STOPPED,
+        Site.MAX_QUEUED);
     return Set.copyOf(keys);
   }
 

@@ -123,7 +123,7 @@ final class Alteration {
         (queue, user) ->
             jobs.table.unfinished(queue, user) - (old.queues().get(0).equals(queue) ? own : 0);
     Admission.Admitted moved =
-        jobs.admission().admit(request, Optional.of(old.submitter().account()), others);
+        jobs.admission().admit(request, Optional.of(old.submitter()), others);
     return with(old, moved.request(), moved.queues());
   }
 

@@ -12,6 +12,7 @@ import org.qferry.engine.jobs.Family;
 import org.qferry.engine.jobs.JobTable;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 
 /**
@@ -41,7 +42,11 @@ final class Retention {
   void keep(Family family, Site site) {
     boolean allPurged =
         !purged.isEmpty() && family.jobs().stream().allMatch(job -> purged.contains(job.id()));
-    Duration keep = site.get(Site.KEEP_FINISHED).orElse(KEEP_FINISHED);
+    Duration keep =
+        site.queue(family.submission().queues().get(0))
+            .flatMap(queue -> queue.get(Queue.KEEP_FINISHED))
+            .or(() -> site.get(Site.KEEP_FINISHED))
+            .orElse(KEEP_FINISHED);
     expiries.set(family.number(), allPurged ? Instant.MIN : family.lastEnd().plus(keep));
   }
 

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.qferry.engine.admission.Admission;
 import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.dependency.Resolver;
+import org.qferry.engine.why.Explainer;
 import org.qferry.model.cluster.NodeStatus;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Forecast;
@@ -24,6 +25,7 @@ import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Timing;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
+import org.qferry.model.why.Explanation;
 
 /**
  * A site's queue, as a state machine: the same events at the same times give the same decisions. It
@@ -73,7 +75,7 @@ public final class Scheduler {
   private Submission admit(Event.Submitted event, Instant now) throws RefusedException {
     Submitter submitter = event.submitter();
     Admission.Admitted admitted =
-        jobs.admission().admit(event.request(), Optional.of(submitter.account()), jobs.table);
+        jobs.admission().admit(event.request(), Optional.of(submitter), jobs.table);
     JobRequest request = resolver(submitter).resolve(admitted.request());
     return new Submission(
         jobs.nextNumber(),
@@ -153,7 +155,7 @@ public final class Scheduler {
   }
 
   public boolean hasUnfinishedJobs() {
-    return jobs.table.hasUnfinished();
+    return jobs.table.unfinished() > 0;
   }
 
   /**
@@ -168,7 +170,7 @@ public final class Scheduler {
     Instant from = request.get(Timing.BEGIN).filter(now::isBefore).orElse(now);
     Forecast soonest =
         readiness.tickets(JobId.of(submission.number()), submission.number()).stream()
-            .flatMap(ticket -> jobs.dispatcher().forecast(ticket, now).stream())
+            .flatMap(ticket -> jobs.dispatcher().preview(ticket, now).forecast(ticket).stream())
             .min(Comparator.comparing(forecast -> forecast.start().orElse(Instant.MAX)))
             .orElseThrow(
                 () ->
@@ -186,5 +188,31 @@ public final class Scheduler {
             .start()
             .filter(start -> !unknown)
             .map(start -> start.isBefore(from) ? from : start));
+  }
+
+  /**
+   * Why a job waits, or how it ended. Of an array, its first waiting element, or else its first.
+   *
+   * @throws RefusedException if there is no such job
+   */
+  public Explanation explain(JobId id, Instant now) throws RefusedException {
+    Job job =
+        listed(jobs.table.canonical(id))
+            .min(Comparator.comparing(Job::isWaiting).thenComparing(Job::isRunning).reversed())
+            .orElseThrow(() -> new RefusedException(new Refusal.UnknownJob(id)));
+    return explainer(now).explain(jobs.withReason(job));
+  }
+
+  /**
+   * What would become of a request, were it submitted now. Changes nothing.
+   *
+   * @param submitter absent to leave the queues' access lists out of it
+   */
+  public Explanation explain(JobRequest request, Optional<Submitter> submitter, Instant now) {
+    return explainer(now).explain(request, submitter, jobs.nextNumber());
+  }
+
+  private Explainer explainer(Instant now) {
+    return new Explainer(jobs.admission(), jobs.dispatcher(), jobs.table, now);
   }
 }

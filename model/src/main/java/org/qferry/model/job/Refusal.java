@@ -46,7 +46,7 @@ public sealed interface Refusal {
     @Override
     public String describe() {
       return "%s is %s, and queue %s allows at %s %s"
-          .formatted(measure, asked, queue, tooLarge ? "most" : "least", bound);
+          .formatted(measure.replace('_', ' '), asked, queue, tooLarge ? "most" : "least", bound);
     }
   }
 
@@ -68,6 +68,27 @@ public sealed interface Refusal {
     public String describe() {
       return "queue %s holds at most %d jobs%s"
           .formatted(queue, limit, perUser ? " of one user" : "");
+    }
+  }
+
+  record SiteFull(int limit) implements Refusal {
+    @Override
+    public String describe() {
+      return "the site holds at most " + limit + " unfinished jobs";
+    }
+  }
+
+  record WrongKindOfJob(String queue, Sort sort) implements Refusal {
+    @Override
+    public String describe() {
+      return "queue " + queue + " takes no " + sort.name().toLowerCase(Locale.ROOT) + " jobs";
+    }
+
+    /** What the job is. */
+    public enum Sort {
+      INTERACTIVE,
+      BATCH,
+      EXCLUSIVE
     }
   }
 

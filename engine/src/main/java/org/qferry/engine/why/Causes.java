@@ -1,0 +1,290 @@
+package org.qferry.engine.why;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.qferry.engine.admission.Defaults;
+import org.qferry.engine.admission.QueueBounds;
+import org.qferry.engine.admission.Survey;
+import org.qferry.engine.capacity.Ledger;
+import org.qferry.engine.capacity.Machine;
+import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.engine.demand.Demands;
+import org.qferry.engine.demand.Size;
+import org.qferry.engine.dispatch.Preview;
+import org.qferry.engine.dispatch.Ticket;
+import org.qferry.engine.jobs.JobTable;
+import org.qferry.engine.placement.Placer;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Resources;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Placing;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Origin;
+import org.qferry.model.why.Explanation.Cause;
+import org.qferry.model.why.Explanation.RuledOut;
+import org.qferry.model.why.Explanation.Statement;
+
+/** Adds the nodes, the numbers and the origins to a refusal or to a reason to wait. */
+final class Causes {
+  private final SiteIndex index;
+  private final Site site;
+  private final Ledger idle;
+  private final Ledger live;
+  private final JobTable table;
+
+  Causes(Ledger live, JobTable table) {
+    this.live = live;
+    this.table = table;
+    index = live.site();
+    site = index.site();
+    idle = new Ledger(index);
+  }
+
+  /**
+   * @param asked the job, with or without the queue's defaults
+   */
+  List<Cause> of(Refusal refusal, JobRequest asked, Optional<Queue> queue) {
+    JobRequest job = queue.map(q -> Defaults.added(asked, site, q)).orElse(asked);
+    Origins origins = new Origins(job, site, queue);
+    if (refusal instanceof Refusal.NoRoute route) {
+      return ofRoutes(route, asked);
+    }
+    if (refusal instanceof Refusal.OutsideBounds) {
+      List<Origin> from =
+          queue
+              .flatMap(
+                  q ->
+                      QueueBounds.breach(asked, site, q).or(() -> QueueBounds.breach(job, site, q)))
+              .map(b -> Origins.both(b.asked(), List.of(b.bound())))
+              .orElse(List.of());
+      return List.of(Cause.of(refusal.describe(), from));
+    }
+    if (refusal instanceof Refusal.CannotFit misfit
+        && misfit.need() == Refusal.CannotFit.Need.LICENCES) {
+      return List.of(Cause.of(refusal.describe(), origins.of(misfit.need())));
+    }
+    if (refusal instanceof Refusal.CannotFit || refusal instanceof Refusal.QueueTooSmall) {
+      return List.of(ofMisfit(refusal, origins));
+    }
+    return List.of(
+        new Cause(
+            new Statement(refusal.describe(), origins.of(refusal)), List.of(), known(refusal)));
+  }
+
+  private List<Cause> ofRoutes(Refusal.NoRoute route, JobRequest asked) {
+    List<Cause> causes = new ArrayList<>();
+    Queue router = site.queue(route.queue()).orElseThrow();
+    causes.add(
+        Cause.of(
+            "queue "
+                + route.queue()
+                + " only routes jobs, and none of its destinations takes this one",
+            router.origin(Queue.ROUTES).stream().toList()));
+    List<String> destinations = router.list(Queue.ROUTES);
+    for (int i = 0; i < route.causes().size(); i++) {
+      // A destination that would make a loop is passed over, and then the two lists do not match.
+      Optional<Queue> queue =
+          destinations.size() == route.causes().size()
+              ? site.queue(destinations.get(i))
+              : Optional.empty();
+      causes.addAll(of(route.causes().get(i), asked, queue));
+    }
+    return causes.stream().distinct().toList();
+  }
+
+  /** What the site does have, beside a name that it lacks. */
+  private List<Statement> known(Refusal refusal) {
+    Stream<String> names = Stream.empty();
+    if (refusal instanceof Refusal.UnknownQueue || refusal instanceof Refusal.NoDefaultQueue) {
+      names = site.queues().stream().map(Queue::name);
+    } else if (refusal instanceof Refusal.UnknownName unknown) {
+      names =
+          switch (unknown.kind()) {
+            case FEATURE ->
+                site.nodes().stream().flatMap(node -> node.list(Node.FEATURES).stream());
+            case LICENCE, NODE_RESOURCE ->
+                Stream.concat(
+                        site.get(Site.COUNTED).stream(),
+                        site.nodes().stream().flatMap(node -> node.get(Node.COUNTED).stream()))
+                    .flatMap(counted -> counted.keySet().stream());
+            case HOST, GROUP -> Stream.empty();
+          };
+    }
+    String list = names.distinct().sorted().collect(joining(", "));
+    return list.isEmpty() ? List.of() : List.of(Statement.of("the site has: " + list));
+  }
+
+  private Cause ofMisfit(Refusal refusal, Origins origins) {
+    SiteIndex.Pool pool = origins.queue().flatMap(queue -> index.pool(queue.name())).orElse(null);
+    List<Origin> from =
+        refusal instanceof Refusal.CannotFit misfit ? origins.of(misfit.need()) : origins.size();
+    if (pool == null) {
+      return Cause.of(refusal.describe(), from);
+    }
+    try {
+      Survey survey =
+          Survey.of(origins.job(), Demands.of(origins.job(), index, pool, false), "", idle);
+      return new Cause(
+          new Statement(refusal.describe(), from),
+          ruledOut(survey, origins, true),
+          Surprises.in(survey, origins, idle, table));
+    } catch (RefusedException e) {
+      return Cause.of(e.refusal().describe(), origins.of(e.refusal()));
+    }
+  }
+
+  /** For a job that passes every check, and still cannot be placed on the idle site. */
+  Optional<Cause> ofUnpaidSockets(Ticket ticket) {
+    if (new Placer(ticket.demand(), ticket.user()).place(idle, index.up()).isPresent()) {
+      return Optional.empty();
+    }
+    String text =
+        "queue %s deals its tasks round the sockets and gives each socket whole, and the nodes chosen lack the memory for all those CPUs"
+            .formatted(ticket.queue());
+    return Optional.of(
+        Cause.of(
+            text,
+            Origins.both(origins(ticket).memory(), site.origin(Placing.UNIT).stream().toList())));
+  }
+
+  /** For a job that is ready, in one of its queues. */
+  Cause ofWait(Ticket ticket, Preview preview) {
+    Origins origins = origins(ticket);
+    Optional<String> licence = ticket.lackingLicence(live);
+    if (licence.isPresent()) {
+      String text =
+          "it needs %d of %s, and %d of the site's %d are free"
+              .formatted(
+                  ticket.demand().clusterWide().get(licence.get()),
+                  licence.get(),
+                  Math.max(0, live.free(licence.get())),
+                  idle.free(licence.get()));
+      return Cause.of(text, origins.of(Resources.COUNTED));
+    }
+    List<JobId> ahead = preview.blocking(ticket);
+    String waitFor =
+        ahead.stream()
+            .map(JobId::toString)
+            .collect(
+                joining(
+                    ", ",
+                    ahead.size() == 1 ? "job " : "jobs ",
+                    ahead.size() == 1 ? " is" : " are"));
+    if (new Placer(ticket.demand(), ticket.user()).place(live, index.up()).isPresent()) {
+      String rule =
+          site.get(Placing.PASSING).orElse(Placing.Passing.BACKFILL) == Placing.Passing.NEVER
+              ? "the site lets no job pass another"
+              : "it is not sure to end before the nodes are needed";
+      return Cause.of(
+          "there is room for it in queue %s, but %s waiting ahead of it, and %s"
+              .formatted(ticket.queue(), ahead.isEmpty() ? "other jobs are" : waitFor, rule),
+          Origins.both(
+              origins.of(Limits.WALLTIME), site.origin(Placing.PASSING).stream().toList()));
+    }
+    Survey onIdle = Survey.of(ticket.request(), ticket.demand(), ticket.user(), idle);
+    BitSet possible = ticket.demand().eligible();
+    if (ticket.demand().parts().size() == 1) {
+      onIdle
+          .obstacles()
+          .forEach(o -> o.nodes().forEach(machine -> possible.clear(machine.index())));
+    }
+    BitSet down = (BitSet) possible.clone();
+    down.andNot(index.up());
+    possible.andNot(down);
+    Survey survey = Survey.of(ticket.request(), ticket.demand(), ticket.user(), live, possible);
+    List<RuledOut> nodes = new ArrayList<>(ruledOut(survey, origins, false));
+    nodes.addAll(outOfService(down));
+    if (ticket.demand().parts().size() == 1) {
+      nodes.addAll(ruledOut(onIdle, origins, true));
+    }
+    List<Statement> notes = new ArrayList<>(Surprises.in(survey, origins, live, table));
+    if (!ahead.isEmpty()) {
+      notes.add(Statement.of(waitFor + " waiting ahead of it for the same nodes"));
+    }
+    return new Cause(shortage(survey, origins), nodes, notes);
+  }
+
+  private static Statement shortage(Survey survey, Origins origins) {
+    String queue = "queue " + survey.demand().pool().name();
+    Size size = survey.part().size();
+    Survey.Obstacle chief = survey.chiefObstacle().orElse(null);
+    if (chief != null && survey.lacksNodes()) {
+      String text =
+          survey.offers().size() >= size.nodes().min()
+              ? "a node that it names does not have " + chief.wanted() + " now"
+              : size.nodes().min() == 1
+                  ? "it needs " + chief.wanted() + ", and " + queue + " cannot give that now"
+                  : "it needs %d nodes, and %s has only %d now that would do"
+                      .formatted(size.nodes().min(), queue, survey.offers().size());
+      return new Statement(text, size.nodes().min() > 1 ? origins.size() : List.of());
+    }
+    return new Statement(
+        survey.misfit().detail() + " now",
+        Origins.both(origins.size(), origins.of(survey.misfit().need())));
+  }
+
+  List<RuledOut> outOfService(BitSet down) {
+    Map<Node.State, List<String>> byState = new EnumMap<>(Node.State.class);
+    index
+        .machines(down)
+        .forEach(
+            m -> byState.computeIfAbsent(m.node().state(), s -> new ArrayList<>()).add(m.name()));
+    return byState.entrySet().stream()
+        .map(
+            e ->
+                new RuledOut(
+                    e.getValue(),
+                    Refusal.CannotFit.Need.NODES,
+                    Statement.of("a node in service"),
+                    "the state " + e.getKey().name().toLowerCase(Locale.ROOT),
+                    false,
+                    List.of()))
+        .toList();
+  }
+
+  private List<RuledOut> ruledOut(Survey survey, Origins origins, boolean forGood) {
+    return survey.obstacles().stream()
+        .sorted(Comparator.comparingInt(Survey.Obstacle::stage).reversed())
+        .map(
+            o ->
+                new RuledOut(
+                    o.nodes().stream().map(Machine::name).toList(),
+                    o.need(),
+                    new Statement(
+                        o.wanted(), o.lack().map(lack -> origins.of(lack.lack())).orElse(o.from())),
+                    o.found(),
+                    forGood,
+                    forGood ? List.of() : holders(o)))
+        .toList();
+  }
+
+  private List<JobId> holders(Survey.Obstacle obstacle) {
+    return obstacle.nodes().stream()
+        .flatMap(machine -> live.node(machine.index()).holdings().stream())
+        .filter(
+            holding ->
+                obstacle.need() != Refusal.CannotFit.Need.GPUS || !holding.share().gpus().isEmpty())
+        .map(holding -> holding.tenant().job())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  private Origins origins(Ticket ticket) {
+    return new Origins(ticket.request(), site, Optional.of(ticket.demand().pool().queue()));
+  }
+}

@@ -1,0 +1,354 @@
+package org.qferry.engine.why;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.qferry.engine.admission.Admission;
+import org.qferry.engine.admission.Defaults;
+import org.qferry.engine.admission.Prospect;
+import org.qferry.engine.demand.Amounts;
+import org.qferry.engine.demand.Requirements;
+import org.qferry.engine.dispatch.Dispatcher;
+import org.qferry.engine.dispatch.Preview;
+import org.qferry.engine.dispatch.Ticket;
+import org.qferry.engine.jobs.JobTable;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Forecast;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.JobState;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
+import org.qferry.model.job.Submitter;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
+import org.qferry.model.site.Placing;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Sourced;
+import org.qferry.model.why.Explanation;
+import org.qferry.model.why.Explanation.Cause;
+import org.qferry.model.why.Explanation.Outlook;
+import org.qferry.model.why.Explanation.Remedy;
+import org.qferry.model.why.Explanation.Statement;
+
+/** Explains one job, or one request, at one moment. It changes nothing. */
+public final class Explainer {
+  private final Admission admission;
+  private final Dispatcher dispatcher;
+  private final JobTable table;
+  private final Site site;
+  private final Causes causes;
+  private final Instant now;
+  private final Map<Integer, Preview> previewsByTier = new HashMap<>();
+
+  /**
+   * Whom the explanation is about.
+   *
+   * @param submitter absent to leave access lists out of it
+   */
+  private record Subject(
+      JobId id,
+      long rank,
+      Optional<Submitter> submitter,
+      JobRequest request,
+      List<Diagnostic> warnings) {
+    String user() {
+      return submitter.map(s -> s.account().user()).orElse("");
+    }
+
+    Explanation is(Outlook outlook, List<Cause> causes, List<Remedy> remedies) {
+      return new Explanation(outlook, causes, remedies, Optional.empty(), warnings);
+    }
+  }
+
+  public Explainer(Admission admission, Dispatcher dispatcher, JobTable table, Instant now) {
+    this.admission = admission;
+    this.dispatcher = dispatcher;
+    this.table = table;
+    this.now = now;
+    site = dispatcher.ledger().site().site();
+    causes = new Causes(dispatcher.ledger(), table);
+  }
+
+  /** What would become of a request that got this number. Its dependency is not looked into. */
+  public Explanation explain(JobRequest request, Optional<Submitter> submitter, long number) {
+    Subject subject = new Subject(JobId.of(number), number, submitter, request, List.of());
+    Admission.Admitted admitted;
+    try {
+      admitted = admission.admit(request, submitter, table);
+    } catch (RefusedException e) {
+      Optional<Queue> queue = firstQueue(request);
+      return subject.is(
+          Outlook.REFUSED,
+          causes.of(e.refusal(), request, queue),
+          remedies(subject, queue, this::couldRun));
+    }
+    List<Cause> own = new ArrayList<>();
+    if (request.is(Timing.HELD)) {
+      own.add(
+          Cause.of(
+              "it asks to be held until it is released",
+              request.origin(Timing.HELD).stream().toList()));
+    }
+    request
+        .sourced(Timing.DEPENDENCY)
+        .ifPresent(
+            d ->
+                own.add(
+                    Cause.of(
+                        "it waits until " + DependencyText.of(d.value()), List.of(d.origin()))));
+    request
+        .get(Timing.BEGIN)
+        .filter(now::isBefore)
+        .ifPresent(begin -> own.add(beforeBegin(request)));
+    return explain(subject, admitted.request(), admitted.queues(), own);
+  }
+
+  /**
+   * @param job with its present reason, if it waits
+   */
+  public Explanation explain(Job job) {
+    Submission submission = job.submission();
+    Subject subject =
+        new Subject(
+            job.id(),
+            job.rank(),
+            Optional.of(submission.submitter()),
+            job.request(),
+            submission.warnings());
+    if (!(job.state() instanceof JobState.Waiting waiting)) {
+      List<Cause> end = job.ending().stream().map(ending -> ended(job, ending)).toList();
+      Optional<Forecast> where =
+          job.run()
+              .map(run -> new Forecast(run.queue(), run.allocation(), Optional.of(run.started())));
+      return new Explanation(
+          job.isRunning() ? Outlook.RUNNING : Outlook.FINISHED,
+          end,
+          List.of(),
+          where,
+          submission.warnings());
+    }
+    List<Origin> dependency = job.request().origin(Timing.DEPENDENCY).stream().toList();
+    if (waiting.reason() instanceof WaitReason.DependencyUnmeetable unmeetable) {
+      return subject.is(
+          Outlook.NEVER,
+          List.of(
+              Cause.of(
+                  "it waits until "
+                      + DependencyText.of(unmeetable.failed())
+                      + ", which can no longer happen",
+                  dependency)),
+          List.of(
+              new Remedy(
+                  List.of(
+                      new Statement("remove that condition from its dependency", dependency)))));
+    }
+    return explain(
+        subject,
+        job.request(),
+        submission.queues(),
+        ownCause(job, waiting.reason()).stream().toList());
+  }
+
+  private Optional<Cause> ownCause(Job job, WaitReason reason) {
+    JobRequest request = job.request();
+    if (reason instanceof WaitReason.Held) {
+      String holds =
+          job.holds().stream()
+              .sorted()
+              .map(hold -> hold.name().toLowerCase(Locale.ROOT))
+              .collect(joining(" and "));
+      return Optional.of(
+          Cause.of(
+              "it is held (" + holds + " hold) until it is released",
+              request.origin(Timing.HELD).stream().toList()));
+    } else if (reason instanceof WaitReason.OnDependency on) {
+      return Optional.of(
+          Cause.of(
+              "it waits until " + DependencyText.of(on.unmet()),
+              request.origin(Timing.DEPENDENCY).stream().toList()));
+    } else if (reason instanceof WaitReason.ArrayLimit limit) {
+      return Optional.of(
+          Cause.of(
+              "its array may run only " + Amounts.of(limit.atOnce(), "element") + " at once",
+              request.origin(Timing.ARRAY).stream().toList()));
+    }
+    return reason instanceof WaitReason.BeforeBeginTime
+        ? Optional.of(beforeBegin(request))
+        : Optional.empty();
+  }
+
+  private Cause beforeBegin(JobRequest request) {
+    Sourced<Instant> begin = request.sourced(Timing.BEGIN).orElseThrow();
+    return Cause.of(
+        "it may not start for another " + Amounts.of(Duration.between(now, begin.value())),
+        List.of(begin.origin()));
+  }
+
+  private static Cause ended(Job job, Ending ending) {
+    JobRequest request = job.request();
+    String status =
+        ending
+            .exit()
+            .map(
+                exit ->
+                    exit instanceof Ending.Exit.BySignal by
+                        ? " by signal " + by.signal()
+                        : " with exit code " + exit.shellStatus())
+            .orElse("");
+    Statement what =
+        switch (ending.cause()) {
+          case BY_ITSELF -> Statement.of("it ended" + status);
+          case CANCELLED -> Statement.of("it was cancelled");
+          case TIME_LIMIT ->
+              new Statement(
+                  "it reached its time limit",
+                  Stream.concat(
+                          request.origin(Limits.WALLTIME).stream(),
+                          request.origin(Timing.DEADLINE).stream())
+                      .toList());
+          case MEMORY_LIMIT ->
+              new Statement(
+                  "it used more memory than it asked for",
+                  Requirements.memoryOrigin(request, request.chunks().get(0)).stream().toList());
+          case UNMEETABLE_DEPENDENCY ->
+              new Statement(
+                  "it was removed because its dependency could no longer be met",
+                  request.origin(Timing.DEPENDENCY).stream().toList());
+          case LAUNCH_FAILED -> Statement.of("it could not be started");
+          case LOST -> Statement.of("its processes vanished, as when the machine restarts");
+        };
+    return new Cause(what, List.of(), ending.notes().stream().map(Statement::of).toList());
+  }
+
+  /**
+   * @param own what holds the job back before it even asks for nodes
+   */
+  private Explanation explain(
+      Subject subject, JobRequest admitted, List<String> queues, List<Cause> own) {
+    List<Prospect> prospects = admission.prospects(admitted, queues);
+    List<Cause> found = new ArrayList<>(own);
+    List<Ticket> tickets = new ArrayList<>();
+    boolean forGood = true;
+    for (int i = 0; i < queues.size(); i++) {
+      Optional<Queue> queue = site.queue(queues.get(i));
+      if (prospects.get(i) instanceof Prospect.Open open) {
+        Ticket ticket =
+            Ticket.of(subject.id(), subject.rank(), tickets.size(), subject.user(), open);
+        causes.ofUnpaidSockets(ticket).ifPresentOrElse(found::add, () -> tickets.add(ticket));
+      } else {
+        Optional<Refusal> never = Admission.finalCause(prospects.get(i));
+        WaitReason reason = ((Prospect.Barred) prospects.get(i)).reason();
+        found.addAll(
+            never
+                .map(refusal -> causes.of(refusal, admitted, queue))
+                .orElseGet(() -> List.of(outOfService(reason, queue))));
+        forGood &= never.isPresent();
+      }
+    }
+    Optional<Queue> first = site.queue(queues.get(0));
+    if (tickets.isEmpty()) {
+      return subject.is(
+          forGood ? Outlook.NEVER : Outlook.NOT_NOW,
+          found,
+          remedies(subject, first, this::couldRun));
+    }
+    if (!own.isEmpty()) {
+      return subject.is(Outlook.NOT_NOW, own, List.of());
+    }
+    Optional<Forecast> forecast =
+        tickets.stream()
+            .flatMap(t -> preview(t).forecast(t).stream())
+            .min(Comparator.comparing(f -> f.start().orElse(Instant.MAX)));
+    if (tickets.stream().anyMatch(ticket -> preview(ticket).startsNow(ticket))) {
+      return new Explanation(
+          Outlook.WOULD_START, List.of(), List.of(), forecast, subject.warnings());
+    }
+    found.addAll(
+        0, tickets.stream().map(ticket -> causes.ofWait(ticket, preview(ticket))).toList());
+    return new Explanation(
+        Outlook.NOT_NOW,
+        found,
+        remedies(subject, first, ticket -> preview(ticket).startsNow(ticket)),
+        forecast,
+        subject.warnings());
+  }
+
+  private Cause outOfService(WaitReason reason, Optional<Queue> queue) {
+    if (reason instanceof WaitReason.NodesUnavailable unavailable) {
+      BitSet down = new BitSet();
+      unavailable
+          .nodes()
+          .forEach(
+              name -> dispatcher.ledger().site().machine(name).ifPresent(m -> down.set(m.index())));
+      return new Cause(
+          Statement.of("it fits only with nodes that are out of service"),
+          causes.outOfService(down),
+          List.of());
+    }
+    List<Origin> from =
+        queue.flatMap(q -> q.origin(Queue.STOPPED)).or(() -> site.origin(Site.STOPPED)).stream()
+            .toList();
+    return Cause.of(
+        "queue " + ((WaitReason.QueueStopped) reason).queue() + " starts no jobs", from);
+  }
+
+  private Optional<Queue> firstQueue(JobRequest request) {
+    return Stream.concat(
+            request.list(Labels.QUEUES).stream(), site.list(Site.DEFAULT_QUEUES).stream())
+        .findFirst()
+        .flatMap(site::queue);
+  }
+
+  private boolean couldRun(Ticket ticket) {
+    return dispatcher.ledger().site().unit() != Placing.Unit.SOCKET
+        || causes.ofUnpaidSockets(ticket).isEmpty();
+  }
+
+  /**
+   * @param goal what must hold of the changed job in one of its queues
+   */
+  private List<Remedy> remedies(Subject subject, Optional<Queue> queue, Predicate<Ticket> goal) {
+    JobRequest withDefaults =
+        queue.map(q -> Defaults.added(subject.request(), site, q)).orElse(subject.request());
+    return Remedies.find(
+        subject.request(),
+        new Origins(withDefaults, site, queue),
+        changed -> {
+          try {
+            Admission.Admitted admitted =
+                admission.admit(changed, subject.submitter(), Admission.Census.EMPTY);
+            return admission.prospects(admitted.request(), admitted.queues()).stream()
+                .anyMatch(
+                    prospect ->
+                        prospect instanceof Prospect.Open open
+                            && goal.test(
+                                Ticket.of(subject.id(), subject.rank(), 0, subject.user(), open)));
+          } catch (RefusedException e) {
+            return false;
+          }
+        });
+  }
+
+  private Preview preview(Ticket ticket) {
+    return previewsByTier.computeIfAbsent(ticket.tier(), tier -> dispatcher.preview(ticket, now));
+  }
+}

@@ -1,0 +1,399 @@
+package org.qferry.engine.why;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.qferry.engine.demand.Amounts;
+import org.qferry.engine.demand.Requirements;
+import org.qferry.model.quantity.Count;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.request.Chunk;
+import org.qferry.model.request.Hosts;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Layout;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Resources;
+import org.qferry.model.request.value.GpuRequest;
+import org.qferry.model.request.value.MemoryRequest;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Placing;
+import org.qferry.model.site.Queue;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
+
+/** Lists what could be changed in a request. */
+final class Knobs {
+  /** A change of manner loses the job nothing; dropping a wish loses it something unknown. */
+  private static final double MANNER = 0;
+
+  private static final double OTHER_QUEUE = 0.1;
+  private static final double WISH = 0.6;
+
+  private final JobRequest job;
+  private final Origins origins;
+  private final List<Knob> knobs = new ArrayList<>();
+
+  private Knobs(Origins origins) {
+    this.origins = origins;
+    job = origins.job();
+  }
+
+  /** Those that can be turned together. */
+  static List<Knob> of(Origins origins) {
+    Knobs list = new Knobs(origins);
+    list.manners();
+    list.wishes();
+    IntStream.range(0, list.job.chunks().size()).forEach(list::chunk);
+    list.memory();
+    list.gpus();
+    list.times();
+    return list.knobs.stream().filter(knob -> knob.now() > knob.least()).toList();
+  }
+
+  /** One for each queue that the job could be sent to. */
+  static List<Knob> queues(Origins origins) {
+    return origins.site().queues().stream()
+        .filter(queue -> !origins.queue().map(Queue::name).equals(Optional.of(queue.name())))
+        .map(
+            queue ->
+                Knob.toggle(
+                    "use queue " + queue.name(),
+                    OTHER_QUEUE,
+                    j -> j.with(Labels.QUEUES, List.of(queue.name()), Knob.ADVICE),
+                    origins.of(Labels.QUEUES)))
+        .toList();
+  }
+
+  private void manners() {
+    boolean inherited =
+        job.origin(Layout.HINT).filter(Origin.Variable.class::isInstance).isPresent();
+    drop(
+        Layout.HINT,
+        inherited ? "unset the variable that gives the hint" : "drop the hint",
+        MANNER);
+    drop(Layout.THREADS_PER_CORE, "drop the limit on threads per core", MANNER);
+    drop(Layout.TASKS_PER_CORE, "drop the limit on tasks per core", MANNER);
+    drop(Layout.TASKS_PER_SOCKET, "drop the limit on tasks per socket", MANNER);
+    drop(Layout.CORES_PER_SOCKET, "drop the count of cores per socket", MANNER);
+    drop(Layout.SOCKETS_PER_NODE, "drop the count of sockets per node", MANNER);
+    drop(Layout.CONTIGUOUS, "do not ask for neighbouring nodes", MANNER);
+    if (!origins.gpus().isEmpty()) {
+      knobs.add(
+          Knob.toggle(
+              "let it use cores away from its GPUs",
+              MANNER,
+              j -> j.with(Layout.BIND_TO_GPUS, false, Knob.ADVICE),
+              origins.of(Layout.BIND_TO_GPUS)));
+    }
+    if (origins.site().get(Placing.UNIT).equals(Optional.of(Placing.Unit.SOCKET))) {
+      knobs.add(
+          Knob.toggle(
+              "fill one socket before the next",
+              MANNER,
+              j -> j.with(Layout.OVER_SOCKETS, Layout.Distribution.BLOCK, Knob.ADVICE),
+              origins.of(Layout.OVER_SOCKETS)));
+    }
+  }
+
+  private void wishes() {
+    drop(Resources.SHARING, "drop its rule on sharing nodes", WISH / 2);
+    drop(Hosts.REQUIRED, "do not name its hosts", WISH / 2);
+    drop(Hosts.EXCLUDED, "exclude no hosts", WISH);
+    drop(Hosts.CANDIDATES, "do not list the hosts that it may use", WISH / 2);
+    drop(Hosts.SELECTION, "drop its selection of nodes", WISH);
+    drop(Resources.TEMPORARY_DISK, "do not ask for temporary disk", WISH);
+    drop(Resources.COUNTED, "do not ask for licences or counted resources", 1);
+    drop(Hosts.ARCH, "do not ask for an arch", WISH);
+    if (job.has(Hosts.ARCH)) {
+      origins.site().nodes().stream()
+          .flatMap(node -> node.get(Node.ARCH).stream())
+          .distinct()
+          .forEach(
+              arch ->
+                  knobs.add(
+                      Knob.toggle(
+                          "ask for the arch " + arch,
+                          WISH,
+                          j -> j.with(Hosts.ARCH, arch, Knob.ADVICE),
+                          origins.of(Hosts.ARCH))));
+    }
+  }
+
+  private void drop(Key<JobRequest, ?> key, String words, double loss) {
+    if (job.has(key)) {
+      knobs.add(Knob.toggle(words, loss, j -> j.without(key), origins.of(key)));
+    }
+  }
+
+  private void chunk(int i) {
+    Chunk chunk = job.chunks().get(i);
+    String where = job.chunks().size() > 1 ? " in part " + (i + 1) : "";
+    for (String feature : chunk.list(Chunk.FEATURES)) {
+      knobs.add(
+          Knob.toggle(
+              "drop the feature " + feature + where,
+              WISH,
+              j ->
+                  edit(
+                      j,
+                      i,
+                      c ->
+                          c.with(
+                              Chunk.FEATURES,
+                              c.list(Chunk.FEATURES).stream()
+                                  .filter(f -> !f.equals(feature))
+                                  .toList(),
+                              Knob.ADVICE)),
+              chunk.origin(Chunk.FEATURES).stream().toList()));
+    }
+    dropFrom(i, Chunk.HOST, "do not name the host" + where, WISH / 2);
+    if (chunk.has(Chunk.TASKS)) {
+      dropFrom(
+          i,
+          Chunk.NODES,
+          "let its tasks spread over as many nodes as they need" + where,
+          OTHER_QUEUE * 2);
+      dropFrom(
+          i, Chunk.TASKS_PER_NODE, "drop the count of tasks per node" + where, OTHER_QUEUE * 2);
+    }
+    lower(
+        i,
+        Chunk.CPUS_PER_TASK,
+        n -> n,
+        Long::intValue,
+        n -> Amounts.of(n, "CPU"),
+        " per task" + where);
+    lower(
+        i,
+        Chunk.TASKS_PER_NODE,
+        n -> n,
+        Long::intValue,
+        n -> Amounts.of(n, "task"),
+        " per node" + where);
+    lower(
+        i,
+        Chunk.TASKS,
+        Count::min,
+        n -> Count.exactly(n.intValue()),
+        n -> Amounts.of(n, "task"),
+        where);
+    lower(
+        i,
+        Chunk.NODES,
+        Count::min,
+        n -> Count.exactly(n.intValue()),
+        n -> Amounts.of(n, "node"),
+        where);
+    lower(i, Chunk.GPUS, n -> n, Long::intValue, n -> Amounts.of(n, "GPU"), " per node" + where);
+    lower(
+        i,
+        Chunk.MEMORY,
+        Memory::megabytes,
+        Memory::ofMegabytes,
+        Knobs::megabytes,
+        " of memory per node" + where);
+    chunk
+        .sourced(Chunk.NODES)
+        .filter(nodes -> !nodes.value().isExact())
+        .ifPresent(
+            nodes ->
+                knobs.add(
+                    Knob.toggle(
+                        "ask for exactly " + Amounts.of(nodes.value().min(), "node") + where,
+                        OTHER_QUEUE * 2,
+                        j ->
+                            edit(
+                                j,
+                                i,
+                                c ->
+                                    c.with(
+                                        Chunk.NODES,
+                                        Count.exactly(nodes.value().min()),
+                                        Knob.ADVICE)),
+                        List.of(nodes.origin()))));
+  }
+
+  private void dropFrom(int i, Key<Chunk, ?> key, String words, double loss) {
+    job.chunks()
+        .get(i)
+        .origin(key)
+        .ifPresent(
+            origin ->
+                knobs.add(
+                    Knob.toggle(
+                        words,
+                        loss,
+                        j -> edit(j, i, c -> new Chunk(c.settings().without(key))),
+                        List.of(origin))));
+  }
+
+  private <T> void lower(
+      int i,
+      Key<Chunk, T> key,
+      ToLongFunction<T> read,
+      Function<Long, T> write,
+      LongFunction<String> print,
+      String what) {
+    job.chunks()
+        .get(i)
+        .sourced(key)
+        .ifPresent(
+            asked ->
+                knobs.add(
+                    Knob.amount(
+                        read.applyAsLong(asked.value()),
+                        print,
+                        what,
+                        (j, to) -> edit(j, i, c -> c.with(key, write.apply(to), Knob.ADVICE)),
+                        List.of(asked.origin()))));
+  }
+
+  /** A job that gives no size of its own starts from its queue's default. */
+  private JobRequest edit(JobRequest request, int i, UnaryOperator<Chunk> change) {
+    List<Chunk> chunks =
+        new ArrayList<>(request.has(Resources.CHUNKS) ? request.chunks() : job.chunks());
+    chunks.set(i, change.apply(chunks.get(i)));
+    return request.with(Resources.CHUNKS, List.copyOf(chunks), Knob.ADVICE);
+  }
+
+  private <T> void lower(
+      Key<JobRequest, T> key,
+      ToLongFunction<T> read,
+      Function<Long, T> write,
+      LongFunction<String> print,
+      String what) {
+    job.get(key)
+        .ifPresent(
+            asked ->
+                knobs.add(
+                    Knob.amount(
+                        read.applyAsLong(asked),
+                        print,
+                        what,
+                        (j, to) -> j.with(key, write.apply(to), Knob.ADVICE),
+                        origins.of(key))));
+  }
+
+  private void memory() {
+    MemoryRequest asked = job.get(Resources.MEMORY).orElse(null);
+    Memory amount = asked == null ? null : asked.size().orElse(null);
+    if (asked != null && amount != null) {
+      String basis = " of memory per " + asked.basis().replace("cpu", "CPU").replace("gpu", "GPU");
+      lower(
+          Resources.MEMORY,
+          same -> amount.megabytes(),
+          to -> resized(asked, Memory.ofMegabytes(to)),
+          Knobs::megabytes,
+          basis);
+    } else if (asked != null
+        || (origins.site().is(Placing.ALL_MEMORY_BY_DEFAULT)
+            && Requirements.memoryOrigin(job, job.chunks().get(0)).isEmpty())) {
+      long most =
+          origins.site().nodes().stream()
+              .flatMap(node -> node.get(Node.MEMORY).stream())
+              .mapToLong(Memory::megabytes)
+              .max()
+              .orElse(0);
+      knobs.add(
+          new Knob(
+              most + 1,
+              1,
+              (j, to) ->
+                  j.with(
+                      Resources.MEMORY,
+                      new MemoryRequest.PerNode(Memory.ofMegabytes(to)),
+                      Knob.ADVICE),
+              to -> "ask for at most " + megabytes(to) + " of memory per node instead of all of it",
+              to -> OTHER_QUEUE / 2,
+              origins.of(Resources.MEMORY)));
+    }
+    lower(
+        Resources.MEMORY_PER_PROCESS,
+        Memory::megabytes,
+        Memory::ofMegabytes,
+        Knobs::megabytes,
+        " of memory per process");
+    lower(
+        Limits.VIRTUAL_MEMORY,
+        Memory::megabytes,
+        Memory::ofMegabytes,
+        Knobs::megabytes,
+        " of virtual memory");
+    lower(
+        Limits.RESIDENT_SIZE,
+        Memory::megabytes,
+        Memory::ofMegabytes,
+        Knobs::megabytes,
+        " as its limit on resident size");
+  }
+
+  private static MemoryRequest resized(MemoryRequest asked, Memory amount) {
+    if (asked instanceof MemoryRequest.PerJob) {
+      return new MemoryRequest.PerJob(amount);
+    } else if (asked instanceof MemoryRequest.PerCpu) {
+      return new MemoryRequest.PerCpu(amount);
+    }
+    return asked instanceof MemoryRequest.PerGpu
+        ? new MemoryRequest.PerGpu(amount)
+        : new MemoryRequest.PerNode(amount);
+  }
+
+  private void gpus() {
+    List<GpuRequest> asked = job.list(Resources.GPUS);
+    if (asked.size() == 1) {
+      GpuRequest only = asked.get(0);
+      knobs.add(
+          Knob.amount(
+              only.count(),
+              n -> Amounts.of(n, "GPU"),
+              " per " + only.per().name().toLowerCase(Locale.ROOT),
+              (j, to) -> editGpus(j, r -> new GpuRequest(to.intValue(), r.per(), r.type())),
+              origins.of(Resources.GPUS)));
+    }
+    if (asked.stream().anyMatch(request -> request.type().isPresent())) {
+      knobs.add(
+          Knob.toggle(
+              "accept GPUs of any type",
+              WISH / 2,
+              j -> editGpus(j, r -> new GpuRequest(r.count(), r.per(), Optional.empty())),
+              origins.of(Resources.GPUS)));
+    }
+    lower(Resources.CPUS_PER_GPU, n -> n, Long::intValue, n -> Amounts.of(n, "CPU"), " per GPU");
+    lower(Layout.MIN_CPUS_PER_NODE, n -> n, Long::intValue, n -> Amounts.of(n, "CPU"), " per node");
+  }
+
+  private JobRequest editGpus(JobRequest request, UnaryOperator<GpuRequest> change) {
+    List<GpuRequest> gpus =
+        request.has(Resources.GPUS) ? request.list(Resources.GPUS) : job.list(Resources.GPUS);
+    return request.with(Resources.GPUS, gpus.stream().map(change).toList(), Knob.ADVICE);
+  }
+
+  private void times() {
+    LongFunction<String> print = minutes -> Amounts.of(Duration.ofMinutes(minutes));
+    ToLongFunction<Duration> minutes = time -> time.plusSeconds(59).toMinutes();
+    lower(Limits.WALLTIME, minutes, Duration::ofMinutes, print, " of walltime");
+    lower(Limits.CPU_TIME, minutes, Duration::ofMinutes, print, " of CPU time");
+    if (!job.has(Limits.WALLTIME)) {
+      knobs.add(
+          new Knob(
+              Duration.ofDays(365).toMinutes(),
+              1,
+              (j, to) -> j.with(Limits.WALLTIME, Duration.ofMinutes(to), Knob.ADVICE),
+              to -> "give it a walltime of at most " + print.apply(to),
+              to -> OTHER_QUEUE / 2,
+              List.of()));
+    }
+  }
+
+  private static String megabytes(long amount) {
+    return Amounts.of(Memory.ofMegabytes(amount));
+  }
+}
