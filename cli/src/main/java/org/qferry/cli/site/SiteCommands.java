@@ -9,6 +9,6 @@ public final class SiteCommands {
 
   /** In the order that {@code --help} lists them. */
   public static List<Object> all(Console console) {
-    return List.of();
+    return List.of(new ConvertCommand(console), new DoctorCommand(console));
   }
 }

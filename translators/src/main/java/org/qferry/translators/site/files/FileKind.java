@@ -47,7 +47,7 @@ public enum FileKind {
   /** Read by Slurm beside slurm.conf, and of no concern to the model. */
   SLURM_COMPANION(
       Dialect.SLURM,
-      "(topology|cgroup|plugstack|acct_gather|job_container|burst_buffer|mpi|oci|helpers)\\.conf",
+      "(accounting|topology|cgroup|plugstack|acct_gather|job_container|burst_buffer|mpi|oci|helpers)\\.conf",
       ""),
   SLURMD_REPORT(
       null,
@@ -59,6 +59,9 @@ public enum FileKind {
 
   /** Enough to get past the comments at the top of any real file. */
   private static final int LOOKED_AT = 64 * 1024;
+
+  /** Weaker evidence than the rest, since slurmd -C prints such lines too. */
+  private static final Pattern NODE_LINE = Pattern.compile("(?im)^\\h*NodeName=");
 
   private final @Nullable Dialect dialect;
 
@@ -87,6 +90,10 @@ public enum FileKind {
         .filter(kind -> kind != TORQUE_NODES)
         .or(() -> byContent(head))
         .or(() -> byName(SiteFiles.baseName(file.path())))
+        .or(
+            () ->
+                Optional.of(SLURM_CONF)
+                    .filter(kind -> NODE_LINE.matcher(head).find() && !head.startsWith("#!")))
         .or(() -> Optional.of(MOM_CONFIG).filter(kind -> file.path().endsWith("mom_priv/config")));
   }
 

@@ -64,6 +64,10 @@ public final class SiteFiles {
     return kinds.keySet().stream().filter(file -> !read.contains(file)).toList();
   }
 
+  public boolean wasRead(SourceFile file) {
+    return read.contains(file);
+  }
+
   /** Hands over the unread files of a kind. */
   public List<SourceFile> take(FileKind kind) {
     List<SourceFile> files = unread(kind);

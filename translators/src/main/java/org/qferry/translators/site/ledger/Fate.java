@@ -11,6 +11,11 @@ public enum Fate {
   /** Read, but nobody said what became of it: a fault in qferry. */
   UNACCOUNTED;
 
+  /** For people. */
+  public String words() {
+    return id().replace('_', ' ');
+  }
+
   /** As report.json has it. */
   public String id() {
     return name().toLowerCase(Locale.ROOT);

@@ -4,11 +4,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.site.Written;
 import org.qferry.model.source.Origin;
@@ -105,6 +107,15 @@ public final class Ledger {
       }
     }
     return fallbacks.getOrDefault(setting.place(), UNACCOUNTED);
+  }
+
+  /** How many settings met each fate, the carried first. */
+  public Map<Fate, Long> tally() {
+    Map<Fate, Long> tally = new LinkedHashMap<>();
+    Stream.of(Fate.CARRIED, Fate.APPROXIMATED, Fate.DROPPED, Fate.NOT_APPLICABLE, Fate.UNACCOUNTED)
+        .forEach(fate -> tally.put(fate, 0L));
+    settings.forEach(setting -> tally.merge(verdict(setting).fate(), 1L, Long::sum));
+    return tally;
   }
 
   private static String fileName(Span span) {

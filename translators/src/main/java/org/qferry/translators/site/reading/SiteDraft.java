@@ -112,7 +112,14 @@ public final class SiteDraft {
       ledger.report(
           SiteCode.UNDEFINED_NAME
               .warning(place, "the site has no node " + someOf(unknown))
-              .withRemedy("Define it, or take it out of this list."));
+              .withRemedy(
+                  findNode(unknown.get(0).replaceAll("(?<![0-9])0(?=[0-9])", ""))
+                      .map(
+                          meant ->
+                              "Did you mean "
+                                  + meant.name()
+                                  + "? A zero before the bracket is part of every name.")
+                      .orElse("Define it, or take it out of this list.")));
     }
     return List.copyOf(known);
   }

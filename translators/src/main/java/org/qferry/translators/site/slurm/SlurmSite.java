@@ -30,6 +30,7 @@ public final class SlurmSite {
   public static final String NODE = "NodeName";
   public static final String PARTITION = "PartitionName";
   public static final String GRES = "gres.conf";
+  public static final String CGROUP = "cgroup.conf";
   public static final String INCLUDE = "Include";
 
   private static final List<String> SECTIONS =
@@ -52,7 +53,12 @@ public final class SlurmSite {
   }
 
   public static void read(SiteFiles files, SiteDraft draft) {
-    new SlurmSite(files, draft).read();
+    if (mainFiles(files).isEmpty()) {
+      // Bare reports of hardware say nothing about scheduling, so Slurm's defaults do not apply.
+      Inventory.read(files, draft);
+    } else {
+      new SlurmSite(files, draft).read();
+    }
   }
 
   /** The files to start from: slurm.conf, or failing that whatever looks like a part of it. */
@@ -75,7 +81,10 @@ public final class SlurmSite {
     GresConf.read(files, draft);
     cluster.finish();
     partitions.finish();
-    files.take(FileKind.SLURM_COMPANION);
+    files.take(FileKind.JOB_SUBMIT).forEach(file -> JobSubmitTable.read(file, draft));
+    AdminScripts.read(files, draft);
+    files.take(FileKind.SLURM_COMPANION).forEach(this::readCompanion);
+    files.take(FileKind.TORQUE_HOOK);
     cluster
         .programs()
         .forEach(
@@ -83,6 +92,20 @@ public final class SlurmSite {
                 files
                     .find(program.place().path(), program.value())
                     .ifPresent(file -> files.readOnce(file, unused -> {})));
+  }
+
+  /** Only cgroup.conf has lost keys, so each of the others is one entry in the ledger. */
+  private void readCompanion(SourceFile file) {
+    String name = SiteFiles.baseName(file.path());
+    if (!name.equals(CGROUP)) {
+      ledger.enter(name, "", name, "", file.span(file.contentStart(), file.contentStart()));
+      return;
+    }
+    for (Line line : Line.of(file, Line.Comments.UNLESS_ESCAPED)) {
+      if (line.parse(SlurmLine::parse, ledger).orElse(null) instanceof SlurmLine.Pairs row) {
+        enter(CGROUP, "", line, row.pairs(), ledger);
+      }
+    }
   }
 
   private void readFile(SourceFile file) {

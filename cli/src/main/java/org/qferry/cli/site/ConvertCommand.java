@@ -1,0 +1,87 @@
+package org.qferry.cli.site;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.qferry.cli.console.Console;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.translators.convert.Conversion;
+import org.qferry.translators.convert.output.NewFile;
+import org.qferry.translators.convert.output.OutputDirectory;
+import org.qferry.translators.site.SiteReader;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "convert",
+    description = "Writes a site's configuration as Slurm's, with a report on every setting.")
+final class ConvertCommand implements Callable<Integer> {
+  @Parameters(
+      paramLabel = "SITE_DIR",
+      description = "The files of Torque and Maui, Openlava, LSF or an old Slurm.")
+  private Path site = Path.of("");
+
+  @Option(
+      names = {"-o", "--output"},
+      required = true,
+      paramLabel = "DIR",
+      description = "Where to write; made if missing.")
+  private Path directory = Path.of("");
+
+  @Option(
+      names = {"-f", "--force"},
+      description = "Replace files that are there already.")
+  private boolean force;
+
+  private final Console console;
+
+  ConvertCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    if (Files.exists(site) && Files.exists(directory) && Files.isSameFile(site, directory)) {
+      return refuse(directory + " is the site itself; write to another directory");
+    }
+    Conversion conversion = Conversion.of(SiteReader.read(site));
+    List<Path> existing = OutputDirectory.inTheWay(directory, conversion.files());
+    if (!existing.isEmpty() && !force) {
+      return refuse(existing.get(0) + " exists, so nothing is written; give --force to replace it");
+    }
+    console.report(conversion.findings());
+    if (conversion.files().isEmpty()) {
+      return 2;
+    }
+    OutputDirectory.write(directory, conversion.files());
+    summarise(conversion);
+    return Diagnostic.exitStatus(conversion.findings());
+  }
+
+  private void summarise(Conversion conversion) {
+    PrintWriter out = console.out();
+    out.println(
+        "Wrote "
+            + conversion.files().stream().map(NewFile::name).collect(joining(", "))
+            + " in "
+            + directory
+            + ".");
+    out.println(
+        conversion.tally().entrySet().stream()
+            .filter(count -> count.getValue() > 0)
+            .map(count -> count.getValue() + " " + count.getKey().words())
+            .collect(joining(", ", "Settings: ", ".")));
+    out.println("Open " + directory.resolve("report.html") + " for what to decide and to do next.");
+  }
+
+  private int refuse(String why) {
+    console.err().println("qferry: " + why);
+    return 2;
+  }
+}

@@ -1,0 +1,255 @@
+package org.qferry.translators.convert.report;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import gg.jte.ContentType;
+import gg.jte.TemplateEngine;
+import gg.jte.output.StringOutput;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.diagnostic.DiagnosticText;
+import org.qferry.model.diagnostic.Severity;
+import org.qferry.model.site.Site;
+import org.qferry.model.site.Written;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Span;
+import org.qferry.translators.convert.output.NewFile;
+import org.qferry.translators.convert.output.Output;
+import org.qferry.translators.site.ledger.Fate;
+import org.qferry.translators.site.ledger.Ledger;
+import org.qferry.translators.site.ledger.SiteCode;
+import org.qferry.translators.site.ledger.Verdict;
+
+/** report.html and report.json. Neither holds a date, nor a path outside the site. */
+public final class Report {
+  private static final int FORMAT = 1;
+  private static final int LONGEST_EXCERPT = 160;
+  private static final Pattern SECRET =
+      Pattern.compile("(?i)(pass(word)?|cskey|\\bkey)(\\s*=\\s*)\\S+");
+
+  /** A finding, with the line that it is about. */
+  public record Finding(
+      String severity, String code, String place, String message, String excerpt, String remedy) {}
+
+  /** One setting, or one attribute of all the nodes for which it met the same fate. */
+  public record Row(String lines, String subject, String setting, Verdict verdict) {}
+
+  private record Alike(String name, Verdict verdict, int unique) {}
+
+  private final Output out;
+  private final List<Diagnostic> findings;
+  private final Ledger ledger;
+
+  public Report(Output out, List<Diagnostic> findings) {
+    this.out = out;
+    this.findings = findings;
+    this.ledger = out.ledger();
+  }
+
+  public NewFile html() {
+    StringOutput page = new StringOutput();
+    TemplateEngine.createPrecompiled(ContentType.Html).render("convert.jte", this, page);
+    return NewFile.text("report.html", "what became of each setting", page.toString());
+  }
+
+  /** One element of a list to a line, so that grep and diff work on it too. */
+  public NewFile json() {
+    ObjectMapper mapper = new ObjectMapper();
+    Function<Object, String> print = value -> mapper.valueToTree(value).toString();
+    BiFunction<String, Stream<?>, String> list =
+        (name, items) ->
+            items.map(print).collect(joining(",\n    ", "  \"" + name + "\": [\n    ", "\n  ]"));
+    Map<String, Long> summary = new LinkedHashMap<>();
+    tally().forEach((fate, count) -> summary.put(fate.id(), count));
+    String text =
+        String.join(
+            ",\n",
+            "  \"format\": " + FORMAT,
+            "  \"system\": " + print.apply(system()),
+            "  \"summary\": " + print.apply(summary),
+            list.apply("files", files().stream().map(NewFile::name)),
+            list.apply("steps", steps().stream()),
+            list.apply("findings", findings.stream().map(this::json)),
+            list.apply("settings", ledger.settings().stream().map(this::json)));
+    return NewFile.text("report.json", "the same, for programs", "{\n" + text + "\n}\n");
+  }
+
+  public String title() {
+    return out.site()
+        .get(Site.CLUSTER_NAME)
+        .or(() -> out.site().get(Site.SERVER_NAME))
+        .orElse("This site");
+  }
+
+  public String system() {
+    return switch (out.site().dialect().orElseThrow()) {
+      case PBS -> "Torque/Maui";
+      case LSF -> "Openlava/LSF";
+      case SLURM -> "Slurm";
+    };
+  }
+
+  public Map<Fate, Long> tally() {
+    return ledger.tally();
+  }
+
+  /** Mistakes and gaps first, then what was dropped, then what was approximated. */
+  public List<Finding> decisions() {
+    return findings.stream()
+        .filter(found -> found.severity() != Severity.NOTE)
+        .sorted(
+            Comparator.comparingInt(
+                found ->
+                    found.isError()
+                        ? 0
+                        : found.is(SiteCode.SETTING_APPROXIMATED)
+                            ? 3
+                            : found.is(SiteCode.SETTING_DROPPED) ? 2 : 1))
+        .map(this::finding)
+        .toList();
+  }
+
+  public List<Finding> notes() {
+    return findings.stream()
+        .filter(found -> found.severity() == Severity.NOTE)
+        .map(this::finding)
+        .toList();
+  }
+
+  public List<String> steps() {
+    return out.steps();
+  }
+
+  public List<NewFile> files() {
+    return out.files();
+  }
+
+  public Diagram diagram() {
+    return new Diagram(out.site());
+  }
+
+  /** By file. The moms' files, of which there may be thousands, are one table. */
+  public Map<String, List<Row>> tables() {
+    Map<String, Map<Alike, List<Written>>> grouped = new TreeMap<>();
+    List<Written> settings = new ArrayList<>(ledger.settings());
+    settings.sort(
+        Comparator.comparing((Written setting) -> setting.place().path())
+            .thenComparingInt(setting -> setting.place().startByte()));
+    boolean manyNodes = out.site().nodes().size() > 20;
+    int unique = 0;
+    for (Written setting : settings) {
+      boolean folds =
+          manyNodes && setting.section().matches("node|mom|Host|lshosts|slurmd -C|rocks|NODECFG");
+      grouped
+          .computeIfAbsent(
+              folds && setting.section().equals("mom") ? "the moms' files" : file(setting.place()),
+              unused -> new LinkedHashMap<>())
+          .computeIfAbsent(
+              new Alike(setting.name(), ledger.verdict(setting), folds ? 0 : ++unique),
+              unused -> new ArrayList<>())
+          .add(setting);
+    }
+    Map<String, List<Row>> tables = new LinkedHashMap<>();
+    grouped.forEach(
+        (file, rows) ->
+            tables.put(
+                file,
+                rows.entrySet().stream()
+                    .map(row -> row(row.getKey().verdict(), row.getValue()))
+                    .toList()));
+    return tables;
+  }
+
+  private Row row(Verdict verdict, List<Written> settings) {
+    Written first = settings.get(0);
+    if (settings.size() > 1) {
+      return new Row(
+          first.place().line() + " and on", settings.size() + " nodes", first.name(), verdict);
+    }
+    String value =
+        first.value().isEmpty() || first.name().equals("name") ? "" : " = " + first.value();
+    String subject = first.subject().isEmpty() ? "" : first.section() + " " + first.subject();
+    return new Row(
+        Integer.toString(first.place().line()),
+        subject,
+        shortened(hidden(first.name() + value)),
+        verdict);
+  }
+
+  private Finding finding(Diagnostic found) {
+    String place =
+        file(found.place()) + (found.place() instanceof Span span ? ":" + span.line() : "");
+    String excerpt =
+        found.place() instanceof Span span
+            ? span.lineText()
+                .substring(
+                    span.lineText().length() > LONGEST_EXCERPT
+                        ? Math.min(span.column() - 1, span.lineText().length())
+                        : 0)
+            : "";
+    return new Finding(
+        found.severity().toString(),
+        found.code(),
+        place,
+        DiagnosticText.visible(found.message()),
+        shortened(hidden(excerpt.strip())),
+        found.remedy().orElse(""));
+  }
+
+  private Map<String, Object> json(Diagnostic found) {
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put("severity", found.severity().toString());
+    json.put("code", found.code());
+    json.put("file", file(found.place()));
+    if (found.place() instanceof Span span) {
+      json.put("line", span.line());
+    }
+    json.put("message", found.message());
+    found.remedy().ifPresent(remedy -> json.put("remedy", remedy));
+    return json;
+  }
+
+  private Map<String, Object> json(Written setting) {
+    Verdict verdict = ledger.verdict(setting);
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put("file", file(setting.place()));
+    json.put("line", setting.place().line());
+    json.put("column", setting.place().column());
+    json.put("section", setting.section());
+    json.put("subject", setting.subject());
+    json.put("name", hidden(setting.name()));
+    json.put(
+        "value",
+        setting.name().matches("(?i).*pass(word)?") ? "(hidden)" : hidden(setting.value()));
+    json.put("fate", verdict.fate().id());
+    json.put("detail", verdict.text());
+    verdict.remedy().ifPresent(remedy -> json.put("remedy", remedy));
+    return json;
+  }
+
+  private String file(Origin place) {
+    String name =
+        out.reading().relative(place instanceof Span span ? span.path() : place.describe());
+    return name.isEmpty() ? "." : name;
+  }
+
+  /** The report is made to be passed round. */
+  private static String hidden(String text) {
+    return text.indexOf('=') < 0 ? text : SECRET.matcher(text).replaceAll("$1$3(hidden)");
+  }
+
+  private static String shortened(String text) {
+    return DiagnosticText.visible(
+        text.length() <= LONGEST_EXCERPT ? text : text.substring(0, LONGEST_EXCERPT) + "...");
+  }
+}

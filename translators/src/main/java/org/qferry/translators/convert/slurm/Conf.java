@@ -1,0 +1,82 @@
+package org.qferry.translators.convert.slurm;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.StringJoiner;
+import org.qferry.model.diagnostic.DiagnosticText;
+import org.qferry.model.source.Origin;
+import org.qferry.translators.convert.output.Output;
+import org.qferry.translators.site.ledger.Verdict;
+
+/** The text of a file like slurm.conf. Writing a value also rules that its source is carried. */
+final class Conf {
+  /** A line of several pairs, such as a partition's. */
+  final class Row {
+    private final StringJoiner pairs = new StringJoiner(" ");
+    private final List<Origin> origins = new ArrayList<>();
+
+    Row put(String key, Object value, Origin... from) {
+      pairs.add(key + "=" + value);
+      note(key, value, List.of(from));
+      origins.addAll(List.of(from));
+      return this;
+    }
+
+    /** For a source that shaped the row without being one of its pairs. */
+    void from(Collection<Origin> more) {
+      origins.addAll(more);
+    }
+
+    void write() {
+      String trace = out.trace(origins);
+      if (!trace.isEmpty()) {
+        comment(trace);
+      }
+      line(pairs.toString());
+    }
+  }
+
+  private static final int LONGEST_VALUE_QUOTED = 60;
+
+  private final Output out;
+  private final String name;
+  private final StringBuilder text = new StringBuilder();
+
+  Conf(Output out, String name) {
+    this.out = out;
+    this.name = name;
+  }
+
+  void heading(String title) {
+    line("\n# ---- " + title + " " + "-".repeat(80 - title.length()));
+  }
+
+  void comment(String words) {
+    // A final backslash would join the next line on, for some of the programs that read these.
+    line("# " + DiagnosticText.visible(words).replace('\\', '/'));
+  }
+
+  void line(String line) {
+    text.append(line).append('\n');
+  }
+
+  void set(String key, Object value, Origin... from) {
+    note(key, value, List.of(from));
+    line(out.traced(key + "=" + value, "#", List.of(from)));
+  }
+
+  Row row() {
+    return new Row();
+  }
+
+  String text() {
+    return text.toString();
+  }
+
+  private void note(String key, Object value, List<Origin> from) {
+    String shown = value.toString().length() > LONGEST_VALUE_QUOTED ? "..." : value.toString();
+    Verdict verdict = Verdict.carried(name + ": " + key + "=" + shown);
+    from.forEach(origin -> out.ledger().rule(origin, verdict));
+  }
+}

@@ -1,0 +1,87 @@
+package org.qferry.translators.convert.slurm;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import org.qferry.model.Dialect;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Settings;
+import org.qferry.translators.convert.output.NewFile;
+import org.qferry.translators.convert.output.Output;
+
+/** Writes the files of a Slurm cluster that does what a Torque or Openlava site did. */
+public final class SlurmWriter {
+  private SlurmWriter() {}
+
+  public static void write(Output out) {
+    Machines machines = new Machines(out);
+    List<Queue> queues = queues(out, machines);
+    Priorities priorities = new Priorities(out);
+    AccountsScript accounts = new AccountsScript(out, queues, priorities);
+    ReservationsScript reservations = new ReservationsScript(out, machines, queues);
+    Partitions partitions = new Partitions(out, machines, queues, priorities);
+    JobSubmit jobSubmit = new JobSubmit(out, machines, queues);
+    Hooks hooks = new Hooks(out, queues);
+
+    Conf conf = new Conf(out, "slurm.conf");
+    conf.comment(
+        "Written by qferry convert. The comments name the lines that each setting comes from,");
+    conf.comment("and report.html says what became of every one of those.");
+    ClusterSettings cluster = new ClusterSettings(out, conf, machines, queues);
+    cluster.identity();
+    cluster.placement();
+    priorities.write(conf);
+    cluster.jobs();
+    hooks.write(conf);
+    if (jobSubmit.isNeeded()) {
+      conf.comment("Routing, access lists, limits and defaults: see job_submit.lua.");
+      conf.set("JobSubmitPlugins", "lua");
+    }
+    conf.heading("Accounting");
+    conf.comment(
+        "The cluster runs without it. Once slurmdbd is up, take the # off the next line, run");
+    conf.comment(
+        "sacctmgr.sh, and restart slurmctld. Until then, a partition's QOS= does nothing.");
+    conf.line("#Include accounting.conf");
+    machines.write(conf);
+    partitions.write(conf, accounts, reservations);
+
+    out.add(NewFile.text("slurm.conf", "nodes, partitions and policy", conf.text()));
+    out.add(GresFile.write(out, machines.all()));
+    out.step("Copy these files to /etc/slurm on every host, and start slurmctld and slurmd.");
+    jobSubmit.write();
+    reservations.write();
+    accounts.write();
+    Leftovers.rule(out);
+  }
+
+  private static List<Queue> queues(Output out, Machines machines) {
+    if (!out.site().queues().isEmpty()) {
+      return out.site().queues();
+    }
+    boolean isLsf = out.site().dialect().equals(Optional.of(Dialect.LSF));
+    out.missing(
+        machines.all().isEmpty()
+            ? "the files name no queues"
+            : "the files name no queues, so all nodes are in one partition",
+        isLsf ? "Add lsb.queues." : "Add the output of qmgr -c 'print server'.");
+    String name = out.site().list(Site.DEFAULT_QUEUES).stream().findFirst().orElse("batch");
+    return List.of(new Queue(name, new Origin.Default("qferry"), Settings.none()));
+  }
+
+  /** A file of fixed text that is kept beside this class. */
+  static String template(String name) {
+    try (InputStream text = requireNonNull(SlurmWriter.class.getResourceAsStream(name))) {
+      return new String(text.readAllBytes(), UTF_8);
+    } catch (IOException fault) {
+      throw new UncheckedIOException(fault);
+    }
+  }
+}

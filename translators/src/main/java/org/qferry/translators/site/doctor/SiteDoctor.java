@@ -1,0 +1,79 @@
+package org.qferry.translators.site.doctor;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.source.SourceFile;
+import org.qferry.model.source.Span;
+import org.qferry.translators.site.SiteReader;
+import org.qferry.translators.site.files.Disk;
+import org.qferry.translators.site.files.FileKind;
+import org.qferry.translators.site.files.SiteFiles;
+import org.qferry.translators.site.ledger.Ledger;
+
+/** Examines the configurations that are named on a command line. */
+public final class SiteDoctor {
+  private SiteDoctor() {}
+
+  /**
+   * Each directory is a site. Files in one directory are read together, and with the rest of the
+   * site if that is given; only their own mistakes are then reported.
+   */
+  public static List<Diagnostic> examine(List<Path> paths, Optional<Path> site) {
+    List<Diagnostic> findings = new ArrayList<>();
+    Map<Path, List<Path>> files = new LinkedHashMap<>();
+    for (Path path : paths) {
+      if (Files.isRegularFile(path)) {
+        files
+            .computeIfAbsent(
+                site.orElse(path.toAbsolutePath().resolveSibling("")), unused -> new ArrayList<>())
+            .add(path);
+      } else {
+        findings.addAll(SiteChecks.all(SiteReader.read(path)));
+      }
+    }
+    files
+        .values()
+        .forEach(
+            group ->
+                findings.addAll(
+                    site.map(rest -> within(group, rest))
+                        .orElseGet(() -> SiteChecks.all(SiteReader.read(group)))));
+    return findings;
+  }
+
+  /** Whether it is a file of a site, or a directory that holds one. */
+  public static boolean isConfiguration(Path path) {
+    return Disk.load(List.of(path), new Ledger()).stream()
+        .anyMatch(file -> FileKind.of(file).filter(kind -> kind != FileKind.REPORT).isPresent());
+  }
+
+  /** A file takes the place of the site's own of its name. */
+  private static List<Diagnostic> within(List<Path> files, Path site) {
+    Ledger loading = new Ledger();
+    List<SourceFile> sources = new ArrayList<>(Disk.load(files, loading));
+    Set<String> paths = sources.stream().map(SourceFile::path).collect(Collectors.toSet());
+    Set<String> names = paths.stream().map(SiteFiles::baseName).collect(Collectors.toSet());
+    Disk.load(List.of(site), loading).stream()
+        .filter(file -> !names.contains(SiteFiles.baseName(file.path())))
+        .forEach(sources::add);
+    return Stream.concat(
+            loading.diagnostics().stream().filter(Diagnostic::isError),
+            SiteChecks.all(SiteReader.of(sources)).stream()
+                .filter(
+                    found ->
+                        paths.contains(
+                            found.place() instanceof Span span
+                                ? span.path()
+                                : found.place().describe())))
+        .toList();
+  }
+}

@@ -1,0 +1,296 @@
+package org.qferry.translators.site.slurm;
+
+import java.time.DayOfWeek;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.grammars.SyntaxException;
+import org.qferry.grammars.hostlist.HostLists;
+import org.qferry.grammars.site.Piece;
+import org.qferry.grammars.site.PlainCommands;
+import org.qferry.model.site.Site;
+import org.qferry.model.site.Written;
+import org.qferry.model.site.policy.Party;
+import org.qferry.model.site.policy.Quota;
+import org.qferry.model.site.policy.Reservation;
+import org.qferry.model.site.policy.Scope;
+import org.qferry.model.site.policy.Share;
+import org.qferry.model.source.SourceFile;
+import org.qferry.translators.script.slurm.SlurmValues;
+import org.qferry.translators.site.files.FileKind;
+import org.qferry.translators.site.files.SiteFiles;
+import org.qferry.translators.site.ledger.Ledger;
+import org.qferry.translators.site.ledger.SiteCode;
+import org.qferry.translators.site.reading.BadValue;
+import org.qferry.translators.site.reading.Draft;
+import org.qferry.translators.site.reading.Line;
+import org.qferry.translators.site.reading.Rules;
+import org.qferry.translators.site.reading.SiteDraft;
+import org.qferry.translators.site.reading.Values;
+
+/**
+ * Reads back sacctmgr.sh and scontrol.sh: the commands in the first column whose words are
+ * constant.
+ */
+final class AdminScripts {
+  private static final Pattern ACCOUNTING = Pattern.compile("(acct|sacctmgr|every|open_to_all)\\s");
+  private static final Pattern RESERVING = Pattern.compile("(reserve|scontrol\\s+create)\\s");
+  private static final Pattern LIMIT =
+      Pattern.compile(
+          "(?i)(Grp|Max)(Jobs|SubmitJobs|JobsAccrue|TRES|TRESRunMins)(PerUser|PU|PerAccount|PA)?");
+
+  private static final Map<String, Quota.Measure> MEASURES =
+      Map.of(
+          "JOBS", Quota.Measure.JOBS,
+          "SUBMITJOBS", Quota.Measure.UNFINISHED_JOBS,
+          "JOBSACCRUE", Quota.Measure.ELIGIBLE_JOBS,
+          "TRESCPU", Quota.Measure.CPUS,
+          "TRESNODE", Quota.Measure.NODES,
+          "TRESMEM", Quota.Measure.MEGABYTES,
+          "TRESRUNMINSCPU", Quota.Measure.CPU_SECONDS);
+
+  private final SiteDraft draft;
+  private final Ledger ledger;
+  private final Set<String> projects = new HashSet<>();
+  private final Map<String, List<String>> partitionsByQos = new HashMap<>();
+
+  private AdminScripts(SiteDraft draft) {
+    this.draft = draft;
+    this.ledger = draft.ledger();
+    ledger.settings().stream()
+        .filter(
+            setting ->
+                setting.section().equals(SlurmSite.PARTITION)
+                    && setting.name().equalsIgnoreCase("QOS"))
+        .forEach(
+            qos ->
+                partitionsByQos
+                    .computeIfAbsent(qos.value(), unused -> new ArrayList<>())
+                    .add(qos.subject()));
+  }
+
+  static void read(SiteFiles files, SiteDraft draft) {
+    AdminScripts reader = new AdminScripts(draft);
+    files
+        .take(FileKind.ACCOUNTS_SCRIPT)
+        .forEach(file -> reader.commands(file, ACCOUNTING, reader::accounting));
+    files
+        .take(FileKind.RESERVATIONS_SCRIPT)
+        .forEach(file -> reader.commands(file, RESERVING, reader::reservation));
+  }
+
+  private void commands(SourceFile file, Pattern start, BiConsumer<Line, List<Piece>> action) {
+    for (Line line : Line.of(file, Line.Comments.WHOLE_LINES)) {
+      if (start.matcher(line.raw()).lookingAt()) {
+        try {
+          action.accept(
+              line,
+              PlainCommands.parse(line.raw()).stream()
+                  .filter(word -> !word.text().startsWith("-"))
+                  .toList());
+        } catch (SyntaxException mistake) {
+          ledger.report(
+              SiteCode.UNUSED_FILE.note(
+                  line.span(), "this line is not read: its words are not all constants"));
+        }
+      }
+    }
+  }
+
+  private void accounting(Line line, List<Piece> words) {
+    List<String> texts = words.stream().map(Piece::text).toList();
+    if (texts.get(0).equals("open_to_all")) {
+      projects.addAll(texts.subList(1, texts.size()));
+      return;
+    }
+    boolean every = texts.get(0).equals("every");
+    if (texts.size() < (every ? 2 : 4) || !(every || texts.get(1).matches("add|create|modify"))) {
+      return;
+    }
+    String entity = texts.get(every ? 1 : 2);
+    List<String> names = every ? List.of(Scope.EACH) : Values.names(texts.get(3));
+    List<Written> settings = pairs("sacctmgr", String.join(",", names), line, words);
+    Optional<String> partition =
+        settings.stream()
+            .filter(s -> s.name().equalsIgnoreCase("Partition"))
+            .map(Written::value)
+            .findAny();
+    for (String name : names) {
+      for (Scope scope : scopes(entity, name)) {
+        Scope within = partition.map(only -> scope.and(Scope.Dimension.QUEUE, only)).orElse(scope);
+        settings.forEach(setting -> Rules.attempt(this::set, within, setting, ledger));
+      }
+    }
+  }
+
+  /** An account stands for a Unix group, unless all may use it. */
+  private List<Scope> scopes(String entity, String name) {
+    return switch (entity.toLowerCase(Locale.ROOT)) {
+      case "user" -> List.of(Scope.of(Scope.Dimension.USER, name));
+      case "account" ->
+          List.of(
+              name.equals("root")
+                  ? new Scope(Map.of())
+                  : Scope.of(
+                      projects.contains(name) ? Scope.Dimension.ACCOUNT : Scope.Dimension.GROUP,
+                      name));
+      case "qos" ->
+          partitionsByQos.containsKey(name)
+              ? partitionsByQos.get(name).stream()
+                  .map(partition -> Scope.of(Scope.Dimension.QUEUE, partition))
+                  .toList()
+              : List.of(Scope.of(Scope.Dimension.QOS, name));
+      default -> List.of();
+    };
+  }
+
+  private void set(Scope scope, Written setting) throws BadValue, SyntaxException {
+    Matcher limit = LIMIT.matcher(setting.name());
+    if (limit.matches()) {
+      limit(scope, limit, setting);
+    } else if (setting.name().equalsIgnoreCase("Fairshare")
+        && setting.value().matches("[0-9]+")
+        && !scope.names().isEmpty()) {
+      draft
+          .policy()
+          .add(new Share(scope, Values.count(setting.value()), Share.Kind.PARTS, setting.place()));
+    } else if (setting.name().equalsIgnoreCase("AdminLevel")
+        && !setting.value().equalsIgnoreCase("None")) {
+      draft
+          .site()
+          .add(
+              setting.value().equalsIgnoreCase("Operator") ? Site.OPERATORS : Site.MANAGERS,
+              scope.name(Scope.Dimension.USER).stream().toList(),
+              setting.place());
+    } else if (scope.names().size() == 1
+        && setting.name().matches("(?i)Priority|DefaultQOS|QOS\\+?|DefaultAccount")) {
+      Map.Entry<Scope.Dimension, String> who = scope.names().entrySet().iterator().next();
+      Draft<Party> party = draft.policy().party(who.getKey(), who.getValue(), setting.place());
+      switch (Values.upper(setting.name())) {
+        case "PRIORITY" ->
+            party.set(Party.PRIORITY, Values.whole(setting.value()), setting.place());
+        case "DEFAULTQOS" -> party.set(Party.DEFAULT_QOS, setting.value(), setting.place());
+        case "DEFAULTACCOUNT" -> party.set(Party.DEFAULT_ACCOUNT, setting.value(), setting.place());
+        default -> party.add(Party.ALLOWED_QOS, Values.names(setting.value()), setting.place());
+      }
+    }
+  }
+
+  private void limit(Scope holder, Matcher key, Written setting) throws BadValue, SyntaxException {
+    boolean perAccount = key.group(3) != null && key.group(3).matches("(?i)PerAccount|PA");
+    boolean each = key.group(1).equalsIgnoreCase("Max");
+    if (each && key.group(3) == null && key.group(2).equalsIgnoreCase("TRES")) {
+      return;
+    }
+    Scope.Dimension party = perAccount ? Scope.Dimension.GROUP : Scope.Dimension.USER;
+    Scope scope = each && holder.name(party).isEmpty() ? holder.and(party, Scope.EACH) : holder;
+    for (String item : Values.names(setting.value())) {
+      String[] fields = item.split("=", 2);
+      String amount = fields[fields.length - 1];
+      Quota.Measure measure =
+          MEASURES.get(Values.upper(key.group(2) + (fields.length == 2 ? fields[0] : "")));
+      if (measure != null && !amount.equals("-1")) {
+        long most =
+            measure == Quota.Measure.MEGABYTES
+                ? SlurmValues.size(amount).megabytes()
+                : Values.whole(amount);
+        draft
+            .policy()
+            .add(
+                new Quota(
+                    scope,
+                    measure,
+                    measure == Quota.Measure.CPU_SECONDS ? most * 60 : most,
+                    setting.place()));
+      }
+    }
+  }
+
+  private void reservation(Line line, List<Piece> words) {
+    String name =
+        words.stream()
+            .map(Piece::text)
+            .filter(word -> word.matches("(?i)Reservation(Name)?=.+"))
+            .map(word -> word.split("=", 2)[1])
+            .findFirst()
+            .orElse("");
+    if (name.isEmpty()) {
+      return;
+    }
+    Draft<Reservation> reservation = draft.policy().reservation(name, line.span());
+    Rules<Draft<Reservation>> rules =
+        new Rules<Draft<Reservation>>("a reservation")
+            .on(
+                "Nodes",
+                (it, s) ->
+                    it.set(
+                        Reservation.NODES,
+                        draft.knownNodes(HostLists.expand(s.value()), s.place()),
+                        s.place()))
+            .on("NodeCnt", Rules.set(Reservation.NODE_COUNT, Values::count))
+            .on("Users", Rules.set(Reservation.USERS, Values::names))
+            .on("Groups", Rules.set(Reservation.GROUPS, Values::names))
+            .on("Accounts", Rules.set(Reservation.ACCOUNTS, Values::names))
+            .on("StartTime", AdminScripts::start)
+            .on("Duration", AdminScripts::length);
+    pairs("scontrol", name, line, words).stream()
+        .filter(setting -> rules.knows(setting.name()))
+        .sorted(Comparator.comparing(setting -> setting.name().equalsIgnoreCase("Duration")))
+        .forEach(setting -> rules.apply(reservation, setting, ledger));
+  }
+
+  /** {@code Mon,Tue@08:00:00} */
+  private static void start(Draft<Reservation> reservation, Written setting)
+      throws SyntaxException {
+    String[] parts = setting.value().split("@", 2);
+    if (parts.length == 2) {
+      List<DayOfWeek> days =
+          Stream.of(DayOfWeek.values())
+              .filter(day -> Values.upper(parts[0]).contains(day.name().substring(0, 3)))
+              .toList();
+      reservation.set(Reservation.DAYS, days, setting.place());
+      reservation.set(
+          Reservation.START, SlurmValues.time(parts[1]).orElse(Duration.ZERO), setting.place());
+    }
+  }
+
+  private static void length(Draft<Reservation> reservation, Written setting)
+      throws SyntaxException {
+    Optional<Duration> length = SlurmValues.time(setting.value());
+    reservation.set(
+        Reservation.PERIOD,
+        length.isEmpty() ? Reservation.Period.ALWAYS : Reservation.Period.DAY,
+        setting.place());
+    length.ifPresent(
+        time ->
+            reservation.set(
+                Reservation.END,
+                reservation.get(Reservation.START).orElse(Duration.ZERO).plus(time),
+                setting.place()));
+  }
+
+  private List<Written> pairs(String section, String subject, Line line, List<Piece> words) {
+    return words.stream()
+        .filter(word -> word.text().contains("="))
+        .map(
+            word ->
+                ledger.enter(
+                    section,
+                    subject,
+                    word.text().split("=", 2)[0],
+                    word.text().split("=", 2)[1],
+                    line.span(word)))
+        .toList();
+  }
+}
