@@ -163,8 +163,8 @@ static bool errand_succeeds(pid_t errand) {
     return status == 0;
 }
 
-static bool hook_succeeds(char *which) {
-    return access("hooks", F_OK) < 0 || errand_succeeds(start_hook(which));
+static bool hook_succeeds(char *which, char *status) {
+    return access("hooks", F_OK) < 0 || errand_succeeds(start_hook(which, status));
 }
 
 static struct watch without_script(const char *cause) {
@@ -178,7 +178,7 @@ static struct watch run_job(char *wrapper) {
         fputs("the command that submitted this interactive job has gone\n", stderr);
         return without_script("cancelled");
     }
-    if (!hook_succeeds("prolog")) return without_script("launch-failed");
+    if (!hook_succeeds("prolog", "")) return without_script("launch-failed");
 
     /* Only from here, so that a daemon started by the prolog does not count as the job's. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -238,8 +238,8 @@ int main(int count, char **arguments) {
     char *status = text("%s %s %d %lld %lld %lld\n", end.cause, kind, number, peak.cpu_ms, peak.resident_kb,
                         milliseconds_now());
 
+    hook_succeeds("epilog", status);
     errand_succeeds(start_wrapper(&plan, (char *[]){"/bin/bash", "-p", wrapper, "finish", status, NULL}, NULL));
-    hook_succeeds("epilog");
     while (!replace_file("status", status, true) && errno != ENOENT) nap(1000); /* The disk is full. */
     unsigned char verdict = (unsigned char)shell_status(end.wait_status);
     if (submitter >= 0 && ran) send(submitter, &verdict, 1, MSG_NOSIGNAL);

@@ -27,6 +27,8 @@ static void obey(struct plan *plan, char *rest, pid_t script) {
         plan->uid = (uid_t)next_number(&rest);
         plan->gid = (gid_t)next_number(&rest);
         plan->user = text("%s", rest ? rest : "");
+    } else if (strcmp(order, "group") == 0) {
+        plan->group = text("%s", rest ? rest : "");
     } else if (strcmp(order, "host") == 0) {
         plan->host = text("%s", next_word(&rest));
     } else if (strcmp(order, "cpus") == 0) {

@@ -26,7 +26,10 @@ static void become_owner(const struct plan *plan) {
         die("cannot take the host name %s: %m", plan->host);
     /* Where the system does not allow it, the job runs unpinned. */
     if (plan->pinned) sched_setaffinity(0, sizeof plan->cpus, &plan->cpus);
-    if (plan->user && (initgroups(plan->user, plan->gid) < 0 || setgid(plan->gid) < 0 || setuid(plan->uid) < 0))
+    if (!plan->user) return;
+    struct group *asked = plan->group ? getgrnam(plan->group) : NULL;
+    if (plan->group && !asked) die("there is no group %s", plan->group);
+    if (initgroups(plan->user, plan->gid) < 0 || setgid(asked ? asked->gr_gid : plan->gid) < 0 || setuid(plan->uid) < 0)
         die("cannot become %s: %m", plan->user);
 }
 
@@ -45,10 +48,10 @@ pid_t start_wrapper(const struct plan *plan, char **arguments, const int *stream
     die("cannot run %s: %m", arguments[0]);
 }
 
-pid_t start_hook(char *which) {
+pid_t start_hook(char *which, char *status) {
     pid_t child = fork_with(NULL);
     if (child > 0) return child;
-    execve("/bin/bash", (char *[]){"/bin/bash", "-p", "hooks", which, NULL}, (char *[]){NULL});
+    execve("/bin/bash", (char *[]){"/bin/bash", "-p", "hooks", which, status, NULL}, (char *[]){NULL});
     die("cannot run the %s: %m", which);
 }
 

@@ -22,6 +22,7 @@ struct plan {
     char *user; /* NULL to stay as we are */
     uid_t uid;
     gid_t gid;
+    char *group; /* NULL for the group `gid` */
     char *host; /* NULL to keep this machine's name */
     bool pinned;
     cpu_set_t cpus;
@@ -52,7 +53,7 @@ struct usage measure_tree(long long limit_kb);
 pid_t start_wrapper(const struct plan *plan, char **arguments, const int *streams);
 
 /* Runs a site's prolog or epilog, as ourselves. */
-pid_t start_hook(char *which);
+pid_t start_hook(char *which, char *status);
 
 /* Has a server started, as our sibling: outside the job's tree, and free of the job's limits. */
 void start_server(void);

@@ -1,11 +1,14 @@
 package org.qferry.shims;
 
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.qferry.model.Dialect;
+import org.qferry.model.cluster.JobObserver;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.LsfCommands;
 import org.qferry.shims.maui.MauiCommands;
@@ -49,6 +52,15 @@ public enum Family {
       case MAUI -> Map.of("--version", MauiCommands.VERSION, "-V", MauiCommands.VERSION);
       case LSF -> Map.of();
       case SLURM -> Map.of();
+    };
+  }
+
+  /** What writes this system's logs, under the site's home. */
+  public List<JobObserver> observers(Path home) {
+    return switch (this) {
+      case TORQUE -> List.of();
+      case LSF -> List.of();
+      case MAUI, SLURM -> List.of();
     };
   }
 

@@ -7,7 +7,6 @@ import java.util.concurrent.Callable;
 import org.qferry.cli.console.Console;
 import org.qferry.cli.server.Home;
 import org.qferry.cli.server.Server;
-import org.qferry.model.site.Site;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -37,10 +36,12 @@ final class ServeCommand implements Callable<Integer> {
     Home.Choices choices = options.over(before);
     Optional<Duration> idleLimit =
         detached && !choices.shared() ? Optional.of(idleLimit()) : Optional.empty();
-    Site site = SiteOptions.load(choices, console);
+    if (!detached) {
+      SiteOptions.check(choices, console);
+    }
     home.prepare(choices.shared());
     Server server =
-        Server.open(home, choices, site, console.environment(), ControlCommands::runInServer)
+        Server.open(home, choices, console.environment(), ControlCommands::runInServer)
             .orElseThrow(
                 () -> new IOException("a server is already running in " + home.directory()));
     if (!choices.equals(before)) {

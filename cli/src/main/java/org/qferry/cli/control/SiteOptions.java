@@ -2,12 +2,12 @@ package org.qferry.cli.control;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
 import org.qferry.cli.server.Home;
 import org.qferry.cli.server.SiteLoader;
-import org.qferry.model.site.Site;
 import picocli.CommandLine.Option;
 
 /** The options of {@code start} and {@code serve}. What is not given stays as it last was. */
@@ -54,8 +54,8 @@ final class SiteOptions {
   }
 
   /** Prints what there is to say about the site, and fails if it cannot be run. */
-  static Site load(Home.Choices choices, Console console) throws IOException {
-    SiteLoader.Loaded loaded = SiteLoader.load(choices.site());
+  static void check(Home.Choices choices, Console console) throws IOException {
+    SiteLoader.Loaded loaded = new SiteLoader(choices.site()).load(List.of());
     console.report(loaded.findings());
     if (loaded.hasErrors()) {
       throw new IOException(
@@ -63,6 +63,5 @@ final class SiteOptions {
               + choices.site().orElseThrow()
               + " cannot be run. Mend it, or choose another with qferry start --site DIR or --this-machine");
     }
-    return loaded.site();
   }
 }

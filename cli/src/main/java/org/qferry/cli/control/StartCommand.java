@@ -32,7 +32,7 @@ final class StartCommand implements Callable<Integer> {
     Home home = Home.of(console.environment());
     Home.Choices before = home.choices();
     Home.Choices choices = options.over(before);
-    SiteOptions.load(choices, console);
+    SiteOptions.check(choices, console);
     home.prepare(choices.shared());
     if (options.namesSite() || !choices.equals(before)) {
       home.save(choices);

@@ -1,9 +1,9 @@
 package org.qferry.cli.control;
 
 import java.io.PrintStream;
-import java.nio.file.Path;
 import java.util.List;
 import org.qferry.cli.server.Server;
+import org.qferry.cli.server.SiteLoader;
 import org.qferry.model.job.Job;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
@@ -21,7 +21,7 @@ final class StatusCommand implements InServer {
     out.println("home: " + server.home().directory());
     out.println("mode: " + (server.choices().shared() ? "shared" : "personal"));
     out.println("backend: builtin");
-    out.println("site: " + server.choices().site().map(Path::toString).orElse("this machine"));
+    out.println("site: " + new SiteLoader(server.choices().site()).name());
     out.println("nodes: " + site.nodes().size());
     out.println("cpus: " + site.nodes().stream().mapToLong(Node::cpus).sum());
     out.printf(

@@ -19,17 +19,18 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.qferry.cli.protocol.Call;
 import org.qferry.cli.protocol.RemoteInvocation;
 import org.qferry.cli.protocol.Wire;
 import org.qferry.engine.builtin.BuiltInCluster;
+import org.qferry.engine.builtin.EngineSetup;
 import org.qferry.engine.builtin.ThisMachine;
 import org.qferry.engine.launch.LaunchSetup;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.Failures;
 import org.qferry.model.job.Account;
-import org.qferry.model.site.Site;
 import org.qferry.shims.Family;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
@@ -85,7 +86,7 @@ public final class Server {
 
   /** Absent if the home has a server already. */
   public static Optional<Server> open(
-      Home home, Home.Choices choices, Site site, Environment environment, OwnCommands ownCommands)
+      Home home, Home.Choices choices, Environment environment, OwnCommands ownCommands)
       throws IOException, InterruptedException {
     Installation installation = Installation.current();
     String buildId = installation.buildId();
@@ -108,11 +109,14 @@ public final class Server {
             choices.site().isEmpty() ? Optional.of(ThisMachine.cpuIds()) : Optional.empty());
     BuiltInCluster cluster =
         BuiltInCluster.open(
-            site,
-            setup,
-            choices.shared(),
-            Clock.systemUTC(),
-            () -> SiteLoader.reload(choices.site()));
+            new EngineSetup(
+                new SiteLoader(choices.site()),
+                setup,
+                choices.shared(),
+                Stream.of(Family.values())
+                    .flatMap(family -> family.observers(home.directory()).stream())
+                    .toList(),
+                Clock.systemUTC()));
     return Optional.of(new Server(home, choices, listener.get(), cluster, ownCommands, buildId));
   }
 

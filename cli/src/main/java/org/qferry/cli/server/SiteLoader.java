@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.qferry.engine.builtin.EngineCode;
+import org.qferry.engine.builtin.SiteSource;
 import org.qferry.engine.builtin.ThisMachine;
 import org.qferry.engine.builtin.Unheeded;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -17,10 +18,12 @@ import org.qferry.model.source.Origin;
 import org.qferry.translators.site.SiteReader;
 import org.qferry.translators.site.SiteReading;
 
-/** Gets the site that a server is to run. */
-public final class SiteLoader {
-  private SiteLoader() {}
-
+/**
+ * Gets the site that a server is to run.
+ *
+ * @param directory absent for this machine
+ */
+public record SiteLoader(Optional<Path> directory) implements SiteSource {
   /** A site, and what its admin should know about running it here. */
   public record Loaded(Site site, List<Diagnostic> findings) {
     public boolean hasErrors() {
@@ -28,20 +31,20 @@ public final class SiteLoader {
     }
   }
 
-  /**
-   * @param directory absent for this machine
-   */
-  public static Loaded load(Optional<Path> directory) throws IOException {
+  public Loaded load(List<String> commands) throws IOException {
+    if (!commands.isEmpty()) {
+      throw new IOException("this site takes no commands");
+    }
     if (directory.isEmpty()) {
       return new Loaded(ThisMachine.site(), List.of());
     }
     SiteReading reading = SiteReader.read(directory.get());
     List<Diagnostic> findings = new ArrayList<>(reading.diagnostics());
-    if (reading.site().nodes().isEmpty()) {
+    if (reading.isSite() && reading.site().nodes().isEmpty()) {
       findings.add(
           EngineCode.NO_NODES
               .error(
-                  new Origin.WholeFile(directory.get().toString()),
+                  new Origin.WholeFile(name()),
                   "the site's files name no node, so no job could run")
               .withRemedy("Add the nodes file, or the output of pbsnodes -a or lshosts."));
     }
@@ -49,16 +52,24 @@ public final class SiteLoader {
     return new Loaded(reading.site(), findings);
   }
 
-  /** For a server that is running, and keeps its old site if this fails. */
-  static Site reload(Optional<Path> directory) throws IOException {
-    Loaded loaded = load(directory);
+  @Override
+  public String name() {
+    return directory.map(Path::toString).orElse("this machine");
+  }
+
+  @Override
+  public Site read(List<String> commands) throws IOException {
+    Loaded loaded = load(commands);
     if (loaded.hasErrors()) {
       throw new IOException(
-          loaded.findings().stream()
-              .filter(Diagnostic::isError)
-              .map(DiagnosticText::of)
-              .collect(joining())
-              .stripTrailing());
+          "the site in "
+              + name()
+              + " cannot be run:\n"
+              + loaded.findings().stream()
+                  .filter(Diagnostic::isError)
+                  .map(DiagnosticText::of)
+                  .collect(joining())
+                  .stripTrailing());
     }
     return loaded.site();
   }

@@ -1,6 +1,5 @@
 package org.qferry.engine.builtin;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -8,9 +7,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.engine.launch.JobRunner;
+import org.qferry.engine.launch.LaunchSetup;
 import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Payload;
+import org.qferry.model.job.Submitter;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
@@ -35,6 +36,7 @@ public final class Unheeded {
           Node.ADDRESS,
           Labels.COMMENT,
           Site.MANAGERS,
+          Site.OPERATORS,
           Site.ROOT_MAY_NOT_SUBMIT,
           Site.HIDE_OTHERS_JOBS,
           Site.BARE_SIZE_UNIT,
@@ -60,12 +62,21 @@ public final class Unheeded {
         .toList();
   }
 
-  static List<Diagnostic> in(JobRequest request, Payload payload, Site site, Path undelivered) {
+  static List<Diagnostic> in(
+      JobRequest request, Submitter submitter, Payload payload, Site site, LaunchSetup launch) {
     List<Diagnostic> warnings = new ArrayList<>(in(request.settings()).toList());
     request.chunks().stream()
         .flatMap(chunk -> in(chunk.settings()))
         .distinct()
         .forEach(warnings::add);
+    request
+        .sourced(Labels.GROUP)
+        .filter(group -> !launch.isRoot() && !group.value().equals(submitter.account().group()))
+        .ifPresent(
+            group ->
+                warnings.add(
+                    EngineCode.NOT_ENFORCED.warning(
+                        group.origin(), "only a shared server can run a job under another group")));
     for (String recipient : request.list(Labels.MAIL_TO)) {
       if (!Mailer.isAddress(recipient)) {
         warnings.add(
@@ -89,7 +100,10 @@ public final class Unheeded {
             EngineCode.NO_MAIL
                 .warning(
                     new Origin.Default("the job's output"),
-                    "it would be mailed, but " + missing + ", so it will be kept in " + undelivered)
+                    "it would be mailed, but "
+                        + missing
+                        + ", so it will be kept in "
+                        + launch.undelivered())
                 .withRemedy("Name a file with -o."));
       }
     }

@@ -35,8 +35,10 @@ import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Payload;
 import org.qferry.model.quantity.Signal;
+import org.qferry.model.request.Labels;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 import org.qferry.translators.launch.JobWrapper;
@@ -57,6 +59,8 @@ public final class JobRunner implements AutoCloseable {
                   Site.PROLOG,
                   Site.EPILOG,
                   Site.KILL_DELAY,
+                  Queue.KILL_DELAY,
+                  Labels.GROUP,
                   Site.CLUSTER_NAME,
                   Site.SERVER_NAME,
                   Limits.WALLTIME,
@@ -157,16 +161,25 @@ public final class JobRunner implements AutoCloseable {
         spool, () -> attempt("release the spool of job " + job.id(), spool::unfollow));
   }
 
+  public void peek(Job job, OutputStream stdout, OutputStream stderr) throws IOException {
+    new SpoolFollower(spool(job), () -> {}).copyTo(stdout, stderr);
+  }
+
   /**
-   * For a job whose end has been stored. A spool that is being read stays until its reader is done.
+   * For a job whose change has been stored: it may have ended, gone back to wait, or started again.
+   * A spool that is being read stays until its reader is done.
    */
-  public void clearAway(Job job) {
-    attempt("remove the spool of job " + job.id(), spool(job)::retire);
+  public void clearAwayPastRun(Job job) {
+    int past = job.isRunning() ? job.starts() - 1 : job.starts();
+    if (past > 0) {
+      attempt(
+          "remove the spool of job " + job.id(), new Spool(setup.spools(), job.id(), past)::retire);
+    }
   }
 
   /** Removes what a crash, or a reader that went away, left of jobs that are over. */
   public void clearAwayAllBut(List<Job> running) {
-    Set<String> wanted = running.stream().map(Spool::name).collect(Collectors.toSet());
+    Set<String> wanted = running.stream().map(job -> spool(job).name()).collect(Collectors.toSet());
     attempt(
         "remove old spools",
         () -> {
@@ -181,7 +194,7 @@ public final class JobRunner implements AutoCloseable {
   }
 
   private Spool spool(Job job) {
-    return new Spool(setup.spools(), job);
+    return new Spool(setup.spools(), job.id(), job.starts());
   }
 
   private void order(Job job, String line) {
@@ -255,7 +268,7 @@ public final class JobRunner implements AutoCloseable {
   private Ending keepingUndelivered(Job job, Ending ending) throws IOException {
     List<String> notes = new ArrayList<>(ending.notes());
     for (String stream : spool(job).undelivered()) {
-      Path kept = setup.undelivered().resolve(Spool.name(job) + "." + stream);
+      Path kept = setup.undelivered().resolve(spool(job).name() + "." + stream);
       Files.deleteIfExists(kept);
       Files.createLink(kept, spool(job).directory().resolve(stream));
       notes.add("the job's " + stream + " is kept in " + kept);

@@ -25,7 +25,6 @@ import org.qferry.model.Bytes;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.job.Account;
 import org.qferry.model.job.Ending;
-import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.quantity.Signal;
@@ -41,23 +40,26 @@ final class Spool {
 
   /** The files that the wrapper writes to. */
   private static final List<String> BLANKS =
-      List.of("stdout", "stderr", "notes", "delivered", "hosts", "gpus");
+      List.of("stdout", "stderr", "notes", "marks", "hosts", "gpus");
 
   private static final int LONGEST_NOTES = 4096;
 
   private final Path directory;
 
-  Spool(Path parent, Job job) {
-    this.directory = parent.resolve(name(job));
+  /**
+   * Its name is {@code 12.1}, or {@code 12_3.1} for an element: the last part counts the starts.
+   */
+  Spool(Path parent, JobId id, int start) {
+    this.directory =
+        parent.resolve(
+            id.number()
+                + (id.index().isPresent() ? "_" + id.index().getAsInt() : "")
+                + "."
+                + start);
   }
 
-  /** {@code 12.1}, or {@code 12_3.1} for an element: the last part counts its starts. */
-  static String name(Job job) {
-    JobId id = job.id();
-    return id.number()
-        + (id.index().isPresent() ? "_" + id.index().getAsInt() : "")
-        + "."
-        + job.starts();
+  String name() {
+    return directory.getFileName().toString();
   }
 
   Path directory() {
@@ -143,7 +145,10 @@ final class Spool {
           case "signal" -> Optional.of(new Ending.Exit.BySignal(new Signal(number)));
           default -> Optional.empty();
         };
-    Ending.Cause cause = Ending.Cause.valueOf(words[0].toUpperCase(Locale.ROOT).replace('-', '_'));
+    Ending.Cause cause =
+        words[0].equals("by-itself") && firstLines("marks").contains("not-ready")
+            ? Ending.Cause.NOT_READY
+            : Ending.Cause.valueOf(words[0].toUpperCase(Locale.ROOT).replace('-', '_'));
     return Optional.of(
         new Ending(
             cause,
@@ -183,7 +188,7 @@ final class Spool {
 
   /** The streams that hold output which reached neither its file nor the mail. */
   List<String> undelivered() throws IOException {
-    List<String> delivered = firstLines("delivered");
+    List<String> delivered = firstLines("marks");
     List<String> streams = new ArrayList<>();
     for (String stream : STREAMS) {
       if (!delivered.contains(stream) && Files.size(directory.resolve(stream)) > 0) {

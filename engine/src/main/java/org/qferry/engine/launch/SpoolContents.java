@@ -13,13 +13,16 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
 import org.qferry.model.job.Allocation;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Run;
+import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.translators.launch.Farewell;
 import org.qferry.translators.launch.JobWrapper;
@@ -77,7 +80,12 @@ final class SpoolContents {
 
   /** See {@code orders.c}. */
   private String orders() {
-    Farewell farewell = Farewell.of(job.request().dialect(), site.get(Site.KILL_DELAY));
+    Farewell farewell =
+        Farewell.of(
+            job.request().dialect(),
+            site.queue(run.queue())
+                .flatMap(queue -> queue.get(Queue.KILL_DELAY))
+                .or(() -> site.get(Site.KILL_DELAY)));
     Allocation.Share share = run.allocation().nodes().get(0);
     StringJoiner orders = new StringJoiner("\n", "", "\n");
     orders
@@ -86,6 +94,7 @@ final class SpoolContents {
         .add(deadline(job));
     if (setup.isRoot()) {
       orders.add("user " + job.owner().uid() + " " + job.owner().gid() + " " + job.owner().user());
+      job.request().get(Labels.GROUP).ifPresent(group -> orders.add("group " + group));
     }
     if (setup.ownCpus().isPresent()) {
       List<Integer> systemIds = setup.ownCpus().get();
@@ -144,6 +153,21 @@ final class SpoolContents {
         .set("prolog", site.get(Site.PROLOG))
         .set("epilog", site.get(Site.EPILOG))
         .setArray("variables", SlurmVariables.of(job, run, site).entries().stream())
+        .set("torque", site.dialect().equals(Optional.of(Dialect.PBS)))
+        .set("id", job.id() + "." + site.get(Site.SERVER_NAME).orElseThrow())
+        .set("user", job.owner().user())
+        .set("group", job.request().get(Labels.GROUP).orElse(job.owner().group()))
+        .set("name", job.request().name())
+        .set("queue", run.queue())
+        .set("account", job.request().get(Labels.ACCOUNT))
+        .set(
+            "limits",
+            run.timeLimit()
+                .map(
+                    limit ->
+                        "walltime=%02d:%02d:%02d"
+                            .formatted(
+                                limit.toHours(), limit.toMinutesPart(), limit.toSecondsPart())))
         .setArray("nodes", run.allocation().nodeNames().stream().map(Bytes::of))
         .code(ShellScript.resource(SpoolContents.class, "hooks.sh"))
         .toBytes();

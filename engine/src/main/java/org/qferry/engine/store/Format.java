@@ -33,6 +33,9 @@ final class Format {
             json TEXT NOT NULL,
             PRIMARY KEY (number, element)
           ) STRICT, WITHOUT ROWID""",
+          "CREATE TABLE history (number INTEGER NOT NULL, element INTEGER NOT NULL, json TEXT NOT NULL) STRICT",
+          "CREATE INDEX history_by_job ON history (number, element)",
+          "CREATE TABLE amendments (site TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT",
           "PRAGMA application_id = " + APPLICATION_ID,
           "PRAGMA user_version = " + VERSION);
 

@@ -12,14 +12,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.qferry.engine.scheduler.Decision;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
+import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.JobState;
+import org.qferry.model.job.Moment;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Submission;
 import org.sqlite.SQLiteConfig;
@@ -99,34 +100,82 @@ public final class JobStore implements AutoCloseable {
     }
   }
 
-  /**
-   * Stores all of one event's decisions, or none.
-   *
-   * @param payload of the job that the event submitted, if it did
-   */
-  public synchronized void commit(
-      List<Decision> decisions, Optional<Payload> payload, long nextNumber) throws StoreException {
+  /** In the order of their making. */
+  public synchronized List<SiteChange> amendments(String site) throws StoreException {
     try {
-      Optional<Payload> unstored = payload;
-      for (Decision decision : decisions) {
-        store(decision);
-        if (decision instanceof Decision.Accepted accepted && unstored.isPresent()) {
-          Payload first = unstored.get();
-          update(
-              "INSERT INTO payloads VALUES (?, ?, ?, ?)",
-              accepted.submission().number(),
-              first.script().toArray(),
-              first.environment().block().toArray(),
-              first.followed());
-          unstored = Optional.empty();
-        }
+      return query(
+              "SELECT json FROM amendments WHERE site = ?",
+              row -> StoredJson.MAPPER.readValue(row.getString(1), Commit.Amendments.class),
+              site)
+          .stream()
+          .flatMap(stored -> stored.changes().stream())
+          .toList();
+    } catch (SQLException | IOException e) {
+      throw new StoreException(file, "cannot read the changes to the site", e);
+    }
+  }
+
+  public synchronized List<Moment> history(JobId id) throws StoreException {
+    try {
+      return query(
+          "SELECT json FROM history WHERE number = ? AND element = ? ORDER BY rowid",
+          row -> StoredJson.MAPPER.readValue(row.getString(1), Moment.class),
+          id.number(),
+          id.index().orElse(-1));
+    } catch (SQLException | IOException e) {
+      throw new StoreException(file, "cannot read the history of job " + id, e);
+    }
+  }
+
+  public synchronized void commit(Commit commit) throws StoreException {
+    try {
+      if (commit.payload().isPresent()) {
+        storePayload(commit.payload().get(), commit.decisions());
       }
-      update("UPDATE counter SET next_number = ?1 WHERE next_number <> ?1", nextNumber);
+      for (Commit.Step step : commit.steps()) {
+        JobId id = step.job().id();
+        update(
+            "INSERT INTO history VALUES (?, ?, ?)",
+            id.number(),
+            id.index().orElse(-1),
+            StoredJson.MAPPER.writeValueAsString(step.moment()));
+      }
+      // After those, since a decision may be to forget the job.
+      for (Decision decision : commit.decisions()) {
+        store(decision);
+      }
+      if (commit.amendments().isPresent()) {
+        Commit.Amendments amendments = commit.amendments().get();
+        update(
+            "REPLACE INTO amendments VALUES (?, ?)",
+            amendments.site(),
+            StoredJson.MAPPER.writeValueAsString(amendments));
+      }
+      update("UPDATE counter SET next_number = ?1 WHERE next_number <> ?1", commit.nextNumber());
       database.commit();
     } catch (SQLException | IOException e) {
       rollBack();
       throw new StoreException(file, "cannot store the change", e);
     }
+  }
+
+  /** It is the newest submission's: a job can also alter those that are to wait for it. */
+  private void storePayload(Payload payload, List<Decision> decisions) throws SQLException {
+    long number =
+        decisions.stream()
+            .mapToLong(
+                decision ->
+                    decision instanceof Decision.Accepted accepted
+                        ? accepted.submission().number()
+                        : -1)
+            .max()
+            .orElseThrow();
+    update(
+        "INSERT INTO payloads VALUES (?, ?, ?, ?)",
+        number,
+        payload.script().toArray(),
+        payload.environment().block().toArray(),
+        payload.followed());
   }
 
   private void store(Decision decision) throws SQLException, IOException {
@@ -146,7 +195,7 @@ public final class JobStore implements AutoCloseable {
           job.id().index().orElse(-1),
           json);
     } else if (decision instanceof Decision.Forget forget) {
-      for (String table : List.of("jobs", "payloads", "submissions")) {
+      for (String table : List.of("history", "jobs", "payloads", "submissions")) {
         update("DELETE FROM " + table + " WHERE number = ?", forget.number());
       }
     }

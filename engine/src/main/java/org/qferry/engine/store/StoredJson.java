@@ -1,10 +1,13 @@
 package org.qferry.engine.store;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.BeanProperty;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -13,6 +16,7 @@ import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.deser.ContextualDeserializer;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -25,12 +29,16 @@ import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
-import java.util.HashMap;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
@@ -42,7 +50,9 @@ import org.qferry.model.source.Sourced;
  * of its keys. Renaming one changes the format: the saved database among the tests will say so.
  */
 final class StoredJson {
-  private static final Map<String, KnownKey> KEYS = knownKeys();
+  private static final List<KnownKey> KEYS = knownKeys();
+  private static final Map<Key<?, ?>, JavaType> TYPES =
+      KEYS.stream().collect(Collectors.toMap(KnownKey::key, KnownKey::sourcedType));
 
   static final ObjectMapper MAPPER =
       JsonMapper.builder()
@@ -65,22 +75,22 @@ final class StoredJson {
   /**
    * @param sourcedType {@code Sourced<T>}, for a {@code Key<?, T>}
    */
-  private record KnownKey(Key<Object, Object> key, JavaType sourcedType) {}
+  private record KnownKey(Key<Object, Object> key, Type owner, JavaType sourcedType) {}
 
-  private static Map<String, KnownKey> knownKeys() {
+  private static List<KnownKey> knownKeys() {
     TypeFactory types = TypeFactory.defaultInstance();
-    Map<String, KnownKey> keys = new HashMap<>();
-    for (Class<?> holder : JobRequest.KEY_HOLDERS) {
+    List<KnownKey> keys = new ArrayList<>();
+    for (Class<?> holder :
+        Stream.concat(JobRequest.KEY_HOLDERS.stream(), Stream.of(Reservation.class)).toList()) {
       for (Field field : holder.getFields()) {
         if (field.getGenericType() instanceof ParameterizedType type
             && field.getType() == Key.class) {
-          Key<Object, Object> key = valueOf(field);
           JavaType value = types.constructType(type.getActualTypeArguments()[1]);
-          if (keys.put(
-                  key.id(), new KnownKey(key, types.constructParametricType(Sourced.class, value)))
-              != null) {
-            throw new IllegalStateException("two keys are called " + key.id());
-          }
+          keys.add(
+              new KnownKey(
+                  valueOf(field),
+                  type.getActualTypeArguments()[0],
+                  types.constructParametricType(Sourced.class, value)));
         }
       }
     }
@@ -96,20 +106,12 @@ final class StoredJson {
     }
   }
 
-  private static KnownKey known(String id) throws IOException {
-    KnownKey key = KEYS.get(id);
-    if (key == null) {
-      throw new IOException("a job has the unknown setting " + id);
-    }
-    return key;
-  }
-
   private static SimpleModule modelModule() {
     return new SimpleModule()
         .addSerializer(Bytes.class, new BytesWriter())
         .addDeserializer(Bytes.class, new BytesReader())
         .addSerializer(Settings.class, new SettingsWriter())
-        .addDeserializer(Settings.class, new SettingsReader());
+        .addDeserializer(Settings.class, new SettingsReader(Map.of()));
   }
 
   private static final class SealedTyping extends ObjectMapper.DefaultTypeResolverBuilder {
@@ -165,20 +167,40 @@ final class StoredJson {
       for (var entry : settings.entries().entrySet()) {
         json.writeFieldName(entry.getKey().id());
         provider
-            .findValueSerializer(known(entry.getKey().id()).sourcedType())
+            .findValueSerializer(requireNonNull(TYPES.get(entry.getKey()), entry.getKey().id()))
             .serialize(entry.getValue(), json, provider);
       }
       json.writeEndObject();
     }
   }
 
-  private static final class SettingsReader extends JsonDeserializer<Settings<?>> {
+  private static final class SettingsReader extends JsonDeserializer<Settings<?>>
+      implements ContextualDeserializer {
+    private final Map<String, KnownKey> keys;
+
+    SettingsReader(Map<String, KnownKey> keys) {
+      this.keys = keys;
+    }
+
+    /** An id means something only together with the {@code O} of {@code Settings<O>}. */
+    @Override
+    public JsonDeserializer<?> createContextual(
+        DeserializationContext context, BeanProperty property) {
+      Class<?> owner = context.getContextualType().containedType(0).getRawClass();
+      return new SettingsReader(
+          KEYS.stream()
+              .filter(known -> known.owner().equals(owner))
+              .collect(Collectors.toMap(known -> known.key().id(), known -> known)));
+    }
+
     @Override
     public Settings<?> deserialize(JsonParser json, DeserializationContext context)
         throws IOException {
       Settings<Object> settings = Settings.none();
       for (Map.Entry<String, JsonNode> entry : context.readTree(json).properties()) {
-        KnownKey known = known(entry.getKey());
+        KnownKey known =
+            Optional.ofNullable(keys.get(entry.getKey()))
+                .orElseThrow(() -> new IOException("unknown setting " + entry.getKey()));
         Sourced<Object> sourced = context.readTreeAsValue(entry.getValue(), known.sourcedType());
         settings = settings.with(known.key(), sourced.value(), sourced.origin());
       }

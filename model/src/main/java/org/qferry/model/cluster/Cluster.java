@@ -12,6 +12,7 @@ import org.qferry.model.job.Ending;
 import org.qferry.model.job.Forecast;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
+import org.qferry.model.job.Moment;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
@@ -42,6 +43,9 @@ public interface Cluster {
   /** Reads the site's files again, for a manager. If they are unsound, the old site stays. */
   void reconfigure(Account caller) throws RefusedException;
 
+  /** For an operator; {@link SiteChange.Commands} only for a manager. All are made, or none. */
+  void amend(Account caller, List<SiteChange> changes) throws RefusedException;
+
   /** Every job still known, finished ones too, in the order of their ids. */
   List<Job> jobs();
 
@@ -49,6 +53,9 @@ public interface Cluster {
   List<Job> jobs(JobId id);
 
   List<NodeStatus> nodes();
+
+  /** From its submission on. */
+  List<Moment> history(Job job) throws IOException;
 
   /** What a job has used so far. */
   Ending.Usage usage(Job job);
@@ -69,6 +76,12 @@ public interface Cluster {
    */
   Follower follow(Account caller, Job job) throws RefusedException;
 
+  /**
+   * What a running job has spooled so far, for its owner or a manager. A Slurm job spools nothing.
+   */
+  void peek(Account caller, Job job, OutputStream stdout, OutputStream stderr)
+      throws RefusedException, IOException;
+
   /** Where the submitter of a started interactive job hands over its streams. */
   String attachmentPoint(Job job) throws InterruptedException;
 
@@ -78,6 +91,11 @@ public interface Cluster {
 
   default boolean isManager(Account account) {
     return account.isRoot() || site().list(Site.MANAGERS).contains(account.user());
+  }
+
+  /** May change any job, and the state of queues and nodes. */
+  default boolean isOperator(Account account) {
+    return isManager(account) || site().list(Site.OPERATORS).contains(account.user());
   }
 
   /** Some sites hide each user's jobs from the others. */

@@ -36,6 +36,8 @@ public record Ending(
     MEMORY_LIMIT,
     UNMEETABLE_DEPENDENCY,
     LAUNCH_FAILED,
+    /** A command that had to come before the script failed. */
+    NOT_READY,
     /** Its supervisor vanished, as when the machine restarts. */
     LOST
   }

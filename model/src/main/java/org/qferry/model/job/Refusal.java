@@ -232,6 +232,13 @@ public sealed interface Refusal {
     }
   }
 
+  record NotAManager() implements Refusal {
+    @Override
+    public String describe() {
+      return "only a manager may change the site";
+    }
+  }
+
   record AlreadyFinished(JobId id) implements Refusal {
     @Override
     public String describe() {

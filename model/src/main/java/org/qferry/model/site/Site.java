@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.qferry.model.Dialect;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.JobRequest;
@@ -92,6 +93,24 @@ public record Site(
 
   public Optional<Node> node(String name) {
     return nodes.stream().filter(node -> node.name().equals(name)).findFirst();
+  }
+
+  public Site withQueue(String name, UnaryOperator<Queue> change) {
+    return new Site(
+        dialect,
+        settings,
+        nodes,
+        queues.stream()
+            .map(queue -> queue.name().equals(name) ? change.apply(queue) : queue)
+            .toList());
+  }
+
+  public Site withNode(String name, UnaryOperator<Node> change) {
+    return new Site(
+        dialect,
+        settings,
+        nodes.stream().map(node -> node.name().equals(name) ? change.apply(node) : node).toList(),
+        queues);
   }
 
   public <T> Site with(Key<Site, T> key, T value, Origin origin) {

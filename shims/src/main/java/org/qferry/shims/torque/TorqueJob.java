@@ -111,7 +111,7 @@ record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
     return switch (ending.cause()) {
       case TIME_LIMIT -> Optional.of(-11);
       case MEMORY_LIMIT -> Optional.of(-10);
-      case LAUNCH_FAILED -> Optional.of(-1);
+      case LAUNCH_FAILED, NOT_READY -> Optional.of(-1);
       case LOST -> Optional.of(-4);
       case UNMEETABLE_DEPENDENCY -> Optional.of(DELETED);
       case BY_ITSELF, CANCELLED ->

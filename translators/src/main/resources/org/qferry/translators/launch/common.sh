@@ -66,7 +66,13 @@ qf_become_script() {
 }
 
 # Whatever is not marked so is kept by the engine, and the job's notes say where.
-qf_mark_delivered() { echo "$1" >>"$qf_spool/delivered"; }
+qf_mark_delivered() { echo "$1" >>"$qf_spool/marks"; }
+
+# For when a command that must come before the script has failed: the job goes back to wait.
+qf_give_up_for_now() {
+    echo not-ready >>"$qf_spool/marks"
+    exit 1
+}
 
 # qf_deliver STREAM PATH APPEND [COMMAND...]: COMMAND's output, or else the stream as spooled.
 qf_deliver() {

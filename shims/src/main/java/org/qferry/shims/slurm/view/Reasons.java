@@ -36,7 +36,7 @@ final class Reasons {
                   case UNMEETABLE_DEPENDENCY -> "Dependency";
                   case TIME_LIMIT -> "TimeLimit";
                   case MEMORY_LIMIT -> "OutOfMemory";
-                  case LAUNCH_FAILED -> "JobLaunchFailure";
+                  case LAUNCH_FAILED, NOT_READY -> "JobLaunchFailure";
                   case LOST -> "NodeDown";
                 })
         .orElse("None");

@@ -1,0 +1,56 @@
+package org.qferry.engine.builtin;
+
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.qferry.engine.scheduler.Decision;
+import org.qferry.engine.scheduler.Event;
+import org.qferry.engine.scheduler.Scheduler;
+import org.qferry.engine.store.Commit;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.Moment;
+
+/** Turns one event's outcome into entries in its jobs' histories. */
+final class History {
+  private History() {}
+
+  /** A deed is put down to the jobs that it was aimed at, and not to those that it let start. */
+  static List<Commit.Step> steps(
+      Event event,
+      Optional<Moment.Deed> deed,
+      List<Decision> decisions,
+      Scheduler scheduler,
+      Instant now) {
+    Map<JobId, Job> changed = new LinkedHashMap<>();
+    long newest = -1;
+    for (Decision decision : decisions) {
+      if (decision instanceof Decision.Changed step) {
+        changed.put(step.job().id(), step.job());
+      } else if (decision instanceof Decision.Accepted accepted) {
+        newest = Math.max(newest, accepted.submission().number());
+      }
+    }
+    JobId aim = event instanceof Event.Requested requested ? requested.id() : JobId.of(newest);
+    if (event instanceof Event.Requested) {
+      // A signal or an altered request changes no state, and is history all the same.
+      scheduler.jobs(aim).stream()
+          .filter(job -> !job.isFinished())
+          .forEach(job -> changed.putIfAbsent(job.id(), job));
+    }
+    return changed.values().stream()
+        .map(
+            job ->
+                new Commit.Step(
+                    job,
+                    new Moment(
+                        now,
+                        deed.filter(done -> aim.covers(job.id())),
+                        job.queue(),
+                        job.state(),
+                        job.holds())))
+        .toList();
+  }
+}
