@@ -5,8 +5,7 @@ import org.qferry.model.diagnostic.Code;
 /** What the built-in engine says about input that it takes but does not wholly act on. */
 public enum EngineCode implements Code {
   NOT_ENFORCED("The setting is understood and kept, but the built-in engine does not act on it."),
-  NO_NODES("The site has no node for the built-in engine to stand in for."),
-  NO_MAIL("Mail was asked for, or is where the output would go, and it cannot be sent.");
+  NO_NODES("The site has no node for the built-in engine to stand in for.");
 
   private final String meaning;
 

@@ -8,6 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.engine.launch.JobRunner;
 import org.qferry.engine.launch.LaunchSetup;
+import org.qferry.engine.launch.MailWarnings;
 import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Payload;
@@ -23,7 +24,6 @@ import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
-import org.qferry.translators.launch.Mailer;
 
 /** Finds what a job or a site sets and no part of the built-in engine acts on. */
 public final class Unheeded {
@@ -77,36 +77,7 @@ public final class Unheeded {
                 warnings.add(
                     EngineCode.NOT_ENFORCED.warning(
                         group.origin(), "only a shared server can run a job under another group")));
-    for (String recipient : request.list(Labels.MAIL_TO)) {
-      if (!Mailer.isAddress(recipient)) {
-        warnings.add(
-            EngineCode.NO_MAIL.warning(
-                request.origin(Labels.MAIL_TO).orElseThrow(),
-                "'" + recipient + "' is not an address, and gets no mail"));
-      }
-    }
-    if (JobRunner.mailer(site).isEmpty()) {
-      String missing = "there is no mail program " + Mailer.of(site).program();
-      request
-          .sourced(Labels.MAIL_ON)
-          .filter(events -> !events.value().isEmpty() && isWritten(events))
-          .ifPresent(
-              events ->
-                  warnings.add(
-                      EngineCode.NO_MAIL.warning(
-                          events.origin(), "no mail will be sent: " + missing)));
-      if (!request.has(Launch.STDOUT) && !request.has(Launch.INTERACTIVE) && !payload.followed()) {
-        warnings.add(
-            EngineCode.NO_MAIL
-                .warning(
-                    new Origin.Default("the job's output"),
-                    "it would be mailed, but "
-                        + missing
-                        + ", so it will be kept in "
-                        + launch.undelivered())
-                .withRemedy("Name a file with -o."));
-      }
-    }
+    warnings.addAll(MailWarnings.of(request, payload, site, launch));
     return warnings;
   }
 

@@ -107,7 +107,7 @@ public final class JobRunner implements AutoCloseable {
   }
 
   /** The site's mail program, if this machine has it. */
-  public static Optional<Mailer> mailer(Site site) {
+  static Optional<Mailer> mailer(Site site) {
     return Optional.of(Mailer.of(site)).filter(mailer -> new File(mailer.program()).canExecute());
   }
 

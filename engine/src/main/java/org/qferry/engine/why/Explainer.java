@@ -233,7 +233,7 @@ public final class Explainer {
               new Statement(
                   "it was removed because its dependency could no longer be met",
                   request.origin(Timing.DEPENDENCY).stream().toList());
-          case LAUNCH_FAILED -> Statement.of("it could not be started");
+          case LAUNCH_FAILED, NOT_READY -> Statement.of("it could not be started");
           case LOST -> Statement.of("its processes vanished, as when the machine restarts");
         };
     return new Cause(what, List.of(), ending.notes().stream().map(Statement::of).toList());
