@@ -1,12 +1,18 @@
 package org.qferry.cli.site;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
+import org.qferry.cli.script.ScriptDoctor;
 import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.translators.site.SiteReader;
+import org.qferry.translators.site.SiteReading;
 import org.qferry.translators.site.doctor.SiteDoctor;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -19,13 +25,17 @@ final class DoctorCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",
       paramLabel = "PATH",
-      description = "A site's directory, or some of its files.")
+      description = "Job scripts, a site's files, or directories of either.")
   private List<Path> paths = List.of();
 
-  @Option(names = "--site", paramLabel = "DIR", description = "The site that the files belong to.")
+  @Option(
+      names = "--site",
+      paramLabel = "DIR",
+      description = "The site that the scripts are for, or that the files belong to.")
   private @Nullable Path siteDirectory;
 
   private final Console console;
+  private int status;
 
   DoctorCommand(Console console) {
     this.console = console;
@@ -33,8 +43,35 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    List<Diagnostic> findings = SiteDoctor.examine(paths, Optional.ofNullable(siteDirectory));
-    console.report(findings);
-    return Diagnostic.exitStatus(findings);
+    Optional<SiteReading> site = Optional.ofNullable(siteDirectory).map(SiteReader::read);
+    List<Diagnostic> siteErrors =
+        site.stream()
+            .flatMap(reading -> reading.diagnostics().stream())
+            .filter(Diagnostic::isError)
+            .toList();
+    ScriptDoctor scripts =
+        new ScriptDoctor(
+            site.filter(reading -> siteErrors.isEmpty()).map(SiteReading::site), this::report);
+    List<Path> configurations = new ArrayList<>();
+    boolean anyScripts = false;
+    for (Path path : paths) {
+      boolean hasScripts = Files.exists(path) && scripts.examine(path);
+      anyScripts |= hasScripts;
+      if (!hasScripts || SiteDoctor.isConfiguration(path)) {
+        configurations.add(path);
+      }
+    }
+    // Without these, the scripts would seem to have passed at a site that was never read.
+    Stream.concat(
+            anyScripts ? siteErrors.stream() : Stream.empty(),
+            SiteDoctor.examine(configurations, Optional.ofNullable(siteDirectory)).stream())
+        .distinct()
+        .forEach(this::report);
+    return status;
+  }
+
+  private void report(Diagnostic finding) {
+    console.report(List.of(finding));
+    status = Math.max(status, Diagnostic.exitStatus(List.of(finding)));
   }
 }

@@ -22,28 +22,34 @@ public final class Directives {
 
   public static List<Directive> of(Dialect dialect, SourceFile file) {
     return switch (dialect) {
-      case PBS -> file.raw().contains("#PBS") ? scan(file, PBS, dialect) : List.of();
-      case LSF -> file.raw().contains("BSUB") ? scan(file, BSUB, dialect) : List.of();
-      case SLURM -> file.raw().contains("#SBATCH") ? scan(file, SBATCH, dialect) : List.of();
+      case PBS -> scan(file, PBS, "#PBS", dialect);
+      case LSF -> scan(file, BSUB, "BSUB", dialect);
+      case SLURM -> scan(file, SBATCH, "#SBATCH", dialect);
     };
   }
 
   /** For {@code qsub -C}. With an empty prefix, no line is a directive. */
   public static List<Directive> ofPbs(String prefix, SourceFile file) {
-    return prefix.isEmpty() ? List.of() : scan(file, pbsMarker(prefix), Dialect.PBS);
+    Pattern marker = prefix.equals("#PBS") ? PBS : pbsMarker(prefix);
+    return prefix.isEmpty() ? List.of() : scan(file, marker, Bytes.of(prefix).raw(), Dialect.PBS);
   }
 
   private static Pattern pbsMarker(String prefix) {
     return Pattern.compile("[ \t]*" + Pattern.quote(Bytes.of(prefix).raw()));
   }
 
-  private static List<Directive> scan(SourceFile file, Pattern marker, Dialect dialect) {
+  /**
+   * @param clue is part of every marker, so the scan can end at its last occurrence
+   */
+  private static List<Directive> scan(
+      SourceFile file, Pattern marker, String clue, Dialect dialect) {
     String raw = file.raw();
     Matcher markers = marker.matcher(raw);
     List<Directive> found = new ArrayList<>();
     Place place = Place.HEADER;
     String terminator = "";
-    for (int start = file.contentStart(); start < raw.length(); ) {
+    int last = raw.lastIndexOf(clue);
+    for (int start = file.contentStart(); start <= last; ) {
       int end = lineEnd(raw, start);
       if (markers.region(start, end).lookingAt()) {
         while (dialect != Dialect.SLURM && end < raw.length() && isContinued(raw, end)) {

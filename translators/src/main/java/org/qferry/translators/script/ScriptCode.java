@@ -36,6 +36,7 @@ public enum ScriptCode implements Code {
   OVERRIDDEN("An option is given twice, and this one loses."),
   ADJUSTED("The request is not taken quite as written."),
   SUSPICIOUS_VALUE("A value is legal, but probably not what was meant."),
+  NEVER_RUNS("The site would refuse the job, or keep it waiting for ever."),
   CRLF("The script has Windows line ends.");
 
   private final String meaning;

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Word;
@@ -139,10 +140,19 @@ final class HeaderEditor {
                     .orElse(directive.end()));
   }
 
+  /**
+   * On one line and evenly spaced, so that the result does not depend on how the file was laid out.
+   */
   private String disabled(Directive directive) {
-    return "#"
-        + raw.substring(directive.start(), directive.end()).stripLeading().replace("\n", "\n#")
-        + "\n";
+    int marker = raw.indexOf('#', directive.start());
+    int comment = commentStart(directive);
+    List<Word> words = directive.words().stream().filter(word -> word.start() < comment).toList();
+    StringJoiner line = new StringJoiner(" ", "#", "");
+    line.add(
+        raw.substring(marker, words.isEmpty() ? comment : words.get(0).start()).stripTrailing());
+    words.forEach(word -> line.add(raw.substring(word.start(), word.end())));
+    line.add(raw.substring(comment, directive.end()));
+    return line.toString().stripTrailing().replace("\n", "\n#") + "\n";
   }
 
   private Optional<Integer> offsetOf(Origin origin) {

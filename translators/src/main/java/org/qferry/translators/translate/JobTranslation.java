@@ -5,7 +5,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Directives;
@@ -38,7 +37,7 @@ final class JobTranslation {
   private static final int DEEPEST_NESTING = 4;
 
   /** What sbatch's own reader of old directives looks for, even below the first command. */
-  private static final Pattern LIVE_MARKER = Pattern.compile("\n#(PBS|BSUB)");
+  private static final List<String> LIVE_MARKERS = List.of("#PBS", "#BSUB");
 
   private static final Origin ADDED = new Origin.Default("qferry");
 
@@ -171,10 +170,16 @@ final class JobTranslation {
             .filter(d -> d.place() != Directive.Place.HERE_DOCUMENT)
             .map(Directive::start)
             .collect(Collectors.toSet());
-    return LIVE_MARKER
-        .matcher("\n" + script.raw())
-        .results()
-        .anyMatch(marker -> !gone.contains(marker.start()) && !nested.isTranslated(marker.start()));
+    String raw = script.raw();
+    for (int at = raw.indexOf("\n#"); at >= 0; at = raw.indexOf("\n#", at + 1)) {
+      int line = at + 1;
+      if (LIVE_MARKERS.stream().anyMatch(marker -> raw.startsWith(marker, line))
+          && !gone.contains(line)
+          && !nested.isTranslated(line)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Every finding points into the script, even one about what the script leaves unsaid. */

@@ -1,7 +1,6 @@
 package org.qferry.translators.translate;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -73,12 +72,10 @@ public final class Translator {
         slurm.stream()
             .flatMap(d -> d.words().stream())
             .anyMatch(word -> word.text().raw().equals("--ignore-pbs"));
-    Optional<Dialect> old =
-        Stream.of(Dialect.LSF, Dialect.PBS)
-            .filter(dialect -> !isSettled && !header(dialect, script).isEmpty())
-            .max(Comparator.comparingInt(dialect -> header(dialect, script).size()));
-    if (old.isPresent()) {
-      return translation.ofJob(old.get(), isDirectory);
+    int pbs = header(Dialect.PBS, script).size();
+    int lsf = header(Dialect.LSF, script).size();
+    if (!isSettled && pbs + lsf > 0) {
+      return translation.ofJob(pbs >= lsf ? Dialect.PBS : Dialect.LSF, isDirectory);
     } else if (!slurm.isEmpty()) {
       return new Translation(
           Translation.Outcome.ALREADY_SLURM, Optional.of(script.bytes()), List.of());

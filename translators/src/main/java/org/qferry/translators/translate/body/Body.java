@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -28,11 +29,14 @@ public final class Body {
   private static final Pattern COPY_OF_ID =
       Pattern.compile("\\b(\\w++) ?= ?[^\\s=]{0,80}\\$\\{?PBS_JOBID(?!%)");
 
+  private record Candidate(Range range, String text) {}
+
   final SourceFile script;
   final Language language;
   final ShellSyntax syntax;
   final Edits edits;
   private final BitSet comments = new BitSet();
+  private final List<Candidate> words;
   private final List<Diagnostic> diagnostics = new ArrayList<>();
   private final Map<String, Integer> counts = new HashMap<>();
 
@@ -45,6 +49,7 @@ public final class Body {
         language.isShell() ? ShellScanner.scan(script.raw(), language) : commentLines(script.raw());
     this.edits = new Edits(script);
     syntax.comments().forEach(comment -> comments.set(comment.start(), comment.end()));
+    this.words = candidates();
   }
 
   public Language language() {
@@ -109,14 +114,38 @@ public final class Body {
     return holdersOfOldId;
   }
 
-  /** Every match outside comments. */
-  List<Range> find(Pattern pattern) {
-    return pattern
-        .matcher(script.raw())
-        .results()
-        .filter(match -> !isComment(match.start()))
-        .map(match -> new Range(match.start(), match.end()))
-        .toList();
+  /**
+   * The words outside comments that pass the test, of those that could be a scheduler's variable or
+   * command.
+   */
+  List<Range> words(Predicate<String> wanted) {
+    return words.stream().filter(word -> wanted.test(word.text)).map(Candidate::range).toList();
+  }
+
+  /**
+   * One pass serves every search: a word counts if it starts with two capitals, or is a command's
+   * name.
+   */
+  private List<Candidate> candidates() {
+    char[] text = script.raw().toCharArray();
+    List<Candidate> found = new ArrayList<>();
+    for (int at = 0; at < text.length; at++) {
+      int start = at;
+      while (at < text.length && isWordPart(text[at])) {
+        at++;
+      }
+      if (at - start > 2 && text[start] > '9' && !isComment(start)) {
+        String word = new String(text, start, at - start);
+        if (text[start + 1] <= 'Z' || Calls.isStem(word)) {
+          found.add(new Candidate(new Range(start, at), word));
+        }
+      }
+    }
+    return found;
+  }
+
+  private static boolean isWordPart(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
   }
 
   String text(Range range) {

@@ -52,11 +52,6 @@ public final class Calls {
           Map.entry("jsrun", "srun"),
           Map.entry("mpirun.lsf", "mpirun"));
 
-  private static final Pattern NAME =
-      Pattern.compile(
-          "(?<![\\w.$-])(?=[a-t])(?:"
-              + String.join("|", COUNTERPARTS.keySet()).replace(".", "\\.")
-              + ")(?![\\w./=-])");
   private static final Pattern WRITTEN_ID =
       Pattern.compile("([1-9][0-9]*)(?:\\[([0-9]*)])?(?:\\.[\\w.-]+)?");
 
@@ -98,8 +93,14 @@ public final class Calls {
         explained.set(first.start(), end(command));
       }
     }
-    for (Range mention : body.find(NAME)) {
-      if (!explained.get(mention.start())) {
+    for (Range word : body.words(Calls::isStem)) {
+      Range mention =
+          body.script.raw().startsWith(".lsf", word.end())
+              ? new Range(word.start(), word.end() + ".lsf".length())
+              : word;
+      if (COUNTERPARTS.containsKey(body.text(mention))
+          && !explained.get(mention.start())
+          && standsAlone(mention)) {
         report(
             body.text(mention),
             mention,
@@ -108,6 +109,18 @@ public final class Calls {
                 : "only shell scripts are rewritten");
       }
     }
+  }
+
+  /** Whether a word is an old command's name, or the part of it before a dot. */
+  static boolean isStem(String word) {
+    return COUNTERPARTS.containsKey(word) || word.equals("mpirun");
+  }
+
+  /** Not part of a file's name, an option or a variable. */
+  private boolean standsAlone(Range word) {
+    String raw = body.script.raw();
+    return (word.start() == 0 || ".$-".indexOf(raw.charAt(word.start() - 1)) < 0)
+        && (word.end() == raw.length() || "./=-".indexOf(raw.charAt(word.end())) < 0);
   }
 
   private void translate(String name, Command command) {

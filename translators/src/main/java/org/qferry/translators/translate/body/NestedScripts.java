@@ -6,6 +6,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -57,7 +58,16 @@ public final class NestedScripts {
 
   /** Whether the script has directives that are data to it. */
   public static boolean occurIn(Body body) {
-    return !body.find(MARKER).isEmpty();
+    return markers(body).findAny().isPresent();
+  }
+
+  private static Stream<Range> markers(Body body) {
+    String raw = body.script.raw();
+    return body.words(word -> word.equals("PBS") || word.equals("BSUB")).stream()
+        .filter(
+            word ->
+                word.start() > 0
+                    && MARKER.matcher(raw).region(word.start() - 1, raw.length()).lookingAt());
   }
 
   /**
@@ -85,7 +95,7 @@ public final class NestedScripts {
         translate(document, dialect.get(), inner).ifPresent(cause -> leave(document.body(), cause));
       }
     }
-    body.find(MARKER).stream()
+    markers(body)
         .filter(marker -> !covered.get(marker.start()))
         .findFirst()
         .ifPresent(marker -> leave(marker, "its directives are put together as this script runs"));

@@ -34,12 +34,14 @@ import org.qferry.translators.translate.shell.ShellSyntax.Range;
  * afterwards: in single quotes, say, that another shell will expand.
  */
 public final class Variables {
-  private static final Pattern PBS = Pattern.compile("\\b(?:PBS_[A-Z0-9_]+|NCPUS)\\b");
-  private static final Pattern LSF = Pattern.compile("\\b(?:LSB?|LSF)_[A-Z0-9_]+\\b");
-  private static final Pattern SLURM = Pattern.compile("\\bSLURM_[A-Z_]+");
+  private static final Pattern PBS = Pattern.compile("PBS_[A-Z0-9_]+|NCPUS");
+  private static final Pattern LSF = Pattern.compile("LS[BF]?_[A-Z0-9_]+");
   private static final Pattern INDEX = Pattern.compile("PBS_ARRAYID|PBS_ARRAY_INDEX|LSB_JOBINDEX");
   private static final Pattern SETTER =
-      Pattern.compile("(?:setenv|unsetenv|set|unset|read|for|@)[ \t]+$");
+      Pattern.compile("(?:\\b(?:setenv|unsetenv|set|unset|read|for)|@)[ \t]+\\z");
+  private static final Pattern ASSIGNER =
+      Pattern.compile(
+          "(?:[\n;&|({)]|\\b(?:export|local|readonly|declare|typeset|env|set|then|else|do|let)| -\\w+)[ \t]*\\z");
   private static final Pattern CUT_AT_DOT = Pattern.compile("%%\\.\\*}|/\\.\\*/?}");
   private static final Set<String> COUNTING =
       Set.of(
@@ -50,7 +52,7 @@ public final class Variables {
           "LSB_DJOB_HOSTFILE",
           "LSB_DJOB_NUMPROC",
           "LSB_MAX_NUM_PROCESSORS");
-  private static final int LONGEST_SETTER = 16;
+  private static final int LONGEST_SETTER = 80;
 
   private final Body body;
   private final SlurmJob job;
@@ -65,7 +67,8 @@ public final class Variables {
     this.job = job;
     this.choices = choices;
     this.live = new HashSet<>(body.syntax.variables());
-    for (Range mention : body.find(job.request().dialect() == Dialect.PBS ? PBS : LSF)) {
+    for (Range mention :
+        body.words((job.request().dialect() == Dialect.PBS ? PBS : LSF).asMatchPredicate())) {
       mentions.computeIfAbsent(body.text(mention), name -> new ArrayList<>()).add(mention);
     }
     boolean mayBeArray = mentions.keySet().stream().anyMatch(name -> INDEX.matcher(name).matches());
@@ -164,23 +167,15 @@ public final class Variables {
   /** A script that sets a variable itself must not come to set Slurm's. */
   private boolean isSet(List<Range> places) {
     String raw = body.script.raw();
-    return places.stream()
-        .anyMatch(
-            place ->
-                (raw.startsWith("=", place.end())
-                        && !raw.startsWith("==", place.end())
-                        && !raw.startsWith("$", place.start() - 1)
-                        && !isPrinted(place))
-                    || raw.startsWith(":=", place.end())
-                    || SETTER
-                        .matcher(raw)
-                        .region(Math.max(0, place.start() - LONGEST_SETTER), place.start())
-                        .find());
-  }
-
-  /** As in {@code echo "PBS_JOBID=$PBS_JOBID"}. */
-  private boolean isPrinted(Range place) {
-    return body.script.raw().startsWith("\"", place.start() - 1);
+    for (Range place : places) {
+      Pattern setter = raw.startsWith("=", place.end()) ? ASSIGNER : SETTER;
+      Matcher before =
+          setter.matcher(raw).region(Math.max(0, place.start() - LONGEST_SETTER), place.start());
+      if ((!live.contains(place) && before.find()) || raw.startsWith(":=", place.end())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private List<String> definitions(Set<String> wanted) {
@@ -281,7 +276,7 @@ public final class Variables {
         "LSB_JOBINDEX_END",
         job.request().get(Timing.ARRAY).filter(array -> array.ranges().size() > 1).isPresent(),
         "is the end of the whole array, and not of the element's own range");
-    body.find(SLURM).stream()
+    body.words(word -> word.startsWith("SLURM_")).stream()
         .findFirst()
         .filter(use -> !mentions.isEmpty())
         .ifPresent(

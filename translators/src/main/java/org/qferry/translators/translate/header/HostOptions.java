@@ -143,6 +143,7 @@ final class HostOptions {
     if (size.chunks().stream().anyMatch(chunk -> chunk.has(Chunk.GPUS))) {
       sheet.approximated(origin, "GPUs are asked for twice; those of the node specification count");
     } else if (gpus.per() == Per.NODE
+        || size.tasks() == 1
         || (size.hosts().equals(OptionalLong.of(1)) && gpus.per() == Per.JOB)) {
       generic.add(new Sourced<>("gpu:" + text, origin));
     } else {

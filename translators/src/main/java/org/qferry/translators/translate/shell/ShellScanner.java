@@ -92,7 +92,7 @@ public final class ShellScanner {
         c != WordScanner.END && !(c == closer && (c == '`' || parentheses == 0));
         c = words.peek()) {
       int at = words.position();
-      if (c == ' ' || c == '\t' || c == '\r' || words.isAt("\\\n")) {
+      if (c == ' ' || c == '\t' || c == '\r' || (c == '\\' && words.isAt("\\\n"))) {
         words.skip(c == '\\' ? 2 : 1);
       } else if (c == '#') {
         comments.add(new Range(at, words.skipLine()));
@@ -102,7 +102,7 @@ public final class ShellScanner {
       } else if ("0123456789<>&".indexOf(c) >= 0
           && redirection.region(at, raw.length()).lookingAt()) {
         redirect(command, closer);
-      } else if (words.isAt("((") && !words.isCsh()) {
+      } else if (c == '(' && words.isAt("((") && !words.isCsh()) {
         words.arithmetic();
       } else if ("\n;&|()".indexOf(c) >= 0) {
         boolean pipe = c == '|' && !words.isAt("||");

@@ -21,10 +21,6 @@ public record ShellSyntax(
     public String in(String raw) {
       return raw.substring(start, end);
     }
-
-    public boolean holds(int offset) {
-      return offset >= start && offset < end;
-    }
   }
 
   /**
@@ -40,6 +36,9 @@ public record ShellSyntax(
   public record Token(Range range, List<Piece> pieces, boolean patterned) {
     /** Its value, if that is known without running anything. */
     public Optional<String> literal() {
+      if (pieces.size() == 1) {
+        return pieces.get(0).literal;
+      }
       return pieces.stream().allMatch(piece -> piece.literal.isPresent())
           ? Optional.of(
               pieces.stream().map(piece -> piece.literal.orElseThrow()).collect(joining()))

@@ -17,7 +17,12 @@ final class WordScanner {
    */
   private static final int DEEPEST_NESTING = 100;
 
+  private static final boolean[] ENDS_WORD = anyOf(" \t\r\n;&|()<>");
+  private static final boolean[] ENDS_PLAIN_TEXT = anyOf(" \t\r\n;&|()<>'\"\\$`");
+  private static final boolean[] ENDS_QUOTED_TEXT = anyOf("\"\\$`\n");
+
   private final String raw;
+  private final char[] text;
   private final boolean csh;
   private final List<Range> variables = new ArrayList<>();
   private IntConsumer substitution = closer -> {};
@@ -27,6 +32,7 @@ final class WordScanner {
 
   WordScanner(String raw, boolean csh) {
     this.raw = raw;
+    this.text = raw.toCharArray();
     this.csh = csh;
     this.limit = raw.length();
   }
@@ -49,7 +55,7 @@ final class WordScanner {
   }
 
   int peek() {
-    return at < limit ? raw.charAt(at) : END;
+    return at < limit ? text[at] : END;
   }
 
   boolean isAt(String text) {
@@ -70,7 +76,7 @@ final class WordScanner {
     int start = at;
     List<Piece> pieces = new ArrayList<>();
     boolean patterned = peek() == '~';
-    for (int c = peek(); c != END && c != closer && " \t\r\n;&|()<>".indexOf(c) < 0; c = peek()) {
+    for (int c = peek(); c != END && c != closer && !ENDS_WORD[c]; c = peek()) {
       if (c == '\'') {
         singleQuoted(pieces);
       } else if (c == '"') {
@@ -80,9 +86,8 @@ final class WordScanner {
       } else if (!expansion(pieces, false)) {
         int from = at;
         do {
-          patterned |= "*?{".indexOf(peek()) >= 0;
-          skip(1);
-        } while (peek() != END && " \t\r\n;&|()<>'\"\\$`".indexOf(peek()) < 0);
+          patterned |= text[at] == '*' || text[at] == '?' || text[at] == '{';
+        } while (++at < limit && !ENDS_PLAIN_TEXT[text[at]]);
         literal(pieces, from, raw.substring(from, at));
       }
     }
@@ -124,9 +129,9 @@ final class WordScanner {
     int from = at;
     skip(1);
     skipTo('\'');
-    String text = raw.substring(from + 1, at);
+    String inside = raw.substring(from + 1, at);
     skip(1);
-    literal(pieces, from, text);
+    literal(pieces, from, inside);
   }
 
   private void doubleQuoted(List<Piece> pieces) {
@@ -141,8 +146,8 @@ final class WordScanner {
       } else if (!expansion(pieces, true)) {
         int from = at;
         do {
-          skip(1);
-        } while (peek() != END && "\"\\$`\n".indexOf(peek()) < 0);
+          at++;
+        } while (at < limit && !ENDS_QUOTED_TEXT[text[at]]);
         literal(pieces, from, raw.substring(from, at));
       }
     }
@@ -231,8 +236,15 @@ final class WordScanner {
     at = found < 0 ? limit : Math.min(limit, found);
   }
 
-  private void literal(List<Piece> pieces, int from, String text) {
-    pieces.add(new Piece(new Range(from, at), Optional.of(text)));
+  private void literal(List<Piece> pieces, int from, String value) {
+    pieces.add(new Piece(new Range(from, at), Optional.of(value)));
+  }
+
+  /** A set of bytes, as a table: this is the innermost loop of a translation. */
+  private static boolean[] anyOf(String bytes) {
+    boolean[] table = new boolean[256];
+    bytes.chars().forEach(c -> table[c] = true);
+    return table;
   }
 
   private static boolean isNameStart(int c) {

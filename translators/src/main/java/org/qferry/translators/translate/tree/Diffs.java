@@ -2,8 +2,9 @@ package org.qferry.translators.translate.tree;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
-import com.github.difflib.algorithm.myers.MyersDiffWithLinearSpace;
 import com.github.difflib.patch.AbstractDelta;
+import com.github.difflib.patch.ChangeDelta;
+import com.github.difflib.patch.Chunk;
 import com.github.difflib.patch.Patch;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,8 +66,15 @@ public final class Diffs {
   }
 
   private static Patch<String> patch(List<String> before, FileResult file) {
-    return DiffUtils.diff(
-        before, lines(file.translation().result().orElseThrow()), new MyersDiffWithLinearSpace<>());
+    List<String> after = lines(file.translation().result().orElseThrow());
+    if (before.isEmpty() || !before.get(0).endsWith("\r\n")) {
+      return DiffUtils.diff(before, after);
+    }
+    // Every line has changed, which a search for the shortest edit would take quadratic time to
+    // find.
+    Patch<String> whole = new Patch<>();
+    whole.addDelta(new ChangeDelta<>(new Chunk<>(0, before), new Chunk<>(0, after)));
+    return whole;
   }
 
   private static List<String> lines(Bytes text) {
