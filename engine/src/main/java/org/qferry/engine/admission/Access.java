@@ -8,7 +8,10 @@ import org.qferry.model.job.Submitter;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Resources;
+import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Origin;
 
 /** Whether a queue is open to a job and its submitter, whatever the job's size. */
 final class Access {
@@ -17,7 +20,7 @@ final class Access {
    * @param routed the job comes from a routing queue
    */
   static Optional<Refusal> denial(
-      JobRequest job, Optional<Submitter> submitter, Queue queue, boolean routed) {
+      JobRequest job, Optional<Submitter> submitter, Site site, Queue queue, boolean routed) {
     if (queue.is(Queue.CLOSED)) {
       return Optional.of(new Refusal.QueueClosed(queue.name()));
     }
@@ -27,7 +30,8 @@ final class Access {
           new Refusal.QueueForbidden(
               queue.name(), submitter.map(s -> s.account().user()).orElse("a user")));
     }
-    return unwantedKind(job, queue).map(kind -> new Refusal.WrongKindOfJob(queue.name(), kind));
+    return unwantedKind(job, site, queue)
+        .map(kind -> new Refusal.WrongKindOfJob(queue.name(), kind));
   }
 
   private static boolean isListed(Submitter submitter, Queue queue) {
@@ -54,7 +58,8 @@ final class Access {
         : listed.equals(host) || listed.startsWith(host + ".");
   }
 
-  private static Optional<Refusal.WrongKindOfJob.Sort> unwantedKind(JobRequest job, Queue queue) {
+  private static Optional<Refusal.WrongKindOfJob.Sort> unwantedKind(
+      JobRequest job, Site site, Queue queue) {
     boolean interactive = job.has(Launch.INTERACTIVE);
     if (queue.is(interactive ? Queue.BATCH_ONLY : Queue.INTERACTIVE_ONLY)) {
       return Optional.of(
@@ -62,8 +67,15 @@ final class Access {
               ? Refusal.WrongKindOfJob.Sort.INTERACTIVE
               : Refusal.WrongKindOfJob.Sort.BATCH);
     }
-    boolean exclusive = job.get(Resources.SHARING).equals(Optional.of(Resources.Sharing.EXCLUSIVE));
-    return exclusive && !queue.get(Queue.EXCLUSIVE_ALLOWED).orElse(true)
+    boolean exclusive =
+        job.sourced(Resources.SHARING)
+            .filter(
+                wish ->
+                    wish.value() == Resources.Sharing.EXCLUSIVE
+                        && !(wish.origin() instanceof Origin.Default))
+            .isPresent();
+    return exclusive
+            && !queue.get(Queue.EXCLUSIVE_ALLOWED).orElse(!site.is(Placing.EXCLUSIVE_NEEDS_LEAVE))
         ? Optional.of(Refusal.WrongKindOfJob.Sort.EXCLUSIVE)
         : Optional.empty();
   }

@@ -5,10 +5,15 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.capacity.Tenant;
 import org.qferry.engine.demand.Demand;
+import org.qferry.engine.policy.Extent;
+import org.qferry.engine.policy.Quotas;
+import org.qferry.engine.policy.Standing;
+import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submitter;
@@ -19,12 +24,14 @@ import org.qferry.model.request.Labels;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Policy;
 
 /** Chooses a job's queue, adds its defaults, and refuses what the site would refuse. */
 public final class Admission {
   private final SiteIndex index;
   private final Site site;
   private final Feasibility feasibility;
+  private final Quotas quotas;
 
   /** Counts the unfinished jobs that a newcomer would join. */
   public interface Census {
@@ -32,6 +39,11 @@ public final class Admission {
 
     /** At the site. A job that is only being moved does not add to them. */
     default int unfinished() {
+      return 0;
+    }
+
+    /** Those that pass a test, found by going through them all. */
+    default long unfinished(Predicate<Job> test) {
       return 0;
     }
 
@@ -56,6 +68,7 @@ public final class Admission {
     this.index = index;
     site = index.site();
     feasibility = new Feasibility(index);
+    quotas = new Quotas(index);
   }
 
   /**
@@ -83,8 +96,17 @@ public final class Admission {
   }
 
   /** A stopped queue or a drained node is expected back; a bound or a misfit is for good. */
-  public static Optional<Refusal> finalCause(Prospect prospect) {
-    WaitReason reason = prospect instanceof Prospect.Barred barred ? barred.reason() : null;
+  private static Optional<Refusal> finalCause(Prospect prospect) {
+    return prospect instanceof Prospect.Barred barred
+        ? finalCause(barred.reason())
+        : Optional.empty();
+  }
+
+  /** What keeps a job waiting for good, if this reason does. */
+  public static Optional<Refusal> finalCause(WaitReason reason) {
+    if (reason instanceof WaitReason.OverQuota over && over.adds() > over.quota().limit()) {
+      return Optional.of(new Refusal.LargerThanQuota(over.quota(), over.party(), over.adds()));
+    }
     if (reason instanceof WaitReason.OutsideQueueLimit outside) {
       return Optional.of(outside.limit());
     }
@@ -200,7 +222,7 @@ public final class Admission {
   private Admitted enter(Applicant applicant, Queue queue, List<String> route)
       throws RefusedException {
     Optional<Refusal> denial =
-        Access.denial(applicant.job(), applicant.submitter(), queue, !route.isEmpty());
+        Access.denial(applicant.job(), applicant.submitter(), site, queue, !route.isEmpty());
     if (denial.isPresent()) {
       throw new RefusedException(denial.get());
     }
@@ -211,7 +233,25 @@ public final class Admission {
     checkRoom(applicant, queue);
     JobRequest job =
         queue.routes() ? applicant.job() : checkFit(applicant.job(), queue, outsideBounds);
+    checkQuotas(applicant, job, queue);
     return new Admitted(job, route.isEmpty() ? queue.name() : route.get(0), List.of(queue.name()));
+  }
+
+  private void checkQuotas(Applicant applicant, JobRequest job, Queue queue)
+      throws RefusedException {
+    if (!site.has(Policy.QUOTAS)) {
+      return;
+    }
+    Standing standing =
+        Standing.of(job, applicant.submitter().map(Submitter::account), queue.name(), site);
+    Optional<Refusal.LargerThanQuota> refusal =
+        quotas
+            .tooLarge(standing, Extent.asked(job))
+            .filter(tooLarge -> site.is(Placing.OVER_QUOTA_REFUSED))
+            .or(() -> quotas.tooMany(standing, applicant.jobs(), applicant.census()::unfinished));
+    if (refusal.isPresent()) {
+      throw new RefusedException(refusal.get());
+    }
   }
 
   /** Returns whether the job is outside the bounds, at a site that lets such jobs wait. */

@@ -40,7 +40,7 @@ final class Feasibility {
 
   Feasibility(SiteIndex site) {
     this.site = site;
-    idle = new Ledger(site);
+    idle = site.idle();
   }
 
   Trial of(JobRequest job, SiteIndex.Pool pool, boolean wholeNodes) throws RefusedException {

@@ -8,10 +8,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.qferry.engine.scheduler.Event;
+import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.engine.store.JobStore;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.NodeStatus;
+import org.qferry.model.cluster.Schedule;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Account;
@@ -28,6 +30,7 @@ import org.qferry.model.job.Submitter;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.site.Site;
+import org.qferry.model.why.Explanation;
 
 /** Runs jobs on this machine. This class decides who may ask for what; {@link Engine} does it. */
 public final class BuiltInCluster implements Cluster, AutoCloseable {
@@ -103,6 +106,16 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
     return engine.ask((scheduler, now) -> scheduler.nodes());
   }
 
+  @Override
+  public Explanation explain(JobId id) throws RefusedException {
+    return engine.ask((scheduler, now) -> scheduler.explain(id, now));
+  }
+
+  @Override
+  public Schedule schedule() {
+    return engine.ask(Scheduler::schedule);
+  }
+
   public boolean hasUnfinishedJobs() {
     return engine.ask((scheduler, now) -> scheduler.hasUnfinishedJobs());
   }
@@ -132,6 +145,11 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
 
   @Override
   public void change(Account caller, JobId id, Change change) throws RefusedException {
+    if (change instanceof Change.Swap swap
+        && !isOperator(caller)
+        && !jobs(swap.other()).stream().allMatch(job -> Rights.allow(caller, job, change))) {
+      throw new RefusedException(new Refusal.NotPermitted(swap.other()));
+    }
     engine.change(
         caller, id, change, job -> isOperator(caller) || Rights.allow(caller, job, change));
   }

@@ -26,6 +26,11 @@ final class Rights {
       return Collections.disjoint(
           release.holds(), job.holds().stream().filter(hold -> hold != Job.Hold.USER).toList());
     }
+    if (change instanceof Change.RunNow || change instanceof Change.SetPriority) {
+      return false;
+    } else if (change instanceof Change.Reorder reorder) {
+      return reorder.amongOwn();
+    }
     return !(change instanceof Change.Alter alter && lengthens(alter, job));
   }
 

@@ -9,6 +9,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.qferry.model.quantity.Memory;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
@@ -23,6 +25,9 @@ public final class SiteIndex {
   private final Map<String, Machine> byName = new HashMap<>();
   private final Map<String, Pool> pools = new HashMap<>();
   private final BitSet up = new BitSet();
+  private final long cpus;
+  private final long megabytes;
+  private @Nullable Ledger idle;
 
   /**
    * A queue with its nodes.
@@ -45,6 +50,12 @@ public final class SiteIndex {
       byName.put(node.name(), machine);
       up.set(machine.index(), node.state() == Node.State.UP);
     }
+    cpus = machines.stream().mapToLong(Machine::cpus).sum();
+    megabytes =
+        site.nodes().stream()
+            .flatMap(node -> node.get(Node.MEMORY).stream())
+            .mapToLong(Memory::megabytes)
+            .sum();
     site.queues().forEach(queue -> pools.put(queue.name(), poolOf(queue)));
   }
 
@@ -96,5 +107,22 @@ public final class SiteIndex {
   /** How many of a licence or other cluster-wide resource there are, if it is one. */
   public Optional<Long> clusterWide(String resource) {
     return site.get(Site.COUNTED).map(counted -> counted.get(resource));
+  }
+
+  public long cpus() {
+    return cpus;
+  }
+
+  /** Of the nodes that declare their memory. */
+  public long megabytes() {
+    return megabytes;
+  }
+
+  /** The site with nothing running. Callers only read it. */
+  public Ledger idle() {
+    if (idle == null) {
+      idle = new Ledger(this);
+    }
+    return idle;
   }
 }

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.qferry.engine.capacity.Ledger;
+import org.qferry.engine.placement.Placer;
 import org.qferry.model.job.JobId;
 import org.qferry.model.request.Limits;
 import org.qferry.model.site.Placing;
@@ -21,7 +22,7 @@ import org.qferry.model.site.Placing;
  * out only once some job could use the room, which on a full cluster is seldom.
  */
 final class Backfill {
-  private final Ledger ledger;
+  private final Occupancy occupancy;
   private final BitSet up;
   private final Optional<Duration> window;
   private final int depth;
@@ -30,7 +31,8 @@ final class Backfill {
   private final Set<List<Object>> noRoomFor = new HashSet<>();
 
   Backfill(Occupancy occupancy) {
-    ledger = occupancy.ledger();
+    this.occupancy = occupancy;
+    Ledger ledger = occupancy.ledger();
     up = ledger.site().up();
     window = ledger.site().site().get(Placing.BACKFILL_WINDOW);
     depth = ledger.site().site().get(Placing.BACKFILL_DEPTH).orElse(Integer.MAX_VALUE);
@@ -39,11 +41,11 @@ final class Backfill {
 
   /** Tickets must come in their order. One that does not start is protected from the later ones. */
   Optional<Start> consider(Ticket ticket, Instant now) {
-    if (ticket.lackingLicence(ledger).isPresent()) {
+    if (occupancy.barrier(ticket, false).isPresent()) {
       return Optional.empty();
     }
     Optional<Start> start = hasRoom(ticket) ? startAround(ticket, now) : Optional.empty();
-    if (start.isEmpty()) {
+    if (start.isEmpty() && occupancy.barrier(ticket, true).isEmpty()) {
       passOver(ticket);
     }
     return start;
@@ -59,12 +61,14 @@ final class Backfill {
   }
 
   private boolean hasRoom(Ticket ticket) {
+    Ledger ledger = occupancy.ledger();
     if (ticket.demand().manner().jobsPerCore() == 1
         && ledger.idleCpus() < ticket.demand().fewestCpus()) {
       return false;
     }
     List<Object> kind = List.of(ticket.demand(), ticket.user());
-    if (!noRoomFor.contains(kind) && ticket.placer().place(ledger, up).isPresent()) {
+    if (!noRoomFor.contains(kind)
+        && new Placer(ticket.demand(), ticket.user()).place(ledger, up).isPresent()) {
       return true;
     }
     noRoomFor.add(kind);
@@ -85,11 +89,9 @@ final class Backfill {
   Optional<Start> startAround(Ticket ticket, Instant now) {
     Reservations promised = reserved(now);
     // A job with no limit must not slip in before another's start just because both count a year.
-    Instant end =
-        ticket.timeLimit(now).isPresent() ? Ticket.end(now, ticket.timeLimit(now)) : Instant.MAX;
-    return ticket
-        .placer()
-        .place(ledger, promised.unreserved(now, end))
+    Instant end = ticket.timeLimit(now).isPresent() ? ticket.end(now) : Instant.MAX;
+    return occupancy
+        .place(ticket, promised.unreserved(now, end), now)
         .map(allocation -> new Start(ticket, allocation, ticket.timeLimit(now)))
         .or(
             () ->
@@ -102,9 +104,8 @@ final class Backfill {
   /** A job that would accept less time gets all that there is before its nodes are wanted. */
   private Optional<Start> startShortened(
       Reservations promised, Ticket ticket, Duration least, Instant now) {
-    return ticket
-        .placer()
-        .place(ledger, promised.unreserved(now, Ticket.end(now, Optional.of(least))))
+    return occupancy
+        .place(ticket, promised.unreserved(now, Ticket.end(now, Optional.of(least))), now)
         .map(
             allocation -> {
               Optional<Duration> gap =

@@ -1,39 +1,128 @@
 package org.qferry.engine.dispatch;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.qferry.engine.capacity.Ledger;
+import org.qferry.engine.capacity.Machine;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.capacity.Tenant;
+import org.qferry.engine.demand.Demand;
+import org.qferry.engine.demand.Manner;
+import org.qferry.engine.placement.Placer;
+import org.qferry.engine.policy.Extent;
+import org.qferry.engine.policy.Priorities;
+import org.qferry.engine.policy.Standing;
+import org.qferry.model.cluster.Schedule;
+import org.qferry.model.job.Forecast;
+import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
+import org.qferry.model.job.Refusal;
 import org.qferry.model.job.Run;
 import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.JobRequest;
 import org.qferry.model.site.Placing;
+import org.qferry.model.site.Queue;
 
 /** Holds the jobs that are ready and those that run, and moves jobs from the one to the other. */
 public final class Dispatcher {
-
+  private final SiteIndex site;
   private final Placing.Passing passing;
+  private final boolean prioritises;
   private final Lines lines;
   private final Occupancy occupancy;
   private final IdentityHashMap<Ticket, WaitReason> reasons = new IdentityHashMap<>();
+  private Priorities priorities;
   private Pass pass;
-  private boolean passIsStale;
+  private boolean passIsStale = true;
+
+  /** When a reservation next ends, which the present pass does not see beyond. */
+  private Optional<Instant> reopening = Optional.empty();
 
   public Dispatcher(SiteIndex site) {
-
+    this.site = site;
     passing = site.site().get(Placing.PASSING).orElse(Placing.Passing.BACKFILL);
+    prioritises = Priorities.reorder(site.site());
     lines = new Lines(passing);
     occupancy = new Occupancy(site);
+    priorities = new Priorities(site, Map.of(), Instant.EPOCH);
     pass = new Pass(lines, occupancy, passing);
   }
 
   /** What is held now. Callers only read it. */
   public Ledger ledger() {
     return occupancy.ledger();
+  }
+
+  public Stream<JobId> running() {
+    return occupancy.jobs();
+  }
+
+  public Ticket ticket(Claimant who, int choice, Demand demand, JobRequest request) {
+    Queue queue = demand.pool().queue();
+    Standing standing = Standing.of(request, who.owner(), queue.name(), site.site());
+    double priority = prioritises ? priorities.of(request, standing, who.submitted()).value() : 0;
+    return new Ticket(
+        who.job(),
+        queue.get(Queue.TIER).orElse(1),
+        who.priority().isPresent() ? Priorities.ofManager(who.priority().getAsLong()) : priority,
+        who.rank(),
+        choice,
+        standing,
+        occupancy.quotas().holdFor(standing)
+            || !occupancy.bookings().isEmpty()
+            || occupancy.shares().divide(queue.name()),
+        demand,
+        request);
+  }
+
+  /** What rules a ticket out for as long as the site's quotas and reservations stand. */
+  public Optional<WaitReason> barred(Ticket ticket, Instant now) {
+    if (!ticket.policed()) {
+      return Optional.empty();
+    }
+    Optional<Refusal.LargerThanQuota> quota =
+        occupancy.quotas().tooLarge(ticket.standing(), Extent.asked(ticket.request()));
+    if (quota.isPresent()) {
+      return Optional.of(
+          new WaitReason.OverQuota(
+              quota.get().quota(), quota.get().party(), 0, quota.get().asked()));
+    }
+    BitSet kept = ticket.demand().eligible();
+    BitSet nodes = site.up();
+    occupancy
+        .bookings()
+        .keepOutForGood(nodes, ticket.standing(), now, Duration.between(now, ticket.end(now)));
+    kept.andNot(nodes);
+    return kept.isEmpty()
+            || new Placer(ticket.demand(), ticket.user()).fitsOnPaper(site.idle(), nodes)
+        ? Optional.empty()
+        : Optional.of(
+            new WaitReason.NodesUnavailable(site.machines(kept).map(Machine::name).toList()));
+  }
+
+  /**
+   * Priorities drift, and working them all out again costs time in proportion to the queue. So they
+   * stand for a minute, or longer when many jobs are ready.
+   */
+  public boolean prioritiesAreStale(Instant now) {
+    return prioritises
+        && !now.isBefore(priorities.at().plusMillis(Math.max(60_000, 50L * lines.jobs().size())));
+  }
+
+  /** Returns the jobs that were ready, which must now be given new tickets. */
+  public List<JobId> reprioritise(Priorities fresh) {
+    priorities = fresh;
+    List<JobId> ready = lines.jobs().stream().sorted().toList();
+    ready.forEach(this::withdraw);
+    return ready;
   }
 
   public void enqueue(JobId job, List<Ticket> tickets) {
@@ -47,19 +136,23 @@ public final class Dispatcher {
     lines.remove(job);
   }
 
-  /** None unless the job is ready. */
-  public List<Ticket> tickets(JobId job) {
-    return lines.of(job);
+  public boolean isReady(JobId job) {
+    return !lines.of(job).isEmpty();
   }
 
-  /** Takes in a job that was started earlier. */
-  public void occupy(Tenant tenant, Run run) {
-    occupancy.take(tenant, run.allocation(), run.started(), run.timeLimit());
-    passIsStale = true;
-  }
-
-  public void retime(JobId job, Run run) {
-    occupancy.retime(job, run.started(), run.timeLimit());
+  /** Takes in a job that is already running. */
+  public void occupy(Job job) {
+    Run run = job.run().orElseThrow();
+    Tenant.Claim claim =
+        Manner.claim(job.request(), site.pool(run.queue()).map(SiteIndex.Pool::queue));
+    occupancy.take(
+        job.id(),
+        job.request(),
+        Standing.of(job, site.site()),
+        claim,
+        run.allocation(),
+        run.started(),
+        run.timeLimit());
     passIsStale = true;
   }
 
@@ -68,11 +161,17 @@ public final class Dispatcher {
     passIsStale = true;
   }
 
+  /** When a job could start with no event to tell of it. */
+  public Optional<Instant> nextWakeUp() {
+    return reopening.filter(at -> !lines.jobs().isEmpty());
+  }
+
   /** Starts one job, if any can start. Call it until none does. */
   public Optional<Start> startNext(Instant now) {
-    if (passIsStale) {
+    if (passIsStale || reopening.filter(at -> !at.isAfter(now)).isPresent()) {
       pass = new Pass(lines, occupancy, passing);
       passIsStale = false;
+      reopening = occupancy.bookings().nextEnd(now);
       reasons.clear();
     }
     Optional<Start> inTurn = pass.nextInTurn(now);
@@ -81,20 +180,44 @@ public final class Dispatcher {
     return start;
   }
 
+  /** Starts a job wherever there is room, whatever its turn, the quotas and the reservations. */
+  public Optional<Start> force(Ticket ticket, Instant now) {
+    Optional<Start> start =
+        new Placer(ticket.demand(), ticket.user())
+            .place(ledger(), site.up())
+            .filter(
+                found ->
+                    found.clusterWide().entrySet().stream()
+                        .allMatch(wanted -> ledger().free(wanted.getKey()) >= wanted.getValue()))
+            .map(found -> new Start(ticket, found, ticket.timeLimit(now)));
+    start.ifPresent(found -> take(found, false, now));
+    passIsStale = true;
+    return start;
+  }
+
   private void take(Start start, boolean inTurn, Instant now) {
     Ticket ticket = start.ticket();
     // If the job has been holding others up, here or in another of its queues, they get a new turn.
     passIsStale =
-        lines.of(ticket.job()).stream()
-            .anyMatch(
-                own ->
-                    own.choice() == ticket.choice()
-                        ? !inTurn && lines.isHead(own)
-                        : pass.isPast(own));
+        occupancy.shares().divide(ticket.queue())
+            || lines.of(ticket.job()).stream()
+                .anyMatch(
+                    own ->
+                        own.choice() == ticket.choice()
+                            ? !inTurn && lines.isHead(own)
+                            : pass.isPast(own));
+    // It may also have used up the licence or quota of a job that holds others up.
+    passIsStale |=
+        pass.isHeldUp() && (ticket.policed() || !start.allocation().clusterWide().isEmpty());
     lines.remove(ticket.job());
-    Tenant tenant =
-        new Tenant(ticket.job(), ticket.user(), ticket.queue(), ticket.demand().manner().claim());
-    occupancy.take(tenant, start.allocation(), now, start.timeLimit());
+    occupancy.take(
+        ticket.job(),
+        ticket.request(),
+        ticket.standing(),
+        ticket.demand().manner().claim(),
+        start.allocation(),
+        now,
+        start.timeLimit());
     pass.started(ticket.job());
     reasons.clear();
   }
@@ -110,18 +233,55 @@ public final class Dispatcher {
   }
 
   private WaitReason reason(Ticket ticket) {
-    Optional<String> licence = ticket.lackingLicence(ledger());
-    if (licence.isPresent()) {
-      return new WaitReason.CountedInUse(licence.get());
-    }
     Ticket like = passing == Placing.Passing.ALWAYS ? lines.headOf(ticket) : ticket;
-    return pass.turnOf(like)
-        .map(allowed -> reasons.computeIfAbsent(like, t -> Shortages.of(t, ledger(), allowed)))
+    return barrier(ticket)
+        .or(
+            () ->
+                pass.turnOf(like)
+                    .map(
+                        allowed ->
+                            reasons.computeIfAbsent(
+                                like, t -> Shortages.of(t, occupancy, allowed))))
         .orElseGet(WaitReason.BehindOthers::new);
+  }
+
+  /** The licence or quota that a ticket waits for. */
+  public Optional<WaitReason> barrier(Ticket ticket) {
+    return occupancy
+        .barrier(ticket, false)
+        .or(() -> occupancy.barrier(ticket, passing == Placing.Passing.BACKFILL));
   }
 
   /** Looks ahead from a ticket's place in the order. The ticket need not be in line. */
   public Preview preview(Ticket ticket, Instant now) {
     return new Preview(ticket, lines, occupancy, passing, pass.blockersAheadOf(ticket), now);
+  }
+
+  /** The ready jobs that only lack room, in order, each with the start that backfill protects. */
+  public List<Schedule.Entry> lineUp(Function<Ticket, Schedule.Priority> priority, Instant now) {
+    List<Ticket> tickets =
+        lines.all().stream().filter(ticket -> occupancy.barrier(ticket, false).isEmpty()).toList();
+    Backfill plan = new Backfill(occupancy);
+    tickets.stream()
+        .limit(passing == Placing.Passing.BACKFILL ? Pass.candidates(site) : 0)
+        .forEach(plan::passOver);
+    IdentityHashMap<Ticket, Forecast> promised = new IdentityHashMap<>();
+    plan.reserved(now)
+        .all()
+        .forEach(
+            r ->
+                promised.put(
+                    r.ticket(),
+                    new Forecast(r.ticket().queue(), r.allocation(), Optional.of(r.from()))));
+    return tickets.stream()
+        .map(
+            t ->
+                new Schedule.Entry(
+                    t.job(), t.queue(), priority.apply(t), Optional.ofNullable(promised.get(t))))
+        .toList();
+  }
+
+  public List<Schedule.Window> reservations(Instant now) {
+    return occupancy.bookings().windows(now);
   }
 }

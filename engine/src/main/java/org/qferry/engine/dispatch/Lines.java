@@ -1,14 +1,18 @@
 package org.qferry.engine.dispatch;
 
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.engine.demand.Demand;
 import org.qferry.model.job.JobId;
+import org.qferry.model.request.Limits;
 import org.qferry.model.site.Placing;
 
 /**
@@ -29,9 +33,12 @@ final class Lines {
   /** Where any job may pass, only a job just like it shows that one cannot start. */
   private List<Object> lineOf(Ticket ticket) {
     Demand demand = ticket.demand();
+    Object party =
+        ticket.policed() ? ticket.standing() : anyMayPass ? ticket.user() : ticket.queue();
+    Object length = ticket.policed() && anyMayPass ? ticket.request().get(Limits.WALLTIME) : "";
     return anyMayPass
-        ? List.of(demand, ticket.user())
-        : List.of(ticket.queue(), demand.clusterWide(), ticket.namedNodes());
+        ? List.of(party, demand, length)
+        : List.of(party, demand.clusterWide(), ticket.namedNodes());
   }
 
   void add(JobId job, List<Ticket> tickets) {
@@ -67,6 +74,18 @@ final class Lines {
 
   List<Ticket> of(JobId job) {
     return byJob.getOrDefault(job, List.of());
+  }
+
+  Set<JobId> jobs() {
+    return byJob.keySet();
+  }
+
+  Collection<Ticket> all() {
+    return all;
+  }
+
+  Stream<Ticket> headsIn(String queue) {
+    return heads.stream().filter(head -> head.queue().equals(queue));
   }
 
   boolean isHead(Ticket ticket) {

@@ -3,13 +3,13 @@ package org.qferry.engine.dispatch;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.model.job.Allocation;
 import org.qferry.model.job.JobId;
@@ -23,7 +23,7 @@ final class Pass {
   private static final int BACKFILL_CANDIDATES = 500;
 
   private final Lines lines;
-  private final Ledger ledger;
+  private final Occupancy occupancy;
   private final Placing.Passing passing;
   private final Backfill backfill;
 
@@ -39,6 +39,9 @@ final class Pass {
   /** For each ticket whose turn came in vain, the nodes that it was allowed. */
   private final IdentityHashMap<Ticket, BitSet> tried = new IdentityHashMap<>();
 
+  /** The queues whose slots have been offered by shares. */
+  private final Set<String> divided = new HashSet<>();
+
   private @Nullable Ticket lastHead;
   private @Nullable Ticket lastCandidate;
   private int candidatesLeft;
@@ -46,10 +49,11 @@ final class Pass {
   Pass(Lines lines, Occupancy occupancy, Placing.Passing passing) {
     this.lines = lines;
     this.passing = passing;
-    ledger = occupancy.ledger();
-    open = ledger.site().up();
+    this.occupancy = occupancy;
+    SiteIndex site = occupancy.ledger().site();
+    open = site.up();
     backfill = new Backfill(occupancy);
-    candidatesLeft = passing == Placing.Passing.BACKFILL ? candidates(ledger.site()) : 0;
+    candidatesLeft = passing == Placing.Passing.BACKFILL ? candidates(site) : 0;
   }
 
   static int candidates(SiteIndex site) {
@@ -59,7 +63,8 @@ final class Pass {
   /** Whether the ticket's coming or going would change what this pass has already decided. */
   boolean isPast(Ticket ticket) {
     return isAtOrBefore(ticket, lastCandidate)
-        || (lines.isHead(ticket) && isAtOrBefore(ticket, lastHead));
+        || (lines.isHead(ticket)
+            && (isAtOrBefore(ticket, lastHead) || divided.contains(ticket.queue())));
   }
 
   private static boolean isAtOrBefore(Ticket ticket, @Nullable Ticket last) {
@@ -70,18 +75,44 @@ final class Pass {
   Optional<Start> nextInTurn(Instant now) {
     for (Ticket head = lines.headAfter(lastHead); head != null; head = lines.headAfter(head)) {
       lastHead = head;
-      if (heldUp.contains(head.queue()) || head.lackingLicence(ledger).isPresent()) {
-        continue;
-      }
-      Optional<Allocation> allocation = head.placer().place(ledger, open);
-      if (allocation.isPresent()) {
-        return Optional.of(new Start(head, allocation.get(), head.timeLimit(now)));
-      }
-      if (passing != Placing.Passing.ALWAYS) {
-        block(head);
+      Optional<Start> start =
+          occupancy.shares().divide(head.queue()) ? byShares(head.queue(), now) : turn(head, now);
+      if (start.isPresent()) {
+        return start;
       }
     }
     return Optional.empty();
+  }
+
+  /** In a queue that is divided by shares, whoever holds least for his share has the first turn. */
+  private Optional<Start> byShares(String queue, Instant now) {
+    if (!divided.add(queue)) {
+      return Optional.empty();
+    }
+    return lines
+        .headsIn(queue)
+        .sorted(Comparator.comparingDouble(head -> occupancy.shares().load(head.standing())))
+        .flatMap(head -> turn(head, now).stream())
+        .findFirst();
+  }
+
+  /**
+   * A job over a soft limit has no turn where backfill can give it what would otherwise lie idle.
+   */
+  private Optional<Start> turn(Ticket head, Instant now) {
+    if (heldUp.contains(head.queue())
+        || occupancy.barrier(head, passing == Placing.Passing.BACKFILL).isPresent()) {
+      return Optional.empty();
+    }
+    Optional<Allocation> allocation = occupancy.place(head, open, now);
+    if (allocation.isEmpty() && passing != Placing.Passing.ALWAYS) {
+      block(head);
+    }
+    return allocation.map(found -> new Start(head, found, head.timeLimit(now)));
+  }
+
+  boolean isHeldUp() {
+    return !blockers.isEmpty();
   }
 
   /** It closes its queue's nodes to all later jobs, or only its own if it names them all. */

@@ -40,7 +40,7 @@ public final class Preview {
     for (;
         ahead != null && Ticket.ORDER.compare(ahead, place) < 0 && left > 0;
         ahead = lines.ticketAfter(ahead)) {
-      if (!ahead.job().equals(place.job()) && ahead.lackingLicence(occupancy.ledger()).isEmpty()) {
+      if (!ahead.job().equals(place.job()) && occupancy.barrier(ahead, true).isEmpty()) {
         plan.passOver(ahead);
       }
       left--;
@@ -58,14 +58,21 @@ public final class Preview {
         .toList();
   }
 
+  /** The ticket's nodes that the site's reservations would keep from it, were it to start now. */
+  public BitSet booked(Ticket ticket) {
+    BitSet nodes = ticket.demand().eligible();
+    nodes.andNot(occupancy.unbooked(ticket.demand().eligible(), ticket, now, ticket.end(now)));
+    return nodes;
+  }
+
   public boolean startsNow(Ticket ticket) {
     Ledger ledger = occupancy.ledger();
-    if (ticket.lackingLicence(ledger).isPresent()) {
+    if (occupancy.barrier(ticket, false).isPresent()) {
       return false;
     }
     BitSet open = ledger.site().up();
     blockers.forEach(other -> open.andNot(other.closes()));
-    return ticket.placer().place(ledger, open).isPresent()
+    return occupancy.place(ticket, open, now).isPresent()
         || (passing == Placing.Passing.BACKFILL
             && complete
             && plan.startAround(ticket, now).isPresent());
@@ -74,7 +81,7 @@ public final class Preview {
   /** Empty if no end of a job would make room for it. */
   public Optional<Forecast> forecast(Ticket ticket) {
     Reservations promised = plan.reserved(now);
-    boolean foreseeable = complete && ticket.lackingLicence(occupancy.ledger()).isEmpty();
+    boolean foreseeable = complete && occupancy.barrier(ticket, false).isEmpty();
     Instant unknowable = occupancy.firstUnlimitedEnd().orElseGet(() -> now.plus(Ticket.FOR_EVER));
     // Without backfill, its turn comes only when those ahead of it have started.
     Instant turn =

@@ -1,5 +1,6 @@
 package org.qferry.engine.dispatch;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -85,11 +86,12 @@ final class Reservations {
     open.stream().forEach(node -> useful.set(node, isUseful(ticket, future.node(node))));
     int next = 0;
     boolean changed = true;
+    Instant lastEvent = now;
     for (Instant at = now; !at.isAfter(horizon); ) {
       Optional<Reservation> found =
           changed ? attempt(ticket, future, useful, at) : Optional.empty();
       Timeline.Step step = line.step(next);
-      Instant reservationEnd = ends.higher(at);
+      Instant reservationEnd = nextEnd(at, lastEvent);
       if (found.isPresent() || (step == null && reservationEnd == null)) {
         return found;
       }
@@ -98,6 +100,7 @@ final class Reservations {
           step == null ? Instant.MAX : Collections.max(List.of(step.at(), now.plusSeconds(1)));
       changed = reservationEnd != null && !reservationEnd.isAfter(jobEnd);
       at = changed ? Objects.requireNonNull(reservationEnd) : jobEnd;
+      lastEvent = !changed || ends.contains(at) ? at : lastEvent;
       for (; step != null && !step.at().isAfter(at); step = line.step(++next)) {
         for (NodeUse node : step.nodes()) {
           future.put(node);
@@ -111,8 +114,21 @@ final class Reservations {
     return Optional.empty();
   }
 
+  /**
+   * Of these or of the site's own. Those repeat, so a week after all else they have nothing new.
+   */
+  private @Nullable Instant nextEnd(Instant after, Instant lastEvent) {
+    Optional<Instant> ofSite =
+        occupancy
+            .bookings()
+            .nextEnd(after)
+            .filter(end -> !after.isAfter(lastEvent.plus(Duration.ofDays(7))));
+    Instant own = ends.higher(after);
+    return ofSite.filter(end -> own == null || end.isBefore(own)).orElse(own);
+  }
+
   private boolean isUseful(Ticket ticket, NodeUse node) {
-    Placer placer = ticket.placer();
+    Placer placer = new Placer(ticket.demand(), ticket.user());
     for (Part part : ticket.demand().parts()) {
       if (placer.fit(site, part, node) instanceof Offer) {
         return true;
@@ -126,13 +142,12 @@ final class Reservations {
     if (useful.cardinality() < fewestNodes) {
       return Optional.empty();
     }
-    Instant end = Ticket.end(at, ticket.timeLimit(at));
-    BitSet nodes = unreserved(at, end);
+    Instant end = ticket.end(at);
+    BitSet nodes = occupancy.unbooked(unreserved(at, end), ticket, at, end);
     nodes.and(useful);
     return nodes.cardinality() < fewestNodes
         ? Optional.empty()
-        : ticket
-            .placer()
+        : new Placer(ticket.demand(), ticket.user())
             .place(future, nodes)
             .map(found -> new Reservation(ticket, at, end, found, nodesOf(found)));
   }

@@ -2,25 +2,41 @@ package org.qferry.engine.dispatch;
 
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.Optional;
 import org.qferry.engine.admission.Survey;
 import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.capacity.Machine;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.placement.Fit;
 import org.qferry.engine.placement.Offer;
+import org.qferry.engine.placement.Placer;
 import org.qferry.model.job.WaitReason;
 
 /** Names what a job was short of when its turn came. */
 final class Shortages {
-  static WaitReason of(Ticket ticket, Ledger ledger, BitSet allowed) {
+  static WaitReason of(Ticket ticket, Occupancy occupancy, BitSet allowed) {
+    Ledger ledger = occupancy.ledger();
+    Placer unlimited = new Placer(ticket.demand(), ticket.user());
     SiteIndex site = ledger.site();
     BitSet nodes = ticket.demand().eligible();
     nodes.and(site.up());
     BitSet closed = (BitSet) nodes.clone();
     closed.andNot(allowed);
     nodes.and(allowed);
-    if (!closed.isEmpty() && ticket.placer().place(new Ledger(site), nodes).isEmpty()) {
+    if (!closed.isEmpty() && !unlimited.fitsOnPaper(site.idle(), nodes)) {
       return new WaitReason.NodesUnavailable(site.machines(closed).map(Machine::name).toList());
+    }
+    if (ticket.policed() && unlimited.place(ledger, nodes).isPresent()) {
+      Optional<WaitReason.OverQuota> quota =
+          nodes.stream()
+              .boxed()
+              .flatMap(
+                  node ->
+                      occupancy.quotas().inTheWayOn(ticket.standing(), ledger.node(node)).stream())
+              .findFirst();
+      if (quota.isPresent()) {
+        return quota.get();
+      }
     }
     Survey survey = Survey.of(ticket.request(), ticket.demand(), ticket.user(), ledger, nodes);
     Fit.Lack lack =

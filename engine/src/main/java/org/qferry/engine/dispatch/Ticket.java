@@ -4,33 +4,37 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.Map;
 import java.util.Optional;
-import org.qferry.engine.admission.Prospect;
-import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.demand.Demand;
 import org.qferry.engine.demand.Part;
-import org.qferry.engine.placement.Placer;
+import org.qferry.engine.policy.Standing;
 import org.qferry.model.job.JobId;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
-import org.qferry.model.site.Queue;
 
 /**
  * A ready job's place in one queue. A job has one for each queue that it may run in.
  *
  * @param choice which of the job's queues this is; 0 is tried first
  * @param request with the queue's defaults
+ * @param policed quotas or reservations may treat it unlike the other jobs of its queue
  */
 public record Ticket(
-    JobId job, long rank, int choice, String user, Demand demand, JobRequest request, int tier) {
-  /**
-   * The order in which jobs are served. A priority formula belongs between the tier and the rank.
-   */
+    JobId job,
+    int tier,
+    double priority,
+    long rank,
+    int choice,
+    Standing standing,
+    boolean policed,
+    Demand demand,
+    JobRequest request) {
+  /** The order in which jobs are served. */
   static final Comparator<Ticket> ORDER =
       (a, b) -> {
         int order = Integer.compare(b.tier, a.tier);
+        order = order != 0 ? order : Double.compare(b.priority, a.priority);
         order = order != 0 ? order : Long.compare(a.rank, b.rank);
         order = order != 0 ? order : a.job.compareTo(b.job);
         return order != 0 ? order : Integer.compare(a.choice, b.choice);
@@ -39,13 +43,12 @@ public record Ticket(
   /** What a plan assumes of a job with no time limit. */
   static final Duration FOR_EVER = Duration.ofDays(365);
 
-  public static Ticket of(JobId job, long rank, int choice, String user, Prospect.Open open) {
-    int tier = open.demand().pool().queue().get(Queue.TIER).orElse(1);
-    return new Ticket(job, rank, choice, user, open.demand(), open.request(), tier);
-  }
-
   public String queue() {
     return demand.pool().name();
+  }
+
+  public String user() {
+    return standing.user();
   }
 
   /** The nodes that it requires, if they are as many as it needs; otherwise none. */
@@ -58,10 +61,6 @@ public record Ticket(
   /** The nodes that later jobs may not take out of turn while this one waits for room. */
   BitSet closes() {
     return namedNodes().isEmpty() ? demand.pool().nodes() : namedNodes();
-  }
-
-  Placer placer() {
-    return new Placer(demand, user);
   }
 
   Optional<Duration> timeLimit(Instant start) {
@@ -78,18 +77,12 @@ public record Ticket(
         .or(() -> walltime);
   }
 
-  /** When a job that starts then must be over. */
-  static Instant end(Instant start, Optional<Duration> timeLimit) {
-    return start.plus(timeLimit.filter(limit -> limit.compareTo(FOR_EVER) < 0).orElse(FOR_EVER));
+  /** When it must be over, if it starts then. */
+  Instant end(Instant start) {
+    return end(start, timeLimit(start));
   }
 
-  /** The first licence that it needs more of than is free. */
-  public Optional<String> lackingLicence(Ledger ledger) {
-    for (Map.Entry<String, Long> wanted : demand.clusterWide().entrySet()) {
-      if (ledger.free(wanted.getKey()) < wanted.getValue()) {
-        return Optional.of(wanted.getKey());
-      }
-    }
-    return Optional.empty();
+  static Instant end(Instant start, Optional<Duration> timeLimit) {
+    return start.plus(timeLimit.filter(limit -> limit.compareTo(FOR_EVER) < 0).orElse(FOR_EVER));
   }
 }

@@ -108,6 +108,8 @@ public final class Family {
   void amend(Submission amended) {
     submission = amended;
     jobs.replaceAll(
-        (id, job) -> new Job(id, amended, job.state(), job.holds(), job.rank(), job.starts()));
+        (id, job) ->
+            new Job(
+                id, amended, job.state(), job.holds(), job.rank(), job.starts(), job.priority()));
   }
 }

@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.qferry.engine.admission.Admission;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
@@ -62,6 +63,15 @@ public final class JobTable implements Admission.Census {
     return unfinishedIn.getOrDefault(new Seat(queue, user), 0);
   }
 
+  @Override
+  public long unfinished(Predicate<Job> test) {
+    return families.values().stream()
+        .filter(family -> !family.isFinished())
+        .flatMap(family -> family.jobs().stream())
+        .filter(job -> !job.isFinished() && test.test(job))
+        .count();
+  }
+
   /** Adds a job, or replaces the one with its id. */
   public void put(Job job) {
     Family family =
@@ -69,13 +79,14 @@ public final class JobTable implements Admission.Census {
     Job before = family.put(job);
     if (before != null) {
       count(before, -1);
+      before.run().ifPresent(run -> byOwnNumber.remove(run.ownNumber()));
     }
     count(job, 1);
     job.run()
         .map(Run::ownNumber)
         .filter(own -> own != family.number())
         .ifPresent(own -> byOwnNumber.put(own, job.id()));
-    if (before == null || job.isFinished()) {
+    if (before == null || job.isFinished() != before.isFinished()) {
       index(family);
     }
   }

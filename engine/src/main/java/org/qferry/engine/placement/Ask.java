@@ -12,7 +12,14 @@ import org.qferry.engine.demand.Size;
  * @param crowding a core counts as free if at most so many jobs hold it
  * @param bound only cores next to its GPUs will do
  */
-record Ask(SiteIndex site, Demand demand, Part part, String user, int crowding, boolean bound) {
+record Ask(
+    SiteIndex site,
+    Demand demand,
+    Part part,
+    String user,
+    Allowance allowance,
+    int crowding,
+    boolean bound) {
   /** It is known beforehand how many tasks each of its nodes gets. */
   boolean knowsTasksPerNode() {
     boolean oneNode = size().counted() && size().nodes().max() == 1;

@@ -28,7 +28,7 @@ final class CorePicker {
   /** How many cores the job gets in each socket. */
   static int[] pick(Ask ask, Offer offer, int tasks, int cores) {
     return ask.manner().allCores()
-        ? offer.cores.clone()
+        ? offer.node.coresWithAtMost(offer.crowding)
         : new CorePicker(ask, offer, cores).pick(tasks);
   }
 

@@ -85,7 +85,7 @@ final class Offering {
       return new Fit.Shortfall(Fit.Lack.IDLENESS, 0, node.holdings().size());
     }
     dropPartlyUsedSockets();
-    keepWithinQueueLimit();
+    keepWithinLimits();
     Fit.Shortfall shortfall = countTasks(Fit.Lack.CPUS);
     shortfall = shortfall != null ? shortfall : requireSocketShape();
     shortfall = shortfall != null ? shortfall : limitByGpus();
@@ -100,9 +100,14 @@ final class Offering {
     }
   }
 
-  private void keepWithinQueueLimit() {
+  private void keepWithinLimits() {
+    int allowed = ask.allowance().cpusOn().applyAsInt(node);
     if (manner.queueCpusPerNode() != Size.UNLIMITED) {
-      int allowed = manner.queueCpusPerNode() - node.cpusHeldBy(ask.demand().pool().name());
+      allowed =
+          Math.min(
+              allowed, manner.queueCpusPerNode() - node.cpusHeldBy(ask.demand().pool().name()));
+    }
+    if (allowed < machine.cpus()) {
       Sockets.keepLast(cores, Math.max(0, allowed) / machine.threadsPerCore());
     }
   }

@@ -33,7 +33,14 @@ public final class Placer {
   private final Demand demand;
   private final String user;
 
+  private final Allowance allowance;
+
   public Placer(Demand demand, String user) {
+    this(demand, user, Allowance.UNLIMITED);
+  }
+
+  public Placer(Demand demand, String user, Allowance allowance) {
+    this.allowance = allowance;
     this.demand = demand;
     this.user = user;
   }
@@ -42,7 +49,8 @@ public final class Placer {
   public Fit fit(SiteIndex site, Part part, NodeUse node) {
     Manner manner = demand.manner();
     boolean bound = manner.binding() == Manner.Binding.REQUIRED;
-    return Offering.of(new Ask(site, demand, part, user, manner.jobsPerCore() - 1, bound), node);
+    return Offering.of(
+        new Ask(site, demand, part, user, allowance, manner.jobsPerCore() - 1, bound), node);
   }
 
   /** Where the job would go, among the given nodes. Changes nothing, and ignores licences. */
@@ -66,7 +74,7 @@ public final class Placer {
     List<Part> parts = demand.parts();
     Optional<List<Allocation.Share>> shares =
         parts.size() == 1
-            ? new Search(ledger, demand, parts.get(0), user, among).run(mustPay)
+            ? new Search(ledger, demand, parts.get(0), user, allowance, among).run(mustPay)
             : placeParts(ledger, among);
     return shares.map(found -> new Allocation(found, demand.clusterWide()));
   }
@@ -76,7 +84,7 @@ public final class Placer {
     List<Part> parts = demand.parts();
     int[] choice =
         parts.stream()
-            .mapToInt(part -> new Search(ledger, demand, part, user, among).choice())
+            .mapToInt(part -> new Search(ledger, demand, part, user, allowance, among).choice())
             .toArray();
     List<Integer> order =
         IntStream.range(0, parts.size())
@@ -94,7 +102,8 @@ public final class Placer {
     for (int i : order) {
       boolean packable = parts.get(i).size().packable();
       Optional<List<Allocation.Share>> shares =
-          new Search(trial, demand, parts.get(i), user, packable ? among : unclaimed).run(true);
+          new Search(trial, demand, parts.get(i), user, allowance, packable ? among : unclaimed)
+              .run(true);
       if (shares.isEmpty()) {
         return Optional.empty();
       }

@@ -31,7 +31,7 @@ final class Search {
   private final List<Ask> attempts = new ArrayList<>(2);
   private final IdentityHashMap<Ask, List<Offer>> offers = new IdentityHashMap<>(2);
 
-  Search(Ledger ledger, Demand demand, Part part, String user, BitSet among) {
+  Search(Ledger ledger, Demand demand, Part part, String user, Allowance allowance, BitSet among) {
     this.ledger = ledger;
     this.part = part;
     manner = demand.manner();
@@ -46,7 +46,7 @@ final class Search {
     }
     for (boolean bound : bindings()) {
       for (int crowding = 0; crowding <= mostCrowding; crowding++) {
-        attempts.add(new Ask(ledger.site(), demand, part, user, crowding, bound));
+        attempts.add(new Ask(ledger.site(), demand, part, user, allowance, crowding, bound));
       }
     }
   }
@@ -200,7 +200,9 @@ final class Search {
             .limit(size.nodes().max())
             .mapToLong(n -> n)
             .sum();
-    return (int) Math.min(room, size.tasks().max());
+    long allowed = attempts.get(0).allowance().cpus() / size.cpusPerTask();
+    return (int)
+        Math.min(Math.min(room, size.tasks().max()), Math.max(allowed, size.tasks().min()));
   }
 
   /** The nodes that it names, and enough of each kind that it counts; empty if one is missing. */

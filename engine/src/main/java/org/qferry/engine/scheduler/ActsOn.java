@@ -13,6 +13,7 @@ import org.qferry.model.site.Node;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Policy;
 import org.qferry.model.source.Key;
 
 /** The keys that admission, scheduling and placement honour. */
@@ -107,7 +108,31 @@ final class ActsOn {
         Queue.ONE_USER_PER_NODE,
         Queue.KEEP_FINISHED,
         Site.STOPPED,
-        Site.MAX_QUEUED);
+        Site.MAX_QUEUED,
+        Placing.OVER_QUOTA_REFUSED,
+        Placing.EXCLUSIVE_NEEDS_LEAVE,
+        Queue.PRIORITY,
+        Queue.REQUEUE_EXIT_CODES,
+        Site.USER_GROUPS,
+        Labels.ACCOUNT,
+        Labels.QOS,
+        Timing.RERUNNABLE,
+        Policy.WEIGHTS,
+        Policy.CAPS,
+        Policy.SCALED,
+        Policy.FULL_WAIT,
+        Policy.FAVOUR_SMALL,
+        Policy.NEGATIVE_PRIORITIES,
+        Policy.USAGE,
+        Policy.USAGE_WINDOW,
+        Policy.USAGE_WINDOWS_KEPT,
+        Policy.USAGE_DECAY,
+        Policy.USAGE_HALF_LIFE,
+        Policy.RELATIVE_SHARES,
+        Policy.SHARES,
+        Policy.QUOTAS,
+        Policy.PARTIES,
+        Policy.RESERVATIONS);
     return Set.copyOf(keys);
   }
 

@@ -1,7 +1,9 @@
 package org.qferry.engine.scheduler;
 
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -24,8 +26,10 @@ import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.request.value.Dependency;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 
 /** Changes a job's request, which must then be admitted again. */
@@ -82,7 +86,12 @@ final class Alteration {
     for (Key<JobRequest, ?> key : alter.removed()) {
       request = request.without(key);
     }
-    request = request.overlaidWith(alter.changes()).without(Timing.ARRAY);
+    Map<String, String> attributes = new LinkedHashMap<>(request.attributes());
+    attributes.keySet().removeAll(alter.removedAttributes());
+    request =
+        new JobRequest(request.dialect(), request.settings(), attributes)
+            .overlaidWith(alter.changes())
+            .without(Timing.ARRAY);
     // An array keeps its elements: only how many may run at once can change.
     Sourced<ArraySpec> array = old.sourced(Timing.ARRAY).orElse(null);
     if (array == null) {
@@ -118,13 +127,70 @@ final class Alteration {
       return with(
           old, jobs.admission().recheck(request, alter.changes(), old.queues()), old.queues());
     }
-    int own = family.size();
+    return admitted(family, request);
+  }
+
+  private Submission admitted(Family family, JobRequest request) throws RefusedException {
+    Submission old = family.submission();
+    int own = family.size() - family.count(Dependency.ElementState.ENDED);
     Admission.Census others =
         (queue, user) ->
             jobs.table.unfinished(queue, user) - (old.queues().get(0).equals(queue) ? own : 0);
     Admission.Admitted moved =
         jobs.admission().admit(request, Optional.of(old.submitter()), others);
     return with(old, moved.request(), moved.queues());
+  }
+
+  /**
+   * A running job goes on where it is, with the time limit that it has, and counts in the new
+   * queue.
+   */
+  void move(JobId id, List<Job> unfinished, Change.Move move) throws RefusedException {
+    Family family = jobs.table.familyOf(id);
+    if (unfinished.size() < family.size() - family.count(Dependency.ElementState.ENDED)) {
+      throw new RefusedException(new Refusal.PartOfArray(id));
+    }
+    JobRequest request =
+        move.dropDefaults()
+            ? withoutDefaults(family.request(), unfinished.get(0).queue())
+            : family.request();
+    Submission moved =
+        admitted(
+            family,
+            request.with(
+                Labels.QUEUES, List.of(move.queue()), new Origin.CommandLine(move.queue())));
+    jobs.amend(moved);
+    for (Job job : List.copyOf(family.jobs())) {
+      if (job.state() instanceof JobState.Running running) {
+        Run old = running.run();
+        Run run =
+            new Run(
+                old.ownNumber(),
+                moved.queues().get(0),
+                old.allocation(),
+                old.started(),
+                old.timeLimit());
+        jobs.revise(job.in(new JobState.Running(run, running.phase(), running.toRequeue())));
+      }
+    }
+  }
+
+  private JobRequest withoutDefaults(JobRequest job, String queue) {
+    JobRequest request = job;
+    Map<String, String> attributes = new LinkedHashMap<>(job.attributes());
+    for (JobRequest fallback :
+        jobs.site().site().queue(queue).map(q -> q.list(Queue.JOB_DEFAULTS)).orElse(List.of())) {
+      if (job.settings()
+          .entries()
+          .entrySet()
+          .containsAll(fallback.settings().entries().entrySet())) {
+        for (Key<JobRequest, ?> key : fallback.settings().keys()) {
+          request = request.without(key);
+        }
+        attributes.entrySet().removeAll(fallback.attributes().entrySet());
+      }
+    }
+    return new JobRequest(job.dialect(), request.settings(), attributes);
   }
 
   private static Submission with(Submission old, JobRequest request, List<String> queues) {
@@ -149,9 +215,8 @@ final class Alteration {
             old.allocation(),
             old.started(),
             Ticket.timeLimit(request, old.started()));
-    Job retimed = job.in(new JobState.Running(run, running.phase()));
-    jobs.update(retimed);
-    jobs.dispatcher().retime(id, run);
+    Job retimed = job.in(new JobState.Running(run, running.phase(), running.toRequeue()));
+    jobs.revise(retimed);
     jobs.act(new Decision.Retime(retimed));
   }
 }

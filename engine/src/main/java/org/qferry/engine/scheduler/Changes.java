@@ -3,6 +3,7 @@ package org.qferry.engine.scheduler;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -14,7 +15,9 @@ import org.qferry.model.job.JobId;
 import org.qferry.model.job.JobState;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.WaitReason;
 import org.qferry.model.quantity.Signal;
+import org.qferry.model.request.Timing;
 
 /** Carries out what users ask to have done to jobs. All is checked before anything is changed. */
 final class Changes {
@@ -34,6 +37,10 @@ final class Changes {
       purge(named);
       return;
     }
+    if (change instanceof Change.Requeue requeue) {
+      requeue(id, named, requeue.held());
+      return;
+    }
     List<Job> unfinished = those(named, job -> !job.isFinished(), new Refusal.AlreadyFinished(id));
     if (change instanceof Change.Cancel) {
       unfinished.forEach(this::cancel);
@@ -43,9 +50,49 @@ final class Changes {
       unfinished.forEach(job -> changeHolds(job, holds -> holds.removeAll(release.holds())));
     } else if (change instanceof Change.Alter alter) {
       new Alteration(jobs).apply(id, unfinished, alter);
-    } else {
+    } else if (change instanceof Change.Move move) {
+      new Alteration(jobs).move(id, unfinished, move);
+    } else if (change instanceof Change.Send
+        || change instanceof Change.Suspend
+        || change instanceof Change.Resume) {
       those(unfinished, Job::isRunning, new Refusal.NotStarted(id))
           .forEach(job -> signal(job, change));
+    } else {
+      intervene(id, those(unfinished, Job::isWaiting, new Refusal.AlreadyStarted(id)), change);
+    }
+  }
+
+  private void intervene(JobId id, List<Job> waiting, Change change) throws RefusedException {
+    Interventions order = new Interventions(jobs);
+    if (change instanceof Change.RunNow run) {
+      order.runNow(waiting.get(0), run.host(), now);
+    } else if (change instanceof Change.Reorder reorder) {
+      order.reorder(waiting, reorder);
+    } else if (change instanceof Change.Swap swap) {
+      order.swap(id, waiting, jobs.table.canonical(swap.other()));
+    } else {
+      waiting.forEach(job -> order.setPriority(job, ((Change.SetPriority) change).priority()));
+    }
+  }
+
+  /** Of an array with running elements, only those. A job that is being cancelled stays so. */
+  private void requeue(JobId id, List<Job> named, boolean held) throws RefusedException {
+    boolean anyRunning = named.stream().anyMatch(Job::isRunning);
+    List<Job> again =
+        those(
+            named,
+            job -> anyRunning ? job.isRunning() : job.isFinished(),
+            new Refusal.NotStarted(id));
+    if (anyRunning && named.get(0).request().get(Timing.RERUNNABLE).equals(Optional.of(false))) {
+      throw new RefusedException(new Refusal.NotRerunnable(id));
+    }
+    for (Job job : again) {
+      Job next = held ? withHolds(job, holds -> holds.add(Job.Hold.USER)) : job;
+      if (!(job.state() instanceof JobState.Running running)) {
+        jobs.requeue(next, job.ending().orElseThrow(), new WaitReason.Undecided());
+      } else if (running.phase() != JobState.Phase.CANCELLING) {
+        stop(next, running, true);
+      }
     }
   }
 
@@ -70,23 +117,33 @@ final class Changes {
   private void cancel(Job job) {
     if (!(job.state() instanceof JobState.Running running)) {
       jobs.finish(job, Ending.withoutExit(Ending.Cause.CANCELLED, now));
-    } else if (running.phase() != JobState.Phase.CANCELLING) {
-      Job cancelling = enter(job, running, JobState.Phase.CANCELLING);
-      jobs.act(new Decision.Stop(cancelling));
-      if (running.phase() == JobState.Phase.SUSPENDED) {
-        // A stopped process would not see the signal that asks it to end.
-        jobs.act(new Decision.Send(cancelling, Signal.CONT, false));
-      }
+    } else if (running.phase() != JobState.Phase.CANCELLING || running.toRequeue()) {
+      stop(job, running, false);
+    }
+  }
+
+  private void stop(Job job, JobState.Running running, boolean toRequeue) {
+    Job ending = job.in(new JobState.Running(running.run(), JobState.Phase.CANCELLING, toRequeue));
+    jobs.update(ending);
+    jobs.act(new Decision.Stop(ending));
+    if (running.phase() == JobState.Phase.SUSPENDED) {
+      // A stopped process would not see the signal that asks it to end.
+      jobs.act(new Decision.Send(ending, Signal.CONT, false));
     }
   }
 
   private void changeHolds(Job job, Consumer<Set<Job.Hold>> change) {
+    Job changed = withHolds(job, change);
+    if (!changed.holds().equals(job.holds())) {
+      jobs.update(changed);
+    }
+  }
+
+  private static Job withHolds(Job job, Consumer<Set<Job.Hold>> change) {
     Set<Job.Hold> holds = new HashSet<>(job.holds());
     change.accept(holds);
-    if (!holds.equals(job.holds())) {
-      jobs.update(
-          new Job(job.id(), job.submission(), job.state(), holds, job.rank(), job.starts()));
-    }
+    return new Job(
+        job.id(), job.submission(), job.state(), holds, job.rank(), job.starts(), job.priority());
   }
 
   private void signal(Job job, Change change) {

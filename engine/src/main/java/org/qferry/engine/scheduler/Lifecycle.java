@@ -13,13 +13,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.qferry.engine.admission.Admission;
 import org.qferry.engine.capacity.SiteIndex;
-import org.qferry.engine.capacity.Tenant;
-import org.qferry.engine.demand.Manner;
 import org.qferry.engine.dependency.Watchers;
+import org.qferry.engine.dispatch.Claimant;
 import org.qferry.engine.dispatch.Dispatcher;
 import org.qferry.engine.dispatch.Start;
 import org.qferry.engine.jobs.Family;
 import org.qferry.engine.jobs.JobTable;
+import org.qferry.engine.policy.Priorities;
+import org.qferry.engine.policy.UsageBook;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
@@ -30,6 +31,7 @@ import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Scope;
 
 /** Moves jobs from waiting to running to finished, and keeps every index in step. */
 final class Lifecycle {
@@ -45,6 +47,7 @@ final class Lifecycle {
   /** What keeps each waiting job from being ready. A ready job has none. */
   private final Map<JobId, WaitReason> obstacles = new HashMap<>();
 
+  private final UsageBook usage = new UsageBook();
   private Outbox outbox = new Outbox();
   private SiteIndex site;
   private Admission admission;
@@ -58,6 +61,7 @@ final class Lifecycle {
     dispatcher = new Dispatcher(this.site);
     for (Job job : stored) {
       table.put(job);
+      job.ending().ifPresent(ending -> usage.book(job, ending.at(), this.site));
       long number = Math.max(job.id().number(), job.run().map(Run::ownNumber).orElse(0L));
       this.nextNumber = Math.max(this.nextNumber, number + 1);
       if (job.state() instanceof JobState.Waiting waiting) {
@@ -84,17 +88,10 @@ final class Lifecycle {
         retention.keep(family, site.site());
       } else {
         throttles.reset(family);
-        family.jobs().stream().filter(Job::isRunning).forEach(this::occupy);
+        family.jobs().stream().filter(Job::isRunning).forEach(dispatcher::occupy);
         toReview.add(JobId.of(family.number()));
       }
     }
-  }
-
-  private void occupy(Job job) {
-    Run run = job.run().orElseThrow();
-    Tenant.Claim claim =
-        Manner.claim(job.request(), site.pool(run.queue()).map(SiteIndex.Pool::queue));
-    dispatcher.occupy(new Tenant(job.id(), job.owner().user(), run.queue(), claim), run);
   }
 
   SiteIndex site() {
@@ -114,7 +111,7 @@ final class Lifecycle {
   }
 
   Optional<Instant> nextWakeUp() {
-    return Stream.of(alarms.next(), retention.nextExpiry())
+    return Stream.of(alarms.next(), retention.nextExpiry(), dispatcher.nextWakeUp())
         .flatMap(Optional::stream)
         .min(Comparator.naturalOrder());
   }
@@ -126,12 +123,17 @@ final class Lifecycle {
     long number = submission.number();
     Set<Job.Hold> holds = submission.request().is(Timing.HELD) ? Set.of(Job.Hold.USER) : Set.of();
     JobState waiting = new JobState.Waiting(new WaitReason.Undecided());
-    submission
-        .request()
-        .get(Timing.ARRAY)
-        .map(array -> array.indexes().mapToObj(index -> JobId.of(number, index)))
-        .orElseGet(() -> Stream.of(JobId.of(number)))
-        .forEach(id -> update(new Job(id, submission, waiting, holds, number, 0)));
+    List<JobId> ids =
+        submission
+            .request()
+            .get(Timing.ARRAY)
+            .map(array -> array.indexes().mapToObj(index -> JobId.of(number, index)).toList())
+            .orElseGet(() -> List.of(JobId.of(number)));
+    for (int i = 0; i < ids.size(); i++) {
+      table.put(new Job(ids.get(i), submission, waiting, holds, Claimant.firstRank(number) + i, 0));
+    }
+    table.familyOf(ids.get(0)).jobs().forEach(outbox::changed);
+    toReview.add(JobId.of(number));
     watchers.watch(submission);
   }
 
@@ -166,12 +168,36 @@ final class Lifecycle {
     outbox.act(decision);
   }
 
-  void finish(Job job, Ending ending) {
+  /** A running job's queue or time limit has changed. */
+  void revise(Job running) {
+    dispatcher.release(running.id());
+    dispatcher.occupy(running);
+    update(running);
+  }
+
+  /** Lets go of whatever the job holds, and books its use. */
+  private void leave(Job job, Ending ending) {
     if (job.isRunning()) {
       dispatcher.release(job.id());
+      usage.book(job.in(new JobState.Finished(job.run(), ending)), ending.at(), site);
     }
     stopWaiting(job.id());
     throttles.leave(job).ifPresent(toReview::add);
+  }
+
+  /** Has a job that ran wait again, in its old place. */
+  void requeue(Job job, Ending ending, WaitReason reason) {
+    Family family = table.familyOf(job.id());
+    if (family.isFinished()) {
+      watchers.watch(family.submission());
+      retention.revive(family);
+    }
+    leave(job, ending);
+    update(job.in(new JobState.Waiting(reason)));
+  }
+
+  void finish(Job job, Ending ending) {
+    leave(job, ending);
     update(job.in(new JobState.Finished(job.run(), ending)));
     Family family = table.familyOf(job.id());
     if (family.isFinished()) {
@@ -200,6 +226,9 @@ final class Lifecycle {
   /** Does all that follows from the changes so far, and returns what was decided. */
   List<Decision> settle(Instant now) {
     toReview.addAll(alarms.due(now));
+    if (dispatcher.prioritiesAreStale(now)) {
+      toReview.addAll(dispatcher.reprioritise(new Priorities(site, usage(now), now)));
+    }
     Optional<Start> start;
     do {
       while (!toReview.isEmpty()) {
@@ -215,8 +244,13 @@ final class Lifecycle {
     return decisions;
   }
 
+  /** Each party's percentage of all recent use. */
+  Map<Scope, Double> usage(Instant now) {
+    return usage.percentages(dispatcher.running().flatMap(id -> table.job(id).stream()), now, site);
+  }
+
   private void review(Family family, JobId id, Instant now) {
-    Readiness readiness = new Readiness(family.submission(), admission, table);
+    Readiness readiness = new Readiness(family.submission(), admission, dispatcher, table);
     for (Job job : family.jobs(id)) {
       if (job.isWaiting()) {
         review(job, readiness, now);
@@ -240,20 +274,28 @@ final class Lifecycle {
     if (obstacle.isPresent()) {
       obstacles.put(job.id(), obstacle.get());
       dispatcher.withdraw(job.id());
-    } else if (dispatcher.tickets(job.id()).isEmpty()) {
+    } else if (!dispatcher.isReady(job.id())) {
       obstacles.remove(job.id());
-      dispatcher.enqueue(job.id(), readiness.tickets(job.id(), job.rank()));
+      dispatcher.enqueue(job.id(), finding.tickets());
     }
   }
 
-  private void start(Start start, Instant now) {
+  void start(Start start, Instant now) {
     Job job = table.job(start.ticket().job()).orElseThrow();
     stopWaiting(job.id());
     Run run =
         new Run(ownNumber(job), start.ticket().queue(), start.allocation(), now, start.timeLimit());
     JobState running = new JobState.Running(run, JobState.Phase.ACTIVE);
     Job started =
-        new Job(job.id(), job.submission(), running, job.holds(), job.rank(), job.starts() + 1);
+        new Job(
+            job.id(),
+            job.submission(),
+            running,
+            job.holds(),
+            job.rank(),
+            job.starts() + 1,
+            job.priority());
+    throttles.pass(started);
     update(started);
     outbox.act(new Decision.Start(started));
   }

@@ -5,17 +5,20 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.engine.admission.Admission;
 import org.qferry.engine.admission.Prospect;
 import org.qferry.engine.dependency.Conditions;
 import org.qferry.engine.dependency.Verdict;
+import org.qferry.engine.dispatch.Claimant;
+import org.qferry.engine.dispatch.Dispatcher;
 import org.qferry.engine.dispatch.Ticket;
 import org.qferry.engine.jobs.JobTable;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
+import org.qferry.model.job.JobState;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
@@ -25,6 +28,7 @@ import org.qferry.model.request.Timing;
 final class Readiness {
   private final Submission submission;
   private final Admission admission;
+  private final Dispatcher dispatcher;
   private final JobTable table;
   private @Nullable List<Prospect> prospects;
 
@@ -34,9 +38,13 @@ final class Readiness {
    * @param recheck when the mere passing of time will change this
    */
   record Finding(
-      Optional<Ending.Cause> end, Optional<WaitReason> obstacle, Optional<Instant> recheck) {}
+      Optional<Ending.Cause> end,
+      Optional<WaitReason> obstacle,
+      List<Ticket> tickets,
+      Optional<Instant> recheck) {}
 
-  Readiness(Submission submission, Admission admission, JobTable table) {
+  Readiness(Submission submission, Admission admission, Dispatcher dispatcher, JobTable table) {
+    this.dispatcher = dispatcher;
     this.submission = submission;
     this.admission = admission;
     this.table = table;
@@ -46,6 +54,11 @@ final class Readiness {
     JobRequest request = submission.request();
     Optional<Instant> deadline = request.get(Timing.DEADLINE);
     Optional<Instant> begin = request.get(Timing.BEGIN).filter(now::isBefore);
+    Optional<Instant> retry =
+        job.state() instanceof JobState.Waiting waiting
+                && waiting.reason() instanceof WaitReason.BeforeRetry again
+            ? Optional.of(again.retry()).filter(now::isBefore)
+            : Optional.empty();
     Optional<Verdict> verdict =
         request
             .get(Timing.DEPENDENCY)
@@ -62,12 +75,19 @@ final class Readiness {
             .filter(held -> !job.holds().isEmpty())
             .or(() -> verdict.filter(v -> !v.holds()).map(Readiness::reason))
             .or(() -> begin.map(WaitReason.BeforeBeginTime::new))
-            .or(this::barred);
+            .or(() -> retry.map(WaitReason.BeforeRetry::new));
+    List<WaitReason> barred = new ArrayList<>();
+    List<Ticket> tickets =
+        obstacle.isPresent() ? List.of() : tickets(Claimant.of(job), now, barred::add);
     Optional<Instant> recheck =
-        Stream.of(deadline, begin, verdict.flatMap(Verdict::recheck))
+        Stream.of(deadline, begin, retry, verdict.flatMap(Verdict::recheck))
             .flatMap(Optional::stream)
             .min(Comparator.naturalOrder());
-    return new Finding(end, obstacle, recheck);
+    return new Finding(
+        end,
+        tickets.isEmpty() ? obstacle.or(() -> barred.stream().findFirst()) : obstacle,
+        tickets,
+        recheck);
   }
 
   private static WaitReason reason(Verdict verdict) {
@@ -76,26 +96,25 @@ final class Readiness {
         : new WaitReason.OnDependency(verdict.cause());
   }
 
-  /** The reason of its first queue, if none of them is open to it. */
-  Optional<WaitReason> barred() {
-    return prospects().stream().anyMatch(Prospect.Open.class::isInstance)
-        ? Optional.empty()
-        : Optional.of(((Prospect.Barred) prospects().get(0)).reason());
-  }
-
-  /** One for each queue that is open to it. */
-  List<Ticket> tickets(JobId job, long rank) {
+  /**
+   * One for each queue that is open to a job.
+   *
+   * @param barred is told why each of the others is not
+   */
+  List<Ticket> tickets(Claimant who, Instant now, Consumer<WaitReason> barred) {
     List<Ticket> tickets = new ArrayList<>(1);
     for (Prospect prospect : prospects()) {
       if (prospect instanceof Prospect.Open open) {
-        tickets.add(
-            Ticket.of(job, rank, tickets.size(), submission.submitter().account().user(), open));
+        Ticket ticket = dispatcher.ticket(who, tickets.size(), open.demand(), open.request());
+        dispatcher.barred(ticket, now).ifPresentOrElse(barred, () -> tickets.add(ticket));
+      } else {
+        barred.accept(((Prospect.Barred) prospect).reason());
       }
     }
     return tickets;
   }
 
-  List<Prospect> prospects() {
+  private List<Prospect> prospects() {
     if (prospects == null) {
       prospects = admission.prospects(submission.request(), submission.queues());
     }

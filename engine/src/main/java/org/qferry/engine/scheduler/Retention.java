@@ -50,6 +50,11 @@ final class Retention {
     expiries.set(family.number(), allPurged ? Instant.MIN : family.lastEnd().plus(keep));
   }
 
+  /** One of a finished family is to run again. */
+  void revive(Family family) {
+    expiries.clear(family.number());
+  }
+
   void noLongerNeededBy(long dependent) {
     toCheck.addAll(watchers.unwatch(dependent));
   }

@@ -1,17 +1,23 @@
 package org.qferry.engine.scheduler;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.qferry.engine.admission.Admission;
 import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.dependency.Resolver;
+import org.qferry.engine.dispatch.Claimant;
+import org.qferry.engine.policy.Priorities;
 import org.qferry.engine.why.Explainer;
 import org.qferry.model.cluster.NodeStatus;
+import org.qferry.model.cluster.Schedule;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Forecast;
 import org.qferry.model.job.Job;
@@ -21,9 +27,12 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.Submitter;
+import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Timing;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Key;
 import org.qferry.model.why.Explanation;
 
@@ -34,6 +43,9 @@ import org.qferry.model.why.Explanation;
 public final class Scheduler {
   /** Every key of a request, chunk, site, node or queue that is honoured here. */
   public static final Set<Key<?, ?>> ACTS_ON = ActsOn.keys();
+
+  /** How long a job waits after the command before its script has failed. */
+  private static final Duration RETRY_DELAY = Duration.ofSeconds(10);
 
   private final Lifecycle jobs;
 
@@ -96,15 +108,30 @@ public final class Scheduler {
   }
 
   private void end(Job job, Ending ending) {
-    boolean cancelled =
-        job.state() instanceof JobState.Running running
-            && running.phase() == JobState.Phase.CANCELLING;
-    jobs.finish(
-        job,
-        cancelled
-            ? new Ending(
-                Ending.Cause.CANCELLED, ending.exit(), ending.usage(), ending.at(), ending.notes())
-            : ending);
+    JobState.Running running = (JobState.Running) job.state();
+    if (running.toRequeue()) {
+      jobs.requeue(job, ending, new WaitReason.Undecided());
+    } else if (running.phase() == JobState.Phase.CANCELLING) {
+      jobs.finish(
+          job,
+          new Ending(
+              Ending.Cause.CANCELLED, ending.exit(), ending.usage(), ending.at(), ending.notes()));
+    } else if (ending.cause() == Ending.Cause.NOT_READY) {
+      jobs.requeue(job, ending, new WaitReason.BeforeRetry(ending.at().plus(RETRY_DELAY)));
+    } else if (asksToRunAgain(job, ending)) {
+      jobs.requeue(job, ending, new WaitReason.Undecided());
+    } else {
+      jobs.finish(job, ending);
+    }
+  }
+
+  private boolean asksToRunAgain(Job job, Ending ending) {
+    return ending.cause() == Ending.Cause.BY_ITSELF
+        && ending.exit().orElse(null) instanceof Ending.Exit.WithCode exit
+        && jobs.site()
+            .pool(job.queue())
+            .filter(pool -> pool.queue().list(Queue.REQUEUE_EXIT_CODES).contains(exit.code()))
+            .isPresent();
   }
 
   /** When a {@link Event.Tick} is next due. Empty if only an event can change anything. */
@@ -166,20 +193,24 @@ public final class Scheduler {
   public Forecast forecast(JobRequest request, Submitter submitter, Instant now)
       throws RefusedException {
     Submission submission = admit(new Event.Submitted(request, submitter, List.of()), now);
-    Readiness readiness = new Readiness(submission, jobs.admission(), jobs.table);
+    Claimant who = Claimant.newcomer(submission.number(), Optional.of(submitter.account()), now);
     Instant from = request.get(Timing.BEGIN).filter(now::isBefore).orElse(now);
+    List<WaitReason> barred = new ArrayList<>();
     Forecast soonest =
-        readiness.tickets(JobId.of(submission.number()), submission.number()).stream()
-            .flatMap(ticket -> jobs.dispatcher().preview(ticket, now).forecast(ticket).stream())
-            .min(Comparator.comparing(forecast -> forecast.start().orElse(Instant.MAX)))
-            .orElseThrow(
-                () ->
-                    new RefusedException(
-                        Admission.finalCause(readiness.prospects().get(0))
-                            .orElseGet(
-                                () ->
-                                    new Refusal.Unavailable(
-                                        "the queue or the nodes that the job needs are not in service"))));
+        new Readiness(submission, jobs.admission(), jobs.dispatcher(), jobs.table)
+            .tickets(who, now, barred::add).stream()
+                .flatMap(ticket -> jobs.dispatcher().preview(ticket, now).forecast(ticket).stream())
+                .min(Comparator.comparing(forecast -> forecast.start().orElse(Instant.MAX)))
+                .orElseThrow(
+                    () ->
+                        new RefusedException(
+                            barred.stream()
+                                .flatMap(reason -> Admission.finalCause(reason).stream())
+                                .findFirst()
+                                .orElseGet(
+                                    () ->
+                                        new Refusal.Unavailable(
+                                            "the queue or the nodes that the job needs are not available"))));
     boolean unknown = request.is(Timing.HELD) || request.has(Timing.DEPENDENCY);
     return new Forecast(
         soonest.queue(),
@@ -210,6 +241,25 @@ public final class Scheduler {
    */
   public Explanation explain(JobRequest request, Optional<Submitter> submitter, Instant now) {
     return explainer(now).explain(request, submitter, jobs.nextNumber());
+  }
+
+  public Schedule schedule(Instant now) {
+    Map<Scope, Double> usage = jobs.usage(now);
+    Priorities formula = new Priorities(jobs.site(), usage, now);
+    List<Schedule.Entry> waiting =
+        jobs.dispatcher()
+            .lineUp(
+                ticket -> {
+                  Job job = jobs.table.job(ticket.job()).orElseThrow();
+                  Schedule.Priority own =
+                      formula.of(ticket.request(), ticket.standing(), job.submission().submitted());
+                  return job.priority().isPresent()
+                      ? new Schedule.Priority(
+                          (double) job.priority().getAsLong(), own.factors(), true)
+                      : own;
+                },
+                now);
+    return new Schedule(waiting, jobs.dispatcher().reservations(now), usage);
   }
 
   private Explainer explainer(Instant now) {

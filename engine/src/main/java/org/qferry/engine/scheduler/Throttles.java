@@ -42,7 +42,9 @@ final class Throttles {
       throttle.through().add(job.id());
     }
     boolean through = throttle.through().contains(job.id());
-    if (!through) {
+    if (through) {
+      throttle.behind().remove(job.id());
+    } else {
       throttle.behind().add(job.id());
     }
     return through;

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.qferry.engine.scheduler.Decision;
 import org.qferry.model.Bytes;
@@ -34,7 +35,8 @@ public final class JobStore implements AutoCloseable {
   public record Contents(long nextNumber, List<Job> jobs) {}
 
   /** A job, less what its row's key and its submission say. */
-  private record Progress(JobState state, Set<Job.Hold> holds, long rank, int starts) {}
+  private record Progress(
+      JobState state, Set<Job.Hold> holds, long rank, int starts, OptionalLong priority) {}
 
   private JobStore(Path file, Connection database) {
     this.file = file;
@@ -188,7 +190,7 @@ public final class JobStore implements AutoCloseable {
       Job job = changed.job();
       String json =
           StoredJson.MAPPER.writeValueAsString(
-              new Progress(job.state(), job.holds(), job.rank(), job.starts()));
+              new Progress(job.state(), job.holds(), job.rank(), job.starts(), job.priority()));
       update(
           "REPLACE INTO jobs VALUES (?, ?, ?)",
           job.id().number(),
@@ -230,7 +232,8 @@ public final class JobStore implements AutoCloseable {
         progress.state(),
         progress.holds(),
         progress.rank(),
-        progress.starts());
+        progress.starts(),
+        progress.priority());
   }
 
   private interface RowReader<T> {

@@ -26,6 +26,7 @@ import org.qferry.engine.placement.Placer;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Resources;
@@ -51,7 +52,7 @@ final class Causes {
     this.table = table;
     index = live.site();
     site = index.site();
-    idle = new Ledger(index);
+    idle = index.idle();
   }
 
   /**
@@ -149,7 +150,8 @@ final class Causes {
 
   /** For a job that passes every check, and still cannot be placed on the idle site. */
   Optional<Cause> ofUnpaidSockets(Ticket ticket) {
-    if (new Placer(ticket.demand(), ticket.user()).place(idle, index.up()).isPresent()) {
+    if (index.unit() != Placing.Unit.SOCKET
+        || new Placer(ticket.demand(), ticket.user()).place(idle, index.up()).isPresent()) {
       return Optional.empty();
     }
     String text =
@@ -161,20 +163,35 @@ final class Causes {
             Origins.both(origins(ticket).memory(), site.origin(Placing.UNIT).stream().toList())));
   }
 
-  /** For a job that is ready, in one of its queues. */
-  Cause ofWait(Ticket ticket, Preview preview) {
+  static Cause of(WaitReason.OverQuota over) {
+    Refusal total =
+        new Refusal.LargerThanQuota(over.quota(), over.party(), over.used() + over.adds());
+    return Cause.of(
+        total.describe() + ", with " + over.used() + " in use now", List.of(over.quota().origin()));
+  }
+
+  /**
+   * For a job that is ready, in one of its queues.
+   *
+   * @param barrier the licence or quota that it waits for
+   */
+  Cause ofWait(Ticket ticket, Optional<WaitReason> barrier, Preview preview) {
     Origins origins = origins(ticket);
-    Optional<String> licence = ticket.lackingLicence(live);
-    if (licence.isPresent()) {
+    if (barrier.orElse(null) instanceof WaitReason.OverQuota over) {
+      return of(over);
+    } else if (barrier.orElse(null) instanceof WaitReason.CountedInUse licence) {
+      String name = licence.resource();
       String text =
           "it needs %d of %s, and %d of the site's %d are free"
               .formatted(
-                  ticket.demand().clusterWide().get(licence.get()),
-                  licence.get(),
-                  Math.max(0, live.free(licence.get())),
-                  idle.free(licence.get()));
+                  ticket.demand().clusterWide().get(name),
+                  name,
+                  Math.max(0, live.free(name)),
+                  idle.free(name));
       return Cause.of(text, origins.of(Resources.COUNTED));
     }
+    BitSet usable = index.up();
+    usable.andNot(preview.booked(ticket));
     List<JobId> ahead = preview.blocking(ticket);
     String waitFor =
         ahead.stream()
@@ -184,7 +201,7 @@ final class Causes {
                     ", ",
                     ahead.size() == 1 ? "job " : "jobs ",
                     ahead.size() == 1 ? " is" : " are"));
-    if (new Placer(ticket.demand(), ticket.user()).place(live, index.up()).isPresent()) {
+    if (new Placer(ticket.demand(), ticket.user()).place(live, usable).isPresent()) {
       String rule =
           site.get(Placing.PASSING).orElse(Placing.Passing.BACKFILL) == Placing.Passing.NEVER
               ? "the site lets no job pass another"
@@ -203,7 +220,7 @@ final class Causes {
           .forEach(o -> o.nodes().forEach(machine -> possible.clear(machine.index())));
     }
     BitSet down = (BitSet) possible.clone();
-    down.andNot(index.up());
+    down.andNot(usable);
     possible.andNot(down);
     Survey survey = Survey.of(ticket.request(), ticket.demand(), ticket.user(), live, possible);
     List<RuledOut> nodes = new ArrayList<>(ruledOut(survey, origins, false));
@@ -249,8 +266,10 @@ final class Causes {
                 new RuledOut(
                     e.getValue(),
                     Refusal.CannotFit.Need.NODES,
-                    Statement.of("a node in service"),
-                    "the state " + e.getKey().name().toLowerCase(Locale.ROOT),
+                    Statement.of("a node that is open to it"),
+                    e.getKey() == Node.State.UP
+                        ? "a reservation for others"
+                        : "the state " + e.getKey().name().toLowerCase(Locale.ROOT),
                     false,
                     List.of()))
         .toList();

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -19,6 +20,7 @@ import org.qferry.engine.admission.Defaults;
 import org.qferry.engine.admission.Prospect;
 import org.qferry.engine.demand.Amounts;
 import org.qferry.engine.demand.Requirements;
+import org.qferry.engine.dispatch.Claimant;
 import org.qferry.engine.dispatch.Dispatcher;
 import org.qferry.engine.dispatch.Preview;
 import org.qferry.engine.dispatch.Ticket;
@@ -27,7 +29,6 @@ import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Forecast;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.JobState;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
@@ -36,11 +37,12 @@ import org.qferry.model.job.Submitter;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
+import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
-import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.model.why.Explanation;
@@ -65,15 +67,7 @@ public final class Explainer {
    * @param submitter absent to leave access lists out of it
    */
   private record Subject(
-      JobId id,
-      long rank,
-      Optional<Submitter> submitter,
-      JobRequest request,
-      List<Diagnostic> warnings) {
-    String user() {
-      return submitter.map(s -> s.account().user()).orElse("");
-    }
-
+      Claimant who, Optional<Submitter> submitter, JobRequest request, List<Diagnostic> warnings) {
     Explanation is(Outlook outlook, List<Cause> causes, List<Remedy> remedies) {
       return new Explanation(outlook, causes, remedies, Optional.empty(), warnings);
     }
@@ -90,7 +84,12 @@ public final class Explainer {
 
   /** What would become of a request that got this number. Its dependency is not looked into. */
   public Explanation explain(JobRequest request, Optional<Submitter> submitter, long number) {
-    Subject subject = new Subject(JobId.of(number), number, submitter, request, List.of());
+    Subject subject =
+        new Subject(
+            Claimant.newcomer(number, submitter.map(Submitter::account), now),
+            submitter,
+            request,
+            List.of());
     Admission.Admitted admitted;
     try {
       admitted = admission.admit(request, submitter, table);
@@ -129,8 +128,7 @@ public final class Explainer {
     Submission submission = job.submission();
     Subject subject =
         new Subject(
-            job.id(),
-            job.rank(),
+            Claimant.of(job),
             Optional.of(submission.submitter()),
             job.request(),
             submission.warnings());
@@ -185,6 +183,14 @@ public final class Explainer {
           Cause.of(
               "it waits until " + DependencyText.of(on.unmet()),
               request.origin(Timing.DEPENDENCY).stream().toList()));
+    } else if (reason instanceof WaitReason.BeforeRetry) {
+      return Optional.of(
+          Cause.of(
+              "the command before its script failed, and it will be tried again shortly",
+              request.origin(Launch.BEFORE_COMMAND).stream().toList()));
+    } else if (reason instanceof WaitReason.OverQuota over
+        && over.party().name(Scope.Dimension.HOST).isPresent()) {
+      return Optional.of(Causes.of(over));
     } else if (reason instanceof WaitReason.ArrayLimit limit) {
       return Optional.of(
           Cause.of(
@@ -250,13 +256,19 @@ public final class Explainer {
     boolean forGood = true;
     for (int i = 0; i < queues.size(); i++) {
       Optional<Queue> queue = site.queue(queues.get(i));
-      if (prospects.get(i) instanceof Prospect.Open open) {
-        Ticket ticket =
-            Ticket.of(subject.id(), subject.rank(), tickets.size(), subject.user(), open);
-        causes.ofUnpaidSockets(ticket).ifPresentOrElse(found::add, () -> tickets.add(ticket));
+      Ticket ticket =
+          prospects.get(i) instanceof Prospect.Open open
+              ? dispatcher.ticket(subject.who(), tickets.size(), open.demand(), open.request())
+              : null;
+      WaitReason reason =
+          ticket == null
+              ? ((Prospect.Barred) prospects.get(i)).reason()
+              : dispatcher.barred(ticket, now).orElse(null);
+      if (reason == null) {
+        Ticket open = Objects.requireNonNull(ticket);
+        causes.ofUnpaidSockets(open).ifPresentOrElse(found::add, () -> tickets.add(open));
       } else {
-        Optional<Refusal> never = Admission.finalCause(prospects.get(i));
-        WaitReason reason = ((Prospect.Barred) prospects.get(i)).reason();
+        Optional<Refusal> never = Admission.finalCause(reason);
         found.addAll(
             never
                 .map(refusal -> causes.of(refusal, admitted, queue))
@@ -283,7 +295,10 @@ public final class Explainer {
           Outlook.WOULD_START, List.of(), List.of(), forecast, subject.warnings());
     }
     found.addAll(
-        0, tickets.stream().map(ticket -> causes.ofWait(ticket, preview(ticket))).toList());
+        0,
+        tickets.stream()
+            .map(ticket -> causes.ofWait(ticket, dispatcher.barrier(ticket), preview(ticket)))
+            .toList());
     return new Explanation(
         Outlook.NOT_NOW,
         found,
@@ -300,7 +315,7 @@ public final class Explainer {
           .forEach(
               name -> dispatcher.ledger().site().machine(name).ifPresent(m -> down.set(m.index())));
       return new Cause(
-          Statement.of("it fits only with nodes that are out of service"),
+          Statement.of("it fits only with nodes that are out of service or reserved"),
           causes.outOfService(down),
           List.of());
     }
@@ -319,8 +334,7 @@ public final class Explainer {
   }
 
   private boolean couldRun(Ticket ticket) {
-    return dispatcher.ledger().site().unit() != Placing.Unit.SOCKET
-        || causes.ofUnpaidSockets(ticket).isEmpty();
+    return dispatcher.barred(ticket, now).isEmpty() && causes.ofUnpaidSockets(ticket).isEmpty();
   }
 
   /**
@@ -341,7 +355,8 @@ public final class Explainer {
                     prospect ->
                         prospect instanceof Prospect.Open open
                             && goal.test(
-                                Ticket.of(subject.id(), subject.rank(), 0, subject.user(), open)));
+                                dispatcher.ticket(
+                                    subject.who(), 0, open.demand(), open.request())));
           } catch (RefusedException e) {
             return false;
           }

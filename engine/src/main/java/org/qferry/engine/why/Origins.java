@@ -108,6 +108,8 @@ record Origins(JobRequest job, Site site, Optional<Queue> queue) {
     } else if (refusal instanceof Refusal.GpusOnlyPerNode
         || refusal instanceof Refusal.GpusWithAndWithoutType) {
       return gpus();
+    } else if (refusal instanceof Refusal.LargerThanQuota over) {
+      return both(size(), List.of(over.quota().origin()));
     } else if (refusal instanceof Refusal.ArrayTooLarge) {
       return of(Timing.ARRAY);
     } else if (refusal instanceof Refusal.QueueClosed) {

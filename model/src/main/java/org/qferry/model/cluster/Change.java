@@ -1,7 +1,10 @@
 package org.qferry.model.cluster;
 
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
 import org.qferry.model.quantity.Signal;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.source.Key;
@@ -31,5 +34,37 @@ public sealed interface Change {
    * Changes a request, which must pass its queue's limits again. Of a running job, only the labels
    * and the walltime can change.
    */
-  record Alter(JobRequest changes, Set<Key<JobRequest, ?>> removed) implements Change {}
+  record Alter(JobRequest changes, Set<Key<JobRequest, ?>> removed, Set<String> removedAttributes)
+      implements Change {
+    public Alter(JobRequest changes, Set<Key<JobRequest, ?>> removed) {
+      this(changes, removed, Set.of());
+    }
+  }
+
+  /**
+   * Sends it to another queue, whose defaults it gets. A running job keeps what it holds.
+   *
+   * @param dropDefaults take away what it has only as a default of its old queue
+   */
+  record Move(String queue, boolean dropDefaults) implements Change {}
+
+  /** Ends a running job and has it wait again, or has a finished one run again. */
+  record Requeue(boolean held) implements Change {}
+
+  /** Starts it out of turn, whatever its arch, its holds, its queue's state and the quotas. */
+  record RunNow(Optional<String> host) implements Change {}
+
+  /**
+   * Moves it among the waiting jobs of its queue.
+   *
+   * @param position counted from 1
+   * @param amongOwn only among its owner's jobs
+   */
+  record Reorder(int position, boolean fromTop, boolean amongOwn) implements Change {}
+
+  /** Two waiting jobs change places. */
+  record Swap(JobId other) implements Change {}
+
+  /** Sets {@link Job#priority()}, or takes it away. */
+  record SetPriority(OptionalLong priority) implements Change {}
 }

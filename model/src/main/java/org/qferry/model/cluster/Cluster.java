@@ -19,6 +19,7 @@ import org.qferry.model.job.Submission;
 import org.qferry.model.job.Submitter;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.site.Site;
+import org.qferry.model.why.Explanation;
 
 /** Whatever holds the queue and runs the jobs. Safe to call from many threads. */
 public interface Cluster {
@@ -53,6 +54,12 @@ public interface Cluster {
   List<Job> jobs(JobId id);
 
   List<NodeStatus> nodes();
+
+  /** Why a job waits, and when it should start. It quotes the job's directives. */
+  Explanation explain(JobId id) throws RefusedException;
+
+  /** The order of the waiting jobs, what is promised to them, the reservations and past use. */
+  Schedule schedule();
 
   /** From its submission on. */
   List<Moment> history(Job job) throws IOException;

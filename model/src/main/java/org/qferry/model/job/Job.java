@@ -1,6 +1,7 @@
 package org.qferry.model.job;
 
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.qferry.model.request.JobRequest;
 
@@ -9,18 +10,32 @@ import org.qferry.model.request.JobRequest;
  *
  * @param rank its place in the order of arrival; lower is sooner
  * @param starts how many times it has been started
+ * @param priority set by a manager, to put it ahead of all that have none
  */
 public record Job(
-    JobId id, Submission submission, JobState state, Set<Hold> holds, long rank, int starts) {
+    JobId id,
+    Submission submission,
+    JobState state,
+    Set<Hold> holds,
+    long rank,
+    int starts,
+    OptionalLong priority) {
   public Job {
     holds = Set.copyOf(holds);
+  }
+
+  public Job(
+      JobId id, Submission submission, JobState state, Set<Hold> holds, long rank, int starts) {
+    this(id, submission, state, holds, rank, starts, OptionalLong.empty());
   }
 
   /** Who placed a hold, and so who may lift it. */
   public enum Hold {
     USER,
     OPERATOR,
-    SYSTEM
+    SYSTEM,
+    /** Placed through the scheduler's own commands, and not shown by the others. */
+    SCHEDULER
   }
 
   public JobRequest request() {
@@ -63,6 +78,6 @@ public record Job(
   }
 
   public Job in(JobState next) {
-    return new Job(id, submission, next, holds, rank, starts);
+    return new Job(id, submission, next, holds, rank, starts, priority);
   }
 }

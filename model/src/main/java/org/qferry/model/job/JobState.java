@@ -6,8 +6,16 @@ import java.util.Optional;
 public sealed interface JobState {
   record Waiting(WaitReason reason) implements JobState {}
 
-  /** It holds its allocation in every phase. */
-  record Running(Run run, Phase phase) implements JobState {}
+  /**
+   * It holds its allocation in every phase.
+   *
+   * @param toRequeue it is being ended in order to wait again
+   */
+  record Running(Run run, Phase phase, boolean toRequeue) implements JobState {
+    public Running(Run run, Phase phase) {
+      this(run, phase, false);
+    }
+  }
 
   /** With no {@code run}, it never started. */
   record Finished(Optional<Run> run, Ending ending) implements JobState {}

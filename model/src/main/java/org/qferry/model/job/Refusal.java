@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Locale;
+import org.qferry.model.site.policy.Quota;
+import org.qferry.model.site.policy.Scope;
 
 /** Why a Cluster will not do something. The code that decided makes it; each dialect words it. */
 public sealed interface Refusal {
@@ -68,6 +70,33 @@ public sealed interface Refusal {
     public String describe() {
       return "queue %s holds at most %d jobs%s"
           .formatted(queue, limit, perUser ? " of one user" : "");
+    }
+  }
+
+  /**
+   * @param party the quota's scope, with names in place of "each"
+   */
+  record LargerThanQuota(Quota quota, Scope party, long asked) implements Refusal {
+    @Override
+    public String describe() {
+      return "the quota on %s for %s is %d, and the job would make it %d"
+          .formatted(
+              quota
+                  .measure()
+                  .name()
+                  .toLowerCase(Locale.ROOT)
+                  .replace('_', ' ')
+                  .replace("cpu", "CPU"),
+              party,
+              quota.limit(),
+              asked);
+    }
+  }
+
+  record NotRerunnable(JobId id) implements Refusal {
+    @Override
+    public String describe() {
+      return "job " + id + " may not be run a second time";
     }
   }
 

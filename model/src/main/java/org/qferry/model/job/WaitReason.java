@@ -3,6 +3,8 @@ package org.qferry.model.job;
 import java.time.Instant;
 import java.util.List;
 import org.qferry.model.request.value.Dependency;
+import org.qferry.model.site.policy.Quota;
+import org.qferry.model.site.policy.Scope;
 
 /** Why a job has not started. The code that decided makes it; each dialect words it. */
 public sealed interface WaitReason {
@@ -35,6 +37,17 @@ public sealed interface WaitReason {
 
   /** A licence or other counted resource is used up. */
   record CountedInUse(String resource) implements WaitReason {}
+
+  /**
+   * Starting it would pass a quota.
+   *
+   * @param party the quota's scope, with names in place of "each"
+   * @param adds if this alone is more than the limit, it waits until the quota changes
+   */
+  record OverQuota(Quota quota, Scope party, long used, long adds) implements WaitReason {}
+
+  /** What it runs before its script has failed, and it is to be tried again. */
+  record BeforeRetry(Instant retry) implements WaitReason {}
 
   /** A job ahead of it is waiting for the same nodes. */
   record BehindOthers() implements WaitReason {}

@@ -31,6 +31,12 @@ public final class Placing {
   public static final Key<Site, Boolean> NODE_COUNT_WITHIN_HOSTS =
       new Key<>("node_count_within_hosts");
 
+  /** A job that would pass a quota even by itself is refused, rather than left waiting. */
+  public static final Key<Site, Boolean> OVER_QUOTA_REFUSED = new Key<>("over_quota_refused");
+
+  /** A job may ask for whole nodes only in a queue that says so. */
+  public static final Key<Site, Boolean> EXCLUSIVE_NEEDS_LEAVE = new Key<>("exclusive_needs_leave");
+
   /** GPUs cannot be asked for by the job, the task or the socket. */
   public static final Key<Site, Boolean> GPUS_PER_NODE_ONLY = new Key<>("gpus_per_node_only");
 

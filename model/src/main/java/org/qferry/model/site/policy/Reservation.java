@@ -2,6 +2,7 @@ package org.qferry.model.site.policy;
 
 import java.time.DayOfWeek;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.qferry.model.source.HasSettings;
 import org.qferry.model.source.Key;
@@ -33,6 +34,12 @@ public record Reservation(String name, Origin origin, Settings<Reservation> sett
   public static final Key<Reservation, List<String>> ACCOUNTS = new Key<>("accounts");
   public static final Key<Reservation, List<String>> QUEUES = new Key<>("queues");
   public static final Key<Reservation, List<String>> QOS = new Key<>("qos");
+
+  /** Makes it a single stretch of time, which does not come round again. */
+  public static final Key<Reservation, Instant> FROM = new Key<>("from");
+
+  /** With {@link #FROM}. If not set, it never ends. */
+  public static final Key<Reservation, Instant> UNTIL = new Key<>("until");
 
   /** Lets in any job that is no longer than this. */
   public static final Key<Reservation, Duration> MAX_WALLTIME = new Key<>("max_walltime");

@@ -89,6 +89,8 @@ public final class LsfSite {
     site.set(Placing.MEMORY_IS_CONSUMED, true, DEFAULT);
     site.set(Placing.NODE_CHOICE, Placing.NodeChoice.IN_ORDER, DEFAULT);
     site.set(Placing.PASSING, Placing.Passing.ALWAYS, DEFAULT);
+    site.set(Placing.OVER_QUOTA_REFUSED, true, DEFAULT);
+    site.set(Placing.EXCLUSIVE_NEEDS_LEAVE, true, DEFAULT);
     site.set(
         Placing.UNFIT_WAITS, List.copyOf(EnumSet.complementOf(EnumSet.of(Need.CPUS))), DEFAULT);
   }

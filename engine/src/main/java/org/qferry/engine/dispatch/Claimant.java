@@ -1,0 +1,38 @@
+package org.qferry.engine.dispatch;
+
+import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.qferry.model.job.Account;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+
+/**
+ * A job that wants tickets, whether it has been submitted or not.
+ *
+ * @param owner absent for a job of nobody in particular
+ * @param priority as a manager has set it
+ */
+public record Claimant(
+    JobId job, long rank, Optional<Account> owner, Instant submitted, OptionalLong priority) {
+  /** Ranks leave room under each number for the elements of the largest array. */
+  private static final int ELEMENT_BITS = 20;
+
+  public static Claimant of(Job job) {
+    return new Claimant(
+        job.id(),
+        job.rank(),
+        Optional.of(job.owner()),
+        job.submission().submitted(),
+        job.priority());
+  }
+
+  public static Claimant newcomer(long number, Optional<Account> owner, Instant now) {
+    return new Claimant(JobId.of(number), firstRank(number), owner, now, OptionalLong.empty());
+  }
+
+  /** The rank of a submission's first job. */
+  public static long firstRank(long number) {
+    return number << ELEMENT_BITS;
+  }
+}

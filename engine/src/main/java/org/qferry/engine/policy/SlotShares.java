@@ -1,0 +1,80 @@
+package org.qferry.engine.policy;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.qferry.model.job.JobId;
+import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Policy;
+import org.qferry.model.site.policy.Scope;
+import org.qferry.model.site.policy.Scope.Dimension;
+import org.qferry.model.site.policy.Share;
+
+/** Divides a queue's slots among parties by their parts, going by what each holds now. */
+public final class SlotShares {
+  private final Map<String, List<Share>> byQueue = new HashMap<>();
+  private final Map<Scope, Long> held = new HashMap<>();
+  private final Map<JobId, Map.Entry<Scope, Long>> charges = new HashMap<>();
+
+  private record Holder(Scope party, double parts) {}
+
+  public SlotShares(Site site) {
+    for (Share share : site.list(Policy.SHARES)) {
+      if (share.kind() == Share.Kind.PARTS && share.scope().names().size() > 1) {
+        share
+            .scope()
+            .name(Dimension.QUEUE)
+            .ifPresent(queue -> byQueue.computeIfAbsent(queue, q -> new ArrayList<>()).add(share));
+      }
+    }
+    // A party's own share comes before the one for each of the rest.
+    byQueue
+        .values()
+        .forEach(
+            shares ->
+                shares.sort(
+                    Comparator.comparing(
+                        share -> share.scope().names().containsValue(Scope.EACH))));
+  }
+
+  public boolean divide(String queue) {
+    return byQueue.containsKey(queue);
+  }
+
+  private Optional<Holder> holder(Standing standing) {
+    return byQueue.getOrDefault(standing.queue(), List.of()).stream()
+        .flatMap(
+            share ->
+                standing
+                    .within(share.scope())
+                    .map(party -> new Holder(party, share.amount()))
+                    .stream())
+        .findFirst();
+  }
+
+  /** The lowest is served first. Whoever has no share gets only what the others leave. */
+  public double load(Standing standing) {
+    return holder(standing)
+        .map(h -> (held.getOrDefault(h.party(), 0L) + 1) / h.parts())
+        .orElse(Double.POSITIVE_INFINITY);
+  }
+
+  public void charge(JobId job, Standing standing, Extent extent) {
+    holder(standing)
+        .ifPresent(
+            holder -> {
+              charges.put(job, Map.entry(holder.party(), extent.cpus()));
+              held.merge(holder.party(), extent.cpus(), Long::sum);
+            });
+  }
+
+  public void refund(JobId job) {
+    Map.Entry<Scope, Long> charge = charges.remove(job);
+    if (charge != null) {
+      held.merge(charge.getKey(), -charge.getValue(), Long::sum);
+    }
+  }
+}
