@@ -6,8 +6,8 @@ line       : command? (';' command?)* EOF ;
 command    : verb=WORD (object=WORD phrase*)? ;
 // Whether the first phrase names objects or attributes depends on the object.
 phrase     : item (',' item)* ;
-item       : name=(WORD | QUOTED) (operator=('=' | '+=' | '-=') value?)? ;
-value      : (WORD | QUOTED) ('=' WORD)* ;
+item       : name=(WORD | QUOTED | '+' | '-') (operator=('=' | '+=' | '-=') value?)? ;
+value      : (WORD | QUOTED | '+' | '-') ('=' WORD)* ;
 
 QUOTED  : '"' ~["]* '"' | '\'' ~[']* '\'' ;
 // A word never ends in a sign, which belongs to the operator in acl_users+=ann.

@@ -75,8 +75,9 @@ public record Conversion(
 
   private static Diagnostic warning(Verdict verdict, List<Written> settings) {
     boolean approximated = verdict.fate() == Fate.APPROXIMATED;
+    Written first = settings.get(0);
     String subject =
-        settings.get(0).name()
+        (first.name().equals("name") ? first.section() + " " + first.subject() : first.name())
             + (settings.size() == 1 ? " is " : " and " + (settings.size() - 1) + " more are ");
     Diagnostic warning =
         (approximated ? SiteCode.SETTING_APPROXIMATED : SiteCode.SETTING_DROPPED)

@@ -8,12 +8,14 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.SourceFile;
+import org.qferry.translators.script.ScriptText;
 import org.qferry.translators.site.files.Disk;
 import org.qferry.translators.site.files.FileKind;
 import org.qferry.translators.site.files.SiteFiles;
@@ -29,6 +31,9 @@ public final class SiteReader {
   /** Any site may hold these, so they do not show which system it runs. */
   private static final Set<FileKind> NO_EVIDENCE =
       EnumSet.of(FileKind.TORQUE_HOOK, FileKind.SLURM_COMPANION, FileKind.SERVER_NAME);
+
+  private static final Pattern HOLDS_SETTINGS =
+      Pattern.compile(".*\\.(conf|cfg)|lsb\\.(?!acct|events).*|sched_config|resource_group");
 
   private SiteReader() {}
 
@@ -63,6 +68,9 @@ public final class SiteReader {
     Ledger ledger = draft.ledger();
     Optional<Dialect> dialect = dialect(files);
     if (dialect.isEmpty()) {
+      files.all().stream()
+          .filter(ScriptText::isUtf16)
+          .forEach(file -> ledger.report(unread(file, Optional.empty(), Dialect.SLURM)));
       if (ledger.diagnostics().stream().noneMatch(Diagnostic::isError)) {
         ledger.report(
             SiteCode.NO_SITE_FILES
@@ -102,6 +110,17 @@ public final class SiteReader {
 
   private static Diagnostic unread(SourceFile file, Optional<FileKind> kind, Dialect dialect) {
     Origin place = new Origin.WholeFile(file.path());
+    if (ScriptText.isUtf16(file)) {
+      return SiteCode.UNREADABLE_FILE
+          .error(place, "not read: it is saved as UTF-16")
+          .withRemedy("Save it as UTF-8.");
+    }
+    if (kind.isEmpty() && HOLDS_SETTINGS.matcher(SiteFiles.baseName(file.path())).matches()) {
+      return SiteCode.UNUSED_FILE
+          .warning(
+              place, "not read: it seems to hold settings, but not of a kind that qferry knows")
+          .withRemedy("Carry them over by hand, or move the file away.");
+    }
     if (kind.isEmpty()) {
       return SiteCode.UNUSED_FILE.note(
           place, "not read: it is not a kind of file that qferry knows");

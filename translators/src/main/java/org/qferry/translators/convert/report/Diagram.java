@@ -158,8 +158,7 @@ public final class Diagram {
     for (NodeKind kind : shown(List.copyOf(kinds.keySet()))) {
       List<String> names = requireNonNull(kinds.get(kind));
       String label =
-          (names.size() > 1 ? names.size() + ": " : "")
-              + SiteDraft.someOf(names)
+          SiteDraft.someOf(names)
               + (kind.reservations().isEmpty()
                   ? ""
                   : ", kept for " + String.join(", ", kind.reservations()));
@@ -169,7 +168,7 @@ public final class Diagram {
               row++,
               kind.reservations().isEmpty() ? "nodes" : "reserved",
               label,
-              kind.hardware());
+              (names.size() > 1 ? names.size() + " × " : "") + kind.hardware());
       kind.queues()
           .forEach(
               queue ->

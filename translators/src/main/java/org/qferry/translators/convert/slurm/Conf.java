@@ -1,8 +1,8 @@
 package org.qferry.translators.convert.slurm;
 
-import java.util.ArrayList;
-import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.source.Origin;
@@ -14,7 +14,7 @@ final class Conf {
   /** A line of several pairs, such as a partition's. */
   final class Row {
     private final StringJoiner pairs = new StringJoiner(" ");
-    private final List<Origin> origins = new ArrayList<>();
+    private final Set<Origin> origins = new LinkedHashSet<>();
 
     Row put(String key, Object value, Origin... from) {
       pairs.add(key + "=" + value);
@@ -24,8 +24,8 @@ final class Conf {
     }
 
     /** For a source that shaped the row without being one of its pairs. */
-    void from(Collection<Origin> more) {
-      origins.addAll(more);
+    void from(Origin source) {
+      origins.add(source);
     }
 
     void write() {

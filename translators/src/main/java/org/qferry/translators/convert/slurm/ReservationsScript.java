@@ -6,12 +6,12 @@ import java.time.DayOfWeek;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.grammars.site.PlainCommands;
 import org.qferry.model.site.Node;
@@ -38,16 +38,16 @@ final class ReservationsScript {
   /** Its users' jobs get in without asking, and may run elsewhere too, as under Maui. */
   private static final String FLAGS = "MAGNETIC,FLEX,IGNORE_JOBS";
 
-  private record Kept(Set<String> nodes, Set<String> queues, Origin origin) {}
+  private record Kept(Set<String> queues, Origin origin) {}
 
   private record Slot(String suffix, String start, String duration, String flag) {}
 
   private final Output out;
   private final Machines machines;
-  private final List<Kept> kept = new ArrayList<>();
+  private final Map<String, List<Kept>> kept = new HashMap<>();
   private final List<String> lines = new ArrayList<>();
 
-  ReservationsScript(Output out, Machines machines, List<Queue> queues) {
+  ReservationsScript(Output out, Machines machines) {
     this.out = out;
     this.machines = machines;
     for (Reservation reservation : out.site().list(Policy.RESERVATIONS)) {
@@ -63,11 +63,10 @@ final class ReservationsScript {
       } else if (access.isPresent()) {
         reserve(reservation, nodes, access.get());
       } else if (byQueue && reservation.period() == Reservation.Period.ALWAYS && !nodes.isEmpty()) {
-        kept.add(
-            new Kept(
-                nodes.stream().map(Node::name).collect(Collectors.toSet()),
-                Set.copyOf(reservation.list(Reservation.QUEUES)),
-                reservation.origin()));
+        Kept reserved =
+            new Kept(Set.copyOf(reservation.list(Reservation.QUEUES)), reservation.origin());
+        nodes.forEach(
+            node -> kept.computeIfAbsent(node.name(), unused -> new ArrayList<>()).add(reserved));
         origins(reservation)
             .forEach(from -> out.carried(from, "slurm.conf: the nodes are in no other partition"));
         ruleOnLostLists(reservation, Reservation.QUEUES);
@@ -81,12 +80,15 @@ final class ReservationsScript {
   }
 
   List<Node> withoutThoseKeptFrom(Queue queue, List<Node> nodes, Conf.Row row) {
-    List<Node> left = nodes;
-    for (Kept reserved : kept) {
-      if (!reserved.queues().contains(queue.name())) {
-        left = left.stream().filter(node -> !reserved.nodes().contains(node.name())).toList();
-        row.from(List.of(reserved.origin()));
-      }
+    if (kept.isEmpty()) {
+      return nodes;
+    }
+    List<Node> left = new ArrayList<>();
+    for (Node node : nodes) {
+      kept.getOrDefault(node.name(), List.of()).stream()
+          .filter(reserved -> !reserved.queues().contains(queue.name()))
+          .findFirst()
+          .ifPresentOrElse(reserved -> row.from(reserved.origin()), () -> left.add(node));
     }
     return left;
   }

@@ -25,7 +25,7 @@ public final class SlurmWriter {
     List<Queue> queues = queues(out, machines);
     Priorities priorities = new Priorities(out);
     AccountsScript accounts = new AccountsScript(out, queues, priorities);
-    ReservationsScript reservations = new ReservationsScript(out, machines, queues);
+    ReservationsScript reservations = new ReservationsScript(out, machines);
     Partitions partitions = new Partitions(out, machines, queues, priorities);
     JobSubmit jobSubmit = new JobSubmit(out, machines, queues);
     Hooks hooks = new Hooks(out, queues);

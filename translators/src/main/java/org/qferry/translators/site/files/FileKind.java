@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.model.Dialect;
 import org.qferry.model.source.SourceFile;
+import org.qferry.translators.script.ScriptText;
 
 /**
  * The kinds of file that describe a site. A command's output is known by its content, because
@@ -35,7 +36,7 @@ public enum FileKind {
   LSF_CONF(Dialect.LSF, "lsf\\.conf", ""),
   LSF_SECTIONS(
       Dialect.LSF,
-      "lsb\\.(queues|hosts|users|params|resources)|lsf\\.shared|lsf\\.cluster(\\.[^.]+)?",
+      "lsb\\.(queues|hosts|users|params|resources|applications|modules|serviceclasses)|lsf\\.shared|lsf\\.cluster(\\.[^.]+)?",
       "(?i)^\\h*Begin\\h+(Queue|Host|Parameters|User|UserGroup|HostGroup|Limit|Cluster)\\h*(#|$)"),
   LSHOSTS(Dialect.LSF, "", "^(HOST_NAME\\h+type\\h+model\\h|HOST_NAME:\\h+\\S+\\s+type\\h)"),
   GRES_CONF(Dialect.SLURM, "gres\\.conf(\\.\\d+)?", ""),
@@ -63,6 +64,10 @@ public enum FileKind {
   /** Weaker evidence than the rest, since slurmd -C prints such lines too. */
   private static final Pattern NODE_LINE = Pattern.compile("(?im)^\\h*NodeName=");
 
+  /** An admin's notes quote commands and settings that are not in force. */
+  private static final Pattern NOTES =
+      Pattern.compile("(?i)(readme|notes|install|changelog)(\\..*)?|.*\\.(md|rst)");
+
   private final @Nullable Dialect dialect;
 
   @SuppressWarnings("ImmutableEnumChecker") // an Optional of an immutable Pattern
@@ -83,6 +88,9 @@ public enum FileKind {
   }
 
   public static Optional<FileKind> of(SourceFile file) {
+    if (NOTES.matcher(SiteFiles.baseName(file.path())).matches() || ScriptText.isUtf16(file)) {
+      return Optional.empty();
+    }
     String raw = file.raw();
     String head = raw.substring(file.contentStart(), Math.min(raw.length(), LOOKED_AT));
     // A file called "nodes" may as well hold what pbsnodes or lshosts printed.

@@ -269,9 +269,11 @@ final class LsfHosts {
 
   private List<Draft<Node>> covered(Written name, Groups groups) throws SyntaxException {
     List<Draft<Node>> byFact =
-        draft.nodes().stream()
-            .filter(node -> node.get(Node.FACTS).orElse(Map.of()).containsValue(name.value()))
-            .toList();
+        groups.has(name.value())
+            ? List.of()
+            : draft.nodes().stream()
+                .filter(node -> node.get(Node.FACTS).orElse(Map.of()).containsValue(name.value()))
+                .toList();
     return !byFact.isEmpty() || speeds.containsKey(name.value())
         ? byFact
         : groups.resolve(List.of(name.value()), name.place()).names().stream()

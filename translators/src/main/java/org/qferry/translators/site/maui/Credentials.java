@@ -79,6 +79,9 @@ final class Credentials {
             .on(
                 String.join(" ", new TreeSet<>(MEASURES.keySet())),
                 (it, s) -> limit(it.scope(), s.name(), s, draft))
+            .on(
+                "MAXJOBS MAXPROCS MAXNODES",
+                (it, s) -> limit(it.scope(), s.name().replaceFirst(".$", ""), s, draft))
             .on("PRIORITY", party(Party.PRIORITY, MauiValues::whole))
             .on("FSTARGET", this::share)
             .on("QDEF", party(Party.DEFAULT_QOS, text -> text))

@@ -36,6 +36,7 @@ public final class SiteDraft {
   private final Map<String, Draft<Node>> nodes = new LinkedHashMap<>();
   private final Map<String, Draft<Node>> nodesByShortName = new HashMap<>();
   private final Map<String, Draft<Queue>> queues = new LinkedHashMap<>();
+  private final Map<String, List<Draft<Node>>> nodesByFeature = new HashMap<>();
   private final PolicyDraft policy = new PolicyDraft(ledger);
 
   public Ledger ledger() {
@@ -137,9 +138,26 @@ public final class SiteDraft {
     }
   }
 
-  /** Keeps a queue to those of its nodes that have all these features. */
+  /** Keeps a queue to those of its nodes that have all these features, which are now final. */
   public void confine(Draft<Queue> queue, List<String> features, Origin from) {
-    confine(queue, node -> node.list(Node.FEATURES).containsAll(features), from);
+    Predicate<Draft<Node>> suits = node -> node.list(Node.FEATURES).containsAll(features);
+    if (queue.has(Queue.NODES) || features.isEmpty()) {
+      confine(queue, suits, from);
+      return;
+    }
+    if (nodesByFeature.isEmpty()) {
+      nodes()
+          .forEach(
+              node ->
+                  node.list(Node.FEATURES)
+                      .forEach(
+                          feature ->
+                              nodesByFeature
+                                  .computeIfAbsent(feature, unused -> new ArrayList<>())
+                                  .add(node)));
+    }
+    List<Draft<Node>> candidates = nodesByFeature.getOrDefault(features.get(0), List.of());
+    setNodes(queue, Queue.NODES, candidates.stream().filter(suits).map(Draft::name).toList(), from);
   }
 
   public void confine(Draft<Queue> queue, Predicate<Draft<Node>> suits, Origin from) {

@@ -64,7 +64,7 @@ public final class Retirements {
   private static final Map<String, String> RETIRED_FLAGS =
       Map.of(
           "TASKPLUGINPARAM", "(?i)sched|cpusets",
-          "PRIORITYFLAGS", "(?i)fair_tree|ticket_based",
+          "PRIORITYFLAGS", "(?i)ticket_based",
           "SELECTTYPEPARAMETERS", "(?i)cr_allocate_full_socket",
           "MPIDEFAULT", "(?i)openmpi|lam|mvapich|mpich.*");
 

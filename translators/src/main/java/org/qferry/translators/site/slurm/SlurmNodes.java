@@ -53,6 +53,7 @@ final class SlurmNodes {
   private final Ledger ledger;
   private final Map<String, List<Written>> sets = new HashMap<>();
   private final List<List<Written>> down = new ArrayList<>();
+  private List<String> all = List.of();
   private Map<String, Written> defaults = Map.of();
 
   SlurmNodes(SiteDraft draft) {
@@ -109,7 +110,9 @@ final class SlurmNodes {
   /** The nodes that a list of hosts and node sets stands for. */
   List<String> resolve(Written list) throws SyntaxException {
     if (list.value().equalsIgnoreCase("ALL")) {
-      return draft.nodes().stream().map(Draft::name).toList();
+      // Lists are resolved once all nodes are defined, so many partitions can share this one.
+      all = all.isEmpty() ? draft.nodes().stream().map(Draft::name).toList() : all;
+      return all;
     }
     List<String> names = new ArrayList<>();
     for (String name : HostLists.expand(list.value())) {

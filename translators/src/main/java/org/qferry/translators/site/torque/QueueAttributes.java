@@ -23,6 +23,7 @@ final class QueueAttributes {
   private record Subject(Draft<Queue> queue, Server.Entity entity) {}
 
   private final SiteDraft draft;
+  private final boolean hasMaui;
   private final Rules<Subject> rules;
   private final Map<Draft<Queue>, Written> neededFeatures = new LinkedHashMap<>();
 
@@ -32,6 +33,7 @@ final class QueueAttributes {
    */
   QueueAttributes(SiteDraft draft, boolean hasMaui) {
     this.draft = draft;
+    this.hasMaui = hasMaui;
     this.rules =
         new Rules<Subject>("a Torque queue")
             .on("queue_type", QueueAttributes::type)
@@ -241,6 +243,8 @@ final class QueueAttributes {
     List<String> hosts = Values.names(setting.value().replace('+', ','));
     if (it.entity().isTrue("acl_host_enable")) {
       it.queue().set(Queue.SUBMIT_HOSTS, hosts, setting.place());
+    } else if (!hasMaui && hosts.stream().noneMatch(host -> draft.findNode(host).isPresent())) {
+      isEnabled(it, "acl_host_enable", setting);
     } else {
       draft.setNodes(
           it.queue(), Queue.NODES, draft.knownNodes(hosts, setting.place()), setting.place());
