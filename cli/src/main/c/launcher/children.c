@@ -31,9 +31,10 @@ static void release_signals(int signals) {
     sigprocmask(SIG_SETMASK, &signals_before, NULL);
 }
 
-static int next_signal(int signals) {
-    struct signalfd_siginfo info;
-    return read_all(signals, &info, sizeof info) ? (int)info.ssi_signo : 0;
+static struct signalfd_siginfo next_signal(int signals) {
+    struct signalfd_siginfo info = {0};
+    read_all(signals, &info, sizeof info);
+    return info;
 }
 
 int run_program(char **arguments, char **environment) {
@@ -48,8 +49,9 @@ int run_program(char **arguments, char **environment) {
     }
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
-        int number = next_signal(signals);
-        if (number != SIGCHLD) kill(child, number);
+        /* One from the terminal, or one sent to a whole tree, has reached the program already. */
+        struct signalfd_siginfo info = next_signal(signals);
+        if (info.ssi_code == SI_USER) signal_tree((int)info.ssi_signo);
     }
     release_signals(signals);
     return shell_status(status);
@@ -77,7 +79,7 @@ static int accompany(int supervisor, int master) {
     int status = -1;
     while (poll(watched, 4, -1) >= 0 || errno == EINTR) {
         if (watched[SIGNALS].revents) {
-            byte = (unsigned char)next_signal(signals);
+            byte = (unsigned char)next_signal(signals).ssi_signo;
             if (byte != SIGWINCH) send(supervisor, &byte, 1, MSG_NOSIGNAL);
             else if (master >= 0) copy_window_size(master);
         }

@@ -1,7 +1,7 @@
 #ifndef QFERRY_LAUNCHER_H
 #define QFERRY_LAUNCHER_H
 
-#include "../system.h"
+#include "../tree.h"
 
 /* connect.c */
 

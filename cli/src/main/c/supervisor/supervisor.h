@@ -1,7 +1,7 @@
 #ifndef QFERRY_SUPERVISOR_H
 #define QFERRY_SUPERVISOR_H
 
-#include "../system.h"
+#include "../tree.h"
 
 #include <sched.h>
 
@@ -35,17 +35,6 @@ struct plan {
 
 /* Takes in the orders added since the last call. Signals go to the job at once; `script` may be 0. */
 void read_orders(struct plan *plan, pid_t script);
-
-/* tree.c: all our descendants. As a subreaper we keep even those that make daemons of themselves. */
-
-struct usage {
-    long long cpu_ms, resident_kb;
-};
-
-void signal_tree(int number);
-
-/* Of the living. Shared pages count once, but only if that decides whether `limit_kb` is passed. */
-struct usage measure_tree(long long limit_kb);
 
 /* start.c: each returns a child's process id. */
 

@@ -13,6 +13,7 @@ import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.LsfCommands;
 import org.qferry.shims.maui.MauiCommands;
 import org.qferry.shims.slurm.SlurmCommands;
+import org.qferry.shims.slurm.view.Usage;
 import org.qferry.shims.torque.TorqueCommands;
 
 /** The commands of one system. They are installed together, and a site picks which are on PATH. */
@@ -51,7 +52,7 @@ public enum Family {
       case TORQUE -> Map.of("--version", TorqueCommands.VERSION);
       case MAUI -> Map.of("--version", MauiCommands.VERSION, "-V", MauiCommands.VERSION);
       case LSF -> Map.of();
-      case SLURM -> Map.of();
+      case SLURM -> Map.of("--version", Usage.VERSION, "-V", Usage.VERSION);
     };
   }
 

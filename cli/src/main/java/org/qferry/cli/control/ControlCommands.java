@@ -29,7 +29,7 @@ public final class ControlCommands {
   static int runInServer(Invocation call, Server server)
       throws IOException, InterruptedException, Complaint {
     CommandLine commands = new CommandLine(CommandLine.Model.CommandSpec.create().name("qferry"));
-    Stream.of(new RunCommand(), new StatusCommand(), new StopCommand())
+    Stream.of(new RunCommand(), new StatusCommand(), new StopCommand(), new WhyJobCommand())
         .forEach(commands::addSubcommand);
     try {
       // Raw, so that a script's name and arguments keep every byte.

@@ -8,6 +8,9 @@ import org.qferry.shims.text.Options;
 
 /** What all of Slurm's commands do alike with their options. */
 public final class Usage {
+  /** Clients choose their options by it. */
+  public static final String VERSION = "slurm 22.05.8";
+
   public static final OptionTable.Wording WORDING =
       new OptionTable.Wording() {
         @Override
@@ -53,9 +56,8 @@ public final class Usage {
     return options.hasAny("--version", "--help") ? Optional.empty() : Optional.of(options);
   }
 
-  /** Clients choose their options by it. */
   public static int version(Invocation call) {
-    call.out().println("slurm 22.05.8");
+    call.out().println(VERSION);
     return 0;
   }
 

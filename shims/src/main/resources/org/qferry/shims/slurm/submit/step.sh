@@ -20,7 +20,14 @@ for ((rank = 0; rank < count; rank++)); do
     done
 done
 
-labelled() { command -p sed -u "s/^/$(printf '%*d' "$label_width" "$rank"): /"; }
+# The launcher passes signals to every process of the step, and the tasks decide what they mean.
+# In a background shell this also undoes the deafness to SIGINT that its tasks would inherit.
+outlive_signals() { trap 'interrupted=yes' INT TERM HUP QUIT USR1 USR2; }
+
+labelled() {
+    trap '' INT TERM HUP QUIT USR1 USR2
+    command -p sed -u "s/^/$(printf '%*d' "$label_width" "$rank"): /"
+}
 label_width=$((count - 1)) label_width=${#label_width}
 
 # run_task PROGRAM...: runs the task of rank $rank, in a subshell of its own.
@@ -28,13 +35,11 @@ run_task() {
     local host=${facts[rank*6]} gpus=${facts[rank*6+3]} stdout=${facts[rank*6+4]} stderr=${facts[rank*6+5]} status
     export SLURM_PROCID=$rank SLURMD_NODENAME=$host SLURM_NODEID=${facts[rank*6+1]} SLURM_LOCALID=${facts[rank*6+2]}
     [[ -z $gpus ]] || export CUDA_VISIBLE_DEVICES=$gpus
-    set +m
     exec 2>&6 4>&6 6>&-
 
     [[ -z $stdout ]] || exec >>"$stdout" 2>&1
     [[ -z $stderr ]] || exec 2>>"$stderr"
-    # The task decides what a signal means. This shell only stays to report its end.
-    trap : INT TERM HUP QUIT USR1 USR2
+    outlive_signals
     exec 5>&2 2>/dev/null
     if [[ -n $label ]]; then
         set -o pipefail
@@ -48,7 +53,10 @@ run_task() {
     elif ((status != 0)); then
         echo "srun: error: $host: task $rank: Exited with exit code $status" >&4
     fi
-    if ((status != 0 && count > 1)) && [[ -n $kill_on_bad_exit ]]; then kill -TERM $$; fi
+    if ((status != 0 && count > 1)) && [[ -n $kill_on_bad_exit && -z ${interrupted-} ]]; then
+        # Again and again, since some tasks may be yet to start. The launcher passes it on.
+        (trap '' TERM && while kill -0 $$ && kill -TERM "$PPID"; do command -p sleep 1; done) >/dev/null 2>&1 4>&- 5>&- &
+    fi
     exit "$status"
 }
 
@@ -72,23 +80,9 @@ if [[ $input == all ]] && ((count > 1)) && [[ ! -f /dev/stdin && ! /dev/stdin -e
     trap 'kill "$feeder" 2>/dev/null; command -p rm -r "$scratch"' EXIT
 fi
 
-# shellcheck disable=SC2317  # The traps below call it.
-pass_on() {
-    local task
-    for task in "${tasks[@]}"; do kill "-$1" -- "-$task"; done
-}
-
 # From here on this shell has nothing to say but notices of finished jobs.
 exec 6>&2 2>/dev/null
-
-# One task at a terminal stays in the foreground, where it may read the keyboard and gets its signals.
-if ((count == 1)) && [[ -t 0 && $(input_of 0) == /dev/stdin ]]; then
-    rank=0
-    run_task "$@"
-fi
-
-# Job control gives each task a process group, and keeps bash from making it deaf to SIGINT.
-set -m
+outlive_signals
 for ((rank = 0; rank < count; rank++)); do
     from=$(input_of "$rank")
     if [[ $from == /dev/stdin && (! -f $from || $count == 1) ]]; then
@@ -98,12 +92,7 @@ for ((rank = 0; rank < count; rank++)); do
     fi
     tasks+=($!)
 done
-set +m
 
-for signal in INT TERM HUP QUIT USR1 USR2; do
-    # shellcheck disable=SC2064  # The name is meant to be fixed now.
-    trap "interrupted=yes; pass_on $signal" "$signal"
-done
 worst=0
 for task in "${tasks[@]}"; do
     interrupted=yes

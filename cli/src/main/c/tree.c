@@ -1,4 +1,4 @@
-#include "supervisor.h"
+#include "tree.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -68,7 +68,7 @@ static struct process *descendants(size_t *found) {
 void signal_tree(int number) {
     size_t count;
     struct process *tree = descendants(&count);
-    for (size_t n = 0; n < count; n++) kill(tree[n].id, number);
+    for (size_t n = 0; n < count; n++) sigqueue(tree[n].id, number, (union sigval){0});
     free(tree);
 }
 

@@ -1,0 +1,17 @@
+/* All our descendants. A subreaper keeps even those that make daemons of themselves. */
+#ifndef QFERRY_TREE_H
+#define QFERRY_TREE_H
+
+#include "system.h"
+
+struct usage {
+    long long cpu_ms, resident_kb;
+};
+
+/* Sent as by sigqueue, which tells a receiver that its own descendants have had it too. */
+void signal_tree(int number);
+
+/* Of the living. Shared pages count once, but only if that decides whether `limit_kb` is passed. */
+struct usage measure_tree(long long limit_kb);
+
+#endif
