@@ -5,8 +5,10 @@ import java.util.regex.Pattern;
 import org.qferry.cli.server.Server;
 import org.qferry.cli.why.ExplanationText;
 import org.qferry.model.Bytes;
+import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.job.JobId;
+import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.why.Explanation;
 import org.qferry.shims.call.Complaint;
@@ -35,7 +37,13 @@ final class WhyJobCommand implements InServer {
     String index = parts.group(2) != null ? parts.group(2) : parts.group(3);
     JobId id = index == null ? JobId.of(number) : JobId.of(number, Integer.parseInt(index));
     try {
-      Explanation explanation = server.cluster().explain(call.caller(), id);
+      Cluster cluster = server.cluster();
+      // The answer quotes the job's script.
+      if (!cluster.isManager(call.caller())
+          && cluster.jobs(id).stream().anyMatch(job -> job.owner().uid() != call.caller().uid())) {
+        throw new RefusedException(new Refusal.NotPermitted(id));
+      }
+      Explanation explanation = cluster.explain(id);
       explanation.warnings().forEach(finding -> call.err().print(DiagnosticText.of(finding)));
       call.out().print(ExplanationText.of("Job " + id, explanation, call.now().getZone()));
       return ExplanationText.exitStatus(explanation);
