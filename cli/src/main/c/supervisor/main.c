@@ -229,6 +229,8 @@ int main(int count, char **arguments) {
     bool first = claim();
     open_ears();
     read_orders(&plan, 0);
+    /* The wrapper is its owner's to edit, and a power cut can leave the orders empty. */
+    if (geteuid() == 0 && !plan.user) die("the job's orders name no owner");
     char *wrapper = text("%s/wrapper", arguments[1]);
     struct watch end = first ? run_job(wrapper) : without_script("lost");
 
