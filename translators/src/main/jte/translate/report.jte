@@ -24,7 +24,7 @@ code, .diff { font: 13px/1.45 ui-monospace, monospace; }
 details { border-top: 1px solid var(--line); padding: .4rem 0; overflow-wrap: anywhere; }
 summary { cursor: pointer; }
 .diff { width: 100%; table-layout: fixed; border-collapse: collapse; margin: .5rem 0; }
-.diff th { text-align: left; }
+.diff th { text-align: left; padding: 0 .5rem; }
 .diff td { white-space: pre-wrap; vertical-align: top; padding: 0 .5rem; }
 .diff .number { width: 3rem; text-align: right; user-select: none; }
 .changed .before:not(:empty) { background: #d0403a22; }

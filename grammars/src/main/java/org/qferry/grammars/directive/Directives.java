@@ -20,43 +20,78 @@ public final class Directives {
 
   private Directives() {}
 
+  /** A line before its words are read. They start at {@code from}. */
+  private record Line(int start, int from, int end, Place place) {}
+
   public static List<Directive> of(Dialect dialect, SourceFile file) {
-    return switch (dialect) {
-      case PBS -> scan(file, PBS, "#PBS", dialect);
-      case LSF -> scan(file, BSUB, "BSUB", dialect);
-      case SLURM -> scan(file, SBATCH, "#SBATCH", dialect);
-    };
+    String clue =
+        switch (dialect) {
+          case PBS -> "#PBS";
+          case LSF -> "BSUB";
+          case SLURM -> "#SBATCH";
+        };
+    return read(
+        dialect, file, lines(dialect, file, marker(dialect), file.raw().lastIndexOf(clue), false));
+  }
+
+  /** Those before the first command. The rest of the script is not looked at. */
+  public static List<Directive> inHeader(Dialect dialect, SourceFile file) {
+    return read(
+        dialect, file, lines(dialect, file, marker(dialect), file.raw().length() - 1, true));
+  }
+
+  /** How many stand before the first command. */
+  public static int countInHeader(Dialect dialect, SourceFile file) {
+    return lines(dialect, file, marker(dialect), file.raw().length() - 1, true).size();
   }
 
   /** For {@code qsub -C}. With an empty prefix, no line is a directive. */
   public static List<Directive> ofPbs(String prefix, SourceFile file) {
-    Pattern marker = prefix.equals("#PBS") ? PBS : pbsMarker(prefix);
-    return prefix.isEmpty() ? List.of() : scan(file, marker, Bytes.of(prefix).raw(), Dialect.PBS);
+    int last = prefix.isEmpty() ? -1 : file.raw().lastIndexOf(Bytes.of(prefix).raw());
+    return read(
+        Dialect.PBS,
+        file,
+        lines(Dialect.PBS, file, prefix.equals("#PBS") ? PBS : pbsMarker(prefix), last, false));
+  }
+
+  private static Pattern marker(Dialect dialect) {
+    return switch (dialect) {
+      case PBS -> PBS;
+      case LSF -> BSUB;
+      case SLURM -> SBATCH;
+    };
   }
 
   private static Pattern pbsMarker(String prefix) {
     return Pattern.compile("[ \t]*" + Pattern.quote(Bytes.of(prefix).raw()));
   }
 
+  private static List<Directive> read(Dialect dialect, SourceFile file, List<Line> lines) {
+    return lines.stream()
+        .map(
+            line ->
+                Words.directive(dialect, file.raw(), line.start, line.from, line.end, line.place))
+        .toList();
+  }
+
   /**
-   * @param clue is part of every marker, so the scan can end at its last occurrence
+   * @param last no line that starts after this offset is looked at
    */
-  private static List<Directive> scan(
-      SourceFile file, Pattern marker, String clue, Dialect dialect) {
+  private static List<Line> lines(
+      Dialect dialect, SourceFile file, Pattern marker, int last, boolean headerOnly) {
     String raw = file.raw();
     Matcher markers = marker.matcher(raw);
-    List<Directive> found = new ArrayList<>();
+    List<Line> found = new ArrayList<>();
     Place place = Place.HEADER;
     String terminator = "";
-    int last = raw.lastIndexOf(clue);
-    for (int start = file.contentStart(); start <= last; ) {
+    for (int start = file.contentStart();
+        start <= last && (place == Place.HEADER || !headerOnly); ) {
       int end = lineEnd(raw, start);
       if (markers.region(start, end).lookingAt()) {
         while (dialect != Dialect.SLURM && end < raw.length() && isContinued(raw, end)) {
           end = lineEnd(raw, end + 1);
         }
-        found.add(
-            Words.directive(dialect, raw, start, markers.end(), withoutReturn(raw, end), place));
+        found.add(new Line(start, markers.end(), withoutReturn(raw, end), place));
       } else {
         String line = raw.substring(start, end).strip();
         if (place == Place.HERE_DOCUMENT) {

@@ -35,6 +35,7 @@ public enum ScriptCode implements Code {
   FOREIGN_DIRECTIVE("The script also has another system's directives."),
   OVERRIDDEN("An option is given twice, and this one loses."),
   ADJUSTED("The request is not taken quite as written."),
+  FORGIVEN("The old system refused or mishandled this; it is read as it was meant."),
   SUSPICIOUS_VALUE("A value is legal, but probably not what was meant."),
   NEVER_RUNS("The site would refuse the job, or keep it waiting for ever."),
   CRLF("The script has Windows line ends.");

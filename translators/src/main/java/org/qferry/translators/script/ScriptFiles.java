@@ -18,8 +18,8 @@ import org.qferry.model.source.SourceFile;
 
 /** Loads scripts for the commands that examine them where they lie. */
 public final class ScriptFiles {
-  /** Sixteen times what Slurm takes unless it is told otherwise. */
-  public static final int MOST_BYTES = 64 << 20;
+  /** Twice what Slurm takes unless it is told otherwise. */
+  public static final int MOST_BYTES = 8 << 20;
 
   private static final int SNIFFED = 256 << 10;
 

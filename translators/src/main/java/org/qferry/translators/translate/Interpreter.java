@@ -2,6 +2,7 @@ package org.qferry.translators.translate;
 
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.request.JobRequest;
@@ -17,7 +18,7 @@ import org.qferry.translators.translate.shell.Language;
  */
 record Interpreter(Language language, Optional<String> added, Optional<Diagnostic> finding) {
   private static final Pattern LOOKS_LIKE_CSH =
-      Pattern.compile("(?m)^[ \t]*(setenv[ \t]|foreach[ \t]|endif[ \t]*$)");
+      Pattern.compile("\n[ \t]*+(setenv[ \t]|foreach[ \t]|endif\\s)");
 
   static Optional<Language> declaredIn(SourceFile script) {
     return script.raw().startsWith("#!")
@@ -37,13 +38,9 @@ record Interpreter(Language language, Optional<String> added, Optional<Diagnosti
     Optional<String> named = request.get(Launch.SHELL);
     boolean guessed = named.isEmpty() && request.dialect() == Dialect.PBS;
     String shell =
-        named.orElse(
-            !guessed
-                ? "/bin/sh"
-                : LOOKS_LIKE_CSH.matcher(script.raw()).find() ? "/bin/tcsh" : "/bin/bash");
+        named.orElseGet(() -> guessed ? loginShell(script.raw()) : systemShell(script.raw()));
     String line = "#!" + (shell.startsWith("/") ? "" : "/usr/bin/env ") + shell;
-    String reason =
-        guessed ? ", which is assumed to be the owner's login shell" : ", which is what ran it";
+    String reason = guessed ? ", which is assumed to be the owner's login shell" : "";
     return new Interpreter(
         Language.of(line),
         Optional.of(line),
@@ -51,5 +48,19 @@ record Interpreter(Language language, Optional<String> added, Optional<Diagnosti
             TranslateCode.INTERPRETER_ADDED.note(
                 ScriptChecks.start(script),
                 "the script does not start with #!, so it gets " + line + reason)));
+  }
+
+  private static String loginShell(String raw) {
+    return Stream.of("setenv", "foreach", "endif").anyMatch(raw::contains)
+            && LOOKS_LIKE_CSH.matcher(raw).find()
+        ? "/bin/tcsh"
+        : "/bin/bash";
+  }
+
+  /**
+   * A misplaced line that names bash went unnoticed where /bin/sh is bash, which it may not be now.
+   */
+  private static String systemShell(String raw) {
+    return raw.contains("\n#!/bin/bash") ? "/bin/bash" : "/bin/sh";
   }
 }

@@ -148,10 +148,7 @@ final class JobTranslation {
   /** The old command read only its own directives, so only they say what the job was. */
   private void disableOthers(Dialect dialect, HeaderEditor header) {
     for (Dialect other : EnumSet.complementOf(EnumSet.of(dialect))) {
-      List<Directive> foreign =
-          Directives.of(other, script).stream()
-              .filter(d -> d.place() == Directive.Place.HEADER)
-              .toList();
+      List<Directive> foreign = Directives.inHeader(other, script);
       foreign.forEach(header::disable);
       foreign.stream()
           .findFirst()

@@ -2,7 +2,9 @@ package org.qferry.translators.translate;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -29,8 +31,8 @@ public final class Translator {
   private static final Pattern SHELL_NAME =
       Pattern.compile(
           "(?i)(.*/)?([^./]*|.*\\.(sh|bash|ksh|zsh|t?csh|pbs|qsub|torque|lsf|bsub|job|sub|run|cmd))");
-  private static final Pattern DOCUMENT_NAME =
-      Pattern.compile("(?i).*\\.(md|markdown|rst|html?|org|tex|adoc)");
+  private static final Set<String> DOCUMENT_ENDINGS =
+      Set.of(".md", ".markdown", ".rst", ".htm", ".html", ".org", ".tex", ".adoc");
   private static final Pattern HINT =
       Pattern.compile("PBS|SUB|LSB_|[qb]sub|qstat|qdel|bjobs|bkill|SBATCH");
 
@@ -48,14 +50,18 @@ public final class Translator {
       return Translation.refused(
           List.of(ScriptCode.BINARY_FILE.error(file.span(0, 0), ScriptText.whyBinary(file))));
     } else if (ScriptText.isBinary(file)
-        || DOCUMENT_NAME.matcher(file.path()).matches()
+        || DOCUMENT_ENDINGS.contains(
+            file.path()
+                .substring(Math.max(0, file.path().lastIndexOf('.')))
+                .toLowerCase(Locale.ROOT))
         || (choices.dialect().isEmpty() && !HINT.matcher(file.raw()).find())) {
       return Translation.skipped(List.of());
     }
     boolean isPlain = file.contentStart() == 0 && !ScriptText.hasWindowsLineEnds(file);
     SourceFile script = isPlain ? file : new SourceFile(file.path(), ScriptText.runnable(file));
     Translation translation = ofText(script, isDirectory);
-    if (translation.outcome() == Translation.Outcome.ALREADY_SLURM && isPlain) {
+    boolean isFit = file.raw().indexOf('\r') < 0 && file.raw().indexOf(0) < 0;
+    if (isPlain && (isFit || translation.outcome() == Translation.Outcome.ALREADY_SLURM)) {
       return translation;
     }
     return translation
@@ -67,13 +73,13 @@ public final class Translator {
 
   private Translation ofText(SourceFile script, Predicate<String> isDirectory) {
     JobTranslation translation = new JobTranslation(script, choices, 0);
-    List<Directive> slurm = header(Dialect.SLURM, script);
+    List<Directive> slurm = Directives.inHeader(Dialect.SLURM, script);
     boolean isSettled =
         slurm.stream()
             .flatMap(d -> d.words().stream())
             .anyMatch(word -> word.text().raw().equals("--ignore-pbs"));
-    int pbs = header(Dialect.PBS, script).size();
-    int lsf = header(Dialect.LSF, script).size();
+    int pbs = Directives.countInHeader(Dialect.PBS, script);
+    int lsf = Directives.countInHeader(Dialect.LSF, script);
     if (!isSettled && pbs + lsf > 0) {
       return translation.ofJob(pbs >= lsf ? Dialect.PBS : Dialect.LSF, isDirectory);
     } else if (!slurm.isEmpty()) {
@@ -136,12 +142,6 @@ public final class Translator {
                             d.place() == Directive.Place.BODY
                                 && body.isComment(script.raw().indexOf('#', d.start()))))
         .findFirst();
-  }
-
-  private static List<Directive> header(Dialect dialect, SourceFile script) {
-    return Directives.of(dialect, script).stream()
-        .filter(directive -> directive.place() == Directive.Place.HEADER)
-        .toList();
   }
 
   private static List<Diagnostic> withLineEnds(

@@ -144,7 +144,9 @@ class ReadersTest {
       textBlock =
           """
           qsub   => ~#PBS -N a # was -A old~      => 2:17 option-in-comment
-          qsub   => ~#PBS -N a # don't use --x~   => ~~
+          qsub   => ~#PBS -N a # don't use --x~   => 2:11 forgiven
+          qsub   => ~#PBS -N a # one - two~       => ~~
+          qsub   => ~#PBS -o $PBS_O_WORKDIR/o~    => 2:6 forgiven
           qsub   => ~#PBS l nodes=2~              => 2:6 stray-word
           qsub   => ~#PBS -l mem=1gb,walltime=1h~ => 2:26 bad-resource-value
           qsub   => ~set -e|#PBS -N a~            => 3:1 late-directive
@@ -212,6 +214,16 @@ class ReadersTest {
     assertThat(saved.request().attributes())
         .isEqualTo(read(command, clean, Map.of()).request().attributes());
     assertThat(saved.request().name()).isEqualTo("a");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"qsub, #PBS -L tasks=1", "bsub, #BSUB -R ib", "sbatch, #SBATCH -v"})
+  void anAbsurdHeaderIsRefused(String command, String directive) {
+    assertThat(
+            read(command, "#!/bin/sh\n" + (directive + "\n").repeat(7000) + "true\n", Map.of())
+                .mistakes())
+        .extracting(Mistake::kind)
+        .containsExactly(ScriptCode.UNREADABLE_SCRIPT);
   }
 
   @Test

@@ -141,7 +141,8 @@ public final class BsubReader implements JobReader {
 
   /** All the lines form one list of arguments, which a stray word ends. */
   private static List<Directive> takeDirectives(Draft job, SourceFile script) {
-    List<Directive> directives = Directives.of(Dialect.LSF, script);
+    List<Directive> directives =
+        ScriptChecks.withinLimit(job, Directives.of(Dialect.LSF, script), script);
     List<Argument> words =
         directives.stream().flatMap(directive -> words(job, directive, script).stream()).toList();
     Scan scan = Scan.of(BsubOptions.TABLE, Scan.Style.LONGEST_NAME, words);

@@ -199,6 +199,11 @@ public final class Draft {
     report(ScriptCode.NOT_ACTED_ON.warning(place, what + " is known, not acted on"));
   }
 
+  /** For a form that is read as it was meant, although the old command could not read it. */
+  public void forgiven(Origin place, String how) {
+    report(ScriptCode.FORGIVEN.warning(place, how));
+  }
+
   public void refuse(Mistake mistake) {
     mistakes.add(mistake);
     diagnostics.add(mistake.diagnostic());

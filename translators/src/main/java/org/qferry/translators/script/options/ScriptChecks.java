@@ -5,6 +5,7 @@ import java.util.Locale;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Word;
 import org.qferry.model.Bytes;
+import org.qferry.model.quantity.Memory;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.source.Span;
@@ -16,6 +17,7 @@ import org.qferry.translators.script.ScriptText;
 public final class ScriptChecks {
   private static final int NO_BREAK_SPACE = 0xA0;
   private static final int NOT_UTF_8 = 0xFFFD;
+  private static final int MOST_DIRECTIVE_BYTES = 64 << 10;
 
   private ScriptChecks() {}
 
@@ -79,6 +81,27 @@ public final class ScriptChecks {
         "the quote is never closed");
   }
 
+  /** None, and a mistake, if they are far longer than any real header. */
+  public static List<Directive> withinLimit(
+      Draft job, List<Directive> directives, SourceFile script) {
+    if (directives.stream().mapToLong(directive -> directive.end() - directive.start()).sum()
+        <= MOST_DIRECTIVE_BYTES) {
+      return directives;
+    }
+    String message =
+        "the directives are longer than "
+            + new Memory(MOST_DIRECTIVE_BYTES)
+            + " in all, which is the limit";
+    job.refuse(
+        Mistake.of(
+            ScriptCode.UNREADABLE_SCRIPT,
+            "",
+            script.path(),
+            place(directives.get(0), script),
+            message));
+    return List.of();
+  }
+
   /** The directives before the first command. The rest are reported, unless they are data. */
   public static List<Directive> header(Draft job, List<Directive> all, SourceFile script) {
     for (Directive directive : all) {
@@ -91,6 +114,9 @@ public final class ScriptChecks {
                 .withRemedy("Move it above the first command, or delete it."));
       }
     }
-    return all.stream().filter(directive -> directive.place() == Directive.Place.HEADER).toList();
+    return withinLimit(
+        job,
+        all.stream().filter(directive -> directive.place() == Directive.Place.HEADER).toList(),
+        script);
   }
 }

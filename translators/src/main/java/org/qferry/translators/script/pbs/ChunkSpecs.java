@@ -77,6 +77,11 @@ final class ChunkSpecs {
       int count = count(terms);
       int merged = place.contains("pack") ? count : 1;
       Chunk chunk = Chunk.ONE_TASK.with(Chunk.NODES, Count.exactly(count / merged), origin);
+      if (merged > 1) {
+        job.report(
+            ScriptCode.ADJUSTED.warning(
+                origin, "with place=pack, the " + count + " chunks become one host's"));
+      }
       int cpus = 0;
       int ranks = 1;
       for (Term term : afterCount(terms)) {
@@ -164,7 +169,12 @@ final class ChunkSpecs {
     return switch (term.name()) {
       case "ppn" -> chunk.with(Chunk.TASKS_PER_NODE, number(term, 1), origin);
       case "gpus" -> withGpus(chunk, number(term, 0), origin);
-      case "mem" -> chunk.with(Chunk.MEMORY, size(term), origin);
+      case "mem" -> {
+        job.forgiven(
+            given.originAt(term.start()),
+            "Torque takes no mem= inside nodes=; it is read as each node's memory");
+        yield chunk.with(Chunk.MEMORY, size(term), origin);
+      }
       case "mics" -> {
         job.notActedOn(given.originAt(term.start()), term.toString());
         yield chunk;

@@ -30,6 +30,8 @@ final class QsubFiles {
   private static final Pattern GAP =
       Pattern.compile("\\$\\{(\\w+)}|\\$([A-Za-z_]\\w*)|^~(?=/|$)|\\^array_index\\^");
 
+  private static final Pattern UNDELIVERABLE = Pattern.compile("~|\\$\\{?PBS_O_(WORKDIR|HOME)\\b");
+
   private final Draft job;
   private final boolean isArray;
 
@@ -61,6 +63,11 @@ final class QsubFiles {
   private void startDirectory(GivenOption given) {
     workDirectory(given);
     base = usual;
+    if (given.text().contains("$") || given.text().startsWith("~")) {
+      job.forgiven(
+          given.origin(),
+          "Torque expands nothing in -d; " + given.text() + " is read as a shell would read it");
+    }
     job.set(Launch.START_DIRECTORY, base, given.origin());
     job.attribute("init_work_dir", given.text());
     if (job.context().submitting() && !Paths.isDirectory(base, job.context())) {
@@ -98,6 +105,15 @@ final class QsubFiles {
     } else if (named.isPresent()) {
       String text = HOST.matcher(named.get().text()).replaceFirst("");
       PathTemplate written = Paths.under(base, parts(text));
+      if (UNDELIVERABLE.matcher(text).lookingAt()
+          || (job.given("-t").isPresent() && text.equals("/dev/null"))) {
+        job.forgiven(
+            named.get().origin(),
+            "Torque could not deliver output to "
+                + text
+                + (isArray ? " with an index added" : "")
+                + "; it is read as it was meant");
+      }
       isUsualName = text.endsWith("/") || Paths.isDirectory(written, job.context());
       path = isUsualName ? Paths.under(written, name) : written;
     }

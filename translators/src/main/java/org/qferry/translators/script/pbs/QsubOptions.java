@@ -145,6 +145,11 @@ final class QsubOptions {
       throw new SyntaxException("Torque's arrays have no step", step, step);
     }
     job.set(Timing.ARRAY, ArrayRanges.parse(given.text()), given.origin());
+    if (step >= 0 && given.name().equals("-t")) {
+      job.forgiven(
+          given.originAt(step),
+          "Torque's qsub refuses a step in -t; it is read as in PBS Pro's -J");
+    }
   }
 
   /** Of {@code path@host,...,path}, the one for any host. */

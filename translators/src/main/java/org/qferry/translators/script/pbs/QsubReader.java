@@ -141,6 +141,12 @@ public final class QsubReader implements JobReader {
     boolean isProse =
         scan.mistakes().stream()
             .anyMatch(mistake -> offset(mistake.diagnostic().place()) > comment);
+    if (isProse
+        || directive.words().stream().anyMatch(word -> word.start() > comment && !word.closed())) {
+      job.forgiven(
+          script.span(comment, directive.end()),
+          "Torque's qsub chokes on the quote or dash in this comment; it is read as a comment");
+    }
     List<GivenOption> options =
         scan.options().stream()
             .filter(given -> !isProse || offset(given.origin()) < comment)

@@ -10,6 +10,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.source.SourceFile;
@@ -25,9 +26,19 @@ public final class Body {
   /** A generated script may repeat one line a million times. */
   private static final int MOST_FINDINGS_OF_A_KIND = 100;
 
+  private static final Pattern ABSOLUTE =
+      Pattern.compile("\"?(/|~|\\$\\{?(PBS_O_WORKDIR|PBS_O_HOME|HOME|TMPDIR)\\b)");
   private static final Pattern PLAIN_VARIABLE = Pattern.compile("\\$\\{?(\\w+)}?");
   private static final Pattern COPY_OF_ID =
       Pattern.compile("\\b(\\w++) ?= ?[^\\s=]{0,80}\\$\\{?PBS_JOBID(?!%)");
+
+  /** The first two letters of the schedulers' variables, markers and commands. */
+  private static final BitSet OPENINGS = new BitSet();
+
+  static {
+    Stream.concat(Stream.of("PBS", "NCPUS", "LSB", "BSUB", "SLURM"), Calls.names().stream())
+        .forEach(name -> OPENINGS.set(opening(name.charAt(0), name.charAt(1))));
+  }
 
   private record Candidate(Range range, String text) {}
 
@@ -74,8 +85,7 @@ public final class Body {
       String name = text(command.words().get(0).range());
       if (name.equals("cd")) {
         return command.words().size() == 1
-            || text(command.words().get(1).range())
-                .matches("\"?(/|~|\\$\\{?(PBS_O_WORKDIR|PBS_O_HOME|HOME|TMPDIR)\\b).*");
+            || ABSOLUTE.matcher(text(command.words().get(1).range())).lookingAt();
       }
       boolean prints = Set.of("echo", "date", "hostname").contains(name) && !command.captured();
       if (!prints
@@ -122,10 +132,7 @@ public final class Body {
     return words.stream().filter(word -> wanted.test(word.text)).map(Candidate::range).toList();
   }
 
-  /**
-   * One pass serves every search: a word counts if it starts with two capitals, or is a command's
-   * name.
-   */
+  /** One pass serves every search. */
   private List<Candidate> candidates() {
     char[] text = script.raw().toCharArray();
     List<Candidate> found = new ArrayList<>();
@@ -134,14 +141,17 @@ public final class Body {
       while (at < text.length && isWordPart(text[at])) {
         at++;
       }
-      if (at - start > 2 && text[start] > '9' && !isComment(start)) {
-        String word = new String(text, start, at - start);
-        if (text[start + 1] <= 'Z' || Calls.isStem(word)) {
-          found.add(new Candidate(new Range(start, at), word));
-        }
+      if (at - start > 2
+          && OPENINGS.get(opening(text[start], text[start + 1]))
+          && !isComment(start)) {
+        found.add(new Candidate(new Range(start, at), new String(text, start, at - start)));
       }
     }
     return found;
+  }
+
+  private static int opening(char first, char second) {
+    return first << 8 | second;
   }
 
   private static boolean isWordPart(char c) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.model.Dialect;
@@ -111,8 +112,12 @@ public final class Calls {
     }
   }
 
+  static Set<String> names() {
+    return COUNTERPARTS.keySet();
+  }
+
   /** Whether a word is an old command's name, or the part of it before a dot. */
-  static boolean isStem(String word) {
+  private static boolean isStem(String word) {
     return COUNTERPARTS.containsKey(word) || word.equals("mpirun");
   }
 

@@ -34,6 +34,8 @@ final class HostOptions {
   /** Facts that become a feature named after their value. */
   private static final Set<String> NAMING_FACTS = Set.of("model", "type");
 
+  private static final int MOST_SPELLED_OUT = 16;
+
   private final Sheet sheet;
   private final Size size;
   private final List<Sourced<Selection>> features = new ArrayList<>();
@@ -95,7 +97,9 @@ final class HostOptions {
       List<String> names = items.stream().map(Sourced::value).distinct().toList();
       sheet.add(
           option,
-          option.equals("--exclude") ? HostLists.compress(names) : String.join(",", names),
+          names.size() > MOST_SPELLED_OUT && option.equals("--exclude")
+              ? HostLists.compress(names)
+              : String.join(",", names),
           items.get(0).origin());
     }
   }

@@ -14,9 +14,19 @@ public enum Language {
   /** From a {@code #!} line, or a shell's path. */
   public static Language of(String interpreter) {
     String program =
-        Stream.of(interpreter.replaceFirst("^#!", "").strip().split("\\s+"))
+        Stream.of(
+                interpreter
+                    .substring(interpreter.startsWith("#!") ? 2 : 0)
+                    .strip()
+                    .replace('\t', ' ')
+                    .split(" "))
             .map(word -> word.substring(word.lastIndexOf('/') + 1))
-            .filter(word -> !word.equals("env") && !word.startsWith("-") && !word.contains("="))
+            .filter(
+                word ->
+                    !word.isEmpty()
+                        && !word.equals("env")
+                        && !word.startsWith("-")
+                        && !word.contains("="))
             .findFirst()
             .orElse("sh");
     return switch (program) {
