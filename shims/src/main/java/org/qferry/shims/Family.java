@@ -15,6 +15,7 @@ import org.qferry.shims.maui.MauiCommands;
 import org.qferry.shims.slurm.SlurmCommands;
 import org.qferry.shims.slurm.view.Usage;
 import org.qferry.shims.torque.TorqueCommands;
+import org.qferry.shims.torque.log.AccountingLog;
 
 /** The commands of one system. They are installed together, and a site picks which are on PATH. */
 public enum Family {
@@ -59,7 +60,7 @@ public enum Family {
   /** What writes this system's logs, under the site's home. */
   public List<JobObserver> observers(Path home) {
     return switch (this) {
-      case TORQUE -> List.of();
+      case TORQUE -> List.of(new AccountingLog(home));
       case LSF -> List.of();
       case MAUI, SLURM -> List.of();
     };

@@ -30,7 +30,7 @@ import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Submitting;
 import org.qferry.shims.call.Waiting;
 import org.qferry.shims.text.JobFacts;
-import org.qferry.shims.torque.TorqueOrigin;
+import org.qferry.shims.torque.submit.TorqueOrigin;
 import org.qferry.translators.script.JobReaders;
 import org.qferry.translators.script.Reading;
 

@@ -17,6 +17,7 @@ import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
 import org.qferry.translators.site.SiteReader;
 import org.qferry.translators.site.SiteReading;
+import org.qferry.translators.site.torque.Amendments;
 
 /**
  * Gets the site that a server is to run.
@@ -32,15 +33,15 @@ public record SiteLoader(Optional<Path> directory) implements SiteSource {
   }
 
   public Loaded load(List<String> commands) throws IOException {
-    if (!commands.isEmpty()) {
-      throw new IOException("this site takes no commands");
-    }
-    if (directory.isEmpty()) {
+    if (directory.isEmpty() && commands.isEmpty()) {
       return new Loaded(ThisMachine.site(), List.of());
     }
-    SiteReading reading = SiteReader.read(directory.get());
+    SiteReading reading =
+        directory.isEmpty()
+            ? Amendments.apply(ThisMachine.site(), commands)
+            : SiteReader.read(List.of(directory.get()), commands);
     List<Diagnostic> findings = new ArrayList<>(reading.diagnostics());
-    if (reading.isSite() && reading.site().nodes().isEmpty()) {
+    if ((directory.isEmpty() || reading.isSite()) && reading.site().nodes().isEmpty()) {
       findings.add(
           EngineCode.NO_NODES
               .error(

@@ -2,6 +2,7 @@ package org.qferry.engine.builtin;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,6 +59,11 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
   @Override
   public Site site() {
     return engine.site();
+  }
+
+  @Override
+  public Path home() {
+    return setup.launch().home();
   }
 
   @Override

@@ -33,6 +33,7 @@ public final class Unheeded {
           Launch.WAIT,
           Launch.FORWARD_X11,
           Site.AS_WRITTEN,
+          Site.IN_FORCE,
           Node.ADDRESS,
           Labels.COMMENT,
           Site.MANAGERS,

@@ -100,7 +100,8 @@ final class SpoolContents {
       List<Integer> systemIds = setup.ownCpus().get();
       orders.add(
           share.cpuIds().stream()
-              .map(id -> systemIds.get(id).toString())
+              // A manager may give this machine more slots than it has CPUs.
+              .map(id -> systemIds.get(id % systemIds.size()).toString())
               .collect(joining(" ", "cpus ", "")));
       orders.add("memory " + (farewell.enforcesMemory() ? share.memory().kilobytes() : 0));
     } else if (setup.isRoot() && share.node().matches("[\\w.-]{1,64}")) {

@@ -2,6 +2,7 @@ package org.qferry.model.cluster;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +26,9 @@ import org.qferry.model.why.Explanation;
 public interface Cluster {
   /** Its {@link Site#SERVER_NAME} is always set. */
   Site site();
+
+  /** The directory under which its {@link JobObserver}s keep their logs. */
+  Path home();
 
   /**
    * Returns once the job is safely stored.

@@ -82,6 +82,13 @@ public record Site(
   /** Every setting of the site's files, in the order read. It decides nothing. */
   public static final Key<Site, List<Written>> AS_WRITTEN = new Key<>("as_written");
 
+  /**
+   * Those of {@link #AS_WRITTEN} that count in the end, by what they are set on ({@code queue
+   * short}), for commands that print them back. Only a system whose settings can be edited live has
+   * it.
+   */
+  public static final Key<Site, Map<String, List<Written>>> IN_FORCE = new Key<>("in_force");
+
   public Site {
     nodes = List.copyOf(nodes);
     queues = List.copyOf(queues);

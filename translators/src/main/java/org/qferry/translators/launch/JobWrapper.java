@@ -123,6 +123,7 @@ public final class JobWrapper {
         .set("qf_submit_directory", submitter.directory())
         .set("qf_range_step", range.map(ArraySpec.Range::step))
         .set("qf_range_end", range.map(ArraySpec.Range::last))
+        .set("qf_written_directory", request.attribute("init_work_dir"))
         .set("qf_written_stdout", request.attribute("-o").or(() -> request.attribute("-oo")))
         .set("qf_written_stderr", request.attribute("-e").or(() -> request.attribute("-eo")))
         .set("qf_written_requirements", request.attribute("-R"));

@@ -44,6 +44,13 @@ public final class SiteReader {
 
   /** Reads several directories and files as one site. */
   public static SiteReading read(List<Path> paths) {
+    return read(paths, List.of());
+  }
+
+  /**
+   * @param commands of qmgr, to be carried out after a Torque site's files are read
+   */
+  public static SiteReading read(List<Path> paths, List<String> commands) {
     SiteDraft draft = new SiteDraft();
     Ledger ledger = draft.ledger();
     SiteFiles files =
@@ -54,17 +61,22 @@ public final class SiteReader {
         Files.isDirectory(first)
             ? name + (name.isEmpty() || name.endsWith("/") ? "" : "/")
             : name.substring(0, name.lastIndexOf('/') + 1);
-    return read(files, draft, root, new Origin.WholeFile(name));
+    return read(files, draft, root, new Origin.WholeFile(name), commands);
   }
 
   /** Reads files that are already in memory. Their paths matter as they would on disk. */
   public static SiteReading of(List<SourceFile> sources) {
-    SiteDraft draft = new SiteDraft();
-    SiteFiles files = new SiteFiles(sources, path -> Optional.empty(), draft.ledger());
-    return read(files, draft, "", new Origin.WholeFile("."));
+    return of(sources, List.of());
   }
 
-  private static SiteReading read(SiteFiles files, SiteDraft draft, String root, Origin whole) {
+  public static SiteReading of(List<SourceFile> sources, List<String> commands) {
+    SiteDraft draft = new SiteDraft();
+    SiteFiles files = new SiteFiles(sources, path -> Optional.empty(), draft.ledger());
+    return read(files, draft, "", new Origin.WholeFile("."), commands);
+  }
+
+  private static SiteReading read(
+      SiteFiles files, SiteDraft draft, String root, Origin whole, List<String> commands) {
     Ledger ledger = draft.ledger();
     Optional<Dialect> dialect = dialect(files);
     if (dialect.isEmpty()) {
@@ -81,7 +93,7 @@ public final class SiteReader {
           new Site(Optional.empty(), Settings.none(), List.of(), List.of()), ledger, files, root);
     }
     switch (dialect.get()) {
-      case PBS -> TorqueSite.read(files, draft);
+      case PBS -> TorqueSite.read(files, commands, draft);
       case LSF -> LsfSite.read(files, draft);
       case SLURM -> SlurmSite.read(files, draft);
     }

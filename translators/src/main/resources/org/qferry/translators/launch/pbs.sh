@@ -16,7 +16,14 @@ qf_export_variables() {
     export PBS_NODEFILE=$qf_spool/hosts PBS_GPUFILE=$qf_spool/gpus
     export PBS_O_HOST=$qf_submit_host PBS_O_QUEUE=$qf_first_queue PBS_O_SERVER=$qf_server
     export PBS_O_WORKDIR=$qf_work_directory
-    [[ -z $qf_start_directory_asked ]] || export PBS_O_INITDIR=$qf_start_directory
+    # -V may have passed on those of the job that submitted this one.
+    unset PBS_O_INITDIR PBS_WALLTIME PBS_ARRAYID PBS_ARRAY_INDEX
+    # Torque does not tidy the path that -d gives.
+    case $qf_written_directory in
+        '' | *[\$~]*) [[ -z $qf_start_directory_asked ]] || export PBS_O_INITDIR=$qf_start_directory ;;
+        /*) export PBS_O_INITDIR=$qf_written_directory ;;
+        *) export PBS_O_INITDIR=$qf_submit_directory/$qf_written_directory ;;
+    esac
     [[ -z $qf_walltime ]] || export PBS_WALLTIME=$qf_walltime
     # The second is PBS Pro's name for it.
     [[ -z $qf_index ]] || export PBS_ARRAYID=$qf_index PBS_ARRAY_INDEX=$qf_index

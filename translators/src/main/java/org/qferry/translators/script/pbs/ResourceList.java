@@ -89,6 +89,12 @@ final class ResourceList {
 
   private ResourceList() {}
 
+  static boolean knows(String name) {
+    return TABLE.containsKey(name)
+        || PbsShape.RESOURCES.contains(name)
+        || NOT_ACTED_ON.contains(name);
+  }
+
   /** Merges every {@code -l}, resource by resource. */
   static Map<String, GivenOption> of(Draft job) {
     Map<String, GivenOption> resources = new LinkedHashMap<>();

@@ -48,6 +48,11 @@ public final class TorqueValues {
     return Duration.ofSeconds(seconds);
   }
 
+  /** Whether {@code -l} takes a resource of this name, acted on or not. */
+  public static boolean isResource(String name) {
+    return ResourceList.knows(name);
+  }
+
   /** {@code HH:MM:SS}, with hours past 24. */
   public static String printTime(Duration time) {
     return "%02d:%02d:%02d".formatted(time.toHours(), time.toMinutesPart(), time.toSecondsPart());

@@ -7,14 +7,14 @@ import org.qferry.translators.site.reading.BadValue;
 import org.qferry.translators.site.reading.Values;
 
 /** Maui's times and lists. */
-final class MauiValues {
+public final class MauiValues {
   private static final List<List<Integer>> SECONDS_PER_FIELD =
       List.of(List.of(1), List.of(3600, 60), List.of(3600, 60, 1), List.of(86_400, 3600, 60, 1));
 
   private MauiValues() {}
 
   /** Unlike Torque, Maui reads two fields as hours and minutes. */
-  static Duration time(String text) throws BadValue {
+  public static Duration time(String text) throws BadValue {
     if (!text.matches("[0-9]{1,9}(:[0-9]{1,9}){0,3}")) {
       throw new BadValue("expected seconds, HH:MM, HH:MM:SS or DD:HH:MM:SS");
     }
@@ -26,7 +26,7 @@ final class MauiValues {
             .sum());
   }
 
-  static List<String> list(String text) {
+  public static List<String> list(String text) {
     return Values.names(text.replace(':', ','));
   }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -112,6 +113,35 @@ final class ResourceValues {
     } else {
       owner.ledger().reject(unknown(setting));
     }
+  }
+
+  /** Whether Torque has a resource of this name, acted on or not. */
+  static boolean isKnown(String resource) {
+    return COUNTS.containsKey(resource) || TorqueValues.isResource(resource);
+  }
+
+  /** A value as Torque prints it back. */
+  static String spell(String resource, String value) throws BadValue, SyntaxException {
+    if (COUNTS.containsKey(resource)) {
+      return Integer.toString(Values.count(value));
+    }
+    return TorqueValues.resource(resource, value, TorqueSite.DEFAULT)
+        .attribute("Resource_List." + resource)
+        .orElse(value);
+  }
+
+  /** The bounds that Torque has a resource for. */
+  static Map<String, String> written(Settings<Bounds> bounds) {
+    Map<String, String> values = new TreeMap<>();
+    TIMES.forEach(
+        (name, key) ->
+            bounds.get(key).ifPresent(time -> values.put(name, TorqueValues.printTime(time))));
+    SIZES.forEach(
+        (name, key) ->
+            bounds.get(key).ifPresent(size -> values.put(name, TorqueValues.printSize(size))));
+    bounds.get(Bounds.NODES).ifPresent(count -> values.put("nodect", count.toString()));
+    bounds.get(Bounds.CPUS).ifPresent(count -> values.put("procct", count.toString()));
+    return values;
   }
 
   private static Diagnostic unknown(Written setting) {

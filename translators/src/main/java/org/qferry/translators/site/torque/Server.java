@@ -3,6 +3,7 @@ package org.qferry.translators.site.torque;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -132,6 +133,23 @@ final class Server {
       ledger.replaced(gone.origin(), place);
       gone.attributes().forEach(attribute -> ledger.replaced(attribute.place(), place));
     }
+  }
+
+  /** The attributes of each entity, by its heading. */
+  Map<String, List<Written>> inForce() {
+    Map<String, List<Written>> all = new HashMap<>();
+    all.put(heading(QmgrCommand.Target.SERVER, ""), List.copyOf(itself.attributes()));
+    queues.forEach(
+        (name, queue) ->
+            all.put(heading(QmgrCommand.Target.QUEUE, name), List.copyOf(queue.attributes())));
+    nodes.forEach(
+        (name, node) ->
+            all.put(heading(QmgrCommand.Target.NODE, name), List.copyOf(node.attributes())));
+    return all;
+  }
+
+  static String heading(QmgrCommand.Target kind, String name) {
+    return kind == QmgrCommand.Target.SERVER ? section(kind) : section(kind) + " " + name;
   }
 
   static String section(QmgrCommand.Target kind) {

@@ -1,6 +1,7 @@
 package org.qferry.translators.site.torque;
 
 import java.util.List;
+import java.util.Map;
 import org.qferry.grammars.site.KeywordLine;
 import org.qferry.model.job.Refusal.CannotFit.Need;
 import org.qferry.model.site.Node;
@@ -23,6 +24,9 @@ import org.qferry.translators.site.reading.SiteDraft;
 
 /** Reads a Torque site, and the Maui that schedules it. */
 public final class TorqueSite {
+  /** What findings call the commands that managers have given to the live site. */
+  public static final String LIVE_COMMANDS = "(qmgr)";
+
   static final Origin DEFAULT = new Origin.Default("Torque");
 
   private static final Rules<Draft<Site>> CLIENT_SETTINGS =
@@ -41,7 +45,7 @@ public final class TorqueSite {
 
   private TorqueSite() {}
 
-  public static void read(SiteFiles files, SiteDraft draft) {
+  public static void read(SiteFiles files, List<String> commands, SiteDraft draft) {
     setOwnBehaviour(draft.site());
     boolean hasMaui = !files.unread(FileKind.MAUI).isEmpty();
     Server server = new Server(draft.ledger());
@@ -51,6 +55,7 @@ public final class TorqueSite {
     files.take(FileKind.QMGR).forEach(file -> new QmgrScript(server).read(file));
     files.take(FileKind.PBSNODES_XML).forEach(file -> ServerXml.read(file, server));
     files.take(FileKind.ATTRIBUTE_LISTING).forEach(file -> Listings.readAttributes(file, server));
+    new QmgrScript(server).read(SourceFile.of(LIVE_COMMANDS, String.join("\n", commands)));
 
     server.nodes().forEach(node -> NodeAttributes.apply(node, draft));
     Inventory.read(files, draft);
@@ -67,6 +72,14 @@ public final class TorqueSite {
     queues.confineToFeatures();
     files.take(FileKind.TORQUE_CFG).forEach(file -> readClientSettings(file, draft));
     files.take(FileKind.TORQUE_HOOK).forEach(file -> readHook(file, draft));
+
+    Map<String, List<Written>> inForce = server.inForce();
+    inForce.put(
+        "torque.cfg",
+        draft.ledger().settings().stream()
+            .filter(setting -> setting.section().equals("torque.cfg"))
+            .toList());
+    draft.site().set(Site.IN_FORCE, Map.copyOf(inForce), DEFAULT);
   }
 
   private static void setOwnBehaviour(Draft<Site> site) {

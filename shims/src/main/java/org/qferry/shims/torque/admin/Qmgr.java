@@ -1,0 +1,246 @@
+package org.qferry.shims.torque.admin;
+
+import java.io.IOException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.qferry.grammars.SyntaxException;
+import org.qferry.grammars.site.QmgrCommand;
+import org.qferry.grammars.site.QmgrCommand.Target;
+import org.qferry.grammars.site.QmgrCommand.Verb;
+import org.qferry.model.Bytes;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.Teaching;
+import org.qferry.shims.text.Options;
+import org.qferry.shims.text.Text;
+import org.qferry.shims.torque.view.Synopsis;
+import org.qferry.shims.torque.view.TorqueIds;
+import org.qferry.translators.site.torque.ServerSettings;
+
+/**
+ * {@code qmgr}: reads commands, from {@code -c} or a line at a time, and hands each to a printer or
+ * an editor.
+ */
+public final class Qmgr {
+  private static final String SYNOPSIS = "qmgr [-a] [-c command] [-e] [-n] [-z] [SERVER]";
+  private static final int LONGEST_COMMAND = 1 << 20;
+  private static final String HELP =
+      """
+      A command is: VERB {server | queue NAME[,NAME]... | node NAME[,NAME]...} [ATTRIBUTE [{= | += | -=} VALUE]],...
+      The verbs are active, create, delete, set, unset, list, print, help and quit. Any start of a word will do.
+      The name @ stands for all queues or all nodes.""";
+
+  private final Invocation call;
+  private final Cluster cluster;
+  private final Options options;
+  private final Map<Target, List<String>> active = new EnumMap<>(Target.class);
+  private boolean hasQuit;
+
+  private Qmgr(Invocation call, Cluster cluster, Options options) {
+    this.call = call;
+    this.cluster = cluster;
+    this.options = options;
+  }
+
+  public static int run(Invocation call, Cluster cluster) throws IOException, Complaint {
+    Options options = Synopsis.parse(call, SYNOPSIS, "-a -c= -e -n -z", 0);
+    Qmgr session = new Qmgr(call, cluster, options);
+    if (!options.has("-c")) {
+      return session.converse();
+    }
+    boolean succeeded = true;
+    for (String line :
+        Bytes.of(options.value("-c").orElseThrow())
+            .raw()
+            .replaceAll("\\\\\r?\n", "")
+            .lines()
+            .toList()) {
+      succeeded &= session.runLine(line);
+    }
+    return succeeded ? 0 : 2;
+  }
+
+  /** Unless -a is given, a failed command neither stops the rest nor shows in the exit status. */
+  private int converse() throws IOException, Complaint {
+    call.out().println("Max open servers: 9");
+    while (!hasQuit) {
+      if (call.isTerminal(Invocation.Channel.STDIN)) {
+        call.out().print("Qmgr: ");
+      }
+      Optional<String> line = nextLine();
+      if (line.isEmpty()) {
+        break;
+      } else if (!runLine(line.get()) && options.has("-a")) {
+        return 2;
+      }
+    }
+    return 0;
+  }
+
+  /** With the lines that continue it. */
+  private Optional<String> nextLine() throws IOException, Complaint {
+    StringBuilder joined = new StringBuilder();
+    for (Bytes read = call.readLine(LONGEST_COMMAND);
+        !read.isEmpty();
+        read = call.readLine(LONGEST_COMMAND)) {
+      if (joined.length() + read.length() > LONGEST_COMMAND) {
+        throw new Complaint(2, "qmgr: a command may be at most " + (LONGEST_COMMAND >> 20) + " MB");
+      }
+      String line = read.raw().replace(Bytes.of("\uFEFF").raw(), "").stripTrailing();
+      if (!line.endsWith("\\")) {
+        return Optional.of(joined + line);
+      }
+      joined.append(line, 0, line.length() - 1);
+    }
+    return Optional.of(joined.toString()).filter(rest -> !rest.isEmpty());
+  }
+
+  private boolean runLine(String raw) {
+    if (options.has("-e")) {
+      call.out().println(Bytes.ofRaw(raw).text());
+    }
+    List<QmgrCommand> commands;
+    try {
+      commands = QmgrCommand.parse(raw);
+    } catch (SyntaxException mistake) {
+      return fail(syntaxError(raw, mistake));
+    }
+    boolean succeeded = true;
+    for (QmgrCommand command : commands) {
+      succeeded &= hasQuit || (!succeeded && options.has("-a")) || carryOut(command, raw);
+    }
+    return succeeded;
+  }
+
+  private boolean carryOut(QmgrCommand command, String raw) {
+    if (command.target().isEmpty()) {
+      hasQuit = command.verb() != Verb.HELP;
+      call.out().print(hasQuit ? "" : HELP + "\n");
+      return true;
+    }
+    boolean assigns = command.verb() == Verb.SET || command.verb() == Verb.CREATE;
+    Optional<Integer> lacksValue =
+        command.attributes().stream()
+            .filter(attribute -> assigns && attribute.value().isEmpty())
+            .map(QmgrCommand.Attribute::end)
+            .findFirst()
+            .or(
+                () ->
+                    Optional.of(command.word().end())
+                        .filter(
+                            end ->
+                                command.attributes().isEmpty()
+                                    && (command.verb() == Verb.SET
+                                        || command.verb() == Verb.UNSET)));
+    if (lacksValue.isPresent()) {
+      return fail(caret("qmgr: Syntax error - cannot locate attribute", raw, lacksValue.get()));
+    }
+    return options.has("-n") || carryOut(command, command.target().get());
+  }
+
+  private boolean carryOut(QmgrCommand command, Target target) {
+    List<String> names = names(command, target);
+    if (command.verb() == Verb.ACTIVE && !command.names().isEmpty()) {
+      active.put(target, names);
+      return true;
+    } else if (names.isEmpty()) {
+      return fail("No Active " + QmgrPrinter.title(target) + "s, nothing done.");
+    }
+    Teaching.show(
+        call,
+        "scontrol",
+        command.verb() == Verb.LIST || command.verb() == Verb.PRINT
+            ? "show"
+            : command.verb() == Verb.CREATE
+                ? "create"
+                : command.verb() == Verb.DELETE
+                    ? "delete"
+                    : target == Target.SERVER ? "reconfigure" : "update",
+        slurmSubject(command.verb(), target, String.join(",", names)));
+    QmgrPrinter printer = new QmgrPrinter(call.out(), cluster, command);
+    boolean succeeded = true;
+    for (String name : names) {
+      try {
+        switch (command.verb()) {
+          case ACTIVE -> call.out().println("Active " + ServerSettings.heading(target, name));
+          case LIST -> printer.list(target, name);
+          case PRINT -> printer.print(target, name);
+          default -> new QmgrEditor(call, cluster, target, name).carryOut(command);
+        }
+      } catch (Complaint complaint) {
+        succeeded = fail("qmgr obj=" + name + " svr=default: " + complaint.text());
+      }
+    }
+    return succeeded;
+  }
+
+  private static String slurmSubject(Verb verb, Target target, String names) {
+    boolean shows = verb == Verb.LIST || verb == Verb.PRINT;
+    return switch (target) {
+      case SERVER -> shows ? "config" : "";
+      case QUEUE -> "PartitionName=" + names;
+      case NODE -> "NodeName=" + names;
+    };
+  }
+
+  private List<String> names(QmgrCommand command, Target target) {
+    if (target == Target.SERVER) {
+      return List.of("");
+    } else if (command.names().isEmpty()) {
+      return active.getOrDefault(target, List.of());
+    }
+    Site site = cluster.site();
+    return command.names().stream()
+        .map(name -> TorqueIds.withoutServer(name.text()))
+        .flatMap(
+            name ->
+                !name.isEmpty()
+                    ? Stream.of(name)
+                    : target == Target.QUEUE
+                        ? site.queues().stream().map(Queue::name)
+                        : site.nodes().stream().map(Node::name))
+        .toList();
+  }
+
+  /** Torque tells a wrong verb and a wrong object from any other mistake. */
+  private static String syntaxError(String raw, SyntaxException mistake) {
+    int start = Math.min(mistake.start(), raw.length());
+    String before =
+        raw.substring(
+                raw.lastIndexOf(';', start) + 1 > start ? start : raw.lastIndexOf(';', start) + 1,
+                start)
+            .strip();
+    String word = Text.plain(Bytes.ofRaw(raw.substring(start).split("\\s", 2)[0]).text());
+    if (before.isEmpty()) {
+      return "qmgr: Illegal operation: " + word + "\nTry 'help' if you are having trouble.";
+    } else if (!before.matches(".*\\s.*")) {
+      return word.isEmpty()
+          ? "qmgr: No object type given"
+          : "qmgr: Illegal object type: " + word + ".";
+    }
+    return caret("qmgr: Syntax error", raw, start);
+  }
+
+  private static String caret(String message, String raw, int at) {
+    return message
+        + "\n"
+        + Text.plain(Bytes.ofRaw(raw).text())
+        + "\n"
+        + " ".repeat(Bytes.ofRaw(raw.substring(0, at)).text().length())
+        + "^";
+  }
+
+  private boolean fail(String message) {
+    if (!options.has("-z")) {
+      call.err().println(message);
+    }
+    return false;
+  }
+}

@@ -1,0 +1,243 @@
+package org.qferry.shims.torque.admin;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.qferry.grammars.site.QmgrCommand;
+import org.qferry.grammars.site.QmgrCommand.Operator;
+import org.qferry.grammars.site.QmgrCommand.Target;
+import org.qferry.grammars.site.QmgrCommand.Verb;
+import org.qferry.model.Dialect;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.cluster.SiteChange;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Site;
+import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.Invocation;
+import org.qferry.shims.torque.view.ServerError;
+import org.qferry.shims.torque.view.SiteAttributes;
+import org.qferry.translators.site.reading.Values;
+import org.qferry.translators.site.torque.Attribute;
+import org.qferry.translators.site.torque.ServerSettings;
+import org.qferry.translators.site.torque.TorqueSite;
+
+/**
+ * qmgr's {@code create}, {@code delete}, {@code set} and {@code unset}, for one object. A command
+ * is checked as pbs_server would, and kept in a plain form that is read after the site's files.
+ * States that other commands change too are kept as those commands keep them, so that the last
+ * change counts.
+ */
+final class QmgrEditor {
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_]([\\w.-]{0,253}\\w)?");
+
+  private final Invocation call;
+  private final Cluster cluster;
+  private final Site site;
+  private final Target target;
+  private final String name;
+  private final String heading;
+  private final List<String> lines = new ArrayList<>();
+  private final List<SiteChange> states = new ArrayList<>();
+  private final Set<String> withoutEffect = new LinkedHashSet<>();
+
+  QmgrEditor(Invocation call, Cluster cluster, Target target, String name) {
+    this.call = call;
+    this.cluster = cluster;
+    this.site = cluster.site();
+    this.target = target;
+    this.name = name;
+    this.heading = ServerSettings.heading(target, name);
+  }
+
+  void carryOut(QmgrCommand command) throws Complaint {
+    if (!cluster.isOperator(call.caller())) {
+      throw refused(ServerError.ofChange(new Refusal.NotAManager()).text());
+    }
+    Optional<Map<String, String>> existing = existing();
+    if (command.verb() == Verb.CREATE) {
+      create(existing.isPresent());
+    } else if (existing.isEmpty()) {
+      throw refused(target == Target.QUEUE ? "Unknown queue" : "Unknown node ");
+    } else if (command.verb() == Verb.DELETE) {
+      delete();
+    }
+    Map<String, String> values = existing.orElseGet(HashMap::new);
+    for (QmgrCommand.Attribute given : command.attributes()) {
+      change(given, command.verb() == Verb.UNSET, values);
+    }
+    save();
+  }
+
+  private Optional<Map<String, String>> existing() {
+    ServerSettings settings = new ServerSettings(site);
+    return switch (target) {
+      case SERVER -> Optional.of(new SiteAttributes(cluster).ofServer());
+      case QUEUE -> site.queue(name).map(settings::of);
+      case NODE -> site.node(name).map(settings::of);
+    };
+  }
+
+  private void create(boolean exists) throws Complaint {
+    if (target == Target.SERVER) {
+      throw refused("Invalid request");
+    } else if (exists) {
+      throw refused(target == Target.QUEUE ? "Queue already exists" : "Node name already exists");
+    } else if (!NAME.matcher(name).matches()) {
+      throw refused("Illegal attribute or resource value for name");
+    }
+    lines.add("create " + heading);
+    if (target == Target.QUEUE) {
+      states.addAll(
+          List.of(new SiteChange.CloseQueue(name, true), new SiteChange.StopQueue(name, true)));
+    } else {
+      // A node that none of the site's files knows has no mom behind it.
+      boolean isKnown =
+          site.list(Site.AS_WRITTEN).stream()
+              .anyMatch(
+                  setting ->
+                      !setting.place().path().equals(TorqueSite.LIVE_COMMANDS)
+                          && (setting.subject().equals(name)
+                              || setting.place().path().endsWith("/" + name + ".config")));
+      states.addAll(
+          List.of(
+              new SiteChange.SetNodeState(name, isKnown ? Node.State.UP : Node.State.DOWN),
+              new SiteChange.NoteNode(name, "")));
+    }
+  }
+
+  private void delete() throws Complaint {
+    if (target == Target.SERVER) {
+      throw refused("Invalid request");
+    } else if (target == Target.QUEUE
+        && cluster.jobs().stream().anyMatch(job -> !job.isFinished() && job.queue().equals(name))) {
+      throw refused("Cannot delete busy queue");
+    } else if (target == Target.NODE
+        && cluster.nodes().stream()
+            .anyMatch(status -> status.node().name().equals(name) && !status.tenants().isEmpty())) {
+      throw refused(
+          "Invalid request MSG=jobs are running on the node; take it offline, and let them end");
+    }
+    lines.add("delete " + heading);
+  }
+
+  private void change(QmgrCommand.Attribute given, boolean unsets, Map<String, String> values)
+      throws Complaint {
+    String typed = given.name().text();
+    Attribute attribute =
+        Attribute.named(target, typed).orElseThrow(() -> refused("Undefined attribute  " + typed));
+    String resource = Attribute.resourceOf(typed);
+    boolean takesResource = attribute.kind() == Attribute.Kind.RESOURCES;
+    if (attribute.kind() == Attribute.Kind.READ_ONLY) {
+      throw refused("Cannot set attribute, read only or insufficient permission  " + typed);
+    } else if (resource.isEmpty()
+        ? takesResource && !unsets
+        : !takesResource || !Attribute.isResource(resource)) {
+      throw refused("Unknown resource type  " + typed);
+    }
+    String fullName = attribute.fullName(typed);
+    String value =
+        unsets
+            ? ""
+            : combined(attribute, resource, values.getOrDefault(fullName, ""), given)
+                .flatMap(text -> attribute.spell(resource, text))
+                .orElseThrow(() -> refused("Illegal attribute or resource value for " + typed));
+    values.put(fullName, value);
+    if (!attribute.hasEffect()) {
+      withoutEffect.add(fullName);
+    }
+    record(fullName, value);
+  }
+
+  /** {@code +=} and {@code -=} edit a list, and add to or take from a number. */
+  private static Optional<String> combined(
+      Attribute attribute, String resource, String old, QmgrCommand.Attribute given) {
+    String value = given.value().orElseThrow();
+    boolean adds = given.operator() == Operator.ADD;
+    if (given.operator() == Operator.ASSIGN || (adds && old.isEmpty())) {
+      return Optional.of(value);
+    } else if (attribute.kind() == Attribute.Kind.LIST || attribute.name().equals("state")) {
+      List<String> items = new ArrayList<>(Values.names(old));
+      items.removeAll(Values.names(value));
+      items.addAll(adds ? Values.names(value) : List.of());
+      return Optional.of(String.join(",", items));
+    }
+    return attribute
+        .spell(resource, value)
+        .filter(number -> number.matches("-?[0-9]{1,10}") && old.matches("-?[0-9]{1,10}"))
+        .map(
+            number ->
+                Long.toString(Long.parseLong(old) + (adds ? 1 : -1) * Long.parseLong(number)));
+  }
+
+  /** An empty value unsets it. */
+  private void record(String attribute, String value) throws Complaint {
+    if (target == Target.NODE && attribute.equals("state")) {
+      states.add(new SiteChange.SetNodeState(name, nodeState(value)));
+      return;
+    } else if (target == Target.NODE && attribute.equals("note")) {
+      states.add(new SiteChange.NoteNode(name, value));
+      return;
+    } else if (attribute.equals("enabled") || attribute.equals("started")) {
+      boolean off = !value.equals("True");
+      states.add(
+          attribute.equals("enabled")
+              ? new SiteChange.CloseQueue(name, off)
+              : new SiteChange.StopQueue(name, off));
+      if (!cluster.isManager(call.caller()) || !takesCommands()) {
+        return;
+      }
+    }
+    lines.addAll(
+        value.isEmpty()
+            ? List.of("unset " + heading + " " + attribute)
+            : ServerSettings.commands(target, name, Map.of(attribute, value)));
+  }
+
+  private static Node.State nodeState(String value) throws Complaint {
+    List<String> words = Values.names(value);
+    if (!List.of("free", "offline", "down", "busy", "job-exclusive", "reserve", "state-unknown")
+        .containsAll(words)) {
+      throw refused("Illegal attribute or resource value for state");
+    }
+    return words.contains("offline")
+        ? Node.State.DRAINED
+        : words.contains("down") ? Node.State.DOWN : Node.State.UP;
+  }
+
+  private boolean takesCommands() {
+    return site.dialect().orElse(Dialect.PBS) == Dialect.PBS;
+  }
+
+  private void save() throws Complaint {
+    List<SiteChange> changes = new ArrayList<>(states);
+    if (!lines.isEmpty() && !takesCommands()) {
+      throw refused(
+          "Invalid request MSG=this site is not described by Torque's files; edit its own, and reload them");
+    } else if (!lines.isEmpty()) {
+      changes.add(0, new SiteChange.Commands(String.join("\n", lines)));
+    }
+    try {
+      cluster.amend(call.caller(), changes);
+    } catch (RefusedException e) {
+      throw refused(ServerError.ofChange(e.refusal()).text());
+    }
+    if (call.isTerminal(Invocation.Channel.STDERR)) {
+      withoutEffect.forEach(
+          attribute ->
+              call.err()
+                  .println(
+                      "qferry: " + attribute + " is kept and printed back, but has no effect"));
+    }
+  }
+
+  private static Complaint refused(String text) {
+    return new Complaint(2, text);
+  }
+}

@@ -1,0 +1,115 @@
+package org.qferry.shims.torque.admin;
+
+import java.io.PrintStream;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.qferry.grammars.site.QmgrCommand;
+import org.qferry.grammars.site.QmgrCommand.Target;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.site.Queue;
+import org.qferry.shims.call.Complaint;
+import org.qferry.shims.torque.view.SiteAttributes;
+import org.qferry.translators.site.torque.Attribute;
+import org.qferry.translators.site.torque.ServerSettings;
+
+/**
+ * qmgr's {@code list}, which shows attributes, and {@code print}, which writes the commands that
+ * would set them.
+ */
+final class QmgrPrinter {
+  private final PrintStream out;
+  private final Cluster cluster;
+  private final List<String> asked;
+  private final Set<Target> introduced = EnumSet.noneOf(Target.class);
+
+  QmgrPrinter(PrintStream out, Cluster cluster, QmgrCommand command) {
+    this.out = out;
+    this.cluster = cluster;
+    this.asked =
+        command.attributes().stream()
+            .map(attribute -> attribute.name().text().toLowerCase(Locale.ROOT))
+            .toList();
+  }
+
+  static String title(Target target) {
+    return target.name().charAt(0) + target.name().substring(1).toLowerCase(Locale.ROOT);
+  }
+
+  void list(Target target, String name) throws Complaint {
+    Map<String, String> attributes = attributes(target, name);
+    out.println(title(target) + " " + (target == Target.SERVER ? cluster.serverName() : name));
+    attributes.forEach((attribute, value) -> out.println("\t" + attribute + " = " + value));
+    out.println();
+  }
+
+  void print(Target target, String name) throws Complaint {
+    Map<String, String> attributes = attributes(target, name);
+    attributes
+        .keySet()
+        .removeIf(
+            attribute ->
+                attribute.equals("status")
+                    || Attribute.named(target, attribute)
+                        .filter(known -> known.kind() == Attribute.Kind.READ_ONLY)
+                        .isPresent());
+    if (target == Target.SERVER) {
+      for (Queue queue : asked.isEmpty() ? cluster.site().queues() : List.<Queue>of()) {
+        print(Target.QUEUE, queue.name());
+      }
+      comment("Set server attributes.");
+    } else {
+      if (introduced.add(target)) {
+        comment(
+            target == Target.QUEUE
+                ? "Create queues and set their attributes."
+                : "Create nodes and set their properties.");
+      }
+      comment("Create and define " + ServerSettings.heading(target, name));
+      out.println("create " + ServerSettings.heading(target, name));
+    }
+    ServerSettings.commands(target, name, attributes).forEach(out::println);
+  }
+
+  private void comment(String text) {
+    out.println("#\n# " + text + "\n#");
+  }
+
+  private Map<String, String> attributes(Target target, String name) throws Complaint {
+    SiteAttributes site = new SiteAttributes(cluster);
+    Map<String, String> attributes =
+        switch (target) {
+          case SERVER -> site.ofServer();
+          case QUEUE ->
+              site.of(
+                  cluster
+                      .site()
+                      .queue(name)
+                      .orElseThrow(
+                          () -> new Complaint(2, "Unknown queue MSG=cannot locate queue " + name)));
+          case NODE ->
+              site.of(
+                  cluster.nodes().stream()
+                      .filter(status -> status.node().name().equals(name))
+                      .findFirst()
+                      .orElseThrow(
+                          () ->
+                              new Complaint(2, "Unknown node  MSG=cannot locate specified node")));
+        };
+    for (String attribute : asked) {
+      if (Attribute.named(target, attribute).isEmpty() && !attributes.containsKey(attribute)) {
+        throw new Complaint(2, "Undefined attribute  " + attribute);
+      }
+    }
+    attributes
+        .keySet()
+        .removeIf(
+            attribute ->
+                !asked.isEmpty()
+                    && !asked.contains(attribute.toLowerCase(Locale.ROOT))
+                    && !asked.contains(attribute.split("\\.", 2)[0]));
+    return attributes;
+  }
+}

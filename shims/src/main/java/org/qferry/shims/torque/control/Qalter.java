@@ -1,0 +1,287 @@
+package org.qferry.shims.torque.control;
+
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.model.cluster.Change;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.diagnostic.DiagnosticText;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.request.Chunk;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Launch;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Resources;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.OutputFile;
+import org.qferry.model.source.Origin;
+import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.Submitting;
+import org.qferry.shims.call.Teaching;
+import org.qferry.shims.text.OptionTable;
+import org.qferry.shims.text.Options;
+import org.qferry.shims.torque.view.OutputPaths;
+import org.qferry.shims.torque.view.ServerError;
+import org.qferry.shims.torque.view.Synopsis;
+import org.qferry.shims.torque.view.TorqueJob;
+import org.qferry.translators.script.JobReader;
+import org.qferry.translators.script.JobReaders;
+import org.qferry.translators.script.Mistake;
+import org.qferry.translators.script.Reading;
+import org.qferry.translators.script.slurm.SlurmValues;
+
+/** {@code qalter}. The options that it shares with qsub go through qsub's reader. */
+public final class Qalter {
+  private static final String SYNOPSIS =
+      """
+      qalter [-a time] [-A account] [-c interval] [-e path] [-h holds] [-j oe|eo|n] [-k o|e|oe|n] [-l resources]
+             [-m events] [-M addresses] [-n] [-N name] [-o path] [-p priority] [-r y|n] [-S shell]
+             [-t range | -t %limit] [-W attribute=value] JOBID...""";
+  private static final OptionTable OPTIONS =
+      new OptionTable(
+          Synopsis.wording(SYNOPSIS),
+          "-a= -A= -c= -e= -h= -j= -k= -l= -m= -M= -n -N= -o= -p= -q -r= -S= -t= -W=",
+          "-L= -u= -v= -x=");
+  private static final Set<String> OWN_OPTIONS = Set.of("-h", "-q", "-t");
+  private static final JobReader READER = JobReaders.of(Dialect.PBS);
+  private static final int JOB_IS_RUNNING = 169;
+
+  private final Invocation call;
+  private final Cluster cluster;
+  private final Options options;
+  private final JobChanges jobs;
+
+  private Qalter(Invocation call, Cluster cluster, Options options) {
+    this.call = call;
+    this.cluster = cluster;
+    this.options = options;
+    this.jobs = new JobChanges(call, cluster, unknown -> "");
+  }
+
+  public static int run(Invocation call, Cluster cluster) throws Complaint {
+    Options options = OPTIONS.parse(call);
+    if (options.operands().isEmpty()) {
+      throw Synopsis.usage(SYNOPSIS, "");
+    }
+    for (Map.Entry<String, String> form :
+        Map.of("-h", "n|[uos]+", "-t", "[-,0-9]*(%[1-9][0-9]{0,8})?", "-j", "oe|eo|n").entrySet()) {
+      if (options
+          .value(form.getKey())
+          .filter(value -> !value.matches(form.getValue()))
+          .isPresent()) {
+        throw Synopsis.usage(SYNOPSIS, "qalter: illegal " + form.getKey() + " value");
+      }
+    }
+    Qalter command = new Qalter(call, cluster, options);
+    Optional<String> range = options.value("-t").filter(text -> !text.contains("%"));
+    return command.jobs.forEach(options.operands(), range, command::alter);
+  }
+
+  private void alter(JobId id) throws RefusedException, Complaint {
+    List<Job> unfinished = jobs.changeable(id);
+    Job job = unfinished.get(0);
+    boolean waits = unfinished.stream().anyMatch(Job::isWaiting);
+    JobRequest changes = read(job);
+    teach(id, changes);
+    Change.Alter alter =
+        waits || options.hasAny("-o", "-e", "-j", "-k")
+            ? withOutputs(job.request(), changes)
+            : relabelled(job, changes);
+    try {
+      if (!alter.changes().settings().keys().isEmpty() || !alter.changes().attributes().isEmpty()) {
+        cluster.change(call.caller(), id, alter);
+      }
+    } catch (RefusedException e) {
+      if (e.refusal() instanceof Refusal.AlreadyStarted) {
+        throw jobs.error(
+            id,
+            JOB_IS_RUNNING,
+            "Cannot modify attribute while job running  " + fixedAttribute(changes));
+      }
+      throw e;
+    }
+    if (options.has("-h")) {
+      Set<Job.Hold> wanted = Qhold.holds(options.value("-h").orElseThrow());
+      cluster.change(call.caller(), id, new Change.Hold(wanted));
+      Set<Job.Hold> rest = Qhold.holds(cluster.isOperator(call.caller()) ? "uos" : "u");
+      rest.removeAll(wanted);
+      cluster.change(call.caller(), id, new Change.Release(rest));
+    }
+  }
+
+  private JobRequest read(Job job) throws Complaint {
+    List<String> words = new ArrayList<>();
+    options
+        .given()
+        .forEach(
+            (option, values) ->
+                values.forEach(
+                    value -> {
+                      // The two paths are read apart, and joined afterwards.
+                      if (!OWN_OPTIONS.contains(option) && !option.equals("-j")) {
+                        words.addAll(
+                            option.equals("-n")
+                                ? List.of(option)
+                                : List.of(
+                                    option, option.matches("-[oe]") ? fromHere(value) : value));
+                      }
+                    }));
+    Optional<String> limit =
+        options
+            .value("-t")
+            .filter(text -> text.contains("%"))
+            .map(text -> text.substring(text.indexOf('%')));
+    if (limit.isPresent() && !job.request().has(Timing.ARRAY)) {
+      throw jobs.error(job.id(), 235, "Bad Job Array Request");
+    } else if (job.request().has(Timing.ARRAY)) {
+      // Only as an array's do the paths get their index.
+      words.addAll(List.of("-t", "0" + limit.orElse("")));
+    }
+    Reading reading =
+        READER.readChanges(
+            READER.parse(words.stream().map(Bytes::of).toList()),
+            Submitting.context(call, cluster));
+    if (!reading.mistakes().isEmpty()) {
+      Mistake mistake = reading.mistakes().get(0);
+      throw ServerError.of(mistake)
+          .map(
+              error ->
+                  Submitting.complaint(
+                      call,
+                      error.status(),
+                      jobs.error(job.id(), error.status(), error.text()).text(),
+                      mistake))
+          .orElse(
+              Synopsis.usage(
+                  SYNOPSIS + "\n\n" + Submitting.explanation(mistake),
+                  "qalter: illegal " + mistake.option() + " value"));
+    }
+    if (call.isTerminal(Invocation.Channel.STDERR)) {
+      reading.diagnostics().forEach(finding -> call.err().print(DiagnosticText.of(finding)));
+    }
+    JobRequest request =
+        limit.isPresent() ? reading.request() : reading.request().without(Timing.ARRAY);
+    Map<String, String> attributes = new LinkedHashMap<>(request.attributes());
+    attributes.remove("job_array_request");
+    options.value("-j").ifPresent(join -> attributes.put("Join_Path", join));
+    return new JobRequest(job.request().dialect(), request.settings(), attributes);
+  }
+
+  /** A relative path starts where qalter is run, not where the job was submitted. */
+  private String fromHere(String path) {
+    String local = path.replaceFirst("^[A-Za-z0-9][\\w.-]*:", "");
+    return local.matches("(/|~|\\$\\{?(HOME|PBS_O_)).*")
+        ? local
+        : call.submitter().directory().text() + "/" + local;
+  }
+
+  private Change.Alter withOutputs(JobRequest old, JobRequest changes) {
+    if (!options.hasAny("-o", "-e", "-j", "-k")
+        && !(options.has("-N") && old.dialect() == Dialect.PBS)) {
+      return new Change.Alter(changes, Set.of());
+    }
+    OutputPaths was = OutputPaths.of(old);
+    // A new name does not rename the files.
+    OutputPaths paths =
+        new OutputPaths(
+                changes
+                    .get(Launch.STDOUT)
+                    .map(OutputFile::path)
+                    .orElse(noLongerKept(old, 'o') ? OutputPaths.usual(old, 'o') : was.stdout()),
+                changes
+                    .get(Launch.STDERR)
+                    .map(OutputFile::path)
+                    .orElse(noLongerKept(old, 'e') ? OutputPaths.usual(old, 'e') : was.stderr()))
+            .named(old.name());
+    String join =
+        options
+            .value("-j")
+            .or(() -> old.attribute("Join_Path"))
+            .orElse(old.has(Launch.STDERR) || options.has("-e") ? "n" : "oe");
+    Origin origin = new Origin.CommandLine("of qalter");
+    JobRequest altered =
+        changes
+            .without(Launch.STDERR)
+            .with(
+                Launch.STDOUT,
+                new OutputFile(join.equals("eo") ? paths.stderr() : paths.stdout(), false),
+                origin);
+    return join.equals("n")
+        ? new Change.Alter(
+            altered.with(Launch.STDERR, new OutputFile(paths.stderr(), false), origin), Set.of())
+        : new Change.Alter(altered, Set.of(Launch.STDERR));
+  }
+
+  private boolean noLongerKept(JobRequest old, char letter) {
+    return options.has("-k") && old.attribute("Keep_Files").orElse("n").indexOf(letter) >= 0;
+  }
+
+  /** A running job's files are settled, so qstat must go on showing them under its old name. */
+  private Change.Alter relabelled(Job job, JobRequest changes) {
+    if (!options.has("-N")
+        || job.id().index().isPresent()
+        || job.request().attribute("Output_Path").isPresent()) {
+      return new Change.Alter(changes, Set.of());
+    }
+    TorqueJob shown = new TorqueJob(List.of(job), false, cluster);
+    OutputPaths paths = OutputPaths.of(job.request());
+    return new Change.Alter(
+        changes
+            .withAttribute("Output_Path", OutputPaths.show(paths.stdout(), shown))
+            .withAttribute("Error_Path", OutputPaths.show(paths.stderr(), shown)),
+        Set.of());
+  }
+
+  /** The first of the changed attributes that a running job keeps. */
+  private String fixedAttribute(JobRequest changes) {
+    return changes.attributes().keySet().stream()
+        .filter(
+            name ->
+                !name.matches(
+                    "Job_Name|Account_Name|Mail_.*|Rerunable|Resource_List\\.(walltime|qos)"))
+        .findFirst()
+        .orElse(
+            options.has("-o")
+                ? "Output_Path"
+                : options.has("-e") ? "Error_Path" : "Execution_Time");
+  }
+
+  private void teach(JobId id, JobRequest changes) {
+    Teaching.show(
+        call,
+        "scontrol",
+        "update",
+        "JobId=" + Teaching.id(id),
+        Teaching.option("JobName", changes.get(Labels.NAME)),
+        Teaching.option("Account", changes.get(Labels.ACCOUNT)),
+        Teaching.option("TimeLimit", changes.get(Limits.WALLTIME).map(SlurmValues::printTime)),
+        Teaching.option("NumNodes", changes.attribute("Resource_List.nodect")),
+        Teaching.option(
+            "NumTasks",
+            changes
+                .get(Resources.CHUNKS)
+                .map(chunks -> chunks.stream().mapToInt(Chunk::fewestTasks).sum())),
+        Teaching.option(
+            "StartTime",
+            changes
+                .get(Timing.BEGIN)
+                .map(time -> LocalDateTime.ofInstant(time, call.now().getZone()))),
+        Teaching.option(
+            "Dependency",
+            changes.attribute("depend").map(text -> text.replace("." + cluster.serverName(), ""))),
+        Teaching.option("MailUser", changes.attribute("Mail_Users")),
+        Teaching.option(
+            "ArrayTaskThrottle", changes.get(Timing.ARRAY).map(array -> array.atOnce().orElse(0))));
+  }
+}

@@ -1,0 +1,5 @@
+/** Changing jobs: qdel, qhold, qalter and their kin. */
+@NullMarked
+package org.qferry.shims.torque.control;
+
+import org.jspecify.annotations.NullMarked;

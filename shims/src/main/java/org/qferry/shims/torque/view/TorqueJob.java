@@ -1,0 +1,179 @@
+package org.qferry.shims.torque.view;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.qferry.model.Dialect;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobState;
+import org.qferry.model.job.Run;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.quantity.Signal;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Timing;
+import org.qferry.shims.text.JobFacts;
+import org.qferry.shims.text.Text;
+
+/**
+ * A job as Torque shows it.
+ *
+ * @param jobs one job or element, or all of an array's elements
+ * @param isWholeArray whether this is an array's one line
+ */
+public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
+  /** An array shows the first of these states that any of its elements is in. */
+  private static final String STATES_BY_RANK = "RESQWHC";
+
+  /** A hold that only the scheduler knows of does not show in Torque. */
+  private static final Set<Job.Hold> OWN_HOLDS =
+      Set.of(Job.Hold.USER, Job.Hold.OPERATOR, Job.Hold.SYSTEM);
+
+  public static final int DELETED = 256 + Signal.TERM.number();
+
+  public Job first() {
+    return jobs.get(0);
+  }
+
+  /** Absent for a whole array, which itself never runs. */
+  public Optional<Run> run() {
+    return isWholeArray ? Optional.empty() : first().run();
+  }
+
+  public String id() {
+    return isWholeArray
+        ? TorqueIds.of(first().submission(), cluster)
+        : TorqueIds.of(first().id(), cluster);
+  }
+
+  public String name() {
+    return isWholeArray ? JobFacts.name(first()) : name(first());
+  }
+
+  public static String name(Job job) {
+    return JobFacts.name(job)
+        + (job.id().index().isPresent() ? "-" + job.id().index().getAsInt() : "");
+  }
+
+  public static String group(Job job) {
+    return job.request().get(Labels.GROUP).orElse(job.owner().group());
+  }
+
+  /** When it was submitted, or was due to begin if that is later. */
+  public static Instant eligible(Job job) {
+    Instant submitted = job.submission().submitted();
+    return job.request().get(Timing.BEGIN).filter(submitted::isBefore).orElse(submitted);
+  }
+
+  public char state() {
+    return STATES_BY_RANK.charAt(
+        jobs.stream().mapToInt(job -> STATES_BY_RANK.indexOf(state(job))).min().orElseThrow());
+  }
+
+  public static char state(Job job) {
+    if (job.state() instanceof JobState.Running running) {
+      return switch (running.phase()) {
+        case ACTIVE -> 'R';
+        case SUSPENDED -> 'S';
+        case CANCELLING -> 'E';
+      };
+    } else if (job.state() instanceof JobState.Waiting waiting) {
+      boolean held =
+          !Collections.disjoint(job.holds(), OWN_HOLDS)
+              || isOnDependency(job)
+              || waiting.reason() instanceof WaitReason.ArrayLimit;
+      return held ? 'H' : waiting.reason() instanceof WaitReason.BeforeBeginTime ? 'W' : 'Q';
+    }
+    return 'C';
+  }
+
+  private static boolean isOnDependency(Job job) {
+    return JobFacts.waitReason(job)
+        .filter(
+            reason ->
+                reason instanceof WaitReason.OnDependency
+                    || reason instanceof WaitReason.DependencyUnmeetable)
+        .isPresent();
+  }
+
+  public String holds() {
+    Set<Job.Hold> holds = first().holds();
+    String letters =
+        (holds.contains(Job.Hold.SYSTEM) || isOnDependency(first()) ? "s" : "")
+            + (holds.contains(Job.Hold.OPERATOR) ? "o" : "")
+            + (holds.contains(Job.Hold.USER) ? "u" : "");
+    return letters.isEmpty() ? "n" : letters;
+  }
+
+  /** {@code n01/0-1+n02/0-1}. */
+  public Optional<String> execHost() {
+    return run().map(TorqueJob::execHost);
+  }
+
+  public static String execHost(Run run) {
+    return run.allocation().nodes().stream()
+        .map(share -> share.node() + "/" + Text.ranges(share.cpuIds()))
+        .collect(joining("+"));
+  }
+
+  public Optional<Integer> exitStatus() {
+    return isWholeArray ? Optional.empty() : first().ending().flatMap(TorqueJob::exitStatus);
+  }
+
+  public static Optional<Integer> exitStatus(Ending ending) {
+    return switch (ending.cause()) {
+      case TIME_LIMIT -> Optional.of(-11);
+      case MEMORY_LIMIT -> Optional.of(-10);
+      case LAUNCH_FAILED, NOT_READY -> Optional.of(-1);
+      case LOST -> Optional.of(-4);
+      case UNMEETABLE_DEPENDENCY -> Optional.of(DELETED);
+      case BY_ITSELF, CANCELLED ->
+          ending
+              .exit()
+              .map(
+                  exit ->
+                      exit instanceof Ending.Exit.BySignal killed
+                          ? 256 + killed.signal().number()
+                          : exit.shellStatus());
+    };
+  }
+
+  /** As written, or as Torque would have it for a job of another dialect. */
+  public Map<String, String> resources() {
+    return resources(first(), false);
+  }
+
+  /**
+   * @param forManager with what Torque works out for its scheduler
+   */
+  public static Map<String, String> resources(Job job, boolean forManager) {
+    String prefix = "Resource_List.";
+    JobRequest request = job.request();
+    Map<String, String> resources = new LinkedHashMap<>();
+    request
+        .attributes()
+        .forEach(
+            (name, text) -> {
+              if (name.startsWith(prefix)) {
+                resources.put(name.substring(prefix.length()), text);
+              }
+            });
+    JobFacts.timeLimit(job).ifPresent(limit -> resources.put("walltime", Text.hours(limit)));
+    if (request.dialect() != Dialect.PBS) {
+      resources.putIfAbsent("nodect", Integer.toString(JobFacts.nodes(job)));
+      resources.putIfAbsent("procs", Integer.toString(JobFacts.cpus(job)));
+    }
+    if (forManager && resources.containsKey("nodes")) {
+      resources.put("neednodes", resources.get("nodes"));
+    }
+    return resources;
+  }
+}
