@@ -1,0 +1,5 @@
+/** Maui's commands that change jobs and reservations. */
+@NullMarked
+package org.qferry.shims.maui.control;
+
+import org.jspecify.annotations.NullMarked;
