@@ -16,6 +16,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.model.site.Queue;
+import org.qferry.model.site.policy.Party;
 import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
@@ -116,6 +117,43 @@ final class AccountLimits {
       }
     }
     warnOfOverrides(quotas);
+    warnOfSeparateCounts(quotas);
+  }
+
+  /** Slurm counts a job under one account, and under one of its owner's associations. */
+  private void warnOfSeparateCounts(List<Quota> quotas) {
+    Set<String> limitedInPartitions =
+        values.keySet().stream()
+            .filter(holder -> holder.partition().isPresent())
+            .map(Holder::name)
+            .collect(Collectors.toSet());
+    boolean hasProjects =
+        quotas.stream().anyMatch(quota -> quota.scope().isBy(Scope.Dimension.ACCOUNT))
+            || out.site().list(Policy.PARTIES).stream()
+                .anyMatch(
+                    party ->
+                        party.kind() == Scope.Dimension.ACCOUNT
+                            || party.has(Party.ACCOUNTS)
+                            || party.has(Party.DEFAULT_ACCOUNT))
+            || out.site().list(Policy.SHARES).stream()
+                .anyMatch(share -> share.scope().isBy(Scope.Dimension.ACCOUNT));
+    for (Quota quota : quotas) {
+      Scope scope = quota.scope();
+      String user = scope.name(Scope.Dimension.USER).orElse("");
+      if (scope.isBy(Scope.Dimension.USER)
+          && (user.equals(Scope.EACH)
+              ? !limitedInPartitions.isEmpty()
+              : limitedInPartitions.contains(user))) {
+        out.approximated(
+            quota.origin(),
+            "jobs in a partition where the user has a limit of their own are counted apart");
+      } else if (hasProjects
+          && (scope.isBy(Scope.Dimension.USER) || scope.isBy(Scope.Dimension.GROUP))) {
+        out.approximated(quota.origin(), "jobs that name another account are counted apart");
+      } else if (scope.equals(Scope.of(Scope.Dimension.ACCOUNT, Scope.EACH))) {
+        out.approximated(quota.origin(), "it holds for the accounts that stand for groups too");
+      }
+    }
   }
 
   private static Quota unfinished(Scope scope, Sourced<Integer> most) {

@@ -26,6 +26,7 @@ import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Share;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
+import org.qferry.model.source.Sourced;
 import org.qferry.translators.convert.SlurmNames;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
@@ -43,6 +44,7 @@ final class AccountsScript {
   private final Set<String> qualities = new TreeSet<>();
   private final Map<String, Set<String>> members = new TreeMap<>();
   private final Map<Holder.Kind, Map<String, Long>> targets = new EnumMap<>(Holder.Kind.class);
+  private final Map<String, Sourced<String>> defaultAccounts = new TreeMap<>();
   private final List<String> lines = new ArrayList<>();
   private final boolean enforces;
 
@@ -54,7 +56,7 @@ final class AccountsScript {
     limits.addQuotas();
     site.list(Policy.SHARES).forEach(this::share);
     site.list(Policy.PARTIES).forEach(this::party);
-    enforces = !limits.all().isEmpty();
+    enforces = !limits.all().isEmpty() || !members.isEmpty();
     administrators(Site.OPERATORS, "Operator");
     administrators(Site.MANAGERS, "Administrator");
   }
@@ -176,13 +178,7 @@ final class AccountsScript {
                     .add(party.name()));
     party
         .sourced(Party.DEFAULT_ACCOUNT)
-        .ifPresent(
-            account ->
-                limits.set(
-                    holder,
-                    "DefaultAccount",
-                    SlurmNames.account(account.value()),
-                    account.origin()));
+        .ifPresent(account -> defaultAccounts.put(party.name(), account.map(SlurmNames::account)));
   }
 
   private void administrators(Key<Site, List<String>> key, String level) {
@@ -251,6 +247,13 @@ final class AccountsScript {
             });
     command(Stream.concat(Stream.of("enrol"), users.stream()).toArray(String[]::new));
     members.forEach(this::join);
+    defaultAccounts.forEach(
+        (user, account) ->
+            lines.add(
+                out.traced(
+                    "acct modify user " + user + " set DefaultAccount=" + account.value(),
+                    "#",
+                    List.of(account.origin()))));
     namedAccounts().forEach(account -> command("open_to_all", account));
     limits
         .all()
@@ -301,11 +304,9 @@ final class AccountsScript {
   }
 
   private void modify(Holder holder, AccountLimits.Values values) {
-    // sacctmgr checks a default QOS against the list as it stood, so each key is a command.
-    boolean apart =
-        values.byKey().containsKey("QOS+")
-            || values.byKey().containsKey("AdminLevel")
-            || values.byKey().containsKey("DefaultAccount");
+    // sacctmgr checks a default QOS against the list as it stood, and sets a level apart from
+    // limits.
+    boolean apart = values.byKey().containsKey("QOS+") || values.byKey().containsKey("AdminLevel");
     List<String> pairs =
         values.byKey().entrySet().stream()
             .map(key -> key.getKey() + "=" + String.join(",", key.getValue()))

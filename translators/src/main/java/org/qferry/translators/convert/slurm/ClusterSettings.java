@@ -194,6 +194,11 @@ final class ClusterSettings {
         "MaxJobCount",
         site.get(Site.MAX_QUEUED).filter(most -> most > 0).orElse(200_000),
         origins(Site.MAX_QUEUED));
+    site.origin(Site.MAX_QUEUED)
+        .ifPresent(
+            from ->
+                out.approximated(
+                    from, "MaxJobCount counts finished jobs too, until MinJobAge has passed"));
     // To Slurm, 0 means that finished jobs are never forgotten.
     site.sourced(Site.KEEP_FINISHED)
         .ifPresent(

@@ -177,7 +177,8 @@ final class Machines {
           "the files name no node that takes jobs, so Slurm cannot start yet",
           "Add the output of " + command + ", or of slurmd -C on each node.");
     } else if (!unknown.isEmpty()) {
-      String effect = tracksMemory ? "they are drained until it is" : "memory is not tracked";
+      String effect =
+          tracksMemory ? "State=DRAIN is set until RealMemory is" : "memory is not tracked";
       conf.comment(
           "The memory of " + SiteDraft.someOf(unknown) + " is not known, so " + effect + ".");
       out.ledger()

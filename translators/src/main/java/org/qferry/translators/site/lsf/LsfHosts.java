@@ -171,6 +171,12 @@ final class LsfHosts {
   void readResourceMap(Section table) {
     for (Section.Row row : table.rows("RESOURCENAME", ledger)) {
       Optional<Section.Entry> location = row.get("LOCATION");
+      row.entries()
+          .forEach(
+              entry ->
+                  ledger.ruleIfUnused(
+                      entry.setting().place(),
+                      Verdict.dropped("a ResourceMap has no such column", "Correct the heading.")));
       ledger.ruleIfUnused(row.key().place(), Verdict.notApplicable("no host has it"));
       location.ifPresent(
           entry -> {

@@ -313,7 +313,8 @@ final class LsfQueues {
       draft.confine(queue, node -> FixedSelection.holds(selection.get(), node), from);
       request = request.without(Hosts.SELECTION);
     }
-    for (Key<JobRequest, ?> key : request.settings().keys()) {
+    request.get(Resources.CHUNKS).ifPresent(chunks -> span(queue, chunks.get(0), from));
+    for (Key<JobRequest, ?> key : request.without(Resources.CHUNKS).settings().keys()) {
       if (!(request.origin(key).orElseThrow() instanceof Origin.Default)) {
         copyDefault(queue, request, key, setting);
       }
@@ -321,6 +322,26 @@ final class LsfQueues {
     queue
         .ledger()
         .ruleIfUnused(from, Verdict.notApplicable("it asks for nothing that Slurm counts"));
+  }
+
+  /** A default size would give way to any -n, and a queue's span does not. */
+  private static void span(Draft<Queue> queue, Chunk chunk, Span from) {
+    if (chunk.get(Chunk.NODES).equals(Optional.of(Count.exactly(1)))) {
+      queue.set(Queue.MAXIMUM, Bounds.NODES, 1, from);
+      queue
+          .ledger()
+          .rule(
+              from,
+              Verdict.approximated(
+                  "every job is kept to one node, even one with a span of its own"));
+    } else if (chunk.has(Chunk.TASKS_PER_NODE) || chunk.has(Chunk.CPUS_PER_TASK)) {
+      queue
+          .ledger()
+          .rule(
+              from,
+              Verdict.approximated("its ptile or affinity is left out")
+                  .withRemedy("Have jobs give --ntasks-per-node or --cpus-per-task."));
+    }
   }
 
   private static <T> void copyDefault(

@@ -254,9 +254,19 @@ final class Credentials {
     };
   }
 
-  private static <T> Rules.Action<Draft<Queue>> bound(
+  /** Torque's limit holds as well as Maui's, so the stricter one counts. */
+  private static <T extends Comparable<T>> Rules.Action<Draft<Queue>> bound(
       Key<Queue, Settings<Bounds>> side, Key<Bounds, T> measure, Rules.Reader<T> reader) {
-    return (queue, setting) ->
-        queue.set(side, measure, reader.read(setting.value()), setting.place());
+    return (queue, setting) -> {
+      T limit = reader.read(setting.value());
+      int looser = side.equals(Queue.MAXIMUM) ? 1 : -1;
+      queue
+          .get(side)
+          .flatMap(bounds -> bounds.sourced(measure))
+          .filter(old -> Integer.signum(limit.compareTo(old.value())) == looser)
+          .ifPresentOrElse(
+              old -> queue.ledger().replaced(setting.place(), old.origin()),
+              () -> queue.set(side, measure, limit, setting.place()));
+    };
   }
 }

@@ -159,6 +159,8 @@ public final class Retirements {
               Urgency.OLD_FASHIONED,
               setting.name() + " is now a part of SlurmctldHost",
               Optional.empty());
+      case "LICENSES" ->
+          value.contains("*") ? respelled(setting, "Licenses=" + value.replace('*', ':')) : null;
       case "CRYPTOTYPE" -> respelled(setting, "CredType=cred/munge");
       case "SELECTTYPE" ->
           value.matches("(?i)select/(cons_res|serial|cray.*)")
