@@ -74,6 +74,10 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
     if (setup.shared() && account.isRoot() && site().is(Site.ROOT_MAY_NOT_SUBMIT)) {
       throw new RefusedException(new Refusal.RootMayNotSubmit());
     }
+    if (Rights.jumpsTheQueue(request) && !isOperator(account)) {
+      throw new RefusedException(
+          new Refusal.Unavailable("only a manager may give a job a negative nice value"));
+    }
     Optional<String> foreignGroup =
         request.get(Labels.GROUP).filter(group -> !account.groups().contains(group));
     if (foreignGroup.isPresent()) {

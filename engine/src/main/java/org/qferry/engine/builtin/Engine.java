@@ -137,7 +137,9 @@ final class Engine implements AutoCloseable {
    */
   synchronized void change(Account caller, JobId id, Change change, Predicate<Job> allowed)
       throws RefusedException {
-    if (!scheduler.jobs(id).stream().allMatch(allowed)) {
+    Stream<JobId> reached =
+        change instanceof Change.Swap swap ? Stream.of(id, swap.other()) : Stream.of(id);
+    if (!reached.map(scheduler::jobs).flatMap(List::stream).allMatch(allowed)) {
       throw new RefusedException(new Refusal.NotPermitted(id));
     }
     handle(

@@ -8,7 +8,9 @@ import org.qferry.model.cluster.Change;
 import org.qferry.model.job.Account;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Run;
+import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
 
 /** Who may do what to a job. */
 final class Rights {
@@ -25,13 +27,17 @@ final class Rights {
     } else if (change instanceof Change.Release release) {
       return Collections.disjoint(
           release.holds(), job.holds().stream().filter(hold -> hold != Job.Hold.USER).toList());
-    }
-    if (change instanceof Change.RunNow || change instanceof Change.SetPriority) {
+    } else if (change instanceof Change.RunNow || change instanceof Change.SetPriority) {
       return false;
     } else if (change instanceof Change.Reorder reorder) {
       return reorder.amongOwn();
     }
-    return !(change instanceof Change.Alter alter && lengthens(alter, job));
+    return !(change instanceof Change.Alter alter
+        && (lengthens(alter, job) || jumpsTheQueue(alter.changes())));
+  }
+
+  static boolean jumpsTheQueue(JobRequest request) {
+    return request.get(Timing.NICE).orElse(0) < 0;
   }
 
   /** Other jobs' starts have been planned around a running job's end. */
