@@ -39,7 +39,7 @@ final class ServeCommand implements Callable<Integer> {
     if (!detached) {
       SiteOptions.check(choices, console);
     }
-    home.prepare(choices.shared());
+    SiteOptions.prepare(home, choices, console);
     Server server =
         Server.open(home, choices, console.environment(), ControlCommands::runInServer)
             .orElseThrow(

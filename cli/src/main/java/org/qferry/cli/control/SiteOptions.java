@@ -53,6 +53,22 @@ final class SiteOptions {
     return new Home.Choices(directory, shared != null ? shared : before.shared());
   }
 
+  /** Makes the home ready. One that only some accounts can reach may be meant so. */
+  static void prepare(Home home, Home.Choices choices, Console console) throws IOException {
+    home.prepare(choices.shared());
+    if (choices.shared()) {
+      home.barrier()
+          .ifPresent(
+              directory ->
+                  console
+                      .err()
+                      .println(
+                          "qferry: warning: not every account can enter "
+                              + directory
+                              + ", and so reach this server; a QFERRY_HOME such as /var/lib/qferry would serve them all"));
+    }
+  }
+
   /** Prints what there is to say about the site, and fails if it cannot be run. */
   static void check(Home.Choices choices, Console console) throws IOException {
     SiteLoader.Loaded loaded = new SiteLoader(choices.site()).load(List.of());

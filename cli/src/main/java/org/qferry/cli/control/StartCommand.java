@@ -33,7 +33,7 @@ final class StartCommand implements Callable<Integer> {
     Home.Choices before = home.choices();
     Home.Choices choices = options.over(before);
     SiteOptions.check(choices, console);
-    home.prepare(choices.shared());
+    SiteOptions.prepare(home, choices, console);
     if (options.namesSite() || !choices.equals(before)) {
       home.save(choices);
       int stopped = launch("--no-start", "qferry", "stop");

@@ -91,13 +91,15 @@ public record Home(Path directory) {
               + directory
               + ", and so could forge jobs; run chmod go-w on it");
     }
-    for (Path step = directory.toRealPath(); shared && step != null; step = step.getParent()) {
+  }
+
+  /** The directory on the way here, if there is one, that other accounts cannot pass. */
+  public Optional<Path> barrier() throws IOException {
+    for (Path step = directory.toRealPath(); step != null; step = step.getParent()) {
       if (!Files.getPosixFilePermissions(step).contains(PosixFilePermission.OTHERS_EXECUTE)) {
-        throw new IOException(
-            "other accounts cannot enter "
-                + step
-                + "; for a shared server, set QFERRY_HOME to a place such as /var/lib/qferry");
+        return Optional.of(step);
       }
     }
+    return Optional.empty();
   }
 }
