@@ -137,7 +137,15 @@ public final class Dispatching {
               if (unknown.isPresent()) {
                 throw jobs.error(id, 2, "Unknown node  MSG=cannot locate node " + unknown.get());
               }
-              cluster.change(call.caller(), id, new Change.RunNow(hosts.stream().findFirst()));
+              try {
+                cluster.change(call.caller(), id, new Change.RunNow(hosts.stream().findFirst()));
+              } catch (RefusedException e) {
+                if (e.refusal() instanceof Refusal.CannotFit noRoom) {
+                  throw jobs.error(
+                      id, 2, "Resource temporarily unavailable MSG=" + noRoom.describe());
+                }
+                throw e;
+              }
             });
     return status == 0 ? 0 : 2;
   }

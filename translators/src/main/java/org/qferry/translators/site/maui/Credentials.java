@@ -150,7 +150,11 @@ final class Credentials {
 
   /** Runs once all nodes are described. Without Torque's files, the classes are the queues. */
   void finish() {
-    boolean queuesKnown = !draft.queues().isEmpty();
+    // They are known, too, when the last of them has been deleted.
+    boolean queuesKnown =
+        !draft.queues().isEmpty()
+            || draft.ledger().settings().stream()
+                .anyMatch(setting -> setting.section().equals("queue"));
     for (Written setting : settings) {
       Scope.Dimension kind = requireNonNull(SECTIONS.get(setting.section()));
       Subject subject =
