@@ -153,6 +153,17 @@ class HeaderTest {
   }
 
   @Test
+  void aQueuesMemoryLimitIsNoReservation() {
+    SourceFile queues =
+        SourceFile.of(
+            "lsb.queues",
+            "Begin Queue\nQUEUE_NAME = q\nMEMLIMIT = 2097152\nRUNLIMIT = 15\nEnd Queue\n");
+    assertThat(Scripts.options(atSite("#BSUB -oo o -q q\n", queues)))
+        .contains("--time=00:15:00")
+        .doesNotContain("--mem");
+  }
+
+  @Test
   void anLsfSiteSuppliesItsUnit() {
     Translation translation =
         atSite(

@@ -159,6 +159,9 @@ public final class NestedScripts {
   }
 
   private boolean isIndependent(SourceFile script, Dialect dialect, Placeholders placeholders) {
+    if (!Placeholders.occursIn(script.raw())) {
+      return true;
+    }
     Reading reading = JobReaders.of(dialect).read(script, choices.context(path -> false));
     boolean hasStrays =
         reading.diagnostics().stream()

@@ -86,10 +86,13 @@ final class MemoryOptions {
             : perJob(amount.times(size.chunks().get(0).fewestNodes()), origin));
   }
 
-  /** A job with only a limit would get the partition's default, which may be far less. */
+  /**
+   * A job with only a limit would get the partition's default, which may be far less. A queue's
+   * limit says nothing of what a job needs.
+   */
   private Optional<Need> fromLimits() {
     Optional<Sourced<Memory>> resident = sheet.take(Limits.RESIDENT_SIZE);
-    if (resident.isPresent()) {
+    if (resident.isPresent() && sheet.isOwn(Limits.RESIDENT_SIZE)) {
       Memory amount = resident.get().value();
       Origin origin = resident.get().origin();
       sheet.approximated(
@@ -100,8 +103,11 @@ final class MemoryOptions {
               ? perNode(amount, origin)
               : perCpu(amount, origin));
     }
+    if (!sheet.isOwn(Limits.VIRTUAL_MEMORY) && !sheet.isOwn(Limits.VIRTUAL_MEMORY_PER_PROCESS)) {
+      return Optional.empty();
+    }
     Optional<Need> virtual =
-        sheet.request.has(Limits.VIRTUAL_MEMORY)
+        sheet.isOwn(Limits.VIRTUAL_MEMORY)
             ? sheet.take(Limits.VIRTUAL_MEMORY).map(limit -> perJob(limit.value(), limit.origin()))
             : sheet
                 .take(Limits.VIRTUAL_MEMORY_PER_PROCESS)
@@ -117,7 +123,7 @@ final class MemoryOptions {
   private void checkResidentLimit(Need need) {
     sheet
         .take(Limits.RESIDENT_SIZE)
-        .filter(limit -> limit.value().exceeds(need.inAll))
+        .filter(limit -> sheet.isOwn(Limits.RESIDENT_SIZE) && limit.value().exceeds(need.inAll))
         .ifPresent(
             limit ->
                 sheet.approximated(

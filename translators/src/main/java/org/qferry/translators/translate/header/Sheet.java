@@ -46,6 +46,11 @@ final class Sheet {
     return request.sourced(key);
   }
 
+  /** Whether the job itself asks for it, and not its queue or site. */
+  boolean isOwn(Key<JobRequest, ?> key) {
+    return reading.request().has(key);
+  }
+
   boolean isTaken(Key<JobRequest, ?> key) {
     return handled.contains(key);
   }
