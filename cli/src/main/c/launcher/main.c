@@ -222,7 +222,7 @@ static bool print_fixed_answer(const char *option) {
     if (*option != '-' || strchr(option, '/')) return false;
     int fd = open(text("%s/lib/answers/%s%s", package_root(), program_name, option), O_RDONLY | O_CLOEXEC);
     char *answer = fd < 0 ? NULL : read_up_to(fd, LARGEST_FRAME, &size);
-    if (answer && !write_all(1, answer, size)) die("cannot write the output: %m");
+    if (answer && size && !write_all(*answer == '2' ? 2 : 1, answer + 1, size - 1)) die("cannot write the output: %m");
     return answer != NULL;
 }
 

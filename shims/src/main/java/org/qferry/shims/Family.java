@@ -11,6 +11,8 @@ import org.qferry.model.Dialect;
 import org.qferry.model.cluster.JobObserver;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.LsfCommands;
+import org.qferry.shims.lsf.accounting.AcctLog;
+import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.maui.MauiCommands;
 import org.qferry.shims.slurm.SlurmCommands;
 import org.qferry.shims.slurm.view.Usage;
@@ -52,16 +54,21 @@ public enum Family {
     return switch (this) {
       case TORQUE -> Map.of("--version", TorqueCommands.VERSION);
       case MAUI -> Map.of("--version", MauiCommands.VERSION, "-V", MauiCommands.VERSION);
-      case LSF -> Map.of();
+      case LSF -> Map.of("-V", Lsf.VERSION);
       case SLURM -> Map.of("--version", Usage.VERSION, "-V", Usage.VERSION);
     };
+  }
+
+  /** Whether its {@link #fixedAnswers} go to stderr. */
+  public boolean answersOnStderr() {
+    return this == LSF;
   }
 
   /** What writes this system's logs, under the site's home. */
   public List<JobObserver> observers(Path home) {
     return switch (this) {
       case TORQUE -> List.of(new AccountingLog(home));
-      case LSF -> List.of();
+      case LSF -> List.of(new AcctLog(home));
       case MAUI, SLURM -> List.of();
     };
   }

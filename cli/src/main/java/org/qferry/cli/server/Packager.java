@@ -23,7 +23,10 @@ public final class Packager {
         Files.createSymbolicLink(
             folder.resolve(command), folder.relativize(installation.launcher()));
         for (Map.Entry<String, String> answer : family.fixedAnswers().entrySet()) {
-          Files.writeString(answers.resolve(command + answer.getKey()), answer.getValue() + "\n");
+          // The first byte is the number of the stream.
+          Files.writeString(
+              answers.resolve(command + answer.getKey()),
+              (family.answersOnStderr() ? "2" : "1") + answer.getValue() + "\n");
         }
       }
     }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -314,8 +315,18 @@ public final class Admission {
   }
 
   private Optional<Refusal> hostOutside(JobRequest job, SiteIndex.Pool pool) {
-    return job.list(Hosts.REQUIRED).stream()
-        .filter(host -> index.machine(host).filter(m -> pool.nodes().get(m.index())).isEmpty())
+    Map<String, List<String>> groups = index.site().get(Site.HOST_GROUPS).orElse(Map.of());
+    Stream<String> candidates =
+        job.list(Hosts.CANDIDATES).stream()
+            .map(Hosts.Choice::name)
+            .filter(name -> !name.equals(Hosts.Choice.OTHERS));
+    // A group will do if the queue has any of its hosts.
+    return Stream.concat(job.list(Hosts.REQUIRED).stream(), candidates)
+        .filter(
+            name ->
+                groups.getOrDefault(name, List.of(name)).stream()
+                    .flatMap(host -> index.machine(host).stream())
+                    .noneMatch(m -> pool.nodes().get(m.index())))
         .findFirst()
         .map(host -> new Refusal.HostOutsideQueue(pool.name(), host));
   }

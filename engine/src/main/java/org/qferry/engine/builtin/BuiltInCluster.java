@@ -1,13 +1,14 @@
 package org.qferry.engine.builtin;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.engine.demand.Demands;
 import org.qferry.engine.scheduler.Event;
 import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.engine.store.JobStore;
@@ -30,6 +31,7 @@ import org.qferry.model.job.Submission;
 import org.qferry.model.job.Submitter;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
+import org.qferry.model.request.value.Selection;
 import org.qferry.model.site.Site;
 import org.qferry.model.why.Explanation;
 
@@ -126,6 +128,11 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
     return engine.ask(Scheduler::schedule);
   }
 
+  @Override
+  public List<String> nodesMeeting(Selection selection) throws RefusedException {
+    return Demands.nodesMeeting(selection, new SiteIndex(site()));
+  }
+
   public boolean hasUnfinishedJobs() {
     return engine.ask((scheduler, now) -> scheduler.hasUnfinishedJobs());
   }
@@ -171,6 +178,12 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
   }
 
   @Override
+  public void checkSiteFiles(Account caller) throws RefusedException {
+    require(isManager(caller));
+    engine.checkSiteFiles();
+  }
+
+  @Override
   public void amend(Account caller, List<SiteChange> changes) throws RefusedException {
     require(
         changes.stream().anyMatch(SiteChange.Commands.class::isInstance)
@@ -202,12 +215,11 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
   }
 
   @Override
-  public void peek(Account caller, Job job, OutputStream stdout, OutputStream stderr)
-      throws RefusedException, IOException {
+  public Follower watch(Account caller, Job job) throws RefusedException {
     if (job.owner().uid() != caller.uid() && !isManager(caller)) {
       throw new RefusedException(new Refusal.NotPermitted(job.id()));
     }
-    engine.runner.peek(job, stdout, stderr);
+    return engine.runner.watch(job);
   }
 
   @Override

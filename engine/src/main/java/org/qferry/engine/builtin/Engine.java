@@ -160,9 +160,21 @@ final class Engine implements AutoCloseable {
           Optional.of(new Commit.Amendments(setup.site().name(), next.changes())));
       live = next;
     } catch (IOException e) {
-      throw new RefusedException(
-          new Refusal.Unavailable("the site stays as it was:\n" + Failures.describe(e)));
+      throw unsound(e);
     }
+  }
+
+  synchronized void checkSiteFiles() throws RefusedException {
+    try {
+      live.reread();
+    } catch (IOException e) {
+      throw unsound(e);
+    }
+  }
+
+  private static RefusedException unsound(IOException cause) {
+    return new RefusedException(
+        new Refusal.Unavailable("the site stays as it was:\n" + Failures.describe(cause)));
   }
 
   private synchronized List<Decision> handle(

@@ -41,6 +41,7 @@ public final class Unheeded {
           Site.ROOT_MAY_NOT_SUBMIT,
           Site.HIDE_OTHERS_JOBS,
           Site.BARE_SIZE_UNIT,
+          Site.READS_NAMED_SCRIPTS,
           Site.USER_GROUPS,
           Queue.DESCRIPTION,
           Node.NOTE);

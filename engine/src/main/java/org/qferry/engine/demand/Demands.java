@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
@@ -16,6 +17,7 @@ import org.qferry.model.request.Resources;
 import org.qferry.model.request.value.CountedResource;
 import org.qferry.model.request.value.GpuRequest;
 import org.qferry.model.request.value.Per;
+import org.qferry.model.request.value.Selection;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
@@ -38,6 +40,7 @@ public final class Demands {
           Hosts.CANDIDATES,
           Hosts.ARCH,
           Hosts.SELECTION,
+          Hosts.ORDER,
           Layout.SOCKETS_PER_NODE,
           Layout.CORES_PER_SOCKET,
           Layout.THREADS_PER_CORE,
@@ -126,6 +129,20 @@ public final class Demands {
       }
     }
     return counts;
+  }
+
+  /** The names of the nodes that a selection allows. */
+  public static List<String> nodesMeeting(Selection selection, SiteIndex site)
+      throws RefusedException {
+    Optional<String> unknown = Selections.unknownName(selection, site);
+    if (unknown.isPresent()) {
+      throw new RefusedException(
+          new Refusal.UnknownName(Refusal.UnknownName.Kind.FEATURE, unknown.get()));
+    }
+    return site.machines().stream()
+        .filter(machine -> Selections.holds(selection, machine))
+        .map(machine -> machine.node().name())
+        .toList();
   }
 
   private Demands() {}

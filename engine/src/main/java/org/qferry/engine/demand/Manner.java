@@ -1,9 +1,11 @@
 package org.qferry.engine.demand;
 
+import java.util.List;
 import java.util.Optional;
 import org.qferry.engine.capacity.Machine;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.capacity.Tenant;
+import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Layout;
 import org.qferry.model.request.Resources;
@@ -27,6 +29,7 @@ public record Manner(
     boolean allCores,
     Cores cores,
     Placing.NodeChoice nodeChoice,
+    List<Hosts.Rank> nodeOrder,
     Span span,
     boolean gpuAware,
     Binding binding,
@@ -70,7 +73,8 @@ public record Manner(
   static Manner of(JobRequest job, SiteIndex index, Queue queue, boolean wholeNodes) {
     Site site = index.site();
     Tenant.Claim claim = wholeNodes ? Tenant.Claim.WHOLE_NODES : claim(job, Optional.of(queue));
-    Placing.NodeChoice choice = nodeChoice(site, queue);
+    Placing.NodeChoice choice =
+        job.has(Hosts.ORDER) ? Placing.NodeChoice.IN_ORDER : nodeChoice(site, queue);
     boolean gpuAware = site.is(Placing.GPU_AWARE);
     return new Manner(
         claim,
@@ -78,6 +82,7 @@ public record Manner(
         claim == Tenant.Claim.WHOLE_NODES || index.unit() == Placing.Unit.NODE,
         cores(job, index),
         choice,
+        job.list(Hosts.ORDER),
         job.is(Layout.CONTIGUOUS)
             ? Span.CONTIGUOUS
             : job.is(Layout.SPREAD) ? Span.SPREAD : Span.ANY,

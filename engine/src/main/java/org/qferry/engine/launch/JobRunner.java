@@ -161,8 +161,8 @@ public final class JobRunner implements AutoCloseable {
         spool, () -> attempt("release the spool of job " + job.id(), spool::unfollow));
   }
 
-  public void peek(Job job, OutputStream stdout, OutputStream stderr) throws IOException {
-    new SpoolFollower(spool(job), () -> {}).copyTo(stdout, stderr);
+  public Cluster.Follower watch(Job job) {
+    return new SpoolFollower(spool(job), () -> {});
   }
 
   /**
@@ -273,7 +273,7 @@ public final class JobRunner implements AutoCloseable {
       Files.createLink(kept, spool(job).directory().resolve(stream));
       notes.add("the job's " + stream + " is kept in " + kept);
     }
-    return new Ending(ending.cause(), ending.exit(), ending.usage(), ending.at(), notes);
+    return ending.with(ending.cause(), notes);
   }
 
   private void fail(Job job, Exception cause) {

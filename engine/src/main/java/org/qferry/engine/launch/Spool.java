@@ -155,7 +155,8 @@ final class Spool {
             exit,
             usage(words[3], words[4]),
             Instant.ofEpochMilli(Long.parseLong(words[5])),
-            notes()));
+            notes(),
+            processId()));
   }
 
   /** As last measured. */

@@ -44,9 +44,7 @@ final class SpoolContents {
   }
 
   void writeTo(Spool spool, Payload payload) throws IOException {
-    Bytes wrapper =
-        JobWrapper.write(
-            job, payload, site.get(Site.SERVER_NAME).orElseThrow(), JobRunner.mailer(site));
+    Bytes wrapper = JobWrapper.write(job, payload, site, JobRunner.mailer(site));
     Map<String, Bytes> serverFiles = new HashMap<>(Map.of("orders", Bytes.of(orders())));
     if (site.has(Site.PROLOG) || site.has(Site.EPILOG)) {
       serverFiles.put("hooks", hooks());

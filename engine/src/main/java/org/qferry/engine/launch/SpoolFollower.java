@@ -2,16 +2,21 @@ package org.qferry.engine.launch;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
 import org.qferry.model.cluster.Cluster;
 
 /** Reads the output that a job's wrapper is spooling. */
 final class SpoolFollower implements Cluster.Follower {
   private final Spool spool;
   private final Runnable onClose;
-  private long stdoutRead;
-  private long stderrRead;
+
+  /** Kept open, so that a job's last lines can be read after its spool is removed. */
+  private final List<FileChannel> files = new ArrayList<>();
 
   SpoolFollower(Spool spool, Runnable onClose) {
     this.spool = spool;
@@ -20,26 +25,37 @@ final class SpoolFollower implements Cluster.Follower {
 
   @Override
   public void copyTo(OutputStream stdout, OutputStream stderr) throws IOException {
-    if (spool.exists()) {
-      stdoutRead += copy("stdout", stdoutRead, stdout);
-      stderrRead += copy("stderr", stderrRead, stderr);
+    try {
+      while (files.size() < Spool.STREAMS.size()) {
+        files.add(FileChannel.open(spool.directory().resolve(Spool.STREAMS.get(files.size()))));
+      }
+    } catch (NoSuchFileException notYetOrNoLonger) {
+      return;
     }
+    copy(files.get(0), stdout);
+    copy(files.get(1), stderr);
   }
 
   /** Only what is there now, or a job that never stops writing would never let this return. */
-  private long copy(String stream, long from, OutputStream to) throws IOException {
-    try (FileChannel file = FileChannel.open(spool.directory().resolve(stream))) {
-      long end = file.size();
-      long at = from;
-      for (long step = 1; at < end && step > 0; at += step) {
-        step = file.transferTo(at, end - at, Channels.newChannel(to));
-      }
-      return at - from;
+  private static void copy(FileChannel file, OutputStream to) throws IOException {
+    long end = file.size();
+    long at = file.position();
+    for (long step = 1; at < end && step > 0; at += step) {
+      step = file.transferTo(at, end - at, Channels.newChannel(to));
     }
+    file.position(at);
   }
 
   @Override
   public void close() {
-    onClose.run();
+    try {
+      for (FileChannel file : files) {
+        file.close();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      onClose.run();
+    }
   }
 }

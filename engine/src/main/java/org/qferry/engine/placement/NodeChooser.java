@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.qferry.engine.demand.Manner;
+import org.qferry.model.request.Hosts;
 import org.qferry.model.site.Placing;
 
 /** Chooses among the nodes that have made an offer. */
@@ -69,8 +70,23 @@ final class NodeChooser {
     return basket;
   }
 
+  private static Comparator<Offer> by(Hosts.Measure measure) {
+    return switch (measure) {
+      case CPUS -> Comparator.comparingInt(offer -> offer.machine().cpus());
+      case FREE_CPUS -> Comparator.comparingInt(offer -> offer.node.idleCpus());
+      case LOAD ->
+          Comparator.comparingDouble(o -> -(double) o.node.idleCpus() / o.machine().cpus());
+      case MEMORY -> Comparator.comparingLong(offer -> offer.machine().memory());
+      case FREE_MEMORY -> Comparator.comparingLong(offer -> offer.node.freeMemory());
+    };
+  }
+
   private Comparator<Offer> order() {
     Comparator<Offer> byRank = Comparator.comparingLong(o -> ask.part().hosts().rank(o.machine()));
+    for (Hosts.Rank rank : ask.manner().nodeOrder()) {
+      Comparator<Offer> least = by(rank.measure());
+      byRank = byRank.thenComparing(rank.mostFirst() ? least.reversed() : least);
+    }
     return switch (ask.manner().nodeChoice()) {
       case BEST_FIT, IN_ORDER -> byRank;
       case SMALLEST_FIRST ->

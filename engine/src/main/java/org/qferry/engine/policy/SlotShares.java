@@ -52,7 +52,11 @@ public final class SlotShares {
                     .within(share.scope())
                     .map(party -> new Holder(party, share.amount()))
                     .stream())
-        .findFirst();
+        // Of several groups' shares, that of the job's own group counts.
+        .min(
+            Comparator.comparing(
+                holder ->
+                    !holder.party().name(Dimension.GROUP).equals(standing.name(Dimension.GROUP))));
   }
 
   /** The lowest is served first. Whoever has no share gets only what the others leave. */

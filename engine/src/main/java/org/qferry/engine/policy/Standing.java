@@ -45,6 +45,15 @@ public record Standing(
                 groups.add(group);
               }
             });
+    job.get(Labels.USER_GROUP)
+        .filter(groups::contains)
+        .ifPresent(
+            chosen -> {
+              List<String> others = List.copyOf(groups);
+              groups.clear();
+              groups.add(chosen);
+              groups.addAll(others);
+            });
     Standing bare =
         new Standing(
             user, List.copyOf(groups), job.get(Labels.ACCOUNT), job.get(Labels.QOS), queue);

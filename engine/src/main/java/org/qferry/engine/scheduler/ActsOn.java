@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.Set;
 import org.qferry.engine.demand.Demands;
 import org.qferry.model.request.Chunk;
+import org.qferry.model.request.Hosts;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Resources;
@@ -107,6 +108,7 @@ final class ActsOn {
         Queue.EXCLUSIVE_ALLOWED,
         Queue.ONE_USER_PER_NODE,
         Queue.KEEP_FINISHED,
+        Hosts.ORDER,
         Site.STOPPED,
         Site.MAX_QUEUED,
         Placing.OVER_QUOTA_REFUSED,
@@ -116,6 +118,7 @@ final class ActsOn {
         Site.USER_GROUPS,
         Labels.ACCOUNT,
         Labels.QOS,
+        Labels.USER_GROUP,
         Timing.RERUNNABLE,
         Policy.WEIGHTS,
         Policy.CAPS,

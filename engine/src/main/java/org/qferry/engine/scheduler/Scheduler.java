@@ -112,10 +112,7 @@ public final class Scheduler {
     if (running.toRequeue()) {
       jobs.requeue(job, ending, new WaitReason.Undecided());
     } else if (running.phase() == JobState.Phase.CANCELLING) {
-      jobs.finish(
-          job,
-          new Ending(
-              Ending.Cause.CANCELLED, ending.exit(), ending.usage(), ending.at(), ending.notes()));
+      jobs.finish(job, ending.with(Ending.Cause.CANCELLED, ending.notes()));
     } else if (ending.cause() == Ending.Cause.NOT_READY) {
       jobs.requeue(job, ending, new WaitReason.BeforeRetry(ending.at().plus(RETRY_DELAY)));
     } else if (asksToRunAgain(job, ending)) {

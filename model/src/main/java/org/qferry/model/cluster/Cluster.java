@@ -19,6 +19,7 @@ import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.Submitter;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.value.Selection;
 import org.qferry.model.site.Site;
 import org.qferry.model.why.Explanation;
 
@@ -48,6 +49,9 @@ public interface Cluster {
   /** Reads the site's files again, for a manager. If they are unsound, the old site stays. */
   void reconfigure(Account caller) throws RefusedException;
 
+  /** Fails as {@link #reconfigure} would, and changes nothing. */
+  void checkSiteFiles(Account caller) throws RefusedException;
+
   /** For an operator; {@link SiteChange.Commands} only for a manager. All are made, or none. */
   void amend(Account caller, List<SiteChange> changes) throws RefusedException;
 
@@ -58,6 +62,9 @@ public interface Cluster {
   List<Job> jobs(JobId id);
 
   List<NodeStatus> nodes();
+
+  /** The names of the nodes that a selection allows, whatever is running on them. */
+  List<String> nodesMeeting(Selection selection) throws RefusedException;
 
   /** Why a job waits, and when it should start. It quotes the job's directives. */
   Explanation explain(JobId id) throws RefusedException;
@@ -90,8 +97,15 @@ public interface Cluster {
   /**
    * What a running job has spooled so far, for its owner or a manager. A Slurm job spools nothing.
    */
-  void peek(Account caller, Job job, OutputStream stdout, OutputStream stderr)
-      throws RefusedException, IOException;
+  default void peek(Account caller, Job job, OutputStream stdout, OutputStream stderr)
+      throws RefusedException, IOException {
+    try (Follower output = watch(caller, job)) {
+      output.copyTo(stdout, stderr);
+    }
+  }
+
+  /** As {@link #peek}, but it can be read on as the job writes more. */
+  Follower watch(Account caller, Job job) throws RefusedException;
 
   /** Where the submitter of a started interactive job hands over its streams. */
   String attachmentPoint(Job job) throws InterruptedException;

@@ -12,11 +12,25 @@ import org.qferry.model.quantity.Signal;
  *
  * @param exit absent if the script never ran, or if its end was not seen
  * @param notes what went wrong around the script, such as output that could not be delivered
+ * @param processId that of the script, if it ran
  */
 public record Ending(
-    Cause cause, Optional<Exit> exit, Usage usage, Instant at, List<String> notes) {
+    Cause cause,
+    Optional<Exit> exit,
+    Usage usage,
+    Instant at,
+    List<String> notes,
+    Optional<Long> processId) {
   public Ending {
     notes = List.copyOf(notes);
+  }
+
+  public Ending(Cause cause, Optional<Exit> exit, Usage usage, Instant at, List<String> notes) {
+    this(cause, exit, usage, at, notes, Optional.empty());
+  }
+
+  public Ending with(Cause other, List<String> otherNotes) {
+    return new Ending(other, exit, usage, at, otherNotes, processId);
   }
 
   /** The end of a job whose script left no status. */

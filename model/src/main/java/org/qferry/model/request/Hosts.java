@@ -17,6 +17,9 @@ public final class Hosts {
   public static final Key<JobRequest, String> ARCH = new Key<>("arch");
   public static final Key<JobRequest, Selection> SELECTION = new Key<>("selection");
 
+  /** Which of the nodes that would do are tried first. */
+  public static final Key<JobRequest, List<Rank>> ORDER = new Key<>("host_order");
+
   /**
    * A host, a host group, or {@link #OTHERS}.
    *
@@ -25,6 +28,19 @@ public final class Hosts {
   public record Choice(String name, int preference) {
     /** Every host that no other choice names. */
     public static final String OTHERS = "others";
+  }
+
+  /** One step in the sorting of nodes that are equally preferred. */
+  public record Rank(Measure measure, boolean mostFirst) {}
+
+  /** What nodes can be sorted by. */
+  public enum Measure {
+    CPUS,
+    FREE_CPUS,
+    /** The fraction of its CPUs that jobs hold. */
+    LOAD,
+    MEMORY,
+    FREE_MEMORY
   }
 
   private Hosts() {}

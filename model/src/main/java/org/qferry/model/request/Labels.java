@@ -19,6 +19,9 @@ public final class Labels {
   /** A Unix group to run under, in place of the submitter's own. */
   public static final Key<JobRequest, String> GROUP = new Key<>("group");
 
+  /** The one of its owner's user groups whose share it is to draw on. */
+  public static final Key<JobRequest, String> USER_GROUP = new Key<>("user_group");
+
   public static final Key<JobRequest, String> QOS = new Key<>("qos");
   public static final Key<JobRequest, String> RESERVATION = new Key<>("reservation");
   public static final Key<JobRequest, String> COMMENT = new Key<>("comment");

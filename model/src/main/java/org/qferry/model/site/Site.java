@@ -51,6 +51,9 @@ public record Site(
   /** What a size with no suffix means in a job's limits and reservations. */
   public static final Key<Site, Memory> BARE_SIZE_UNIT = new Key<>("bare_size_unit");
 
+  /** A script that is given as a job's command has its directives read. */
+  public static final Key<Site, Boolean> READS_NAMED_SCRIPTS = new Key<>("reads_named_scripts");
+
   /** Licences, and other resources counted for the cluster as a whole. */
   public static final Key<Site, Map<String, Long>> COUNTED = new Key<>("counted");
 

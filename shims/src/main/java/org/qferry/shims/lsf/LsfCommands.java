@@ -1,52 +1,59 @@
 package org.qferry.shims.lsf;
 
-import java.util.Map;
-import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
-import org.qferry.shims.call.Shim;
-import org.qferry.shims.text.OptionTable;
+import static java.util.Map.entry;
 
-/** Openlava's commands, and what they have in common. */
+import java.util.Map;
+import org.qferry.shims.call.Shim;
+import org.qferry.shims.lsf.accounting.Bacct;
+import org.qferry.shims.lsf.base.Identity;
+import org.qferry.shims.lsf.base.Lshosts;
+import org.qferry.shims.lsf.base.Lsinfo;
+import org.qferry.shims.lsf.base.Lsload;
+import org.qferry.shims.lsf.batch.Bhosts;
+import org.qferry.shims.lsf.batch.Bparams;
+import org.qferry.shims.lsf.batch.Bqueues;
+import org.qferry.shims.lsf.batch.Busers;
+import org.qferry.shims.lsf.batch.GroupListing;
+import org.qferry.shims.lsf.control.Badmin;
+import org.qferry.shims.lsf.control.JobControl;
+import org.qferry.shims.lsf.control.JobMoves;
+import org.qferry.shims.lsf.list.Bhist;
+import org.qferry.shims.lsf.list.Bjobs;
+import org.qferry.shims.lsf.list.Bpeek;
+import org.qferry.shims.lsf.submit.Blaunch;
+import org.qferry.shims.lsf.submit.Bmod;
+import org.qferry.shims.lsf.submit.Bsub;
+
+/** Openlava's commands, and those of IBM LSF that scripts and tools call. */
 public final class LsfCommands {
   public static final Map<String, Shim> BY_NAME =
-      Map.of(
-          "bsub",
-          Bsub::run,
-          "bjobs",
-          Bjobs::run,
-          "bkill",
-          JobControl::kill,
-          "bstop",
-          JobControl::stop,
-          "bresume",
-          JobControl::resume);
-
-  /** The status of every failure. */
-  static final int FAILED = 255;
-
-  static final OptionTable.Wording WORDING =
-      new OptionTable.Wording() {
-        @Override
-        public Complaint unknown(String command, String option) {
-          return new Complaint(FAILED, command + ": illegal option -- " + option.substring(1));
-        }
-
-        @Override
-        public Complaint lacksValue(String command, String option) {
-          return new Complaint(
-              FAILED, command + ": option requires an argument -- " + option.substring(1));
-        }
-
-        @Override
-        public int status() {
-          return FAILED;
-        }
-      };
+      Map.ofEntries(
+          entry("bsub", Bsub::run),
+          entry("bmod", Bmod::run),
+          entry("bswitch", JobMoves.BSWITCH),
+          entry("btop", JobMoves.BTOP),
+          entry("bbot", JobMoves.BBOT),
+          entry("brequeue", JobMoves.BREQUEUE),
+          entry("blaunch", Blaunch::run),
+          entry("bjobs", Bjobs.COMMAND),
+          entry("bhist", Bhist.COMMAND),
+          entry("bpeek", Bpeek.COMMAND),
+          entry("bacct", Bacct.COMMAND),
+          entry("bkill", JobControl.BKILL),
+          entry("bstop", JobControl.BSTOP),
+          entry("bresume", JobControl.BRESUME),
+          entry("badmin", Badmin.COMMAND),
+          entry("bqueues", Bqueues.COMMAND),
+          entry("bhosts", Bhosts.COMMAND),
+          entry("busers", Busers.COMMAND),
+          entry("bmgroup", GroupListing.HOSTS),
+          entry("bugroup", GroupListing.USERS),
+          entry("bparams", Bparams.COMMAND),
+          entry("lsid", Identity.LSID),
+          entry("lsadmin", Identity.LSADMIN),
+          entry("lshosts", Lshosts.COMMAND),
+          entry("lsload", Lsload.COMMAND),
+          entry("lsinfo", Lsinfo.COMMAND));
 
   private LsfCommands() {}
-
-  static int version(Invocation call) {
-    call.err().println("OpenLava 4.0.0, as provided by qferry");
-    return 0;
-  }
 }

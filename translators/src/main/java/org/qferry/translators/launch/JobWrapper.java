@@ -28,6 +28,7 @@ import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.request.value.OutputFile;
 import org.qferry.model.request.value.PathTemplate;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
@@ -61,6 +62,11 @@ public final class JobWrapper {
           Limits.STACK_SIZE,
           Limits.CORE_FILE_SIZE,
           Limits.FILE_SIZE,
+          Launch.BEFORE_COMMAND,
+          Launch.AFTER_COMMAND,
+          Queue.BEFORE_COMMAND,
+          Queue.AFTER_COMMAND,
+          Queue.PROCESS_NICE,
           Site.MAIL_PROGRAM);
 
   private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
@@ -80,12 +86,13 @@ public final class JobWrapper {
   /**
    * @param mailer absent if no mail can be sent
    */
-  public static Bytes write(Job job, Payload payload, String serverName, Optional<Mailer> mailer) {
+  public static Bytes write(Job job, Payload payload, Site site, Optional<Mailer> mailer) {
     JobWrapper wrapper = new JobWrapper(job);
-    wrapper.script.code("#!/bin/bash -p").set("qf_server", serverName);
+    wrapper.script.code("#!/bin/bash -p").set("qf_server", site.get(Site.SERVER_NAME));
     wrapper.writeIdentity();
     wrapper.writeSize();
     wrapper.writeLaunch(payload);
+    wrapper.writeCommandsAround(site.queue(job.queue()));
     wrapper.writeMail(mailer);
     wrapper.writePaths();
     return wrapper
@@ -158,6 +165,15 @@ public final class JobWrapper {
         .set("qf_umask_asked", request.get(Launch.UMASK))
         .set("qf_followed", payload.followed())
         .set("qf_interactive", request.has(Launch.INTERACTIVE));
+  }
+
+  private void writeCommandsAround(Optional<Queue> queue) {
+    script
+        .set("qf_before", request.get(Launch.BEFORE_COMMAND))
+        .set("qf_after", request.get(Launch.AFTER_COMMAND))
+        .set("qf_queue_before", queue.flatMap(its -> its.get(Queue.BEFORE_COMMAND)))
+        .set("qf_queue_after", queue.flatMap(its -> its.get(Queue.AFTER_COMMAND)))
+        .set("qf_nice", queue.flatMap(its -> its.get(Queue.PROCESS_NICE)));
   }
 
   private void writeMail(Optional<Mailer> mailer) {

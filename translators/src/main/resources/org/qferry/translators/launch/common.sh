@@ -60,6 +60,7 @@ qf_log_in() {
 qf_become_script() {
     # Here, because a login shell may have replaced the PATH.
     export PATH=$QFERRY_PATH:${PATH:-/usr/local/bin:/usr/bin:/bin}
+    qf_run_before
     qf_set_limits
     [[ -z $qf_has_interpreter ]] || set --
     exec "$@" "$qf_spool/script" "${qf_arguments[@]}"
@@ -72,6 +73,40 @@ qf_mark_delivered() { echo "$1" >>"$qf_spool/marks"; }
 qf_give_up_for_now() {
     echo not-ready >>"$qf_spool/marks"
     exit 1
+}
+
+# qf_run_queues_command LINE: it runs as the job's owner, in /tmp, and its output is not the job's.
+qf_run_queues_command() {
+    [[ -z $1 ]] || (cd /tmp && exec /bin/sh -c "$1") </dev/null >/dev/null 2>&1
+}
+
+qf_run_before() {
+    qf_run_queues_command "$qf_queue_before" || qf_give_up_for_now
+    [[ -z $qf_nice ]] || command -p renice "$qf_nice" -p $$ >/dev/null 2>&1 ||
+        echo "the queue's nice value, $qf_nice, is not open to the job's owner, and was not set" >>"$qf_spool/notes"
+    [[ -z $qf_before ]] || /bin/sh -c "$qf_before" </dev/null || qf_give_up_for_now
+}
+
+# qf_run_after WAIT_STATUS
+qf_run_after() {
+    [[ -n $qf_after$qf_queue_after ]] || return 0
+    export LSB_JOBEXIT_STAT=$1 PATH=$QFERRY_PATH:${PATH:-/usr/local/bin:/usr/bin:/bin}
+    umask "$qf_umask"
+    [[ -z $qf_after ]] || (qf_enter "$qf_start_directory" && exec /bin/sh -c "$qf_after") </dev/null >/dev/null 2>&1 ||
+        echo "the job's command for after its end failed with status $?" >&2
+    qf_run_queues_command "$qf_queue_after" || echo "the queue's command for after a job failed with status $?" >&2
+}
+
+# A start that was given up has no output to deliver, but the queue may have something to undo.
+qf_finish_all() {
+    if [[ -n $qf_before$qf_queue_before && $qf_cause == by-itself ]] && command -p grep -qx not-ready "$qf_spool/marks"; then
+        qf_mark_delivered stdout
+        qf_mark_delivered stderr
+        qf_after='' LSB_JOBPEND=1 qf_run_after 0
+    else
+        qf_finish
+        qf_run_after $((qf_status << 8))
+    fi
 }
 
 # qf_deliver STREAM PATH APPEND [COMMAND...]: COMMAND's output, or else the stream as spooled.
@@ -123,7 +158,7 @@ qf_main() {
             export LC_ALL=C
             qf_export_variables
             qf_resolve_paths
-            qf_finish
+            qf_finish_all
             ;;
     esac
 }

@@ -82,9 +82,10 @@ qf_report_as_file() {
     qf_report_and_output
 }
 
-# qf_name_in_directory VARIABLE SUFFIX: a directory receives JOBID.SUFFIX. A final slash makes it.
+# qf_name_in_directory VARIABLE SUFFIX AS_WRITTEN: a directory receives JOBID.SUFFIX. A final slash
+# makes it, and then the path has its file's name already.
 qf_name_in_directory() {
-    [[ ${!1} != */ ]] || command -p mkdir -p -- "${!1}" 2>/dev/null
+    [[ $3 != */ ]] || command -p mkdir -p -- "${!1%/*}" 2>/dev/null
     [[ ! -d ${!1} ]] || printf -v "$1" %s "${!1%/}/$qf_number${qf_index:+.$qf_index}.$2"
 }
 
@@ -94,14 +95,14 @@ qf_finish() {
     umask "$qf_umask"
     CDPATH='' cd -- "$qf_start_directory" 2>/dev/null || cd /tmp || return
     if [[ -n $qf_stderr ]]; then
-        qf_name_in_directory qf_stderr err
+        qf_name_in_directory qf_stderr err "$qf_written_stderr"
         qf_deliver stderr "$qf_stderr" "$qf_stderr_appends"
     fi
     if [[ -z $qf_stdout ]]; then
         { qf_is_followed || qf_report_and_output | qf_mail "$qf_subject"; } && qf_mark_delivered stdout
         return
     fi
-    qf_name_in_directory qf_stdout out
+    qf_name_in_directory qf_stdout out "$qf_written_stdout"
     # With one file for both streams, what stderr just wrote there must stay.
     [[ $qf_stdout != "$qf_stderr" ]] || qf_stdout_appends=yes
     if qf_wants_mail end; then

@@ -57,6 +57,7 @@ final class BsubOptions {
           .value("-J", (job, given) -> job.attempt(given, ScriptCode.BAD_ARRAY, BsubOptions::name))
           .value("-q", Labels.QUEUES, Values::list)
           .value("-P", Labels.ACCOUNT, text -> text)
+          .value("-G", Labels.USER_GROUP, text -> text)
           .value("-U", Labels.RESERVATION, text -> text)
           .value("-Jd", Labels.COMMENT, text -> text)
           .value("-u", Labels.MAIL_TO, Values::list)
@@ -101,7 +102,7 @@ final class BsubOptions {
           .notActedOn(
               Arity.ONE,
               "-a -alloc_flags -app -clusters -cn_cu -cn_mem -core_isolation -csm -data -datagrp -eptl -ext|-extsched"
-                  + " -f -freq -G -g -hostfile -jobaff -jsdl -jsdl_strict -json -jsm -k -ln_mem -ln_slots -Lp -mig"
+                  + " -f  -freq -g -hostfile -jobaff -jsdl -jsdl_strict -json -jsm -k -ln_mem -ln_slots -Lp -mig"
                   + " -network -notify -outdir -pack -ptl -Q -rcacct -rnc -s -sla -smt -stage -step_cgroup -T -wa -We"
                   + " -wt -yaml")
           .notActedOn(Arity.NONE, "-ar -datachk -hl -IX -Ne -tty -ul -Zs");

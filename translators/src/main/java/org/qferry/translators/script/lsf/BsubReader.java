@@ -93,6 +93,10 @@ public final class BsubReader implements JobReader {
             .text()
             .stripTrailing()
             .replace('\n', ';');
+    if (script.isPresent()) {
+      // Openlava cannot tell a script's own last semicolon from the line end that it drops.
+      command = command.replaceFirst("(?<!;);++$", "");
+    }
     job.attribute("command", command);
     job.setDefault(Labels.NAME, command);
     job.setDefault(

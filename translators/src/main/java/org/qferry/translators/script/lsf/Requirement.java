@@ -43,6 +43,28 @@ final class Requirement {
   private static final Set<String> LOAD_RESERVATIONS =
       Set.of(
           "swp", "swap", "duration", "decay", "r15s", "r1m", "r15m", "ut", "pg", "io", "ls", "it");
+  private static final Map<String, Hosts.Measure> ORDERS =
+      Map.of(
+          "slots",
+          Hosts.Measure.FREE_CPUS,
+          "maxslots",
+          Hosts.Measure.CPUS,
+          "ncpus",
+          Hosts.Measure.CPUS,
+          "mem",
+          Hosts.Measure.FREE_MEMORY,
+          "maxmem",
+          Hosts.Measure.MEMORY,
+          "r15s",
+          Hosts.Measure.LOAD,
+          "r1m",
+          Hosts.Measure.LOAD,
+          "r15m",
+          Hosts.Measure.LOAD,
+          "cpu",
+          Hosts.Measure.LOAD,
+          "ut",
+          Hosts.Measure.LOAD);
   private static final Pattern CORES =
       Pattern.compile("(core|thread|cpu)\\(([0-9]{1,9})(,[^)]*)?\\)(?:\\*([0-9]{1,4}))?(:.*)?");
   private static final Selection ANY_TYPE =
@@ -101,7 +123,8 @@ final class Requirement {
         span(body, origin);
       }
       case "affinity" -> affinity(section, origin);
-      case "order", "same", "cu" -> job.notActedOn(origin, section.toString());
+      case "order" -> order(body, origin);
+      case "same", "cu" -> job.notActedOn(origin, section.toString());
       default -> {
         job.report(
             ScriptCode.STRAY_WORD.warning(
@@ -233,6 +256,21 @@ final class Requirement {
   private int mostSlots() {
     boolean open = job.options().isEmpty() || job.given("-nnodes").isPresent();
     return job.chunk().get(Chunk.TASKS).map(Count::max).orElse(open ? Integer.MAX_VALUE : 1);
+  }
+
+  /** {@code mem:-slots}: the best first, unless a name has a minus. */
+  private void order(String body, Origin origin) {
+    for (String index : body.replace(" ", "").split(":", -1)) {
+      Hosts.Measure measure = ORDERS.get(index.replaceFirst("^-", ""));
+      if (measure == null) {
+        job.notActedOn(origin, "order[" + index + "]");
+      } else {
+        job.add(
+            Hosts.ORDER,
+            new Hosts.Rank(measure, (measure == Hosts.Measure.LOAD) == index.startsWith("-")),
+            origin);
+      }
+    }
   }
 
   private void affinity(Section section, Origin origin) throws SyntaxException {

@@ -39,6 +39,15 @@ final class LsfParameters {
           .on("LSF_MASTER_LIST", Rules.set(Site.SERVER_NAME, text -> text.split("\\s", -1)[0]))
           .on("LSF_ROOT_REX", (site, s) -> site.unset(Site.ROOT_MAY_NOT_SUBMIT, s.place()))
           .on("LSB_MAILPROG", Rules.set(Site.MAIL_PROGRAM, text -> text))
+          .on(
+              "LSB_BSUB_PARSE_SCRIPT",
+              (site, s) -> {
+                site.set(Site.READS_NAMED_SCRIPTS, s.value().equalsIgnoreCase("y"), s.place());
+                site.ledger()
+                    .rule(
+                        s.place(),
+                        Verdict.notApplicable("sbatch always reads the script that it is given"));
+              })
           .on("LSB_MAILTO", LsfParameters::mailTo)
           .on(
               "LSB_MEMLIMIT_ENFORCE LSB_JOB_MEMLIMIT LSB_RESOURCE_ENFORCE LSB_JOB_CPULIMIT",

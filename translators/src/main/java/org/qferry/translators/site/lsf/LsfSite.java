@@ -83,6 +83,7 @@ public final class LsfSite {
 
   private static void setOwnBehaviour(Draft<Site> site) {
     site.set(Site.ROOT_MAY_NOT_SUBMIT, true, DEFAULT);
+    site.set(Site.FIRST_JOB_NUMBER, 101L, DEFAULT);
     site.set(Site.MAX_ARRAY_ELEMENTS, 1000, DEFAULT);
     site.set(Site.KEEP_FINISHED, Duration.ofHours(1), DEFAULT);
     site.set(Site.KILL_DELAY, Duration.ofSeconds(10), DEFAULT);

@@ -1,0 +1,150 @@
+package org.qferry.shims.lsf.list;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.PrintStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.Run;
+import org.qferry.shims.call.Complaint;
+import org.qferry.shims.lsf.view.Asked;
+import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfJob;
+import org.qferry.shims.text.JobFacts;
+import org.qferry.shims.text.Text;
+
+/** The tables of {@code bjobs}: plain, {@code -w}, {@code -W} and {@code -A}. */
+final class JobTable {
+  static final DateTimeFormatter SHORT_TIME =
+      DateTimeFormatter.ofPattern("MMM ppd HH:mm", Locale.ENGLISH);
+
+  private static final DateTimeFormatter ONE_WORD_TIME =
+      DateTimeFormatter.ofPattern("MM/dd-HH:mm:ss", Locale.ENGLISH);
+  private static final int EXEC_HOST_COLUMN = 45;
+
+  private final Asked asked;
+  private final PrintStream out;
+  private final ZoneId zone;
+  private final boolean wide;
+
+  JobTable(Asked asked) {
+    this.asked = asked;
+    this.out = asked.out();
+    this.zone = asked.call().now().getZone();
+    this.wide = asked.options().hasAny("-w", "-W");
+  }
+
+  void print(List<LsfJob> jobs) {
+    boolean withUsage = asked.has("-W");
+    asked.header(
+        "JOBID   USER    STAT  QUEUE      FROM_HOST   EXEC_HOST   JOB_NAME   SUBMIT_TIME"
+            + (withUsage ? "  PROJ_NAME CPU_USED MEM SWAP PIDS START_TIME FINISH_TIME" : ""));
+    for (LsfJob shown : jobs) {
+      Job job = shown.job();
+      List<String> slots = shown.slots();
+      String hosts =
+          slots.isEmpty()
+              ? (wide || job.isFinished() ? "   -" : "")
+              : wide ? String.join(":", slots) : Text.head(slots.get(0), 11);
+      out.println(
+          String.join(
+              " ",
+              Text.left(job.id().number(), 7),
+              cell(job.owner().user(), 7),
+              Text.left(shown.status(), 5),
+              cell(job.queue(), 10),
+              cell(shown.fromHost(), 11),
+              Text.left(hosts, 11),
+              Text.left(wide ? shown.name() : Text.tail(shown.name(), 10, "*"), 10),
+              withUsage
+                  ? usage(shown)
+                  : Text.left(
+                      SHORT_TIME.format(job.submission().submitted().atZone(zone)),
+                      wide ? 0 : 14)));
+      if (!wide) {
+        slots.stream()
+            .skip(1)
+            .forEach(host -> out.println(" ".repeat(EXEC_HOST_COLUMN) + Text.head(host, 11)));
+      }
+      if (asked.options().hasAny("-p", "-s")) {
+        shown.reason().ifPresent(reason -> out.println(" " + reason + ";"));
+      }
+    }
+  }
+
+  /** One word for each field, since programs count them from the right. */
+  private String usage(LsfJob shown) {
+    Job job = shown.job();
+    Ending.Usage used = asked.cluster().usage(job);
+    Duration cpu = used.cpuTime();
+    return String.join(
+        " ",
+        oneWord(Optional.of(job.submission().submitted())),
+        Text.left(shown.project().replace(' ', '_'), 10),
+        "%03d:%02d:%02d.%02d"
+            .formatted(
+                cpu.toHours(), cpu.toMinutesPart(), cpu.toSecondsPart(), cpu.toMillisPart() / 10),
+        Text.left(used.peakResident().kilobytes(), 6),
+        Text.left(0, 6),
+        asked.cluster().processId(job).map(Object::toString).orElse(" - "),
+        oneWord(job.run().map(Run::started)),
+        oneWord(job.ending().map(Ending::at)));
+  }
+
+  private String oneWord(Optional<Instant> time) {
+    return time.map(known -> ONE_WORD_TIME.format(known.atZone(zone))).orElse("-");
+  }
+
+  void printArrays(List<LsfJob> jobs) throws Complaint {
+    List<Long> arrays =
+        jobs.stream()
+            .map(shown -> shown.job().id())
+            .filter(id -> id.index().isPresent())
+            .map(JobId::number)
+            .distinct()
+            .sorted()
+            .toList();
+    if (arrays.isEmpty()) {
+      throw Lsf.failure("No job array found");
+    }
+    asked.header("JOBID    ARRAY_SPEC  OWNER   NJOBS PEND DONE  RUN EXIT SSUSP USUSP PSUSP");
+    for (long number : arrays) {
+      List<LsfJob> elements =
+          asked.cluster().jobs(JobId.of(number)).stream().map(LsfJob::new).toList();
+      if (elements.isEmpty()) {
+        continue;
+      }
+      LsfJob first = elements.get(0);
+      String spec = first.option("-J").orElse(JobFacts.name(first.job()));
+      out.printf(
+          "%-8d %-11s %-7s %5d%s%n",
+          number,
+          wide ? spec : Text.head(spec, 8),
+          cell(first.job().owner().user(), 7),
+          elements.size(),
+          Stream.of("PEND", "DONE", "RUN", "EXIT", "SSUSP", "USUSP", "PSUSP")
+              .map(
+                  status ->
+                      " "
+                          + Text.right(
+                              elements.stream()
+                                  .filter(element -> element.status().equals(status))
+                                  .count(),
+                              Math.max(4, status.length())))
+              .collect(joining()));
+    }
+  }
+
+  private String cell(String text, int width) {
+    return Text.left(wide ? text : Text.head(text, width), width);
+  }
+}

@@ -1,0 +1,5 @@
+/** The commands that describe a job, or start its tasks. */
+@NullMarked
+package org.qferry.shims.lsf.submit;
+
+import org.jspecify.annotations.NullMarked;

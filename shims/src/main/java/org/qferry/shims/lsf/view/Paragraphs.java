@@ -1,0 +1,65 @@
+package org.qferry.shims.lsf.view;
+
+import java.io.PrintStream;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.qferry.shims.text.Text;
+
+/** The running text of the long listings. */
+public record Paragraphs(PrintStream out, ZoneId zone, boolean unbroken) {
+  public static final String RULE = "-".repeat(78);
+
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("EEE MMM ppd HH:mm:ss", Locale.ENGLISH);
+  private static final int LINE = 79;
+  private static final int INDENT = 21;
+
+  public static Paragraphs of(Asked asked) {
+    return new Paragraphs(asked.out(), asked.call().now().getZone(), asked.has("-UF"));
+  }
+
+  public static String item(String title, Optional<String> value) {
+    return value.map(text -> item(title, text)).orElse("");
+  }
+
+  public static String item(String title, String value) {
+    return ", " + title + " <" + Text.plain(value) + ">";
+  }
+
+  /** {@code <n01>}, or {@code 2 Hosts/Processors <n01> <n01>}. */
+  public static String hosts(List<String> slots) {
+    return (slots.size() > 1 ? slots.size() + " Hosts/Processors " : "")
+        + "<"
+        + String.join("> <", slots)
+        + ">";
+  }
+
+  public String at(Instant time) {
+    return TIME.format(time.atZone(zone));
+  }
+
+  public void print(Instant time, String text) {
+    print(at(time) + ": " + text);
+  }
+
+  /**
+   * Breaks in mid-word. A full last line is followed by an empty one, as its line end is counted.
+   */
+  public void print(String text) {
+    if (unbroken) {
+      out.println(text);
+      return;
+    }
+    int end = LINE;
+    out.println(Text.head(text, end));
+    while (end <= text.length()) {
+      int from = text.startsWith(" ", end) ? end + 1 : end;
+      end = from + LINE - INDENT;
+      out.println(" ".repeat(INDENT) + text.substring(from, Math.min(end, text.length())));
+    }
+  }
+}
