@@ -50,7 +50,7 @@ public record SiteLoader(Optional<Path> directory) implements SiteSource {
               .withRemedy("Add the nodes file, or the output of pbsnodes -a or lshosts."));
     }
     findings.addAll(Unheeded.in(reading.site()));
-    return new Loaded(reading.site(), findings);
+    return new Loaded(reading.site().withAQueue(), findings);
   }
 
   @Override

@@ -101,6 +101,20 @@ public record Site(
     return queues.stream().filter(queue -> queue.name().equals(name)).findFirst();
   }
 
+  /** A site whose files name no queue gets one, on all its nodes. */
+  public Site withAQueue() {
+    if (!queues.isEmpty()) {
+      return this;
+    }
+    Origin made = new Origin.Default("qferry");
+    String name = list(DEFAULT_QUEUES).stream().findFirst().orElse("batch");
+    return new Site(
+        dialect,
+        settings.withDefault(DEFAULT_QUEUES, List.of(name), made),
+        nodes,
+        List.of(new Queue(name, made, Settings.none())));
+  }
+
   public Optional<Node> node(String name) {
     return nodes.stream().filter(node -> node.name().equals(name)).findFirst();
   }

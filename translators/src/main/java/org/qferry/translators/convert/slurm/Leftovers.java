@@ -98,10 +98,7 @@ final class Leftovers {
     site.origin(Site.BARE_SIZE_UNIT)
         .ifPresent(from -> out.carried(from, "sizes are converted from it"));
     Set<Origin> inForce = new HashSet<>();
-    for (Queue queue :
-        site.queues().isEmpty()
-            ? List.of(new Queue("", site.origin(Site.AS_WRITTEN).orElseThrow(), Settings.none()))
-            : site.queues()) {
+    for (Queue queue : site.withAQueue().queues()) {
       ruleIfUnused(ledger, queue.settings(), OF_A_QUEUE);
       JobRequest defaults = Partitions.defaults(site, queue);
       defaults

@@ -10,9 +10,6 @@ import java.util.List;
 import java.util.Optional;
 import org.qferry.model.Dialect;
 import org.qferry.model.site.Queue;
-import org.qferry.model.site.Site;
-import org.qferry.model.source.Origin;
-import org.qferry.model.source.Settings;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
 
@@ -72,8 +69,7 @@ public final class SlurmWriter {
             ? "the files name no queues"
             : "the files name no queues, so all nodes are in one partition",
         isLsf ? "Add lsb.queues." : "Add the output of qmgr -c 'print server'.");
-    String name = out.site().list(Site.DEFAULT_QUEUES).stream().findFirst().orElse("batch");
-    return List.of(new Queue(name, new Origin.Default("qferry"), Settings.none()));
+    return out.site().withAQueue().queues();
   }
 
   /** A file of fixed text that is kept beside this class. */

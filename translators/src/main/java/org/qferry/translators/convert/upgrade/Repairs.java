@@ -193,7 +193,10 @@ final class Repairs {
   }
 
   private void stopTrackingMemory(String nodeNames) {
-    String why = "no RealMemory is known for " + nodeNames + ", so memory is not tracked";
+    String why =
+        "no RealMemory is known for "
+            + nodeNames
+            + ", so memory is not tracked, and a job that asks for any is refused";
     String remedy = "Add the output of slurmd -C on each node, and convert again.";
     for (Written setting : site.list(Site.AS_WRITTEN)) {
       if (setting.name().equalsIgnoreCase("SelectTypeParameters")
