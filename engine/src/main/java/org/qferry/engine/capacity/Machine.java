@@ -21,14 +21,16 @@ public final class Machine {
   private final long memory;
   private final int weight;
   private final List<Gpu> gpus;
+  private final Map<String, Long> clusterWide;
 
   /**
    * @param sockets those that it sits next to; all of them, if the site does not say
    */
   public record Gpu(int index, Optional<String> type, BitSet sockets) {}
 
-  Machine(int index, Node node, Placing.Unit unit) {
+  Machine(int index, Node node, Placing.Unit unit, Map<String, Long> clusterWide) {
     this.index = index;
+    this.clusterWide = clusterWide;
     this.node = node;
     int cpus = node.cpus();
     Node.Topology declared =
@@ -115,6 +117,11 @@ public final class Machine {
 
   public int weight() {
     return weight;
+  }
+
+  /** How much the cluster has of a resource that all nodes draw on. */
+  public Optional<Long> clusterWide(String resource) {
+    return Optional.ofNullable(clusterWide.get(resource));
   }
 
   public List<Gpu> gpus() {

@@ -44,8 +44,11 @@ public final class SiteIndex {
     this.site = site;
     unit = site.get(Placing.UNIT).orElse(Placing.Unit.THREAD);
     consumesMemory = site.is(Placing.MEMORY_IS_CONSUMED);
+    // Where a licence and a feature have one name, a selection means the feature.
+    Map<String, Long> selectable = new HashMap<>(site.get(Site.COUNTED).orElse(Map.of()));
+    site.nodes().forEach(node -> node.list(Node.FEATURES).forEach(selectable::remove));
     for (Node node : site.nodes()) {
-      Machine machine = new Machine(machines.size(), node, unit);
+      Machine machine = new Machine(machines.size(), node, unit, selectable);
       machines.add(machine);
       byName.put(node.name(), machine);
       up.set(machine.index(), node.state() == Node.State.UP);

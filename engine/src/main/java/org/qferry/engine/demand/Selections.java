@@ -14,11 +14,12 @@ import org.qferry.model.site.Node;
 /** Evaluates selection expressions over what a site says of its nodes. */
 final class Selections {
   /** The engine hands out CPUs itself, so to a selection every node is unloaded. */
-  private static final Set<String> LOADS = Set.of("r15s", "r1m", "r15m", "ut", "pg", "io", "ls");
+  private static final Set<String> LOADS =
+      Set.of("r15s", "r1m", "r15m", "ut", "pg", "io", "ls", "rexpri");
 
   /** Amounts that a site may leave untold. What is untold rules no node out. */
   private static final Set<String> AMOUNTS =
-      Set.of("mem", "maxmem", "tmp", "maxtmp", "swp", "swap", "maxswp", "it", "cpuf");
+      Set.of("mem", "maxmem", "tmp", "maxtmp", "swp", "swap", "maxswp", "it", "ndisks", "cpuf");
 
   private static final Set<String> TEXTS = Set.of("hname", "type", "model", "arch");
   private static final Set<String> WILDCARDS = Set.of("any", "local");
@@ -137,11 +138,16 @@ final class Selections {
             switch (name) {
               case "hname" -> Optional.of(node.name());
               case "arch" -> node.get(Node.ARCH);
-              case "ncpus" -> Optional.of(Integer.toString(machine.cpus()));
+
+              case "ncpus", "slots", "maxslots" -> Optional.of(Integer.toString(machine.cpus()));
               case "ngpus" -> Optional.of(Integer.toString(machine.gpus().size()));
               case "mem", "maxmem" -> node.get(Node.MEMORY).map(Selections::megabytes);
               case "tmp", "maxtmp" -> node.get(Node.TEMPORARY_DISK).map(Selections::megabytes);
-              default -> node.get(Node.COUNTED).map(all -> all.get(name)).map(String::valueOf);
+              default ->
+                  node.get(Node.COUNTED)
+                      .map(all -> all.get(name))
+                      .or(() -> machine.clusterWide(name))
+                      .map(String::valueOf);
             });
   }
 

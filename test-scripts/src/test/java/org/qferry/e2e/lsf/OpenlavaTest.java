@@ -125,8 +125,13 @@ class OpenlavaTest {
   }
 
   @Test
-  void orderSortsTheHostsThatWouldDo() {
+  void orderSortsTheHostsThatSelectAllows() {
     OpenlavaSite.start(site, "");
+    assertThat(site.sh("bhosts -noheader -R 'lic>2 && maxslots>0' | cut -c1-3 | xargs"))
+        .isEqualTo("n01 n02 n03");
+    assertThat(site.run("bhosts -R 'lic>3'").err())
+        .isEqualTo("Not enough host(s) currently eligible\n");
+    site.sh("bsub -K -R 'select[lic>0] rusage[lic=1]' true");
     site.sh("bsub -m n01 ./gate; bsub -m n02 -n 2 ./gate");
 
     assertThat(
