@@ -73,10 +73,9 @@ public final class ExplanationText {
   private void cause(Cause cause) {
     line(0, "");
     // The requirements below give their own origins, which need not be said twice.
-    List<Origin> below =
-        cause.nodes().stream().flatMap(group -> group.wanted().from().stream()).toList();
+    List<String> below = cause.nodes().stream().flatMap(group -> group.wanted().from().stream()).map(ExplanationText::origin).toList();
     List<Origin> own =
-        cause.what().from().stream().filter(origin -> !below.contains(origin)).toList();
+        cause.what().from().stream().filter(origin -> !below.contains(origin(origin))).toList();
     statement(0, "", new Statement(sentence(cause.what().text()), own));
     Map<Statement, List<RuledOut>> byRequirement =
         cause.nodes().stream()

@@ -206,9 +206,15 @@ public final class Admission {
     }
     List<String> inOrder =
         queues.stream().distinct().sorted(Comparator.comparingInt(name -> -tierOf(name))).toList();
-    JobRequest job =
-        inOrder.size() > 1
-            ? applicant.job()
+    List<Prospect> prospects = prospects(applicant.job(), inOrder);
+    // Where every queue bars it for good, the last one tried decides whether it is refused.
+    if (inOrder.size() > 1
+        && prospects.stream().allMatch(prospect -> finalCause(prospect).isPresent())
+        && finalCause(prospects.get(prospects.size() - 1)).orElseThrow() instanceof Refusal.CannotFit misfit
+        && !site.list(Placing.UNFIT_WAITS).contains(misfit.need())) {
+      throw new RefusedException(misfit);
+    }
+    JobRequest job = inOrder.size() > 1 ? applicant.job()
             : Defaults.added(applicant.job(), site, pool(inOrder.get(0)).queue());
     return new Admitted(job, inOrder.get(0), inOrder);
   }

@@ -72,7 +72,7 @@ final class Basket {
     long core = Math.min(wish.threadsOn(machine), (long) wish.tasksPerCore() * size.cpusPerTask());
     long unit =
         switch (ask.site().unit()) {
-          case CORE -> core;
+          case CPU, CORE -> core;
           case SOCKET -> core * machine.coresPerSocket();
           default -> 1;
         };

@@ -3,6 +3,9 @@ package org.qferry.engine.scheduler;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -12,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
@@ -71,6 +75,62 @@ public final class Rig {
     return reading.site();
   }
 
+  /**
+   * The site of the recorded {@code torque} or {@code openlava} cluster, with any files replaced.
+   */
+  public static Site recordedSite(String system, SourceFile... replaced) throws IOException {
+    Map<String, SourceFile> files = new TreeMap<>();
+    try (Stream<Path> paths =
+        Files.list(
+            Path.of(
+                System.getProperty("qferry.root"), "test-scripts/conformance", system, "site"))) {
+      for (Path path : paths.filter(Files::isRegularFile).toList()) {
+        String name = path.getFileName().toString();
+        files.put(name, SourceFile.of(name, Files.readString(path)));
+      }
+    }
+    Stream.of(replaced).forEach(file -> files.put(file.path(), file));
+    SiteReading reading = SiteReader.of(List.copyOf(files.values()));
+    assertThat(reading.diagnostics()).noneMatch(Diagnostic::isError);
+    return reading.site();
+  }
+
+  /**
+   * The recorded Torque cluster, of four nodes with four slots each, under these lines of maui.cfg.
+   */
+  public static Site mauiSite(String... lines) throws IOException {
+    return recordedSite(
+        "torque",
+        SourceFile.of(
+            "maui.cfg",
+            "SERVERHOST head\nRMCFG[head] TYPE=PBS\n" + String.join("\n", lines) + "\n"));
+  }
+
+  /** Nodes n1 and up, of four cores and 8000 MB each, in the partition "batch". */
+  public static Site plainSite(int nodes, String... moreLines) {
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                "SelectType=select/cons_tres",
+                "SelectTypeParameters=CR_Core_Memory",
+                "DefMemPerCPU=100",
+                "NodeName=n[1-"
+                    + nodes
+                    + "] CPUs=4 Sockets=1 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=8000",
+                "PartitionName=batch Nodes=ALL Default=YES"));
+    lines.addAll(List.of(moreLines));
+    return slurmSite(lines, List.of());
+  }
+
+  public Rig as(String name) {
+    user = name;
+    return this;
+  }
+
+  public Instant now() {
+    return now;
+  }
+
   public Scheduler scheduler() {
     return scheduler;
   }
@@ -123,7 +183,11 @@ public final class Rig {
     return refusal(new Event.Submitted(request(command), submitter(), List.of()));
   }
 
-  Refusal refusal(Event event) {
+  public Refusal refusal(JobId id, Change change) {
+    return refusal(new Event.Requested(id, change));
+  }
+
+  private Refusal refusal(Event event) {
     List<Job> before = scheduler.jobs();
     long number = scheduler.nextNumber();
     try {
@@ -152,10 +216,12 @@ public final class Rig {
   }
 
   public void exit(JobId id, int code) throws RefusedException {
+    end(id, Ending.Cause.BY_ITSELF, code);
+  }
+
+  public void end(JobId id, Ending.Cause cause, int code) throws RefusedException {
     Optional<Ending.Exit> exit = Optional.of(new Ending.Exit.WithCode(code));
-    apply(
-        new Event.Ended(
-            id, new Ending(Ending.Cause.BY_ITSELF, exit, Ending.Usage.NONE, now, List.of())));
+    apply(new Event.Ended(id, new Ending(cause, exit, Ending.Usage.NONE, now, List.of())));
   }
 
   /** Cancels a job, and lets its processes end. */
