@@ -58,8 +58,14 @@ public final class Unheeded {
     Stream<HasSettings<?>> parts =
         Stream.of(List.of(site), site.queues(), site.nodes()).flatMap(List::stream);
     Set<String> seen = new HashSet<>();
-    return parts
-        .flatMap(part -> in(part.settings()))
+    Stream<Diagnostic> ofPolicy =
+        Scheduler.unheededPolicy(site).stream()
+            .map(
+                part ->
+                    EngineCode.NOT_ENFORCED.warning(
+                        part.origin(),
+                        "the built-in engine does not act on this (" + part.value() + ")"));
+    return Stream.concat(parts.flatMap(part -> in(part.settings())), ofPolicy)
         .filter(warning -> seen.add(warning.message()))
         .toList();
   }

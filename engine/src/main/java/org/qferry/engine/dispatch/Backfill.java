@@ -77,17 +77,50 @@ final class Backfill {
 
   /** With a reservation for each job that was passed over, as far as the site protects them. */
   Reservations reserved(Instant now) {
-    Instant horizon = window.map(now::plus).orElse(Instant.MAX);
-    while (!passedOver.isEmpty() && reservations.all().size() < depth) {
-      reservations.earliest(passedOver.remove(), now, horizon).ifPresent(reservations::add);
-    }
-    passedOver.clear();
+    Optional<Reservations.Reservation> made;
+    do {
+      made = reserveNext(now);
+    } while (made.isPresent());
     return reservations;
   }
 
-  /** Where the job could start now, without delaying any that was passed over. */
+  /** Empty when there is no other job to protect. */
+  private Optional<Reservations.Reservation> reserveNext(Instant now) {
+    Instant horizon = window.map(now::plus).orElse(Instant.MAX);
+    while (!passedOver.isEmpty() && reservations.all().size() < depth) {
+      Optional<Reservations.Reservation> made =
+          reservations.earliest(passedOver.remove(), now, horizon);
+      if (made.isPresent()) {
+        reservations.add(made.get());
+        return made;
+      }
+    }
+    passedOver.clear();
+    return Optional.empty();
+  }
+
+  /**
+   * Where the job could start now, without delaying any that was passed over. Reservations only
+   * take room away, so once those made so far leave none, the rest need not be made.
+   */
   Optional<Start> startAround(Ticket ticket, Instant now) {
-    Reservations promised = reserved(now);
+    Optional<Start> start = startBetween(reservations, ticket, now);
+    int seen = reservations.all().size();
+    while (start.isPresent()) {
+      Reservations.Reservation made = reserveNext(now).orElse(null);
+      if (made == null) {
+        return seen == reservations.all().size() ? start : startBetween(reservations, ticket, now);
+      }
+      if (made.from().isBefore(ticket.end(now))
+          && made.nodes().intersects(reservations.nodesOf(start.get().allocation()))) {
+        start = startBetween(reservations, ticket, now);
+        seen = reservations.all().size();
+      }
+    }
+    return start;
+  }
+
+  private Optional<Start> startBetween(Reservations promised, Ticket ticket, Instant now) {
     // A job with no limit must not slip in before another's start just because both count a year.
     Instant end = ticket.timeLimit(now).isPresent() ? ticket.end(now) : Instant.MAX;
     return occupancy

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -86,6 +87,10 @@ final class Lines {
 
   Stream<Ticket> headsIn(String queue) {
     return heads.stream().filter(head -> head.queue().equals(queue));
+  }
+
+  Optional<Ticket> behind(Ticket ticket) {
+    return Optional.ofNullable(lines.get(lineOf(ticket))).map(line -> line.higher(ticket));
   }
 
   boolean isHead(Ticket ticket) {

@@ -7,10 +7,13 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.engine.placement.Placer;
 import org.qferry.model.job.Allocation;
 import org.qferry.model.job.JobId;
 import org.qferry.model.site.Placing;
@@ -21,6 +24,9 @@ import org.qferry.model.site.Placing;
  */
 final class Pass {
   private static final int BACKFILL_CANDIDATES = 500;
+
+  /** Keeps a pass short when thousands of jobs all need nodes that are closed. */
+  private static final int MOST_TURNS_IN_VAIN = 100;
 
   private final Lines lines;
   private final Occupancy occupancy;
@@ -42,6 +48,12 @@ final class Pass {
   /** The queues whose slots have been offered by shares. */
   private final Set<String> divided = new HashSet<>();
 
+  /** Tickets that get a turn because the one before them in their line holds up nobody. */
+  private final NavigableSet<Ticket> deputies = new TreeSet<>(Ticket.ORDER);
+
+  /** The queues in which that has happened. */
+  private final Set<String> lookedPast = new HashSet<>();
+
   private @Nullable Ticket lastHead;
   private @Nullable Ticket lastCandidate;
   private int candidatesLeft;
@@ -62,6 +74,10 @@ final class Pass {
 
   /** Whether the ticket's coming or going would change what this pass has already decided. */
   boolean isPast(Ticket ticket) {
+    if (lookedPast.contains(ticket.queue())
+        && (isAtOrBefore(ticket, lastHead) || !heldUp.contains(ticket.queue()))) {
+      return true;
+    }
     return isAtOrBefore(ticket, lastCandidate)
         || (lines.isHead(ticket)
             && (isAtOrBefore(ticket, lastHead) || divided.contains(ticket.queue())));
@@ -73,7 +89,7 @@ final class Pass {
 
   /** The next job whose turn it is, and that fits. */
   Optional<Start> nextInTurn(Instant now) {
-    for (Ticket head = lines.headAfter(lastHead); head != null; head = lines.headAfter(head)) {
+    for (Ticket head = nextHead(); head != null; head = nextHead()) {
       lastHead = head;
       Optional<Start> start =
           occupancy.shares().divide(head.queue()) ? byShares(head.queue(), now) : turn(head, now);
@@ -82,6 +98,13 @@ final class Pass {
       }
     }
     return Optional.empty();
+  }
+
+  private @Nullable Ticket nextHead() {
+    Ticket head = lines.headAfter(lastHead);
+    boolean deputyFirst =
+        !deputies.isEmpty() && (head == null || Ticket.ORDER.compare(deputies.first(), head) <= 0);
+    return deputyFirst ? deputies.pollFirst() : head;
   }
 
   /** In a queue that is divided by shares, whoever holds least for his share has the first turn. */
@@ -106,9 +129,34 @@ final class Pass {
     }
     Optional<Allocation> allocation = occupancy.place(head, open, now);
     if (allocation.isEmpty() && passing != Placing.Passing.ALWAYS) {
-      block(head);
+      tried.put(head, (BitSet) open.clone());
+      if (tried.size() > MOST_TURNS_IN_VAIN || !isShutOut(head)) {
+        block(head);
+      }
+    }
+    // One that starts from the head of its line leaves the next one at the head.
+    boolean leavesHead = allocation.isPresent() && lines.isHead(head);
+    if (!leavesHead
+        && passing != Placing.Passing.ALWAYS
+        && !heldUp.contains(head.queue())
+        && tried.size() <= MOST_TURNS_IN_VAIN) {
+      lookedPast.add(head.queue());
+      lines.behind(head).ifPresent(deputies::add);
     }
     return allocation.map(found -> new Start(head, found, head.timeLimit(now)));
+  }
+
+  /**
+   * Its queue has enough open nodes, but the only ones that would do are closed. It holds up
+   * nobody.
+   */
+  private boolean isShutOut(Ticket ticket) {
+    BitSet left = (BitSet) ticket.demand().pool().nodes().clone();
+    left.and(open);
+    return !blockers.isEmpty()
+        && left.cardinality() >= ticket.demand().parts().get(0).size().nodes().min()
+        && !new Placer(ticket.demand(), ticket.user())
+            .fitsOnPaper(occupancy.ledger().site().idle(), left);
   }
 
   boolean isHeldUp() {
@@ -117,7 +165,6 @@ final class Pass {
 
   /** It closes its queue's nodes to all later jobs, or only its own if it names them all. */
   private void block(Ticket ticket) {
-    tried.put(ticket, (BitSet) open.clone());
     if (ticket.namedNodes().isEmpty()) {
       heldUp.add(ticket.queue());
     }

@@ -1,7 +1,9 @@
 package org.qferry.engine.scheduler;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.qferry.engine.demand.Demands;
 import org.qferry.model.request.Chunk;
@@ -14,8 +16,12 @@ import org.qferry.model.site.Node;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Party;
 import org.qferry.model.site.policy.Policy;
+import org.qferry.model.site.policy.Quota;
+import org.qferry.model.site.policy.Weights;
 import org.qferry.model.source.Key;
+import org.qferry.model.source.Sourced;
 
 /** The keys that admission, scheduling and placement honour. */
 final class ActsOn {
@@ -137,6 +143,26 @@ final class ActsOn {
         Policy.PARTIES,
         Policy.RESERVATIONS);
     return Set.copyOf(keys);
+  }
+
+  static List<Sourced<String>> exceptions(Site site) {
+    List<Sourced<String>> found = new ArrayList<>();
+    site.list(Policy.QUOTAS).stream()
+        .filter(quota -> quota.measure() == Quota.Measure.ELIGIBLE_JOBS)
+        .forEach(quota -> found.add(new Sourced<>("a quota on eligible jobs", quota.origin())));
+    site.get(Policy.WEIGHTS)
+        .flatMap(weights -> weights.sourced(Weights.PASSED_OVER))
+        .filter(weight -> weight.value() != 0)
+        .ifPresent(weight -> found.add(weight.map(w -> "priority for having been passed over")));
+    for (Party party : site.list(Policy.PARTIES)) {
+      party
+          .sourced(Party.ALLOWED_QOS)
+          .ifPresent(list -> found.add(list.map(l -> "who may use a QOS")));
+      party
+          .sourced(Party.ACCOUNTS)
+          .ifPresent(list -> found.add(list.map(l -> "who may use an account")));
+    }
+    return found;
   }
 
   private ActsOn() {}

@@ -34,6 +34,7 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Key;
+import org.qferry.model.source.Sourced;
 import org.qferry.model.why.Explanation;
 
 /**
@@ -48,6 +49,13 @@ public final class Scheduler {
   private static final Duration RETRY_DELAY = Duration.ofSeconds(10);
 
   private final Lifecycle jobs;
+
+  /**
+   * The parts of a site's policy that lie within a key of {@link #ACTS_ON}, and are not honoured.
+   */
+  public static List<Sourced<String>> unheededPolicy(Site site) {
+    return ActsOn.exceptions(site);
+  }
 
   /**
    * Starts nothing until its first event.

@@ -140,9 +140,9 @@ class InvariantsTest {
       }
       assertNothingOverbooked(rig);
     }
-    List<Job> running;
-    while (!(running = rig.scheduler.jobs().stream().filter(Job::isRunning).toList()).isEmpty()) {
-      rig.exit(running.get(0).id(), 0);
+    while (rig.states().contains("R")) {
+      rig.exit(
+          rig.scheduler.jobs().stream().filter(Job::isRunning).findFirst().orElseThrow().id(), 0);
       assertNothingOverbooked(rig);
     }
     assertThat(rig.scheduler.nodes()).allMatch(node -> node.tenants().isEmpty());

@@ -86,10 +86,10 @@ class SchedulerTest {
     JobId late = rig.submit("sbatch --begin=now+60 --deadline=now+600 -t 60");
     JobId held = rig.submit("sbatch -H --deadline=now+120");
     assertThat(rig.scheduler.nextWakeUp()).contains(Rig.START.plusSeconds(60));
-    rig.pass(Duration.ofSeconds(60));
-    assertThat(rig.job(late).run().orElseThrow().timeLimit()).contains(Duration.ofSeconds(540));
+    rig.pass(Duration.ofMinutes(1));
+    assertThat(rig.job(late).run().orElseThrow().timeLimit()).contains(Duration.ofMinutes(9));
     assertThat(rig.scheduler.nextWakeUp()).contains(Rig.START.plusSeconds(120));
-    rig.pass(Duration.ofSeconds(60));
+    rig.pass(Duration.ofMinutes(1));
     assertThat(rig.job(held).ending().orElseThrow().cause()).isEqualTo(Ending.Cause.TIME_LIMIT);
   }
 

@@ -1,0 +1,132 @@
+package org.qferry.engine.dispatch;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.Optional;
+import org.qferry.engine.capacity.Ledger;
+import org.qferry.engine.capacity.NodeUse;
+import org.qferry.engine.demand.Part;
+import org.qferry.engine.placement.Offer;
+import org.qferry.engine.placement.Placer;
+import org.qferry.model.job.Allocation;
+
+/**
+ * Searches for the soonest that one job can start without delaying any reservation. Only the end of
+ * a running job or of a reservation can make room, so those are the times to try. Placing is dear,
+ * so a time is tried only once enough CPUs have come free since the last try.
+ */
+final class Opening {
+  private static final Duration WEEK = Duration.ofDays(7);
+
+  private final Ticket ticket;
+  private final Occupancy occupancy;
+  private final Reservations promised;
+  private final Placer placer;
+  private final Ledger future;
+  private final BitSet eligible;
+  private final boolean sharesCores;
+
+  /** How many more CPUs must come free before the job could fit. */
+  private long lacking;
+
+  Opening(Ticket ticket, Occupancy occupancy, Reservations promised) {
+    this.ticket = ticket;
+    this.occupancy = occupancy;
+    this.promised = promised;
+    placer = new Placer(ticket.demand(), ticket.user());
+    future = occupancy.ledger().copy();
+    eligible = ticket.demand().eligible();
+    sharesCores = ticket.demand().manner().jobsPerCore() > 1;
+  }
+
+  Optional<Reservations.Reservation> search(Timeline timeline, Instant now, Instant horizon) {
+    // A job that is past its limit is about to be ended.
+    Instant soon = now.plusSeconds(1);
+    Instant lastChange = now;
+    int next = 0;
+    for (Instant at = now; !at.isAfter(horizon) && at.isBefore(Instant.MAX); ) {
+      Optional<Reservations.Reservation> found = lacking <= 0 ? attempt(at) : Optional.empty();
+      if (found.isPresent()) {
+        return found;
+      }
+      Timeline.Step step = timeline.step(next);
+      Instant jobEnd = step == null ? Instant.MAX : step.at().isBefore(soon) ? soon : step.at();
+      Instant change = earlier(jobEnd, promised.nextEnd(at));
+      // The site's own reservations repeat, so a week after all else they bring nothing new.
+      Instant reopening =
+          at.isAfter(lastChange.plus(WEEK))
+              ? Instant.MAX
+              : occupancy.bookings().nextEnd(at).orElse(Instant.MAX);
+      at = earlier(change, reopening);
+      if (at.equals(reopening)) {
+        lacking = 0;
+      }
+      if (at.equals(change) && at.isBefore(Instant.MAX)) {
+        lastChange = at;
+        next = advance(timeline, next, at);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Lets every job and reservation end that is over by a time. Returns the next step. */
+  private int advance(Timeline timeline, int first, Instant at) {
+    Instant end = ticket.end(at);
+    int next = first;
+    for (Timeline.Step step = timeline.step(next);
+        step != null && !step.at().isAfter(at);
+        step = timeline.step(++next)) {
+      for (NodeUse node : step.nodes()) {
+        future.put(node);
+        credit(node.machine().index(), at, end);
+      }
+    }
+    promised
+        .endingAt(at)
+        .forEach(
+            reservation -> reservation.nodes().stream().forEach(node -> credit(node, at, end)));
+    return next;
+  }
+
+  private void credit(int node, Instant from, Instant to) {
+    if (lacking > 0 && eligible.get(node) && promised.isUnreserved(node, from, to)) {
+      lacking -= roomOn(future.node(node));
+    }
+  }
+
+  /** No fewer than the CPUs that the node could give to the job. */
+  private int roomOn(NodeUse node) {
+    for (Part part : ticket.demand().parts()) {
+      if (placer.fit(future.site(), part, node) instanceof Offer) {
+        return sharesCores ? node.machine().cpus() : node.idleCpus();
+      }
+    }
+    return 0;
+  }
+
+  private Optional<Reservations.Reservation> attempt(Instant at) {
+    Instant end = ticket.end(at);
+    BitSet nodes = occupancy.unbooked(promised.unreserved(at, end), ticket, at, end);
+    nodes.and(eligible);
+    if (!sharesCores) {
+      future.keepThoseWithIdleCores(nodes);
+    }
+    lacking = ticket.demand().fewestCpus();
+    for (int node = nodes.nextSetBit(0);
+        node >= 0 && lacking > 0;
+        node = nodes.nextSetBit(node + 1)) {
+      lacking -= roomOn(future.node(node));
+    }
+    Optional<Allocation> found = lacking > 0 ? Optional.empty() : placer.place(future, nodes);
+    lacking = Math.max(lacking, 1);
+    return found.map(
+        allocation ->
+            new Reservations.Reservation(
+                ticket, at, end, allocation, promised.nodesOf(allocation)));
+  }
+
+  private static Instant earlier(Instant a, Instant b) {
+    return a.isBefore(b) ? a : b;
+  }
+}
