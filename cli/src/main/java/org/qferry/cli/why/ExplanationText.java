@@ -73,7 +73,11 @@ public final class ExplanationText {
   private void cause(Cause cause) {
     line(0, "");
     // The requirements below give their own origins, which need not be said twice.
-    List<String> below = cause.nodes().stream().flatMap(group -> group.wanted().from().stream()).map(ExplanationText::origin).toList();
+    List<String> below =
+        cause.nodes().stream()
+            .flatMap(group -> group.wanted().from().stream())
+            .map(ExplanationText::origin)
+            .toList();
     List<Origin> own =
         cause.what().from().stream().filter(origin -> !below.contains(origin(origin))).toList();
     statement(0, "", new Statement(sentence(cause.what().text()), own));

@@ -210,11 +210,14 @@ public final class Admission {
     // Where every queue bars it for good, the last one tried decides whether it is refused.
     if (inOrder.size() > 1
         && prospects.stream().allMatch(prospect -> finalCause(prospect).isPresent())
-        && finalCause(prospects.get(prospects.size() - 1)).orElseThrow() instanceof Refusal.CannotFit misfit
+        && finalCause(prospects.get(prospects.size() - 1)).orElseThrow()
+            instanceof Refusal.CannotFit misfit
         && !site.list(Placing.UNFIT_WAITS).contains(misfit.need())) {
       throw new RefusedException(misfit);
     }
-    JobRequest job = inOrder.size() > 1 ? applicant.job()
+    JobRequest job =
+        inOrder.size() > 1
+            ? applicant.job()
             : Defaults.added(applicant.job(), site, pool(inOrder.get(0)).queue());
     return new Admitted(job, inOrder.get(0), inOrder);
   }

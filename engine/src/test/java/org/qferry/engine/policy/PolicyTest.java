@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -37,15 +38,16 @@ class PolicyTest {
   @Test
   void slotQuotasHoldForTheQueueAndForEachUser() throws Exception {
     Rig rig = new Rig(Rig.recordedSite("openlava"));
+    List<JobId> ids = new ArrayList<>();
     for (String user : List.of("user1", "user1", "user1", "user2", "user2")) {
-      rig.as(user).submit("bsub -q limited");
+      ids.add(rig.as(user).submit("bsub -q limited"));
     }
     rig.restart();
     assertThat(rig.states()).isEqualTo("RRWRW");
-    WaitReason.OverQuota queue = (WaitReason.OverQuota) rig.reason(JobId.of(5));
+    WaitReason.OverQuota queue = (WaitReason.OverQuota) rig.reason(ids.get(4));
     assertThat(queue.party()).isEqualTo(Scope.of(Scope.Dimension.QUEUE, "limited"));
     assertThat(queue.used()).isEqualTo(3);
-    rig.exit(JobId.of(4), 0);
+    rig.exit(ids.get(3), 0);
     assertThat(rig.states()).isEqualTo("RRWFR");
   }
 
@@ -62,7 +64,8 @@ class PolicyTest {
             Rig.recordedSite(
                 "openlava",
                 SourceFile.of(
-                    "lsb.hosts", "Begin Host\nHOST_NAME MXJ JL/U\ndefault 4 2\nEnd Host\nBegin HostGroup\nGROUP_NAME GROUP_MEMBER\nrack1 (n01 n02)\nEnd HostGroup\n")));
+                    "lsb.hosts",
+                    "Begin Host\nHOST_NAME MXJ JL/U\ndefault 4 2\nEnd Host\nBegin HostGroup\nGROUP_NAME GROUP_MEMBER\nrack1 (n01 n02)\nEnd HostGroup\n")));
     assertThat(rig.tasks(rig.submit("bsub -n 4 -m rack1"))).isEqualTo("n01*2 n02*2");
     assertThat(rig.reason(rig.submit("bsub -m n01"))).isInstanceOf(WaitReason.OverQuota.class);
   }
