@@ -110,6 +110,7 @@
             </environmentVariables>
             <systemPropertyVariables>
               <qferry.root>${maven.multiModuleProjectDirectory}</qferry.root>
+              <junit.jupiter.execution.timeout.default>5 m</junit.jupiter.execution.timeout.default>
               <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
               <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
             </systemPropertyVariables>

@@ -103,7 +103,11 @@ class RunTest {
   void interruptCancelsTheJobAndLeavesTheServer() throws Exception {
     site.write("j", "#!/bin/sh\n#SBATCH -J j\nexec ./gate j\n");
     // In a process group of its own, as at a terminal, and with the server started from within it.
-    Process command = site.builder("set -m; qferry run j & echo $! >group; wait $!").start();
+    // A build that was started in the background would otherwise hand down an ignored SIGINT.
+    Process command =
+        site.builder("set -m; env --default-signal=INT qferry run j & echo $! >group; wait $!")
+            .start();
+
     site.await("test -e up.j");
     long server = site.serverPid();
 
