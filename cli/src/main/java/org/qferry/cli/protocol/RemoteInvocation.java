@@ -13,9 +13,9 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
-import org.qferry.model.job.Account;
-import org.qferry.model.job.Submitter;
 import org.qferry.model.request.Launch;
+import org.qferry.model.user.Account;
+import org.qferry.model.user.Submitter;
 import org.qferry.shims.call.Invocation;
 
 /** An {@link Invocation} whose caller is a launcher at the other end of a {@link Wire}. */

@@ -23,7 +23,7 @@ import org.apache.commons.exec.CommandLine;
 import org.apache.commons.exec.DefaultExecutor;
 import org.apache.commons.exec.ExecuteWatchdog;
 import org.apache.commons.exec.PumpStreamHandler;
-import org.qferry.model.job.Account;
+import org.qferry.model.user.Account;
 
 /**
  * Finds out who is calling. The kernel gives a user and a group; the rest comes from the system's

@@ -30,7 +30,7 @@ import org.qferry.engine.launch.LaunchSetup;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.Failures;
-import org.qferry.model.job.Account;
+import org.qferry.model.user.Account;
 import org.qferry.shims.Family;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;

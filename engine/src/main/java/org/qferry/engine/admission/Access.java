@@ -2,9 +2,7 @@ package org.qferry.engine.admission;
 
 import java.util.Collections;
 import java.util.Optional;
-import org.qferry.model.job.Account;
 import org.qferry.model.job.Refusal;
-import org.qferry.model.job.Submitter;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Resources;
@@ -12,6 +10,8 @@ import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
+import org.qferry.model.user.Account;
+import org.qferry.model.user.Submitter;
 
 /** Whether a queue is open to a job and its submitter, whatever the job's size. */
 final class Access {

@@ -17,7 +17,6 @@ import org.qferry.engine.policy.Standing;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
-import org.qferry.model.job.Submitter;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
@@ -26,6 +25,7 @@ import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Policy;
+import org.qferry.model.user.Submitter;
 
 /** Chooses a job's queue, adds its defaults, and refuses what the site would refuse. */
 public final class Admission {

@@ -19,18 +19,18 @@ import org.qferry.engine.store.JobStore;
 import org.qferry.engine.store.StoreException;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.JobObserver;
+import org.qferry.model.cluster.Moment;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.diagnostic.Failures;
-import org.qferry.model.job.Account;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.JobState;
-import org.qferry.model.job.Moment;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.site.Site;
+import org.qferry.model.user.Account;
 
 /**
  * The one path that every event takes: the scheduler decides, the decisions are stored, and only

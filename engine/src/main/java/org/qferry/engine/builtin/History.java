@@ -9,9 +9,9 @@ import org.qferry.engine.scheduler.Decision;
 import org.qferry.engine.scheduler.Event;
 import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.engine.store.Commit;
+import org.qferry.model.cluster.Moment;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
-import org.qferry.model.job.Moment;
 
 /** Turns one event's outcome into entries in its jobs' histories. */
 final class History {

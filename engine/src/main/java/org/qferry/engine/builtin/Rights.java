@@ -5,12 +5,12 @@ import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
 import org.qferry.model.cluster.Change;
-import org.qferry.model.job.Account;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Run;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
+import org.qferry.model.user.Account;
 
 /** Who may do what to a job. */
 final class Rights {

@@ -12,7 +12,6 @@ import org.qferry.engine.launch.MailWarnings;
 import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Payload;
-import org.qferry.model.job.Submitter;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
@@ -24,6 +23,7 @@ import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
+import org.qferry.model.user.Submitter;
 
 /** Finds what a job or a site sets and no part of the built-in engine acts on. */
 public final class Unheeded {

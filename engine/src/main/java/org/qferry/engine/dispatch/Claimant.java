@@ -3,9 +3,9 @@ package org.qferry.engine.dispatch;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.qferry.model.job.Account;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
+import org.qferry.model.user.Account;
 
 /**
  * A job that wants tickets, whether it has been submitted or not.

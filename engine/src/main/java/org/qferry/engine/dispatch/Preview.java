@@ -5,7 +5,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import org.qferry.engine.capacity.Ledger;
-import org.qferry.model.job.Forecast;
+import org.qferry.model.cluster.Forecast;
 import org.qferry.model.job.JobId;
 import org.qferry.model.site.Placing;
 

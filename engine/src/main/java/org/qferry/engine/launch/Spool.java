@@ -23,11 +23,11 @@ import java.util.Map;
 import java.util.Optional;
 import org.qferry.model.Bytes;
 import org.qferry.model.diagnostic.DiagnosticText;
-import org.qferry.model.job.Account;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.JobId;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.quantity.Signal;
+import org.qferry.model.user.Account;
 
 /**
  * The directory through which the server, the supervisor and one start of a job talk.

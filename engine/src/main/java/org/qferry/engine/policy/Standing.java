@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.qferry.model.job.Account;
 import org.qferry.model.job.Job;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
@@ -17,6 +16,7 @@ import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Scope.Dimension;
 import org.qferry.model.source.Key;
+import org.qferry.model.user.Account;
 
 /**
  * Whom a job counts towards.

@@ -5,9 +5,9 @@ import org.qferry.model.cluster.Change;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.JobId;
-import org.qferry.model.job.Submitter;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.site.Site;
+import org.qferry.model.user.Submitter;
 
 /** Something that the scheduler must react to. */
 public sealed interface Event {

@@ -16,17 +16,16 @@ import org.qferry.engine.dependency.Resolver;
 import org.qferry.engine.dispatch.Claimant;
 import org.qferry.engine.policy.Priorities;
 import org.qferry.engine.why.Explainer;
+import org.qferry.model.cluster.Forecast;
 import org.qferry.model.cluster.NodeStatus;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.job.Ending;
-import org.qferry.model.job.Forecast;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.JobState;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
-import org.qferry.model.job.Submitter;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Timing;
@@ -35,6 +34,7 @@ import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Sourced;
+import org.qferry.model.user.Submitter;
 import org.qferry.model.why.Explanation;
 
 /**

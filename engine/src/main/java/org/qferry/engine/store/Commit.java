@@ -3,9 +3,9 @@ package org.qferry.engine.store;
 import java.util.List;
 import java.util.Optional;
 import org.qferry.engine.scheduler.Decision;
+import org.qferry.model.cluster.Moment;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.Moment;
 import org.qferry.model.job.Payload;
 
 /**

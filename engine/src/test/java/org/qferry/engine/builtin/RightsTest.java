@@ -13,19 +13,19 @@ import org.junit.jupiter.api.Test;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.cluster.Change;
-import org.qferry.model.job.Account;
 import org.qferry.model.job.Allocation;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.JobState;
 import org.qferry.model.job.Run;
 import org.qferry.model.job.Submission;
-import org.qferry.model.job.Submitter;
 import org.qferry.model.quantity.Umask;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
 import org.qferry.model.source.Origin;
+import org.qferry.model.user.Account;
+import org.qferry.model.user.Submitter;
 
 class RightsTest {
   private static final Origin ASKED = new Origin.CommandLine("x");

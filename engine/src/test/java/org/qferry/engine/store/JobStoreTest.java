@@ -22,10 +22,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.qferry.engine.scheduler.Decision;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
+import org.qferry.model.cluster.Moment;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
-import org.qferry.model.job.Moment;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Submission;
 

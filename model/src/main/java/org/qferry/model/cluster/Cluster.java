@@ -8,19 +8,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.qferry.model.diagnostic.Diagnostic;
-import org.qferry.model.job.Account;
 import org.qferry.model.job.Ending;
-import org.qferry.model.job.Forecast;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
-import org.qferry.model.job.Moment;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
-import org.qferry.model.job.Submitter;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.value.Selection;
 import org.qferry.model.site.Site;
+import org.qferry.model.user.Account;
+import org.qferry.model.user.Submitter;
 import org.qferry.model.why.Explanation;
 
 /** Whatever holds the queue and runs the jobs. Safe to call from many threads. */

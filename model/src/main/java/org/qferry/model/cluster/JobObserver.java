@@ -2,7 +2,6 @@ package org.qferry.model.cluster;
 
 import java.io.IOException;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.Moment;
 import org.qferry.model.site.Site;
 
 /** Is told of each step of each job once it is stored, as an accounting log is. */

@@ -4,7 +4,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.qferry.model.job.Forecast;
 import org.qferry.model.job.JobId;
 import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.site.policy.Scope;

@@ -1,4 +1,6 @@
-/** The one interface between commands and whatever runs their jobs. */
+/**
+ * The one interface between commands and whatever runs their jobs, with its requests and answers.
+ */
 @NullMarked
 package org.qferry.model.cluster;
 

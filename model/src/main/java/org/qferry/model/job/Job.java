@@ -4,6 +4,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.user.Account;
 
 /**
  * A job, or one element of an array, at one moment.

@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.user.Submitter;
 
 /**
  * An accepted request. The elements of an array share one.

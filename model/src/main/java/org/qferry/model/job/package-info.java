@@ -1,4 +1,4 @@
-/** A job that has been submitted: who sent it, what it holds, and how far it has come. */
+/** A submitted job: what it holds, how far it has come, and why it waits or was refused. */
 @NullMarked
 package org.qferry.model.job;
 

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.OptionalInt;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
-import org.qferry.model.job.Account;
-import org.qferry.model.job.Submitter;
 import org.qferry.model.request.Launch;
+import org.qferry.model.user.Account;
+import org.qferry.model.user.Submitter;
 
 /**
  * One call of a command. Files are read and programs are run with the caller's own rights, from the

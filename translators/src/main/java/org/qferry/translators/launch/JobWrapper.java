@@ -13,11 +13,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
-import org.qferry.model.job.Account;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Run;
-import org.qferry.model.job.Submitter;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
@@ -32,6 +30,8 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
+import org.qferry.model.user.Account;
+import org.qferry.model.user.Submitter;
 
 /** Writes the bash wrapper that goes around a job's untouched script. See {@code common.sh}. */
 public final class JobWrapper {

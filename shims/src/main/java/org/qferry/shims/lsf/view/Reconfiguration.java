@@ -1,8 +1,8 @@
 package org.qferry.shims.lsf.view;
 
-import org.qferry.model.job.Account;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
+import org.qferry.model.user.Account;
 import org.qferry.shims.call.Complaint;
 
 /** {@code ckconfig} and {@code reconfig}, of both {@code badmin} and {@code lsadmin}. */

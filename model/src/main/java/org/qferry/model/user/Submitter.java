@@ -1,4 +1,4 @@
-package org.qferry.model.job;
+package org.qferry.model.user;
 
 import org.qferry.model.Bytes;
 import org.qferry.model.quantity.Umask;

@@ -1,7 +1,8 @@
-package org.qferry.model.job;
+package org.qferry.model.cluster;
 
 import java.time.Instant;
 import java.util.Optional;
+import org.qferry.model.job.Allocation;
 
 /**
  * Where and when a job would run, if it were submitted now.

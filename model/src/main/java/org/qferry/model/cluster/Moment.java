@@ -1,8 +1,10 @@
-package org.qferry.model.job;
+package org.qferry.model.cluster;
 
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobState;
 
 /**
  * A step in a job's life, and how the job stood after it.

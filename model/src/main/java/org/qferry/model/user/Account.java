@@ -1,4 +1,4 @@
-package org.qferry.model.job;
+package org.qferry.model.user;
 
 import java.util.List;
 
