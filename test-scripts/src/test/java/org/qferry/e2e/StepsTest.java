@@ -82,6 +82,34 @@ class StepsTest {
   }
 
   @Test
+  void aSignalledTasksStatusIsKeptThoughItEndsBeforeTheStepWakes() throws IOException {
+    // The task pins the step's shells and launcher to one CPU, and has the outer shell run last.
+    site.write(
+        "task",
+        """
+        parent() { sed -n 's/^PPid:\\s*//p' "/proc/$1/status"; }
+        step=$(parent $PPID)
+        cpu=$(sed -n 's/^Cpus_allowed_list:\\s*\\([0-9]*\\).*/\\1/p' /proc/$$/status)
+        for process in $$ $PPID "$step" "$(parent "$step")"; do taskset -cp "$cpu" "$process"; done
+        chrt --idle -p 0 "$step"
+        trap 'exit 9' TERM
+        ./gate "$1" & wait
+        """);
+
+    assertThat(
+            site.sh(
+                """
+                for n in {1..8}; do
+                  srun sh task $n >/dev/null 2>&1 &
+                  until test -e up.$n; do sleep 0.05; done
+                  kill $!
+                  wait $! || printf %s $?
+                done
+                """))
+        .isEqualTo("9".repeat(8));
+  }
+
+  @Test
   void aTaskIsNotDeafToInterruptsAndGetsEachSignalOnce() throws IOException {
     site.write(
         "task",

@@ -93,14 +93,12 @@ for ((rank = 0; rank < count; rank++)); do
     tasks+=($!)
 done
 
+# Ignored, not trapped: when a trap cuts "wait" short just as a task ends, bash loses its status.
+trap '' INT TERM HUP QUIT USR1 USR2
 worst=0
 for task in "${tasks[@]}"; do
-    interrupted=yes
-    while [[ -n $interrupted ]]; do
-        interrupted=''
-        wait "$task"
-        status=$?
-    done
+    wait "$task"
+    status=$?
     ((status <= worst)) || worst=$status
 done
 exit "$worst"
