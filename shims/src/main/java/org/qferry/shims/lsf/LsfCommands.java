@@ -3,6 +3,7 @@ package org.qferry.shims.lsf;
 import static java.util.Map.entry;
 
 import java.util.Map;
+import org.qferry.model.Dialect;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.accounting.Bacct;
 import org.qferry.shims.lsf.base.Identity;
@@ -23,12 +24,13 @@ import org.qferry.shims.lsf.list.Bpeek;
 import org.qferry.shims.lsf.submit.Blaunch;
 import org.qferry.shims.lsf.submit.Bmod;
 import org.qferry.shims.lsf.submit.Bsub;
+import org.qferry.translators.script.JobReaders;
 
 /** Openlava's commands, and those of IBM LSF that scripts and tools call. */
 public final class LsfCommands {
   public static final Map<String, Shim> BY_NAME =
       Map.ofEntries(
-          entry("bsub", Bsub::run),
+          entry("bsub", Shim.of(() -> JobReaders.of(Dialect.LSF).options(), Bsub::run)),
           entry("bmod", Bmod::run),
           entry("bswitch", JobMoves.BSWITCH),
           entry("btop", JobMoves.BTOP),

@@ -1,6 +1,7 @@
 package org.qferry.shims.slurm;
 
 import java.util.Map;
+import org.qferry.model.Dialect;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.slurm.control.Scancel;
 import org.qferry.shims.slurm.control.Scontrol;
@@ -10,27 +11,28 @@ import org.qferry.shims.slurm.list.Squeue;
 import org.qferry.shims.slurm.submit.Salloc;
 import org.qferry.shims.slurm.submit.Sbatch;
 import org.qferry.shims.slurm.submit.Srun;
+import org.qferry.translators.script.JobReaders;
 
 /** Slurm's commands. */
 public final class SlurmCommands {
   public static final Map<String, Shim> BY_NAME =
       Map.of(
           "sbatch",
-          Sbatch::run,
+          Shim.of(() -> JobReaders.of(Dialect.SLURM).options(), Sbatch::run),
           "srun",
-          new Srun()::run,
+          Shim.of(Srun::options, new Srun()::run),
           "salloc",
-          Salloc::run,
+          Shim.of(Salloc::options, Salloc::run),
           "squeue",
-          Squeue::run,
+          Shim.of(() -> Squeue.OPTIONS.options(), Squeue::run),
           "sinfo",
-          Sinfo::run,
+          Shim.of(() -> Sinfo.OPTIONS.options(), Sinfo::run),
           "sacct",
-          Sacct::run,
+          Shim.of(() -> Sacct.OPTIONS.options(), Sacct::run),
           "scancel",
-          Scancel::run,
+          Shim.of(() -> Scancel.OPTIONS.options(), Scancel::run),
           "scontrol",
-          Scontrol::run);
+          Shim.of(() -> Scontrol.OPTIONS.options(), Scontrol::run));
 
   private SlurmCommands() {}
 }

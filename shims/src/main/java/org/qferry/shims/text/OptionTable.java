@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
+import org.qferry.translators.script.KnownOption;
 
 /**
  * The options of a command that does not describe a job, read as GNU getopt would: clustered, with
@@ -110,6 +111,20 @@ public final class OptionTable {
             .distinct()
             .toList();
     return starting.size() == 1 ? Optional.of(starting.get(0)) : Optional.empty();
+  }
+
+  public List<KnownOption> options() {
+    return bySpelling.values().stream()
+        .distinct()
+        .map(
+            entry ->
+                new KnownOption(
+                    bySpelling.keySet().stream()
+                        .filter(spelling -> entry.equals(bySpelling.get(spelling)))
+                        .toList(),
+                    entry.takesValue(),
+                    entry.isActedOn() ? KnownOption.Effect.ACTED_ON : KnownOption.Effect.REFUSED))
+        .toList();
   }
 
   /** One line that names every option that works. */

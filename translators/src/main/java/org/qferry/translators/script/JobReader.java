@@ -7,6 +7,9 @@ import org.qferry.model.source.SourceFile;
 
 /** One dialect's submit command, without its input and output. Bad input never throws. */
 public interface JobReader {
+  /** What its option table holds. */
+  List<KnownOption> options();
+
   /** Enough to find the script, and the flags that are for the command itself. */
   CommandLine parse(List<Bytes> arguments);
 

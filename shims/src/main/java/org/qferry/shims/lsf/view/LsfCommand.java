@@ -1,12 +1,14 @@
 package org.qferry.shims.lsf.view;
 
 import java.io.IOException;
+import java.util.List;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.text.OptionTable;
 import org.qferry.shims.text.Options;
+import org.qferry.translators.script.KnownOption;
 
 /** A command with plain options, which answers {@code -h} and {@code -V} as all the others do. */
 public final class LsfCommand implements Shim {
@@ -29,6 +31,11 @@ public final class LsfCommand implements Shim {
     this.table = new OptionTable(Lsf.WORDING, "-h -V " + options, notActedOn);
     this.operands = operands;
     this.body = body;
+  }
+
+  @Override
+  public List<KnownOption> options() {
+    return table.options();
   }
 
   @Override

@@ -17,11 +17,19 @@ import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
 import org.qferry.shims.maui.view.MauiClient;
 import org.qferry.shims.maui.view.MauiJob;
+import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Options;
 
 /** {@code canceljob}, {@code sethold}, {@code releasehold} and {@code setspri}. */
 public final class JobCommands {
+  public static final MauiSyntax CANCELJOB = new MauiSyntax("{JOBID... | ALL}", "", "", 1);
+  public static final MauiSyntax SETHOLD =
+      new MauiSyntax("[-b] [-s] [-u] {JOBID... | ALL}", "-b -s -u", "", 1);
+  public static final MauiSyntax RELEASEHOLD =
+      new MauiSyntax("[-a | -b | -s | -u] {JOBID... | ALL}", "-a -b -s -u", "", 1);
+  public static final MauiSyntax SETSPRI = new MauiSyntax("PRIORITY JOBID...", "", "-r", 2);
+
   private static final Set<Job.Hold> HOLD = Set.of(Job.Hold.SCHEDULER);
 
   private interface Step {
@@ -34,7 +42,7 @@ public final class JobCommands {
   public static int cancel(Invocation call, Cluster cluster) throws Complaint {
     int status = 0;
     boolean isOperator = cluster.isOperator(call.caller());
-    for (String name : MauiClient.parse(call, "{JOBID... | ALL}", "", "", 1).operands()) {
+    for (String name : CANCELJOB.parse(call).operands()) {
       List<MauiJob> jobs =
           named(name, cluster).stream()
               .filter(
@@ -76,7 +84,7 @@ public final class JobCommands {
   }
 
   public static int hold(Invocation call, Cluster cluster) throws Complaint {
-    Options options = MauiClient.parse(call, "[-b] [-s] [-u] {JOBID... | ALL}", "-b -s -u", "", 1);
+    Options options = SETHOLD.parse(call);
     return forEach(
         options.operands(),
         call,
@@ -90,8 +98,7 @@ public final class JobCommands {
   }
 
   public static int release(Invocation call, Cluster cluster) throws Complaint {
-    Options options =
-        MauiClient.parse(call, "[-a | -b | -s | -u] {JOBID... | ALL}", "-a -b -s -u", "", 1);
+    Options options = RELEASEHOLD.parse(call);
     return forEach(
         options.operands(),
         call,
@@ -112,10 +119,9 @@ public final class JobCommands {
   }
 
   public static int setPriority(Invocation call, Cluster cluster) throws Complaint {
-    String synopsis = "PRIORITY JOBID...";
-    List<String> operands = MauiClient.parse(call, synopsis, "", "-r", 2).operands();
+    List<String> operands = SETSPRI.parse(call).operands();
     if (!operands.get(0).matches("[0-9]{1,3}|1000")) {
-      throw MauiClient.usage(call, synopsis, "system priority must be in the range 0 - 1000");
+      throw SETSPRI.usage(call.command(), "system priority must be in the range 0 - 1000");
     }
     long priority = Long.parseLong(operands.get(0));
     return forEach(

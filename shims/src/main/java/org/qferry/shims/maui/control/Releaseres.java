@@ -11,7 +11,7 @@ import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
 import org.qferry.shims.maui.view.Booking;
-import org.qferry.shims.maui.view.MauiClient;
+import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 
 /**
@@ -19,10 +19,12 @@ import org.qferry.shims.maui.view.MauiText;
  * knows no such name.
  */
 public final class Releaseres {
+  public static final MauiSyntax SYNTAX = new MauiSyntax("RESERVATION...", "", "", 1);
+
   private Releaseres() {}
 
   public static int run(Invocation call, Cluster cluster) throws Complaint {
-    for (String name : MauiClient.parse(call, "RESERVATION...", "", "", 1).operands()) {
+    for (String name : SYNTAX.parse(call).operands()) {
       Teaching.show(call, "scontrol", "delete", "ReservationName=" + name);
       call.out().println("\n\n" + release(name, call, cluster) + "\n\n");
     }

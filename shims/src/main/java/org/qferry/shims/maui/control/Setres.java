@@ -32,7 +32,7 @@ import org.qferry.model.source.Settings;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
-import org.qferry.shims.maui.view.MauiClient;
+import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Options;
 import org.qferry.translators.site.maui.MauiValues;
@@ -43,6 +43,9 @@ public final class Setres {
   private static final String SYNOPSIS =
       "[-a accounts] [-d duration | -e end] [-f features] [-g groups] [-n name] [-q classes] [-Q qos]\n"
           + "       [-s start] [-u users] {ALL | TASKS==COUNT | HOST_PATTERN...}";
+  public static final MauiSyntax SYNTAX =
+      new MauiSyntax(SYNOPSIS, "-a= -d= -e= -f= -g= -n= -q= -Q= -s= -u=", "-c= -E -p= -r= -x=", 1);
+
   private static final Pattern MOMENT =
       Pattern.compile(
           "(?:([0-9]{1,2})(?::([0-9]{1,2})(?::([0-9]{1,2}))?)?)?(?:_([0-9]{1,2})(?:/([0-9]{1,2})(?:/([0-9]{2}|[0-9]{4}))?)?)?");
@@ -73,9 +76,7 @@ public final class Setres {
 
   /** One at a time, so that two never take the same name. */
   public static synchronized int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options =
-        MauiClient.parse(
-            call, SYNOPSIS, "-a= -d= -e= -f= -g= -n= -q= -Q= -s= -u=", "-c= -E -p= -r= -x=", 1);
+    Options options = SYNTAX.parse(call);
     if (!cluster.isOperator(call.caller())) {
       throw MauiText.failure(
           call, "user " + call.caller().user() + " is not authorized create reservation");

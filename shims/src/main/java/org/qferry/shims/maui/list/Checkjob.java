@@ -22,6 +22,7 @@ import org.qferry.shims.call.Teaching;
 import org.qferry.shims.maui.view.Booking;
 import org.qferry.shims.maui.view.MauiClient;
 import org.qferry.shims.maui.view.MauiJob;
+import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Options;
@@ -29,6 +30,9 @@ import org.qferry.shims.text.Text;
 
 /** {@code checkjob}. */
 public final class Checkjob {
+  public static final MauiSyntax SYNTAX =
+      new MauiSyntax("[-v] JOBID...", "-v", "-A -l= -n= -r=", 1);
+
   private final Invocation call;
   private final Cluster cluster;
   private final PrintStream out;
@@ -46,7 +50,7 @@ public final class Checkjob {
   }
 
   public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options = MauiClient.parse(call, "[-v] JOBID...", "-v", "-A -l= -n= -r=", 1);
+    Options options = SYNTAX.parse(call);
     List<Booking> bookings = Booking.all(cluster, call.now().toInstant());
     Map<JobId, Schedule.Entry> entries =
         cluster.schedule().waiting().stream()

@@ -14,15 +14,18 @@ import org.qferry.shims.call.Teaching;
 import org.qferry.shims.maui.view.Booking;
 import org.qferry.shims.maui.view.MauiClient;
 import org.qferry.shims.maui.view.MauiNode;
+import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Options;
 
 /** {@code checknode}. */
 public final class Checknode {
+  public static final MauiSyntax SYNTAX = new MauiSyntax("[-v] NODE...", "-v", "", 1);
+
   private Checknode() {}
 
   public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options = MauiClient.parse(call, "[-v] NODE...", "-v", "", 1);
+    Options options = SYNTAX.parse(call);
     MauiClient.require(MauiClient.maySeeAll(call, cluster), call);
     List<MauiNode> nodes = MauiNode.all(cluster);
     List<Booking> bookings = Booking.all(cluster, call.now().toInstant());

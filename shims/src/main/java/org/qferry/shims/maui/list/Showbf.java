@@ -14,8 +14,8 @@ import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
 import org.qferry.shims.maui.view.Booking;
-import org.qferry.shims.maui.view.MauiClient;
 import org.qferry.shims.maui.view.MauiNode;
+import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Options;
 import org.qferry.translators.site.maui.MauiValues;
@@ -26,20 +26,20 @@ import org.qferry.translators.site.reading.Values;
 public final class Showbf {
   private static final String SYNOPSIS =
       "[-A] [-a account] [-c class] [-d duration] [-f feature] [-g group] [-q qos] [-r procs] [-u user]";
+  public static final MauiSyntax SYNTAX =
+      new MauiSyntax(SYNOPSIS, "-A -a= -c= -d= -f= -g= -q= -r= -u= -v", "-m= -M= -n= -p= -S", 0);
 
   private Showbf() {}
 
   public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options =
-        MauiClient.parse(
-            call, SYNOPSIS, "-A -a= -c= -d= -f= -g= -q= -r= -u= -v", "-m= -M= -n= -p= -S", 0);
+    Options options = SYNTAX.parse(call);
     Duration shortest;
     int fewest;
     try {
       shortest = MauiValues.time(options.value("-d").orElse("0"));
       fewest = Values.count(options.value("-r").orElse("1"));
     } catch (BadValue e) {
-      throw MauiClient.usage(call, SYNOPSIS, String.valueOf(e.getMessage()));
+      throw SYNTAX.usage(call.command(), String.valueOf(e.getMessage()));
     }
     Teaching.show(call, "sinfo", "--format=%P %C");
     String user = options.value("-u").orElse(options.has("-A") ? "[ALL]" : call.caller().user());

@@ -20,6 +20,7 @@ import org.qferry.shims.call.Teaching;
 import org.qferry.shims.maui.view.MauiClient;
 import org.qferry.shims.maui.view.MauiJob;
 import org.qferry.shims.maui.view.MauiNode;
+import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Options;
@@ -27,6 +28,9 @@ import org.qferry.shims.text.Text;
 
 /** {@code showq}. */
 public final class Showq {
+  public static final MauiSyntax SYNTAX =
+      new MauiSyntax("[-b | -i | -r] [-u user] [-v]", "-b -i -r -u= -v", "-p=", 0);
+
   private static final String WAITING_HEADER =
       "JOBNAME            USERNAME      STATE  PROC     WCLIMIT            QUEUETIME\n";
 
@@ -72,8 +76,7 @@ public final class Showq {
   }
 
   public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options =
-        MauiClient.parse(call, "[-b | -i | -r] [-u user] [-v]", "-b -i -r -u= -v", "-p=", 0);
+    Options options = SYNTAX.parse(call);
     Teaching.show(
         call,
         "squeue",

@@ -17,16 +17,19 @@ import org.qferry.shims.call.Teaching;
 import org.qferry.shims.maui.view.Booking;
 import org.qferry.shims.maui.view.MauiClient;
 import org.qferry.shims.maui.view.MauiJob;
+import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Options;
 
 /** {@code showres}. */
 public final class Showres {
+  public static final MauiSyntax SYNTAX =
+      new MauiSyntax("[-n] [-v] [RESERVATION | JOBID | NODE]", "-g -n -r -v", "-o -s", 0);
+
   private Showres() {}
 
   public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options =
-        MauiClient.parse(call, "[-n] [-v] [RESERVATION | JOBID | NODE]", "-g -n -r -v", "-o -s", 0);
+    Options options = SYNTAX.parse(call);
     Teaching.show(call, "scontrol", "show", "reservation");
     boolean seesAll = MauiClient.maySeeAll(call, cluster);
     List<Booking> bookings =

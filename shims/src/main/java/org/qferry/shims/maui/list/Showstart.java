@@ -10,15 +10,18 @@ import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
 import org.qferry.shims.maui.view.MauiClient;
 import org.qferry.shims.maui.view.MauiJob;
+import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Text;
 
 /** {@code showstart}. */
 public final class Showstart {
+  public static final MauiSyntax SYNTAX = new MauiSyntax("JOBID", "", "", 1);
+
   private Showstart() {}
 
   public static int run(Invocation call, Cluster cluster) throws Complaint {
-    String name = MauiClient.parse(call, "JOBID", "", "", 1).operands().get(0);
+    String name = SYNTAX.parse(call).operands().get(0);
     MauiJob job =
         MauiJob.named(name, cluster).stream()
             .filter(

@@ -22,6 +22,7 @@ import org.qferry.shims.maui.view.Booking;
 import org.qferry.shims.maui.view.MauiClient;
 import org.qferry.shims.maui.view.MauiJob;
 import org.qferry.shims.maui.view.MauiNode;
+import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Options;
 import org.qferry.shims.text.Text;
@@ -30,6 +31,9 @@ import org.qferry.shims.text.Text;
 public final class Diagnose {
   private static final String SYNOPSIS =
       "{-a | -c | -f | -g | -j | -n | -p | -q [-l HARD|SOFT] | -Q | -r | -u} [-v] [NAME]";
+  public static final MauiSyntax SYNTAX =
+      new MauiSyntax(SYNOPSIS, "-a -c -f -g -j -l= -n -p -q -Q -r -u -v", "-m -R -S -t", 0);
+
   private static final Map<String, Scope.Dimension> CREDENTIALS =
       Map.of(
           "-u",
@@ -56,14 +60,12 @@ public final class Diagnose {
   }
 
   public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options =
-        MauiClient.parse(
-            call, SYNOPSIS, "-a -c -f -g -j -l= -n -p -q -Q -r -u -v", "-m -R -S -t", 0);
+    Options options = SYNTAX.parse(call);
     String report =
         options.given().keySet().stream()
             .filter(option -> !option.matches("-[lv]"))
             .findFirst()
-            .orElseThrow(() -> MauiClient.usage(call, SYNOPSIS, "no report is named"));
+            .orElseThrow(() -> SYNTAX.usage(call.command(), "no report is named"));
     MauiClient.require(MauiClient.maySeeAll(call, cluster), call);
     Teaching.say(
         call,

@@ -27,6 +27,7 @@ import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
 import org.qferry.shims.maui.view.Booking;
 import org.qferry.shims.maui.view.MauiClient;
+import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Options;
 import org.qferry.shims.text.Text;
@@ -39,6 +40,8 @@ import org.qferry.translators.site.reading.BadValue;
  * out.
  */
 public final class Showconfig {
+  public static final MauiSyntax SYNTAX = new MauiSyntax("[-v]", "-v", "", 0);
+
   private static final int NAME_WIDTH = 31;
 
   /** Maui has these for each partition, and prints them with an index. */
@@ -57,7 +60,7 @@ public final class Showconfig {
   }
 
   public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options = MauiClient.parse(call, "[-v]", "-v", "", 0);
+    Options options = SYNTAX.parse(call);
     MauiClient.require(MauiClient.maySeeAll(call, cluster), call);
     Teaching.show(call, "scontrol", "show", "config");
     Showconfig config = new Showconfig(cluster.site(), call.out());

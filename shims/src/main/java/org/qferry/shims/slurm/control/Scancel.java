@@ -21,7 +21,7 @@ import org.qferry.shims.text.Options;
 
 /** {@code scancel}. */
 public final class Scancel {
-  private static final OptionTable OPTIONS =
+  public static final OptionTable OPTIONS =
       Usage.table(
           "--account|-A= --batch|-b --full|-f --me --name|--jobname|-n= --nodelist|-w= --partition|-p= --quiet|-Q --signal|-s= --state|-t= --user|-u= --verbose|-v",
           "--clusters|-M= --hurry|-H --interactive|-i --qos|-q= --reservation|-R= --wckey=");

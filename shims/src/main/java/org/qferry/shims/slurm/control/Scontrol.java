@@ -23,7 +23,7 @@ import org.qferry.shims.text.Options;
 
 /** {@code scontrol}. */
 public final class Scontrol {
-  private static final OptionTable OPTIONS =
+  public static final OptionTable OPTIONS =
       Usage.table(
           "--all|-a --details|-d --local --oneliner|-o --quiet|-Q",
           "--clusters|-M= --future|-F --uid|-u=");

@@ -33,7 +33,7 @@ import org.qferry.translators.script.slurm.SlurmValues;
 
 /** {@code sacct}, over the jobs that the engine still knows. */
 public final class Sacct {
-  private static final OptionTable OPTIONS =
+  public static final OptionTable OPTIONS =
       Usage.table(
           "--account|--accounts|-A= --allocations|-X --allusers|-a --brief|-b --delimiter= --endtime|-E= --format|--fields|-o= --helpformat|-e --jobs|-j= --name="
               + " --nodelist|-N= --noheader|-n --parsable|-p --parsable2|-P --partition|-r= --starttime|-S= --state|-s= --user|--uid|-u=",

@@ -34,7 +34,7 @@ import org.qferry.shims.text.Text;
 
 /** {@code sinfo}. Nodes share a row if they agree in all that the row shows of each. */
 public final class Sinfo {
-  private static final OptionTable OPTIONS =
+  public static final OptionTable OPTIONS =
       Usage.table(
           "--all|-a --exact|-e --format|-o= --Format|-O= --list-reasons|-R --local --long|-l --Node|-N --nodes|-n= --noheader|-h --partition|-p= --states|-t= --summarize|-s",
           "--clusters|-M= --dead|-d --iterate|-i= --json --reservation|-T --responding|-r --sort|-S= --yaml");

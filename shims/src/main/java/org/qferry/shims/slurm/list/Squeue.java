@@ -31,7 +31,7 @@ import org.qferry.shims.text.Text;
 
 /** {@code squeue}. */
 public final class Squeue {
-  private static final OptionTable OPTIONS =
+  public static final OptionTable OPTIONS =
       Usage.table(
           "--account|-A= --all|-a --array|-r --format|-o= --Format|-O= --jobs|-j= --local --long|-l --me --name|-n= --nodelist|-w="
               + " --noheader|-h --partition|-p= --sort|-S= --states|-t= --user|--users|-u=",

@@ -18,9 +18,11 @@ import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Submitting;
 import org.qferry.shims.slurm.view.SlurmErrors;
 import org.qferry.shims.slurm.view.Usage;
+import org.qferry.shims.text.OptionTable;
 import org.qferry.translators.script.CommandLine;
 import org.qferry.translators.script.Context;
 import org.qferry.translators.script.GivenOption;
+import org.qferry.translators.script.KnownOption;
 import org.qferry.translators.script.Reading;
 import org.qferry.translators.script.ScriptCode;
 
@@ -92,6 +94,11 @@ record RunLine(Map<String, String> own, CommandLine shared, List<Bytes> program)
     CommandLine line = Sbatch.READER.parse(shared);
     SlurmErrors.refuse(line.mistakes(), call);
     return new RunLine(own, line, List.copyOf(words));
+  }
+
+  /** Only the command's own; the rest are sbatch's. */
+  static List<KnownOption> options(String ownOptions) {
+    return new OptionTable(Usage.WORDING, ownOptions, "").options();
   }
 
   boolean has(String name) {

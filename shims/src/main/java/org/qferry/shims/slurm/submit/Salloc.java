@@ -10,15 +10,22 @@ import org.qferry.model.request.Launch;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.slurm.view.Usage;
+import org.qferry.translators.script.KnownOption;
 import org.qferry.translators.script.options.ScriptChecks;
 
 /** {@code salloc}. */
 public final class Salloc {
+  private static final String OWN_OPTIONS = "--immediate|-I --x11";
+
   private Salloc() {}
+
+  public static List<KnownOption> options() {
+    return RunLine.options(OWN_OPTIONS);
+  }
 
   public static int run(Invocation call, Cluster cluster)
       throws IOException, InterruptedException, Complaint {
-    RunLine line = RunLine.parse(call, "--immediate|-I --x11");
+    RunLine line = RunLine.parse(call, OWN_OPTIONS);
     if (line.shared().has("--version")) {
       return Usage.version(call);
     } else if (line.shared().has("--help") || line.shared().has("--usage")) {

@@ -15,6 +15,7 @@ import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.slurm.view.SlurmIds;
 import org.qferry.shims.slurm.view.Usage;
+import org.qferry.translators.script.KnownOption;
 import org.qferry.translators.script.Reading;
 import org.qferry.translators.script.options.ScriptChecks;
 
@@ -37,6 +38,19 @@ public final class Srun {
       List.of("--bcast", "--epilog", "--multi-prog", "--prolog", "--task-epilog", "--task-prolog");
 
   private final Steps steps = new Steps();
+
+  public static List<KnownOption> options() {
+    return RunLine.options(OWN_OPTIONS).stream()
+        .map(
+            option ->
+                REFUSED.contains(option.name()) ? option.with(KnownOption.Effect.REFUSED) : option)
+        .map(
+            option ->
+                WITHOUT_EFFECT.contains(option.name())
+                    ? option.with(KnownOption.Effect.NONE)
+                    : option)
+        .toList();
+  }
 
   public int run(Invocation call, Cluster cluster)
       throws IOException, InterruptedException, Complaint {

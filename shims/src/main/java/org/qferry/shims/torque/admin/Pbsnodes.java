@@ -32,7 +32,7 @@ public final class Pbsnodes {
       pbsnodes [-a] [-q] [-x] [NODE | :PROPERTY]...
              pbsnodes -l [-n] [STATE] [NODE | :PROPERTY]...
              pbsnodes [-o | -c | -r] [-N note | -A note] {NODE | :PROPERTY}...""";
-  private static final OptionTable OPTIONS =
+  public static final OptionTable OPTIONS =
       new OptionTable(
           Synopsis.wording(SYNOPSIS), "-a -A= -c -l -n -N= -o -q -r -s= -x", "-d -m= -p");
 

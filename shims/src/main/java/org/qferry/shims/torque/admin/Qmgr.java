@@ -20,8 +20,8 @@ import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
 import org.qferry.shims.text.Options;
 import org.qferry.shims.text.Text;
-import org.qferry.shims.torque.view.Synopsis;
 import org.qferry.shims.torque.view.TorqueIds;
+import org.qferry.shims.torque.view.TorqueSyntax;
 import org.qferry.translators.site.torque.ServerSettings;
 
 /**
@@ -30,6 +30,8 @@ import org.qferry.translators.site.torque.ServerSettings;
  */
 public final class Qmgr {
   private static final String SYNOPSIS = "qmgr [-a] [-c command] [-e] [-n] [-z] [SERVER]";
+  public static final TorqueSyntax SYNTAX = new TorqueSyntax(SYNOPSIS, "-a -c= -e -n -z", 0);
+
   private static final int LONGEST_COMMAND = 1 << 20;
   private static final String HELP =
       """
@@ -50,7 +52,7 @@ public final class Qmgr {
   }
 
   public static int run(Invocation call, Cluster cluster) throws IOException, Complaint {
-    Options options = Synopsis.parse(call, SYNOPSIS, "-a -c= -e -n -z", 0);
+    Options options = SYNTAX.parse(call);
     Qmgr session = new Qmgr(call, cluster, options);
     if (!options.has("-c")) {
       return session.converse();

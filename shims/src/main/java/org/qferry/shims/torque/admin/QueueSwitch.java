@@ -11,8 +11,8 @@ import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.call.Teaching;
 import org.qferry.shims.torque.view.ServerError;
-import org.qferry.shims.torque.view.Synopsis;
 import org.qferry.shims.torque.view.TorqueIds;
+import org.qferry.shims.torque.view.TorqueSyntax;
 
 /** {@code qenable}, {@code qdisable}, {@code qstart} and {@code qstop}. */
 public enum QueueSwitch implements Shim {
@@ -25,7 +25,7 @@ public enum QueueSwitch implements Shim {
   public int run(Invocation call, Cluster cluster) throws Complaint {
     int status = 0;
     for (String destination :
-        Synopsis.parse(call, call.command() + " {QUEUE | @SERVER}...", "", 1).operands()) {
+        new TorqueSyntax(call.command() + " {QUEUE | @SERVER}...", "", 1).parse(call).operands()) {
       String name = TorqueIds.withoutServer(destination);
       List<String> queues =
           cluster.site().queues().stream()

@@ -17,15 +17,19 @@ import org.qferry.shims.text.Options;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.Synopsis;
 import org.qferry.shims.torque.view.TorqueIds;
+import org.qferry.shims.torque.view.TorqueSyntax;
 
 /** The commands that change where and when a job runs: qmove, qorder, qrerun and qrun. */
 public final class Dispatching {
+  public static final TorqueSyntax QRUN =
+      new TorqueSyntax("qrun [-a] [-H host] JOBID...", "-a -H=", 1);
+
   private static final int NOT_RERUNNABLE = 192;
 
   private Dispatching() {}
 
   public static int move(Invocation call, Cluster cluster) throws Complaint {
-    List<String> operands = Synopsis.parse(call, "qmove QUEUE JOBID...", "", 2).operands();
+    List<String> operands = new TorqueSyntax("qmove QUEUE JOBID...", "", 2).parse(call).operands();
     String named = TorqueIds.withoutServer(operands.get(0));
     List<String> queues =
         named.isEmpty() ? cluster.site().list(Site.DEFAULT_QUEUES) : List.of(named);
@@ -57,7 +61,7 @@ public final class Dispatching {
 
   public static int order(Invocation call, Cluster cluster) throws Complaint {
     String synopsis = "qorder JOBID JOBID";
-    List<String> ids = Synopsis.parse(call, synopsis, "", 2).operands();
+    List<String> ids = new TorqueSyntax(synopsis, "", 2).parse(call).operands();
     if (ids.size() > 2) {
       throw Synopsis.usage(synopsis, "");
     }
@@ -78,7 +82,7 @@ public final class Dispatching {
   }
 
   public static int rerun(Invocation call, Cluster cluster) throws Complaint {
-    Options options = Synopsis.parse(call, "qrerun JOBID...", "", 1);
+    Options options = new TorqueSyntax("qrerun JOBID...", "", 1).parse(call);
     JobChanges jobs = new JobChanges(call, cluster);
     jobs.teach(options.operands(), "scontrol", "requeue");
     return jobs.forEach(
@@ -111,7 +115,7 @@ public final class Dispatching {
   }
 
   public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options = Synopsis.parse(call, "qrun [-a] [-H host] JOBID...", "-a -H=", 1);
+    Options options = QRUN.parse(call);
     List<String> hosts =
         options.value("-H").stream()
             .flatMap(list -> Stream.of(list.split("\\+")))

@@ -48,7 +48,7 @@ public final class Qalter {
       qalter [-a time] [-A account] [-c interval] [-e path] [-h holds] [-j oe|eo|n] [-k o|e|oe|n] [-l resources]
              [-m events] [-M addresses] [-n] [-N name] [-o path] [-p priority] [-r y|n] [-S shell]
              [-t range | -t %limit] [-W attribute=value] JOBID...""";
-  private static final OptionTable OPTIONS =
+  public static final OptionTable OPTIONS =
       new OptionTable(
           Synopsis.wording(SYNOPSIS),
           "-a= -A= -c= -e= -h= -j= -k= -l= -m= -M= -n -N= -o= -p= -q -r= -S= -t= -W=",

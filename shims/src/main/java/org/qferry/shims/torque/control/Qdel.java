@@ -13,7 +13,7 @@ import org.qferry.shims.torque.view.Synopsis;
 /** {@code qdel}. */
 public final class Qdel {
   private static final String SYNOPSIS = "qdel [-p] [-t array_range] {JOBID... | all}";
-  private static final OptionTable OPTIONS =
+  public static final OptionTable OPTIONS =
       new OptionTable(Synopsis.wording(SYNOPSIS), "-a -b= -p -t=", "-c -m= -W=");
 
   private Qdel() {}

@@ -11,9 +11,9 @@ import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
-import org.qferry.shims.text.OptionTable;
 import org.qferry.shims.text.Options;
 import org.qferry.shims.torque.view.Synopsis;
+import org.qferry.shims.torque.view.TorqueSyntax;
 
 /** {@code qhold} and {@code qrls}. */
 public final class Qhold {
@@ -21,6 +21,10 @@ public final class Qhold {
       Map.of('u', Job.Hold.USER, 'o', Job.Hold.OPERATOR, 's', Job.Hold.SYSTEM);
 
   private Qhold() {}
+
+  public static TorqueSyntax syntax(String command) {
+    return new TorqueSyntax(command + " [-h {u|o|s}...] [-t array_range] JOBID...", "-h= -t=", 0);
+  }
 
   public static int hold(Invocation call, Cluster cluster) throws Complaint {
     return run(call, cluster, Change.Hold::new);
@@ -32,8 +36,9 @@ public final class Qhold {
 
   private static int run(Invocation call, Cluster cluster, Function<Set<Job.Hold>, Change> change)
       throws Complaint {
-    String synopsis = call.command() + " [-h {u|o|s}...] [-t array_range] JOBID...";
-    Options options = new OptionTable(Synopsis.wording(synopsis), "-h= -t=", "").parse(call);
+    TorqueSyntax syntax = syntax(call.command());
+    String synopsis = syntax.synopsis();
+    Options options = syntax.parse(call);
 
     String letters = options.value("-h").orElse("u");
     if (!letters.matches("[uos]+")) {

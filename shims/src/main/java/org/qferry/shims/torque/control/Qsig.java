@@ -10,17 +10,19 @@ import org.qferry.model.quantity.Signal;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.text.Options;
-import org.qferry.shims.torque.view.Synopsis;
+import org.qferry.shims.torque.view.TorqueSyntax;
 
 /** {@code qsig}. */
 public final class Qsig {
+  public static final TorqueSyntax SYNTAX =
+      new TorqueSyntax("qsig [-a] [-s signal|suspend|resume] JOBID...", "-a -s=", 1);
+
   private static final int UNKNOWN_SIGNAL = 167;
 
   private Qsig() {}
 
   public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options =
-        Synopsis.parse(call, "qsig [-a] [-s signal|suspend|resume] JOBID...", "-a -s=", 1);
+    Options options = SYNTAX.parse(call);
     String name = options.value("-s").orElse("TERM");
     Optional<Change> change =
         switch (name) {

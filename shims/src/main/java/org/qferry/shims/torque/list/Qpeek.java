@@ -13,12 +13,15 @@ import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
 import org.qferry.shims.text.Options;
 import org.qferry.shims.torque.view.ServerError;
-import org.qferry.shims.torque.view.Synopsis;
 import org.qferry.shims.torque.view.TorqueIds;
+import org.qferry.shims.torque.view.TorqueSyntax;
 
 /** {@code qpeek}: what a running job has written so far. */
 public final class Qpeek {
   private static final String SYNOPSIS = "qpeek [-c | -h | -t | -f] [-NUMBER] [-e | -o] JOBID";
+  public static final TorqueSyntax SYNTAX =
+      new TorqueSyntax(SYNOPSIS, "-c -e -f -h -o -t -0 -1 -2 -3 -4 -5 -6 -7 -8 -9", 1);
+
   private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
   private static final int USUAL_LINES = 10;
 
@@ -36,8 +39,7 @@ public final class Qpeek {
 
   public static int run(Invocation call, Cluster cluster)
       throws IOException, InterruptedException, Complaint {
-    Options options =
-        Synopsis.parse(call, SYNOPSIS, "-c -e -f -h -o -t -0 -1 -2 -3 -4 -5 -6 -7 -8 -9", 1);
+    Options options = SYNTAX.parse(call);
     Optional<Integer> count =
         call.words().stream()
             .filter(word -> word.matches("-[0-9]{1,9}f?"))

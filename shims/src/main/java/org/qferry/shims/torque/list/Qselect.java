@@ -26,6 +26,7 @@ import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.Synopsis;
 import org.qferry.shims.torque.view.TorqueIds;
 import org.qferry.shims.torque.view.TorqueJob;
+import org.qferry.shims.torque.view.TorqueSyntax;
 import org.qferry.translators.script.pbs.TorqueValues;
 
 /** {@code qselect}. */
@@ -33,6 +34,9 @@ public final class Qselect {
   private static final String SYNOPSIS =
       "qselect [-a [op]time] [-A account] [-c [op]interval] [-e] [-h holds] [-l resource.op.value,...] [-N name]\n"
           + "       [-p [op]priority] [-q queue] [-r y|n] [-s states] [-t] [-u users]";
+  public static final TorqueSyntax SYNTAX =
+      new TorqueSyntax(SYNOPSIS, "-a= -A= -c= -e -h= -l= -N= -p= -q= -r= -s= -t -u=", 0);
+
   private static final Pattern TEST = Pattern.compile("(?:(\\w*)\\.(eq|ne|ge|gt|le|lt)\\.)?(.+)");
   private static final Map<String, Comparison> OPERATORS =
       Map.of(
@@ -59,8 +63,7 @@ public final class Qselect {
   private Qselect() {}
 
   public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options =
-        Synopsis.parse(call, SYNOPSIS, "-a= -A= -c= -e -h= -l= -N= -p= -q= -r= -s= -t -u=", 0);
+    Options options = SYNTAX.parse(call);
     if (!options.operands().isEmpty()) {
       throw Synopsis.usage(SYNOPSIS, "");
     }

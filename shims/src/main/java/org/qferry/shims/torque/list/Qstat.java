@@ -32,7 +32,7 @@ public final class Qstat {
       qstat [-f [-1] | -x | -a] [-i | -r] [-n] [-s] [-1] [-G | -M] [-u users] [-c] [-e] [-l] [-t] [JOBID | QUEUE]...
              qstat {-q | -Q [-f [-1]]} [QUEUE]...
              qstat -B [-f [-1]]""";
-  private static final OptionTable OPTIONS =
+  public static final OptionTable OPTIONS =
       new OptionTable(
           Synopsis.wording(SYNOPSIS),
           "-1 -a -B -c -e -f -G -i -l -M -n -q -Q -r -s -t -u= -x",

@@ -39,7 +39,7 @@ import org.qferry.shims.torque.view.TorqueJob;
 public final class Tracejob {
   private static final String SYNOPSIS =
       "tracejob [-a] [-s] [-l] [-m] [-n days] [-q] [-v] [-w width] [-z] JOBID...";
-  private static final OptionTable OPTIONS =
+  public static final OptionTable OPTIONS =
       new OptionTable(Synopsis.wording(SYNOPSIS), "-a -c= -l -m -n= -q -s -v -w= -z", "-f= -p=");
   private static final Map<String, String> DEEDS =
       Map.of(

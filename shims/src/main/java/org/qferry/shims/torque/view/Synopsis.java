@@ -1,9 +1,7 @@
 package org.qferry.shims.torque.view;
 
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
 import org.qferry.shims.text.OptionTable;
-import org.qferry.shims.text.Options;
 
 /** How a Torque command complains of a wrong use. */
 public final class Synopsis {
@@ -14,16 +12,6 @@ public final class Synopsis {
 
   public static Complaint usage(String synopsis, String problem) {
     return new Complaint(2, (problem.isEmpty() ? "" : problem + "\n") + "usage: " + synopsis);
-  }
-
-  /** For a command that needs at least so many operands. */
-  public static Options parse(Invocation call, String synopsis, String options, int fewestOperands)
-      throws Complaint {
-    Options found = new OptionTable(wording(synopsis), options, "").parse(call);
-    if (found.operands().size() < fewestOperands) {
-      throw usage(synopsis, "");
-    }
-    return found;
   }
 
   public static OptionTable.Wording wording(String synopsis) {

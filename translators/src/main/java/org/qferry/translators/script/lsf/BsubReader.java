@@ -24,6 +24,7 @@ import org.qferry.translators.script.CommandLine;
 import org.qferry.translators.script.Context;
 import org.qferry.translators.script.GivenOption;
 import org.qferry.translators.script.JobReader;
+import org.qferry.translators.script.KnownOption;
 import org.qferry.translators.script.Mistake;
 import org.qferry.translators.script.Reading;
 import org.qferry.translators.script.ScriptCode;
@@ -40,6 +41,11 @@ import org.qferry.translators.script.options.ScriptChecks;
 public final class BsubReader implements JobReader {
   /** Of a script, as much as is kept to show in place of a name. */
   private static final int LONGEST_COMMAND_SHOWN = 4096;
+
+  @Override
+  public List<KnownOption> options() {
+    return BsubOptions.TABLE.options();
+  }
 
   @Override
   public CommandLine parse(List<Bytes> arguments) {

@@ -1,12 +1,15 @@
 package org.qferry.translators.script.options;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.source.Key;
 import org.qferry.translators.script.GivenOption;
+import org.qferry.translators.script.KnownOption;
 import org.qferry.translators.script.options.Option.Action;
 import org.qferry.translators.script.options.Option.Arity;
 import org.qferry.translators.script.options.Option.Parser;
@@ -21,11 +24,15 @@ public final class OptionTable {
   public static final Action READ_ELSEWHERE = (job, given) -> {};
 
   private final NavigableMap<String, Option> bySpelling = new TreeMap<>();
+  private final Map<String, KnownOption> known = new LinkedHashMap<>();
 
   public OptionTable add(String rows, Arity arity, Repeat repeat, Action action) {
-    for (String row : rows.split(" ")) {
+    for (String row : rows.split(" +")) {
       String[] spellings = row.split("\\|");
       Option option = new Option(spellings[0], arity, repeat, action);
+      known.put(
+          option.name(),
+          new KnownOption(List.of(spellings), arity == Arity.ONE, KnownOption.Effect.ACTED_ON));
       for (String spelling : spellings) {
         if (bySpelling.put(spelling, option) != null) {
           throw new IllegalArgumentException("listed twice: " + spelling);
@@ -53,12 +60,21 @@ public final class OptionTable {
 
   /** Options that are known by name and arity, so that they can be reported. */
   public OptionTable notActedOn(Arity arity, String rows) {
-    return add(
-        rows, arity, Repeat.LAST, (job, given) -> job.notActedOn(given.origin(), given.toString()));
+    add(rows, arity, Repeat.LAST, (job, given) -> job.notActedOn(given.origin(), given.toString()));
+    for (String row : rows.split(" +")) {
+      known.computeIfPresent(
+          row.split("\\|")[0], (name, option) -> option.with(KnownOption.Effect.NONE));
+    }
+    return this;
   }
 
   public static <T> Action sets(Key<JobRequest, T> key, Parser<T> parser) {
     return (job, given) -> job.set(key, parser.parse(given.text()), given.origin());
+  }
+
+  /** In the order of the table. */
+  public List<KnownOption> options() {
+    return List.copyOf(known.values());
   }
 
   public Optional<Option> spelled(String spelling) {

@@ -20,6 +20,7 @@ import org.qferry.translators.script.CommandLine;
 import org.qferry.translators.script.Context;
 import org.qferry.translators.script.GivenOption;
 import org.qferry.translators.script.JobReader;
+import org.qferry.translators.script.KnownOption;
 import org.qferry.translators.script.Mistake;
 import org.qferry.translators.script.Reading;
 import org.qferry.translators.script.ScriptCode;
@@ -31,6 +32,11 @@ import org.qferry.translators.script.options.ScriptChecks;
 
 /** Reads as Torque's qsub does: the last directive wins, and the command line beats them all. */
 public final class QsubReader implements JobReader {
+  @Override
+  public List<KnownOption> options() {
+    return QsubOptions.TABLE.options();
+  }
+
   @Override
   public CommandLine parse(List<Bytes> arguments) {
     return Scan.of(QsubOptions.TABLE, Scan.Style.ANYWHERE, Argument.ofCommand(arguments))

@@ -28,6 +28,7 @@ import org.qferry.translators.script.CommandLine;
 import org.qferry.translators.script.Context;
 import org.qferry.translators.script.GivenOption;
 import org.qferry.translators.script.JobReader;
+import org.qferry.translators.script.KnownOption;
 import org.qferry.translators.script.Mistake;
 import org.qferry.translators.script.Reading;
 import org.qferry.translators.script.ScriptCode;
@@ -47,6 +48,11 @@ public final class SbatchReader implements JobReader {
       List.of("--mem", "--mem-per-cpu", "--mem-per-gpu");
   private static final List<String> HINT_RIVALS =
       List.of("--ntasks-per-core", "--threads-per-core", "--extra-node-info");
+
+  @Override
+  public List<KnownOption> options() {
+    return SbatchOptions.TABLE.options();
+  }
 
   @Override
   public CommandLine parse(List<Bytes> arguments) {
