@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.qferry.cli.console.Console;
 import org.qferry.cli.server.Home;
 import org.qferry.cli.server.Installation;
-import org.qferry.model.Bytes;
+import org.qferry.cli.server.LsfConf;
 import org.qferry.shims.Family;
 import org.qferry.translators.launch.ShellScript;
 import picocli.CommandLine.Command;
@@ -38,20 +38,23 @@ final class EnvCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Installation installation = Installation.current();
-    Stream<Family> chosen =
+    Home home = Home.of(console.environment());
+    List<Family> chosen =
         families.isEmpty()
-            ? Stream.of(Family.values()).filter(family -> family != Family.SLURM)
-            : families.stream().distinct();
+            ? Stream.of(Family.values()).filter(family -> family != Family.SLURM).toList()
+            : families.stream().distinct().toList();
     String folders =
-        chosen.map(family -> installation.commands(family).toString()).collect(joining(":"));
-    Bytes lines =
+        chosen.stream()
+            .map(family -> installation.commands(family).toString())
+            .collect(joining(":"));
+    ShellScript lines =
         new ShellScript()
-            .code(
-                "export QFERRY_HOME="
-                    + ShellScript.quote(Home.of(console.environment()).directory().toString()))
-            .code("export PATH=" + ShellScript.quote(folders) + ":\"$PATH\"")
-            .toBytes();
-    console.stdout().write(lines.toArray());
+            .code("export QFERRY_HOME=" + ShellScript.quote(home.directory().toString()))
+            .code("export PATH=" + ShellScript.quote(folders) + ":\"$PATH\"");
+    if (chosen.contains(Family.LSF)) {
+      lines.code("export LSF_ENVDIR=" + ShellScript.quote(LsfConf.folder(home).toString()));
+    }
+    console.stdout().write(lines.toBytes().toArray());
     return 0;
   }
 }

@@ -110,7 +110,7 @@ public final class Server {
     BuiltInCluster cluster =
         BuiltInCluster.open(
             new EngineSetup(
-                new SiteLoader(choices.site()),
+                new LsfConf(new SiteLoader(choices.site()), home),
                 setup,
                 choices.shared(),
                 Stream.of(Family.values())

@@ -49,6 +49,21 @@ class IbmFormsTest {
   }
 
   @Test
+  void toolsFindTheUnitInEffectUnderLsfEnvdir() {
+    String unit =
+        "LSF_ENVDIR=/old; eval \"$(qferry env lsf)\"; sed -n /UNIT/p \"$LSF_ENVDIR/lsf.conf\"";
+    OpenlavaSite.start(site, "echo 'LSF_UNIT_FOR_LIMITS=\"GB\" # big' >>lsf.conf");
+    assertThat(site.sh(unit)).isEqualTo("LSF_UNIT_FOR_LIMITS=GB");
+
+    site.sh("sed -i s/GB/MB/ site/lsf.conf; badmin reconfig");
+    assertThat(site.sh(unit)).isEqualTo("LSF_UNIT_FOR_LIMITS=MB");
+
+    site.sh("qferry start --this-machine");
+    assertThat(site.sh(unit)).isEmpty();
+    assertThat(site.sh("qferry env torque")).doesNotContain("LSF_ENVDIR");
+  }
+
+  @Test
   void gpuNnodesAndAffinityShapeTheJobAtAnOpenlavaSite() {
     OpenlavaSite.start(site, "");
 
