@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.qferry.model.Dialect;
 import org.qferry.model.cluster.JobObserver;
@@ -18,6 +19,7 @@ import org.qferry.shims.slurm.SlurmCommands;
 import org.qferry.shims.slurm.view.Usage;
 import org.qferry.shims.torque.TorqueCommands;
 import org.qferry.shims.torque.log.AccountingLog;
+import org.qferry.translators.launch.ShellScript;
 
 /** The commands of one system. They are installed together, and a site picks which are on PATH. */
 public enum Family {
@@ -44,6 +46,29 @@ public enum Family {
       case LSF -> LsfCommands.BY_NAME;
       case SLURM -> SlurmCommands.BY_NAME;
     };
+  }
+
+  /**
+   * Its commands that are whole bash scripts, by name. They run on compute nodes, where there may
+   * be neither Java nor a server.
+   */
+  public Map<String, String> scripts() {
+    return switch (this) {
+      case TORQUE -> Map.of("pbsdsh", script("torque/submit/pbsdsh.sh"));
+      case LSF -> Map.of("blaunch", script("lsf/submit/blaunch.sh"));
+      case MAUI, SLURM -> Map.of();
+    };
+  }
+
+  private String script(String resource) {
+    ShellScript script = new ShellScript().code("#!/bin/bash -p");
+    new TreeMap<>(fixedAnswers())
+        .forEach(
+            (option, answer) ->
+                script.code(
+                    "if [[ $* == %s ]]; then echo %s >&%d; exit; fi"
+                        .formatted(option, ShellScript.quote(answer), answersOnStderr() ? 2 : 1)));
+    return script.code(ShellScript.resource(Family.class, resource)).toBytes().text();
   }
 
   /**

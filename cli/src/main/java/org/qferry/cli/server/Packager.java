@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import org.qferry.shims.Family;
 import org.sqlite.util.LibraryLoaderUtil;
@@ -19,6 +20,11 @@ public final class Packager {
     Path answers = Files.createDirectories(installation.root().resolve("lib/answers"));
     for (Family family : Family.values()) {
       Path folder = Files.createDirectories(installation.commands(family));
+      for (Map.Entry<String, String> script : family.scripts().entrySet()) {
+        Files.setPosixFilePermissions(
+            Files.writeString(folder.resolve(script.getKey()), script.getValue()),
+            PosixFilePermissions.fromString("rwxr-xr-x"));
+      }
       for (String command : family.commands().keySet()) {
         Files.createSymbolicLink(
             folder.resolve(command), folder.relativize(installation.launcher()));

@@ -21,7 +21,6 @@ import org.qferry.shims.lsf.control.JobMoves;
 import org.qferry.shims.lsf.list.Bhist;
 import org.qferry.shims.lsf.list.Bjobs;
 import org.qferry.shims.lsf.list.Bpeek;
-import org.qferry.shims.lsf.submit.Blaunch;
 import org.qferry.shims.lsf.submit.Bmod;
 import org.qferry.shims.lsf.submit.Bsub;
 import org.qferry.translators.script.JobReaders;
@@ -36,7 +35,6 @@ public final class LsfCommands {
           entry("btop", JobMoves.BTOP),
           entry("bbot", JobMoves.BBOT),
           entry("brequeue", JobMoves.BREQUEUE),
-          entry("blaunch", Blaunch::run),
           entry("bjobs", Bjobs.COMMAND),
           entry("bhist", Bhist.COMMAND),
           entry("bpeek", Bpeek.COMMAND),

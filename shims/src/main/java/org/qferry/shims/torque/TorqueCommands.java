@@ -18,7 +18,6 @@ import org.qferry.shims.torque.list.Qpeek;
 import org.qferry.shims.torque.list.Qselect;
 import org.qferry.shims.torque.list.Qstat;
 import org.qferry.shims.torque.log.Tracejob;
-import org.qferry.shims.torque.submit.Pbsdsh;
 import org.qferry.shims.torque.submit.Qsub;
 import org.qferry.shims.torque.view.Synopsis;
 import org.qferry.translators.script.JobReaders;
@@ -32,7 +31,6 @@ public final class TorqueCommands {
   public static final Map<String, Shim> BY_NAME =
       Map.ofEntries(
           command("qsub", () -> JobReaders.of(Dialect.PBS).options(), Qsub::run),
-          command("pbsdsh", List::of, Pbsdsh::run),
           command("qstat", () -> Qstat.OPTIONS.options(), Qstat::run),
           command("qselect", () -> Qselect.SYNTAX.table().options(), Qselect::run),
           command("qpeek", () -> Qpeek.SYNTAX.table().options(), Qpeek::run),

@@ -1,4 +1,4 @@
-/** Starting work: qsub, and pbsdsh inside a job. */
+/** Starting work: qsub. */
 @NullMarked
 package org.qferry.shims.torque.submit;
 

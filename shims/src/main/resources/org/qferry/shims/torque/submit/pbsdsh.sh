@@ -29,6 +29,7 @@ while getopts c:n:h:usvoe:E option; do
 done
 shift $((OPTIND - 1))
 [[ $# -gt 0 && ${copies:-0} =~ ^[0-9]{1,9}$ && ${only:-0} =~ ^[0-9]{1,9}$ && (-z $copies || -z $only) ]] || usage
+[[ ${QFERRY_TEACH:-0} == 0 ]] || echo "slurm: srun ${unique:+--ntasks-per-node=1 }PROGRAM" >&2
 [[ -n ${PBS_ENVIRONMENT-} && -r ${PBS_NODEFILE-} ]] || fail 'not executing under PBS'
 mapfile -t hosts <"$PBS_NODEFILE"
 
@@ -53,7 +54,10 @@ elif [[ -n $copies ]]; then
 fi
 
 # A task leaves its status in a file, so that srun has nothing to say about it.
-statuses=$(command -p mktemp -d) || exit
+# Under Slurm the node file is in a folder of the owner's, which every node sees.
+folder=${PBS_NODEFILE%/*}
+[[ -O $folder && -w $folder ]] || folder=${TMPDIR:-/tmp}
+statuses=$(command -p mktemp -d -p "$folder") || exit
 trap 'command -p rm -r "$statuses"' EXIT
 for processor in "${chosen[@]}"; do
     [[ -z $verbose ]] || echo "pbsdsh: spawned task $processor" >&2
