@@ -120,6 +120,9 @@ public final class Admission {
       throws RefusedException {
     int jobs = Quantities.checkArray(job, site);
     Quantities.checkRoom(jobs, site, census);
+    if (submitter.isPresent()) {
+      Quantities.checkRoom(jobs, site, submitter.get().account().user(), census);
+    }
     return admit(new Applicant(job, job, jobs, submitter, census));
   }
 

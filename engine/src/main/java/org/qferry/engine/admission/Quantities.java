@@ -14,6 +14,9 @@ public final class Quantities {
   /** Above any site's own limit. An array is listed element by element, so there has to be one. */
   public static final int MOST_ARRAY_ELEMENTS = 250_000;
 
+  /** Unfinished, at any site: two of the largest arrays. */
+  public static final int MOST_JOBS_OF_A_USER = 500_000;
+
   /** Returns how many jobs the request makes. */
   static int checkArray(JobRequest job, Site site) throws RefusedException {
     ArraySpec array = job.get(Timing.ARRAY).orElse(null);
@@ -42,6 +45,18 @@ public final class Quantities {
     int most = site.get(Site.MAX_QUEUED).orElse(Integer.MAX_VALUE);
     if ((long) census.unfinished() + jobs > most) {
       throw new RefusedException(new Refusal.SiteFull(most));
+    }
+  }
+
+  static void checkRoom(int jobs, Site site, String user, Admission.Census census)
+      throws RefusedException {
+    if (census.unfinished() + jobs > MOST_JOBS_OF_A_USER
+        && site.queues().stream()
+                    .mapToInt(queue -> census.unfinished(queue.name(), Optional.of(user)))
+                    .sum()
+                + jobs
+            > MOST_JOBS_OF_A_USER) {
+      throw new RefusedException(new Refusal.UserFull(user, MOST_JOBS_OF_A_USER));
     }
   }
 

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.qferry.engine.capacity.SiteIndex;
@@ -48,12 +49,29 @@ public final class UsageBook {
     }
   }
 
-  /** Books a job's run, up to its end or until now. */
-  public void book(Job job, Instant until, SiteIndex site) {
+  /**
+   * What one party has used in one window.
+   *
+   * @param window its start, in seconds since the epoch
+   */
+  public record Total(long window, Scope party, double use) {}
+
+  /** The totals that a run has changed. Windows before {@code firstKept} no longer count. */
+  public record Posting(List<Total> totals, long firstKept) {}
+
+  /** Takes over a total from an earlier book. */
+  public void enter(Total total) {
+    windows
+        .computeIfAbsent(total.window(), start -> new HashMap<>())
+        .put(total.party(), total.use());
+  }
+
+  /** Books a job's run, up to its end or until now. Empty if the site keeps no books. */
+  public Optional<Posting> book(Job job, Instant until, SiteIndex site) {
     Run run = job.run().orElse(null);
     Policy.Usage kind = site.site().get(Policy.USAGE).orElse(null);
     if (run == null || kind == null) {
-      return;
+      return Optional.empty();
     }
     Ageing ageing = Ageing.of(site.site());
     windows.headMap(ageing.firstKept(until)).clear();
@@ -74,14 +92,18 @@ public final class UsageBook {
     for (Scope.Dimension dimension : Scope.Dimension.values()) {
       standing.name(dimension).ifPresent(name -> parties.add(Scope.of(dimension, name)));
     }
+    List<Total> totals = new ArrayList<>();
     long length = ageing.windowSeconds();
     for (long start = Math.max(from / length * length, ageing.firstKept(until));
         start < to;
         start += length) {
       double use = rate * (Math.min(to, start + length) - Math.max(from, start));
       Map<Scope, Double> window = windows.computeIfAbsent(start, s -> new HashMap<>());
-      parties.forEach(party -> window.merge(party, use, Double::sum));
+      for (Scope party : parties) {
+        totals.add(new Total(start, party, window.merge(party, use, Double::sum)));
+      }
     }
+    return Optional.of(new Posting(totals, ageing.firstKept(until)));
   }
 
   /** Each party's percentage of all use, that of the running jobs included. */

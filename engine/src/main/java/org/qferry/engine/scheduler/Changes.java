@@ -106,7 +106,10 @@ final class Changes {
   }
 
   private void purge(List<Job> named) {
-    named.forEach(jobs.retention::purge);
+    for (Job job : named) {
+      jobs.retention.purge(job.id());
+      jobs.act(new Decision.Purged(job.id()));
+    }
     named.stream().filter(job -> !job.isFinished()).forEach(this::cancel);
     Family family = jobs.table.familyOf(named.get(0).id());
     if (family.isFinished()) {

@@ -1,6 +1,8 @@
 package org.qferry.engine.scheduler;
 
+import org.qferry.engine.policy.UsageBook;
 import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
 import org.qferry.model.job.Submission;
 import org.qferry.model.quantity.Signal;
 
@@ -25,6 +27,12 @@ public sealed interface Decision {
 
   /** A running job's time limit has changed. */
   record Retime(Job job) implements Decision {}
+
+  /** A job is not to be listed once it has ended, even if it must still be kept. */
+  record Purged(JobId id) implements Decision {}
+
+  /** Fairshare's books have changed. They outlast the jobs that are in them. */
+  record Booked(UsageBook.Posting posting) implements Decision {}
 
   /** A submission and all its jobs have finished, and need be kept no longer. */
   record Forget(long number) implements Decision {}

@@ -54,14 +54,16 @@ final class Lifecycle {
   private Dispatcher dispatcher;
   private long nextNumber;
 
-  Lifecycle(Site site, long nextNumber, Collection<Job> stored) {
+  Lifecycle(Site site, long nextNumber, Collection<Job> stored, Scheduler.Past past) {
     this.site = new SiteIndex(site);
     this.nextNumber = nextNumber;
     admission = new Admission(this.site);
     dispatcher = new Dispatcher(this.site);
+    past.purged().forEach(retention::purge);
+    past.usage().forEach(usage::enter);
     for (Job job : stored) {
       table.put(job);
-      job.ending().ifPresent(ending -> usage.book(job, ending.at(), this.site));
+
       long number = Math.max(job.id().number(), job.run().map(Run::ownNumber).orElse(0L));
       this.nextNumber = Math.max(this.nextNumber, number + 1);
       if (job.state() instanceof JobState.Waiting waiting) {
@@ -179,7 +181,10 @@ final class Lifecycle {
   private void leave(Job job, Ending ending) {
     if (job.isRunning()) {
       dispatcher.release(job.id());
-      usage.book(job.in(new JobState.Finished(job.run(), ending)), ending.at(), site);
+      usage
+          .book(job.in(new JobState.Finished(job.run(), ending)), ending.at(), site)
+          .map(Decision.Booked::new)
+          .ifPresent(outbox::act);
     }
     stopWaiting(job.id());
     throttles.leave(job).ifPresent(toReview::add);

@@ -34,8 +34,8 @@ final class Retention {
     this.watchers = watchers;
   }
 
-  void purge(Job job) {
-    purged.add(job.id());
+  void purge(JobId id) {
+    purged.add(id);
   }
 
   /** Call when a family has finished, and when it or the site has changed since. */

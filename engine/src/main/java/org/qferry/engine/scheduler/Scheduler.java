@@ -15,6 +15,7 @@ import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.dependency.Resolver;
 import org.qferry.engine.dispatch.Claimant;
 import org.qferry.engine.policy.Priorities;
+import org.qferry.engine.policy.UsageBook;
 import org.qferry.engine.why.Explainer;
 import org.qferry.model.cluster.Forecast;
 import org.qferry.model.cluster.NodeStatus;
@@ -63,7 +64,16 @@ public final class Scheduler {
    * @param stored the jobs of an earlier scheduler, as its decisions left them
    */
   public Scheduler(Site site, long nextNumber, Collection<Job> stored) {
-    jobs = new Lifecycle(site, nextNumber, stored);
+    this(site, nextNumber, stored, Past.NONE);
+  }
+
+  public Scheduler(Site site, long nextNumber, Collection<Job> stored, Past past) {
+    jobs = new Lifecycle(site, nextNumber, stored, past);
+  }
+
+  /** What an earlier scheduler's decisions left, besides its jobs. */
+  public record Past(Set<JobId> purged, List<UsageBook.Total> usage) {
+    public static final Past NONE = new Past(Set.of(), List.of());
   }
 
   /**

@@ -10,12 +10,15 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.engine.policy.UsageBook;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
@@ -50,6 +53,8 @@ public final class Rig {
   /** What a store would hold, had it followed the decisions. */
   final Map<JobId, Job> stored = new TreeMap<>();
 
+  private final Set<JobId> purged = new HashSet<>();
+  private final List<UsageBook.Total> usage = new ArrayList<>();
   Scheduler scheduler;
   Instant now = START;
   String user = "ann";
@@ -207,6 +212,10 @@ public final class Rig {
         stored.put(changed.job().id(), changed.job());
       } else if (decision instanceof Decision.Forget forget) {
         stored.keySet().removeIf(id -> id.number() == forget.number());
+      } else if (decision instanceof Decision.Purged gone) {
+        purged.add(gone.id());
+      } else if (decision instanceof Decision.Booked booked) {
+        usage.addAll(booked.posting().totals());
       }
     }
   }
@@ -240,7 +249,12 @@ public final class Rig {
   }
 
   public void restart(Site site) throws RefusedException {
-    scheduler = new Scheduler(site, scheduler.nextNumber(), List.copyOf(stored.values()));
+    scheduler =
+        new Scheduler(
+            site,
+            scheduler.nextNumber(),
+            List.copyOf(stored.values()),
+            new Scheduler.Past(purged, usage));
     apply(new Event.Tick());
   }
 

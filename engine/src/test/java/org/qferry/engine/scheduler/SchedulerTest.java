@@ -139,6 +139,15 @@ class SchedulerTest {
   }
 
   @Test
+  void aPurgedJobStaysOutOfSightAfterARestart() throws RefusedException {
+    JobId id = rig.submit("sbatch");
+    rig.change(id, new Change.Purge());
+    rig.restart();
+    rig.exit(id, 1);
+    assertThat(rig.states()).isEmpty();
+  }
+
+  @Test
   void anAlteredJobIsAdmittedAgain() throws RefusedException {
     JobId running = rig.submit("sbatch -n 2 -t 10 -p other");
     JobId waiting = rig.submit("sbatch -n 4 -p other");

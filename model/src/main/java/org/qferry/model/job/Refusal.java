@@ -107,6 +107,13 @@ public sealed interface Refusal {
     }
   }
 
+  record UserFull(String user, int limit) implements Refusal {
+    @Override
+    public String describe() {
+      return user + " may have at most " + limit + " unfinished jobs";
+    }
+  }
+
   record WrongKindOfJob(String queue, Sort sort) implements Refusal {
     @Override
     public String describe() {

@@ -85,7 +85,7 @@ public record ServerError(int status, String text) {
     } else if (refusal instanceof Refusal.UnknownName name
         && name.kind() == Refusal.UnknownName.Kind.GROUP) {
       return new ServerError(179, "Bad GID for job execution MSG=" + refusal.describe());
-    } else if (refusal instanceof Refusal.SiteFull) {
+    } else if (refusal instanceof Refusal.SiteFull || refusal instanceof Refusal.UserFull) {
       return new ServerError(
           200, "Maximum number of jobs already in queue MSG=" + refusal.describe());
     } else if (refusal instanceof Refusal.WrongKindOfJob) {
