@@ -49,7 +49,7 @@ final class RequestJson {
     document.put("script", path);
     document.put("dialect", value(request.dialect()));
     document.put("tasks", request.chunks().stream().mapToLong(Chunk::fewestTasks).sum());
-    document.put("cpus", request.chunks().stream().mapToLong(Chunk::fewestCpus).sum());
+    document.put("cpus", request.fewestCpus());
     document.put("settings", settings(shown(request)));
     document.put("attributes", request.attributes());
     document.put("diagnostics", reading.diagnostics().stream().map(FindingJson::of).toList());

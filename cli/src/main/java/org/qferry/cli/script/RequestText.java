@@ -13,6 +13,7 @@ import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.model.source.Span;
+import org.qferry.model.text.English;
 import org.qferry.translators.script.ValueText;
 
 /** A request laid out for people: a setting, its value and its origin on each line. */
@@ -38,10 +39,10 @@ final class RequestText {
     int values =
         Math.min(WIDEST_VALUE, rows.stream().mapToInt(row -> row.value.length()).max().orElse(1));
     String layout = "\n  %-" + names + "s  %-" + values + "s  %s";
-    long cpus = request.chunks().stream().mapToLong(Chunk::fewestCpus).sum();
+
     String system = request.dialect() == Dialect.SLURM ? "Slurm" : request.dialect().name();
     return DiagnosticText.visible(
-            "%s: %s job, %d CPU%s".formatted(path, system, cpus, cpus == 1 ? "" : "s"))
+            "%s: %s job, %s".formatted(path, system, English.counted(request.fewestCpus(), "CPU")))
         + rows.stream()
             .map(row -> layout.formatted(row.name, row.value, place(row.origin)))
             .collect(joining());

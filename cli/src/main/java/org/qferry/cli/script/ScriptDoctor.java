@@ -78,7 +78,7 @@ public final class ScriptDoctor {
 
   private boolean examine(SourceFile script, Found file) {
     boolean isNamed = file.kind() == Found.Kind.NAMED;
-    boolean hasInterpreter = script.raw().startsWith("#!", script.contentStart());
+    boolean hasInterpreter = script.namesInterpreter();
     List<Directive> directives =
         Stream.of(Dialect.values())
             .flatMap(dialect -> Directives.of(dialect, script).stream())

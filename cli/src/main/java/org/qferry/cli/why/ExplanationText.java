@@ -122,8 +122,7 @@ public final class ExplanationText {
   private void forecast(Explanation.Outlook outlook, Forecast forecast) {
     Allocation allocation = forecast.allocation();
     long gpus = allocation.nodes().stream().mapToLong(share -> share.gpus().size()).sum();
-    Memory memory =
-        allocation.nodes().stream().map(Allocation.Share::memory).reduce(Memory.ZERO, Memory::plus);
+    Memory memory = allocation.memory();
     String what =
         Amounts.of(allocation.cpus(), "CPU")
             + (memory.bytes() > 0 ? ", " + Amounts.of(memory) : "")

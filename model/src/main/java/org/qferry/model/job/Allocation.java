@@ -54,4 +54,8 @@ public record Allocation(List<Share> nodes, Map<String, Long> clusterWide) {
   public int cpus() {
     return nodes.stream().mapToInt(Share::cpus).sum();
   }
+
+  public Memory memory() {
+    return nodes.stream().map(Share::memory).reduce(Memory.ZERO, Memory::plus);
+  }
 }

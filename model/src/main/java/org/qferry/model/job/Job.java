@@ -47,6 +47,10 @@ public record Job(
     return submission.submitter().account();
   }
 
+  public boolean belongsTo(Account account) {
+    return owner().uid() == account.uid();
+  }
+
   /** Where it runs or ran; until then, the first queue that it may run in. */
   public String queue() {
     return run().map(Run::queue).orElseGet(() -> submission.queues().get(0));
@@ -80,5 +84,21 @@ public record Job(
 
   public Job in(JobState next) {
     return new Job(id, submission, next, holds, rank, starts, priority);
+  }
+
+  public Job with(Submission amended) {
+    return new Job(id, amended, state, holds, rank, starts, priority);
+  }
+
+  public Job withHolds(Set<Hold> other) {
+    return new Job(id, submission, state, other, rank, starts, priority);
+  }
+
+  public Job withRank(long other) {
+    return new Job(id, submission, state, holds, other, starts, priority);
+  }
+
+  public Job withPriority(OptionalLong other) {
+    return new Job(id, submission, state, holds, rank, starts, other);
   }
 }

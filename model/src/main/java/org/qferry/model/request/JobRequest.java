@@ -41,6 +41,11 @@ public record JobRequest(
     return new JobRequest(dialect, Settings.none(), Map.of());
   }
 
+  /** One that asks for one thing, as a queue's default does. */
+  public static <T> JobRequest of(Dialect dialect, Key<JobRequest, T> key, T value, Origin origin) {
+    return empty(dialect).with(key, value, origin);
+  }
+
   public <T> JobRequest with(Key<JobRequest, T> key, T value, Origin origin) {
     return new JobRequest(dialect, settings.with(key, value, origin), attributes);
   }
@@ -91,5 +96,9 @@ public record JobRequest(
   public List<Chunk> chunks() {
     List<Chunk> asked = list(Resources.CHUNKS);
     return asked.isEmpty() ? List.of(Chunk.ONE_TASK) : asked;
+  }
+
+  public long fewestCpus() {
+    return chunks().stream().mapToLong(Chunk::fewestCpus).sum();
   }
 }

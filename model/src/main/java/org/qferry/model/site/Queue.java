@@ -110,6 +110,15 @@ public record Queue(String name, Origin origin, Settings<Queue> settings)
     return has(ROUTES);
   }
 
+  public Settings<Bounds> minimum() {
+    return get(MINIMUM).orElse(Settings.none());
+  }
+
+  /** Its own, without the site's {@link Placing#MAXIMUM}. */
+  public Settings<Bounds> maximum() {
+    return get(MAXIMUM).orElse(Settings.none());
+  }
+
   public <T> Queue with(Key<Queue, T> key, T value, Origin from) {
     return new Queue(name, origin, settings.with(key, value, from));
   }

@@ -101,6 +101,10 @@ public record Site(
     return queues.stream().filter(queue -> queue.name().equals(name)).findFirst();
   }
 
+  public boolean isWrittenFor(Dialect system) {
+    return dialect.equals(Optional.of(system));
+  }
+
   /** A site whose files name no queue gets one, on all its nodes. */
   public Site withAQueue() {
     if (!queues.isEmpty()) {

@@ -6,6 +6,11 @@ public sealed interface Origin
   /** A few words for people: {@code job.sh:3:6}, {@code option -l mem=1gb}. */
   String describe();
 
+  /** The path of its file; if it is in none, the words that describe it. */
+  default String source() {
+    return this instanceof Span span ? span.path() : describe();
+  }
+
   /** An option as it was typed, with its value. */
   record CommandLine(String option) implements Origin {
     @Override

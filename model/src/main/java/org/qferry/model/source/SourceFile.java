@@ -51,6 +51,16 @@ public final class SourceFile {
     return lineStarts[0];
   }
 
+  /** The place for a finding about the file as a whole. */
+  public Span top() {
+    return span(contentStart(), contentStart());
+  }
+
+  /** Whether it starts with {@code #!}. */
+  public boolean namesInterpreter() {
+    return raw.startsWith("#!", contentStart());
+  }
+
   public String text(int startByte, int endByte) {
     return bytes.slice(startByte, endByte).text();
   }

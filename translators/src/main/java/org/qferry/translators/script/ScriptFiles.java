@@ -49,8 +49,7 @@ public final class ScriptFiles {
       if (start.length < SNIFFED) {
         return Optional.of(head);
       }
-      boolean isScript =
-          head.raw().startsWith("#!", head.contentStart()) || JobReaders.guess(head).isPresent();
+      boolean isScript = head.namesInterpreter() || JobReaders.guess(head).isPresent();
       return isScript
           ? Optional.of(
               read(

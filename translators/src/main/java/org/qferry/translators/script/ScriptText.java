@@ -23,11 +23,7 @@ public final class ScriptText {
 
   /** Judged by its start alone: a script may carry an archive at its end. */
   public static boolean isBinary(SourceFile script) {
-    String raw = script.raw();
-    if (raw.startsWith("#!", script.contentStart())) {
-      return false;
-    }
-    return raw.chars().limit(SNIFFED).anyMatch(c -> c < 7);
+    return !script.namesInterpreter() && script.raw().chars().limit(SNIFFED).anyMatch(c -> c < 7);
   }
 
   public static String whyBinary(SourceFile script) {

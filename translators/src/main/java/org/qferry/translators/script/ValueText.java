@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.qferry.grammars.array.ArrayRanges;
@@ -19,6 +18,7 @@ import org.qferry.model.request.value.GpuRequest;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.request.value.OutputFile;
 import org.qferry.model.request.value.Selection;
+import org.qferry.model.text.English;
 
 /** A request's values in words, in no dialect's spelling. */
 public final class ValueText {
@@ -28,7 +28,7 @@ public final class ValueText {
     if (value instanceof Boolean on) {
       return on ? "yes" : "no";
     } else if (value instanceof Enum<?> constant) {
-      return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+      return English.of(constant);
     } else if (value instanceof List<?> list) {
       return list.isEmpty() ? "none" : list.stream().map(ValueText::of).collect(joining(", "));
     } else if (value instanceof Duration time) {

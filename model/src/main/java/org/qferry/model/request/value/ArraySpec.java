@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.qferry.model.job.JobId;
 
 /**
  * The indexes of an array's elements.
@@ -48,5 +49,10 @@ public record ArraySpec(List<Range> ranges, OptionalInt atOnce) {
 
   public boolean contains(int index) {
     return ranges.stream().anyMatch(range -> range.contains(index));
+  }
+
+  /** Whether the job is an element with one of these indexes. */
+  public boolean covers(JobId job) {
+    return job.index().isPresent() && contains(job.index().getAsInt());
   }
 }

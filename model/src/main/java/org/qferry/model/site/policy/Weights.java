@@ -2,6 +2,7 @@ package org.qferry.model.site.policy;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Settings;
 
@@ -67,6 +68,32 @@ public final class Weights {
         .findAny()
         .orElseThrow()
         .getKey();
+  }
+
+  /** The factor that a party's own priority counts by. Hosts have none. */
+  public static Optional<Key<Weights, Long>> standingOf(Scope.Dimension kind) {
+    return Optional.ofNullable(
+        switch (kind) {
+          case USER -> USER;
+          case GROUP -> GROUP;
+          case ACCOUNT -> ACCOUNT;
+          case QOS -> QOS;
+          case QUEUE -> QUEUE;
+          case HOST -> null;
+        });
+  }
+
+  /** The factor that a party's distance from its share counts by. Hosts have none. */
+  public static Optional<Key<Weights, Long>> shareOf(Scope.Dimension kind) {
+    return Optional.ofNullable(
+        switch (kind) {
+          case USER -> USER_SHARE;
+          case GROUP -> GROUP_SHARE;
+          case ACCOUNT -> ACCOUNT_SHARE;
+          case QOS -> QOS_SHARE;
+          case QUEUE -> QUEUE_SHARE;
+          case HOST -> null;
+        });
   }
 
   /** The points for one unit of a factor. */

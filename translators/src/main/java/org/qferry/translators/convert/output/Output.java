@@ -14,6 +14,7 @@ import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Span;
+import org.qferry.model.text.Ranges;
 import org.qferry.translators.site.SiteReading;
 import org.qferry.translators.site.ledger.Ledger;
 import org.qferry.translators.site.ledger.SiteCode;
@@ -113,16 +114,7 @@ public final class Output {
   }
 
   private static String ranges(SortedSet<Integer> lines) {
-    List<String> runs = new ArrayList<>();
-    int start = lines.first();
-    for (int line : lines) {
-      if (!lines.contains(line - 1)) {
-        start = line;
-      }
-      if (!lines.contains(line + 1)) {
-        runs.add(start == line ? Integer.toString(line) : start + "-" + line);
-      }
-    }
+    List<String> runs = Ranges.runs(List.copyOf(lines));
     return runs.size() <= 2 * MOST_PLACES_SHOWN
         ? String.join(",", runs)
         : String.join(",", runs.subList(0, MOST_PLACES_SHOWN))

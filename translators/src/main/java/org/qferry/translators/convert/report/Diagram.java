@@ -21,6 +21,7 @@ import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Span;
+import org.qferry.model.text.English;
 import org.qferry.translators.convert.output.HostOrder;
 import org.qferry.translators.convert.slurm.GresFile;
 import org.qferry.translators.script.slurm.SlurmValues;
@@ -245,14 +246,14 @@ public final class Diagram {
 
   private static String describe(Queue queue) {
     List<String> facts = new ArrayList<>();
-    Settings<Bounds> least = queue.get(Queue.MINIMUM).orElse(Settings.none());
-    Settings<Bounds> most = queue.get(Queue.MAXIMUM).orElse(Settings.none());
+    Settings<Bounds> least = queue.minimum();
+    Settings<Bounds> most = queue.maximum();
     queue.origin(Queue.CLOSED).ifPresent(from -> facts.add("closed"));
     least.get(Bounds.WALLTIME).ifPresent(time -> facts.add("from " + SlurmValues.printTime(time)));
     most.get(Bounds.WALLTIME).ifPresent(time -> facts.add("up to " + SlurmValues.printTime(time)));
-    least.get(Bounds.NODES).ifPresent(count -> facts.add("from " + counted(count, "node")));
-    most.get(Bounds.NODES).ifPresent(count -> facts.add("up to " + counted(count, "node")));
-    most.get(Bounds.CPUS).ifPresent(count -> facts.add("up to " + counted(count, "CPU")));
+    least.get(Bounds.NODES).ifPresent(count -> facts.add("from " + English.counted(count, "node")));
+    most.get(Bounds.NODES).ifPresent(count -> facts.add("up to " + English.counted(count, "node")));
+    most.get(Bounds.CPUS).ifPresent(count -> facts.add("up to " + English.counted(count, "CPU")));
     Stream.of(Queue.USERS, Queue.GROUPS)
         .forEach(
             key -> queue.get(key).ifPresent(names -> facts.add("only " + SiteDraft.someOf(names))));
@@ -268,7 +269,7 @@ public final class Diagram {
     List<String> facts = new ArrayList<>();
     facts.add(
         node.origin(Node.CPUS).orElse(null) instanceof Span
-            ? counted(node.cpus(), "CPU")
+            ? English.counted(node.cpus(), "CPU")
             : "CPUs unknown");
     facts.add(
         node.sourced(Node.MEMORY)
@@ -277,13 +278,9 @@ public final class Diagram {
             .orElse("memory unknown"));
     Optional.of(GresFile.gpus(node).size())
         .filter(count -> count > 0)
-        .ifPresent(count -> facts.add(counted(count, "GPU")));
+        .ifPresent(count -> facts.add(English.counted(count, "GPU")));
     node.get(Node.ARCH).ifPresent(facts::add);
     return String.join(", ", facts);
-  }
-
-  private static String counted(int count, String thing) {
-    return count + " " + thing + (count == 1 ? "" : "s");
   }
 
   private static String cut(String text, int longest) {

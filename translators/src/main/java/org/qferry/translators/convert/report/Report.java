@@ -238,8 +238,7 @@ public final class Report {
   }
 
   private String file(Origin place) {
-    String name =
-        out.reading().relative(place instanceof Span span ? span.path() : place.describe());
+    String name = out.reading().relative(place.source());
     return name.isEmpty() ? "." : name;
   }
 

@@ -207,7 +207,7 @@ final class AccountsScript {
     create();
     targets.forEach(this::shareTheRest);
     limits.all().forEach(this::modify);
-    if (site.dialect().equals(Optional.of(Dialect.LSF)) && site.has(Policy.QUOTAS)) {
+    if (site.isWrittenFor(Dialect.LSF) && site.has(Policy.QUOTAS)) {
       lines.add("# A job that is larger than a limit by itself is refused, as it was before.");
       command("acct", "modify", "qos", "normal", "set", "Flags=DenyOnLimit");
       command("every", "qos", "Flags=DenyOnLimit");

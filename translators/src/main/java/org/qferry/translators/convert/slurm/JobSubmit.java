@@ -3,7 +3,6 @@ package org.qferry.translators.convert.slurm;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.qferry.model.Dialect;
@@ -94,7 +93,7 @@ final class JobSubmit {
     } else {
       row.put("no_exclusive", true, exclusive);
     }
-    row.inline("min", bounds(queue.get(Queue.MINIMUM).orElse(Settings.none()), true));
+    row.inline("min", bounds(queue.minimum(), true));
     row.inline("max", bounds(Partitions.maximum(site, queue), false));
     row.inline("defaults", new LuaDefaults(out, machines, queue).table());
     return row;
@@ -155,7 +154,7 @@ final class JobSubmit {
   }
 
   private boolean isLsf() {
-    return site.dialect().equals(Optional.of(Dialect.LSF));
+    return site.isWrittenFor(Dialect.LSF);
   }
 
   private static List<String> partitions(List<String> queues) {

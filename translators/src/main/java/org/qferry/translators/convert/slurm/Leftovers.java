@@ -107,10 +107,7 @@ final class Leftovers {
           .values()
           .forEach(value -> ledger.ruleIfUnused(value.origin(), OTHER_DEFAULT));
       for (Settings<?> settings :
-          List.of(
-              defaults.settings(),
-              Partitions.maximum(site, queue),
-              queue.get(Queue.MINIMUM).orElse(Settings.none()))) {
+          List.of(defaults.settings(), Partitions.maximum(site, queue), queue.minimum())) {
         settings
             .entries()
             .forEach(

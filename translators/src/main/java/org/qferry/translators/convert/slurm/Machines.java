@@ -164,7 +164,7 @@ final class Machines {
   }
 
   private void reportGaps(Conf conf) {
-    boolean isLsf = out.site().dialect().equals(Optional.of(Dialect.LSF));
+    boolean isLsf = out.site().isWrittenFor(Dialect.LSF);
     String command = isLsf ? "lshosts -w" : "pbsnodes -a";
     List<String> unknown =
         nodes.stream().filter(node -> !node.has(Node.MEMORY)).map(Node::name).toList();

@@ -53,7 +53,7 @@ final class Partitions {
 
   /** A queue's own limits, and the site's where it has none. */
   static Settings<Bounds> maximum(Site site, Queue queue) {
-    Settings<Bounds> own = queue.get(Queue.MAXIMUM).orElse(Settings.none());
+    Settings<Bounds> own = queue.maximum();
     return queue.routes()
         ? own
         : site.get(Placing.MAXIMUM).orElse(Settings.none()).overlaidWith(own);

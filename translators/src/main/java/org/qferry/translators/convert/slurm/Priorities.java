@@ -15,7 +15,6 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Party;
 import org.qferry.model.site.policy.Policy;
-import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Share;
 import org.qferry.model.site.policy.Weights;
 import org.qferry.model.source.Key;
@@ -40,13 +39,6 @@ final class Priorities {
 
   /** A share's term is a difference of percentages. */
   private static final double SHARE_RANGE = 100;
-
-  private static final Map<Scope.Dimension, Key<Weights, Long>> STANDINGS =
-      Map.of(
-          Scope.Dimension.USER, Weights.USER,
-          Scope.Dimension.GROUP, Weights.GROUP,
-          Scope.Dimension.ACCOUNT, Weights.ACCOUNT,
-          Scope.Dimension.QOS, Weights.QOS);
 
   private static final List<Key<Weights, Long>> SHARES =
       List.of(Weights.USER_SHARE, Weights.GROUP_SHARE, Weights.ACCOUNT_SHARE);
@@ -271,9 +263,12 @@ final class Priorities {
     return hasParts ? 10_000 : weight * SHARE_RANGE;
   }
 
+  /** A queue's priority goes to its partition, not to the database. */
   private double unscaledPoints(Party party) {
-    Key<Weights, Long> factor = STANDINGS.get(party.kind());
-    return factor == null ? 0 : weight(factor) * party.get(Party.PRIORITY).orElse(0L);
+    return Weights.standingOf(party.kind())
+        .filter(factor -> !factor.equals(Weights.QUEUE))
+        .map(factor -> weight(factor) * party.get(Party.PRIORITY).orElse(0L))
+        .orElse(0.0);
   }
 
   /** Slurm has no negative weights. */

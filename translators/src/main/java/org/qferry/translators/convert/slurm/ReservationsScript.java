@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,6 +20,7 @@ import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
+import org.qferry.model.text.English;
 import org.qferry.translators.convert.SlurmNames;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
@@ -240,7 +240,7 @@ final class ReservationsScript {
   }
 
   private static String name(DayOfWeek day) {
-    return day.name().charAt(0) + day.name().substring(1, 3).toLowerCase(Locale.ROOT);
+    return English.capitalised(day.name().substring(0, 3));
   }
 
   private void drop(Reservation reservation, String why, String remedy) {

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Optional;
 import org.qferry.model.Dialect;
 import org.qferry.model.site.Queue;
 import org.qferry.translators.convert.output.NewFile;
@@ -63,7 +62,7 @@ public final class SlurmWriter {
     if (!out.site().queues().isEmpty()) {
       return out.site().queues();
     }
-    boolean isLsf = out.site().dialect().equals(Optional.of(Dialect.LSF));
+    boolean isLsf = out.site().isWrittenFor(Dialect.LSF);
     out.missing(
         machines.all().isEmpty()
             ? "the files name no queues"

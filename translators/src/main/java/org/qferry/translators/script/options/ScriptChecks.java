@@ -43,7 +43,7 @@ public final class ScriptChecks {
   }
 
   public static Span start(SourceFile script) {
-    return script.span(script.contentStart(), script.contentStart());
+    return script.top();
   }
 
   public static Span place(Directive directive, SourceFile script) {

@@ -101,8 +101,7 @@ final class QueueChecks {
     crossed(Bounds.NODES, "number of nodes");
     crossed(Bounds.CPUS, "number of CPUs");
     crossed(Bounds.MEMORY, "memory");
-    Optional<Duration> most =
-        queue.get(Queue.MAXIMUM).flatMap(bounds -> bounds.get(Bounds.WALLTIME));
+    Optional<Duration> most = queue.maximum().get(Bounds.WALLTIME);
     queue.list(Queue.JOB_DEFAULTS).stream()
         .flatMap(request -> request.sourced(Limits.WALLTIME).stream())
         .filter(usual -> most.filter(limit -> usual.value().compareTo(limit) > 0).isPresent())
@@ -117,7 +116,7 @@ final class QueueChecks {
   }
 
   private <T extends Comparable<T>> void crossed(Key<Bounds, T> measure, String what) {
-    Optional<T> most = queue.get(Queue.MAXIMUM).flatMap(bounds -> bounds.get(measure));
+    Optional<T> most = queue.maximum().get(measure);
     least(measure)
         .filter(least -> most.filter(limit -> least.value().compareTo(limit) > 0).isPresent())
         .ifPresent(
@@ -220,7 +219,7 @@ final class QueueChecks {
   }
 
   private <T> Optional<Sourced<T>> least(Key<Bounds, T> measure) {
-    return queue.get(Queue.MINIMUM).flatMap(bounds -> bounds.sourced(measure));
+    return queue.minimum().sourced(measure);
   }
 
   private void cannotRun(Origin place, String why, String remedy) {

@@ -1,6 +1,5 @@
 package org.qferry.translators.site.doctor;
 
-import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -8,7 +7,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -19,7 +17,6 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Party;
 import org.qferry.model.site.policy.Policy;
-import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Share;
 import org.qferry.model.site.policy.Weights;
 import org.qferry.model.source.Key;
@@ -33,21 +30,6 @@ import org.qferry.translators.site.reading.SiteDraft;
 
 /** The checks of a whole site, beyond what its reader reports. */
 public final class SiteChecks {
-  private static final Map<Scope.Dimension, Key<Weights, Long>> STANDINGS =
-      Map.of(
-          Scope.Dimension.USER, Weights.USER,
-          Scope.Dimension.GROUP, Weights.GROUP,
-          Scope.Dimension.ACCOUNT, Weights.ACCOUNT,
-          Scope.Dimension.QOS, Weights.QOS,
-          Scope.Dimension.QUEUE, Weights.QUEUE);
-
-  private static final Map<Scope.Dimension, Key<Weights, Long>> SHARES =
-      Map.of(
-          Scope.Dimension.USER, Weights.USER_SHARE,
-          Scope.Dimension.GROUP, Weights.GROUP_SHARE,
-          Scope.Dimension.ACCOUNT, Weights.ACCOUNT_SHARE,
-          Scope.Dimension.QOS, Weights.QOS_SHARE,
-          Scope.Dimension.QUEUE, Weights.QUEUE_SHARE);
 
   private final Site site;
   private final List<Diagnostic> findings = new ArrayList<>();
@@ -60,7 +42,7 @@ public final class SiteChecks {
   public static List<Diagnostic> all(SiteReading reading) {
     List<Diagnostic> findings = new ArrayList<>(reading.diagnostics());
     findings.addAll(lasting(reading.site()));
-    if (reading.site().dialect().equals(Optional.of(Dialect.SLURM))) {
+    if (reading.site().isWrittenFor(Dialect.SLURM)) {
       findings.addAll(SlurmChecks.of(reading.site()));
     }
     return inOrder(findings);
@@ -72,7 +54,7 @@ public final class SiteChecks {
     checks.undeclaredCpus();
     checks.findings.addAll(RouteChecks.of(site));
     checks.findings.addAll(QueueChecks.of(site));
-    if (site.dialect().equals(Optional.of(Dialect.PBS)) && site.has(Policy.WEIGHTS)) {
+    if (site.isWrittenFor(Dialect.PBS) && site.has(Policy.WEIGHTS)) {
       checks.zeroWeights();
     }
     return checks.findings;
@@ -82,9 +64,7 @@ public final class SiteChecks {
     return findings.stream()
         .distinct()
         .sorted(
-            Comparator.comparing(
-                    (Diagnostic found) ->
-                        found.place() instanceof Span span ? span.path() : found.place().describe())
+            Comparator.comparing((Diagnostic found) -> found.place().source())
                 .thenComparingInt(
                     found -> found.place() instanceof Span span ? span.startByte() : 0))
         .toList();
@@ -168,7 +148,8 @@ public final class SiteChecks {
       party
           .sourced(Party.PRIORITY)
           .filter(it -> it.value() != 0)
-          .ifPresent(it -> check.accept(requireNonNull(STANDINGS.get(party.kind())), it.origin()));
+          .ifPresent(
+              it -> check.accept(Weights.standingOf(party.kind()).orElseThrow(), it.origin()));
     }
     List<Share> shares = site.list(Policy.SHARES);
     shares.forEach(share -> check.accept(factorOf(share), share.origin()));
@@ -195,7 +176,7 @@ public final class SiteChecks {
   }
 
   private static Key<Weights, Long> factorOf(Share share) {
-    return SHARES.getOrDefault(
-        share.scope().names().keySet().iterator().next(), Weights.USER_SHARE);
+    return Weights.shareOf(share.scope().names().keySet().iterator().next())
+        .orElse(Weights.USER_SHARE);
   }
 }

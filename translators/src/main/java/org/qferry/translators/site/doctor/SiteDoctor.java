@@ -12,7 +12,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.source.SourceFile;
-import org.qferry.model.source.Span;
 import org.qferry.translators.site.SiteReader;
 import org.qferry.translators.site.files.Disk;
 import org.qferry.translators.site.files.FileKind;
@@ -68,12 +67,7 @@ public final class SiteDoctor {
     return Stream.concat(
             loading.diagnostics().stream().filter(Diagnostic::isError),
             SiteChecks.all(SiteReader.of(sources)).stream()
-                .filter(
-                    found ->
-                        paths.contains(
-                            found.place() instanceof Span span
-                                ? span.path()
-                                : found.place().describe())))
+                .filter(found -> paths.contains(found.place().source())))
         .toList();
   }
 }

@@ -14,6 +14,7 @@ import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
+import org.qferry.model.text.Wildcard;
 import org.qferry.translators.site.ledger.Ledger;
 import org.qferry.translators.site.ledger.Verdict;
 import org.qferry.translators.site.reading.BadValue;
@@ -139,25 +140,14 @@ final class Groups {
 
   private List<String> hosts(String pattern, Origin place) throws SyntaxException {
     if (pattern.contains("*")) {
-      String[] ends = pattern.split("\\*", -1);
-      return draft.nodes().stream().map(Draft::name).filter(name -> fits(name, ends)).toList();
+      return draft.nodes().stream()
+          .map(Draft::name)
+          .filter(new Wildcard(pattern)::matches)
+          .toList();
     }
     return pattern.equals("none")
         ? List.of()
         : draft.knownNodes(
             pattern.contains("[") ? HostLists.expand(pattern) : List.of(pattern), place);
-  }
-
-  private static boolean fits(String name, String[] parts) {
-    int at = parts[0].length();
-    for (int i = 1; i < parts.length - 1 && at >= 0; i++) {
-      int found = name.indexOf(parts[i], at);
-      at = found < 0 ? -1 : found + parts[i].length();
-    }
-    String last = parts[parts.length - 1];
-    return name.startsWith(parts[0])
-        && at >= 0
-        && name.endsWith(last)
-        && name.length() - last.length() >= at;
   }
 }

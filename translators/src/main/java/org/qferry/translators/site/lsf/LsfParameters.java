@@ -149,7 +149,7 @@ final class LsfParameters {
   private static void defaultProject(Draft<Site> site, Written setting) {
     site.addDefault(
         Site.JOB_DEFAULTS,
-        JobRequest.empty(Dialect.LSF).with(Labels.ACCOUNT, setting.value(), setting.place()),
+        JobRequest.of(Dialect.LSF, Labels.ACCOUNT, setting.value(), setting.place()),
         setting.place());
   }
 

@@ -353,7 +353,7 @@ final class LsfQueues {
       Draft<Queue> queue, Key<JobRequest, T> key, T value, Written setting) {
     queue.addDefault(
         Queue.JOB_DEFAULTS,
-        JobRequest.empty(Dialect.LSF).with(key, value, setting.place()),
+        JobRequest.of(Dialect.LSF, key, value, setting.place()),
         setting.place());
   }
 }

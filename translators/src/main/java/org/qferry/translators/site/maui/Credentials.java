@@ -139,8 +139,8 @@ final class Credentials {
                 (queue, s) ->
                     queue.addDefault(
                         Queue.JOB_DEFAULTS,
-                        JobRequest.empty(Dialect.PBS)
-                            .with(Limits.WALLTIME, MauiValues.time(s.value()), s.place()),
+                        JobRequest.of(
+                            Dialect.PBS, Limits.WALLTIME, MauiValues.time(s.value()), s.place()),
                         s.place()));
   }
 

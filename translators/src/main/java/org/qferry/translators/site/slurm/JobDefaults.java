@@ -45,7 +45,7 @@ final class JobDefaults {
   }
 
   static <T> JobRequest request(Key<JobRequest, T> key, T value, Written setting) {
-    return JobRequest.empty(Dialect.SLURM).with(key, value, setting.place());
+    return JobRequest.of(Dialect.SLURM, key, value, setting.place());
   }
 
   static boolean isUnlimited(String text) {

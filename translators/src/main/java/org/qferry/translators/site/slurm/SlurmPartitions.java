@@ -142,8 +142,7 @@ final class SlurmPartitions {
   }
 
   private static void setDefault(Draft<Queue> queue, Sourced<Duration> time) {
-    JobRequest request =
-        JobRequest.empty(Dialect.SLURM).with(Limits.WALLTIME, time.value(), time.origin());
+    JobRequest request = JobRequest.of(Dialect.SLURM, Limits.WALLTIME, time.value(), time.origin());
     queue.addDefault(Queue.JOB_DEFAULTS, request, time.origin());
   }
 

@@ -98,7 +98,7 @@ public final class SlurmSite {
   private void readCompanion(SourceFile file) {
     String name = SiteFiles.baseName(file.path());
     if (!name.equals(CGROUP)) {
-      ledger.enter(name, "", name, "", file.span(file.contentStart(), file.contentStart()));
+      ledger.enter(name, "", name, "", file.top());
       return;
     }
     for (Line line : Line.of(file, Line.Comments.UNLESS_ESCAPED)) {

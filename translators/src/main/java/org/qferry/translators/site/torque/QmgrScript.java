@@ -41,7 +41,7 @@ final class QmgrScript {
   }
 
   void read(SourceFile file) {
-    boolean isShellScript = file.raw().startsWith("#!", file.contentStart());
+    boolean isShellScript = file.namesInterpreter();
     for (Line whole : Line.of(file, Line.Comments.WHOLE_LINES)) {
       Matcher wrapped = WRAPPED.matcher(whole.raw());
       if (wrapped.matches()) {

@@ -54,7 +54,7 @@ final class ServerXml {
             root.children().forEach(child -> set(server.itself(), "", child, server.ledger()));
       }
     } catch (XMLStreamException mistake) {
-      Span top = file.span(file.contentStart(), file.contentStart());
+      Span top = file.top();
       String where =
           mistake.getLocation() == null ? "" : " at line " + mistake.getLocation().getLineNumber();
       server.ledger().enter("", "", SiteFiles.baseName(file.path()), "", top);

@@ -126,7 +126,7 @@ public final class TorqueSite {
 
   private static void readHook(SourceFile file, SiteDraft draft) {
     String name = SiteFiles.baseName(file.path());
-    Span top = file.span(file.contentStart(), file.contentStart());
+    Span top = file.top();
     draft.ledger().enter("mom", "", name, "", top);
     switch (name) {
       case "prologue" -> draft.site().offer(Site.PROLOG, file.path(), top);
