@@ -5,6 +5,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.qferry.model.Bytes;
+import org.qferry.model.site.Site;
 
 /**
  * What the converted site calls things. Each name depends on nothing but the old one, so that
@@ -50,6 +51,15 @@ public final class SlurmNames {
 
   public static String reservation(String name) {
     return escaped(name);
+  }
+
+  public static String cluster(Site site) {
+    return account(site.get(Site.CLUSTER_NAME).orElse("cluster")).replace('.', '_');
+  }
+
+  /** As {@code hostname -s} gives it, which is what slurmctld compares. */
+  public static String controller(Site site) {
+    return node(site.get(Site.SERVER_NAME).orElse("localhost").split("\\.", -1)[0]);
   }
 
   /** Whether a name can stand in any of Slurm's files and commands as it is. */

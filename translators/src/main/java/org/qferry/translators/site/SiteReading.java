@@ -3,6 +3,7 @@ package org.qferry.translators.site;
 import java.util.List;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.site.Site;
+import org.qferry.model.source.Origin;
 import org.qferry.translators.site.files.SiteFiles;
 import org.qferry.translators.site.ledger.Ledger;
 
@@ -26,5 +27,11 @@ public record SiteReading(Site site, Ledger ledger, SiteFiles files, String root
   /** A file's name within the site, which does not depend on where the site is kept. */
   public String relative(String path) {
     return path.startsWith(root) ? path.substring(root.length()) : path;
+  }
+
+  /** The {@link #relative} name of the file that a place is in; a dot for the site as a whole. */
+  public String fileOf(Origin place) {
+    String name = relative(place.source());
+    return name.isEmpty() ? "." : name;
   }
 }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayDeque;
@@ -16,6 +17,8 @@ import java.util.stream.Stream;
 
 /** Writes a set of files whole or not at all. */
 public final class OutputDirectory {
+  private record Move(Path from, Path to) {}
+
   private OutputDirectory() {}
 
   /** The files that writing would replace. */
@@ -33,7 +36,7 @@ public final class OutputDirectory {
   public static void write(Path directory, List<NewFile> files) throws IOException {
     boolean exists = Files.exists(directory, LinkOption.NOFOLLOW_LINKS);
     if (exists && !Files.isDirectory(directory)) {
-      throw new java.nio.file.NotDirectoryException(directory.toString());
+      throw new NotDirectoryException(directory.toString());
     }
     Path parent =
         exists ? directory : requireNonNull(directory.toAbsolutePath().normalize().getParent());
@@ -59,7 +62,7 @@ public final class OutputDirectory {
 
   private static void swap(Path fresh, Path directory, Path old, List<NewFile> files)
       throws IOException {
-    Deque<Path[]> done = new ArrayDeque<>();
+    Deque<Move> done = new ArrayDeque<>();
     try {
       for (NewFile file : files) {
         Path target = directory.resolve(file.name());
@@ -67,19 +70,20 @@ public final class OutputDirectory {
           throw new FileSystemException(target.toString(), null, "Is a directory");
         }
         if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
-          done.push(new Path[] {Files.move(target, old.resolve(file.name())), target});
+          done.push(move(target, old.resolve(file.name())));
         }
-        done.push(
-            new Path[] {
-              Files.move(fresh.resolve(file.name()), target), fresh.resolve(file.name())
-            });
+        done.push(move(fresh.resolve(file.name()), target));
       }
     } catch (IOException fault) {
-      for (Path[] move : done) {
-        Files.move(move[0], move[1]);
+      for (Move move : done) {
+        Files.move(move.to(), move.from());
       }
       throw fault;
     }
+  }
+
+  private static Move move(Path from, Path to) throws IOException {
+    return new Move(from, Files.move(from, to));
   }
 
   private static void deleteAll(Path scratch) throws IOException {

@@ -10,21 +10,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.request.Hosts;
-import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Reservation;
-import org.qferry.model.source.Settings;
-import org.qferry.model.source.Span;
-import org.qferry.model.text.English;
-import org.qferry.translators.convert.output.HostOrder;
-import org.qferry.translators.convert.slurm.GresFile;
-import org.qferry.translators.script.slurm.SlurmValues;
+import org.qferry.translators.convert.slurm.nodes.Machines;
 import org.qferry.translators.site.reading.SiteDraft;
 
 /** Lays out routing queues, execution queues and kinds of node in three columns. */
@@ -76,7 +69,7 @@ public final class Diagram {
                 row,
                 kind,
                 queue.name() + (isDefault ? " (default)" : ""),
-                describe(queue)));
+                Captions.of(queue)));
       }
       column += queues.isEmpty() ? 0 : 1;
     }
@@ -118,43 +111,8 @@ public final class Diagram {
   }
 
   private int addNodes(Site site, List<Queue> running) {
-    List<Node> nodes =
-        HostOrder.sorted(
-            site.nodes().stream().filter(node -> node.cpus() > 0).toList(), Node::name);
-    Map<String, List<String>> queuesOf = new HashMap<>();
-    for (Queue queue : running) {
-      List<String> own = usualNodes(queue, nodes);
-      if (own.size() < nodes.size()) {
-        own.forEach(
-            node -> queuesOf.computeIfAbsent(node, unused -> new ArrayList<>()).add(queue.name()));
-      } else if (!nodes.isEmpty()) {
-        link(
-            requireNonNull(queueBoxes.get(queue.name())),
-            MARGIN + nodeColumn * COLUMN - 10,
-            MARGIN - 14,
-            "any",
-            "");
-      }
-    }
-    Map<String, List<String>> reservationsOf = new HashMap<>();
-    site.list(Policy.RESERVATIONS)
-        .forEach(
-            kept ->
-                kept.list(Reservation.NODES)
-                    .forEach(
-                        node ->
-                            reservationsOf
-                                .computeIfAbsent(node, unused -> new ArrayList<>())
-                                .add(kept.name())));
-    Map<NodeKind, List<String>> kinds = new LinkedHashMap<>();
-    for (Node node : nodes) {
-      NodeKind kind =
-          new NodeKind(
-              describe(node),
-              queuesOf.getOrDefault(node.name(), List.of()),
-              reservationsOf.getOrDefault(node.name(), List.of()));
-      kinds.computeIfAbsent(kind, unused -> new ArrayList<>()).add(node.name());
-    }
+    List<Node> nodes = new Machines(site).all();
+    Map<NodeKind, List<String>> kinds = kinds(site, nodes, linkUnconfined(running, nodes));
     int row = 0;
     for (NodeKind kind : shown(List.copyOf(kinds.keySet()))) {
       List<String> names = requireNonNull(kinds.get(kind));
@@ -181,6 +139,50 @@ public final class Diagram {
                       ""));
     }
     return row;
+  }
+
+  /** Points the queues that use every node at the frame, and returns the others by their nodes. */
+  private Map<String, List<String>> linkUnconfined(List<Queue> running, List<Node> nodes) {
+    Map<String, List<String>> queuesOf = new HashMap<>();
+    for (Queue queue : running) {
+      List<String> own = usualNodes(queue, nodes);
+      if (own.size() < nodes.size()) {
+        own.forEach(
+            node -> queuesOf.computeIfAbsent(node, unused -> new ArrayList<>()).add(queue.name()));
+      } else if (!nodes.isEmpty()) {
+        link(
+            requireNonNull(queueBoxes.get(queue.name())),
+            MARGIN + nodeColumn * COLUMN - 10,
+            MARGIN - 14,
+            "any",
+            "");
+      }
+    }
+    return queuesOf;
+  }
+
+  private static Map<NodeKind, List<String>> kinds(
+      Site site, List<Node> nodes, Map<String, List<String>> queuesOf) {
+    Map<String, List<String>> reservationsOf = new HashMap<>();
+    site.list(Policy.RESERVATIONS)
+        .forEach(
+            kept ->
+                kept.list(Reservation.NODES)
+                    .forEach(
+                        node ->
+                            reservationsOf
+                                .computeIfAbsent(node, unused -> new ArrayList<>())
+                                .add(kept.name())));
+    Map<NodeKind, List<String>> kinds = new LinkedHashMap<>();
+    for (Node node : nodes) {
+      NodeKind kind =
+          new NodeKind(
+              Captions.of(node),
+              queuesOf.getOrDefault(node.name(), List.of()),
+              reservationsOf.getOrDefault(node.name(), List.of()));
+      kinds.computeIfAbsent(kind, unused -> new ArrayList<>()).add(node.name());
+    }
+    return kinds;
   }
 
   /** Where its jobs run, unless they name another arch. */
@@ -242,45 +244,6 @@ public final class Diagram {
   private <T> List<T> shown(List<T> all) {
     leftOut += Math.max(0, all.size() - MOST_ROWS);
     return all.subList(0, Math.min(all.size(), MOST_ROWS));
-  }
-
-  private static String describe(Queue queue) {
-    List<String> facts = new ArrayList<>();
-    Settings<Bounds> least = queue.minimum();
-    Settings<Bounds> most = queue.maximum();
-    queue.origin(Queue.CLOSED).ifPresent(from -> facts.add("closed"));
-    least.get(Bounds.WALLTIME).ifPresent(time -> facts.add("from " + SlurmValues.printTime(time)));
-    most.get(Bounds.WALLTIME).ifPresent(time -> facts.add("up to " + SlurmValues.printTime(time)));
-    least.get(Bounds.NODES).ifPresent(count -> facts.add("from " + English.counted(count, "node")));
-    most.get(Bounds.NODES).ifPresent(count -> facts.add("up to " + English.counted(count, "node")));
-    most.get(Bounds.CPUS).ifPresent(count -> facts.add("up to " + English.counted(count, "CPU")));
-    Stream.of(Queue.USERS, Queue.GROUPS)
-        .forEach(
-            key -> queue.get(key).ifPresent(names -> facts.add("only " + SiteDraft.someOf(names))));
-    queue
-        .list(Queue.JOB_DEFAULTS)
-        .forEach(request -> request.get(Hosts.ARCH).ifPresent(arch -> facts.add("arch " + arch)));
-    return !facts.isEmpty()
-        ? String.join(", ", facts)
-        : queue.routes() ? "routes jobs on" : "any size and length";
-  }
-
-  private static String describe(Node node) {
-    List<String> facts = new ArrayList<>();
-    facts.add(
-        node.origin(Node.CPUS).orElse(null) instanceof Span
-            ? English.counted(node.cpus(), "CPU")
-            : "CPUs unknown");
-    facts.add(
-        node.sourced(Node.MEMORY)
-            .filter(size -> size.origin() instanceof Span)
-            .map(size -> Math.round(size.value().megabytes() / 1024.0) + " GB")
-            .orElse("memory unknown"));
-    Optional.of(GresFile.gpus(node).size())
-        .filter(count -> count > 0)
-        .ifPresent(count -> facts.add(English.counted(count, "GPU")));
-    node.get(Node.ARCH).ifPresent(facts::add);
-    return String.join(", ", facts);
   }
 
   private static String cut(String text, int longest) {

@@ -1,8 +1,5 @@
 package org.qferry.translators.convert.report;
 
-import static java.util.stream.Collectors.joining;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
@@ -12,16 +9,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.BiFunction;
-import java.util.function.Function;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.diagnostic.Severity;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
-import org.qferry.model.source.Origin;
 import org.qferry.model.source.Span;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
@@ -30,12 +22,9 @@ import org.qferry.translators.site.ledger.Ledger;
 import org.qferry.translators.site.ledger.SiteCode;
 import org.qferry.translators.site.ledger.Verdict;
 
-/** report.html and report.json. Neither holds a date, nor a path outside the site. */
+/** What report.html shows. It holds no date, and no path outside the site. */
 public final class Report {
-  private static final int FORMAT = 1;
   private static final int LONGEST_EXCERPT = 160;
-  private static final Pattern SECRET =
-      Pattern.compile("(?i)(pass(word)?|cskey|\\bkey)(\\s*=\\s*)\\S+");
 
   /** A finding, with the line that it is about. */
   public record Finding(
@@ -62,26 +51,8 @@ public final class Report {
     return NewFile.text("report.html", "what became of each setting", page.toString());
   }
 
-  /** One element of a list to a line, so that grep and diff work on it too. */
   public NewFile json() {
-    ObjectMapper mapper = new ObjectMapper();
-    Function<Object, String> print = value -> mapper.valueToTree(value).toString();
-    BiFunction<String, Stream<?>, String> list =
-        (name, items) ->
-            items.map(print).collect(joining(",\n    ", "  \"" + name + "\": [\n    ", "\n  ]"));
-    Map<String, Long> summary = new LinkedHashMap<>();
-    tally().forEach((fate, count) -> summary.put(fate.id(), count));
-    String text =
-        String.join(
-            ",\n",
-            "  \"format\": " + FORMAT,
-            "  \"system\": " + print.apply(system()),
-            "  \"summary\": " + print.apply(summary),
-            list.apply("files", files().stream().map(NewFile::name)),
-            list.apply("steps", steps().stream()),
-            list.apply("findings", findings.stream().map(this::json)),
-            list.apply("settings", ledger.settings().stream().map(this::json)));
-    return NewFile.text("report.json", "the same, for programs", "{\n" + text + "\n}\n");
+    return new ReportJson(out, findings, system()).file();
   }
 
   public String title() {
@@ -103,20 +74,22 @@ public final class Report {
     return ledger.tally();
   }
 
-  /** Mistakes and gaps first, then what was dropped, then what was approximated. */
   public List<Finding> decisions() {
     return findings.stream()
         .filter(found -> found.severity() != Severity.NOTE)
-        .sorted(
-            Comparator.comparingInt(
-                found ->
-                    found.isError()
-                        ? 0
-                        : found.is(SiteCode.SETTING_APPROXIMATED)
-                            ? 3
-                            : found.is(SiteCode.SETTING_DROPPED) ? 2 : 1))
+        .sorted(Comparator.comparingInt(Report::urgency))
         .map(this::finding)
         .toList();
+  }
+
+  /** Mistakes and gaps first, then what was dropped, then what was approximated. */
+  private static int urgency(Diagnostic found) {
+    if (found.isError()) {
+      return 0;
+    } else if (found.is(SiteCode.SETTING_DROPPED)) {
+      return 2;
+    }
+    return found.is(SiteCode.SETTING_APPROXIMATED) ? 3 : 1;
   }
 
   public List<Finding> notes() {
@@ -152,7 +125,9 @@ public final class Report {
           manyNodes && setting.section().matches("node|mom|Host|lshosts|slurmd -C|rocks|NODECFG");
       grouped
           .computeIfAbsent(
-              folds && setting.section().equals("mom") ? "the moms' files" : file(setting.place()),
+              folds && setting.section().equals("mom")
+                  ? "the moms' files"
+                  : out.reading().fileOf(setting.place()),
               unused -> new LinkedHashMap<>())
           .computeIfAbsent(
               new Alike(setting.name(), ledger.verdict(setting), folds ? 0 : ++unique),
@@ -182,13 +157,14 @@ public final class Report {
     return new Row(
         Integer.toString(first.place().line()),
         subject,
-        shortened(hidden(first.name() + value)),
+        shortened(Secrets.hiddenIn(first.name() + value)),
         verdict);
   }
 
   private Finding finding(Diagnostic found) {
     String place =
-        file(found.place()) + (found.place() instanceof Span span ? ":" + span.line() : "");
+        out.reading().fileOf(found.place())
+            + (found.place() instanceof Span span ? ":" + span.line() : "");
     String excerpt =
         found.place() instanceof Span span
             ? span.lineText()
@@ -202,49 +178,8 @@ public final class Report {
         found.code(),
         place,
         DiagnosticText.visible(found.message()),
-        shortened(hidden(excerpt.strip())),
+        shortened(Secrets.hiddenIn(excerpt.strip())),
         found.remedy().orElse(""));
-  }
-
-  private Map<String, Object> json(Diagnostic found) {
-    Map<String, Object> json = new LinkedHashMap<>();
-    json.put("severity", found.severity().toString());
-    json.put("code", found.code());
-    json.put("file", file(found.place()));
-    if (found.place() instanceof Span span) {
-      json.put("line", span.line());
-    }
-    json.put("message", found.message());
-    found.remedy().ifPresent(remedy -> json.put("remedy", remedy));
-    return json;
-  }
-
-  private Map<String, Object> json(Written setting) {
-    Verdict verdict = ledger.verdict(setting);
-    Map<String, Object> json = new LinkedHashMap<>();
-    json.put("file", file(setting.place()));
-    json.put("line", setting.place().line());
-    json.put("column", setting.place().column());
-    json.put("section", setting.section());
-    json.put("subject", setting.subject());
-    json.put("name", hidden(setting.name()));
-    json.put(
-        "value",
-        setting.name().matches("(?i).*pass(word)?") ? "(hidden)" : hidden(setting.value()));
-    json.put("fate", verdict.fate().id());
-    json.put("detail", verdict.text());
-    verdict.remedy().ifPresent(remedy -> json.put("remedy", remedy));
-    return json;
-  }
-
-  private String file(Origin place) {
-    String name = out.reading().relative(place.source());
-    return name.isEmpty() ? "." : name;
-  }
-
-  /** The report is made to be passed round. */
-  private static String hidden(String text) {
-    return text.indexOf('=') < 0 ? text : SECRET.matcher(text).replaceAll("$1$3(hidden)");
   }
 
   private static String shortened(String text) {

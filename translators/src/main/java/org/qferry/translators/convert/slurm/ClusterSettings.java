@@ -20,7 +20,11 @@ import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.model.source.Span;
 import org.qferry.translators.convert.SlurmNames;
+import org.qferry.translators.convert.output.Conf;
 import org.qferry.translators.convert.output.Output;
+import org.qferry.translators.convert.slurm.nodes.GresFile;
+import org.qferry.translators.convert.slurm.nodes.Machines;
+import org.qferry.translators.convert.slurm.queues.QueueTerms;
 import org.qferry.translators.site.ledger.SiteCode;
 
 /** The lines of slurm.conf that hold for the whole cluster. */
@@ -43,19 +47,10 @@ final class ClusterSettings {
     this.queues = queues;
   }
 
-  static String clusterName(Site site) {
-    return SlurmNames.account(site.get(Site.CLUSTER_NAME).orElse("cluster")).replace('.', '_');
-  }
-
-  /** As {@code hostname -s} gives it, which is what slurmctld compares. */
-  static String controller(Site site) {
-    return SlurmNames.node(site.get(Site.SERVER_NAME).orElse("localhost").split("\\.", -1)[0]);
-  }
-
   void identity() {
     conf.heading("The cluster");
-    conf.set("ClusterName", clusterName(site), origins(Site.CLUSTER_NAME));
-    conf.set("SlurmctldHost", controller(site), origins(Site.SERVER_NAME));
+    conf.set("ClusterName", SlurmNames.cluster(site), origins(Site.CLUSTER_NAME));
+    conf.set("SlurmctldHost", SlurmNames.controller(site), origins(Site.SERVER_NAME));
     if (!site.has(Site.SERVER_NAME)) {
       out.missing(
           "the files do not name the head node, so SlurmctldHost is localhost",
@@ -138,6 +133,10 @@ final class ClusterSettings {
           "a job passes a waiting one only if it does not delay it");
     }
     schedulerParameters(backfills);
+    countedResources();
+  }
+
+  private void countedResources() {
     Set<String> types = new TreeSet<>();
     for (Node node : machines.all()) {
       types.addAll(GresFile.others(node).keySet());
@@ -161,8 +160,8 @@ final class ClusterSettings {
       // Backfill must see as far as the longest job runs, or large jobs can starve.
       long window =
           queues.stream()
-              .flatMap(queue -> Partitions.maximum(site, queue).get(Bounds.WALLTIME).stream())
-              .mapToLong(Partitions::minutes)
+              .flatMap(queue -> QueueTerms.maximum(site, queue).get(Bounds.WALLTIME).stream())
+              .mapToLong(QueueTerms::minutes)
               .reduce(Duration.ofDays(1).toMinutes(), Math::max);
       window = Math.min(window, Duration.ofDays(30).toMinutes());
       parameters.addAll(
@@ -212,7 +211,7 @@ final class ClusterSettings {
             time ->
                 conf.set(
                     "OverTimeLimit",
-                    Math.min(65_533, Partitions.minutes(time.value())),
+                    Math.min(65_533, QueueTerms.minutes(time.value())),
                     time.origin()));
     requeueCodes();
   }

@@ -11,6 +11,7 @@ import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.source.Sourced;
 import org.qferry.translators.convert.SlurmNames;
+import org.qferry.translators.convert.output.Conf;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
 import org.qferry.translators.site.ledger.Verdict;

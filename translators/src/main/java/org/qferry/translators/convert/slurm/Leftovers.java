@@ -18,6 +18,7 @@ import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
 import org.qferry.translators.convert.output.Output;
+import org.qferry.translators.convert.slurm.queues.QueueTerms;
 import org.qferry.translators.site.ledger.Ledger;
 import org.qferry.translators.site.ledger.Verdict;
 
@@ -100,14 +101,14 @@ final class Leftovers {
     Set<Origin> inForce = new HashSet<>();
     for (Queue queue : site.withAQueue().queues()) {
       ruleIfUnused(ledger, queue.settings(), OF_A_QUEUE);
-      JobRequest defaults = Partitions.defaults(site, queue);
+      JobRequest defaults = QueueTerms.defaults(site, queue);
       defaults
           .settings()
           .entries()
           .values()
           .forEach(value -> ledger.ruleIfUnused(value.origin(), OTHER_DEFAULT));
       for (Settings<?> settings :
-          List.of(defaults.settings(), Partitions.maximum(site, queue), queue.minimum())) {
+          List.of(defaults.settings(), QueueTerms.maximum(site, queue), queue.minimum())) {
         settings
             .entries()
             .forEach(
@@ -117,7 +118,7 @@ final class Leftovers {
                       .ifPresent(verdict -> ledger.rule(value.origin(), verdict));
                 });
       }
-      Partitions.maximum(site, queue)
+      QueueTerms.maximum(site, queue)
           .sourced(Bounds.NODES)
           .filter(most -> most.value() == 0)
           .ifPresent(most -> out.carried(most.origin(), "no limit"));

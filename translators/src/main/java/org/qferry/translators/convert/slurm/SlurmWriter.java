@@ -1,23 +1,26 @@
 package org.qferry.translators.convert.slurm;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
 import org.qferry.model.Dialect;
 import org.qferry.model.site.Queue;
+import org.qferry.translators.convert.output.Conf;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
+import org.qferry.translators.convert.slurm.nodes.GresFile;
+import org.qferry.translators.convert.slurm.nodes.Machines;
+import org.qferry.translators.convert.slurm.nodes.NodeLines;
+import org.qferry.translators.convert.slurm.policy.AccountsScript;
+import org.qferry.translators.convert.slurm.policy.Priorities;
+import org.qferry.translators.convert.slurm.policy.ReservationsScript;
+import org.qferry.translators.convert.slurm.queues.JobSubmit;
+import org.qferry.translators.convert.slurm.queues.Partitions;
 
 /** Writes the files of a Slurm cluster that does what a Torque or Openlava site did. */
 public final class SlurmWriter {
   private SlurmWriter() {}
 
   public static void write(Output out) {
-    Machines machines = new Machines(out);
+    Machines machines = new Machines(out.site());
     List<Queue> queues = queues(out, machines);
     Priorities priorities = new Priorities(out);
     AccountsScript accounts = new AccountsScript(out, queues, priorities);
@@ -46,7 +49,7 @@ public final class SlurmWriter {
     conf.comment(
         "sacctmgr.sh, and restart slurmctld. Until then, a partition's QOS= does nothing.");
     conf.line("#Include accounting.conf");
-    machines.write(conf);
+    new NodeLines(out, machines).write(conf);
     partitions.write(conf, accounts, reservations);
 
     out.add(NewFile.text("slurm.conf", "nodes, partitions and policy", conf.text()));
@@ -69,14 +72,5 @@ public final class SlurmWriter {
             : "the files name no queues, so all nodes are in one partition",
         isLsf ? "Add lsb.queues." : "Add the output of qmgr -c 'print server'.");
     return out.site().withAQueue().queues();
-  }
-
-  /** A file of fixed text that is kept beside this class. */
-  static String template(String name) {
-    try (InputStream text = requireNonNull(SlurmWriter.class.getResourceAsStream(name))) {
-      return new String(text.readAllBytes(), UTF_8);
-    } catch (IOException fault) {
-      throw new UncheckedIOException(fault);
-    }
   }
 }

@@ -15,7 +15,7 @@ import org.qferry.model.site.Written;
 import org.qferry.model.source.SourceFile;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
-import org.qferry.translators.convert.slurm.GresFile;
+import org.qferry.translators.convert.slurm.nodes.GresFile;
 import org.qferry.translators.site.files.FileKind;
 import org.qferry.translators.site.files.SiteFiles;
 import org.qferry.translators.site.ledger.Verdict;

@@ -1,4 +1,4 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.slurm.policy;
 
 import static java.util.stream.Collectors.joining;
 
@@ -22,15 +22,18 @@ import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.model.text.English;
 import org.qferry.translators.convert.SlurmNames;
+import org.qferry.translators.convert.output.Conf;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
+import org.qferry.translators.convert.output.Templates;
+import org.qferry.translators.convert.slurm.nodes.Machines;
 import org.qferry.translators.script.slurm.SlurmValues;
 import org.qferry.translators.site.ledger.Verdict;
 
 /**
  * Writes scontrol.sh. Nodes that are always kept for some queues just leave the other partitions.
  */
-final class ReservationsScript {
+public final class ReservationsScript {
   private static final List<DayOfWeek> WEEKDAYS =
       List.copyOf(EnumSet.range(DayOfWeek.MONDAY, DayOfWeek.FRIDAY));
   private static final List<DayOfWeek> WEEKEND = List.of(DayOfWeek.SATURDAY, DayOfWeek.SUNDAY);
@@ -47,7 +50,7 @@ final class ReservationsScript {
   private final Map<String, List<Kept>> kept = new HashMap<>();
   private final List<String> lines = new ArrayList<>();
 
-  ReservationsScript(Output out, Machines machines) {
+  public ReservationsScript(Output out, Machines machines) {
     this.out = out;
     this.machines = machines;
     for (Reservation reservation : out.site().list(Policy.RESERVATIONS)) {
@@ -79,7 +82,7 @@ final class ReservationsScript {
     }
   }
 
-  List<Node> withoutThoseKeptFrom(Queue queue, List<Node> nodes, Conf.Row row) {
+  public List<Node> withoutThoseKeptFrom(Queue queue, List<Node> nodes, Conf.Row row) {
     if (kept.isEmpty()) {
       return nodes;
     }
@@ -93,13 +96,13 @@ final class ReservationsScript {
     return left;
   }
 
-  void write() {
+  public void write() {
     if (!lines.isEmpty()) {
       out.add(
           NewFile.program(
               "scontrol.sh",
               "standing reservations",
-              SlurmWriter.template("scontrol.sh") + String.join("\n", lines) + "\n"));
+              Templates.text("scontrol.sh") + String.join("\n", lines) + "\n"));
       out.step("Run scontrol.sh as root. Until then, no node is reserved.");
     }
   }

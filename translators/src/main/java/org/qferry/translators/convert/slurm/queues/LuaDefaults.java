@@ -1,4 +1,4 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.slurm.queues;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +26,7 @@ import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.translators.convert.SlurmNames;
 import org.qferry.translators.convert.output.Output;
+import org.qferry.translators.convert.slurm.nodes.Machines;
 
 /** Those of a queue's defaults that a partition cannot hold. */
 final class LuaDefaults {
@@ -43,7 +44,7 @@ final class LuaDefaults {
     this.out = out;
     this.machines = machines;
     this.queue = queue;
-    this.defaults = Partitions.defaults(out.site(), queue);
+    this.defaults = QueueTerms.defaults(out.site(), queue);
     this.table = new LuaTable(out);
   }
 
@@ -51,14 +52,7 @@ final class LuaDefaults {
     text(Hosts.ARCH, "arch", SlurmNames::feature);
     text(Labels.ACCOUNT, "account", SlurmNames::account);
     text(Labels.QOS, "qos", SlurmNames::account);
-    for (Party party : out.site().list(Policy.PARTIES)) {
-      if (party.kind() == Scope.Dimension.QUEUE
-          && (party.name().equals(queue.name()) || party.name().equals(Scope.EACH))) {
-        party
-            .sourced(Party.DEFAULT_QOS)
-            .ifPresent(qos -> table.put("qos", SlurmNames.account(qos.value()), qos.origin()));
-      }
-    }
+    defaultQos();
     defaults
         .sourced(Timing.RERUNNABLE)
         .ifPresent(again -> table.put("requeue", again.value(), again.origin()));
@@ -80,16 +74,7 @@ final class LuaDefaults {
             gpus -> gpus.value().forEach(each -> resource("gpu:" + each.count(), gpus.origin())));
     defaults.sourced(Resources.COUNTED).ifPresent(this::counted);
     if (queue.routes()) {
-      defaults
-          .sourced(Limits.WALLTIME)
-          .ifPresent(time -> table.put("minutes", Partitions.minutes(time.value()), time.origin()));
-      DefaultMemory.of(out, machines, queue)
-          .ifPresent(
-              usual ->
-                  table.put(
-                      usual.perCpu() ? "memory_per_cpu" : "memory_per_node",
-                      usual.megabytes(),
-                      usual.origin()));
+      timeAndMemory();
     }
     if (!features.isEmpty()) {
       table.put("features", String.join("&", features), featureOrigins.toArray(Origin[]::new));
@@ -98,6 +83,33 @@ final class LuaDefaults {
       table.put("gres", String.join(",", gres), gresOrigins.toArray(Origin[]::new));
     }
     return table;
+  }
+
+  private void defaultQos() {
+    for (Party party : out.site().list(Policy.PARTIES)) {
+      if (party.kind() == Scope.Dimension.QUEUE
+          && (party.name().equals(queue.name()) || party.name().equals(Scope.EACH))) {
+        party
+            .sourced(Party.DEFAULT_QOS)
+            .ifPresent(qos -> table.put("qos", SlurmNames.account(qos.value()), qos.origin()));
+      }
+    }
+  }
+
+  /**
+   * A partition holds these itself, but a routed job has left its first before they are applied.
+   */
+  private void timeAndMemory() {
+    defaults
+        .sourced(Limits.WALLTIME)
+        .ifPresent(time -> table.put("minutes", QueueTerms.minutes(time.value()), time.origin()));
+    DefaultMemory.of(out, machines, queue)
+        .ifPresent(
+            usual ->
+                table.put(
+                    usual.perCpu() ? "memory_per_cpu" : "memory_per_node",
+                    usual.megabytes(),
+                    usual.origin()));
   }
 
   private void text(Key<JobRequest, String> key, String field, UnaryOperator<String> name) {

@@ -1,120 +1,68 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.slurm.nodes;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.Dialect;
-import org.qferry.model.quantity.Memory;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.translators.convert.SlurmNames;
-import org.qferry.translators.convert.output.HostOrder;
+import org.qferry.translators.convert.output.Conf;
 import org.qferry.translators.convert.output.Output;
 import org.qferry.translators.site.ledger.SiteCode;
 import org.qferry.translators.site.ledger.Verdict;
 import org.qferry.translators.site.reading.SiteDraft;
 
-/** The nodes that take jobs, and their NodeName lines. Nodes that are alike share a line. */
-final class Machines {
-  static final String MEMORY_UNKNOWN = "memory is not tracked, because not every node's is known";
+/** The NodeName lines. Nodes that are alike share one. */
+public final class NodeLines {
 
   private record Attribute(String key, String value, List<Origin> origins) {}
 
   private record Size(int gpus, long gigabytes, int cpus) {}
 
   private final Output out;
+  private final Machines machines;
   private final List<Node> nodes;
-  private final Map<String, Integer> positions = new HashMap<>();
   private final Map<String, List<String>> hostGroups = new HashMap<>();
   private final Map<Size, Integer> sizeRanks =
       new TreeMap<>(
           Comparator.comparingInt(Size::gpus)
               .thenComparingLong(Size::gigabytes)
               .thenComparingInt(Size::cpus));
-  private final boolean tracksMemory;
   private final int lightest;
 
-  Machines(Output out) {
+  public NodeLines(Output out, Machines machines) {
     this.out = out;
-    Site site = out.site();
-    nodes =
-        HostOrder.sorted(
-            site.nodes().stream().filter(node -> node.cpus() > 0).toList(), Node::name);
-    nodes.forEach(node -> positions.put(node.name(), positions.size()));
-    site.get(Site.HOST_GROUPS)
-        .orElse(Map.of())
-        .forEach(
-            (group, hosts) ->
-                hosts.forEach(
-                    host ->
-                        hostGroups.computeIfAbsent(host, unused -> new ArrayList<>()).add(group)));
+    this.machines = machines;
+    this.nodes = machines.all();
+    out.site().get(Site.HOST_GROUPS).orElse(Map.of()).forEach(this::addGroup);
     nodes.forEach(node -> sizeRanks.put(size(node), 0));
     int rank = 0;
     for (Map.Entry<Size, Integer> size : sizeRanks.entrySet()) {
       size.setValue(++rank);
     }
     lightest = nodes.stream().mapToInt(node -> node.get(Node.WEIGHT).orElse(0)).min().orElse(0);
-    // A node that is out of service reports nothing, and need not cost the others their tracking.
-    tracksMemory =
-        nodes.stream().anyMatch(node -> node.has(Node.MEMORY))
-            && nodes.stream()
-                .allMatch(node -> node.has(Node.MEMORY) || node.state() != Node.State.UP);
   }
 
-  List<Node> all() {
-    return nodes;
+  private void addGroup(String group, List<String> hosts) {
+    hosts.forEach(host -> hostGroups.computeIfAbsent(host, unused -> new ArrayList<>()).add(group));
   }
 
-  boolean tracksMemory() {
-    return tracksMemory;
-  }
-
-  /** Those of the hosts that take jobs, in the order of {@link #all}. */
-  List<Node> among(Collection<String> hosts) {
-    return hosts.stream()
-        .filter(positions::containsKey)
-        .map(positions::get)
-        .distinct()
-        .sorted()
-        .map(nodes::get)
-        .toList();
-  }
-
-  static String hostList(List<Node> nodes) {
-    return HostLists.compress(nodes.stream().map(node -> SlurmNames.node(node.name())).toList());
-  }
-
-  /** The most for each CPU that lets every one of the nodes fill all its CPUs. */
-  static OptionalLong megabytesPerCpu(List<Node> nodes) {
-    return nodes.stream()
-        .flatMap(
-            node ->
-                node
-                    .get(Node.MEMORY)
-                    .map(memory -> Math.max(1, megabytes(memory) / node.cpus()))
-                    .stream())
-        .mapToLong(Long::longValue)
-        .min();
-  }
-
-  void write(Conf conf) {
+  public void write(Conf conf) {
     conf.heading("Nodes");
     reportGaps(conf);
     Map<List<String>, List<Node>> alike = new LinkedHashMap<>();
@@ -136,7 +84,8 @@ final class Machines {
     alike.forEach(
         (pairs, group) -> {
           conf.comment(out.trace(requireNonNull(sources.get(pairs))));
-          conf.line(("NodeName=" + hostList(group) + " " + String.join(" ", pairs)).strip());
+          conf.line(
+              ("NodeName=" + Machines.hostList(group) + " " + String.join(" ", pairs)).strip());
         });
     for (Node node : out.site().nodes()) {
       Verdict unused =
@@ -178,14 +127,16 @@ final class Machines {
           "Add the output of " + command + ", or of slurmd -C on each node.");
     } else if (!unknown.isEmpty()) {
       String effect =
-          tracksMemory ? "State=DRAIN is set until RealMemory is" : "memory is not tracked";
+          machines.tracksMemory()
+              ? "State=DRAIN is set until RealMemory is"
+              : "memory is not tracked";
       conf.comment(
           "The memory of " + SiteDraft.someOf(unknown) + " is not known, so " + effect + ".");
       out.ledger()
           .report(
               SiteCode.MEMORY_NOT_DECLARED
                   .warning(
-                      among(unknown).get(0).origin(),
+                      machines.among(unknown).get(0).origin(),
                       "the memory of " + SiteDraft.someOf(unknown) + " is not known, so " + effect)
                   .withRemedy(
                       "Add the output of "
@@ -212,7 +163,10 @@ final class Machines {
         .ifPresent(
             size ->
                 all.add(
-                    attribute("RealMemory", Math.max(1, megabytes(size.value())), size.origin())));
+                    attribute(
+                        "RealMemory",
+                        Math.max(1, Machines.megabytes(size.value())),
+                        size.origin())));
     node.sourced(Node.TEMPORARY_DISK)
         .ifPresent(
             size ->
@@ -285,7 +239,7 @@ final class Machines {
 
   private List<Attribute> state(Node node) {
     List<Origin> origins = origins(node, List.of(Node.STATE, Node.NOTE));
-    boolean lacksMemory = tracksMemory && !node.has(Node.MEMORY);
+    boolean lacksMemory = machines.tracksMemory() && !node.has(Node.MEMORY);
     if (node.state() != Node.State.DRAINED && !lacksMemory) {
       origins.forEach(
           from ->
@@ -320,12 +274,9 @@ final class Machines {
   private static Size size(Node node) {
     return new Size(
         GresFile.gpus(node).size(),
-        node.get(Node.MEMORY).map(memory -> Math.round(megabytes(memory) / 4096.0) * 4).orElse(0L),
+        node.get(Node.MEMORY)
+            .map(memory -> Math.round(Machines.megabytes(memory) / 4096.0) * 4)
+            .orElse(0L),
         node.cpus());
-  }
-
-  /** Rounded down: a node must have all that is declared. */
-  private static long megabytes(Memory memory) {
-    return memory.bytes() >> 20;
   }
 }

@@ -1,41 +1,32 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.slurm.policy;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.qferry.grammars.site.PlainCommands;
-import org.qferry.model.Dialect;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Party;
 import org.qferry.model.site.policy.Policy;
-import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Share;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.translators.convert.SlurmNames;
-import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
 import org.qferry.translators.site.ledger.Verdict;
 
-/** Writes sacctmgr.sh, and the accounting.conf that puts its limits into force. */
-final class AccountsScript {
+/**
+ * What Slurm's database is to hold, gathered from the site's quotas, shares, parties and managers.
+ */
+final class Associations {
   /** Shares are whole numbers, so a target is written in tenths of a percent. */
-  private static final int SHARES_IN_ALL = 1000;
+  static final int SHARES_IN_ALL = 1000;
 
   private final Output out;
   private final Site site;
@@ -45,10 +36,9 @@ final class AccountsScript {
   private final Map<String, Set<String>> members = new TreeMap<>();
   private final Map<Holder.Kind, Map<String, Long>> targets = new EnumMap<>(Holder.Kind.class);
   private final Map<String, Sourced<String>> defaultAccounts = new TreeMap<>();
-  private final List<String> lines = new ArrayList<>();
-  private final boolean enforces;
+  private final boolean needEnforcing;
 
-  AccountsScript(Output out, List<Queue> queues, Priorities priorities) {
+  Associations(Output out, List<Queue> queues, Priorities priorities) {
     this.out = out;
     this.site = out.site();
     this.priorities = priorities;
@@ -56,13 +46,38 @@ final class AccountsScript {
     limits.addQuotas();
     site.list(Policy.SHARES).forEach(this::share);
     site.list(Policy.PARTIES).forEach(this::party);
-    enforces = !limits.all().isEmpty() || !members.isEmpty();
+    // Before the administrators, whose levels hold with or without enforcement.
+    needEnforcing = !limits.all().isEmpty() || !members.isEmpty();
     administrators(Site.OPERATORS, "Operator");
     administrators(Site.MANAGERS, "Administrator");
   }
 
-  Optional<String> qosOf(Queue queue) {
-    return limits.qosOf(queue.name());
+  AccountLimits limits() {
+    return limits;
+  }
+
+  /** Every QOS that a party names. */
+  Set<String> qualities() {
+    return qualities;
+  }
+
+  /** The users of each account that has a list of them. */
+  Map<String, Set<String>> members() {
+    return members;
+  }
+
+  /** The shares that stand for targets, by the holder's name. */
+  Map<Holder.Kind, Map<String, Long>> targets() {
+    return targets;
+  }
+
+  /** By user. */
+  Map<String, Sourced<String>> defaultAccounts() {
+    return defaultAccounts;
+  }
+
+  boolean needEnforcing() {
+    return needEnforcing;
   }
 
   private void share(Share share) {
@@ -130,6 +145,11 @@ final class AccountsScript {
                           value.origin(), Verdict.notApplicable("it means nothing for a QOS")));
       return;
     }
+    allowQualities(party, holder);
+    accounts(party, holder);
+  }
+
+  private void allowQualities(Party party, Holder holder) {
     party
         .sourced(Party.ALLOWED_QOS)
         .ifPresent(
@@ -141,7 +161,7 @@ final class AccountsScript {
         .sourced(Party.DEFAULT_QOS)
         .ifPresent(
             qos -> limits.set(holder, "QOS+", SlurmNames.account(qos.value()), qos.origin()));
-    if (ofQueue) {
+    if (party.kind() == Scope.Dimension.QUEUE) {
       party
           .origin(Party.ALLOWED_QOS)
           .ifPresent(
@@ -153,7 +173,6 @@ final class AccountsScript {
               qos ->
                   limits.set(holder, "DefaultQOS", SlurmNames.account(qos.value()), qos.origin()));
     }
-    accounts(party, holder);
   }
 
   private void accounts(Party party, Holder holder) {
@@ -200,145 +219,5 @@ final class AccountsScript {
                               level,
                               users.origin()));
             });
-  }
-
-  void write() {
-    command("acct", "add", "cluster", ClusterSettings.clusterName(site));
-    create();
-    targets.forEach(this::shareTheRest);
-    limits.all().forEach(this::modify);
-    if (site.isWrittenFor(Dialect.LSF) && site.has(Policy.QUOTAS)) {
-      lines.add("# A job that is larger than a limit by itself is refused, as it was before.");
-      command("acct", "modify", "qos", "normal", "set", "Flags=DenyOnLimit");
-      command("every", "qos", "Flags=DenyOnLimit");
-    }
-    out.add(
-        NewFile.program(
-            "sacctmgr.sh",
-            "accounts, shares, QOS and limits",
-            SlurmWriter.template("sacctmgr.sh") + String.join("\n", lines) + "\n"));
-    out.add(NewFile.text("accounting.conf", "switches accounting on", accountingConf()));
-    out.step(
-        "Start slurmdbd, take the # off \"#Include accounting.conf\" in slurm.conf, run sacctmgr.sh as root, and restart slurmctld."
-            + (enforces
-                ? " Until then, limits on users, groups and queues as a whole are not in force, nor are shares."
-                : " This is optional: it gives you sacct."));
-  }
-
-  private void create() {
-    Set<String> users = new TreeSet<>();
-    Set<String> accounts = new TreeSet<>(members.keySet());
-    Map<Holder.Kind, Set<String>> byKind =
-        Map.of(Holder.Kind.USER, users, Holder.Kind.ACCOUNT, accounts, Holder.Kind.QOS, qualities);
-    limits.all().keySet().stream()
-        .filter(holder -> !holder.isEvery())
-        .forEach(holder -> requireNonNull(byKind.get(holder.kind())).add(holder.name()));
-    accounts.remove("root");
-    qualities.forEach(qos -> command("acct", "add", "qos", qos));
-    accounts.forEach(account -> command("acct", "add", "account", account));
-    // The site's own groups come first, so that their members' jobs count towards them.
-    site.get(Site.USER_GROUPS)
-        .orElse(Map.of())
-        .forEach(
-            (group, names) -> {
-              if (accounts.contains(SlurmNames.account(group))) {
-                join(SlurmNames.account(group), names);
-              }
-            });
-    command(Stream.concat(Stream.of("enrol"), users.stream()).toArray(String[]::new));
-    members.forEach(this::join);
-    defaultAccounts.forEach(
-        (user, account) ->
-            lines.add(
-                out.traced(
-                    "acct modify user " + user + " set DefaultAccount=" + account.value(),
-                    "#",
-                    List.of(account.origin()))));
-    namedAccounts().forEach(account -> command("open_to_all", account));
-    limits
-        .all()
-        .keySet()
-        .forEach(
-            holder ->
-                holder
-                    .partition()
-                    .ifPresent(partition -> command("in_partition", holder.name(), partition)));
-  }
-
-  private void join(String account, Collection<String> users) {
-    String names = users.stream().filter(SlurmNames::isPlain).collect(joining(","));
-    if (!names.isEmpty()) {
-      command("acct", "add", "user", names, "Account=" + account);
-    }
-  }
-
-  /** Those that jobs name with -A or -P, which the old system let anyone do. */
-  private Set<String> namedAccounts() {
-    Stream<Scope> scopes =
-        Stream.concat(
-            site.list(Policy.QUOTAS).stream().map(Quota::scope),
-            site.list(Policy.SHARES).stream().map(Share::scope));
-    Stream<String> parties =
-        site.list(Policy.PARTIES).stream()
-            .filter(party -> party.kind() == Scope.Dimension.ACCOUNT)
-            .map(Party::name);
-    return Stream.concat(
-            scopes.flatMap(scope -> scope.name(Scope.Dimension.ACCOUNT).stream()), parties)
-        .filter(
-            name ->
-                !name.equals(Scope.EACH)
-                    && limits.all().containsKey(Holder.of(Scope.Dimension.ACCOUNT, name)))
-        .map(SlurmNames::account)
-        .filter(name -> !members.containsKey(name))
-        .collect(Collectors.toCollection(TreeSet::new));
-  }
-
-  private void shareTheRest(Holder.Kind kind, Map<String, Long> named) {
-    if (!named.containsKey(Scope.EACH)) {
-      long rest =
-          Math.max(0, SHARES_IN_ALL - named.values().stream().mapToLong(Long::longValue).sum());
-      Stream<String> start =
-          Stream.of("share_rest", kind.name().toLowerCase(Locale.ROOT), Long.toString(rest));
-      command(Stream.concat(start, named.keySet().stream()).toArray(String[]::new));
-    }
-  }
-
-  private void modify(Holder holder, AccountLimits.Values values) {
-    // sacctmgr checks a default QOS against the list as it stood, and sets a level apart from
-    // limits.
-    boolean apart = values.byKey().containsKey("QOS+") || values.byKey().containsKey("AdminLevel");
-    List<String> pairs =
-        values.byKey().entrySet().stream()
-            .map(key -> key.getKey() + "=" + String.join(",", key.getValue()))
-            .toList();
-    for (List<String> some : apart ? pairs.stream().map(List::of).toList() : List.of(pairs)) {
-      String line =
-          Stream.concat(holder.command().stream(), some.stream())
-              .map(PlainCommands::quote)
-              .collect(joining(" "));
-      lines.add(out.traced(line, "#", values.origins()));
-    }
-  }
-
-  private void command(String... words) {
-    lines.add(Stream.of(words).map(PlainCommands::quote).collect(joining(" ")));
-  }
-
-  private String accountingConf() {
-    Conf conf = new Conf(out, "accounting.conf");
-    conf.comment("Included by slurm.conf once slurmdbd is up. Written by qferry convert.");
-    conf.set("AccountingStorageType", "accounting_storage/slurmdbd");
-    conf.set("AccountingStorageHost", ClusterSettings.controller(site));
-    conf.set("JobAcctGatherType", "jobacct_gather/cgroup");
-    if (site.nodes().stream().anyMatch(node -> node.cpus() > 0 && !GresFile.gpus(node).isEmpty())) {
-      conf.set("AccountingStorageTRES", "gres/gpu");
-    }
-    if (enforces) {
-      conf.comment(
-          "With this, a user whom sacctmgr.sh has not enrolled is refused, and so is an --account");
-      conf.comment("that it has not made.");
-      conf.set("AccountingStorageEnforce", "associations,limits,qos");
-    }
-    return conf.text();
   }
 }

@@ -1,4 +1,4 @@
-package org.qferry.translators.convert.output;
+package org.qferry.translators.convert.slurm.nodes;
 
 import java.util.Collection;
 import java.util.List;
@@ -7,7 +7,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Puts n2 before n10, so that host lists compress. */
-public final class HostOrder {
+final class HostOrder {
   private static final Pattern DIGITS = Pattern.compile("[0-9]+");
 
   private HostOrder() {}
@@ -16,7 +16,7 @@ public final class HostOrder {
     return DIGITS.matcher(host).replaceAll(run -> padded(run.group()));
   }
 
-  public static <T> List<T> sorted(Collection<T> things, Function<T, String> name) {
+  static <T> List<T> sorted(Collection<T> things, Function<T, String> name) {
     return things.stream()
         .map(thing -> Map.entry(key(name.apply(thing)), thing))
         .sorted(Map.Entry.comparingByKey())

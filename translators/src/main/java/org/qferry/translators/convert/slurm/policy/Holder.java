@@ -1,4 +1,4 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.slurm.policy;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -33,9 +33,11 @@ record Holder(Kind kind, String name, Optional<String> partition) {
   /** A group is an account of its name. */
   static Holder of(Scope.Dimension dimension, String name) {
     Kind kind =
-        dimension == Scope.Dimension.USER
-            ? Kind.USER
-            : dimension == Scope.Dimension.QOS ? Kind.QOS : Kind.ACCOUNT;
+        switch (dimension) {
+          case USER -> Kind.USER;
+          case QOS -> Kind.QOS;
+          default -> Kind.ACCOUNT;
+        };
     return new Holder(
         kind,
         kind == Kind.USER || name.equals(Scope.EACH) ? name : SlurmNames.account(name),

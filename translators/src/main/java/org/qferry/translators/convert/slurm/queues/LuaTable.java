@@ -1,4 +1,4 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.slurm.queues;
 
 import static java.util.stream.Collectors.joining;
 

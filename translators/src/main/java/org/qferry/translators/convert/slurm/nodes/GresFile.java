@@ -1,4 +1,4 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.slurm.nodes;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,6 +10,7 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.qferry.model.site.Node;
 import org.qferry.translators.convert.SlurmNames;
+import org.qferry.translators.convert.output.Conf;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
 import org.qferry.translators.site.ledger.SiteCode;
@@ -36,7 +37,7 @@ public final class GresFile {
   }
 
   /** By Slurm's name. */
-  static Map<String, Long> others(Node node) {
+  public static Map<String, Long> others(Node node) {
     Map<String, Long> others = new TreeMap<>();
     node.get(Node.COUNTED)
         .orElse(Map.of())

@@ -1,4 +1,4 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.slurm.queues;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,8 +10,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.qferry.model.Dialect;
-import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Limits;
 import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Node;
@@ -22,14 +20,19 @@ import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
 import org.qferry.translators.convert.SlurmNames;
+import org.qferry.translators.convert.output.Conf;
 import org.qferry.translators.convert.output.Output;
+import org.qferry.translators.convert.slurm.nodes.Machines;
+import org.qferry.translators.convert.slurm.policy.AccountsScript;
+import org.qferry.translators.convert.slurm.policy.Priorities;
+import org.qferry.translators.convert.slurm.policy.ReservationsScript;
 import org.qferry.translators.script.slurm.SlurmValues;
 import org.qferry.translators.site.ledger.Verdict;
 
 /**
  * The PartitionName lines. A routing queue is a partition too, so that users can see and name it.
  */
-final class Partitions {
+public final class Partitions {
   private static final int HIGHEST_TIER = 65_533;
 
   private final Output out;
@@ -40,7 +43,7 @@ final class Partitions {
   private final OptionalLong clusterMemory;
   private final List<Integer> tiers;
 
-  Partitions(Output out, Machines machines, List<Queue> queues, Priorities priorities) {
+  public Partitions(Output out, Machines machines, List<Queue> queues, Priorities priorities) {
     this.out = out;
     this.site = out.site();
     this.machines = machines;
@@ -51,26 +54,7 @@ final class Partitions {
         queues.stream().map(queue -> queue.get(Queue.TIER).orElse(0)).distinct().sorted().toList();
   }
 
-  /** A queue's own limits, and the site's where it has none. */
-  static Settings<Bounds> maximum(Site site, Queue queue) {
-    Settings<Bounds> own = queue.maximum();
-    return queue.routes()
-        ? own
-        : site.get(Placing.MAXIMUM).orElse(Settings.none()).overlaidWith(own);
-  }
-
-  /** All of a queue's defaults as one request. */
-  static JobRequest defaults(Site site, Queue queue) {
-    JobRequest own = JobRequest.empty(Dialect.SLURM).withDefaults(queue.list(Queue.JOB_DEFAULTS));
-    return queue.routes() ? own : own.withDefaults(site.list(Site.JOB_DEFAULTS));
-  }
-
-  /** Rounded up, as Slurm rounds a job's own time. */
-  static long minutes(Duration time) {
-    return Math.max(1, time.plusSeconds(59).toMinutes());
-  }
-
-  void write(Conf conf, AccountsScript accounts, ReservationsScript reservations) {
+  public void write(Conf conf, AccountsScript accounts, ReservationsScript reservations) {
     conf.heading("Partitions");
     Optional<Sourced<String>> usual = defaultQueue();
     for (Queue queue : queues) {
@@ -158,10 +142,10 @@ final class Partitions {
   }
 
   private void limits(Queue queue, Conf.Row row) {
-    Settings<Bounds> most = maximum(site, queue);
+    Settings<Bounds> most = QueueTerms.maximum(site, queue);
     most.sourced(Bounds.WALLTIME).ifPresent(limit -> time(row, "MaxTime", limit));
     if (!queue.routes()) {
-      defaults(site, queue)
+      QueueTerms.defaults(site, queue)
           .sourced(Limits.WALLTIME)
           .map(usual -> within(usual, most.get(Bounds.WALLTIME)))
           .ifPresent(usual -> time(row, "DefaultTime", usual));
@@ -184,7 +168,7 @@ final class Partitions {
   }
 
   private void time(Conf.Row row, String key, Sourced<Duration> time) {
-    Duration whole = Duration.ofMinutes(minutes(time.value()));
+    Duration whole = Duration.ofMinutes(QueueTerms.minutes(time.value()));
     row.put(key, SlurmValues.printTime(whole), time.origin());
     if (!whole.equals(time.value())) {
       out.approximated(
@@ -234,7 +218,7 @@ final class Partitions {
   }
 
   private void access(Queue queue, Conf.Row row) {
-    if (!JobSubmit.checksGroups(queue)) {
+    if (!QueueTerms.checksGroups(queue)) {
       queue
           .sourced(Queue.GROUPS)
           .ifPresent(groups -> row.put("AllowGroups", names(groups), groups.origin()));

@@ -1,4 +1,4 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.slurm.policy;
 
 import static java.util.stream.Collectors.joining;
 
@@ -21,6 +21,7 @@ import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
+import org.qferry.translators.convert.output.Conf;
 import org.qferry.translators.convert.output.Output;
 import org.qferry.translators.script.slurm.SlurmValues;
 import org.qferry.translators.site.doctor.SiteChecks;
@@ -30,7 +31,7 @@ import org.qferry.translators.site.ledger.Verdict;
  * Turns the old priority into Slurm's multifactor one. With normalisation switched off, a queue's
  * or a user's priority is worth the same points as before, and so is a minute of waiting.
  */
-final class Priorities {
+public final class Priorities {
   private static final Duration FULL_WAIT = Duration.ofDays(30);
   private static final int LARGEST_FACTOR = 65_533;
 
@@ -50,7 +51,7 @@ final class Priorities {
   private final double queueStep;
   private final double scale;
 
-  Priorities(Output out) {
+  public Priorities(Output out) {
     this.out = out;
     this.site = out.site();
     this.weights = site.get(Policy.WEIGHTS).orElse(Settings.none());
@@ -74,7 +75,7 @@ final class Priorities {
   }
 
   /** Its PriorityJobFactor, if queues count. */
-  Optional<Long> factor(Queue queue) {
+  public Optional<Long> factor(Queue queue) {
     if (weight(Weights.QUEUE) == 0) {
       queue.origin(Queue.PRIORITY).ifPresent(this::hadNoEffect);
       return Optional.empty();
@@ -105,7 +106,7 @@ final class Priorities {
     return share.kind() == Share.Kind.PARTS || SiteChecks.weightOf(site, share) != 0;
   }
 
-  void write(Conf conf) {
+  public void write(Conf conf) {
     conf.heading("Priority");
     if (!site.has(Policy.WEIGHTS) && sharePoints() == 0) {
       conf.comment("First come, first served, within each PriorityTier.");

@@ -1,4 +1,4 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.slurm.queues;
 
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -16,16 +16,18 @@ import org.qferry.model.source.Settings;
 import org.qferry.translators.convert.SlurmNames;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
+import org.qferry.translators.convert.output.Templates;
+import org.qferry.translators.convert.slurm.nodes.Machines;
 
 /** The data table of job_submit.lua. The code around it is the same for every site. */
-final class JobSubmit {
+public final class JobSubmit {
   private final Output out;
   private final Site site;
   private final Machines machines;
   private final LuaTable table;
   private final Set<String> definedUsers = new HashSet<>();
 
-  JobSubmit(Output out, Machines machines, List<Queue> queues) {
+  public JobSubmit(Output out, Machines machines, List<Queue> queues) {
     this.out = out;
     this.site = out.site();
     this.machines = machines;
@@ -45,7 +47,7 @@ final class JobSubmit {
         .filter(list -> list.value().size() > 1)
         .ifPresent(list -> table.put("default_queues", partitions(list.value()), list.origin()));
     table.nested("aliases", aliases);
-    if (queues.stream().anyMatch(queue -> Partitions.defaults(site, queue).has(Hosts.ARCH))) {
+    if (queues.stream().anyMatch(queue -> QueueTerms.defaults(site, queue).has(Hosts.ARCH))) {
       table.put(
           "arches",
           machines.all().stream()
@@ -61,19 +63,14 @@ final class JobSubmit {
     table.nested("queues", rows);
   }
 
-  /** AllowGroups cannot let in the users of another list as well. */
-  static boolean checksGroups(Queue queue) {
-    return queue.is(Queue.USERS_OR_GROUPS) && queue.has(Queue.USERS);
-  }
-
-  boolean isNeeded() {
+  public boolean isNeeded() {
     return !table.isEmpty();
   }
 
-  void write() {
+  public void write() {
     if (isNeeded()) {
       String text =
-          SlurmWriter.template("job_submit.lua").replace("@SITE@", "local site = " + table.text());
+          Templates.text("job_submit.lua").replace("@SITE@", "local site = " + table.text());
       out.add(NewFile.text("job_submit.lua", "routing, access lists, limits and defaults", text));
     }
   }
@@ -88,13 +85,15 @@ final class JobSubmit {
     queue.origin(Queue.BATCH_ONLY).ifPresent(from -> row.put("batch_only", true, from));
     queue.origin(Queue.INTERACTIVE_ONLY).ifPresent(from -> row.put("interactive_only", true, from));
     Origin[] exclusive = queue.origin(Queue.EXCLUSIVE_ALLOWED).stream().toArray(Origin[]::new);
-    if (queue.get(Queue.EXCLUSIVE_ALLOWED).orElse(!isLsf() || site.queues().isEmpty())) {
+    if (queue
+        .get(Queue.EXCLUSIVE_ALLOWED)
+        .orElse(!site.isWrittenFor(Dialect.LSF) || site.queues().isEmpty())) {
       Stream.of(exclusive).forEach(from -> out.carried(from, "Slurm does the same by default"));
     } else {
       row.put("no_exclusive", true, exclusive);
     }
     row.inline("min", bounds(queue.minimum(), true));
-    row.inline("max", bounds(Partitions.maximum(site, queue), false));
+    row.inline("max", bounds(QueueTerms.maximum(site, queue), false));
     row.inline("defaults", new LuaDefaults(out, machines, queue).table());
     return row;
   }
@@ -108,8 +107,8 @@ final class JobSubmit {
         .sourced(Queue.DENIED_USERS)
         .ifPresent(users -> row.put("denied_users", users.value(), users.origin()));
     List<String> groups =
-        new ArrayList<>(checksGroups(queue) ? queue.list(Queue.GROUPS) : List.of());
-    if (isLsf()) {
+        new ArrayList<>(QueueTerms.checksGroups(queue) ? queue.list(Queue.GROUPS) : List.of());
+    if (site.isWrittenFor(Dialect.LSF)) {
       // LSF takes a name that it does not know for a user's, or else a Unix group's.
       queue.list(Queue.USERS).stream()
           .filter(name -> !definedUsers.contains(name))
@@ -132,7 +131,7 @@ final class JobSubmit {
       bounds
           .sourced(Bounds.WALLTIME)
           .ifPresent(
-              time -> limits.put("minutes", Partitions.minutes(time.value()), time.origin()));
+              time -> limits.put("minutes", QueueTerms.minutes(time.value()), time.origin()));
       bounds
           .sourced(Bounds.NODES)
           .ifPresent(count -> limits.put("nodes", count.value(), count.origin()));
@@ -151,10 +150,6 @@ final class JobSubmit {
         .or(() -> bounds.sourced(Bounds.RESIDENT_SIZE))
         .ifPresent(size -> limits.put("memory_per_task", size.value().megabytes(), size.origin()));
     return limits;
-  }
-
-  private boolean isLsf() {
-    return site.isWrittenFor(Dialect.LSF);
   }
 
   private static List<String> partitions(List<String> queues) {

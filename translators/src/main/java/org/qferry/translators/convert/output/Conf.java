@@ -1,4 +1,4 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.output;
 
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -6,17 +6,19 @@ import java.util.Set;
 import java.util.StringJoiner;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.source.Origin;
-import org.qferry.translators.convert.output.Output;
 import org.qferry.translators.site.ledger.Verdict;
 
 /** The text of a file like slurm.conf. Writing a value also rules that its source is carried. */
-final class Conf {
+public final class Conf {
   /** A line of several pairs, such as a partition's. */
-  final class Row {
+  public final class Row {
+
     private final StringJoiner pairs = new StringJoiner(" ");
     private final Set<Origin> origins = new LinkedHashSet<>();
 
-    Row put(String key, Object value, Origin... from) {
+    private Row() {}
+
+    public Row put(String key, Object value, Origin... from) {
       pairs.add(key + "=" + value);
       note(key, value, List.of(from));
       origins.addAll(List.of(from));
@@ -24,11 +26,11 @@ final class Conf {
     }
 
     /** For a source that shaped the row without being one of its pairs. */
-    void from(Origin source) {
+    public void from(Origin source) {
       origins.add(source);
     }
 
-    void write() {
+    public void write() {
       String trace = out.trace(origins);
       if (!trace.isEmpty()) {
         comment(trace);
@@ -43,34 +45,34 @@ final class Conf {
   private final String name;
   private final StringBuilder text = new StringBuilder();
 
-  Conf(Output out, String name) {
+  public Conf(Output out, String name) {
     this.out = out;
     this.name = name;
   }
 
-  void heading(String title) {
+  public void heading(String title) {
     line("\n# ---- " + title + " " + "-".repeat(80 - title.length()));
   }
 
-  void comment(String words) {
+  public void comment(String words) {
     // A final backslash would join the next line on, for some of the programs that read these.
     line("# " + DiagnosticText.visible(words).replace('\\', '/'));
   }
 
-  void line(String line) {
+  public void line(String line) {
     text.append(line).append('\n');
   }
 
-  void set(String key, Object value, Origin... from) {
+  public void set(String key, Object value, Origin... from) {
     note(key, value, List.of(from));
     line(out.traced(key + "=" + value, "#", List.of(from)));
   }
 
-  Row row() {
+  public Row row() {
     return new Row();
   }
 
-  String text() {
+  public String text() {
     return text.toString();
   }
 

@@ -1,4 +1,4 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.slurm.policy;
 
 import static java.util.Objects.requireNonNull;
 

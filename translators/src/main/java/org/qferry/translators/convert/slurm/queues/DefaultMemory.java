@@ -1,4 +1,4 @@
-package org.qferry.translators.convert.slurm;
+package org.qferry.translators.convert.slurm.queues;
 
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -10,12 +10,13 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.translators.convert.output.Output;
+import org.qferry.translators.convert.slurm.nodes.Machines;
 
 /** The memory that a queue gives a job that asks for none, on one of Slurm's two bases. */
 record DefaultMemory(long megabytes, boolean perCpu, Origin origin) {
   /** Also rules on whatever of the queue's defaults for memory does not carry over. */
   static Optional<DefaultMemory> of(Output out, Machines machines, Queue queue) {
-    JobRequest defaults = Partitions.defaults(out.site(), queue);
+    JobRequest defaults = QueueTerms.defaults(out.site(), queue);
     Optional<DefaultMemory> whole = defaults.sourced(Resources.MEMORY).flatMap(DefaultMemory::of);
     Optional<DefaultMemory> each =
         defaults
@@ -38,7 +39,7 @@ record DefaultMemory(long megabytes, boolean perCpu, Origin origin) {
           "a partition has one default for memory, and that for each process is used");
     }
     boolean oneNode =
-        Partitions.maximum(out.site(), queue).get(Bounds.NODES).equals(Optional.of(1));
+        QueueTerms.maximum(out.site(), queue).get(Bounds.NODES).equals(Optional.of(1));
     if (!oneNode && defaults.get(Resources.MEMORY).orElse(null) instanceof MemoryRequest.PerJob) {
       out.approximated(
           whole.orElseThrow().origin(),
@@ -48,13 +49,13 @@ record DefaultMemory(long megabytes, boolean perCpu, Origin origin) {
   }
 
   private static Optional<DefaultMemory> of(Sourced<MemoryRequest> request) {
-    if (request.value() instanceof MemoryRequest.PerJob job) {
-      return Optional.of(new DefaultMemory(job.amount().megabytes(), false, request.origin()));
-    } else if (request.value() instanceof MemoryRequest.PerNode node) {
-      return Optional.of(new DefaultMemory(node.amount().megabytes(), false, request.origin()));
-    } else if (request.value() instanceof MemoryRequest.PerCpu cpu) {
-      return Optional.of(new DefaultMemory(cpu.amount().megabytes(), true, request.origin()));
-    }
-    return Optional.empty();
+    MemoryRequest basis = request.value();
+    return basis
+        .size()
+        .filter(size -> !(basis instanceof MemoryRequest.PerGpu))
+        .map(
+            size ->
+                new DefaultMemory(
+                    size.megabytes(), basis instanceof MemoryRequest.PerCpu, request.origin()));
   }
 }
