@@ -25,6 +25,7 @@ import org.qferry.model.request.Labels;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
+import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
@@ -142,13 +143,16 @@ public final class ScriptDoctor {
   /** The setting whose line is the likeliest to need a change. */
   private static Key<JobRequest, ?> subject(Refusal refusal) {
     if (refusal instanceof Refusal.OutsideBounds bounds) {
-      return bounds.measure().equals("walltime")
-          ? Limits.WALLTIME
-          : bounds.measure().startsWith("memory") ? Resources.MEMORY : Resources.CHUNKS;
+      if (bounds.measure().equals(Bounds.WALLTIME.id())) {
+        return Limits.WALLTIME;
+      }
+      return bounds.measure().startsWith(Bounds.MEMORY.id()) ? Resources.MEMORY : Resources.CHUNKS;
     } else if (refusal instanceof Refusal.CannotFit misfit) {
-      return misfit.need().name().contains("MEMORY")
-          ? Resources.MEMORY
-          : misfit.need() == Refusal.CannotFit.Need.ARCH ? Hosts.ARCH : Resources.CHUNKS;
+      return switch (misfit.need()) {
+        case MEMORY, USABLE_MEMORY -> Resources.MEMORY;
+        case ARCH -> Hosts.ARCH;
+        default -> Resources.CHUNKS;
+      };
     } else if (refusal instanceof Refusal.ArrayTooLarge) {
       return Timing.ARRAY;
     }

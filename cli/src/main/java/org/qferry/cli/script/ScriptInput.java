@@ -13,12 +13,12 @@ import org.qferry.translators.site.SiteReader;
 import org.qferry.translators.site.SiteReading;
 
 /** Loads scripts, and the site that they are read for. */
-final class ScriptInput {
+public final class ScriptInput {
   static final String STANDARD_INPUT = "-";
 
   private ScriptInput() {}
 
-  static SourceFile load(String path, Console console) throws IOException {
+  public static SourceFile load(String path, Console console) throws IOException {
     if (path.equals(STANDARD_INPUT)) {
       return ScriptFiles.read(path, console.stdin());
     }
@@ -26,7 +26,7 @@ final class ScriptInput {
   }
 
   /** Nothing, and the errors on stderr, if the site cannot be read. Its warnings are doctor's. */
-  static Optional<Site> site(Path directory, Console console) {
+  public static Optional<Site> site(Path directory, Console console) {
     SiteReading reading = SiteReader.read(directory);
     List<Diagnostic> errors = reading.diagnostics().stream().filter(Diagnostic::isError).toList();
     console.report(errors);

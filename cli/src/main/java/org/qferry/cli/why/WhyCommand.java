@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
+import org.qferry.cli.script.ScriptInput;
 import org.qferry.engine.builtin.ThisMachine;
 import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.model.Dialect;
@@ -22,8 +23,6 @@ import org.qferry.translators.script.JobReaders;
 import org.qferry.translators.script.Mistake;
 import org.qferry.translators.script.Reading;
 import org.qferry.translators.script.ScriptFiles;
-import org.qferry.translators.site.SiteReader;
-import org.qferry.translators.site.SiteReading;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -65,11 +64,7 @@ final class WhyCommand implements Callable<Integer> {
       return 2;
     }
     try {
-      return explain(
-          subject.equals("-")
-              ? ScriptFiles.read(subject, console.stdin())
-              : ScriptFiles.read(Path.of(subject)),
-          site.get());
+      return explain(ScriptInput.load(subject, console), site.get());
     } catch (IOException fault) {
       Diagnostic unreadable = ScriptFiles.unreadable(subject, fault);
       boolean likeAnId = subject.matches("[0-9].*");
@@ -83,17 +78,10 @@ final class WhyCommand implements Callable<Integer> {
     }
   }
 
-  /**
-   * Empty, with the errors on stderr, if it cannot be read. Its warnings are for doctor to give.
-   */
   private Optional<Site> site() {
-    if (siteDirectory == null) {
-      return Optional.of(ThisMachine.site());
-    }
-    SiteReading reading = SiteReader.read(siteDirectory);
-    List<Diagnostic> errors = reading.diagnostics().stream().filter(Diagnostic::isError).toList();
-    console.report(errors);
-    return errors.isEmpty() ? Optional.of(reading.site()) : Optional.empty();
+    return siteDirectory == null
+        ? Optional.of(ThisMachine.site())
+        : ScriptInput.site(siteDirectory, console);
   }
 
   private int explain(SourceFile script, Site site) {

@@ -193,14 +193,7 @@ final class Causes {
     BitSet usable = index.up();
     usable.andNot(preview.booked(ticket));
     List<JobId> ahead = preview.blocking(ticket);
-    String waitFor =
-        ahead.stream()
-            .map(JobId::toString)
-            .collect(
-                joining(
-                    ", ",
-                    ahead.size() == 1 ? "job " : "jobs ",
-                    ahead.size() == 1 ? " is" : " are"));
+
     if (new Placer(ticket.demand(), ticket.user()).place(live, usable).isPresent()) {
       String rule =
           site.get(Placing.PASSING).orElse(Placing.Passing.BACKFILL) == Placing.Passing.NEVER
@@ -208,10 +201,19 @@ final class Causes {
               : "it is not sure to end before the nodes are needed";
       return Cause.of(
           "there is room for it in queue %s, but %s waiting ahead of it, and %s"
-              .formatted(ticket.queue(), ahead.isEmpty() ? "other jobs are" : waitFor, rule),
+              .formatted(
+                  ticket.queue(), ahead.isEmpty() ? "other jobs are" : areAhead(ahead), rule),
           Origins.both(
               origins.of(Limits.WALLTIME), site.origin(Placing.PASSING).stream().toList()));
     }
+    return ofShortage(ticket, usable, ahead);
+  }
+
+  /**
+   * @param usable the nodes that are up, and not reserved for others
+   */
+  private Cause ofShortage(Ticket ticket, BitSet usable, List<JobId> ahead) {
+    Origins origins = origins(ticket);
     Survey onIdle = Survey.of(ticket.request(), ticket.demand(), ticket.user(), idle);
     BitSet possible = ticket.demand().eligible();
     if (ticket.demand().parts().size() == 1) {
@@ -230,9 +232,15 @@ final class Causes {
     }
     List<Statement> notes = new ArrayList<>(Surprises.in(survey, origins, live, table));
     if (!ahead.isEmpty()) {
-      notes.add(Statement.of(waitFor + " waiting ahead of it for the same nodes"));
+      notes.add(Statement.of(areAhead(ahead) + " waiting ahead of it for the same nodes"));
     }
     return new Cause(shortage(survey, origins), nodes, notes);
+  }
+
+  /** {@code job 3 is}, {@code jobs 3, 4 are}. */
+  private static String areAhead(List<JobId> jobs) {
+    String ids = jobs.stream().map(JobId::toString).collect(joining(", "));
+    return jobs.size() == 1 ? "job " + ids + " is" : "jobs " + ids + " are";
   }
 
   private static Statement shortage(Survey survey, Origins origins) {
@@ -240,18 +248,23 @@ final class Causes {
     Size size = survey.part().size();
     Survey.Obstacle chief = survey.chiefObstacle().orElse(null);
     if (chief != null && survey.lacksNodes()) {
-      String text =
-          survey.offers().size() >= size.nodes().min()
-              ? "a node that it names does not have " + chief.wanted() + " now"
-              : size.nodes().min() == 1
-                  ? "it needs " + chief.wanted() + ", and " + queue + " cannot give that now"
-                  : "it needs %d nodes, and %s has only %d now that would do"
-                      .formatted(size.nodes().min(), queue, survey.offers().size());
+      String text = lackOfNodes(survey, chief, queue);
       return new Statement(text, size.nodes().min() > 1 ? origins.size() : List.of());
     }
     return new Statement(
         survey.misfit().detail() + " now",
         Origins.both(origins.size(), origins.of(survey.misfit().need())));
+  }
+
+  private static String lackOfNodes(Survey survey, Survey.Obstacle chief, String queue) {
+    int needed = survey.part().size().nodes().min();
+    if (survey.offers().size() >= needed) {
+      return "a node that it names does not have " + chief.wanted() + " now";
+    }
+    return needed == 1
+        ? "it needs " + chief.wanted() + ", and " + queue + " cannot give that now"
+        : "it needs %d nodes, and %s has only %d now that would do"
+            .formatted(needed, queue, survey.offers().size());
   }
 
   List<RuledOut> outOfService(BitSet down) {

@@ -2,9 +2,9 @@ package org.qferry.engine.why;
 
 import static java.util.stream.Collectors.joining;
 
-import java.util.Locale;
 import org.qferry.engine.demand.Amounts;
 import org.qferry.model.request.value.Dependency;
+import org.qferry.model.text.English;
 
 /** Words a condition on other jobs, to follow "it waits until". */
 final class DependencyText {
@@ -18,7 +18,7 @@ final class DependencyText {
     } else if (condition instanceof Dependency.Reached reached) {
       String ago =
           reached.delay().isZero() ? "" : " at least " + Amounts.of(reached.delay()) + " ago";
-      return of(reached.target()) + " has " + word(reached.milestone()) + ago;
+      return of(reached.target()) + " has " + English.of(reached.milestone()) + ago;
     } else if (condition instanceof Dependency.ExitCode exit) {
       return of(exit.target())
           + " has failed with an exit code "
@@ -29,7 +29,7 @@ final class DependencyText {
       String count =
           elements.count().isPresent() ? Integer.toString(elements.count().getAsInt()) : "all";
       return "the number of "
-          + word(elements.state())
+          + English.of(elements.state())
           + " elements of "
           + of(elements.array())
           + " is "
@@ -54,10 +54,6 @@ final class DependencyText {
       return (byId.sameIndex() ? "the matching element of job " : "job ") + byId.id();
     }
     return "every job called " + ((Dependency.Target.ByName) target).pattern();
-  }
-
-  private static String word(Enum<?> state) {
-    return state.name().toLowerCase(Locale.ROOT);
   }
 
   private DependencyText() {}

@@ -5,6 +5,8 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
+import org.qferry.engine.demand.Amounts;
+import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.source.Origin;
 
@@ -22,6 +24,18 @@ record Knob(
     Function<Long, Double> loss,
     List<Origin> from) {
   static final Origin ADVICE = new Origin.Default("the change being tried");
+
+  /** A change of manner loses the job nothing. */
+  static final double MANNER = 0;
+
+  static final double OTHER_QUEUE = 0.1;
+
+  /** Dropping a wish loses it something unknown. */
+  static final double WISH = 0.6;
+
+  static String megabytes(long amount) {
+    return Amounts.of(Memory.ofMegabytes(amount));
+  }
 
   static Knob toggle(
       String words, double loss, UnaryOperator<JobRequest> change, List<Origin> from) {

@@ -9,12 +9,9 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.qferry.engine.demand.Amounts;
 import org.qferry.engine.demand.Requirements;
-import org.qferry.model.quantity.Count;
 import org.qferry.model.quantity.Memory;
-import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
@@ -31,11 +28,6 @@ import org.qferry.model.source.Origin;
 
 /** Lists what could be changed in a request. */
 final class Knobs {
-  /** A change of manner loses the job nothing; dropping a wish loses it something unknown. */
-  private static final double MANNER = 0;
-
-  private static final double OTHER_QUEUE = 0.1;
-  private static final double WISH = 0.6;
 
   private final JobRequest job;
   private final Origins origins;
@@ -51,7 +43,9 @@ final class Knobs {
     Knobs list = new Knobs(origins);
     list.manners();
     list.wishes();
-    IntStream.range(0, list.job.chunks().size()).forEach(list::chunk);
+    for (int index = 0; index < list.job.chunks().size(); index++) {
+      list.knobs.addAll(ChunkKnobs.of(list.job, index));
+    }
     list.memory();
     list.gpus();
     list.times();
@@ -66,7 +60,7 @@ final class Knobs {
             queue ->
                 Knob.toggle(
                     "use queue " + queue.name(),
-                    OTHER_QUEUE,
+                    Knob.OTHER_QUEUE,
                     j -> j.with(Labels.QUEUES, List.of(queue.name()), Knob.ADVICE),
                     origins.of(Labels.QUEUES)))
         .toList();
@@ -78,18 +72,18 @@ final class Knobs {
     drop(
         Layout.HINT,
         inherited ? "unset the variable that gives the hint" : "drop the hint",
-        MANNER);
-    drop(Layout.THREADS_PER_CORE, "drop the limit on threads per core", MANNER);
-    drop(Layout.TASKS_PER_CORE, "drop the limit on tasks per core", MANNER);
-    drop(Layout.TASKS_PER_SOCKET, "drop the limit on tasks per socket", MANNER);
-    drop(Layout.CORES_PER_SOCKET, "drop the count of cores per socket", MANNER);
-    drop(Layout.SOCKETS_PER_NODE, "drop the count of sockets per node", MANNER);
-    drop(Layout.CONTIGUOUS, "do not ask for neighbouring nodes", MANNER);
+        Knob.MANNER);
+    drop(Layout.THREADS_PER_CORE, "drop the limit on threads per core", Knob.MANNER);
+    drop(Layout.TASKS_PER_CORE, "drop the limit on tasks per core", Knob.MANNER);
+    drop(Layout.TASKS_PER_SOCKET, "drop the limit on tasks per socket", Knob.MANNER);
+    drop(Layout.CORES_PER_SOCKET, "drop the count of cores per socket", Knob.MANNER);
+    drop(Layout.SOCKETS_PER_NODE, "drop the count of sockets per node", Knob.MANNER);
+    drop(Layout.CONTIGUOUS, "do not ask for neighbouring nodes", Knob.MANNER);
     if (!origins.gpus().isEmpty()) {
       knobs.add(
           Knob.toggle(
               "let it use cores away from its GPUs",
-              MANNER,
+              Knob.MANNER,
               j -> j.with(Layout.BIND_TO_GPUS, false, Knob.ADVICE),
               origins.of(Layout.BIND_TO_GPUS)));
     }
@@ -97,21 +91,21 @@ final class Knobs {
       knobs.add(
           Knob.toggle(
               "fill one socket before the next",
-              MANNER,
+              Knob.MANNER,
               j -> j.with(Layout.OVER_SOCKETS, Layout.Distribution.BLOCK, Knob.ADVICE),
               origins.of(Layout.OVER_SOCKETS)));
     }
   }
 
   private void wishes() {
-    drop(Resources.SHARING, "drop its rule on sharing nodes", WISH / 2);
-    drop(Hosts.REQUIRED, "do not name its hosts", WISH / 2);
-    drop(Hosts.EXCLUDED, "exclude no hosts", WISH);
-    drop(Hosts.CANDIDATES, "do not list the hosts that it may use", WISH / 2);
-    drop(Hosts.SELECTION, "drop its selection of nodes", WISH);
-    drop(Resources.TEMPORARY_DISK, "do not ask for temporary disk", WISH);
+    drop(Resources.SHARING, "drop its rule on sharing nodes", Knob.WISH / 2);
+    drop(Hosts.REQUIRED, "do not name its hosts", Knob.WISH / 2);
+    drop(Hosts.EXCLUDED, "exclude no hosts", Knob.WISH);
+    drop(Hosts.CANDIDATES, "do not list the hosts that it may use", Knob.WISH / 2);
+    drop(Hosts.SELECTION, "drop its selection of nodes", Knob.WISH);
+    drop(Resources.TEMPORARY_DISK, "do not ask for temporary disk", Knob.WISH);
     drop(Resources.COUNTED, "do not ask for licences or counted resources", 1);
-    drop(Hosts.ARCH, "do not ask for an arch", WISH);
+    drop(Hosts.ARCH, "do not ask for an arch", Knob.WISH);
     if (job.has(Hosts.ARCH)) {
       origins.site().nodes().stream()
           .flatMap(node -> node.get(Node.ARCH).stream())
@@ -121,7 +115,7 @@ final class Knobs {
                   knobs.add(
                       Knob.toggle(
                           "ask for the arch " + arch,
-                          WISH,
+                          Knob.WISH,
                           j -> j.with(Hosts.ARCH, arch, Knob.ADVICE),
                           origins.of(Hosts.ARCH))));
     }
@@ -131,137 +125,6 @@ final class Knobs {
     if (job.has(key)) {
       knobs.add(Knob.toggle(words, loss, j -> j.without(key), origins.of(key)));
     }
-  }
-
-  private void chunk(int i) {
-    Chunk chunk = job.chunks().get(i);
-    String where = job.chunks().size() > 1 ? " in part " + (i + 1) : "";
-    for (String feature : chunk.list(Chunk.FEATURES)) {
-      knobs.add(
-          Knob.toggle(
-              "drop the feature " + feature + where,
-              WISH,
-              j ->
-                  edit(
-                      j,
-                      i,
-                      c ->
-                          c.with(
-                              Chunk.FEATURES,
-                              c.list(Chunk.FEATURES).stream()
-                                  .filter(f -> !f.equals(feature))
-                                  .toList(),
-                              Knob.ADVICE)),
-              chunk.origin(Chunk.FEATURES).stream().toList()));
-    }
-    dropFrom(i, Chunk.HOST, "do not name the host" + where, WISH / 2);
-    if (chunk.has(Chunk.TASKS)) {
-      dropFrom(
-          i,
-          Chunk.NODES,
-          "let its tasks spread over as many nodes as they need" + where,
-          OTHER_QUEUE * 2);
-      dropFrom(
-          i, Chunk.TASKS_PER_NODE, "drop the count of tasks per node" + where, OTHER_QUEUE * 2);
-    }
-    lower(
-        i,
-        Chunk.CPUS_PER_TASK,
-        n -> n,
-        Long::intValue,
-        n -> Amounts.of(n, "CPU"),
-        " per task" + where);
-    lower(
-        i,
-        Chunk.TASKS_PER_NODE,
-        n -> n,
-        Long::intValue,
-        n -> Amounts.of(n, "task"),
-        " per node" + where);
-    lower(
-        i,
-        Chunk.TASKS,
-        Count::min,
-        n -> Count.exactly(n.intValue()),
-        n -> Amounts.of(n, "task"),
-        where);
-    lower(
-        i,
-        Chunk.NODES,
-        Count::min,
-        n -> Count.exactly(n.intValue()),
-        n -> Amounts.of(n, "node"),
-        where);
-    lower(i, Chunk.GPUS, n -> n, Long::intValue, n -> Amounts.of(n, "GPU"), " per node" + where);
-    lower(
-        i,
-        Chunk.MEMORY,
-        Memory::megabytes,
-        Memory::ofMegabytes,
-        Knobs::megabytes,
-        " of memory per node" + where);
-    chunk
-        .sourced(Chunk.NODES)
-        .filter(nodes -> !nodes.value().isExact())
-        .ifPresent(
-            nodes ->
-                knobs.add(
-                    Knob.toggle(
-                        "ask for exactly " + Amounts.of(nodes.value().min(), "node") + where,
-                        OTHER_QUEUE * 2,
-                        j ->
-                            edit(
-                                j,
-                                i,
-                                c ->
-                                    c.with(
-                                        Chunk.NODES,
-                                        Count.exactly(nodes.value().min()),
-                                        Knob.ADVICE)),
-                        List.of(nodes.origin()))));
-  }
-
-  private void dropFrom(int i, Key<Chunk, ?> key, String words, double loss) {
-    job.chunks()
-        .get(i)
-        .origin(key)
-        .ifPresent(
-            origin ->
-                knobs.add(
-                    Knob.toggle(
-                        words,
-                        loss,
-                        j -> edit(j, i, c -> new Chunk(c.settings().without(key))),
-                        List.of(origin))));
-  }
-
-  private <T> void lower(
-      int i,
-      Key<Chunk, T> key,
-      ToLongFunction<T> read,
-      Function<Long, T> write,
-      LongFunction<String> print,
-      String what) {
-    job.chunks()
-        .get(i)
-        .sourced(key)
-        .ifPresent(
-            asked ->
-                knobs.add(
-                    Knob.amount(
-                        read.applyAsLong(asked.value()),
-                        print,
-                        what,
-                        (j, to) -> edit(j, i, c -> c.with(key, write.apply(to), Knob.ADVICE)),
-                        List.of(asked.origin()))));
-  }
-
-  /** A job that gives no size of its own starts from its queue's default. */
-  private JobRequest edit(JobRequest request, int i, UnaryOperator<Chunk> change) {
-    List<Chunk> chunks =
-        new ArrayList<>(request.has(Resources.CHUNKS) ? request.chunks() : job.chunks());
-    chunks.set(i, change.apply(chunks.get(i)));
-    return request.with(Resources.CHUNKS, List.copyOf(chunks), Knob.ADVICE);
   }
 
   private <T> void lower(
@@ -282,6 +145,10 @@ final class Knobs {
                         origins.of(key))));
   }
 
+  private void lowerSize(Key<JobRequest, Memory> key, String what) {
+    lower(key, Memory::megabytes, Memory::ofMegabytes, Knob::megabytes, what);
+  }
+
   private void memory() {
     MemoryRequest asked = job.get(Resources.MEMORY).orElse(null);
     Memory amount = asked == null ? null : asked.size().orElse(null);
@@ -291,7 +158,7 @@ final class Knobs {
           Resources.MEMORY,
           same -> amount.megabytes(),
           to -> resized(asked, Memory.ofMegabytes(to)),
-          Knobs::megabytes,
+          Knob::megabytes,
           basis);
     } else if (asked != null
         || (origins.site().is(Placing.ALL_MEMORY_BY_DEFAULT)
@@ -311,28 +178,16 @@ final class Knobs {
                       Resources.MEMORY,
                       new MemoryRequest.PerNode(Memory.ofMegabytes(to)),
                       Knob.ADVICE),
-              to -> "ask for at most " + megabytes(to) + " of memory per node instead of all of it",
-              to -> OTHER_QUEUE / 2,
+              to ->
+                  "ask for at most "
+                      + Knob.megabytes(to)
+                      + " of memory per node instead of all of it",
+              to -> Knob.OTHER_QUEUE / 2,
               origins.of(Resources.MEMORY)));
     }
-    lower(
-        Resources.MEMORY_PER_PROCESS,
-        Memory::megabytes,
-        Memory::ofMegabytes,
-        Knobs::megabytes,
-        " of memory per process");
-    lower(
-        Limits.VIRTUAL_MEMORY,
-        Memory::megabytes,
-        Memory::ofMegabytes,
-        Knobs::megabytes,
-        " of virtual memory");
-    lower(
-        Limits.RESIDENT_SIZE,
-        Memory::megabytes,
-        Memory::ofMegabytes,
-        Knobs::megabytes,
-        " as its limit on resident size");
+    lowerSize(Resources.MEMORY_PER_PROCESS, " of memory per process");
+    lowerSize(Limits.VIRTUAL_MEMORY, " of virtual memory");
+    lowerSize(Limits.RESIDENT_SIZE, " as its limit on resident size");
   }
 
   private static MemoryRequest resized(MemoryRequest asked, Memory amount) {
@@ -362,7 +217,7 @@ final class Knobs {
       knobs.add(
           Knob.toggle(
               "accept GPUs of any type",
-              WISH / 2,
+              Knob.WISH / 2,
               j -> editGpus(j, r -> new GpuRequest(r.count(), r.per(), Optional.empty())),
               origins.of(Resources.GPUS)));
     }
@@ -388,12 +243,8 @@ final class Knobs {
               1,
               (j, to) -> j.with(Limits.WALLTIME, Duration.ofMinutes(to), Knob.ADVICE),
               to -> "give it a walltime of at most " + print.apply(to),
-              to -> OTHER_QUEUE / 2,
+              to -> Knob.OTHER_QUEUE / 2,
               List.of()));
     }
-  }
-
-  private static String megabytes(long amount) {
-    return Amounts.of(Memory.ofMegabytes(amount));
   }
 }

@@ -25,6 +25,7 @@ import org.qferry.translators.convert.output.Output;
 import org.qferry.translators.convert.slurm.nodes.GresFile;
 import org.qferry.translators.convert.slurm.nodes.Machines;
 import org.qferry.translators.convert.slurm.queues.QueueTerms;
+import org.qferry.translators.script.slurm.SlurmValues;
 import org.qferry.translators.site.ledger.SiteCode;
 
 /** The lines of slurm.conf that hold for the whole cluster. */
@@ -205,13 +206,16 @@ final class ClusterSettings {
     site.sourced(Site.KILL_DELAY)
         .ifPresent(
             time ->
-                conf.set("KillWait", Math.min(65_533, time.value().toSeconds()), time.origin()));
+                conf.set(
+                    "KillWait",
+                    Math.min(SlurmValues.LARGEST_SHORT, time.value().toSeconds()),
+                    time.origin()));
     site.sourced(Policy.OVERRUN)
         .ifPresent(
             time ->
                 conf.set(
                     "OverTimeLimit",
-                    Math.min(65_533, QueueTerms.minutes(time.value())),
+                    Math.min(SlurmValues.LARGEST_SHORT, QueueTerms.minutes(time.value())),
                     time.origin()));
     requeueCodes();
   }

@@ -49,7 +49,7 @@ final class Leftovers {
           Placing.BACKFILL_DEPTH,
               Verdict.approximated(
                   "Slurm plans a start for every waiting job, not for the first few only"),
-          Placing.EXACT_NODE_COUNTS, Verdict.carried("Slurm does the same by default"),
+          Placing.EXACT_NODE_COUNTS, Verdict.SLURM_DEFAULT,
           Policy.NEGATIVE_PRIORITIES,
               Verdict.notApplicable(
                   "queues' priorities are all raised alike, so that none is negative"));

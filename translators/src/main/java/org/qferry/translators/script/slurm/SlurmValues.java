@@ -18,6 +18,11 @@ import org.qferry.translators.script.options.Values;
 
 /** Slurm's ways to write a time and a size. */
 public final class SlurmValues {
+  /**
+   * The most that Slurm keeps in 16 bits: the two values above it stand for "unset" and "no limit".
+   */
+  public static final int LARGEST_SHORT = 65_533;
+
   private static final Pattern TIME =
       Pattern.compile("(?:([0-9]{1,6})-)?([0-9]{1,9})(?::([0-9]{1,9}))?(?::([0-9]{1,9}))?");
   private static final Set<String> NO_LIMIT = Set.of("infinite", "unlimited", "-1");

@@ -160,7 +160,11 @@ final class QueueChecks {
         .ifPresent(
             chunks -> chunks.value().forEach(chunk -> defaultSize(chunk, chunks.origin(), offer)));
     Optional<Sourced<MemoryRequest>> memory = defaults.sourced(Resources.MEMORY);
-    Optional<Memory> amount = memory.flatMap(request -> amount(request.value()));
+    Optional<Memory> amount =
+        memory
+            .map(Sourced::value)
+            .filter(request -> !(request instanceof MemoryRequest.PerGpu))
+            .flatMap(MemoryRequest::size);
     if (amount.isPresent() && offer.memoryOfOne().filter(amount.get()::exceeds).isPresent()) {
       cannotRun(
           memory.orElseThrow().origin(),
@@ -205,17 +209,6 @@ final class QueueChecks {
                     "Put \"arch "
                         + arch.value()
                         + "\" into the moms' config; if it is there, add those files or the output of pbsnodes -a.")));
-  }
-
-  private static Optional<Memory> amount(MemoryRequest request) {
-    if (request instanceof MemoryRequest.PerJob job) {
-      return Optional.of(job.amount());
-    } else if (request instanceof MemoryRequest.PerNode node) {
-      return Optional.of(node.amount());
-    }
-    return request instanceof MemoryRequest.PerCpu cpu
-        ? Optional.of(cpu.amount())
-        : Optional.empty();
   }
 
   private <T> Optional<Sourced<T>> least(Key<Bounds, T> measure) {

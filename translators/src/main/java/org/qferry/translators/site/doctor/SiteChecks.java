@@ -1,6 +1,5 @@
 package org.qferry.translators.site.doctor;
 
-
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -77,7 +76,7 @@ public final class SiteChecks {
   }
 
   /** The nodes that some queue can use; all, if the queues are not known. */
-  public static List<Node> nodesInUse(Site site) {
+  static List<Node> nodesInUse(Site site) {
     boolean all =
         site.queues().isEmpty()
             || site.queues().stream().anyMatch(queue -> !queue.has(Queue.NODES));
@@ -93,7 +92,7 @@ public final class SiteChecks {
   }
 
   /** Those of the nodes for which no file gives this. */
-  public static List<Node> lacking(Key<Node, ?> key, List<Node> nodes) {
+  static List<Node> lacking(Key<Node, ?> key, List<Node> nodes) {
     return nodes.stream().filter(node -> !(node.origin(key).orElse(null) instanceof Span)).toList();
   }
 

@@ -15,6 +15,7 @@ import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
+import org.qferry.translators.script.slurm.SlurmValues;
 import org.qferry.translators.site.ledger.Ledger;
 import org.qferry.translators.site.ledger.SiteCode;
 import org.qferry.translators.site.reading.BadValue;
@@ -36,8 +37,6 @@ public final class Hardware {
           .on("MemSpecLimit", (h, s) -> h.size(Node.SYSTEM_MEMORY, s))
           .on("TmpDisk", (h, s) -> h.size(Node.TEMPORARY_DISK, s))
           .on("Gres", Hardware::resources);
-
-  private static final int MOST_CPUS = 65_533;
 
   private enum Part {
     CPUS,
@@ -87,9 +86,10 @@ public final class Hardware {
                         part(Part.BOARDS).orElse(1),
                         part(Part.CPUS).orElse(1) / ((long) cores * threads)));
     Origin first = parts.values().iterator().next().origin();
-    if ((double) sockets * cores * threads > MOST_CPUS) {
+    if ((double) sockets * cores * threads > SlurmValues.LARGEST_SHORT) {
       ledger.reject(
-          SiteCode.BAD_SETTING.error(first, "a node can have at most " + MOST_CPUS + " CPUs"));
+          SiteCode.BAD_SETTING.error(
+              first, "a node can have at most " + SlurmValues.LARGEST_SHORT + " CPUs"));
       return;
     }
     Node.Topology topology = new Node.Topology((int) sockets, cores, threads);

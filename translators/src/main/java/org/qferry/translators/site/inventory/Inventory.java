@@ -62,7 +62,7 @@ public final class Inventory {
     Line line = prefix.lookingAt() ? whole.part(prefix.end(), whole.raw().length()) : whole;
     if (!line.raw().contains("NodeName=")) {
       Written rest = ledger.enter("slurmd -C", "", line.text(), "", line.span());
-      ledger.rule(rest.place(), Verdict.notApplicable("a state, not a setting"));
+      ledger.rule(rest.place(), Verdict.ONLY_STATE);
     } else if (line.parse(SlurmLine::parse, ledger).orElse(null) instanceof SlurmLine.Pairs row) {
       String host =
           row.pairs().stream()

@@ -9,6 +9,11 @@ import java.util.Optional;
  * @param remedy what an admin can do about it
  */
 public record Verdict(Fate fate, String text, Optional<String> remedy) {
+  /** For a setting that asks for what happens anyway. */
+  public static final Verdict SLURM_DEFAULT = carried("Slurm does the same by default");
+
+  public static final Verdict ONLY_STATE = notApplicable("a state, not a setting");
+
   public static Verdict carried(String where) {
     return new Verdict(Fate.CARRIED, where, Optional.empty());
   }

@@ -52,8 +52,9 @@ final class FixedSelection {
   }
 
   private static String word(Selection operand) {
-    return operand instanceof Selection.Name name
-        ? name.name()
-        : operand instanceof Selection.Text text ? text.text() : "";
+    if (operand instanceof Selection.Name name) {
+      return name.name();
+    }
+    return operand instanceof Selection.Text text ? text.text() : "";
   }
 }

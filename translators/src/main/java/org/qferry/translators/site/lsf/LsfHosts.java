@@ -1,23 +1,18 @@
 package org.qferry.translators.site.lsf;
 
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.qferry.grammars.SyntaxException;
-import org.qferry.grammars.site.Cell;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Origin;
-import org.qferry.model.source.Span;
 import org.qferry.translators.site.ledger.Ledger;
 import org.qferry.translators.site.ledger.SiteCode;
 import org.qferry.translators.site.ledger.Verdict;
@@ -27,7 +22,7 @@ import org.qferry.translators.site.reading.Rules;
 import org.qferry.translators.site.reading.SiteDraft;
 import org.qferry.translators.site.reading.Values;
 
-/** The hosts of lsf.cluster and lsb.hosts, and the resources that are mapped to them. */
+/** The hosts of lsf.cluster and lsb.hosts. */
 final class LsfHosts {
   static final String LOAD_INDEXES = "r15s r1m r15m ut pg io ls it tmp swp mem";
   static final Verdict LOAD =
@@ -51,10 +46,7 @@ final class LsfHosts {
     this.clusterColumns =
         new Rules<Draft<Node>>("a host in lsf.cluster")
             .on("type model", this::fact)
-            .on(
-                "RESOURCES",
-                (node, s) ->
-                    resources(node, Values.names(s.value().replaceAll("[()]", " ")), s.place()))
+            .on("RESOURCES", (node, s) -> resources(node, Values.listed(s.value()), s.place()))
             .on("server", (node, s) -> ledger.follows(s.place(), node.origin()))
             .notApplicable(
                 "it guides only lsrun and its kin, not batch jobs",
@@ -102,7 +94,7 @@ final class LsfHosts {
         ledger.rule(name.place(), Verdict.notApplicable("a client, which runs no jobs"));
         row.entries().forEach(entry -> ledger.follows(entry.setting().place(), name.place()));
       } else {
-        Rules.attempt((unused, s) -> define(row), draft, name, ledger);
+        Rules.attempt(name, ledger, () -> define(row));
       }
     }
   }
@@ -156,77 +148,12 @@ final class LsfHosts {
     }
   }
 
-  private static void amount(Draft<Node> node, String resource, String value, Origin from)
-      throws BadValue {
+  static void amount(Draft<Node> node, String resource, String value, Origin from) throws BadValue {
     if (!value.matches("[0-9]+")) {
       node.put(Node.FACTS, resource, value, from);
     } else {
       node.put(Node.COUNTED, resource, (long) Values.count(value), from);
     }
-  }
-
-  /**
-   * {@code (2@[n03] 1@[others])}: each bracket is one pool, and {@code default} one for each host.
-   */
-  void readResourceMap(Section table) {
-    for (Section.Row row : table.rows("RESOURCENAME", ledger)) {
-      Optional<Section.Entry> location = row.get("LOCATION");
-      row.entries()
-          .forEach(
-              entry ->
-                  ledger.ruleIfUnused(
-                      entry.setting().place(),
-                      Verdict.dropped("a ResourceMap has no such column", "Correct the heading.")));
-      ledger.ruleIfUnused(row.key().place(), Verdict.notApplicable("no host has it"));
-      location.ifPresent(
-          entry -> {
-            ledger.follows(row.key().place(), entry.setting().place());
-            Rules.attempt((cell, s) -> locate(cell, s), entry.cell(), entry.setting(), ledger);
-          });
-    }
-  }
-
-  private void locate(Cell location, Written setting) throws BadValue, SyntaxException {
-    Span from = setting.place();
-    Set<String> named = new HashSet<>();
-    for (Cell pool : location.text().startsWith("(") ? location.inner() : List.of(location)) {
-      List<String> words = pool.inner().stream().map(Cell::text).toList();
-      String value =
-          pool.text().contains("@[") ? pool.text().substring(0, pool.text().indexOf("@[")) : "";
-      boolean each = words.contains("default");
-      List<String> hosts =
-          new ArrayList<>(
-              Groups.ofHosts(draft).resolve(each ? List.of("all") : words, from).names());
-      if (each || words.contains("others")) {
-        hosts.removeAll(named);
-      }
-      named.addAll(hosts);
-      if (value.isEmpty()) {
-        ledger.rule(
-            from,
-            Verdict.dropped(
-                "its amount comes from a program, elim",
-                "Write a fixed amount, as in 4@[default], and convert again."));
-      } else if (each
-          || (hosts.size() == 1 && !words.contains("all"))
-          || !value.matches("[0-9]+")) {
-        for (String host : hosts) {
-          amount(draft.findNode(host).orElseThrow(), setting.subject(), value, from);
-        }
-      } else {
-        long before =
-            draft.site().get(Site.COUNTED).orElse(Map.of()).getOrDefault(setting.subject(), 0L);
-        draft.site().put(Site.COUNTED, setting.subject(), before + Values.count(value), from);
-        if (!words.equals(List.of("all"))) {
-          ledger.rule(
-              from, Verdict.approximated("it is one pool for all hosts, not only for those named"));
-        }
-      }
-    }
-    ledger.ruleIfUnused(
-        from,
-        Verdict.dropped(
-            "the site has no such hosts", "Add lsf.cluster's hosts, and convert again."));
   }
 
   /** A host's own row counts, then its group's, type's or model's, then the default. */

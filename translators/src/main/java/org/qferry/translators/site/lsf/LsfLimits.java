@@ -64,16 +64,16 @@ final class LsfLimits {
       row.entries().stream()
           .findFirst()
           .ifPresent(first -> ledger.follows(row.key().place(), first.setting().place()));
+      Written name = row.key();
       Rules.attempt(
-          (rules, name) -> {
+          name,
+          ledger,
+          () -> {
             List<Scope> scopes =
                 users(
                     name.value().replaceFirst("@$", ""), name.value().endsWith("@"), name.place());
-            row.entries().forEach(entry -> rules.apply(scopes, entry.setting(), ledger));
-          },
-          columns,
-          row.key(),
-          ledger);
+            row.entries().forEach(entry -> columns.apply(scopes, entry.setting(), ledger));
+          });
     }
   }
 
@@ -117,7 +117,7 @@ final class LsfLimits {
     for (Written setting : settings) {
       Quota.Measure measure = MEASURES.get(Values.upper(setting.name()));
       if (measure != null && !setting.value().endsWith("%")) {
-        Rules.attempt((unused, s) -> limit(scopes(filters, s), measure, s), draft, setting, ledger);
+        Rules.attempt(setting, ledger, () -> limit(scopes(filters, setting), measure, setting));
         filters.forEach(filter -> ledger.follows(filter.place(), setting.place()));
       } else if (setting.name().equalsIgnoreCase("NAME") || setting.value().matches("-|\\(\\)")) {
         ledger.rule(setting.place(), Verdict.notApplicable("Slurm's limits have no names"));
@@ -147,7 +147,7 @@ final class LsfLimits {
   private List<Scope> choices(Written filter, Written limit) throws SyntaxException {
     Scope.Dimension dimension = requireNonNull(FILTERS.get(Values.upper(filter.name())));
     boolean each = Values.upper(filter.name()).startsWith("PER_");
-    List<String> words = Values.names(filter.value().replaceAll("[()]", " "));
+    List<String> words = Values.listed(filter.value());
     List<String> names =
         words.stream().filter(word -> !word.startsWith("~") && !word.equals("-")).toList();
     if (words.stream().anyMatch(word -> word.startsWith("~"))) {

@@ -1,28 +1,20 @@
 package org.qferry.translators.site.lsf;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.qferry.grammars.SyntaxException;
 import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.quantity.Count;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
-import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
-import org.qferry.model.request.value.Selection;
 import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
@@ -30,12 +22,9 @@ import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Key;
-import org.qferry.model.source.Origin;
-import org.qferry.model.source.Span;
 import org.qferry.translators.script.lsf.LsfValues;
 import org.qferry.translators.site.ledger.Ledger;
 import org.qferry.translators.site.ledger.SiteCode;
-import org.qferry.translators.site.ledger.Verdict;
 import org.qferry.translators.site.reading.BadValue;
 import org.qferry.translators.site.reading.Draft;
 import org.qferry.translators.site.reading.Rules;
@@ -44,17 +33,13 @@ import org.qferry.translators.site.reading.Values;
 
 /** The queues of lsb.queues. */
 final class LsfQueues {
-  private static final Pattern PREFERENCE = Pattern.compile("(.+?)(?:\\+([0-9]{0,9}))?!?");
 
   private final SiteDraft draft;
-  private final Groups hostGroups;
-  private final Groups userGroups;
   private final Rules<Draft<Queue>> rules;
 
   LsfQueues(SiteDraft draft, Groups hostGroups, Groups userGroups) {
     this.draft = draft;
-    this.hostGroups = hostGroups;
-    this.userGroups = userGroups;
+    QueueMembers members = new QueueMembers(draft, hostGroups, userGroups);
     Memory unit = draft.site().get(Site.BARE_SIZE_UNIT).orElse(Memory.ofKilobytes(1));
     Rules.Reader<Memory> size = text -> LsfValues.size(text, unit);
     this.rules =
@@ -63,8 +48,8 @@ final class LsfQueues {
             .on("DESCRIPTION", Rules.set(Queue.DESCRIPTION, text -> text))
             .on("PRIORITY", Rules.set(Queue.TIER, Values::count))
             .on("NICE", LsfQueues::nice)
-            .on("HOSTS", this::hosts)
-            .on("USERS", this::users)
+            .on("HOSTS", members::hosts)
+            .on("USERS", members::users)
             .on("RUNLIMIT", limit(Optional.of(Bounds.WALLTIME), Limits.WALLTIME, LsfValues::time))
             .on("CPULIMIT", limit(Optional.of(Bounds.CPU_TIME), Limits.CPU_TIME, LsfValues::time))
             .on("MEMLIMIT", limit(Optional.of(Bounds.RESIDENT_SIZE), Limits.RESIDENT_SIZE, size))
@@ -95,7 +80,7 @@ final class LsfQueues {
                 (queue, s) ->
                     LsfLimits.shares(
                         Scope.of(Scope.Dimension.QUEUE, queue.name()), s, userGroups, draft))
-            .on("RES_REQ", this::requirement)
+            .on("RES_REQ", new QueueRequirement(draft))
             .rule(LsfHosts.LOAD_INDEXES + " STOP_COND RESUME_COND", LsfHosts.LOAD)
             .rule("RUN_WINDOW DISPATCH_WINDOW", LsfHosts.WINDOW)
             .notApplicable(
@@ -172,61 +157,6 @@ final class LsfQueues {
     }
   }
 
-  /** {@code fast+2 rack1+1 others ~n03}: the preferred come first. */
-  private void hosts(Draft<Queue> queue, Written setting) throws SyntaxException {
-    Map<Integer, List<String>> byLevel = new TreeMap<>(Comparator.reverseOrder());
-    for (String word : Values.names(setting.value().replaceAll("[()]", " "))) {
-      Matcher host = PREFERENCE.matcher(word);
-      if (host.matches()) {
-        int level =
-            host.group(2) == null
-                ? 0
-                : host.group(2).isEmpty() ? 1 : Integer.parseInt(host.group(2));
-        byLevel.computeIfAbsent(level, unused -> new ArrayList<>()).add(host.group(1));
-      }
-    }
-    List<String> words = byLevel.values().stream().flatMap(List::stream).toList();
-    if (words.equals(List.of("all"))) {
-      queue.unset(Queue.NODES, setting.place());
-      return;
-    }
-    draft.setNodes(
-        queue, Queue.NODES, hostGroups.resolve(words, setting.place()).names(), setting.place());
-    if (byLevel.size() > 1) {
-      queue
-          .ledger()
-          .rule(
-              setting.place(),
-              Verdict.approximated("a partition has no preferred nodes")
-                  .withRemedy("Give them a lower Weight."));
-    }
-  }
-
-  private void users(Draft<Queue> queue, Written setting) throws SyntaxException {
-    Groups.Members users =
-        userGroups.resolve(Values.names(setting.value().replaceAll("[()]", " ")), setting.place());
-    if (!users.excluded().isEmpty()) {
-      queue.set(Queue.DENIED_USERS, users.excluded(), setting.place());
-    }
-    if (users.everyone()) {
-      queue.asSlurmDoes(setting.place());
-      return;
-    }
-    List<String> unixGroups =
-        users.names().stream()
-            .filter(name -> name.endsWith("/"))
-            .map(name -> name.replace("/", ""))
-            .toList();
-    queue.set(
-        Queue.USERS,
-        users.names().stream().filter(name -> !name.endsWith("/")).toList(),
-        setting.place());
-    if (!unixGroups.isEmpty()) {
-      queue.set(Queue.GROUPS, unixGroups, setting.place());
-      queue.set(Queue.USERS_OR_GROUPS, true, setting.place());
-    }
-  }
-
   /** One value is both the default and the most; two are the default and then the most. */
   private static <T> Rules.Action<Draft<Queue>> limit(
       Optional<Key<Bounds, T>> bound, Key<JobRequest, T> key, Rules.Reader<T> reader) {
@@ -299,58 +229,7 @@ final class LsfQueues {
     return List.copyOf(codes);
   }
 
-  /**
-   * Its select holds beside a job's own, so it narrows the queue's hosts; the rest are defaults.
-   */
-  private void requirement(Draft<Queue> queue, Written setting) throws SyntaxException {
-    Span from = setting.place();
-    JobRequest request =
-        LsfValues.requirement(setting.value(), draft.site().get(Site.BARE_SIZE_UNIT), from);
-    Optional<Selection> selection = request.get(Hosts.SELECTION);
-    if (selection.isPresent()
-        && !draft.nodes().isEmpty()
-        && FixedSelection.isFixed(selection.get())) {
-      draft.confine(queue, node -> FixedSelection.holds(selection.get(), node), from);
-      request = request.without(Hosts.SELECTION);
-    }
-    request.get(Resources.CHUNKS).ifPresent(chunks -> span(queue, chunks.get(0), from));
-    for (Key<JobRequest, ?> key : request.without(Resources.CHUNKS).settings().keys()) {
-      if (!(request.origin(key).orElseThrow() instanceof Origin.Default)) {
-        copyDefault(queue, request, key, setting);
-      }
-    }
-    queue
-        .ledger()
-        .ruleIfUnused(from, Verdict.notApplicable("it asks for nothing that Slurm counts"));
-  }
-
-  /** A default size would give way to any -n, and a queue's span does not. */
-  private static void span(Draft<Queue> queue, Chunk chunk, Span from) {
-    if (chunk.get(Chunk.NODES).equals(Optional.of(Count.exactly(1)))) {
-      queue.set(Queue.MAXIMUM, Bounds.NODES, 1, from);
-      queue
-          .ledger()
-          .rule(
-              from,
-              Verdict.approximated(
-                  "every job is kept to one node, even one with a span of its own"));
-    } else if (chunk.has(Chunk.TASKS_PER_NODE) || chunk.has(Chunk.CPUS_PER_TASK)) {
-      queue
-          .ledger()
-          .rule(
-              from,
-              Verdict.approximated("its ptile or affinity is left out")
-                  .withRemedy("Have jobs give --ntasks-per-node or --cpus-per-task."));
-    }
-  }
-
-  private static <T> void copyDefault(
-      Draft<Queue> queue, JobRequest request, Key<JobRequest, T> key, Written setting) {
-    setDefault(queue, key, request.get(key).orElseThrow(), setting);
-  }
-
-  private static <T> void setDefault(
-      Draft<Queue> queue, Key<JobRequest, T> key, T value, Written setting) {
+  static <T> void setDefault(Draft<Queue> queue, Key<JobRequest, T> key, T value, Written setting) {
     queue.addDefault(
         Queue.JOB_DEFAULTS,
         JobRequest.of(Dialect.LSF, key, value, setting.place()),

@@ -57,9 +57,9 @@ public final class LsfSite {
     hostTables.stream().filter(table -> table.hasColumn("HOSTNAME")).forEach(hosts::readCluster);
     List<SourceFile> reports = files.take(FileKind.LSHOSTS);
     boolean addsNodes = draft.nodes().isEmpty();
-    reports.forEach(file -> Lshosts.read(file, draft, addsNodes));
+    reports.forEach(file -> LshostsOutput.read(file, draft, addsNodes));
     Inventory.read(files, draft);
-    take("RESOURCEMAP").forEach(hosts::readResourceMap);
+    take("RESOURCEMAP").forEach(new ResourceMap(draft)::read);
     Groups hostGroups = Groups.ofHosts(draft);
     take("HOSTGROUP").forEach(hostGroups::define);
     hosts.readBatch(

@@ -12,10 +12,6 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.qferry.model.Dialect;
-import org.qferry.model.request.JobRequest;
-import org.qferry.model.request.Limits;
-import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Party;
@@ -23,7 +19,6 @@ import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Share;
 import org.qferry.model.source.Key;
-import org.qferry.model.source.Settings;
 import org.qferry.translators.site.ledger.Ledger;
 import org.qferry.translators.site.ledger.SiteCode;
 import org.qferry.translators.site.ledger.Spelling;
@@ -114,34 +109,7 @@ final class Credentials {
                 "OVERRUN WCOVERRUN NOEMAIL EMAILADDRESS MAXGRES*",
                 "it is not converted",
                 "See sacctmgr(1) for the nearest setting.");
-    this.ofClasses =
-        new Rules<Draft<Queue>>("a class")
-            .on(
-                "PRIORITY",
-                Rules.set(
-                    Queue.PRIORITY, text -> Values.integer(Long.toString(MauiValues.whole(text)))))
-            .on(
-                "HOSTLIST",
-                (queue, s) ->
-                    draft.setNodes(queue, Queue.NODES, HostPatterns.match(s, draft), s.place()))
-            .on(
-                "DEFAULT.FEATURES",
-                (queue, s) -> draft.confine(queue, MauiValues.list(s.value()), s.place()))
-            .on("MAXPROCPERNODE", Rules.set(Queue.MAX_CPUS_PER_NODE, Values::count))
-            .on("MAX.NODE MAXNODEPERJOB", bound(Queue.MAXIMUM, Bounds.NODES, Values::count))
-            .on("MIN.NODE", bound(Queue.MINIMUM, Bounds.NODES, Values::count))
-            .on("MAX.PROC MAXPROCPERJOB", bound(Queue.MAXIMUM, Bounds.CPUS, Values::count))
-            .on("MIN.PROC", bound(Queue.MINIMUM, Bounds.CPUS, Values::count))
-            .on("MAX.WCLIMIT", bound(Queue.MAXIMUM, Bounds.WALLTIME, MauiValues::time))
-            .on("MIN.WCLIMIT", bound(Queue.MINIMUM, Bounds.WALLTIME, MauiValues::time))
-            .on(
-                "DEFAULT.WCLIMIT",
-                (queue, s) ->
-                    queue.addDefault(
-                        Queue.JOB_DEFAULTS,
-                        JobRequest.of(
-                            Dialect.PBS, Limits.WALLTIME, MauiValues.time(s.value()), s.place()),
-                        s.place()));
+    this.ofClasses = ClassConfig.rules(draft);
   }
 
   void add(Written setting) {
@@ -191,8 +159,7 @@ final class Credentials {
               .and(
                   requireNonNull(SECTIONS.get(inner + "CFG")),
                   within.group(4) == null ? Scope.EACH : within.group(4));
-      Rules.attempt(
-          (target, s) -> limit(target, within.group(1), s, draft), scope, setting, ledger);
+      Rules.attempt(setting, ledger, () -> limit(scope, within.group(1), setting, draft));
     } else {
       common.apply(subject, setting, ledger);
     }
@@ -255,22 +222,6 @@ final class Credentials {
     return (it, setting) -> {
       T value = reader.read(setting.value());
       draft.policy().party(it.kind(), it.name(), setting.place()).set(key, value, setting.place());
-    };
-  }
-
-  /** Torque's limit holds as well as Maui's, so the stricter one counts. */
-  private static <T extends Comparable<T>> Rules.Action<Draft<Queue>> bound(
-      Key<Queue, Settings<Bounds>> side, Key<Bounds, T> measure, Rules.Reader<T> reader) {
-    return (queue, setting) -> {
-      T limit = reader.read(setting.value());
-      int looser = side.equals(Queue.MAXIMUM) ? 1 : -1;
-      queue
-          .get(side)
-          .flatMap(bounds -> bounds.sourced(measure))
-          .filter(old -> Integer.signum(limit.compareTo(old.value())) == looser)
-          .ifPresentOrElse(
-              old -> queue.ledger().replaced(setting.place(), old.origin()),
-              () -> queue.set(side, measure, limit, setting.place()));
     };
   }
 }

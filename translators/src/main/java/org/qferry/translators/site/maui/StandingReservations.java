@@ -64,7 +64,7 @@ final class StandingReservations {
                         .rule(
                             s.place(),
                             Values.choice(s.value(), Map.of("DEDICATED", true, "SHARED", false))
-                                ? Verdict.carried("Slurm does the same by default")
+                                ? Verdict.SLURM_DEFAULT
                                 : Verdict.approximated(
                                         "the nodes are not shared with other reservations")
                                     .withRemedy("Add the flag OVERLAP.")))

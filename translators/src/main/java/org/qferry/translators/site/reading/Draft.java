@@ -91,7 +91,7 @@ public final class Draft<O> implements HasSettings<O> {
 
   /** The setting asks for what happens anyway. */
   public void asSlurmDoes(Origin from) {
-    ledger.ruleIfUnused(from, Verdict.carried("Slurm does the same by default"));
+    ledger.ruleIfUnused(from, Verdict.SLURM_DEFAULT);
   }
 
   /** Adds to a list, without repeats. */

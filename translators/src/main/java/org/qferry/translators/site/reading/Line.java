@@ -98,10 +98,6 @@ public final class Line {
     return text;
   }
 
-  public SourceFile file() {
-    return file;
-  }
-
   /** One char for each byte. */
   public String raw() {
     return raw;

@@ -25,6 +25,11 @@ public final class Rules<T> {
     void apply(T target, Written setting) throws BadValue, SyntaxException;
   }
 
+  /** Puts a setting into the model, with no one thing as its target. */
+  public interface Step {
+    void take() throws BadValue, SyntaxException;
+  }
+
   /** Makes a value of a setting's text. */
   public interface Reader<V> {
     V read(String text) throws BadValue, SyntaxException;
@@ -84,10 +89,14 @@ public final class Rules<T> {
     found.get().action().ifPresent(action -> attempt(action, target, setting, ledger));
   }
 
-  /** Runs an action, and reports the value if that is not fit for it. */
   public static <T> void attempt(Action<T> action, T target, Written setting, Ledger ledger) {
+    attempt(setting, ledger, () -> action.apply(target, setting));
+  }
+
+  /** Takes a step, and reports the setting's value if that is not fit for it. */
+  public static void attempt(Written setting, Ledger ledger, Step step) {
     try {
-      action.apply(target, setting);
+      step.take();
     } catch (BadValue | SyntaxException mistake) {
       ledger.reject(
           setting.value().isEmpty()

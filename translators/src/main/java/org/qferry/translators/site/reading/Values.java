@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.qferry.model.quantity.Memory;
+import org.qferry.translators.script.slurm.SlurmValues;
 
 /** The plain kinds of value that every system's files have. */
 public final class Values {
@@ -46,8 +47,8 @@ public final class Values {
   /** The CPUs, sockets, cores or GPUs of one node, which Slurm keeps in 16 bits. */
   public static int perNode(String text) throws BadValue {
     int number = count(text);
-    if (number > 65_533) {
-      throw new BadValue("a node can have at most 65533");
+    if (number > SlurmValues.LARGEST_SHORT) {
+      throw new BadValue("a node can have at most " + SlurmValues.LARGEST_SHORT);
     }
     return number;
   }
@@ -78,6 +79,11 @@ public final class Values {
   /** The words between blanks or commas. */
   public static List<String> names(String text) {
     return SEPARATORS.splitAsStream(text).filter(name -> !name.isEmpty()).toList();
+  }
+
+  /** The same, of a list that may stand in parentheses: {@code (a b)}. */
+  public static List<String> listed(String text) {
+    return names(text.replace('(', ' ').replace(')', ' '));
   }
 
   /** The meaning of one of a few upper-case words, typed in any case. */

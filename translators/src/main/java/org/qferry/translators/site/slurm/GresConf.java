@@ -63,7 +63,7 @@ final class GresConf {
         if (file.path().matches(".*\\.conf\\.[0-9]+")) {
           settings.forEach(setting -> ledger.rule(setting.place(), ofTemplate()));
         } else if (value(byName, "NAME").equals(Optional.of("gpu"))) {
-          Rules.attempt((keys, unused) -> addGpus(keys), byName, settings.get(0), ledger);
+          Rules.attempt(settings.get(0), ledger, () -> addGpus(byName));
         }
       }
     }

@@ -145,6 +145,11 @@ public final class Retirements {
           rest.isEmpty() ? "" : setting.name() + "=" + rest,
           "current Slurm does not know all of " + setting.name() + "=" + value);
     }
+    return byKey(key, setting);
+  }
+
+  private @Nullable Change byKey(String key, Written setting) {
+    String value = setting.value();
     return switch (key) {
       case "CONTROLMACHINE" ->
           respelled(

@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.qferry.translators.site.reading.Values;
 
 /** The cluster-wide keys of slurm.conf, and what has become of the old ones. */
-public final class SlurmKeys {
+final class SlurmKeys {
   /** Known to 22.05 and to current Slurm. */
   private static final String LASTING =
       """
@@ -77,7 +77,7 @@ public final class SlurmKeys {
       """;
 
   /** How current Slurm, or 22.05, takes a key that the other one likes. */
-  public enum Standing {
+  enum Standing {
     REFUSED,
     IGNORED,
     TOO_NEW
@@ -95,7 +95,7 @@ public final class SlurmKeys {
   private SlurmKeys() {}
 
   /** Absent for a key that all of them take. */
-  public static Optional<Standing> standing(String key) {
+  static Optional<Standing> standing(String key) {
     return Optional.ofNullable(STANDINGS.get(Values.upper(key)));
   }
 

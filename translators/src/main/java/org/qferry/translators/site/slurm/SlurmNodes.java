@@ -78,7 +78,7 @@ final class SlurmNodes {
       defaults = settings;
     } else {
       hardware.offerTo(model);
-      Rules.attempt((unused, name) -> create(name, model.settings()), draft, head, ledger);
+      Rules.attempt(head, ledger, () -> create(head, model.settings()));
     }
   }
 
@@ -138,7 +138,7 @@ final class SlurmNodes {
 
   void finish() {
     for (List<Written> line : down) {
-      Rules.attempt((unused, head) -> applyDown(line), draft, line.get(0), ledger);
+      Rules.attempt(line.get(0), ledger, () -> applyDown(line));
     }
     for (Draft<Node> node : draft.nodes()) {
       node.offer(Node.CPUS, 1, SlurmSite.DEFAULT);

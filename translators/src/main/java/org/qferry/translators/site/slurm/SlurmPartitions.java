@@ -127,14 +127,12 @@ final class SlurmPartitions {
     switches.forEach(key -> queue.set(key, true, setting.place()));
   }
 
-  private static void maxTime(Draft<Queue> queue, Written setting)
-      throws BadValue, SyntaxException {
+  private static void maxTime(Draft<Queue> queue, Written setting) throws SyntaxException {
     SlurmValues.time(setting.value())
         .ifPresent(most -> queue.set(Queue.MAXIMUM, Bounds.WALLTIME, most, setting.place()));
   }
 
-  private static void defaultTime(Draft<Queue> queue, Written setting)
-      throws BadValue, SyntaxException {
+  private static void defaultTime(Draft<Queue> queue, Written setting) throws SyntaxException {
     if (!setting.value().equalsIgnoreCase("NONE")) {
       SlurmValues.time(setting.value())
           .ifPresent(time -> setDefault(queue, new Sourced<>(time, setting.place())));

@@ -55,7 +55,7 @@ final class SlurmPriorities {
         new SlurmPriorities(
             draft.site(),
             Optional.ofNullable(settings.get("PRIORITYFLAGS"))
-                .map(SlurmCluster::flags)
+                .map(SlurmParameters::flags)
                 .orElse(List.of()));
     Rules<Draft<Site>> rules =
         new Rules<Draft<Site>>("slurm.conf")
@@ -94,7 +94,7 @@ final class SlurmPriorities {
   }
 
   private void resources(Written setting) throws BadValue {
-    for (String weight : SlurmCluster.flags(setting)) {
+    for (String weight : SlurmParameters.flags(setting)) {
       String[] fields = weight.split("=", 2);
       Key<Weights, Long> factor = RESOURCES.get(fields[0]);
       if (factor != null && fields.length == 2 && fields[1].matches("[0-9]+")) {

@@ -41,7 +41,7 @@ public final class SlurmSite {
   private final Ledger ledger;
   private final SlurmNodes nodes;
   private final SlurmPartitions partitions;
-  private final SlurmCluster cluster;
+  private final SlurmParameters cluster;
 
   private SlurmSite(SiteFiles files, SiteDraft draft) {
     this.files = files;
@@ -49,7 +49,7 @@ public final class SlurmSite {
     this.ledger = draft.ledger();
     this.nodes = new SlurmNodes(draft);
     this.partitions = new SlurmPartitions(draft, nodes);
-    this.cluster = new SlurmCluster(draft);
+    this.cluster = new SlurmParameters(draft);
   }
 
   public static void read(SiteFiles files, SiteDraft draft) {
@@ -82,7 +82,8 @@ public final class SlurmSite {
     cluster.finish();
     partitions.finish();
     files.take(FileKind.JOB_SUBMIT).forEach(file -> JobSubmitTable.read(file, draft));
-    AdminScripts.read(files, draft);
+    SacctmgrScript.read(files.take(FileKind.ACCOUNTS_SCRIPT), draft);
+    files.take(FileKind.RESERVATIONS_SCRIPT).forEach(file -> ScontrolScript.read(file, draft));
     files.take(FileKind.SLURM_COMPANION).forEach(this::readCompanion);
     files.take(FileKind.TORQUE_HOOK);
     cluster

@@ -97,7 +97,7 @@ public record Attribute(String name, Kind kind, boolean hasEffect) {
   }
 
   /** In Torque's order. */
-  public static Collection<Attribute> all(Target target) {
+  static Collection<Attribute> all(Target target) {
     return Collections.unmodifiableCollection(requireNonNull(TABLES.get(target)).values());
   }
 

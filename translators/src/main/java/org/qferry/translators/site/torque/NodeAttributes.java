@@ -38,9 +38,9 @@ final class NodeAttributes {
                   node.ledger()
                       .ruleIfUnused(
                           s.place(), Verdict.notApplicable("it does not describe the node fully")))
-          .notApplicable(
-              "a state, not a setting",
-              "jobs power_state dedicated_* total_numa_nodes mic_status requestid")
+          .rule(
+              "jobs power_state dedicated_* total_numa_nodes mic_status requestid",
+              Verdict.ONLY_STATE)
           .notApplicable("Slurm's nodes are all of one kind", "ntype")
           .notApplicable("a port of Torque's daemons", "mom_service_port mom_manager_port")
           .dropped(
@@ -61,7 +61,7 @@ final class NodeAttributes {
     entity.get("gpu_status").ifPresent(status -> nameGpus(node, status));
     List<Written> shape = SHAPE.stream().flatMap(name -> entity.get(name).stream()).toList();
     if (shape.size() == SHAPE.size()) {
-      Rules.attempt((target, unused) -> shape(target, shape), node, shape.get(0), draft.ledger());
+      Rules.attempt(shape.get(0), draft.ledger(), () -> shape(node, shape));
     }
   }
 
@@ -88,14 +88,14 @@ final class NodeAttributes {
     } else if (states.contains("down")) {
       node.set(Node.STATE, Node.State.DOWN, setting.place());
     } else {
-      node.ledger().rule(setting.place(), Verdict.notApplicable("a state, not a setting"));
+      node.ledger().rule(setting.place(), Verdict.ONLY_STATE);
     }
   }
 
   /** What the mom reports. The figures of its jobs, in parentheses, use other names. */
   private static void status(Draft<Node> node, Written setting) throws BadValue, SyntaxException {
     Span place = setting.place();
-    node.ledger().ruleIfUnused(place, Verdict.notApplicable("a state, not a setting"));
+    node.ledger().ruleIfUnused(place, Verdict.ONLY_STATE);
     for (String item : setting.value().split(",")) {
       String[] pair = item.strip().split("=", 2);
       String value = pair.length == 2 ? pair[1].strip() : "";

@@ -82,9 +82,9 @@ final class QueueAttributes {
             .notApplicable(
                 "a job is routed once, when it is submitted",
                 "route_held_jobs route_waiting_jobs route_retry_time route_lifetime alt_router")
-            .notApplicable(
-                "a state, not a setting",
-                "total_jobs state_count mtime resources_assigned.* hostlist ghost_queue is_transit")
+            .rule(
+                "total_jobs state_count mtime resources_assigned.* hostlist ghost_queue is_transit",
+                Verdict.ONLY_STATE)
             .dropped(
                 "resources_available.*",
                 "it is not converted",

@@ -64,9 +64,9 @@ final class ServerAttributes {
                 "acl_users acl_groups acl_group_sloppy acl_logic_or")
             .notApplicable(
                 "Slurm adds up the nodes itself", "resources_available.* auto_node_np np_default")
-            .notApplicable(
-                "a state, not a setting",
-                "server_state total_jobs state_count resources_assigned.* net_counter pbs_version comment license_count")
+            .rule(
+                "server_state total_jobs state_count resources_assigned.* net_counter pbs_version comment license_count",
+                Verdict.ONLY_STATE)
             .notApplicable(
                 "Slurm's mail is sent by its MailProg",
                 "mail_from mail_subject_fmt mail_body_fmt mail_uid sendmail_path no_mail_force email_batch_seconds")

@@ -13,11 +13,11 @@ import org.qferry.translators.convert.SlurmNames;
 import org.qferry.translators.convert.output.Conf;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
+import org.qferry.translators.script.slurm.SlurmValues;
 import org.qferry.translators.site.ledger.SiteCode;
 
 /** Writes gres.conf, which Slurm needs in order to give each job GPUs of its own. */
 public final class GresFile {
-  private static final int MOST_GPUS = 65_533;
 
   private GresFile() {}
 
@@ -33,7 +33,8 @@ public final class GresFile {
         .orElseGet(
             () ->
                 Collections.nCopies(
-                    (int) Math.min(counted, MOST_GPUS), new Node.Gpu(Optional.empty(), List.of())));
+                    (int) Math.min(counted, SlurmValues.LARGEST_SHORT),
+                    new Node.Gpu(Optional.empty(), List.of())));
   }
 
   /** By Slurm's name. */

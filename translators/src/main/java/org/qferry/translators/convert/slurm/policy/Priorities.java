@@ -33,7 +33,6 @@ import org.qferry.translators.site.ledger.Verdict;
  */
 public final class Priorities {
   private static final Duration FULL_WAIT = Duration.ofDays(30);
-  private static final int LARGEST_FACTOR = 65_533;
 
   /** Half of what Slurm's 32 bits hold, to leave room for nice values. */
   private static final double MOST_POINTS = 2e9;
@@ -61,7 +60,7 @@ public final class Priorities {
             .summaryStatistics();
     lowestQueue = Math.min(0, queues.getMin());
     double range = Math.max(0, queues.getMax()) - (double) lowestQueue;
-    queueStep = Math.max(1, range / LARGEST_FACTOR);
+    queueStep = Math.max(1, range / SlurmValues.LARGEST_SHORT);
     double standing =
         site.list(Policy.PARTIES).stream().mapToDouble(this::unscaledPoints).max().orElse(0);
     long cpus = site.nodes().stream().mapToLong(Node::cpus).sum();
@@ -203,7 +202,7 @@ public final class Priorities {
                         usage.origin(),
                         usage.value() == Policy.Usage.CPU_TIME_HELD
                                 && !site.is(Policy.RELATIVE_SHARES)
-                            ? Verdict.carried("Slurm does the same by default")
+                            ? Verdict.SLURM_DEFAULT
                             : Verdict.approximated("use is the time for which CPUs are held")
                                 .withRemedy("To charge for memory too, set TRESBillingWeights.")));
   }

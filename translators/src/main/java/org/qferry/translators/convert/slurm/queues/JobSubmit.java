@@ -18,6 +18,7 @@ import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
 import org.qferry.translators.convert.output.Templates;
 import org.qferry.translators.convert.slurm.nodes.Machines;
+import org.qferry.translators.site.ledger.Verdict;
 
 /** The data table of job_submit.lua. The code around it is the same for every site. */
 public final class JobSubmit {
@@ -88,7 +89,7 @@ public final class JobSubmit {
     if (queue
         .get(Queue.EXCLUSIVE_ALLOWED)
         .orElse(!site.isWrittenFor(Dialect.LSF) || site.queues().isEmpty())) {
-      Stream.of(exclusive).forEach(from -> out.carried(from, "Slurm does the same by default"));
+      Stream.of(exclusive).forEach(from -> out.ledger().rule(from, Verdict.SLURM_DEFAULT));
     } else {
       row.put("no_exclusive", true, exclusive);
     }

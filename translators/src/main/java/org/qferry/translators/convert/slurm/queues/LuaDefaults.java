@@ -27,6 +27,7 @@ import org.qferry.model.source.Sourced;
 import org.qferry.translators.convert.SlurmNames;
 import org.qferry.translators.convert.output.Output;
 import org.qferry.translators.convert.slurm.nodes.Machines;
+import org.qferry.translators.site.ledger.Verdict;
 
 /** Those of a queue's defaults that a partition cannot hold. */
 final class LuaDefaults {
@@ -126,7 +127,7 @@ final class LuaDefaults {
     }
     boolean packed = chunk.is(Chunk.PACKABLE) && !out.site().is(Placing.EXACT_NODE_COUNTS);
     if (chunk.fewestCpus() == 1) {
-      out.carried(from, "Slurm does the same by default");
+      out.ledger().rule(from, Verdict.SLURM_DEFAULT);
     } else if (packed || !chunk.has(Chunk.NODES)) {
       table.put("tasks", chunk.fewestCpus(), from);
     } else {

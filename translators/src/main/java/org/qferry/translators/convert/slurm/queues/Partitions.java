@@ -33,7 +33,6 @@ import org.qferry.translators.site.ledger.Verdict;
  * The PartitionName lines. A routing queue is a partition too, so that users can see and name it.
  */
 public final class Partitions {
-  private static final int HIGHEST_TIER = 65_533;
 
   private final Output out;
   private final Site site;
@@ -195,7 +194,7 @@ public final class Partitions {
     Origin[] tier = queue.origin(Queue.TIER).stream().toArray(Origin[]::new);
     if (tiers.size() > 1) {
       int own = queue.get(Queue.TIER).orElse(0);
-      boolean fit = tiers.get(0) >= 0 && tiers.get(tiers.size() - 1) <= HIGHEST_TIER;
+      boolean fit = tiers.get(0) >= 0 && tiers.get(tiers.size() - 1) <= SlurmValues.LARGEST_SHORT;
       row.put("PriorityTier", fit ? own : Collections.binarySearch(tiers, own), tier);
     } else {
       Stream.of(tier).forEach(from -> out.carried(from, "all partitions are in one tier"));

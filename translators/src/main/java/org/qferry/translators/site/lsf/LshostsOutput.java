@@ -18,29 +18,27 @@ import org.qferry.translators.site.reading.SiteDraft;
 import org.qferry.translators.site.reading.Values;
 
 /** Reads what {@code lshosts} prints, plain, with {@code -w} or with {@code -l}. */
-final class Lshosts {
+final class LshostsOutput {
   private static final Rules<Draft<Node>> COLUMNS =
       new Rules<Draft<Node>>("lshosts")
           .on("ncpus", (node, s) -> node.offer(Node.CPUS, Values.perNode(s.value()), s.place()))
           .on("maxmem", (node, s) -> node.lower(Node.MEMORY, size(s.value()), s.place()))
           .on("maxtmp", (node, s) -> node.offer(Node.TEMPORARY_DISK, size(s.value()), s.place()))
-          .on("type model", Lshosts::fact)
+          .on("type model", LshostsOutput::fact)
           .on(
               "RESOURCES",
-              (node, s) ->
-                  LsfHosts.resources(
-                      node, Values.names(s.value().replaceAll("[()]", " ")), s.place()));
+              (node, s) -> LsfHosts.resources(node, Values.listed(s.value()), s.place()));
 
   private final SiteDraft draft;
   private final boolean addsNodes;
 
-  private Lshosts(SiteDraft draft, boolean addsNodes) {
+  private LshostsOutput(SiteDraft draft, boolean addsNodes) {
     this.draft = draft;
     this.addsNodes = addsNodes;
   }
 
   static void read(SourceFile file, SiteDraft draft, boolean addsNodes) {
-    Lshosts reader = new Lshosts(draft, addsNodes);
+    LshostsOutput reader = new LshostsOutput(draft, addsNodes);
     List<Line> lines = Line.of(file, Line.Comments.WHOLE_LINES);
     List<String> columns = List.of();
     for (int i = 0; i < lines.size(); i++) {

@@ -1,9 +1,6 @@
 package org.qferry.translators.site.slurm;
 
-import java.time.DayOfWeek;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -11,41 +8,27 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.qferry.grammars.SyntaxException;
-import org.qferry.grammars.hostlist.HostLists;
-import org.qferry.grammars.site.Piece;
-import org.qferry.grammars.site.PlainCommands;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Party;
 import org.qferry.model.site.policy.Quota;
-import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Share;
 import org.qferry.model.source.SourceFile;
 import org.qferry.translators.script.slurm.SlurmValues;
-import org.qferry.translators.site.files.FileKind;
-import org.qferry.translators.site.files.SiteFiles;
 import org.qferry.translators.site.ledger.Ledger;
-import org.qferry.translators.site.ledger.SiteCode;
 import org.qferry.translators.site.reading.BadValue;
 import org.qferry.translators.site.reading.Draft;
-import org.qferry.translators.site.reading.Line;
 import org.qferry.translators.site.reading.Rules;
 import org.qferry.translators.site.reading.SiteDraft;
 import org.qferry.translators.site.reading.Values;
 
-/**
- * Reads back sacctmgr.sh and scontrol.sh: the commands in the first column whose words are
- * constant.
- */
-final class AdminScripts {
+/** Reads limits, shares and parties back from the sacctmgr.sh that convert writes. */
+final class SacctmgrScript {
   private static final Pattern ACCOUNTING = Pattern.compile("(acct|sacctmgr|every|open_to_all)\\s");
-  private static final Pattern RESERVING = Pattern.compile("(reserve|scontrol\\s+create)\\s");
   private static final Pattern LIMIT =
       Pattern.compile(
           "(?i)(Grp|Max)(Jobs|SubmitJobs|JobsAccrue|TRES|TRESRunMins)(PerUser|PU|PerAccount|PA)?");
@@ -65,7 +48,7 @@ final class AdminScripts {
   private final Set<String> projects = new HashSet<>();
   private final Map<String, List<String>> partitionsByQos = new HashMap<>();
 
-  private AdminScripts(SiteDraft draft) {
+  private SacctmgrScript(SiteDraft draft) {
     this.draft = draft;
     this.ledger = draft.ledger();
     ledger.settings().stream()
@@ -80,36 +63,14 @@ final class AdminScripts {
                     .add(qos.subject()));
   }
 
-  static void read(SiteFiles files, SiteDraft draft) {
-    AdminScripts reader = new AdminScripts(draft);
-    files
-        .take(FileKind.ACCOUNTS_SCRIPT)
-        .forEach(file -> reader.commands(file, ACCOUNTING, reader::accounting));
-    files
-        .take(FileKind.RESERVATIONS_SCRIPT)
-        .forEach(file -> reader.commands(file, RESERVING, reader::reservation));
+  static void read(List<SourceFile> files, SiteDraft draft) {
+    SacctmgrScript reader = new SacctmgrScript(draft);
+    files.forEach(
+        file -> ScriptCommand.forEach(file, ACCOUNTING, draft.ledger(), reader::accounting));
   }
 
-  private void commands(SourceFile file, Pattern start, BiConsumer<Line, List<Piece>> action) {
-    for (Line line : Line.of(file, Line.Comments.WHOLE_LINES)) {
-      if (start.matcher(line.raw()).lookingAt()) {
-        try {
-          action.accept(
-              line,
-              PlainCommands.parse(line.raw()).stream()
-                  .filter(word -> !word.text().startsWith("-"))
-                  .toList());
-        } catch (SyntaxException mistake) {
-          ledger.report(
-              SiteCode.UNUSED_FILE.note(
-                  line.span(), "this line is not read: its words are not all constants"));
-        }
-      }
-    }
-  }
-
-  private void accounting(Line line, List<Piece> words) {
-    List<String> texts = words.stream().map(Piece::text).toList();
+  private void accounting(ScriptCommand command) {
+    List<String> texts = command.texts();
     if (texts.get(0).equals("open_to_all")) {
       projects.addAll(texts.subList(1, texts.size()));
       return;
@@ -120,7 +81,7 @@ final class AdminScripts {
     }
     String entity = texts.get(every ? 1 : 2);
     List<String> names = every ? List.of(Scope.EACH) : Values.names(texts.get(3));
-    List<Written> settings = pairs("sacctmgr", String.join(",", names), line, words);
+    List<Written> settings = command.settings("sacctmgr", String.join(",", names), ledger);
     Optional<String> partition =
         settings.stream()
             .filter(s -> s.name().equalsIgnoreCase("Partition"))
@@ -215,82 +176,5 @@ final class AdminScripts {
                     setting.place()));
       }
     }
-  }
-
-  private void reservation(Line line, List<Piece> words) {
-    String name =
-        words.stream()
-            .map(Piece::text)
-            .filter(word -> word.matches("(?i)Reservation(Name)?=.+"))
-            .map(word -> word.split("=", 2)[1])
-            .findFirst()
-            .orElse("");
-    if (name.isEmpty()) {
-      return;
-    }
-    Draft<Reservation> reservation = draft.policy().reservation(name, line.span());
-    Rules<Draft<Reservation>> rules =
-        new Rules<Draft<Reservation>>("a reservation")
-            .on(
-                "Nodes",
-                (it, s) ->
-                    it.set(
-                        Reservation.NODES,
-                        draft.knownNodes(HostLists.expand(s.value()), s.place()),
-                        s.place()))
-            .on("NodeCnt", Rules.set(Reservation.NODE_COUNT, Values::count))
-            .on("Users", Rules.set(Reservation.USERS, Values::names))
-            .on("Groups", Rules.set(Reservation.GROUPS, Values::names))
-            .on("Accounts", Rules.set(Reservation.ACCOUNTS, Values::names))
-            .on("StartTime", AdminScripts::start)
-            .on("Duration", AdminScripts::length);
-    pairs("scontrol", name, line, words).stream()
-        .filter(setting -> rules.knows(setting.name()))
-        .sorted(Comparator.comparing(setting -> setting.name().equalsIgnoreCase("Duration")))
-        .forEach(setting -> rules.apply(reservation, setting, ledger));
-  }
-
-  /** {@code Mon,Tue@08:00:00} */
-  private static void start(Draft<Reservation> reservation, Written setting)
-      throws SyntaxException {
-    String[] parts = setting.value().split("@", 2);
-    if (parts.length == 2) {
-      List<DayOfWeek> days =
-          Stream.of(DayOfWeek.values())
-              .filter(day -> Values.upper(parts[0]).contains(day.name().substring(0, 3)))
-              .toList();
-      reservation.set(Reservation.DAYS, days, setting.place());
-      reservation.set(
-          Reservation.START, SlurmValues.time(parts[1]).orElse(Duration.ZERO), setting.place());
-    }
-  }
-
-  private static void length(Draft<Reservation> reservation, Written setting)
-      throws SyntaxException {
-    Optional<Duration> length = SlurmValues.time(setting.value());
-    reservation.set(
-        Reservation.PERIOD,
-        length.isEmpty() ? Reservation.Period.ALWAYS : Reservation.Period.DAY,
-        setting.place());
-    length.ifPresent(
-        time ->
-            reservation.set(
-                Reservation.END,
-                reservation.get(Reservation.START).orElse(Duration.ZERO).plus(time),
-                setting.place()));
-  }
-
-  private List<Written> pairs(String section, String subject, Line line, List<Piece> words) {
-    return words.stream()
-        .filter(word -> word.text().contains("="))
-        .map(
-            word ->
-                ledger.enter(
-                    section,
-                    subject,
-                    word.text().split("=", 2)[0],
-                    word.text().split("=", 2)[1],
-                    line.span(word)))
-        .toList();
   }
 }

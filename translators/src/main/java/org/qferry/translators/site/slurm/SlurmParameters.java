@@ -21,7 +21,7 @@ import org.qferry.translators.site.reading.SiteDraft;
 import org.qferry.translators.site.reading.Values;
 
 /** The settings of slurm.conf that hold for the whole cluster. */
-final class SlurmCluster {
+final class SlurmParameters {
   private static final Pattern PROGRAM_KEY =
       Pattern.compile("(?i).*(prolog|epilog|program|prog)(slurmctld)?");
 
@@ -65,15 +65,15 @@ final class SlurmCluster {
               "PrivateData",
               (site, s) ->
                   site.setSwitch(Site.HIDE_OTHERS_JOBS, flags(s).contains("JOBS"), s.place()))
-          .on("Licenses", SlurmCluster::licences)
-          .on("EnforcePartLimits", SlurmCluster::enforcement)
-          .on("SchedulerType", SlurmCluster::scheduler)
-          .on("SchedulerParameters", SlurmCluster::schedulerParameters);
+          .on("Licenses", SlurmParameters::licences)
+          .on("EnforcePartLimits", SlurmParameters::enforcement)
+          .on("SchedulerType", SlurmParameters::scheduler)
+          .on("SchedulerParameters", SlurmParameters::schedulerParameters);
 
   private final SiteDraft draft;
   private final Map<String, Written> last = new LinkedHashMap<>();
 
-  SlurmCluster(SiteDraft draft) {
+  SlurmParameters(SiteDraft draft) {
     this.draft = draft;
     Draft<Site> site = draft.site();
     site.set(Placing.OUTSIDE_BOUNDS_WAITS, true, SlurmSite.DEFAULT);
@@ -116,7 +116,7 @@ final class SlurmCluster {
         .ifPresent(
             setting ->
                 Rules.attempt(
-                    (unused, s) -> selectParameters(s, wholeNodes), site, setting, draft.ledger()));
+                    setting, draft.ledger(), () -> selectParameters(setting, wholeNodes)));
     SlurmPriorities.read(last, draft);
   }
 
