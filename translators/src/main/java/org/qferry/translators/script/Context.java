@@ -1,5 +1,7 @@
 package org.qferry.translators.script;
 
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -22,6 +24,11 @@ public record Context(
     Predicate<String> isDirectory,
     boolean submitting,
     Optional<Memory> bareSizeUnit) {
+
+  /** For a value that stands by itself, such as a queue's default. */
+  public static final Context NOWHERE =
+      toExamine(
+          Environment.EMPTY, Instant.EPOCH.atZone(ZoneOffset.UTC), Optional.empty(), path -> false);
 
   public static Context toSubmit(
       Environment environment,

@@ -30,6 +30,12 @@ public record Choices(
         Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty(), false, now);
   }
 
+  /** With nothing chosen but the site, as a submit command has it. */
+  public static Choices at(Site site, ZonedDateTime now) {
+    return new Choices(
+        Optional.of(site), Optional.empty(), Optional.empty(), Optional.empty(), false, now);
+  }
+
   public boolean knowsLsfUnit() {
     return bareSizeUnit.isPresent() || site.flatMap(Site::dialect).equals(Optional.of(Dialect.LSF));
   }

@@ -8,7 +8,6 @@ import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.source.SourceFile;
-import org.qferry.translators.script.options.ScriptChecks;
 import org.qferry.translators.translate.shell.Language;
 
 /**
@@ -46,8 +45,7 @@ record Interpreter(Language language, Optional<String> added, Optional<Diagnosti
         Optional.of(line),
         Optional.of(
             TranslateCode.INTERPRETER_ADDED.note(
-                ScriptChecks.start(script),
-                "the script does not start with #!, so it gets " + line + reason)));
+                script.top(), "the script does not start with #!, so it gets " + line + reason)));
   }
 
   private static String loginShell(String raw) {

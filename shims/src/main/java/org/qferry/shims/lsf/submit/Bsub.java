@@ -116,14 +116,7 @@ public final class Bsub {
     if (!Teaching.isOn(call)) {
       return;
     }
-    Choices choices =
-        new Choices(
-            Optional.of(cluster.site()),
-            Optional.empty(),
-            Optional.empty(),
-            Optional.empty(),
-            false,
-            call.now());
+    Choices choices = Choices.at(cluster.site(), call.now());
     // A script that is named, and read, is translated as one on standard input is.
     List<Bytes> arguments =
         call.arguments()

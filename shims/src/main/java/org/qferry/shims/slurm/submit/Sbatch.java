@@ -31,7 +31,7 @@ import org.qferry.translators.script.CommandLine;
 import org.qferry.translators.script.JobReader;
 import org.qferry.translators.script.JobReaders;
 import org.qferry.translators.script.Reading;
-import org.qferry.translators.script.slurm.SbatchReader;
+import org.qferry.translators.script.slurm.DefinedOptions;
 
 /** {@code sbatch}. */
 public final class Sbatch {
@@ -113,7 +113,7 @@ public final class Sbatch {
 
   private static void listOptions(Reading reading, Invocation call) {
     List<String> lines = new ArrayList<>(List.of("defined options", RULE));
-    SbatchReader.definedOptions(reading, call.submitter().directory().text())
+    DefinedOptions.of(reading, call.submitter().directory().text())
         .forEach((name, value) -> lines.add(Text.left(name, 20) + ": " + value));
     lines.addAll(List.of(RULE, "end of defined options"));
     lines.forEach(text -> call.err().println("sbatch: " + text));

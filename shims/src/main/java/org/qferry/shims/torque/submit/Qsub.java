@@ -93,14 +93,7 @@ public final class Qsub {
 
   private static void teach(Invocation call, Cluster cluster, Optional<SourceFile> script) {
     if (Teaching.isOn(call)) {
-      Choices choices =
-          new Choices(
-              Optional.of(cluster.site()),
-              Optional.empty(),
-              Optional.empty(),
-              Optional.empty(),
-              false,
-              call.now());
+      Choices choices = Choices.at(cluster.site(), call.now());
       Teaching.say(
           call,
           new CommandTranslator(choices, path -> script)

@@ -50,6 +50,7 @@ final class BsubOptions {
   private static final Pattern ARRAY = Pattern.compile("([^\\[]*)\\[([^\\]]*)](%[0-9]+)?");
   private static final Pattern CHOICE = Pattern.compile("(.+?)(?:(\\+)([0-9]{1,9})?|!)?");
   private static final Pattern GPU_COUNT = Pattern.compile("([0-9]{1,9})(?:/(host|task))?");
+  private static final Pattern VARIABLE = Pattern.compile("(?:[^,'\"]++|'[^']*+'|\"[^\"]*+\")++");
   private static final int USUAL_ARRAY_SIZE = 1000;
 
   static final OptionTable TABLE =
@@ -248,9 +249,7 @@ final class BsubOptions {
     boolean all = false;
     List<Export.Named> named = new ArrayList<>();
     List<String> except = new ArrayList<>();
-    Matcher items =
-        Pattern.compile("(?:[^,'\"]++|'[^']*+'|\"[^\"]*+\")++")
-            .matcher(given.value().orElseThrow().raw());
+    Matcher items = VARIABLE.matcher(given.value().orElseThrow().raw());
     while (items.find()) {
       String item = items.group().strip();
       if (item.equalsIgnoreCase("all")) {

@@ -2,7 +2,6 @@ package org.qferry.translators.script.lsf;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -11,7 +10,6 @@ import java.util.stream.Stream;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
-import org.qferry.model.Environment;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.source.Origin;
@@ -38,12 +36,6 @@ public final class LsfValues {
         .plusSeconds(Math.round(Double.parseDouble(parts.group(2)) * 60));
   }
 
-  /** {@code hours:minutes}, rounded up. */
-  public static String printTime(Duration time) {
-    long minutes = time.plusSeconds(59).toMinutes();
-    return "%d:%02d".formatted(minutes / 60, minutes % 60);
-  }
-
   public static Memory size(String text, Memory bareUnit) throws SyntaxException {
     Matcher parts = Values.match(SIZE, text, "a number, perhaps with KB, MB, GB or TB");
     return Values.size(
@@ -51,7 +43,7 @@ public final class LsfValues {
   }
 
   /** {@code [[[year:]month:]day:]hour:minute}: the next such time. */
-  public static Instant moment(String text, ZonedDateTime now) throws SyntaxException {
+  static Instant moment(String text, ZonedDateTime now) throws SyntaxException {
     Values.match(MOMENT, text, "[[[year:]month:]day:]hour:minute");
     return Values.nextTime(now, Stream.of(text.split(":")).map(Integer::valueOf).toList(), 0);
   }
@@ -59,13 +51,8 @@ public final class LsfValues {
   /** A queue's {@code RES_REQ} as a small request, with the text as its attribute {@code -R}. */
   public static JobRequest requirement(String text, Optional<Memory> bareSizeUnit, Origin origin)
       throws SyntaxException {
-    Context nowhere =
-        Context.toExamine(
-            Environment.EMPTY,
-            Instant.EPOCH.atZone(ZoneOffset.UTC),
-            Optional.empty(),
-            path -> false);
-    Draft job = new Draft(Dialect.LSF, BsubOptions.TABLE, CommandLine.EMPTY, nowhere);
+
+    Draft job = new Draft(Dialect.LSF, BsubOptions.TABLE, CommandLine.EMPTY, Context.NOWHERE);
     Requirement requirement = new Requirement(job, bareSizeUnit);
     requirement.add(new GivenOption("-R", Optional.of(Bytes.of(text)), origin));
     requirement.settle();

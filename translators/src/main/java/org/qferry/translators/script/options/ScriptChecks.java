@@ -37,13 +37,9 @@ public final class ScriptChecks {
     if (ScriptText.hasWindowsLineEnds(script)) {
       job.report(
           ScriptCode.CRLF.note(
-              start(script), "the script has Windows line ends (CRLF), which are read as LF"));
+              script.top(), "the script has Windows line ends (CRLF), which are read as LF"));
     }
     return true;
-  }
-
-  public static Span start(SourceFile script) {
-    return script.top();
   }
 
   public static Span place(Directive directive, SourceFile script) {

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -111,13 +112,15 @@ public final class Values {
   public static Instant nextTime(ZonedDateTime now, List<Integer> fields, int second)
       throws SyntaxException {
     int count = fields.size();
+    ChronoUnit cycle =
+        switch (count) {
+          case 2 -> ChronoUnit.DAYS;
+          case 3 -> ChronoUnit.MONTHS;
+          default -> ChronoUnit.YEARS;
+        };
     // Nine tries reach the next 29 February, and the next month with a 31st.
     for (int ahead = 0; ahead < 9; ahead++) {
-      LocalDate base = now.toLocalDate();
-      base =
-          count == 2
-              ? base.plusDays(ahead)
-              : count == 3 ? base.plusMonths(ahead) : base.plusYears(ahead);
+      LocalDate base = now.toLocalDate().plus(ahead, cycle);
       try {
         ZonedDateTime time =
             LocalDateTime.of(

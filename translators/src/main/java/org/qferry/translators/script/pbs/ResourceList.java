@@ -228,7 +228,7 @@ final class ResourceList {
     }
   }
 
-  static void accessPolicy(Draft job, GivenOption given) {
+  private static void accessPolicy(Draft job, GivenOption given) {
     switch (given.text().toLowerCase(Locale.ROOT)) {
       case "singlejob" -> job.set(Resources.SHARING, Resources.Sharing.EXCLUSIVE, given.origin());
       case "singleuser" -> job.set(Resources.SHARING, Resources.Sharing.SAME_USER, given.origin());

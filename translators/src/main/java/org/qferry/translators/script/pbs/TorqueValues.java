@@ -2,7 +2,6 @@ package org.qferry.translators.script.pbs;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +13,6 @@ import java.util.regex.Pattern;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
-import org.qferry.model.Environment;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.source.Origin;
@@ -72,7 +70,7 @@ public final class TorqueValues {
   }
 
   /** A valid size as Torque prints it back, in the unit that it was written in. */
-  public static String spellSize(String text) {
+  static String spellSize(String text) {
     String lower = text.toLowerCase(Locale.ROOT);
     return lower.endsWith("b") || lower.endsWith("w") ? lower : lower + "b";
   }
@@ -97,13 +95,8 @@ public final class TorqueValues {
    */
   public static JobRequest resource(String name, String value, Origin origin)
       throws SyntaxException {
-    Context nowhere =
-        Context.toExamine(
-            Environment.EMPTY,
-            Instant.EPOCH.atZone(ZoneOffset.UTC),
-            Optional.empty(),
-            path -> false);
-    Draft job = new Draft(Dialect.PBS, QsubOptions.TABLE, CommandLine.EMPTY, nowhere);
+
+    Draft job = new Draft(Dialect.PBS, QsubOptions.TABLE, CommandLine.EMPTY, Context.NOWHERE);
     ResourceList.apply(
         job, Map.of(name, new GivenOption(name, Optional.of(Bytes.of(value)), origin)));
     Reading reading = job.finishChanges();

@@ -67,13 +67,12 @@ public final class SlurmDependencies {
   }
 
   private static Stream<Dependency> flattened(Dependency dependency, boolean any) {
-    List<Dependency> operands =
-        any && dependency instanceof Dependency.Any some
-            ? some.operands()
-            : !any && dependency instanceof Dependency.All all ? all.operands() : List.of();
-    return operands.isEmpty()
-        ? Stream.of(dependency)
-        : operands.stream().flatMap(each -> flattened(each, any));
+    if (any && dependency instanceof Dependency.Any some && !some.operands().isEmpty()) {
+      return some.operands().stream().flatMap(each -> flattened(each, true));
+    } else if (!any && dependency instanceof Dependency.All all && !all.operands().isEmpty()) {
+      return all.operands().stream().flatMap(each -> flattened(each, false));
+    }
+    return Stream.of(dependency);
   }
 
   private static Optional<String> condition(Dependency dependency) {
@@ -92,9 +91,9 @@ public final class SlurmDependencies {
           case FAILED -> "afternotok";
           case ENDED -> "afterany";
         };
-    String index = job.id().index().isPresent() ? "_" + job.id().index().getAsInt() : "";
+
     String delay = reached.delay().isZero() ? "" : "+" + reached.delay().toMinutes();
-    return Optional.of(type + ":" + job.id().number() + index + delay);
+    return Optional.of(type + ":" + SlurmValues.printId(job.id()) + delay);
   }
 
   private static Dependency reached(String type, Term job) throws SyntaxException {

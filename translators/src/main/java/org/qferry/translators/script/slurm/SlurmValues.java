@@ -2,7 +2,9 @@ package org.qferry.translators.script.slurm;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -13,6 +15,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.grammars.SyntaxException;
+import org.qferry.model.job.JobId;
 import org.qferry.model.quantity.Memory;
 import org.qferry.translators.script.options.Values;
 
@@ -51,6 +54,9 @@ public final class SlurmValues {
   private static final Map<String, Integer> SECONDS_IN =
       Map.of("", 1, "second", 1, "minute", 60, "hour", 3600, "day", 86400, "week", 604800);
 
+  private static final DateTimeFormatter PRINTED_MOMENT =
+      DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss", Locale.ROOT);
+
   private SlurmValues() {}
 
   /** Rounded up to minutes. Nothing stands for no limit, which 0 means too. */
@@ -88,6 +94,16 @@ public final class SlurmValues {
     long megabytes = size.megabytes();
     int unit = megabytes == 0 ? 0 : Math.min(2, Long.numberOfTrailingZeros(megabytes) / 10);
     return (megabytes >> (10 * unit)) + String.valueOf("MGT".charAt(unit));
+  }
+
+  /** {@code 12}, or {@code 12_3} for an element. */
+  public static String printId(JobId id) {
+    return id.number() + (id.index().isPresent() ? "_" + id.index().getAsInt() : "");
+  }
+
+  /** As {@link #moment} reads it, and as Slurm's commands show it. */
+  public static String printMoment(Instant time, ZoneId zone) {
+    return PRINTED_MOMENT.format(time.atZone(zone));
   }
 
   /** As {@code --begin} and {@code --deadline} take it. */
