@@ -72,4 +72,66 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The tarball and the Debian package. ./qferry gives -Dquick, and needs neither. -->
+    <profile>
+      <id>archives</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>archive</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/src/main/sh/archive</executable>
+                  <arguments>
+                    <argument>${project.build.directory}</argument>
+                    <argument>${project.version}</argument>
+                    <argument>${os.arch}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.vafer</groupId>
+            <artifactId>jdeb</artifactId>
+            <version>1.14</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>jdeb</goal>
+                </goals>
+                <configuration>
+                  <deb>${project.build.directory}/qferry_${project.version}_${os.arch}.deb</deb>
+                  <changesOut>${project.build.directory}/archives/qferry.changes</changesOut>
+                  <controlDir>${project.build.directory}/archives/control</controlDir>
+                  <attach>false</attach>
+                  <dataSet>
+                    <data>
+                      <type>archive</type>
+                      <src>${project.build.directory}/archives/data.tar</src>
+                    </data>
+                  </dataSet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

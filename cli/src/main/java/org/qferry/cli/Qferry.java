@@ -1,12 +1,16 @@
 package org.qferry.cli;
 
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.stream.Stream;
 import org.qferry.cli.console.Console;
 import org.qferry.cli.control.ControlCommands;
+import org.qferry.cli.manual.ExplainCommand;
 import org.qferry.cli.script.ScriptCommands;
 import org.qferry.cli.site.SiteCommands;
 import org.qferry.cli.why.WhyCommands;
+import org.qferry.model.Environment;
 import org.qferry.model.diagnostic.Failures;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -22,17 +26,29 @@ import picocli.CommandLine.Command;
 public final class Qferry {
   private Qferry() {}
 
-  /** Returns the exit status. */
-  public static int run(Console console, String... arguments) {
+  /** Every subcommand and option, for the manual. */
+  public static CommandLine model() {
+    OutputStream nowhere = OutputStream.nullOutputStream();
+    return commands(
+        new Console(InputStream.nullInputStream(), nowhere, nowhere, Environment.EMPTY, false));
+  }
+
+  private static CommandLine commands(Console console) {
     CommandLine commands = new CommandLine(new Qferry());
     Stream.of(
             ControlCommands.all(console),
             ScriptCommands.all(console),
             SiteCommands.all(console),
-            WhyCommands.all(console))
+            WhyCommands.all(console),
+            List.<Object>of(new ExplainCommand(console)))
         .flatMap(List::stream)
         .forEach(commands::addSubcommand);
-    return commands
+    return commands;
+  }
+
+  /** Returns the exit status. */
+  public static int run(Console console, String... arguments) {
+    return commands(console)
         .setOut(console.out())
         .setErr(console.err())
         .setExpandAtFiles(false)

@@ -3,6 +3,7 @@ package org.qferry.cli.control;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -19,7 +20,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "env",
     description = {
-      "Print the sh lines that put the old commands first on PATH.",
+      "Print the sh lines that put the old commands first on PATH, with their man pages and completion.",
       "Use it as: eval \"$(qferry env)\""
     })
 final class EnvCommand implements Callable<Integer> {
@@ -44,8 +45,10 @@ final class EnvCommand implements Callable<Integer> {
             ? Stream.of(Family.values()).filter(family -> family != Family.SLURM).toList()
             : families.stream().distinct().toList();
     String folders =
-        chosen.stream()
-            .map(family -> installation.commands(family).toString())
+        Stream.concat(
+                chosen.stream().map(installation::commands),
+                Stream.of(installation.root().resolve("bin")))
+            .map(Path::toString)
             .collect(joining(":"));
     ShellScript lines =
         new ShellScript()
@@ -54,6 +57,22 @@ final class EnvCommand implements Callable<Integer> {
     if (chosen.contains(Family.LSF)) {
       lines.code("export LSF_ENVDIR=" + ShellScript.quote(LsfConf.folder(home).toString()));
     }
+    // With no MANPATH before, the colon at the end keeps the system's own pages in view.
+    lines.code(
+        "export MANPATH="
+            + ShellScript.quote(
+                chosen.stream()
+                    .map(family -> installation.manPages(family).toString())
+                    .collect(joining(":")))
+            + ":\"${MANPATH-}\"");
+    lines.code("case $-${BASH_VERSION:+/bash} in *i*/bash)");
+    Stream.concat(Stream.of("qferry"), chosen.stream().map(family -> "qferry-" + family))
+        .forEach(
+            name ->
+                lines.code(
+                    "  . "
+                        + ShellScript.quote(installation.completions().resolve(name).toString())));
+    lines.code("esac");
     console.stdout().write(lines.toBytes().toArray());
     return 0;
   }

@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "inspect",
-    description = "Shows the job that a script asks for, and where each value comes from.")
+    description = "Show the job that a script asks for, and where each value comes from.")
 final class InspectCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",

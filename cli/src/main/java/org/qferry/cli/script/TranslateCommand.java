@@ -41,7 +41,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "translate",
     sortOptions = false,
-    description = "Turns PBS and LSF job scripts into Slurm ones, and says where they differ.")
+    description = "Turn PBS and LSF job scripts into Slurm ones, and say where they differ.")
 final class TranslateCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "PATH",

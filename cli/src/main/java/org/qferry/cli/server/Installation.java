@@ -33,6 +33,16 @@ public record Installation(Path root) {
     return root.resolve("commands").resolve(family.toString());
   }
 
+  /** An entry for MANPATH. */
+  public Path manPages(Family family) {
+    return root.resolve("share/man").resolve(family.toString());
+  }
+
+  /** Holds {@code qferry}, and {@code qferry-torque} and so on for each family. */
+  public Path completions() {
+    return root.resolve("share/bash-completion/completions");
+  }
+
   String buildId() throws IOException {
     return Files.readString(root.resolve("lib/build-id"));
   }

@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "convert",
-    description = "Writes a site's configuration as Slurm's, with a report on every setting.")
+    description = "Write a site's configuration as Slurm's, with a report on every setting.")
 final class ConvertCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "SITE_DIR",

@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "doctor",
-    description = "Finds mistakes in job scripts and in a site's configuration.")
+    description = "Find mistakes in job scripts and in a site's configuration.")
 final class DoctorCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",

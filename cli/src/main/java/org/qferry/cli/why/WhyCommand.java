@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "why",
     description = {
-      "Says why a job waits or a script would be refused, and the smallest change that would make it run.",
+      "Say why a job waits or a script would be refused, and the smallest change that would make it run.",
       "Exits 0 if nothing is in its way, 1 if something is, and 2 if it cannot tell."
     })
 final class WhyCommand implements Callable<Integer> {

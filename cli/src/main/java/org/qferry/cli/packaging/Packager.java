@@ -1,4 +1,4 @@
-package org.qferry.cli.server;
+package org.qferry.cli.packaging;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,8 +8,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
+import org.qferry.cli.Qferry;
+import org.qferry.cli.manual.Completion;
+import org.qferry.cli.manual.ManPages;
+import org.qferry.cli.server.Installation;
 import org.qferry.shims.Family;
 import org.sqlite.util.LibraryLoaderUtil;
+import picocli.CommandLine;
 
 /** The part of assembling the package that only the code knows: {@code Packager PACKAGE_DIR}. */
 public final class Packager {
@@ -17,6 +22,12 @@ public final class Packager {
 
   public static void main(String[] arguments) throws IOException {
     Installation installation = new Installation(Path.of(arguments[0]));
+    writeCommands(installation);
+    writeManual(installation);
+    unpackSqlite(installation);
+  }
+
+  private static void writeCommands(Installation installation) throws IOException {
     Path answers = Files.createDirectories(installation.root().resolve("lib/answers"));
     for (Family family : Family.values()) {
       Path folder = Files.createDirectories(installation.commands(family));
@@ -36,7 +47,29 @@ public final class Packager {
         }
       }
     }
-    // Otherwise each server would unpack its own copy into /tmp, which may forbid running code.
+  }
+
+  private static void writeManual(Installation installation) throws IOException {
+    CommandLine qferry = Qferry.model();
+    ManPages pages = new ManPages(qferry);
+    write(installation.root().resolve("share/man/man1"), pages.own());
+    write(installation.completions(), Map.of("qferry", Completion.own(qferry)));
+    // Apart for each family, so that they hide no page of a real Slurm's.
+    for (Family family : Family.values()) {
+      write(installation.manPages(family).resolve("man1"), pages.of(family));
+      write(installation.completions(), Map.of("qferry-" + family, Completion.of(family)));
+    }
+  }
+
+  private static void write(Path folder, Map<String, String> files) throws IOException {
+    Files.createDirectories(folder);
+    for (Map.Entry<String, String> file : files.entrySet()) {
+      Files.writeString(folder.resolve(file.getKey()), file.getValue());
+    }
+  }
+
+  /** Otherwise each server would unpack its own copy into /tmp, which may forbid running code. */
+  private static void unpackSqlite(Installation installation) throws IOException {
     String library = LibraryLoaderUtil.getNativeLibName();
     try (InputStream packed =
         LibraryLoaderUtil.class.getResourceAsStream(
