@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.qferry.model.Bytes;
@@ -25,6 +24,7 @@ import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
+import org.qferry.model.text.English;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Submitting;
@@ -61,8 +61,7 @@ public final class ScriptRun {
     Dialect chosen =
         dialect
             .or(() -> JobReaders.guess(script))
-            .orElse(
-                script.raw().startsWith("#!", script.contentStart()) ? Dialect.SLURM : Dialect.LSF);
+            .orElse(script.namesInterpreter() ? Dialect.SLURM : Dialect.LSF);
     Reading reading = JobReaders.of(chosen).read(script, Submitting.context(call, cluster));
     if (!reading.mistakes().isEmpty()) {
       throw new Complaint(
@@ -137,12 +136,7 @@ public final class ScriptRun {
     }
     Ending ending = job.ending().orElseThrow();
     if (ending.cause() != Ending.Cause.BY_ITSELF) {
-      call.err()
-          .println(
-              "qferry: job "
-                  + id
-                  + " was ended: "
-                  + ending.cause().name().toLowerCase(Locale.ROOT).replace('_', ' '));
+      call.err().println("qferry: job " + id + " was ended: " + English.of(ending.cause()));
     }
     ending.notes().forEach(note -> call.err().println("qferry: job " + id + ": " + note));
     return job;
@@ -171,11 +165,12 @@ public final class ScriptRun {
 
   private static Optional<Refusal> neverFits(Job job) {
     WaitReason reason = JobFacts.waitReason(job).orElse(null);
-    return reason instanceof WaitReason.NeverFits never
-        ? Optional.of(never.why())
-        : reason instanceof WaitReason.OutsideQueueLimit outside
-            ? Optional.of(outside.limit())
-            : Optional.empty();
+    if (reason instanceof WaitReason.NeverFits never) {
+      return Optional.of(never.why());
+    }
+    return reason instanceof WaitReason.OutsideQueueLimit outside
+        ? Optional.of(outside.limit())
+        : Optional.empty();
   }
 
   private Job look(JobId id, Predicate<Job> wanted, Duration patience)

@@ -123,9 +123,7 @@ public interface Cluster {
 
   /** Some sites hide each user's jobs from the others. */
   default boolean maySee(Account account, Job job) {
-    return !site().is(Site.HIDE_OTHERS_JOBS)
-        || job.owner().uid() == account.uid()
-        || isManager(account);
+    return !site().is(Site.HIDE_OTHERS_JOBS) || job.belongsTo(account) || isManager(account);
   }
 
   /** Reads a job's output as it grows. The output stays readable until this is closed. */

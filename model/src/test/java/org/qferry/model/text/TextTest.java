@@ -19,6 +19,8 @@ class TextTest {
     "g*u*1,gpu01,true",
     "ab*bc,abc,false",
     "a*b*b,ab,false",
+    "a*a,a,false",
+    "a*c*e,abcde,true",
     "n.*,n01,false",
     "b*,ab,false"
   })

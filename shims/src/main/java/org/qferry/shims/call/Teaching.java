@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.qferry.grammars.site.PlainCommands;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.job.JobId;
+import org.qferry.translators.script.slurm.SlurmValues;
 
 /**
  * With {@code QFERRY_TEACH=1}, an old command also prints its Slurm equivalent on stderr, so that
@@ -52,6 +53,6 @@ public final class Teaching {
 
   /** As Slurm writes an id: {@code 12}, {@code 12_3}. */
   public static String id(JobId id) {
-    return id.number() + (id.index().isPresent() ? "_" + id.index().getAsInt() : "");
+    return SlurmValues.printId(id);
   }
 }

@@ -6,8 +6,8 @@ import java.util.Map;
 import org.qferry.model.Dialect;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.accounting.Bacct;
-import org.qferry.shims.lsf.base.Identity;
 import org.qferry.shims.lsf.base.Lshosts;
+import org.qferry.shims.lsf.base.Lsid;
 import org.qferry.shims.lsf.base.Lsinfo;
 import org.qferry.shims.lsf.base.Lsload;
 import org.qferry.shims.lsf.batch.Bhosts;
@@ -18,6 +18,7 @@ import org.qferry.shims.lsf.batch.GroupListing;
 import org.qferry.shims.lsf.control.Badmin;
 import org.qferry.shims.lsf.control.JobControl;
 import org.qferry.shims.lsf.control.JobMoves;
+import org.qferry.shims.lsf.control.Lsadmin;
 import org.qferry.shims.lsf.list.Bhist;
 import org.qferry.shims.lsf.list.Bjobs;
 import org.qferry.shims.lsf.list.Bpeek;
@@ -49,8 +50,8 @@ public final class LsfCommands {
           entry("bmgroup", GroupListing.HOSTS),
           entry("bugroup", GroupListing.USERS),
           entry("bparams", Bparams.COMMAND),
-          entry("lsid", Identity.LSID),
-          entry("lsadmin", Identity.LSADMIN),
+          entry("lsid", Lsid.COMMAND),
+          entry("lsadmin", Lsadmin.COMMAND),
           entry("lshosts", Lshosts.COMMAND),
           entry("lsload", Lsload.COMMAND),
           entry("lsinfo", Lsinfo.COMMAND));

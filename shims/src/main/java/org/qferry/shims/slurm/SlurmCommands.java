@@ -24,15 +24,15 @@ public final class SlurmCommands {
           "salloc",
           Shim.of(Salloc::options, Salloc::run),
           "squeue",
-          Shim.of(() -> Squeue.OPTIONS.options(), Squeue::run),
+          Squeue.COMMAND,
           "sinfo",
-          Shim.of(() -> Sinfo.OPTIONS.options(), Sinfo::run),
+          Sinfo.COMMAND,
           "sacct",
-          Shim.of(() -> Sacct.OPTIONS.options(), Sacct::run),
+          Sacct.COMMAND,
           "scancel",
-          Shim.of(() -> Scancel.OPTIONS.options(), Scancel::run),
+          Scancel.COMMAND,
           "scontrol",
-          Shim.of(() -> Scontrol.OPTIONS.options(), Scontrol::run));
+          Scontrol.COMMAND);
 
   private SlurmCommands() {}
 }

@@ -3,10 +3,9 @@ package org.qferry.shims.text;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
-import java.util.List;
 import java.util.Locale;
-import java.util.StringJoiner;
 
 /** Small pieces of layout. */
 public final class Text {
@@ -52,6 +51,10 @@ public final class Text {
     return CTIME.format(time.atZone(zone));
   }
 
+  public static String ctime(ZonedDateTime time) {
+    return CTIME.format(time);
+  }
+
   /** {@code 36:00:00}. */
   public static String hours(Duration time) {
     return twoDigits(time.toHours())
@@ -63,18 +66,5 @@ public final class Text {
 
   public static String twoDigits(long number) {
     return (number < 10 ? "0" : "") + number;
-  }
-
-  /** {@code 0-3,8} for rising numbers. */
-  public static String ranges(List<Integer> numbers) {
-    StringJoiner ranges = new StringJoiner(",");
-    int from = 0;
-    for (int to = 1; to <= numbers.size(); to++) {
-      if (to == numbers.size() || numbers.get(to) != numbers.get(to - 1) + 1) {
-        ranges.add(numbers.get(from) + (to - from > 1 ? "-" + numbers.get(to - 1) : ""));
-        from = to;
-      }
-    }
-    return ranges.toString();
   }
 }

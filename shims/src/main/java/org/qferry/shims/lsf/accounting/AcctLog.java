@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Optional;
 import org.qferry.model.Dialect;
 import org.qferry.model.cluster.JobObserver;
 import org.qferry.model.cluster.Moment;
@@ -29,8 +28,7 @@ public record AcctLog(Path home) implements JobObserver {
 
   @Override
   public void observe(Job job, Moment moment, Site site) throws IOException {
-    boolean belongs =
-        job.request().dialect() == Dialect.LSF || site.dialect().equals(Optional.of(Dialect.LSF));
+    boolean belongs = job.request().dialect() == Dialect.LSF || site.isWrittenFor(Dialect.LSF);
     // A change that is asked of a job after its end, such as a purge, is no second end.
     boolean justEnded =
         job.ending()

@@ -16,11 +16,11 @@ import org.qferry.grammars.SyntaxException;
 import org.qferry.model.Bytes;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
+import org.qferry.shims.lsf.hosts.Load;
+import org.qferry.shims.lsf.report.Paragraphs;
 import org.qferry.shims.lsf.view.Asked;
-import org.qferry.shims.lsf.view.Load;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfCommand;
-import org.qferry.shims.lsf.view.Paragraphs;
 import org.qferry.shims.lsf.view.Refusals;
 import org.qferry.shims.text.Text;
 import org.qferry.translators.accounting.lsf.AcctReader;
@@ -55,10 +55,7 @@ public final class Bacct {
     try (BufferedReader lines =
         new BufferedReader(
             new InputStreamReader(
-                named.isPresent()
-                    ? open(named.get())
-                    : Files.exists(own) ? Files.newInputStream(own) : InputStream.nullInputStream(),
-                UTF_8))) {
+                named.isPresent() ? open(named.get()) : openIfThere(own), UTF_8))) {
       asked
           .out()
           .println(
@@ -100,6 +97,10 @@ public final class Bacct {
     } catch (IOException e) {
       throw Lsf.failure("bacct: " + path + ": " + e.getMessage());
     }
+  }
+
+  private static InputStream openIfThere(Path log) throws IOException {
+    return Files.exists(log) ? Files.newInputStream(log) : InputStream.nullInputStream();
   }
 
   private void take(FinishRecord job) {
@@ -152,7 +153,7 @@ public final class Bacct {
     Function<String, Optional<String>> option =
         name -> Optional.ofNullable(request.options().get(name));
     String outcome = job.succeeded() ? "done" : "exit";
-    String directory = request.directory();
+
     asked.out().println();
     text.print(
         "Job <"
@@ -171,11 +172,7 @@ public final class Bacct {
         "Submitted from host <"
             + Text.plain(request.fromHost())
             + ">"
-            + Paragraphs.item(
-                "CWD",
-                directory.startsWith("/")
-                    ? directory
-                    : directory.isEmpty() ? "$HOME" : "$HOME/" + directory)
+            + Paragraphs.item("CWD", fromHome(request.directory()))
             + Paragraphs.item("Input File", option.apply("-i"))
             + Paragraphs.item("Output File", option.apply("-o"))
             + Paragraphs.item("Error File", option.apply("-e"))
@@ -202,5 +199,13 @@ public final class Bacct {
             Load.size(job.usage().peakResident()),
             "0M",
             Paragraphs.RULE);
+  }
+
+  /** The log keeps a directory in the owner's home relative to it. */
+  private static String fromHome(String directory) {
+    if (directory.startsWith("/")) {
+      return directory;
+    }
+    return directory.isEmpty() ? "$HOME" : "$HOME/" + directory;
   }
 }

@@ -13,11 +13,11 @@ import org.qferry.model.job.JobId;
 import org.qferry.model.site.Site;
 import org.qferry.model.user.Account;
 import org.qferry.shims.call.Complaint;
+import org.qferry.shims.lsf.report.Interval;
+import org.qferry.shims.lsf.report.Paragraphs;
 import org.qferry.shims.lsf.view.Asked;
-import org.qferry.shims.lsf.view.Interval;
 import org.qferry.shims.lsf.view.JobChoice;
 import org.qferry.shims.lsf.view.LsfSiteView;
-import org.qferry.shims.lsf.view.Paragraphs;
 import org.qferry.translators.accounting.lsf.FinishRecord;
 
 /** Which of the log's jobs {@code bacct} is asked about. */

@@ -10,11 +10,12 @@ import java.util.Optional;
 import org.qferry.model.site.Node;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
+import org.qferry.shims.lsf.hosts.HostChoice;
+import org.qferry.shims.lsf.hosts.Load;
+import org.qferry.shims.lsf.hosts.LsfHost;
+import org.qferry.shims.lsf.hosts.Pool;
 import org.qferry.shims.lsf.view.Asked;
-import org.qferry.shims.lsf.view.Load;
 import org.qferry.shims.lsf.view.LsfCommand;
-import org.qferry.shims.lsf.view.LsfHost;
-import org.qferry.shims.lsf.view.Pool;
 import org.qferry.shims.text.Text;
 
 /**
@@ -40,9 +41,9 @@ public final class Lshosts {
     if (asked.has("-s")) {
       printPools(asked);
     } else if (asked.has("-l")) {
-      new Lshosts(asked).printLong(asked.hosts());
+      new Lshosts(asked).printLong(HostChoice.of(asked));
     } else {
-      new Lshosts(asked).printTable(asked.hosts());
+      new Lshosts(asked).printTable(HostChoice.of(asked));
     }
     return 0;
   }

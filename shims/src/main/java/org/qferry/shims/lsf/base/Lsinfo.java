@@ -18,12 +18,12 @@ import org.qferry.model.site.Node;
 import org.qferry.model.site.Written;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
+import org.qferry.shims.lsf.hosts.LsfHost;
+import org.qferry.shims.lsf.hosts.Pool;
 import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfCommand;
-import org.qferry.shims.lsf.view.LsfHost;
 import org.qferry.shims.lsf.view.LsfSiteView;
-import org.qferry.shims.lsf.view.Pool;
 
 /** {@code lsinfo}: the names that a requirement may use. */
 public final class Lsinfo {

@@ -8,11 +8,12 @@ import java.util.function.UnaryOperator;
 import org.qferry.model.site.Node;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
+import org.qferry.shims.lsf.hosts.HostChoice;
+import org.qferry.shims.lsf.hosts.Load;
+import org.qferry.shims.lsf.hosts.LsfHost;
 import org.qferry.shims.lsf.view.Asked;
-import org.qferry.shims.lsf.view.Load;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfCommand;
-import org.qferry.shims.lsf.view.LsfHost;
 import org.qferry.shims.text.Text;
 
 /** {@code lsload}. */
@@ -36,7 +37,7 @@ public final class Lsload {
       throw asked.misuse();
     }
     List<String> indexes = indexes(asked);
-    List<LsfHost> hosts = asked.hosts();
+    List<LsfHost> hosts = HostChoice.of(asked);
     Load load = Load.measure(asked.call());
     print(asked, "HOST_NAME", "status", indexes, index -> index);
     for (LsfHost host :

@@ -14,12 +14,13 @@ import org.qferry.model.site.Node;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
+import org.qferry.shims.lsf.hosts.HostChoice;
+import org.qferry.shims.lsf.hosts.Load;
+import org.qferry.shims.lsf.hosts.LsfHost;
+import org.qferry.shims.lsf.hosts.Pool;
+import org.qferry.shims.lsf.hosts.Slots;
 import org.qferry.shims.lsf.view.Asked;
-import org.qferry.shims.lsf.view.Load;
 import org.qferry.shims.lsf.view.LsfCommand;
-import org.qferry.shims.lsf.view.LsfHost;
-import org.qferry.shims.lsf.view.Pool;
-import org.qferry.shims.lsf.view.Slots;
 import org.qferry.shims.text.Text;
 
 /** {@code bhosts}. */
@@ -50,7 +51,7 @@ public final class Bhosts {
       return 0;
     }
     List<LsfHost> hosts =
-        asked.hosts().stream().sorted(Comparator.comparing(LsfHost::name)).toList();
+        HostChoice.of(asked).stream().sorted(Comparator.comparing(LsfHost::name)).toList();
     if (asked.has("-l")) {
       Load load = Load.measure(asked.call());
       List<Pool> pools = Pool.all(asked.cluster());

@@ -31,9 +31,7 @@ public final class Bparams {
       view.written("Parameters")
           .forEach(setting -> all.put(setting.name().toUpperCase(Locale.ROOT), setting.value()));
       inForce(view).forEach(parameter -> all.put(parameter.name(), parameter.value()));
-      out.println(
-          "lsb.params configuration at "
-              + Text.ctime(asked.call().now().toInstant(), asked.call().now().getZone()));
+      out.println("lsb.params configuration at " + Text.ctime(asked.call().now()));
       all.forEach((name, value) -> out.println("\t" + name + " = " + value));
     } else if (asked.has("-l")) {
       inForce(view)

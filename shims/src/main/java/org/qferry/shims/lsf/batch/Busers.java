@@ -13,11 +13,11 @@ import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
+import org.qferry.shims.lsf.hosts.Slots;
 import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfSiteView;
-import org.qferry.shims.lsf.view.Slots;
 
 /** {@code busers}. */
 public final class Busers {

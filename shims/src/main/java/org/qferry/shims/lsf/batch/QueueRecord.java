@@ -4,25 +4,20 @@ import java.io.PrintStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.qferry.model.Dialect;
-import org.qferry.model.job.Job;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.site.Bounds;
-import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
-import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Scope;
-import org.qferry.model.site.policy.Share;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Settings;
+import org.qferry.shims.lsf.hosts.Load;
+import org.qferry.shims.lsf.hosts.Slots;
+import org.qferry.shims.lsf.report.LimitRows;
 import org.qferry.shims.lsf.view.Asked;
-import org.qferry.shims.lsf.view.LimitRows;
-import org.qferry.shims.lsf.view.Load;
 import org.qferry.shims.lsf.view.LsfSiteView;
-import org.qferry.shims.lsf.view.Slots;
 import org.qferry.shims.text.Text;
 
 /** One queue, as {@code bqueues} shows it. */
@@ -40,32 +35,32 @@ record QueueRecord(Asked asked, Queue queue, Slots slots) {
         queue.is(Queue.CLOSED)
             ? (queue.is(Queue.STOPPED) ? "Closed:Inactive" : " Closed:Active")
             : (queue.is(Queue.STOPPED) ? " Open:Inactive" : "  Open:Active");
-    List<String> limits = slotLimits();
+
     asked
         .out()
         .printf(
-            "%-15s %2d  %-15s%5s %4s %4s %4s %5d %5d %5d %5d %n",
+            "%-15s %2d  %-15s%s %5d %5d %5d %5d %n",
             asked.has("-w") ? queue.name() : Text.head(queue.name(), 15),
             priority(queue),
             status,
-            limits.get(0),
-            limits.get(1),
-            limits.get(2),
-            limits.get(3),
+            slotLimits("-"),
             slots.all(),
             slots.pending(),
             slots.running(),
             slots.suspended());
   }
 
-  /** MAX, JL/U, JL/P and JL/H. */
-  private List<String> slotLimits() {
+  /** MAX, JL/U, JL/P and JL/H, as both layouts have them. */
+  private String slotLimits(String none) {
     Scope whole = Scope.of(Scope.Dimension.QUEUE, queue.name());
-    return List.of(
-        asked.view().slotLimit(whole),
-        asked.view().slotLimit(whole.and(Scope.Dimension.USER, Scope.EACH)),
-        "-",
-        queue.get(Queue.MAX_CPUS_PER_NODE).map(Object::toString).orElse("-"));
+    Stream<String> limits =
+        Stream.of(
+            asked.view().slotLimit(whole),
+            asked.view().slotLimit(whole.and(Scope.Dimension.USER, Scope.EACH)),
+            "-",
+            queue.get(Queue.MAX_CPUS_PER_NODE).map(Object::toString).orElse("-"));
+    return "%5s %4s %4s %4s"
+        .formatted(limits.map(limit -> limit.equals("-") ? none : limit).toArray());
   }
 
   void printLong() {
@@ -99,11 +94,12 @@ record QueueRecord(Asked asked, Queue queue, Slots slots) {
 
   private String defaultNote() {
     List<String> defaults = asked.site().list(Site.DEFAULT_QUEUES);
-    return !defaults.contains(queue.name())
-        ? ""
-        : defaults.size() == 1
-            ? "  This is the default queue."
-            : "  This is one of the default queues.";
+    if (!defaults.contains(queue.name())) {
+      return "";
+    }
+    return defaults.size() == 1
+        ? "  This is the default queue."
+        : "  This is one of the default queues.";
   }
 
   private void printStatistics() {
@@ -111,8 +107,7 @@ record QueueRecord(Asked asked, Queue queue, Slots slots) {
         queue.is(Queue.CLOSED)
             ? (queue.is(Queue.STOPPED) ? "Closed:Inact_Adm" : "  Closed:Active")
             : (queue.is(Queue.STOPPED) ? " Open:Inact_Adm" : "   Open:Active");
-    List<String> limits =
-        slotLimits().stream().map(limit -> limit.equals("-") ? "- " : limit).toList();
+
     asked
         .out()
         .println(
@@ -120,14 +115,11 @@ record QueueRecord(Asked asked, Queue queue, Slots slots) {
     asked
         .out()
         .printf(
-            "%4d %3d %-16s%5s %4s %4s %4s%5d %5d %5d %5d %5d %4d%n%n",
+            "%4d %3d %-16s%s%5d %5d %5d %5d %5d %4d%n%n",
             priority(queue),
             queue.get(Queue.PROCESS_NICE).orElse(0),
             status,
-            limits.get(0),
-            limits.get(1),
-            limits.get(2),
-            limits.get(3),
+            slotLimits("- "),
             slots.all(),
             slots.pending(),
             slots.running(),
@@ -139,7 +131,7 @@ record QueueRecord(Asked asked, Queue queue, Slots slots) {
 
   private void printLimits() {
     JobRequest usual = JobRequest.empty(Dialect.LSF).withDefaults(queue.list(Queue.JOB_DEFAULTS));
-    Settings<Bounds> most = queue.get(Queue.MAXIMUM).orElse(Settings.none());
+    Settings<Bounds> most = queue.maximum();
     String host = asked.cluster().serverName();
     String defaults =
         LimitRows.of(
@@ -177,7 +169,7 @@ record QueueRecord(Asked asked, Queue queue, Slots slots) {
   }
 
   private String slotRange(int most, JobRequest usual) {
-    int least = queue.get(Queue.MINIMUM).flatMap(bounds -> bounds.get(Bounds.CPUS)).orElse(1);
+    int least = queue.minimum().get(Bounds.CPUS).orElse(1);
     int standard = usual.chunks().get(0).fewestTasks();
     return least == 1 && standard == 1
         ? Integer.toString(most)
@@ -185,16 +177,7 @@ record QueueRecord(Asked asked, Queue queue, Slots slots) {
   }
 
   private void printPolicies() {
-    List<Share> shares =
-        asked.site().list(Policy.SHARES).stream()
-            .filter(
-                share ->
-                    share.kind() == Share.Kind.PARTS
-                        && share
-                            .scope()
-                            .name(Scope.Dimension.QUEUE)
-                            .equals(Optional.of(queue.name())))
-            .toList();
+    QueueShares shares = QueueShares.of(asked, queue);
     String policies =
         (shares.isEmpty() ? "" : "  FAIRSHARE")
             + (queue.is(Queue.EXCLUSIVE_ALLOWED) ? "  EXCLUSIVE" : "")
@@ -204,73 +187,8 @@ record QueueRecord(Asked asked, Queue queue, Slots slots) {
       asked.out().println("\nSCHEDULING POLICIES:" + policies);
     }
     if (!shares.isEmpty()) {
-      printShares(shares);
+      shares.print(slots);
     }
-  }
-
-  private void printShares(List<Share> shares) {
-    Set<String> hosts = Set.copyOf(queue.list(Queue.NODES));
-    long total =
-        asked.site().nodes().stream()
-            .filter(node -> !queue.has(Queue.NODES) || hosts.contains(node.name()))
-            .mapToLong(Node::cpus)
-            .sum();
-    asked
-        .out()
-        .printf(
-            "%nTOTAL_SLOTS: %d FREE_SLOTS: %d%n",
-            total, Math.max(0, total - slots.running() - slots.suspended()));
-    asked.out().println("USER/GROUP  SHARES  PRIORITY    PEND     RUN   USUSP   SSUSP  STARTED");
-    List<Job> jobs =
-        asked.cluster().jobs().stream().filter(job -> job.queue().equals(queue.name())).toList();
-    Map<String, Slots> byUser = Slots.by(jobs, job -> job.owner().user());
-    double parts = shares.stream().mapToDouble(Share::amount).sum();
-    for (Share share : shares) {
-      Predicate<String> holds =
-          isOfTheRest(share)
-              ? user -> shares.stream().noneMatch(other -> holders(other).test(user))
-              : holders(share);
-      Slots held = Slots.ofUsers(byUser, holds);
-      String name =
-          isOfTheRest(share)
-              ? "default"
-              : holder(share) + (share.scope().name(Scope.Dimension.GROUP).isPresent() ? "/" : "");
-      asked
-          .out()
-          .printf(
-              "%-10s %6d %10.3f %7d %7d %7d %7d %7d%n",
-              name,
-              Math.round(share.amount()),
-              parts == 0 ? 0 : share.amount() / parts,
-              held.pending(),
-              held.running(),
-              held.suspended(),
-              0,
-              jobs.stream()
-                  .filter(job -> job.run().isPresent() && holds.test(job.owner().user()))
-                  .count());
-    }
-  }
-
-  private static String holder(Share share) {
-    return share
-        .scope()
-        .name(Scope.Dimension.USER)
-        .or(() -> share.scope().name(Scope.Dimension.GROUP))
-        .orElse(Scope.EACH);
-  }
-
-  private static boolean isOfTheRest(Share share) {
-    return holder(share).equals(Scope.EACH);
-  }
-
-  private Predicate<String> holders(Share share) {
-    return Set.copyOf(
-            asked
-                .view()
-                .groups(Site.USER_GROUPS)
-                .getOrDefault(holder(share), List.of(holder(share))))
-        ::contains;
   }
 
   /** Absent if the queue is for all. */
@@ -279,11 +197,7 @@ record QueueRecord(Asked asked, Queue queue, Slots slots) {
     return written(setting)
         .map(LsfSiteView::words)
         .filter(names -> !names.equals(List.of("all")))
-        .or(
-            () ->
-                queue
-                    .get(key)
-                    .filter(names -> asked.site().dialect().filter(Dialect.LSF::equals).isEmpty()))
+        .or(() -> queue.get(key).filter(names -> !asked.site().isWrittenFor(Dialect.LSF)))
         .map(names -> asked.view().marked(names, groups));
   }
 

@@ -15,12 +15,10 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.base.Identity;
 import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfSiteView;
-import org.qferry.shims.lsf.view.Reconfiguration;
 import org.qferry.shims.lsf.view.Refusals;
 
 /** {@code badmin}. What it does to a queue or a host lasts across reloads and restarts. */
@@ -50,10 +48,10 @@ public final class Badmin {
           changeQueues(asked, names, "inactivated", queue -> new SiteChange.StopQueue(queue, true));
       case "hopen" -> changeHosts(asked, names, "Open", Node.State.UP);
       case "hclose" -> changeHosts(asked, names, "Close", Node.State.DRAINED);
-      case "ckconfig" -> Reconfiguration.run(asked, false);
-      case "reconfig", "mbdrestart" -> Reconfiguration.run(asked, true);
+      case "ckconfig" -> Configuration.check(asked, false);
+      case "reconfig", "mbdrestart" -> Configuration.check(asked, true);
       case "showconf" -> {
-        Identity.showConfiguration(asked, "MBD configuration");
+        Configuration.show(asked, "MBD configuration");
         yield 0;
       }
       default ->

@@ -1,5 +1,6 @@
 package org.qferry.shims.lsf.list;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -40,7 +41,7 @@ public final class Bjobs {
     this.choice = new JobChoice(asked, asked.operands());
   }
 
-  private int run() throws Complaint {
+  private int run() throws Complaint, IOException {
     Optional<String> format =
         options
             .value("-o")

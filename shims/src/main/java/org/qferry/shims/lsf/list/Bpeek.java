@@ -31,7 +31,7 @@ public final class Bpeek {
 
   private static int run(Asked asked) throws Complaint, IOException, InterruptedException {
     Job job = chosen(asked);
-    if (job.owner().uid() != asked.call().caller().uid()
+    if (!job.belongsTo(asked.call().caller())
         && !asked.cluster().isManager(asked.call().caller())) {
       throw Lsf.failure("Job <" + job.id() + ">: " + Refusals.DENIED);
     } else if (job.isWaiting()) {

@@ -2,12 +2,19 @@ package org.qferry.shims.lsf.list;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,11 +41,12 @@ final class ChosenFields {
    */
   private record Column(JobFields.Field field, int width, boolean right, Optional<Character> unit) {
     String cell(String text) {
-      return width == 0
-          ? text
-          : right
-              ? Text.right(Text.head(text, width), width)
-              : Text.left(Text.head(text, width), width);
+      if (width == 0) {
+        return text;
+      }
+      return right
+          ? Text.right(Text.head(text, width), width)
+          : Text.left(Text.head(text, width), width);
     }
 
     /** A name keeps its end, where an array's index is. */
@@ -46,6 +54,20 @@ final class ChosenFields {
       boolean keepsEnd = width > 0 && field.title().equals("JOB_NAME");
       return cell(value.isEmpty() ? "-" : keepsEnd ? Text.tail(value, width, "*") : value);
     }
+  }
+
+  /** IBM's layout. A class of its own, so that only {@code -json} pays for loading Jackson. */
+  private static final class Json {
+    static final ObjectWriter WRITER =
+        new ObjectMapper()
+            .writer(
+                new DefaultPrettyPrinter(
+                        Separators.createDefaultInstance()
+                            .withObjectFieldValueSpacing(Separators.Spacing.NONE)
+                            .withArrayEmptySeparator("\n  "))
+                    .withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE));
+
+    private Json() {}
   }
 
   ChosenFields(Asked asked, String format) throws Complaint {
@@ -99,24 +121,26 @@ final class ChosenFields {
   /**
    * @param unknown ids that name no job, each of which gets a record with an error
    */
-  void printJson(List<LsfJob> jobs, List<String> unknown) {
+  void printJson(List<LsfJob> jobs, List<String> unknown) throws IOException {
     ZonedDateTime now = asked.call().now();
-    List<String> records = new ArrayList<>();
+    ObjectNode document =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("COMMAND", "bjobs")
+            .put("JOBS", jobs.size() + unknown.size());
+    ArrayNode records = document.putArray("RECORDS");
     for (LsfJob job : jobs) {
-      Map<String, String> members = new LinkedHashMap<>();
-      columns.forEach(column -> members.put(column.field().title(), value(column, job, now)));
-      records.add(object(members));
+      ObjectNode members = records.addObject();
+      columns.forEach(
+          column -> members.put(column.field().title(), Text.plain(value(column, job, now))));
     }
     for (String id : unknown) {
-      Map<String, String> members = new LinkedHashMap<>(Map.of("JOBID", id));
-      members.put("ERROR", JobChoice.notFound(id));
-      records.add(object(members));
+      records
+          .addObject()
+          .put("JOBID", Text.plain(id))
+          .put("ERROR", Text.plain(JobChoice.notFound(id)));
     }
-    asked
-        .out()
-        .printf(
-            "{%n  \"COMMAND\":\"bjobs\",%n  \"JOBS\":%d,%n  \"RECORDS\":[%s%n  ]%n}%n",
-            records.size(), String.join(",", records));
+    asked.out().println(Json.WRITER.writeValueAsString(document));
   }
 
   private String value(Column column, LsfJob job, ZonedDateTime now) {
@@ -125,15 +149,5 @@ final class ChosenFields {
         .value()
         .apply(new JobFields.Row(job, asked.cluster(), now, column.unit()))
         .toString();
-  }
-
-  private static String object(Map<String, String> members) {
-    return members.entrySet().stream()
-        .map(member -> "      " + quoted(member.getKey()) + ":" + quoted(member.getValue()))
-        .collect(joining(",\n", "\n    {\n", "\n    }"));
-  }
-
-  private static String quoted(String text) {
-    return '"' + Text.plain(text).replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 }

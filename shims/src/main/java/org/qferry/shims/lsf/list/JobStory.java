@@ -10,9 +10,9 @@ import org.qferry.model.quantity.Count;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
+import org.qferry.shims.lsf.report.Paragraphs;
 import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.lsf.view.LsfSiteView;
-import org.qferry.shims.lsf.view.Paragraphs;
 
 /** The sentences that {@code bjobs -l} and {@code bhist -l} share. */
 record JobStory(LsfJob shown, Paragraphs text) {

@@ -6,11 +6,11 @@ import java.util.OptionalInt;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Run;
+import org.qferry.shims.lsf.hosts.Load;
+import org.qferry.shims.lsf.report.LimitRows;
+import org.qferry.shims.lsf.report.Paragraphs;
 import org.qferry.shims.lsf.view.Asked;
-import org.qferry.shims.lsf.view.LimitRows;
-import org.qferry.shims.lsf.view.Load;
 import org.qferry.shims.lsf.view.LsfJob;
-import org.qferry.shims.lsf.view.Paragraphs;
 import org.qferry.shims.text.JobFacts;
 
 /** {@code bjobs -l}, and {@code -UF}, which is the same with no line breaks. */

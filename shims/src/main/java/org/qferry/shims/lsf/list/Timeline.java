@@ -15,9 +15,9 @@ import org.qferry.model.job.JobState;
 import org.qferry.model.job.Run;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.Timing;
+import org.qferry.shims.lsf.report.Paragraphs;
 import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.LsfJob;
-import org.qferry.shims.lsf.view.Paragraphs;
 
 /** One job's history, in {@code bhist}'s words. */
 final class Timeline {
@@ -43,9 +43,7 @@ final class Timeline {
   }
 
   private LsfJob asAt(Moment moment) {
-    return new LsfJob(
-        new Job(
-            job.id(), job.submission(), moment.state(), moment.holds(), job.rank(), job.starts()));
+    return new LsfJob(job.in(moment.state()).withHolds(moment.holds()));
   }
 
   /** The time between an end and a requeue is in no state. */

@@ -11,6 +11,7 @@ import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.request.value.ArraySpec;
+import org.qferry.model.text.Wildcard;
 import org.qferry.model.user.Account;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
@@ -71,9 +72,7 @@ public final class JobChoice {
       throw Lsf.failure(id + ": Illegal job ID.");
     }
     long number = Long.parseLong(parts.group(1));
-    return job ->
-        job.number() == number
-            && indexes.map(range -> range.contains(job.index().orElse(-1))).orElse(true);
+    return job -> job.number() == number && indexes.map(range -> range.covers(job)).orElse(true);
   }
 
   /** The caller's own jobs, or those of {@code -u}, that pass the other filters. */
@@ -126,7 +125,8 @@ public final class JobChoice {
         && (!options.has("-m") || JobFacts.hosts(job).stream().anyMatch(hosts::contains))
         && options
             .value("-J")
-            .map(name -> matches(name, job.request().name()) || matches(name, shown.name()))
+            .map(Wildcard::new)
+            .map(name -> name.matches(job.request().name()) || name.matches(shown.name()))
             .orElse(true);
   }
 
@@ -146,22 +146,5 @@ public final class JobChoice {
 
   public static String notFound(String idOrName) {
     return "Job <" + idOrName + "> is not found";
-  }
-
-  /** A {@code *} stands for any text, as in IBM LSF. Openlava allowed it only at the end. */
-  static boolean matches(String pattern, String name) {
-    String[] parts = pattern.split("\\*", -1);
-    if (parts.length == 1 || !name.startsWith(parts[0])) {
-      return name.equals(pattern);
-    }
-    int at = parts[0].length();
-    for (int n = 1; n < parts.length - 1; n++) {
-      int found = name.indexOf(parts[n], at);
-      if (found < 0) {
-        return false;
-      }
-      at = found + parts[n].length();
-    }
-    return name.substring(at).endsWith(parts[parts.length - 1]);
   }
 }

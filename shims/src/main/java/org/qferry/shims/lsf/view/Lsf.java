@@ -48,7 +48,7 @@ public final class Lsf {
   }
 
   /** One operand's failure does not stop the others. Returns the exit status. */
-  public static <T> int forEach(Invocation call, List<T> operands, Step<T> step)
+  static <T> int forEach(Invocation call, List<T> operands, Step<T> step)
       throws IOException, InterruptedException {
     int status = 0;
     for (T operand : operands) {

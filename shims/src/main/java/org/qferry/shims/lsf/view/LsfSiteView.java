@@ -60,7 +60,7 @@ public record LsfSiteView(Site site) {
 
   /** The settings of one kind of section. None unless the site was written for Openlava or LSF. */
   public Stream<Written> written(String section) {
-    return site.dialect().equals(Optional.of(Dialect.LSF))
+    return site.isWrittenFor(Dialect.LSF)
         ? site.list(Site.AS_WRITTEN).stream()
             .filter(setting -> setting.section().equalsIgnoreCase(section))
         : Stream.empty();

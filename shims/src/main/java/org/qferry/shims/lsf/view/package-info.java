@@ -1,4 +1,7 @@
-/** How Openlava sees jobs, hosts and refusals, for all of its commands. */
+/**
+ * What all of Openlava's commands start from: their options, the site and its jobs in Openlava's
+ * terms, and its words for refusals.
+ */
 @NullMarked
 package org.qferry.shims.lsf.view;
 

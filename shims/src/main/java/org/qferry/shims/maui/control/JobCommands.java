@@ -46,10 +46,7 @@ public final class JobCommands {
       List<MauiJob> jobs =
           named(name, cluster).stream()
               .filter(
-                  job ->
-                      !name.equals("ALL")
-                          || isOperator
-                          || job.job().owner().uid() == call.caller().uid())
+                  job -> !name.equals("ALL") || isOperator || job.job().belongsTo(call.caller()))
               .toList();
       call.out().println("\n");
       if (jobs.isEmpty()) {

@@ -4,9 +4,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -29,12 +27,14 @@ import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
+import org.qferry.model.text.English;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
 import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Options;
+import org.qferry.translators.script.slurm.SlurmValues;
 import org.qferry.translators.site.maui.MauiValues;
 import org.qferry.translators.site.reading.BadValue;
 
@@ -97,7 +97,7 @@ public final class Setres {
               "reservation created\n\n\nreservation '"
                   + made.name()
                   + "' created on "
-                  + MauiText.plural(nodes.size(), "node")
+                  + English.counted(nodes.size(), "node")
                   + " ("
                   + nodes.stream().mapToInt(Node::cpus).sum()
                   + " tasks)");
@@ -235,10 +235,7 @@ public final class Setres {
   }
 
   private void teach(Reservation made, Invocation call) {
-    Function<Instant, String> time =
-        instant ->
-            DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss", Locale.ROOT)
-                .format(instant.atZone(now.getZone()));
+    Function<Instant, String> time = instant -> SlurmValues.printMoment(instant, now.getZone());
     Function<Key<Reservation, List<String>>, Optional<String>> list =
         key -> made.get(key).map(names -> String.join(",", names));
     Teaching.show(

@@ -60,7 +60,7 @@ public final class Checkjob {
       List<MauiJob> jobs = MauiJob.named(name, cluster);
       if (jobs.isEmpty()) {
         throw MauiText.failure(call, MauiText.noSuchJob(name));
-      } else if (jobs.get(0).job().owner().uid() != call.caller().uid()
+      } else if (!jobs.get(0).job().belongsTo(call.caller())
           && !MauiClient.maySeeAll(call, cluster)) {
         throw MauiText.failure(
             call,
@@ -193,7 +193,7 @@ public final class Checkjob {
                   .violation(false)
                   .map(rule -> "job " + shown.name() + " " + rule)
                   .orElse(
-                      shown.state().matches("Hold|NotQueued")
+                      shown.isKeptByServer()
                           ? "non-idle state '" + shown.state() + "'"
                           : "job hold active")
               + ")");

@@ -208,7 +208,7 @@ public final class Showq {
   private void printBlocked() {
     out.println("           JobName      User               Reason\n");
     for (MauiJob job : blocked) {
-      String state = (job.state().matches("Hold|NotQueued") ? "'" : "state '") + job.state() + "'";
+      String state = (job.isKeptByServer() ? "'" : "state '") + job.state() + "'";
       out.println(
           format("%18s %9s %s", job.name(), job.user(), job.violation(false).orElse(state)));
     }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.site.Node;
+import org.qferry.model.text.English;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
@@ -93,7 +94,7 @@ public final class Showres {
                           + "\n    HostList: "
                           + String.join(",", booking.processors().keySet())));
     }
-    out.println("\n" + MauiText.plural(bookings.size(), "reservation") + " located\n");
+    out.println("\n" + English.counted(bookings.size(), "reservation") + " located\n");
   }
 
   private static void printByNode(

@@ -5,6 +5,7 @@ import java.util.Optional;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.Forecast;
 import org.qferry.model.job.RefusedException;
+import org.qferry.model.text.English;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
@@ -45,7 +46,7 @@ public final class Showstart {
             "job "
                 + job.name()
                 + " requires "
-                + MauiText.plural(job.processors(), "proc")
+                + English.counted(job.processors(), "proc")
                 + " for "
                 + MauiText.time(job.walltime()));
     call.out()

@@ -4,15 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static org.qferry.shims.maui.view.MauiText.format;
 
 import java.io.PrintStream;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.qferry.model.cluster.Cluster;
-import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
-import org.qferry.model.site.Node;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
@@ -21,7 +18,6 @@ import org.qferry.shims.maui.list.Showres;
 import org.qferry.shims.maui.view.Booking;
 import org.qferry.shims.maui.view.MauiClient;
 import org.qferry.shims.maui.view.MauiJob;
-import org.qferry.shims.maui.view.MauiNode;
 import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Options;
@@ -83,7 +79,7 @@ public final class Diagnose {
     switch (report) {
       case "-f" -> new Parties(cluster, call.out()).printFairshare();
       case "-j" -> reports.printJobs();
-      case "-n" -> reports.printNodes();
+      case "-n" -> NodeTable.print(reports::isNamed, call, cluster);
       case "-p" -> new PriorityTable(cluster).print(call.out());
       case "-q" -> reports.printBlocked();
       case "-r" ->
@@ -118,7 +114,7 @@ public final class Diagnose {
                 + " "
                 + job.violation(soft)
                     .orElse(
-                        job.state().matches("Hold|NotQueued")
+                        job.isKeptByServer()
                             ? "has non-idle state (state: '" + job.state() + "')"
                             : "has the following hold(s) in place:   "
                                 + (job.holds().isEmpty()
@@ -172,79 +168,5 @@ public final class Diagnose {
         format(
             "\n\nTotal Jobs: %d  Active Jobs: %d",
             jobs.size(), jobs.stream().filter(job -> job.job().isRunning()).count()));
-  }
-
-  /**
-   * Disk, swap, speed and load keep their columns, though the scheduler knows only what is
-   * dedicated.
-   */
-  private void printNodes() {
-    List<MauiNode> nodes =
-        MauiNode.all(cluster).stream().filter(node -> isNamed(node.name())).toList();
-    Map<String, Integer> bookings = new HashMap<>();
-    Booking.all(cluster, call.now().toInstant())
-        .forEach(
-            booking ->
-                booking
-                    .processors()
-                    .keySet()
-                    .forEach(node -> bookings.merge(node, 1, Integer::sum)));
-    out.println("diagnosing node table (" + nodes.size() + " slots)");
-    out.println(
-        format(
-            "%-20s %8s %7s %13s %13s %13s %5s %6s %6s %3s %6s %3s %-30s %-30s %s\n",
-            "Name",
-            "State",
-            "Procs",
-            "Memory",
-            "Disk",
-            "Swap",
-            "Speed",
-            "Opsys",
-            "Arch",
-            "Par",
-            "Load",
-            "Res",
-            "Classes",
-            "Network",
-            "Features"));
-    for (MauiNode node : nodes) {
-      long memory = node.node().get(Node.MEMORY).orElse(Memory.ZERO).megabytes();
-      long disk = node.node().get(Node.TEMPORARY_DISK).orElse(Memory.ZERO).megabytes();
-      out.println(
-          format(
-              "%-20s %8s %3d:%-3d %6d:%-6d %6d:%-6d %6d:%-6d %5.2f %6s %6s DEF %6.2f %03d %-30s %-30s %s",
-              node.name(),
-              node.state(),
-              node.free(),
-              node.node().cpus(),
-              Math.max(0, memory - node.dedicatedMemory().megabytes()),
-              memory,
-              disk,
-              disk,
-              0,
-              0,
-              1.0,
-              "linux",
-              node.arch(),
-              (double) node.dedicated(),
-              bookings.getOrDefault(node.name(), 0),
-              node.classes(cluster, '_'),
-              "[DEFAULT]",
-              MauiText.list(node.node().list(Node.FEATURES))));
-    }
-    long active = nodes.stream().filter(node -> node.dedicated() > 0).count();
-    long idle = nodes.stream().filter(node -> node.state().equals("Idle")).count();
-    out.println(
-        format(
-            "%-20s %8s %3d:%-3d",
-            "-----",
-            "---",
-            nodes.stream().mapToInt(MauiNode::free).sum(),
-            nodes.stream().mapToInt(node -> node.node().cpus()).sum()));
-    out.println(
-        format(
-            "\nTotal Nodes: %d  (Active: %d  Idle: %d  Down: %d)\n",
-            nodes.size(), active, idle, nodes.size() - active - idle));
   }
 }

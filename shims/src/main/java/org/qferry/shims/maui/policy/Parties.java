@@ -165,7 +165,11 @@ final class Parties {
 
   private static String target(Share share) {
     return format("%.2f", share.amount())
-        + (share.kind() == Share.Kind.FLOOR ? "+" : share.kind() == Share.Kind.CEILING ? "-" : " ");
+        + switch (share.kind()) {
+          case FLOOR -> "+";
+          case CEILING -> "-";
+          case TARGET, PARTS -> " ";
+        };
   }
 
   private static boolean misses(Share share, double used) {

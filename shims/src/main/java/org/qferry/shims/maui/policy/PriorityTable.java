@@ -6,7 +6,6 @@ import static org.qferry.shims.maui.view.MauiText.format;
 
 import java.io.PrintStream;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
@@ -17,6 +16,7 @@ import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Weights;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Settings;
+import org.qferry.model.text.English;
 import org.qferry.shims.maui.view.MauiJob;
 import org.qferry.shims.text.Text;
 import org.qferry.translators.site.maui.MauiParameters;
@@ -152,6 +152,6 @@ final class PriorityTable {
   private static String heading(Key<Weights, Long> key) {
     String name =
         MauiParameters.nameOf(key).replaceFirst("WEIGHT$", "").replaceFirst("^FS(?=.)", "");
-    return HEADINGS.getOrDefault(name, name.charAt(0) + name.substring(1).toLowerCase(Locale.ROOT));
+    return HEADINGS.getOrDefault(name, English.capitalised(name));
   }
 }

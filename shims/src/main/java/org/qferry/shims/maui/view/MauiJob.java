@@ -198,6 +198,11 @@ public record MauiJob(Job job, boolean isInLine) {
     return job.isWaiting() && (!state().equals("Idle") || violation(false).isPresent());
   }
 
+  /** Whether it is Torque that keeps it back, by a hold or a start time, and not Maui. */
+  public boolean isKeptByServer() {
+    return "HW".indexOf(TorqueJob.state(job)) >= 0;
+  }
+
   public static String limitName(Quota quota) {
     return requireNonNull(LIMITS.get(quota.measure()));
   }

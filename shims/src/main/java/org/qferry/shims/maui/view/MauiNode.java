@@ -39,9 +39,7 @@ public record MauiNode(NodeStatus status) {
   }
 
   public Memory dedicatedMemory() {
-    return status.tenants().stream()
-        .map(tenant -> tenant.share().memory())
-        .reduce(Memory.ZERO, Memory::plus);
+    return status.heldMemory();
   }
 
   public String arch() {

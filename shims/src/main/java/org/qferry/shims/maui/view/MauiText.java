@@ -59,10 +59,6 @@ public final class MauiText {
     return size.megabytes() < 10_240 ? size.megabytes() + "M" : size.megabytes() / 1024 + "G";
   }
 
-  public static String plural(long count, String noun) {
-    return count + " " + noun + (count == 1 ? "" : "s");
-  }
-
   /** With a full stop in fractions, whatever the server's locale. */
   public static String format(String layout, Object... values) {
     return String.format(Locale.ROOT, layout, values);

@@ -1,7 +1,5 @@
 package org.qferry.shims.slurm.control;
 
-import static java.util.stream.Collectors.joining;
-
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +7,6 @@ import java.util.Locale;
 import java.util.Optional;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.cluster.Cluster;
-import org.qferry.model.job.Allocation;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Run;
 import org.qferry.model.quantity.Count;
@@ -25,15 +22,14 @@ import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.request.value.Per;
-import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
+import org.qferry.model.text.English;
 import org.qferry.model.user.Account;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.slurm.view.SlurmIds;
 import org.qferry.shims.slurm.view.SlurmJob;
-import org.qferry.shims.slurm.view.SlurmNode;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
 import org.qferry.translators.script.slurm.SlurmValues;
@@ -179,7 +175,7 @@ final class JobRecord {
                 orAny(Layout.TASKS_PER_SOCKET),
                 orAny(Layout.TASKS_PER_CORE)));
     if (detailed) {
-      job.run().ifPresent(run -> addShares(run.allocation()));
+      job.run().ifPresent(run -> lines.addAll(new Holdings(site).lines(run.allocation())));
     }
     lines.add(
         "MinCPUsNode=%d MinMemory%s=%s MinTmpDiskNode=%s"
@@ -188,59 +184,6 @@ final class JobRecord {
                 shown.asksMemoryPerCpu() ? "CPU" : "Node",
                 SlurmJob.size(shown.leastMemory()),
                 SlurmJob.size(request.get(Resources.TEMPORARY_DISK).orElse(Memory.ZERO))));
-  }
-
-  /** Neighbours that hold the same share a line. */
-  private void addShares(Allocation allocation) {
-    List<Node.Gpu> all =
-        allocation.nodes().stream()
-            .flatMap(share -> share.gpus().stream().map(index -> gpu(share, index)))
-            .toList();
-    lines.add(
-        "JOB_GRES="
-            + (all.isEmpty()
-                ? SlurmJob.NULL
-                : SlurmNode.byType(all, gpu -> gpu).entrySet().stream()
-                    .map(kind -> kind.getKey() + ":" + kind.getValue().size())
-                    .collect(joining(","))));
-    List<Allocation.Share> shares = allocation.nodes();
-    int from = 0;
-    for (int to = 1; to <= shares.size(); to++) {
-      if (to == shares.size() || !holding(shares.get(to)).equals(holding(shares.get(from)))) {
-        lines.add(
-            "  Nodes="
-                + HostLists.compress(allocation.nodeNames().subList(from, to))
-                + holding(shares.get(from)));
-        from = to;
-      }
-    }
-  }
-
-  private String holding(Allocation.Share share) {
-    String gpus =
-        SlurmNode.byType(share.gpus(), index -> gpu(share, index)).entrySet().stream()
-            .map(
-                kind ->
-                    kind.getKey()
-                        + ":"
-                        + kind.getValue().size()
-                        + "(IDX:"
-                        + Text.ranges(kind.getValue())
-                        + ")")
-            .collect(joining(","));
-    return " CPU_IDs="
-        + Text.ranges(share.cpuIds())
-        + " Mem="
-        + share.memory().megabytes()
-        + " GRES="
-        + gpus;
-  }
-
-  /** The node may have left the site since the job started. */
-  private Node.Gpu gpu(Allocation.Share share, int index) {
-    return site.node(share.node())
-        .flatMap(node -> node.list(Node.GPUS).stream().skip(index).findFirst())
-        .orElse(new Node.Gpu(Optional.empty(), List.of()));
   }
 
   private void addRest() {
@@ -273,24 +216,7 @@ final class JobRecord {
       lines.add("StdOut=" + shown.stdout());
     }
     lines.add("Power=");
-    request
-        .get(Resources.CPUS_PER_GPU)
-        .ifPresent(cpus -> lines.add("CpusPerTres=gres:gpu:" + cpus));
-    if (request.get(Resources.MEMORY).orElse(null) instanceof MemoryRequest.PerGpu each) {
-      lines.add("MemPerTres=gres:gpu:" + each.amount().megabytes());
-    }
-    for (Per per : Per.values()) {
-      shown
-          .gpusPer(per)
-          .ifPresent(
-              gpus ->
-                  lines.add(
-                      "TresPer"
-                          + per.name().charAt(0)
-                          + per.name().substring(1).toLowerCase(Locale.ROOT)
-                          + "="
-                          + gpus));
-    }
+    addPerGpu();
     request
         .attribute("mail-type")
         .ifPresent(
@@ -301,6 +227,20 @@ final class JobRecord {
                         + " MailType="
                         + Text.plain(types).toUpperCase(Locale.ROOT)));
     lines.add("");
+  }
+
+  private void addPerGpu() {
+    request
+        .get(Resources.CPUS_PER_GPU)
+        .ifPresent(cpus -> lines.add("CpusPerTres=gres:gpu:" + cpus));
+    if (request.get(Resources.MEMORY).orElse(null) instanceof MemoryRequest.PerGpu each) {
+      lines.add("MemPerTres=gres:gpu:" + each.amount().megabytes());
+    }
+    for (Per per : Per.values()) {
+      shown
+          .gpusPer(per)
+          .ifPresent(gpus -> lines.add("TresPer" + English.capitalised(per.name()) + "=" + gpus));
+    }
   }
 
   private String orAny(Key<JobRequest, Integer> key) {

@@ -144,8 +144,7 @@ final class JobUpdate {
           cluster.change(call.caller(), id, change.apply(job));
         } catch (RefusedException e) {
           boolean isOthers =
-              e.refusal() instanceof Refusal.NotPermitted
-                  && job.owner().uid() != call.caller().uid();
+              e.refusal() instanceof Refusal.NotPermitted && !job.belongsTo(call.caller());
           failure = Optional.of(isOthers ? "Invalid user id" : SlurmErrors.words(e.refusal()));
         }
       }

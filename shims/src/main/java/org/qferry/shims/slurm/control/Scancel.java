@@ -13,29 +13,29 @@ import org.qferry.model.job.RefusedException;
 import org.qferry.model.quantity.Signal;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.Shim;
 import org.qferry.shims.slurm.view.JobFilter;
+import org.qferry.shims.slurm.view.SlurmCommand;
 import org.qferry.shims.slurm.view.SlurmIds;
 import org.qferry.shims.slurm.view.Usage;
-import org.qferry.shims.text.OptionTable;
 import org.qferry.shims.text.Options;
+import org.qferry.translators.script.slurm.SlurmValues;
 
 /** {@code scancel}. */
 public final class Scancel {
-  public static final OptionTable OPTIONS =
-      Usage.table(
+  public static final Shim COMMAND =
+      new SlurmCommand(
           "--account|-A= --batch|-b --full|-f --me --name|--jobname|-n= --nodelist|-w= --partition|-p= --quiet|-Q --signal|-s= --state|-t= --user|-u= --verbose|-v",
-          "--clusters|-M= --hurry|-H --interactive|-i --qos|-q= --reservation|-R= --wckey=");
+          "--clusters|-M= --hurry|-H --interactive|-i --qos|-q= --reservation|-R= --wckey=",
+          "[JOBID]...",
+          Scancel::run);
 
   /** ESLURM_ACCESS_DENIED, modulo 256. */
   private static final int DENIED = 210;
 
   private Scancel() {}
 
-  public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options = Usage.parse(OPTIONS, call, "[JOBID]...").orElse(null);
-    if (options == null) {
-      return 0;
-    }
+  private static int run(Options options, Invocation call, Cluster cluster) throws Complaint {
     Change change = change(options, call);
     int status = 0;
     for (JobId id : chosen(options, call, cluster)) {
@@ -49,7 +49,7 @@ public final class Scancel {
                           ? "Signal " + send.signal().number() + " to"
                           : "Terminating")
                       + " job "
-                      + SlurmIds.of(id));
+                      + SlurmValues.printId(id));
         }
       } catch (RefusedException e) {
         Refusal refusal = e.refusal();
@@ -59,7 +59,7 @@ public final class Scancel {
           call.err()
               .println(
                   "scancel: error: Kill job error on job id "
-                      + SlurmIds.of(id)
+                      + SlurmValues.printId(id)
                       + ": "
                       + (denied ? "Access/permission denied" : refusal.describe()));
           status = denied ? DENIED : 1;
@@ -106,7 +106,7 @@ public final class Scancel {
                       job ->
                           options.has("--user")
                               || cluster.isManager(call.caller())
-                              || job.owner().uid() == call.caller().uid())
+                              || job.belongsTo(call.caller()))
               : named.stream().flatMap(id -> cluster.jobs(id).stream());
       chosen =
           candidates

@@ -15,28 +15,29 @@ import org.qferry.model.job.Job;
 import org.qferry.model.job.RefusedException;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.Shim;
 import org.qferry.shims.slurm.view.JobFilter;
+import org.qferry.shims.slurm.view.SlurmCommand;
 import org.qferry.shims.slurm.view.SlurmIds;
 import org.qferry.shims.slurm.view.Usage;
-import org.qferry.shims.text.OptionTable;
 import org.qferry.shims.text.Options;
 
 /** {@code scontrol}. */
 public final class Scontrol {
-  public static final OptionTable OPTIONS =
-      Usage.table(
-          "--all|-a --details|-d --local --oneliner|-o --quiet|-Q",
-          "--clusters|-M= --future|-F --uid|-u=");
   private static final String COMMANDS =
       "{show {job|node|partition|config|hostnames|hostlist} [NAME] | {hold|uhold|release|suspend|resume} JOBID... | update JobId=ID KEY=VALUE... | reconfigure | ping}";
 
+  public static final Shim COMMAND =
+      new SlurmCommand(
+          "--all|-a --details|-d --local --oneliner|-o --quiet|-Q",
+          "--clusters|-M= --future|-F --uid|-u=",
+          COMMANDS,
+          Scontrol::run);
+
   private Scontrol() {}
 
-  public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options = Usage.parse(OPTIONS, call, COMMANDS).orElse(null);
-    if (options == null) {
-      return 0;
-    } else if (options.operands().isEmpty()) {
+  private static int run(Options options, Invocation call, Cluster cluster) throws Complaint {
+    if (options.operands().isEmpty()) {
       throw new Complaint(1, "Usage: scontrol " + COMMANDS);
     }
     String command = options.operands().get(0);
@@ -52,7 +53,7 @@ public final class Scontrol {
               job ->
                   new Change.Hold(
                       Set.of(
-                          isManager && job.owner().uid() != call.caller().uid()
+                          isManager && !job.belongsTo(call.caller())
                               ? Job.Hold.SYSTEM
                               : Job.Hold.USER)),
               call,

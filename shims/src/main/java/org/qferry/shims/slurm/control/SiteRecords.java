@@ -1,6 +1,5 @@
 package org.qferry.shims.slurm.control;
 
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -214,10 +213,7 @@ final class SiteRecords {
     call.out()
         .println(
             "Configuration data as of "
-                + call.now()
-                    .toLocalDateTime()
-                    .withNano(0)
-                    .format(DateTimeFormatter.ISO_LOCAL_DATE_TIME));
+                + SlurmValues.printMoment(call.now().toInstant(), call.now().getZone()));
     settings.forEach((name, value) -> call.out().println(Text.left(name, 23) + " = " + value));
   }
 

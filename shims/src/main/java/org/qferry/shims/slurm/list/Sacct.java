@@ -20,24 +20,27 @@ import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.Shim;
 import org.qferry.shims.slurm.view.JobFilter;
+import org.qferry.shims.slurm.view.SlurmCommand;
 import org.qferry.shims.slurm.view.SlurmIds;
 import org.qferry.shims.slurm.view.SlurmJob;
 import org.qferry.shims.slurm.view.SlurmState;
 import org.qferry.shims.slurm.view.Usage;
 import org.qferry.shims.text.JobFacts;
-import org.qferry.shims.text.OptionTable;
 import org.qferry.shims.text.Options;
 import org.qferry.shims.text.Text;
 import org.qferry.translators.script.slurm.SlurmValues;
 
 /** {@code sacct}, over the jobs that the engine still knows. */
 public final class Sacct {
-  public static final OptionTable OPTIONS =
-      Usage.table(
+  public static final Shim COMMAND =
+      new SlurmCommand(
           "--account|--accounts|-A= --allocations|-X --allusers|-a --brief|-b --delimiter= --endtime|-E= --format|--fields|-o= --helpformat|-e --jobs|-j= --name="
               + " --nodelist|-N= --noheader|-n --parsable|-p --parsable2|-P --partition|-r= --starttime|-S= --state|-s= --user|--uid|-u=",
-          "--clusters|-M= --duplicates|-D --json --long|-l --qos|-q= --truncate|-T --units= --yaml");
+          "--clusters|-M= --duplicates|-D --json --long|-l --qos|-q= --truncate|-T --units= --yaml",
+          "",
+          Sacct::run);
 
   private static final Pattern COLUMN = Pattern.compile("(\\w+)(?:%(-?)([0-9]{1,4}))?");
 
@@ -144,11 +147,8 @@ public final class Sacct {
 
   private Sacct() {}
 
-  public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options = Usage.parse(OPTIONS, call, "").orElse(null);
-    if (options == null) {
-      return 0;
-    } else if (options.has("--helpformat")) {
+  private static int run(Options options, Invocation call, Cluster cluster) throws Complaint {
+    if (options.has("--helpformat")) {
       FIELDS.forEach(field -> call.out().println(field.name()));
       return 0;
     }
@@ -228,7 +228,7 @@ public final class Sacct {
             .filter(
                 job ->
                     cluster.maySee(call.caller(), job)
-                        && (everyones || job.owner().uid() == call.caller().uid()))
+                        && (everyones || job.belongsTo(call.caller())))
             .filter(
                 job ->
                     !job.submission().submitted().isAfter(to)

@@ -17,25 +17,28 @@ import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Per;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.Shim;
 import org.qferry.shims.slurm.view.Columns;
 import org.qferry.shims.slurm.view.Columns.Field;
 import org.qferry.shims.slurm.view.JobFilter;
+import org.qferry.shims.slurm.view.SlurmCommand;
 import org.qferry.shims.slurm.view.SlurmIds;
 import org.qferry.shims.slurm.view.SlurmJob;
 import org.qferry.shims.slurm.view.SlurmState;
 import org.qferry.shims.slurm.view.Usage;
 import org.qferry.shims.text.JobFacts;
-import org.qferry.shims.text.OptionTable;
 import org.qferry.shims.text.Options;
 import org.qferry.shims.text.Text;
 
 /** {@code squeue}. */
 public final class Squeue {
-  public static final OptionTable OPTIONS =
-      Usage.table(
+  public static final Shim COMMAND =
+      new SlurmCommand(
           "--account|-A= --all|-a --array|-r --format|-o= --Format|-O= --jobs|-j= --local --long|-l --me --name|-n= --nodelist|-w="
               + " --noheader|-h --partition|-p= --sort|-S= --states|-t= --user|--users|-u=",
-          "--clusters|-M= --iterate|-i= --json --licenses|-L= --priority|-P --qos|-q= --reservation|-R= --start --steps|-s --yaml");
+          "--clusters|-M= --iterate|-i= --json --licenses|-L= --priority|-P --qos|-q= --reservation|-R= --start --steps|-s --yaml",
+          "",
+          Squeue::run);
 
   private static final String USUAL = "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R";
   private static final String LONG = "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R";
@@ -116,11 +119,7 @@ public final class Squeue {
 
   private Squeue() {}
 
-  public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options = Usage.parse(OPTIONS, call, "").orElse(null);
-    if (options == null) {
-      return 0;
-    }
+  private static int run(Options options, Invocation call, Cluster cluster) throws Complaint {
     Columns<SlurmJob> columns =
         options.has("--Format")
             ? Columns.byNames(options.value("--Format").orElseThrow(), FIELDS, call)
@@ -142,7 +141,7 @@ public final class Squeue {
             .sorted(order)
             .toList();
     if (options.has("--long") && !options.has("--noheader")) {
-      call.out().println(Text.ctime(call.now().toInstant(), call.now().getZone()));
+      call.out().println(Text.ctime(call.now()));
     }
     columns.print(rows, !options.has("--noheader"), call.out());
     return 0;

@@ -67,7 +67,7 @@ public final class Columns<T> {
           withLetter(letter, fields)
               .orElseThrow(() -> Usage.error(call, "Invalid format specification: " + letter));
       columns.add(
-          new Column<>(field, width(parts.group(2), 0), !parts.group(1).isEmpty(), parts.group(4)));
+          new Column<>(field, width(parts.group(2)), !parts.group(1).isEmpty(), parts.group(4)));
     }
     return new Columns<>(format.split("%", -1)[0], columns);
   }
@@ -86,7 +86,7 @@ public final class Columns<T> {
           parts.group(2) == null
               ? new Column<>(field, NAMED_WIDTH, false, "")
               : new Column<>(
-                  field, width(parts.group(3), 0), !parts.group(2).isEmpty(), parts.group(4)));
+                  field, width(parts.group(3)), !parts.group(2).isEmpty(), parts.group(4)));
     }
     return new Columns<>("", columns);
   }
@@ -97,8 +97,8 @@ public final class Columns<T> {
         .findFirst();
   }
 
-  private static int width(String digits, int otherwise) {
-    return digits.isEmpty() ? otherwise : Integer.parseInt(digits);
+  private static int width(String digits) {
+    return digits.isEmpty() ? 0 : Integer.parseInt(digits);
   }
 
   public List<Field<T>> fields() {

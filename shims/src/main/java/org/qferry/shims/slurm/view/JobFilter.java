@@ -29,7 +29,7 @@ public final class JobFilter {
     Set<String> hosts = Set.copyOf(hosts(options.value("--nodelist").orElse(""), call));
     return job ->
         states.contains(SlurmState.of(job))
-            && (!options.has("--me") || job.owner().uid() == call.caller().uid())
+            && (!options.has("--me") || job.belongsTo(call.caller()))
             && (options.allows("--user", job.owner().user())
                 || options.allows("--user", Long.toString(job.owner().uid())))
             && options.allows("--name", job.request().name())

@@ -13,12 +13,24 @@ import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
-import org.qferry.model.site.Bounds;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.translators.script.slurm.SlurmDependencies;
 
 /** Slurm's words for why a job waits or failed. */
 final class Reasons {
+
+  private static final Map<Class<? extends WaitReason>, String> PLAIN =
+      Map.of(
+          WaitReason.BeforeBeginTime.class, "BeginTime",
+          WaitReason.OnDependency.class, "Dependency",
+          WaitReason.DependencyUnmeetable.class, "DependencyNeverSatisfied",
+          WaitReason.ArrayLimit.class, "JobArrayTaskLimit",
+          WaitReason.QueueStopped.class, "PartitionDown",
+          WaitReason.InUse.class, "Resources",
+          WaitReason.CountedInUse.class, "Licenses",
+          WaitReason.BehindOthers.class, "Priority",
+          WaitReason.NeverFits.class, "BadConstraints");
+
   private Reasons() {}
 
   static String of(Job job) {
@@ -57,27 +69,12 @@ final class Reasons {
     return PLAIN.getOrDefault(reason.getClass(), "None");
   }
 
-  private static final Map<Class<? extends WaitReason>, String> PLAIN =
-      Map.of(
-          WaitReason.BeforeBeginTime.class, "BeginTime",
-          WaitReason.OnDependency.class, "Dependency",
-          WaitReason.DependencyUnmeetable.class, "DependencyNeverSatisfied",
-          WaitReason.ArrayLimit.class, "JobArrayTaskLimit",
-          WaitReason.QueueStopped.class, "PartitionDown",
-          WaitReason.InUse.class, "Resources",
-          WaitReason.CountedInUse.class, "Licenses",
-          WaitReason.BehindOthers.class, "Priority",
-          WaitReason.NeverFits.class, "BadConstraints");
-
   private static String ofLimit(Refusal limit) {
-    String measure =
-        limit instanceof Refusal.OutsideBounds bound
-            ? bound.measure()
-            : limit instanceof Refusal.QueueTooSmall small
-                    && small.need() == Refusal.CannotFit.Need.NODES
-                ? Bounds.NODES.id()
-                : "";
-    return switch (measure) {
+    if (limit instanceof Refusal.QueueTooSmall small
+        && small.need() == Refusal.CannotFit.Need.NODES) {
+      return "PartitionNodeLimit";
+    }
+    return switch (limit instanceof Refusal.OutsideBounds bound ? bound.measure() : "") {
       case "nodes" -> "PartitionNodeLimit";
       case "walltime" -> "PartitionTimeLimit";
       case "memory_per_node", "memory_per_cpu" -> "MaxMemPerLimit";

@@ -42,7 +42,7 @@ public final class SlurmIds {
               range ->
                   cluster.jobs(JobId.of(number)).stream()
                       .map(Job::id)
-                      .filter(id -> range.contains(id.index().orElse(-1)))
+                      .filter(range::covers)
                       .toList());
     }
     JobId id =
@@ -65,9 +65,5 @@ public final class SlurmIds {
       }
     }
     return List.copyOf(jobs.values());
-  }
-
-  public static String of(JobId id) {
-    return id.number() + (id.index().isPresent() ? "_" + id.index().getAsInt() : "");
   }
 }

@@ -5,14 +5,11 @@ import static java.util.stream.Collectors.joining;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.qferry.grammars.hostlist.HostLists;
-import org.qferry.model.job.Allocation;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Run;
@@ -29,6 +26,7 @@ import org.qferry.model.request.value.OutputFile;
 import org.qferry.model.request.value.PathTemplate;
 import org.qferry.model.request.value.Per;
 import org.qferry.model.source.Key;
+import org.qferry.model.text.Ranges;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
 import org.qferry.translators.script.slurm.SlurmValues;
@@ -40,9 +38,6 @@ import org.qferry.translators.script.slurm.SlurmValues;
  */
 public record SlurmJob(List<Job> elements, ZonedDateTime now) {
   public static final String NULL = "(null)";
-
-  private static final DateTimeFormatter TIME =
-      DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss", Locale.ROOT);
 
   /** Slurm's priority/basic counts down from here. */
   private static final long TOP_PRIORITY = 4294901760L;
@@ -75,7 +70,7 @@ public record SlurmJob(List<Job> elements, ZonedDateTime now) {
 
   public String id() {
     return elements.size() == 1
-        ? SlurmIds.of(job().id())
+        ? SlurmValues.printId(job().id())
         : job().id().number() + "_[" + indexes().orElseThrow() + "]";
   }
 
@@ -89,7 +84,7 @@ public record SlurmJob(List<Job> elements, ZonedDateTime now) {
     return job().id().index().isEmpty()
         ? Optional.empty()
         : Optional.of(
-            Text.ranges(elements.stream().map(job -> job.id().index().getAsInt()).toList())
+            Ranges.of(elements.stream().map(job -> job.id().index().getAsInt()).toList())
                 + (atOnce.isPresent() ? "%" + atOnce.getAsInt() : ""));
   }
 
@@ -143,7 +138,7 @@ public record SlurmJob(List<Job> elements, ZonedDateTime now) {
   }
 
   public String time(Optional<Instant> time, String otherwise) {
-    return time.map(known -> TIME.format(known.atZone(now.getZone()))).orElse(otherwise);
+    return time.map(known -> SlurmValues.printMoment(known, now.getZone())).orElse(otherwise);
   }
 
   /** {@code status:signal}. */
@@ -193,11 +188,7 @@ public record SlurmJob(List<Job> elements, ZonedDateTime now) {
     Memory memory =
         job()
             .run()
-            .map(
-                run ->
-                    run.allocation().nodes().stream()
-                        .map(Allocation.Share::memory)
-                        .reduce(Memory.ZERO, Memory::plus))
+            .map(run -> run.allocation().memory())
             .orElse(leastMemory().times(asksMemoryPerCpu() ? cpus : nodes));
     return "cpu="
         + cpus

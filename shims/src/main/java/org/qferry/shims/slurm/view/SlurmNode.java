@@ -13,7 +13,7 @@ import org.qferry.model.cluster.NodeStatus;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
-import org.qferry.shims.text.Text;
+import org.qferry.model.text.Ranges;
 
 /** A node as Slurm shows it. */
 public record SlurmNode(NodeStatus status) {
@@ -77,9 +77,7 @@ public record SlurmNode(NodeStatus status) {
   }
 
   public Memory allocatedMemory() {
-    return status.tenants().stream()
-        .map(tenant -> tenant.share().memory())
-        .reduce(Memory.ZERO, Memory::plus);
+    return status.heldMemory();
   }
 
   public long megabytes() {
@@ -121,7 +119,7 @@ public record SlurmNode(NodeStatus status) {
                   name
                       + ":"
                       + gpus.size()
-                      + (sockets.isEmpty() ? "" : "(S:" + Text.ranges(sockets) + ")"));
+                      + (sockets.isEmpty() ? "" : "(S:" + Ranges.of(sockets) + ")"));
             });
     new TreeMap<>(node().get(Node.COUNTED).orElse(Map.of()))
         .forEach((name, count) -> kinds.add(name + ":" + count));

@@ -29,11 +29,11 @@ public record SlurmPartition(Queue queue, Site site) {
   }
 
   public <T> Optional<T> most(Key<Bounds, T> measure) {
-    return queue.get(Queue.MAXIMUM).flatMap(bounds -> bounds.get(measure));
+    return queue.maximum().get(measure);
   }
 
   public Optional<Integer> leastNodes() {
-    return queue.get(Queue.MINIMUM).flatMap(bounds -> bounds.get(Bounds.NODES));
+    return queue.minimum().get(Bounds.NODES);
   }
 
   public <T> Optional<T> byDefault(Key<JobRequest, T> key) {

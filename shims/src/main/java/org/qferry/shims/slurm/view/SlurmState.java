@@ -39,7 +39,7 @@ public enum SlurmState {
     return code;
   }
 
-  public static SlurmState of(Job job) {
+  static SlurmState of(Job job) {
     if (job.state() instanceof JobState.Running running) {
       return switch (running.phase()) {
         case ACTIVE -> RUNNING;
@@ -62,7 +62,7 @@ public enum SlurmState {
   }
 
   /** From names or codes, in any case, or {@code all}. */
-  public static Set<SlurmState> named(List<String> names, Invocation call) throws Complaint {
+  static Set<SlurmState> named(List<String> names, Invocation call) throws Complaint {
     Set<SlurmState> states = EnumSet.noneOf(SlurmState.class);
     for (String name : names) {
       String wanted = name.toUpperCase(Locale.ROOT);

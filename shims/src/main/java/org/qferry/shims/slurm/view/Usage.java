@@ -1,10 +1,8 @@
 package org.qferry.shims.slurm.view;
 
-import java.util.Optional;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.text.OptionTable;
-import org.qferry.shims.text.Options;
 
 /** What all of Slurm's commands do alike with their options. */
 public final class Usage {
@@ -39,29 +37,12 @@ public final class Usage {
 
   private Usage() {}
 
-  public static OptionTable table(String actedOn, String notActedOn) {
-    return new OptionTable(WORDING, actedOn + " --help|--usage --version|-V", notActedOn);
-  }
-
-  /** Absent if the caller asked only for help or the version, and has had it. */
-  public static Optional<Options> parse(OptionTable table, Invocation call, String operands)
-      throws Complaint {
-    Options options = table.parse(call);
-    if (options.has("--version")) {
-      version(call);
-    } else if (options.has("--help")) {
-      call.out()
-          .println(("Usage: " + call.command() + " " + table.synopsis() + " " + operands).strip());
-    }
-    return options.hasAny("--version", "--help") ? Optional.empty() : Optional.of(options);
-  }
-
   public static int version(Invocation call) {
     call.out().println(VERSION);
     return 0;
   }
 
-  public static Complaint misuse(String command, String problem) {
+  private static Complaint misuse(String command, String problem) {
     return new Complaint(
         1, command + ": " + problem + "\nTry \"" + command + " --help\" for more information");
   }

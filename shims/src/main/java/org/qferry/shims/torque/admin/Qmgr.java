@@ -19,7 +19,6 @@ import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
 import org.qferry.shims.text.Options;
-import org.qferry.shims.text.Text;
 import org.qferry.shims.torque.view.TorqueIds;
 import org.qferry.shims.torque.view.TorqueSyntax;
 import org.qferry.translators.site.torque.ServerSettings;
@@ -112,7 +111,7 @@ public final class Qmgr {
     try {
       commands = QmgrCommand.parse(raw);
     } catch (SyntaxException mistake) {
-      return fail(syntaxError(raw, mistake));
+      return fail(QmgrMistakes.syntaxError(raw, mistake));
     }
     boolean succeeded = true;
     for (QmgrCommand command : commands) {
@@ -142,7 +141,9 @@ public final class Qmgr {
                                     && (command.verb() == Verb.SET
                                         || command.verb() == Verb.UNSET)));
     if (lacksValue.isPresent()) {
-      return fail(caret("qmgr: Syntax error - cannot locate attribute", raw, lacksValue.get()));
+      return fail(
+          QmgrMistakes.caret(
+              "qmgr: Syntax error - cannot locate attribute", raw, lacksValue.get()));
     }
     return options.has("-n") || carryOut(command, command.target().get());
   }
@@ -155,17 +156,7 @@ public final class Qmgr {
     } else if (names.isEmpty()) {
       return fail("No Active " + QmgrPrinter.title(target) + "s, nothing done.");
     }
-    Teaching.show(
-        call,
-        "scontrol",
-        command.verb() == Verb.LIST || command.verb() == Verb.PRINT
-            ? "show"
-            : command.verb() == Verb.CREATE
-                ? "create"
-                : command.verb() == Verb.DELETE
-                    ? "delete"
-                    : target == Target.SERVER ? "reconfigure" : "update",
-        slurmSubject(command.verb(), target, String.join(",", names)));
+    teach(command.verb(), target, String.join(",", names));
     QmgrPrinter printer = new QmgrPrinter(call.out(), cluster, command);
     boolean succeeded = true;
     for (String name : names) {
@@ -183,13 +174,21 @@ public final class Qmgr {
     return succeeded;
   }
 
-  private static String slurmSubject(Verb verb, Target target, String names) {
-    boolean shows = verb == Verb.LIST || verb == Verb.PRINT;
-    return switch (target) {
-      case SERVER -> shows ? "config" : "";
-      case QUEUE -> "PartitionName=" + names;
-      case NODE -> "NodeName=" + names;
-    };
+  private void teach(Verb verb, Target target, String names) {
+    String action =
+        switch (verb) {
+          case LIST, PRINT -> "show";
+          case CREATE -> "create";
+          case DELETE -> "delete";
+          default -> target == Target.SERVER ? "reconfigure" : "update";
+        };
+    String subject =
+        switch (target) {
+          case SERVER -> action.equals("show") ? "config" : "";
+          case QUEUE -> "PartitionName=" + names;
+          case NODE -> "NodeName=" + names;
+        };
+    Teaching.show(call, "scontrol", action, subject);
   }
 
   private List<String> names(QmgrCommand command, Target target) {
@@ -209,34 +208,6 @@ public final class Qmgr {
                         ? site.queues().stream().map(Queue::name)
                         : site.nodes().stream().map(Node::name))
         .toList();
-  }
-
-  /** Torque tells a wrong verb and a wrong object from any other mistake. */
-  private static String syntaxError(String raw, SyntaxException mistake) {
-    int start = Math.min(mistake.start(), raw.length());
-    String before =
-        raw.substring(
-                raw.lastIndexOf(';', start) + 1 > start ? start : raw.lastIndexOf(';', start) + 1,
-                start)
-            .strip();
-    String word = Text.plain(Bytes.ofRaw(raw.substring(start).split("\\s", 2)[0]).text());
-    if (before.isEmpty()) {
-      return "qmgr: Illegal operation: " + word + "\nTry 'help' if you are having trouble.";
-    } else if (!before.matches(".*\\s.*")) {
-      return word.isEmpty()
-          ? "qmgr: No object type given"
-          : "qmgr: Illegal object type: " + word + ".";
-    }
-    return caret("qmgr: Syntax error", raw, start);
-  }
-
-  private static String caret(String message, String raw, int at) {
-    return message
-        + "\n"
-        + Text.plain(Bytes.ofRaw(raw).text())
-        + "\n"
-        + " ".repeat(Bytes.ofRaw(raw.substring(0, at)).text().length())
-        + "^";
   }
 
   private boolean fail(String message) {

@@ -10,6 +10,7 @@ import org.qferry.grammars.site.QmgrCommand;
 import org.qferry.grammars.site.QmgrCommand.Target;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.site.Queue;
+import org.qferry.model.text.English;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.torque.view.SiteAttributes;
 import org.qferry.translators.site.torque.Attribute;
@@ -35,7 +36,7 @@ final class QmgrPrinter {
   }
 
   static String title(Target target) {
-    return target.name().charAt(0) + target.name().substring(1).toLowerCase(Locale.ROOT);
+    return English.capitalised(target.name());
   }
 
   void list(Target target, String name) throws Complaint {

@@ -94,8 +94,7 @@ final class JobChanges {
     List<Job> jobs = cluster.jobs(id);
     if (jobs.isEmpty()) {
       throw new RefusedException(new Refusal.UnknownJob(id));
-    } else if (jobs.get(0).owner().uid() != call.caller().uid()
-        && !cluster.isOperator(call.caller())) {
+    } else if (!jobs.get(0).belongsTo(call.caller()) && !cluster.isOperator(call.caller())) {
       throw new RefusedException(new Refusal.NotPermitted(id));
     } else if (jobs.stream().allMatch(Job::isFinished)) {
       throw new RefusedException(new Refusal.AlreadyFinished(id));
@@ -128,14 +127,14 @@ final class JobChanges {
 
   private ArraySpec range(String text) throws Complaint {
     return Indexes.parse(text)
-        .orElseThrow(() -> new Complaint(235, call.command() + ": Bad Job Array Request " + text));
+        .orElseThrow(
+            () ->
+                new Complaint(
+                    ServerError.BAD_ARRAY, call.command() + ": Bad Job Array Request " + text));
   }
 
   private List<JobId> within(ArraySpec range, JobId array) throws RefusedException {
-    List<Job> named =
-        cluster.jobs(array).stream()
-            .filter(job -> range.contains(job.id().index().orElse(-1)))
-            .toList();
+    List<Job> named = cluster.jobs(array).stream().filter(job -> range.covers(job.id())).toList();
     if (named.isEmpty()) {
       throw new RefusedException(new Refusal.UnknownJob(array));
     }
@@ -148,8 +147,7 @@ final class JobChanges {
       return new Complaint(error.status(), unknown.apply(typed));
     }
     // Torque gives no reason when it is the kind of change, and not the job, that is out of reach.
-    boolean ownJob =
-        cluster.jobs(id).stream().anyMatch(job -> job.owner().uid() == call.caller().uid());
+    boolean ownJob = cluster.jobs(id).stream().anyMatch(job -> job.belongsTo(call.caller()));
     String text =
         refusal instanceof Refusal.NotPermitted && ownJob ? "Unauthorized Request " : error.text();
     return Submitting.complaint(

@@ -19,22 +19,17 @@ import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
-import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
-import org.qferry.model.request.value.OutputFile;
-import org.qferry.model.source.Origin;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Submitting;
 import org.qferry.shims.call.Teaching;
 import org.qferry.shims.text.OptionTable;
 import org.qferry.shims.text.Options;
-import org.qferry.shims.torque.view.OutputPaths;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.Synopsis;
-import org.qferry.shims.torque.view.TorqueJob;
 import org.qferry.translators.script.JobReader;
 import org.qferry.translators.script.JobReaders;
 import org.qferry.translators.script.Mistake;
@@ -94,10 +89,11 @@ public final class Qalter {
     boolean waits = unfinished.stream().anyMatch(Job::isWaiting);
     JobRequest changes = read(job);
     teach(id, changes);
+    AlteredOutputs outputs = new AlteredOutputs(options, cluster);
     Change.Alter alter =
         waits || options.hasAny("-o", "-e", "-j", "-k")
-            ? withOutputs(job.request(), changes)
-            : relabelled(job, changes);
+            ? outputs.withOutputs(job.request(), changes)
+            : outputs.relabelled(job, changes);
     try {
       if (!alter.changes().settings().keys().isEmpty() || !alter.changes().attributes().isEmpty()) {
         cluster.change(call.caller(), id, alter);
@@ -120,7 +116,8 @@ public final class Qalter {
     }
   }
 
-  private JobRequest read(Job job) throws Complaint {
+  /** The arguments with which qsub would ask for the same. */
+  private List<Bytes> asQsub(Job job) throws Complaint {
     List<String> words = new ArrayList<>();
     options
         .given()
@@ -137,21 +134,27 @@ public final class Qalter {
                                     option, option.matches("-[oe]") ? fromHere(value) : value));
                       }
                     }));
-    Optional<String> limit =
-        options
-            .value("-t")
-            .filter(text -> text.contains("%"))
-            .map(text -> text.substring(text.indexOf('%')));
+    Optional<String> limit = slotLimit();
     if (limit.isPresent() && !job.request().has(Timing.ARRAY)) {
-      throw jobs.error(job.id(), 235, "Bad Job Array Request");
+      throw jobs.error(job.id(), ServerError.BAD_ARRAY, "Bad Job Array Request");
     } else if (job.request().has(Timing.ARRAY)) {
       // Only as an array's do the paths get their index.
       words.addAll(List.of("-t", "0" + limit.orElse("")));
     }
+    return words.stream().map(Bytes::of).toList();
+  }
+
+  /** The {@code %2} of {@code -t}. */
+  private Optional<String> slotLimit() {
+    return options
+        .value("-t")
+        .filter(text -> text.contains("%"))
+        .map(text -> text.substring(text.indexOf('%')));
+  }
+
+  private JobRequest read(Job job) throws Complaint {
     Reading reading =
-        READER.readChanges(
-            READER.parse(words.stream().map(Bytes::of).toList()),
-            Submitting.context(call, cluster));
+        READER.readChanges(READER.parse(asQsub(job)), Submitting.context(call, cluster));
     if (!reading.mistakes().isEmpty()) {
       Mistake mistake = reading.mistakes().get(0);
       throw ServerError.of(mistake)
@@ -171,7 +174,7 @@ public final class Qalter {
       reading.diagnostics().forEach(finding -> call.err().print(DiagnosticText.of(finding)));
     }
     JobRequest request =
-        limit.isPresent() ? reading.request() : reading.request().without(Timing.ARRAY);
+        slotLimit().isPresent() ? reading.request() : reading.request().without(Timing.ARRAY);
     Map<String, String> attributes = new LinkedHashMap<>(request.attributes());
     attributes.remove("job_array_request");
     options.value("-j").ifPresent(join -> attributes.put("Join_Path", join));
@@ -184,63 +187,6 @@ public final class Qalter {
     return local.matches("(/|~|\\$\\{?(HOME|PBS_O_)).*")
         ? local
         : call.submitter().directory().text() + "/" + local;
-  }
-
-  private Change.Alter withOutputs(JobRequest old, JobRequest changes) {
-    if (!options.hasAny("-o", "-e", "-j", "-k")
-        && !(options.has("-N") && old.dialect() == Dialect.PBS)) {
-      return new Change.Alter(changes, Set.of());
-    }
-    OutputPaths was = OutputPaths.of(old);
-    // A new name does not rename the files.
-    OutputPaths paths =
-        new OutputPaths(
-                changes
-                    .get(Launch.STDOUT)
-                    .map(OutputFile::path)
-                    .orElse(noLongerKept(old, 'o') ? OutputPaths.usual(old, 'o') : was.stdout()),
-                changes
-                    .get(Launch.STDERR)
-                    .map(OutputFile::path)
-                    .orElse(noLongerKept(old, 'e') ? OutputPaths.usual(old, 'e') : was.stderr()))
-            .named(old.name());
-    String join =
-        options
-            .value("-j")
-            .or(() -> old.attribute("Join_Path"))
-            .orElse(old.has(Launch.STDERR) || options.has("-e") ? "n" : "oe");
-    Origin origin = new Origin.CommandLine("of qalter");
-    JobRequest altered =
-        changes
-            .without(Launch.STDERR)
-            .with(
-                Launch.STDOUT,
-                new OutputFile(join.equals("eo") ? paths.stderr() : paths.stdout(), false),
-                origin);
-    return join.equals("n")
-        ? new Change.Alter(
-            altered.with(Launch.STDERR, new OutputFile(paths.stderr(), false), origin), Set.of())
-        : new Change.Alter(altered, Set.of(Launch.STDERR));
-  }
-
-  private boolean noLongerKept(JobRequest old, char letter) {
-    return options.has("-k") && old.attribute("Keep_Files").orElse("n").indexOf(letter) >= 0;
-  }
-
-  /** A running job's files are settled, so qstat must go on showing them under its old name. */
-  private Change.Alter relabelled(Job job, JobRequest changes) {
-    if (!options.has("-N")
-        || job.id().index().isPresent()
-        || job.request().attribute("Output_Path").isPresent()) {
-      return new Change.Alter(changes, Set.of());
-    }
-    TorqueJob shown = new TorqueJob(List.of(job), false, cluster);
-    OutputPaths paths = OutputPaths.of(job.request());
-    return new Change.Alter(
-        changes
-            .withAttribute("Output_Path", OutputPaths.show(paths.stdout(), shown))
-            .withAttribute("Error_Path", OutputPaths.show(paths.stderr(), shown)),
-        Set.of());
   }
 
   /** The first of the changed attributes that a running job keeps. */

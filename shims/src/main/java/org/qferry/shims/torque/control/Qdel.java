@@ -40,8 +40,7 @@ public final class Qdel {
         .filter(
             job ->
                 !job.isFinished()
-                    && (job.owner().uid() == call.caller().uid()
-                        || cluster.isManager(call.caller())))
+                    && (job.belongsTo(call.caller()) || cluster.isManager(call.caller())))
         .map(job -> Long.toString(job.id().number()))
         .distinct()
         .toList();

@@ -91,7 +91,7 @@ final class QueueListing {
     out.println("Queue            Memory CPU Time Walltime Node  Run Que Lm  State");
     out.println("---------------- ------ -------- -------- ----  --- --- --  -----");
     for (Queue queue : queues) {
-      Settings<Bounds> most = queue.get(Queue.MAXIMUM).orElse(Settings.none());
+      Settings<Bounds> most = queue.maximum();
       out.printf(
           "%-16.16s %6s %8s %8s %5s %3d %3d %2s   %s %s%n",
           queue.name(),

@@ -34,12 +34,16 @@ public final class JobAttributes {
   private final Function<Instant, String> time;
   private final boolean forManager;
 
+  /** Whether the caller may see what the owner typed, which can hold secrets. */
+  private final boolean seesPrivate;
+
   private JobAttributes(TorqueJob shown, Invocation call, Function<Instant, String> time) {
     this.shown = shown;
     this.job = shown.first();
     this.call = call;
     this.time = time;
     this.forManager = shown.cluster().isOperator(call.caller());
+    this.seesPrivate = job.belongsTo(call.caller()) || shown.cluster().isManager(call.caller());
   }
 
   public static Map<String, String> of(
@@ -103,8 +107,8 @@ public final class JobAttributes {
     put("session_id", shown.run().flatMap(run -> shown.cluster().processId(job)));
     putWritten("Shell_Path_List", "");
     put("substate", Optional.ofNullable(forManager ? SUBSTATES.get(shown.state()) : null));
-    // Values given with -v may be secrets.
-    if (job.owner().uid() == call.caller().uid() || shown.cluster().isManager(call.caller())) {
+
+    if (seesPrivate) {
       put(
           "Variable_List",
           request
@@ -133,7 +137,7 @@ public final class JobAttributes {
     }
     put("umask", job.request().get(Launch.UMASK).map(Umask::bits));
     put("exit_status", shown.exitStatus());
-    if (job.owner().uid() == call.caller().uid() || shown.cluster().isManager(call.caller())) {
+    if (seesPrivate) {
       putWritten("submit_args", "");
     }
     if (shown.isWholeArray()) {

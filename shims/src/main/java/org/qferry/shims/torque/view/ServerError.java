@@ -11,6 +11,7 @@ public record ServerError(int status, String text) {
   public static final int UNAUTHORIZED = 159;
   public static final int BAD_STATE = 170;
   public static final int UNKNOWN_QUEUE = 172;
+  public static final int BAD_ARRAY = 235;
 
   public static final ServerError NO_ROUTE =
       new ServerError(
@@ -96,7 +97,7 @@ public record ServerError(int status, String text) {
         || refusal instanceof Refusal.HostOutsideQueue) {
       return NO_FEASIBLE_NODES;
     } else if (refusal instanceof Refusal.ArrayTooLarge) {
-      return new ServerError(235, "Bad Job Array Request MSG=" + refusal.describe());
+      return new ServerError(BAD_ARRAY, "Bad Job Array Request MSG=" + refusal.describe());
     } else if (refusal instanceof Refusal.UnknownDependency) {
       return new ServerError(208, "Invalid Job Dependency");
     }
@@ -107,7 +108,7 @@ public record ServerError(int status, String text) {
   public static Optional<ServerError> of(Mistake mistake) {
     return Optional.ofNullable(
         switch (mistake.kind()) {
-          case BAD_ARRAY -> new ServerError(235, "Bad Job Array Request");
+          case BAD_ARRAY -> new ServerError(BAD_ARRAY, "Bad Job Array Request");
           case UNKNOWN_RESOURCE ->
               new ServerError(189, "Unknown resource type  Resource_List." + mistake.resource());
           case BAD_RESOURCE_VALUE ->

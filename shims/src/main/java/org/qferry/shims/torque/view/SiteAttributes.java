@@ -16,6 +16,7 @@ import org.qferry.model.request.Chunk;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.text.Ranges;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
 import org.qferry.translators.site.torque.ServerSettings;
@@ -60,9 +61,7 @@ public final class SiteAttributes {
         status.tenants().stream()
             .map(
                 tenant ->
-                    Text.ranges(tenant.share().cpuIds())
-                        + "/"
-                        + TorqueIds.of(tenant.job(), cluster))
+                    Ranges.of(tenant.share().cpuIds()) + "/" + TorqueIds.of(tenant.job(), cluster))
             .collect(joining(",")));
     if (status.node().state() != Node.State.DOWN) {
       attributes.put("status", report(status));

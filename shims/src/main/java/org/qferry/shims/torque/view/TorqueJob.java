@@ -20,6 +20,7 @@ import org.qferry.model.quantity.Signal;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Timing;
+import org.qferry.model.text.Ranges;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
 
@@ -120,7 +121,7 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
 
   public static String execHost(Run run) {
     return run.allocation().nodes().stream()
-        .map(share -> share.node() + "/" + Text.ranges(share.cpuIds()))
+        .map(share -> share.node() + "/" + Ranges.of(share.cpuIds()))
         .collect(joining("+"));
   }
 

@@ -1,4 +1,4 @@
-package org.qferry.shims.lsf.view;
+package org.qferry.shims.lsf.report;
 
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -9,6 +9,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.shims.call.Complaint;
+import org.qferry.shims.lsf.view.Asked;
+import org.qferry.shims.lsf.view.Lsf;
 
 /**
  * {@code FROM,TO}, as {@code bhist} and {@code bacct} take it. Each end is {@code

@@ -1,4 +1,4 @@
-package org.qferry.shims.lsf.view;
+package org.qferry.shims.lsf.report;
 
 import java.io.PrintStream;
 import java.time.Instant;
@@ -7,6 +7,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.text.Text;
 
 /** The running text of the long listings. */

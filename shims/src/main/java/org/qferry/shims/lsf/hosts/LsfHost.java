@@ -1,4 +1,4 @@
-package org.qferry.shims.lsf.view;
+package org.qferry.shims.lsf.hosts;
 
 import java.util.List;
 import java.util.Optional;
@@ -10,6 +10,7 @@ import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.site.Node;
+import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.text.JobFacts;
 
 /** A node as Openlava shows it. */

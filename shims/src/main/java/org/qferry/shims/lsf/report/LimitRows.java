@@ -1,4 +1,4 @@
-package org.qferry.shims.lsf.view;
+package org.qferry.shims.lsf.report;
 
 import java.time.Duration;
 import java.util.LinkedHashMap;

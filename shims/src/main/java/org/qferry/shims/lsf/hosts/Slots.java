@@ -1,4 +1,4 @@
-package org.qferry.shims.lsf.view;
+package org.qferry.shims.lsf.hosts;
 
 import java.util.List;
 import java.util.Map;
@@ -17,12 +17,13 @@ public record Slots(long pending, long running, long suspended) {
   /**
    * @param count how many of the job's slots to count
    */
-  public static Slots of(Job job, long count) {
-    return job.isWaiting()
-        ? new Slots(count, 0, 0)
-        : JobFacts.isIn(job, JobState.Phase.SUSPENDED)
-            ? new Slots(0, 0, count)
-            : job.isRunning() ? new Slots(0, count, 0) : NONE;
+  static Slots of(Job job, long count) {
+    if (job.isWaiting()) {
+      return new Slots(count, 0, 0);
+    } else if (JobFacts.isIn(job, JobState.Phase.SUSPENDED)) {
+      return new Slots(0, 0, count);
+    }
+    return job.isRunning() ? new Slots(0, count, 0) : NONE;
   }
 
   /** Of unfinished jobs, summed for each queue, user or the like. */
@@ -41,7 +42,7 @@ public record Slots(long pending, long running, long suspended) {
         .reduce(NONE, Slots::plus);
   }
 
-  public Slots plus(Slots other) {
+  Slots plus(Slots other) {
     return new Slots(pending + other.pending, running + other.running, suspended + other.suspended);
   }
 

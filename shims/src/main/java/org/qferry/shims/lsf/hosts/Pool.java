@@ -1,64 +1,58 @@
-package org.qferry.shims.lsf.view;
+package org.qferry.shims.lsf.hosts;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.qferry.model.cluster.Cluster;
-import org.qferry.model.job.Allocation;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.Run;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
 import org.qferry.shims.call.Complaint;
+import org.qferry.shims.lsf.view.Asked;
+import org.qferry.shims.lsf.view.Lsf;
 
 /** An amount of a counted resource, and the hosts that draw on it. */
 public record Pool(String resource, long total, long reserved, List<String> hosts) {
+
   /** By resource, those of single hosts first. */
   public static List<Pool> all(Cluster cluster) {
     List<LsfHost> hosts = LsfHost.all(cluster);
-    Map<String, List<Pool>> pools = new LinkedHashMap<>();
-    Consumer<Pool> add =
-        pool -> pools.computeIfAbsent(pool.resource(), name -> new ArrayList<>()).add(pool);
+    List<Pool> pools = new ArrayList<>();
     for (LsfHost host : hosts) {
-      host.node()
-          .get(Node.COUNTED)
-          .orElse(Map.of())
-          .forEach(
-              (name, total) ->
-                  add.accept(
-                      new Pool(
-                          name,
-                          total,
-                          host.tenants().stream()
-                              .mapToLong(tenant -> tenant.share().counted().getOrDefault(name, 0L))
-                              .sum(),
-                          List.of(host.name()))));
+      List<Map<String, Long>> held =
+          host.tenants().stream().map(tenant -> tenant.share().counted()).toList();
+      pools.addAll(of(host.node().get(Node.COUNTED), held, List.of(host.name())));
     }
-    List<Allocation> held =
+    List<Map<String, Long>> held =
         cluster.jobs().stream()
             .filter(Job::isRunning)
             .flatMap(job -> job.run().stream())
-            .map(Run::allocation)
+            .map(run -> run.allocation().clusterWide())
             .toList();
-    List<String> everywhere = hosts.stream().map(LsfHost::name).toList();
-    cluster
-        .site()
-        .get(Site.COUNTED)
-        .orElse(Map.of())
-        .forEach(
-            (name, total) ->
-                add.accept(
-                    new Pool(
-                        name,
-                        total,
-                        held.stream()
-                            .mapToLong(job -> job.clusterWide().getOrDefault(name, 0L))
-                            .sum(),
-                        everywhere)));
-    return pools.values().stream().flatMap(List::stream).toList();
+    pools.addAll(
+        of(cluster.site().get(Site.COUNTED), held, hosts.stream().map(LsfHost::name).toList()));
+    return pools.stream()
+        .collect(Collectors.groupingBy(Pool::resource, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /**
+   * @param held what each job has taken of them
+   */
+  private static List<Pool> of(
+      Optional<Map<String, Long>> totals, List<Map<String, Long>> held, List<String> hosts) {
+    List<Pool> pools = new ArrayList<>();
+    for (Map.Entry<String, Long> total : totals.orElse(Map.of()).entrySet()) {
+      long reserved = held.stream().mapToLong(job -> job.getOrDefault(total.getKey(), 0L)).sum();
+      pools.add(new Pool(total.getKey(), total.getValue(), reserved, hosts));
+    }
+    return pools;
   }
 
   /** For {@code -s}: of the resources that the operands name, or else all. */

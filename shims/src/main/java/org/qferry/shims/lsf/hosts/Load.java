@@ -1,4 +1,4 @@
-package org.qferry.shims.lsf.view;
+package org.qferry.shims.lsf.hosts;
 
 import java.io.File;
 import java.io.IOException;
@@ -78,9 +78,10 @@ public record Load(Map<String, String> indexes) {
 
   private static String within(Memory amount, long most) {
     long megabytes = amount.megabytes();
-    return megabytes <= most
-        ? megabytes + "M"
-        : (megabytes >> 10) <= most ? (megabytes >> 10) + "G" : (megabytes >> 20) + "T";
+    if (megabytes <= most) {
+      return megabytes + "M";
+    }
+    return (megabytes >> 10) <= most ? (megabytes >> 10) + "G" : (megabytes >> 20) + "T";
   }
 
   public String get(String index) {

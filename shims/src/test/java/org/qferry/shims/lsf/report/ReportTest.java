@@ -1,4 +1,4 @@
-package org.qferry.shims.lsf.view;
+package org.qferry.shims.lsf.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ViewTest {
+class ReportTest {
   private static final ZonedDateTime NOW = ZonedDateTime.parse("2030-03-15T12:30:00Z");
 
   @ParameterizedTest
@@ -40,22 +40,6 @@ class ViewTest {
   @ValueSource(strings = {"yesterday", "2/30", "25:00", "14,13", "2030/3"})
   void anIntervalThatIsNoneIsRefused(String text) {
     assertThatThrownBy(() -> Interval.parse(text, NOW)).isInstanceOf(DateTimeException.class);
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "a,a,true",
-    "a,ab,false",
-    "a*,ab,true",
-    "*b,ab,true",
-    "a*a,a,false",
-    "a*c*e,abcde,true",
-    "a*c*c,abc,false",
-    "a.*,ab,false",
-    "*,'',true"
-  })
-  void aStarInANameStandsForAnyText(String pattern, String name, boolean matches) {
-    assertThat(JobChoice.matches(pattern, name)).isEqualTo(matches);
   }
 
   /** Both are from a recording of {@code bjobs -l}. */

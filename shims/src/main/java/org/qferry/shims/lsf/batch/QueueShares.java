@@ -1,0 +1,102 @@
+package org.qferry.shims.lsf.batch;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.qferry.model.job.Job;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Policy;
+import org.qferry.model.site.policy.Scope;
+import org.qferry.model.site.policy.Share;
+import org.qferry.shims.lsf.hosts.Slots;
+import org.qferry.shims.lsf.view.Asked;
+
+/** The table of a queue's fair shares, in {@code bqueues -l}. */
+record QueueShares(Asked asked, Queue queue, List<Share> shares) {
+  static QueueShares of(Asked asked, Queue queue) {
+    Optional<String> name = Optional.of(queue.name());
+    return new QueueShares(
+        asked,
+        queue,
+        asked.site().list(Policy.SHARES).stream()
+            .filter(share -> share.kind() == Share.Kind.PARTS)
+            .filter(share -> share.scope().name(Scope.Dimension.QUEUE).equals(name))
+            .toList());
+  }
+
+  boolean isEmpty() {
+    return shares.isEmpty();
+  }
+
+  /**
+   * @param slots of all the queue's jobs
+   */
+  void print(Slots slots) {
+    Set<String> hosts = Set.copyOf(queue.list(Queue.NODES));
+    long total =
+        asked.site().nodes().stream()
+            .filter(node -> !queue.has(Queue.NODES) || hosts.contains(node.name()))
+            .mapToLong(Node::cpus)
+            .sum();
+    asked
+        .out()
+        .printf(
+            "%nTOTAL_SLOTS: %d FREE_SLOTS: %d%n",
+            total, Math.max(0, total - slots.running() - slots.suspended()));
+    asked.out().println("USER/GROUP  SHARES  PRIORITY    PEND     RUN   USUSP   SSUSP  STARTED");
+    List<Job> jobs =
+        asked.cluster().jobs().stream().filter(job -> job.queue().equals(queue.name())).toList();
+    Map<String, Slots> byUser = Slots.by(jobs, job -> job.owner().user());
+    double parts = shares.stream().mapToDouble(Share::amount).sum();
+    for (Share share : shares) {
+      Predicate<String> holds =
+          isOfTheRest(share)
+              ? user -> shares.stream().noneMatch(other -> holders(other).test(user))
+              : holders(share);
+      Slots held = Slots.ofUsers(byUser, holds);
+      String name =
+          isOfTheRest(share)
+              ? "default"
+              : holder(share) + (share.scope().name(Scope.Dimension.GROUP).isPresent() ? "/" : "");
+      asked
+          .out()
+          .printf(
+              "%-10s %6d %10.3f %7d %7d %7d %7d %7d%n",
+              name,
+              Math.round(share.amount()),
+              parts == 0 ? 0 : share.amount() / parts,
+              held.pending(),
+              held.running(),
+              held.suspended(),
+              0,
+              jobs.stream()
+                  .filter(job -> job.run().isPresent() && holds.test(job.owner().user()))
+                  .count());
+    }
+  }
+
+  private static String holder(Share share) {
+    return share
+        .scope()
+        .name(Scope.Dimension.USER)
+        .or(() -> share.scope().name(Scope.Dimension.GROUP))
+        .orElse(Scope.EACH);
+  }
+
+  private static boolean isOfTheRest(Share share) {
+    return holder(share).equals(Scope.EACH);
+  }
+
+  private Predicate<String> holders(Share share) {
+    return Set.copyOf(
+            asked
+                .view()
+                .groups(Site.USER_GROUPS)
+                .getOrDefault(holder(share), List.of(holder(share))))
+        ::contains;
+  }
+}
