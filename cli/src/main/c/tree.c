@@ -6,10 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 struct process {
-    pid_t id, parent;
+    pid_t id, parent, group, session;
     long long cpu_ticks, resident_pages;
 };
 
@@ -31,10 +32,10 @@ static bool describe(pid_t id, struct process *process) {
     /* A program's name may hold anything, but the last bracket is the kernel's. */
     const char *fields = strrchr(stat, ')');
     long long user, system, children_user, children_system;
-    if (!fields || sscanf(fields, ") %*c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %lld %lld %lld %lld"
+    if (!fields || sscanf(fields, ") %*c %d %d %d %*s %*s %*s %*s %*s %*s %*s %lld %lld %lld %lld"
                                   " %*s %*s %*s %*s %*s %*s %lld",
-                          &process->parent, &user, &system, &children_user, &children_system,
-                          &process->resident_pages) != 6)
+                          &process->parent, &process->group, &process->session, &user, &system,
+                          &children_user, &children_system, &process->resident_pages) != 8)
         return false;
     process->id = id;
     process->cpu_ticks = user + system + children_user + children_system;
@@ -68,8 +69,40 @@ static struct process *descendants(size_t *found) {
 void signal_tree(int number) {
     size_t count;
     struct process *tree = descendants(&count);
-    for (size_t n = 0; n < count; n++) sigqueue(tree[n].id, number, (union sigval){0});
+    for (size_t n = 0; n < count; n++) {
+        /* A process that keeps forking and exiting outruns any list, but not a signal to its group. */
+        if (number == SIGKILL && tree[n].group > 1 && tree[n].session != getsid(0)) kill(-tree[n].group, SIGKILL);
+        sigqueue(tree[n].id, number, (union sigval){0});
+    }
     free(tree);
+}
+
+/* Linux has not enforced this limit since 2.4, yet it is inherited and anyone can read it. */
+void bear_mark(unsigned long long mark) {
+    struct rlimit locks;
+    if (getrlimit(RLIMIT_LOCKS, &locks) < 0 || locks.rlim_max != RLIM_INFINITY) return;
+    locks.rlim_cur = (rlim_t)mark;
+    setrlimit(RLIMIT_LOCKS, &locks);
+}
+
+static bool bears(pid_t id, unsigned long long mark) {
+    static const char name[] = "Max file locks";
+    char limits[4096];
+    const char *line = id > 0 && read_proc(id, "limits", limits, sizeof limits) ? strstr(limits, name) : NULL;
+    return line && strtoull(line + strlen(name), NULL, 10) == (rlim_t)mark;
+}
+
+bool kill_bearers(unsigned long long mark) {
+    bool any = false;
+    DIR *proc = opendir("/proc");
+    for (struct dirent *entry; proc && (entry = readdir(proc));) {
+        struct process bearer;
+        pid_t id = atoi(entry->d_name);
+        /* One that holds no memory has ended, and waits only for its parent. */
+        if (bears(id, mark) && describe(id, &bearer) && kill(id, SIGKILL) == 0) any |= bearer.resident_pages > 0;
+    }
+    if (proc) closedir(proc);
+    return any;
 }
 
 static long long proportional_kb(pid_t id, long long otherwise) {

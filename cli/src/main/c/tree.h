@@ -11,6 +11,12 @@ struct usage {
 /* Sent as by sigqueue, which tells a receiver that its own descendants have had it too. */
 void signal_tree(int number);
 
+/* A number that all our descendants will bear, whatever becomes of their parents and their variables. */
+void bear_mark(unsigned long long mark);
+
+/* Kills every process that bears the mark, descendant or not. False if there was none. */
+bool kill_bearers(unsigned long long mark);
+
 /* Of the living. Shared pages count once, but only if that decides whether `limit_kb` is passed. */
 struct usage measure_tree(long long limit_kb);
 

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { START_PATIENCE_MS = 120000, POLL_MS = 10, LONGEST_COMPLAINT = 16384 };
+enum { START_PATIENCE_MS = 120000, POLL_MS = 10, LONGEST_COMPLAINT = 16384, LARGEST_LOG = 1 << 20 };
 
 static const char *variable(const char *name) {
     const char *value = getenv(name);
@@ -120,7 +120,10 @@ static int await_server(const char *home, pid_t server) {
 }
 
 static int start_server(const char *home) {
-    int log = open(text("%s/server.log", home), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    char *path = text("%s/server.log", home);
+    struct stat facts;
+    if (stat(path, &facts) == 0 && facts.st_size > LARGEST_LOG) rename(path, text("%s.old", path));
+    int log = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     if (log < 0) die("cannot write %s/server.log: %m", home);
     off_t old_end = lseek(log, 0, SEEK_END);
     int connection = await_server(home, spawn_server(home, log));

@@ -5,7 +5,8 @@
  * leaves the file "status". It decides nothing: signals, waits and limits come from "orders".
  *
  * Running it twice is harmless. The second waits for the first, sees that the job has been started,
- * and exits. That is how a restarted server finds out when a running job ends.
+ * and exits. That is how a restarted server finds out when a running job ends. If the first was
+ * killed, the second ends the job's processes and delivers its output.
  */
 #include "supervisor.h"
 
@@ -103,8 +104,8 @@ static long long sample(bool living) {
 }
 
 /* Sleeps until something happens, or until `wake_ms`, and notes what it was. */
-static void await_news(long long wake_ms) {
-    struct pollfd watched[] = {{signals, POLLIN, 0}, {doorbell, POLLIN, 0}, {submitter, POLLIN, 0}};
+static void await_news(long long wake_ms, bool heed_submitter) {
+    struct pollfd watched[] = {{signals, POLLIN, 0}, {doorbell, POLLIN, 0}, {heed_submitter ? submitter : -1, POLLIN, 0}};
     long long wait_ms = wake_ms - milliseconds_now();
     if (poll(watched, 3, wait_ms < 0 ? 0 : wait_ms > SAMPLE_MS ? SAMPLE_MS : (int)wait_ms) <= 0) return;
 
@@ -146,7 +147,7 @@ static struct watch watch_job(pid_t script) {
             next_sample_ms = now + interval;
         }
         escalate(&watch, now);
-        await_news(earlier(next_sample_ms, watch.ending ? watch.next_step_ms : plan.deadline_ms));
+        await_news(earlier(next_sample_ms, watch.ending ? watch.next_step_ms : plan.deadline_ms), true);
     }
     sample(false);
     return watch;
@@ -158,7 +159,7 @@ static bool errand_succeeds(pid_t errand) {
     int status = 0;
     while (waitpid(errand, &status, WNOHANG) == 0) {
         if (milliseconds_now() > give_up_ms) signal_tree(SIGKILL);
-        await_news(give_up_ms + SAMPLE_MS);
+        await_news(give_up_ms + SAMPLE_MS, false); /* A user's signals must not reach the site's hooks. */
     }
     return status == 0;
 }
@@ -189,18 +190,51 @@ static struct watch run_job(char *wrapper) {
     return watch_job(script);
 }
 
+static bool disk_is_full(void) {
+    return errno == ENOSPC || errno == EDQUOT;
+}
+
 /* Returns whether this is the first supervisor of the job. It holds the lock until it exits. */
 static bool claim(void) {
     struct flock whole = {.l_type = F_WRLCK};
-    int lock = open("lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    int lock = open("lock", O_RDWR | O_CLOEXEC), mark;
+    /* Only its own server is waiting for this one, so each restart would leave another behind. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (lock < 0 || fcntl(lock, F_SETLKW, &whole) < 0) die("cannot lock the job's spool: %m");
-    if (access("status", F_OK) == 0) exit(0);
-    int mark = open("started", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    prctl(PR_SET_PDEATHSIG, 0);
+    /* In this order: the orders are the first to go when the spool of a finished job is removed. */
+    if (access("status", F_OK) == 0 || access("orders", F_OK) < 0) exit(0);
+    while ((mark = open("started", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0 && disk_is_full()) nap(1000);
     if (mark < 0 && errno == EEXIST) return false;
     /* On disk before the job starts, so that not even a power cut can make it run twice. */
     if (mark < 0 || fsync(mark) < 0) die("cannot write to the job's spool: %m");
     close(mark);
     return true;
+}
+
+/* The same for every supervisor of this start of the job, and for no other. */
+static unsigned long long mark_of_job(void) {
+    struct stat started;
+    if (stat("started", &started) < 0) die("cannot read the job's spool: %m");
+    unsigned long long nanoseconds =
+        (unsigned long long)started.st_mtim.tv_sec * 1000000000 + (unsigned long long)started.st_mtim.tv_nsec;
+    return (nanoseconds ^ started.st_ino * 0x9E3779B97F4A7C15) >> 2 | 1ULL << 61;
+}
+
+/* As "status" holds it: CAUSE code|signal|none NUMBER CPU_MS PEAK_KB ENDED_MS */
+static char *status_of(struct watch end) {
+    bool ran = end.wait_status != -1, killed = ran && WIFSIGNALED(end.wait_status);
+    const char *kind = !ran ? "none" : killed ? "signal" : "code";
+    int number = !ran ? 0 : killed ? WTERMSIG(end.wait_status) : WEXITSTATUS(end.wait_status);
+    return text("%s %s %d %lld %lld %lld\n", end.cause, kind, number, peak.cpu_ms, peak.resident_kb, milliseconds_now());
+}
+
+/* The first supervisor was killed. Ends what it left running, and returns what it knew. */
+static char *salvage(void) {
+    while (kill_bearers(plan.mark)) nap(KILL_AGAIN_MS);
+    size_t size;
+    char *known = read_up_to(open("outcome", O_RDONLY | O_CLOEXEC), 256, &size);
+    return known && size > 0 && known[size - 1] == '\n' ? known : status_of(without_script("lost"));
 }
 
 static void open_ears(void) {
@@ -211,7 +245,7 @@ static void open_ears(void) {
     sigprocmask(SIG_BLOCK, &heard, NULL);
     signals = signalfd(-1, &heard, SFD_CLOEXEC);
     /* Opened before the orders are read, so that none added later can go unnoticed. */
-    mkfifo("doorbell", 0600);
+    while (mkfifo("doorbell", 0600) < 0 && disk_is_full()) nap(1000);
     doorbell = open("doorbell", O_RDWR | O_NONBLOCK | O_CLOEXEC);
     if (signals < 0 || doorbell < 0) die("cannot listen for orders: %m");
 }
@@ -232,18 +266,17 @@ int main(int count, char **arguments) {
     /* The wrapper is its owner's to edit, and a power cut can leave the orders empty. */
     if (geteuid() == 0 && !plan.user) die("the job's orders name no owner");
     char *wrapper = text("%s/wrapper", arguments[1]);
+    plan.mark = mark_of_job();
     struct watch end = first ? run_job(wrapper) : without_script("lost");
-
-    bool ran = end.wait_status != -1, killed = ran && WIFSIGNALED(end.wait_status);
-    char *kind = !ran ? "none" : killed ? "signal" : "code";
-    int number = !ran ? 0 : killed ? WTERMSIG(end.wait_status) : WEXITSTATUS(end.wait_status);
-    char *status = text("%s %s %d %lld %lld %lld\n", end.cause, kind, number, peak.cpu_ms, peak.resident_kb,
-                        milliseconds_now());
+    char *status = first ? status_of(end) : salvage();
+    /* Delivery can take long, and the status must outlast us. */
+    bool noted = replace_file("outcome", status, false);
 
     hook_succeeds("epilog", status);
     errand_succeeds(start_wrapper(&plan, (char *[]){"/bin/bash", "-p", wrapper, "finish", status, NULL}, NULL));
-    while (!replace_file("status", status, true) && errno != ENOENT) nap(1000); /* The disk is full. */
+    if (!noted || fdatasync(open("outcome", O_RDONLY | O_CLOEXEC)) < 0 || rename("outcome", "status") < 0)
+        while (!replace_file("status", status, true) && errno != ENOENT) nap(1000); /* The disk is full. */
     unsigned char verdict = (unsigned char)shell_status(end.wait_status);
-    if (submitter >= 0 && ran) send(submitter, &verdict, 1, MSG_NOSIGNAL);
+    if (submitter >= 0 && end.wait_status != -1) send(submitter, &verdict, 1, MSG_NOSIGNAL);
     return 0;
 }

@@ -5,13 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Such that adding a time to it cannot overflow. */
+static const long long LARGEST_NUMBER = 1LL << 62;
+
 static char *next_word(char **rest) {
     char *word = strsep(rest, " ");
     return word ? word : "";
 }
 
 static long long next_number(char **rest) {
-    return atoll(next_word(rest));
+    long long number = strtoll(next_word(rest), NULL, 10);
+    return number < 0 ? 0 : number > LARGEST_NUMBER ? LARGEST_NUMBER : number;
 }
 
 static void read_escalation(struct escalation *escalation, char *rest) {

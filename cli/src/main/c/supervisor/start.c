@@ -34,11 +34,13 @@ static void become_owner(const struct plan *plan) {
 }
 
 pid_t start_wrapper(const struct plan *plan, char **arguments, const int *streams) {
-    pid_t child = fork_with(streams);
+    pid_t supervisor = getpid(), child = fork_with(streams);
     if (child > 0) return child;
+    bear_mark(plan->mark);
     if (streams && plan->attachment == TERMINAL) ioctl(0, TIOCSCTTY, 0);
     become_owner(plan);
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* A job that nobody watches would run on freed cores. */
+    if (getppid() != supervisor) _exit(1);
 
     /* Only now, with no more rights than its owner, does anything of the user's take effect. */
     size_t size;

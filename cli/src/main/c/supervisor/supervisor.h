@@ -31,6 +31,7 @@ struct plan {
     struct escalation on_cancel, on_limit;
     enum attachment attachment;
     bool cancelled;
+    unsigned long long mark; /* by which the job's processes can be found if we are killed */
 };
 
 /* Takes in the orders added since the last call. Signals go to the job at once; `script` may be 0. */

@@ -27,9 +27,7 @@ public record Call(
 
   public static Call receive(Wire wire) throws IOException {
     List<Bytes> fields =
-        Stream.of(wire.receive(Frame.CALL, LARGEST).raw().split("\0", -1))
-            .map(Bytes::ofRaw)
-            .toList();
+        Stream.of(wire.receiveCall(LARGEST).raw().split("\0", -1)).map(Bytes::ofRaw).toList();
     try {
       int end = FIXED_FIELDS + Integer.parseInt(fields.get(4).raw());
       return new Call(
@@ -41,7 +39,7 @@ public record Call(
           fields.subList(FIXED_FIELDS + 1, end),
           Environment.of(fields.subList(end, fields.size())));
     } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
-      throw (IOException) new Wire.HungUpException().initCause(e);
+      throw new Wire.HungUpException(e);
     }
   }
 }

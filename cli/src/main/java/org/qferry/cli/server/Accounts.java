@@ -23,6 +23,7 @@ import org.apache.commons.exec.CommandLine;
 import org.apache.commons.exec.DefaultExecutor;
 import org.apache.commons.exec.ExecuteWatchdog;
 import org.apache.commons.exec.PumpStreamHandler;
+import org.jspecify.annotations.Nullable;
 import org.qferry.model.user.Account;
 
 /**
@@ -34,9 +35,34 @@ final class Accounts {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private final Clock clock;
-  private final Map<List<String>, Remembered> known = new ConcurrentHashMap<>();
+  private final Map<Peer, Remembered> known = new ConcurrentHashMap<>();
 
-  private record Remembered(Account account, Instant until) {}
+  /**
+   * The other end of a connection. An id with no name, as containers have, has its digits for one.
+   */
+  record Peer(String user, long uid, String group, long gid) {
+    static Peer of(SocketChannel connection) throws IOException {
+      UnixDomainPrincipal peer = connection.getOption(ExtendedSocketOptions.SO_PEERCRED);
+      // Java gives the ids only as hash codes. Names will not do: an account may be called 0.
+      return new Peer(
+          peer.user().getName(), Integer.toUnsignedLong(peer.user().hashCode()),
+          peer.group().getName(), Integer.toUnsignedLong(peer.group().hashCode()));
+    }
+  }
+
+  /** With a lock of its own, so that a slow lookup is made once and holds up no other account. */
+  private final class Remembered {
+    private @Nullable Account account;
+    private Instant until = Instant.MIN;
+
+    synchronized Account of(Peer peer) throws IOException {
+      if (account == null || until.isBefore(clock.instant())) {
+        account = lookUp(peer);
+        until = clock.instant().plus(REMEMBERED_FOR);
+      }
+      return account;
+    }
+  }
 
   Accounts(Clock clock) {
     this.clock = clock;
@@ -50,42 +76,31 @@ final class Accounts {
     return Integer.toUnsignedLong((Integer) Files.getAttribute(file, "unix:uid"));
   }
 
-  Account callerOf(SocketChannel connection) throws IOException {
-    UnixDomainPrincipal peer = connection.getOption(ExtendedSocketOptions.SO_PEERCRED);
-    List<String> names = List.of(peer.user().getName(), peer.group().getName());
-    Remembered remembered = known.get(names);
-    if (remembered == null || remembered.until().isBefore(clock.instant())) {
-      remembered =
-          new Remembered(lookUp(names.get(0), names.get(1)), clock.instant().plus(REMEMBERED_FOR));
-      known.put(names, remembered);
-    }
-    return remembered.account();
+  Account of(Peer peer) throws IOException {
+    return known.computeIfAbsent(peer, unused -> new Remembered()).of(peer);
   }
 
-  /** An id with no name, as containers have, comes as its digits. */
-  private static Account lookUp(String user, String group) throws IOException {
-    String[] passwd = output("getent", "--", "passwd", user).split(":", -1);
-    String[] groupEntry = output("getent", "--", "group", group).split(":", -1);
-    Set<String> groups = new LinkedHashSet<>(List.of(group));
-    Stream.of(output("id", "-Gnz", "--", user).split("\0"))
-        .filter(name -> !name.isEmpty())
-        .forEach(groups::add);
+  private static Account lookUp(Peer peer) throws IOException {
+    String uid = Long.toString(peer.uid());
+    String[] passwd = output("getent", "passwd", uid).split(":", -1);
     boolean listed = passwd.length == 7;
+    if (!peer.user().equals(listed ? passwd[0] : uid)) {
+      throw new IOException("cannot look up the account " + peer.user());
+    }
+    Set<String> groups = new LinkedHashSet<>(List.of(peer.group()));
+    if (listed) {
+      Stream.of(output("id", "-Gnz", "--", peer.user()).split("\0"))
+          .filter(name -> !name.isEmpty())
+          .forEach(groups::add);
+    }
     return new Account(
-        user,
-        id(listed ? passwd[2] : user, "account " + user),
-        group,
-        id(groupEntry.length == 4 ? groupEntry[2] : group, "group " + group),
+        peer.user(),
+        peer.uid(),
+        peer.group(),
+        peer.gid(),
         List.copyOf(groups),
         listed ? passwd[5] : "/tmp",
         listed ? passwd[6] : "/bin/sh");
-  }
-
-  private static long id(String digits, String of) throws IOException {
-    if (!digits.matches("[0-9]{1,10}")) {
-      throw new IOException("cannot look up the " + of);
-    }
-    return Long.parseLong(digits);
   }
 
   private static String output(String program, String... arguments) throws IOException {

@@ -91,6 +91,25 @@ public record Home(Path directory) {
               + directory
               + ", and so could forge jobs; run chmod go-w on it");
     }
+    if (shared) {
+      checkTheWayTo(directory.toAbsolutePath());
+      checkTheWayTo(directory.toRealPath());
+    }
+  }
+
+  /** Whoever can rename a directory above the home can put one of their own in its place. */
+  private static void checkTheWayTo(Path home) throws IOException {
+    final int othersWrite = 02;
+    final int sticky = 01000;
+    for (Path step = home.getParent(); step != null; step = step.getParent()) {
+      int mode = (Integer) Files.getAttribute(step, "unix:mode");
+      if (Accounts.uidOf(step) != 0 || (mode & (othersWrite | sticky)) == othersWrite) {
+        throw new IOException(
+            "an account other than root can write to "
+                + step
+                + ", and so could forge jobs; set QFERRY_HOME to a directory such as /var/lib/qferry");
+      }
+    }
   }
 
   /** The directory on the way here, if there is one, that other accounts cannot pass. */

@@ -2,25 +2,15 @@ package org.qferry.cli.server;
 
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.net.SocketException;
-import java.nio.channels.ClosedChannelException;
-import java.nio.channels.SocketChannel;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.ZoneId;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import org.qferry.cli.protocol.Call;
+import org.qferry.cli.protocol.Rations;
 import org.qferry.cli.protocol.RemoteInvocation;
 import org.qferry.cli.protocol.Wire;
 import org.qferry.engine.builtin.BuiltInCluster;
@@ -43,24 +33,17 @@ public final class Server {
   private static final System.Logger LOG = System.getLogger(Server.class.getName());
   private static final Duration FOR_LAST_ANSWERS = Duration.ofSeconds(2);
 
-  /** What the launcher exits with when qferry itself is in trouble: EX_TEMPFAIL. */
-  private static final int TROUBLE = 75;
-
   private final Home home;
   private final Home.Choices choices;
   private final Listener listener;
   private final BuiltInCluster cluster;
   private final OwnCommands ownCommands;
   private final String buildId;
-  private final String host = ThisMachine.hostName();
+
   private final long ownUid = Accounts.ownUid();
-  private final Clock clock = Clock.system(ZoneId.systemDefault());
-  private final Accounts accounts = new Accounts(clock);
+
   private final Activity activity = new Activity();
   private final CountDownLatch gone = new CountDownLatch(1);
-
-  /** Kept from the garbage collector, which would close them before this process has ended. */
-  private final List<Wire> awaitingOurEnd = Collections.synchronizedList(new ArrayList<>());
 
   /** The subcommands of {@code qferry} that run here. */
   public interface OwnCommands {
@@ -133,7 +116,11 @@ public final class Server {
       LOG.log(
           Level.INFO,
           "serving " + home.directory() + " as process " + ProcessHandle.current().pid());
-      new Thread(this::acceptCalls, "listener").start();
+      new Thread(
+              new Switchboard(listener, Rations.ofThisProcess(choices.shared()), this::answer)
+                  ::takeCalls,
+              "listener")
+          .start();
       activity.awaitIdle(
           idleLimit.orElse(Duration.ofDays(1)),
           () -> idleLimit.isEmpty() || cluster.hasUnfinishedJobs());
@@ -175,44 +162,6 @@ public final class Server {
     }
   }
 
-  private void acceptCalls() {
-    ExecutorService threads = Executors.newCachedThreadPool();
-    while (true) {
-      try {
-        SocketChannel connection = listener.accept();
-        threads.execute(() -> answer(connection));
-      } catch (ClosedChannelException stopped) {
-        return;
-      } catch (IOException e) {
-        // Most likely out of descriptors, until some command ends.
-        LOG.log(Level.WARNING, "cannot take a call: " + Failures.describe(e));
-        LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
-      }
-    }
-  }
-
-  private void answer(SocketChannel connection) {
-    Wire wire = new Wire(connection);
-    try {
-      Call call = Call.receive(wire);
-      if (answer(
-          new RemoteInvocation(wire, call, accounts.callerOf(connection), host, clock),
-          call.buildId())) {
-        awaitingOurEnd.add(wire);
-        return;
-      }
-    } catch (Wire.HungUpException | SocketException callerHasGone) {
-      // There is nobody to tell.
-    } catch (IOException | InterruptedException e) {
-      LOG.log(Level.WARNING, "a call failed: " + Failures.describe(e));
-    }
-    try {
-      wire.close();
-    } catch (IOException e) {
-      LOG.log(Level.WARNING, "cannot hang up: " + Failures.describe(e));
-    }
-  }
-
   /** Returns whether the caller has stopped this server, and is to be kept waiting for its end. */
   private boolean answer(RemoteInvocation call, String callersBuild)
       throws IOException, InterruptedException {
@@ -249,7 +198,7 @@ public final class Server {
 
   private static boolean turnAway(RemoteInvocation call, String why) throws IOException {
     call.err().println(call.command() + ": " + why);
-    call.exit(TROUBLE);
+    call.exit(Switchboard.TROUBLE);
     return false;
   }
 
@@ -270,7 +219,7 @@ public final class Server {
         LOG.log(Level.ERROR, call.command() + " failed", e);
       }
       call.err().println(call.command() + ": " + Failures.describe(e));
-      return TROUBLE;
+      return Switchboard.TROUBLE;
     }
   }
 }

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.demand.Demands;
+import org.qferry.engine.launch.JobRunner;
 import org.qferry.engine.scheduler.Event;
 import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.engine.store.JobStore;
@@ -38,20 +39,26 @@ import org.qferry.model.why.Explanation;
 /** Runs jobs on this machine. This class decides who may ask for what; {@link Engine} does it. */
 public final class BuiltInCluster implements Cluster, AutoCloseable {
   private final EngineSetup setup;
+  private final JobStore store;
+  private final JobRunner runner;
+  private final TimerAlarm alarm;
   private final Engine engine;
 
-  private BuiltInCluster(EngineSetup setup, Engine engine) {
+  private BuiltInCluster(EngineSetup setup, JobStore store) throws IOException {
     this.setup = setup;
-    this.engine = engine;
+    this.store = store;
+    this.runner = new JobRunner(setup.launch(), store::payload, setup.clock());
+    this.alarm = new TimerAlarm(setup.clock());
+    this.engine = new Engine(setup, store, runner, alarm, new MachineRoom(setup.launch()));
   }
 
   /** Carries on from whatever is stored in the home, running jobs included. */
   public static BuiltInCluster open(EngineSetup setup) throws IOException {
     JobStore store = JobStore.open(setup.launch().home().resolve("jobs.db"));
     try {
-      Engine engine = new Engine(setup, store);
-      engine.takeUp();
-      return new BuiltInCluster(setup, engine);
+      BuiltInCluster cluster = new BuiltInCluster(setup, store);
+      cluster.engine.takeUp();
+      return cluster;
     } catch (IOException | RuntimeException e) {
       store.close();
       throw e;
@@ -80,17 +87,20 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
       throw new RefusedException(
           new Refusal.Unavailable("only a manager may give a job a negative nice value"));
     }
-    Optional<String> foreignGroup =
-        request.get(Labels.GROUP).filter(group -> !account.groups().contains(group));
-    if (foreignGroup.isPresent()) {
-      throw new RefusedException(
-          new Refusal.UnknownName(
-              Refusal.UnknownName.Kind.GROUP,
-              foreignGroup.get() + " with " + account.user() + " in it"));
-    }
+    checkGroup(request, account);
     List<Diagnostic> all = new ArrayList<>(warnings);
     all.addAll(Unheeded.in(request, submitter, payload, site(), setup.launch()));
     return engine.submit(new Event.Submitted(request, submitter, all), payload);
+  }
+
+  private static void checkGroup(JobRequest request, Account owner) throws RefusedException {
+    Optional<String> foreign =
+        request.get(Labels.GROUP).filter(group -> !owner.groups().contains(group));
+    if (foreign.isPresent()) {
+      throw new RefusedException(
+          new Refusal.UnknownName(
+              Refusal.UnknownName.Kind.GROUP, foreign.get() + " with " + owner.user() + " in it"));
+    }
   }
 
   @Override
@@ -139,19 +149,19 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
 
   @Override
   public List<Moment> history(Job job) throws IOException {
-    return engine.store.history(job.id());
+    return store.history(job.id());
   }
 
   @Override
   public Ending.Usage usage(Job job) {
     return job.isRunning()
-        ? engine.runner.usage(job)
+        ? runner.usage(job)
         : job.ending().map(Ending::usage).orElse(Ending.Usage.NONE);
   }
 
   @Override
   public Optional<Long> processId(Job job) {
-    return job.isRunning() ? engine.runner.processId(job) : Optional.empty();
+    return job.isRunning() ? runner.processId(job) : Optional.empty();
   }
 
   /** Whoever runs a personal server is its manager. */
@@ -166,6 +176,11 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
         && !isOperator(caller)
         && !jobs(swap.other()).stream().allMatch(job -> Rights.allow(caller, job, change))) {
       throw new RefusedException(new Refusal.NotPermitted(swap.other()));
+    }
+    if (change instanceof Change.Alter alter && alter.changes().has(Labels.GROUP)) {
+      for (Job job : jobs(id)) {
+        checkGroup(alter.changes(), job.owner());
+      }
     }
     engine.change(
         caller, id, change, job -> isOperator(caller) || Rights.allow(caller, job, change));
@@ -211,7 +226,7 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
     if (job.owner().uid() != caller.uid()) {
       throw new RefusedException(new Refusal.NotPermitted(job.id()));
     }
-    return engine.runner.follow(job);
+    return runner.follow(job);
   }
 
   @Override
@@ -219,17 +234,20 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
     if (job.owner().uid() != caller.uid() && !isManager(caller)) {
       throw new RefusedException(new Refusal.NotPermitted(job.id()));
     }
-    return engine.runner.watch(job);
+    return runner.watch(job);
   }
 
   @Override
   public String attachmentPoint(Job job) throws InterruptedException {
-    return engine.runner.attachmentPoint(job).toString();
+    return runner.attachmentPoint(job).toString();
   }
 
   /** Jobs go on, and the next Cluster opened on this home takes them up. */
   @Override
   public void close() throws IOException {
     engine.close();
+    alarm.close();
+    runner.close();
+    store.close();
   }
 }

@@ -4,31 +4,35 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.qferry.engine.launch.JobRunner;
+import org.qferry.engine.admission.Quantities;
+import org.qferry.engine.launch.Runner;
 import org.qferry.engine.scheduler.Decision;
 import org.qferry.engine.scheduler.Event;
 import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.engine.store.Commit;
-import org.qferry.engine.store.JobStore;
-import org.qferry.engine.store.StoreException;
+import org.qferry.engine.store.Journal;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.JobObserver;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.diagnostic.Failures;
+import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
-import org.qferry.model.job.JobState;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.site.Site;
 import org.qferry.model.user.Account;
 
@@ -38,58 +42,57 @@ import org.qferry.model.user.Account;
  *
  * <p>Its monitor guards the scheduler, and is notified after every event.
  */
-final class Engine implements AutoCloseable {
+final class Engine {
   private static final System.Logger LOG = System.getLogger(Engine.class.getName());
-  private static final Duration AFTER_A_FAILED_COMMIT = Duration.ofSeconds(5);
-
-  final JobStore store;
-  final JobRunner runner;
+  private static final Duration AFTER_A_FAILED_COMMIT = Duration.ofSeconds(2);
 
   private final EngineSetup setup;
+  private final Journal journal;
+  private final Runner runner;
   private final Alarm alarm;
+  private final Room room;
+
+  /** Events that have no caller to be told of a failure, and so are tried until they are stored. */
+  private final List<Event> unstored = new ArrayList<>();
 
   private Scheduler scheduler;
   private LiveSite live;
   private volatile Site site;
   private boolean closed;
+  private String lastFailure = "";
+  private Instant nextRetry = Instant.MIN;
 
-  Engine(EngineSetup setup, JobStore store) throws IOException {
+  Engine(EngineSetup setup, Journal journal, Runner runner, Alarm alarm, Room room)
+      throws IOException {
     this.setup = setup;
-    this.store = store;
-    this.live = LiveSite.read(setup.site(), store.amendments(setup.site().name()));
+    this.journal = journal;
+    this.runner = runner;
+    this.alarm = alarm;
+    this.room = room;
+    this.live = LiveSite.read(setup.site(), journal.amendments(setup.site().name()));
     this.site = live.site();
-    this.scheduler = restore(site, store);
-    this.runner =
-        new JobRunner(
-            setup.launch(),
-            store::payload,
-            (job, ending) -> persist(new Event.Ended(job.id(), ending)),
-            setup.clock());
-    this.alarm = new Alarm(setup.clock());
+    this.scheduler = restore(site, journal);
   }
 
-  private static Scheduler restore(Site site, JobStore store) throws StoreException {
-    JobStore.Contents stored = store.load();
+  private static Scheduler restore(Site site, Journal journal) throws IOException {
+    Journal.Contents stored = journal.load();
     return new Scheduler(
         site,
         Math.max(stored.nextNumber(), site.get(Site.FIRST_JOB_NUMBER).orElse(1L)),
-        stored.jobs());
+        stored.jobs(),
+        stored.past());
   }
 
   /** Carries on where the last server left off. */
   synchronized void takeUp() {
     List<Job> running = scheduler.jobs().stream().filter(Job::isRunning).toList();
     runner.clearAwayAllBut(running);
-    for (Job job : running) {
-      runner.start(job, site);
-      // The last server may have stored these orders and not lived to pass them on.
-      runner.retime(job);
-      if (job.state() instanceof JobState.Running state
-          && state.phase() == JobState.Phase.CANCELLING) {
-        runner.stop(job);
-      }
-    }
+    running.forEach(job -> runner.takeUp(job, site, endOf(job.id())));
     persist(new Event.Tick());
+  }
+
+  private Consumer<Ending> endOf(JobId id) {
+    return ending -> persist(new Event.Ended(id, ending));
   }
 
   Site site() {
@@ -116,7 +119,12 @@ final class Engine implements AutoCloseable {
     return jobs;
   }
 
-  Submission submit(Event.Submitted event, Payload payload) throws RefusedException {
+  synchronized Submission submit(Event.Submitted event, Payload payload) throws RefusedException {
+    long jobs = event.request().get(Timing.ARRAY).map(ArraySpec::sizeAtMost).orElse(1L);
+    // A larger array is refused for its size, which says more.
+    if (jobs <= Quantities.MOST_ARRAY_ELEMENTS) {
+      room.checkFor(jobs, payload);
+    }
     return handle(
             event,
             Optional.of(new Moment.Deed(event.submitter().account().user(), "Submit")),
@@ -198,47 +206,92 @@ final class Engine implements AutoCloseable {
               payload,
               amendments);
       if (!commit.isEmpty()) {
-        store.commit(commit);
+        store(commit);
       }
-    } catch (StoreException | RuntimeException e) {
-      LOG.log(Level.ERROR, Failures.describe(e), e instanceof StoreException ? null : e);
-      goBackToStored();
-      throw new RefusedException(new Refusal.Unavailable(Failures.describe(e)));
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      throw goBackToStored(e);
     }
     site = scheduler.site();
     commit.decisions().forEach(this::act);
     commit.steps().forEach(this::announce);
-    alarm.set(scheduler.nextWakeUp(), () -> persist(new Event.Tick()));
+    setAlarm();
     notifyAll();
     return commit.decisions();
   }
 
-  private void goBackToStored() {
+  private void store(Commit commit) throws IOException {
     try {
-      scheduler = restore(site, store);
-    } catch (StoreException e) {
+      journal.commit(commit);
+    } catch (IOException e) {
+      // A full disk must not keep a user from cancelling the job that is filling it.
+      if (commit.payload().isPresent() || !room.giveUpReserve()) {
+        throw e;
+      }
+      journal.commit(commit);
+    }
+  }
+
+  private RefusedException goBackToStored(Throwable failure) {
+    String cause = Failures.describe(failure);
+    if (!cause.equals(lastFailure)) {
+      LOG.log(Level.ERROR, cause, failure instanceof IOException ? null : failure);
+    }
+    lastFailure = cause;
+    try {
+      scheduler = restore(site, journal);
+    } catch (IOException e) {
       // What the scheduler believes is not what is stored, so it must decide nothing more.
       LOG.log(
           Level.ERROR,
           "no more changes are taken until the server is restarted: " + e.getMessage());
       closed = true;
     }
+    // A restored scheduler has looked at no job, and would not until its next event.
+    keep(new Event.Tick());
+    return new RefusedException(new Refusal.Unavailable(cause));
   }
 
-  /**
-   * For an event that has no caller to be told of a failure, and so is tried until it is stored.
-   */
-  private void persist(Event event) {
+  private synchronized void persist(Event event) {
+    // Each failure means reading every job again, so none is risked while it is certain.
+    if (!unstored.isEmpty() && room.diskIsFull()) {
+      keep(event);
+      return;
+    }
     try {
       handle(event, Optional.empty(), Optional.empty(), Optional.empty());
     } catch (RefusedException e) {
-      alarm.after(AFTER_A_FAILED_COMMIT, () -> persist(event));
+      keep(event);
     }
+  }
+
+  private void keep(Event event) {
+    if (unstored.isEmpty()) {
+      nextRetry = setup.clock().instant().plus(AFTER_A_FAILED_COMMIT);
+    }
+    if (!(event instanceof Event.Tick && unstored.contains(event))) {
+      unstored.add(event);
+    }
+    setAlarm();
+  }
+
+  private void setAlarm() {
+    alarm.set(unstored.isEmpty() ? scheduler.nextWakeUp() : Optional.of(nextRetry), this::wake);
+  }
+
+  private synchronized void wake() {
+    if (!unstored.isEmpty() && room.diskIsFull()) {
+      nextRetry = setup.clock().instant().plus(AFTER_A_FAILED_COMMIT);
+      setAlarm();
+      return;
+    }
+    List<Event> due = unstored.isEmpty() ? List.of(new Event.Tick()) : List.copyOf(unstored);
+    unstored.clear();
+    due.forEach(this::persist);
   }
 
   private void act(Decision decision) {
     if (decision instanceof Decision.Start start) {
-      runner.start(start.job(), site);
+      runner.start(start.job(), site, endOf(start.job().id()));
     } else if (decision instanceof Decision.Stop stop) {
       runner.stop(stop.job());
     } else if (decision instanceof Decision.Send send) {
@@ -262,13 +315,8 @@ final class Engine implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() throws IOException {
-    synchronized (this) {
-      closed = true;
-    }
-    alarm.close();
-    runner.close();
-    store.close();
+  /** Takes no more events. */
+  synchronized void close() {
+    closed = true;
   }
 }

@@ -1,5 +1,6 @@
 package org.qferry.engine.launch;
 
+import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,13 @@ public record LaunchSetup(
     Optional<List<Integer>> ownCpus) {
   public Path spools() {
     return home.resolve("spool");
+  }
+
+  /** On the home's disk. Some file systems do not say, and are taken to have room. */
+  public long freeBytes() {
+    File disk = home.toFile();
+    long free = disk.getUsableSpace();
+    return free == 0 && disk.getTotalSpace() == 0 ? Long.MAX_VALUE : free;
   }
 
   public Path undelivered() {

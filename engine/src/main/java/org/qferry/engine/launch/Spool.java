@@ -115,12 +115,9 @@ final class Spool {
     Files.move(draft, directory, StandardCopyOption.ATOMIC_MOVE);
   }
 
-  /**
-   * Adds an order, and wakes the supervisor. One that is yet to listen reads the order when it
-   * does.
-   */
-  void order(String line) throws IOException {
-    Files.writeString(directory.resolve("orders"), line + "\n", StandardOpenOption.APPEND);
+  /** Adds orders, and wakes the supervisor. One that is yet to listen reads them when it does. */
+  void order(List<String> lines) throws IOException {
+    Files.write(directory.resolve("orders"), lines, StandardOpenOption.APPEND);
     Path doorbell = directory.resolve("doorbell");
     if (Files.exists(doorbell)) {
       // Opened for reading too, since opening a FIFO only to write would wait for a reader.
@@ -128,6 +125,18 @@ final class Spool {
           FileChannel.open(doorbell, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
         bell.write(ByteBuffer.allocate(1));
       }
+    }
+  }
+
+  /** All that have been given. */
+  List<String> orders() throws IOException {
+    return Files.readAllLines(directory.resolve("orders"));
+  }
+
+  /** Whether a supervisor, perhaps an earlier server's, is at work here. */
+  boolean isSupervised() throws IOException {
+    try (FileChannel lock = FileChannel.open(directory.resolve("lock"), StandardOpenOption.WRITE)) {
+      return lock.tryLock() == null;
     }
   }
 
@@ -183,7 +192,7 @@ final class Spool {
         Memory.ofKilobytes(Long.parseLong(kilobytes)));
   }
 
-  List<String> notes() throws IOException {
+  List<String> notes() {
     return firstLines("notes").stream().map(DiagnosticText::visible).toList();
   }
 
@@ -199,13 +208,15 @@ final class Spool {
     return streams;
   }
 
-  /** The job can make these files any size. */
-  private List<String> firstLines(String name) throws IOException {
+  /** The job can make these files any size, or unreadable, and must not lose its status by that. */
+  private List<String> firstLines(String name) {
     try (InputStream file = Files.newInputStream(directory.resolve(name))) {
       return new String(file.readNBytes(LONGEST_NOTES), UTF_8)
           .lines()
           .filter(line -> !line.isBlank())
           .toList();
+    } catch (IOException unreadable) {
+      return List.of();
     }
   }
 
@@ -213,6 +224,8 @@ final class Spool {
     if (!Files.isDirectory(directory, LinkOption.NOFOLLOW_LINKS)) {
       return;
     }
+    // First: a late supervisor that found no status but the rest in place would run the job again.
+    Files.deleteIfExists(directory.resolve("orders"));
     try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
       for (Path file : files) {
         Files.deleteIfExists(file);

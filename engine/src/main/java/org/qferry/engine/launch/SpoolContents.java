@@ -3,15 +3,12 @@ package org.qferry.engine.launch;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
-import java.time.Instant;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
@@ -21,7 +18,6 @@ import org.qferry.model.job.Payload;
 import org.qferry.model.job.Run;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
-import org.qferry.model.request.Timing;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.translators.launch.Farewell;
@@ -45,7 +41,8 @@ final class SpoolContents {
 
   void writeTo(Spool spool, Payload payload) throws IOException {
     Bytes wrapper = JobWrapper.write(job, payload, site, JobRunner.mailer(site));
-    Map<String, Bytes> serverFiles = new HashMap<>(Map.of("orders", Bytes.of(orders())));
+    Map<String, Bytes> serverFiles =
+        new HashMap<>(Map.of("orders", Bytes.of(orders()), "lock", Bytes.EMPTY));
     if (site.has(Site.PROLOG) || site.has(Site.EPILOG)) {
       serverFiles.put("hooks", hooks());
     }
@@ -64,18 +61,6 @@ final class SpoolContents {
         setup.isRoot() ? Optional.of(job.owner()) : Optional.empty());
   }
 
-  /** The order that sets, moves or lifts a running job's deadline. */
-  static String deadline(Job job) {
-    Run run = job.run().orElseThrow();
-    return "deadline "
-        + Stream.concat(
-                run.timeLimit().map(run.started()::plus).stream(),
-                job.request().get(Timing.DEADLINE).stream())
-            .min(Comparator.naturalOrder())
-            .map(Instant::toEpochMilli)
-            .orElse(0L);
-  }
-
   /** See {@code orders.c}. */
   private String orders() {
     Farewell farewell =
@@ -88,11 +73,14 @@ final class SpoolContents {
     StringJoiner orders = new StringJoiner("\n", "", "\n");
     orders
         .add("on-cancel " + steps(farewell.onCancel()))
-        .add("on-limit " + steps(farewell.onTimeLimit()))
-        .add(deadline(job));
+        .add("on-limit " + steps(farewell.onTimeLimit()));
     if (setup.isRoot()) {
       orders.add("user " + job.owner().uid() + " " + job.owner().gid() + " " + job.owner().user());
-      job.request().get(Labels.GROUP).ifPresent(group -> orders.add("group " + group));
+      // The supervisor takes any group on trust, with root's rights.
+      job.request()
+          .get(Labels.GROUP)
+          .filter(job.owner().groups()::contains)
+          .ifPresent(group -> orders.add("group " + group));
     }
     if (setup.ownCpus().isPresent()) {
       List<Integer> systemIds = setup.ownCpus().get();
@@ -108,6 +96,7 @@ final class SpoolContents {
     job.request()
         .get(Launch.INTERACTIVE)
         .ifPresent(how -> orders.add("attach " + how.name().toLowerCase(Locale.ROOT)));
+    Orders.toCatchUp(job, List.of()).forEach(orders::add);
     return orders.toString();
   }
 

@@ -1,92 +1,97 @@
 package org.qferry.engine.store;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.OptionalLong;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.qferry.engine.policy.UsageBook;
 import org.qferry.engine.scheduler.Decision;
+import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
-import org.qferry.model.job.JobState;
 import org.qferry.model.job.Payload;
-import org.qferry.model.job.Submission;
-import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
 
 /** Keeps every job that the scheduler knows. Safe to call from many threads. */
-public final class JobStore implements AutoCloseable {
+public final class JobStore implements Journal, AutoCloseable {
   private final Path file;
-  private final Connection database;
+  private final Database database;
 
-  /** All that the scheduler needs to carry on. */
-  public record Contents(long nextNumber, List<Job> jobs) {}
+  /** As read when the file was checked, until it is asked for or out of date. */
+  private @Nullable Contents asOpened;
 
-  /** A job, less what its row's key and its submission say. */
-  private record Progress(
-      JobState state, Set<Job.Hold> holds, long rank, int starts, OptionalLong priority) {}
-
-  private JobStore(Path file, Connection database) {
+  private JobStore(Path file, Database database, Contents asOpened) {
     this.file = file;
     this.database = database;
+    this.asOpened = asOpened;
   }
 
+  private record Found(int format, Contents contents) {}
+
+  /** Nothing is written to a file, or to its log, before every job in it has been read. */
   public static JobStore open(Path file) throws IOException {
-    if (!Files.exists(file)) {
-      // It holds every user's script and environment. SQLite gives its journal the same mode.
-      Files.createFile(
-          file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-    }
     try {
-      // As a URI, so that a "?" in the path is not taken for the start of options.
-      Connection database = new SQLiteConfig().createConnection("jdbc:sqlite:" + file.toUri());
+      Found found = Files.exists(file) ? inspect(file) : create(file);
+      Database database = Database.toWrite(file);
       try {
-        Format.prepare(database, file);
-        return new JobStore(file, database);
-      } catch (SQLException | StoreException e) {
+        Format.prepareToWrite(database, found.format());
+      } catch (SQLException e) {
         database.close();
         throw e;
       }
+      return new JobStore(file, database, found.contents());
     } catch (SQLException e) {
-      throw new StoreException(file, "cannot open the database, which was left untouched", e);
+      throw new StoreException(file, "cannot open the database", e);
     }
   }
 
+  private static Found create(Path file) throws IOException, SQLException {
+    Format.create(file);
+    return new Found(Format.VERSION, new Contents(0, List.of(), Scheduler.Past.NONE));
+  }
+
+  private static Found inspect(Path file) throws IOException, SQLException {
+    // SQLite would take it for a new one, and delete its log.
+    if (Files.size(file) == 0) {
+      throw Format.damaged(file, "it is empty");
+    }
+    try (Database database = Database.toRead(file)) {
+      int format = Format.check(database, file);
+      database.query("SELECT json FROM amendments", Loading.json(Commit.Amendments.class));
+      return new Found(format, Loading.contents(database, format));
+    } catch (JsonProcessingException e) {
+      throw Format.damaged(file, "a record cannot be read: " + e.getOriginalMessage());
+    } catch (SQLException e) {
+      if (e.getErrorCode() == SQLiteErrorCode.SQLITE_CANTOPEN.code
+          || e.getErrorCode() == SQLiteErrorCode.SQLITE_IOERR.code) {
+        throw e;
+      }
+      throw Format.damaged(file, String.valueOf(e.getMessage()));
+    }
+  }
+
+  @Override
   public synchronized Contents load() throws StoreException {
     try {
-      Map<Long, Submission> submissions = new HashMap<>();
-      for (Submission submission :
-          query(
-              "SELECT json FROM submissions",
-              row -> StoredJson.MAPPER.readValue(row.getString(1), Submission.class))) {
-        submissions.put(submission.number(), submission);
-      }
-      List<Job> jobs =
-          query(
-              "SELECT number, element, json FROM jobs ORDER BY number, element",
-              row -> job(row, submissions));
-      return new Contents(
-          query("SELECT next_number FROM counter", row -> row.getLong(1)).get(0), jobs);
+      return asOpened != null ? asOpened : Loading.contents(database, Format.VERSION);
     } catch (SQLException | IOException e) {
       throw new StoreException(file, "cannot read the jobs", e);
+    } finally {
+      asOpened = null;
     }
   }
 
   public synchronized Payload payload(long number) throws StoreException {
     try {
-      return query(
+      return database
+          .query(
               "SELECT script, environment, followed FROM payloads WHERE number = ?",
               row ->
                   new Payload(
@@ -102,12 +107,13 @@ public final class JobStore implements AutoCloseable {
     }
   }
 
-  /** In the order of their making. */
+  @Override
   public synchronized List<SiteChange> amendments(String site) throws StoreException {
     try {
-      return query(
+      return database
+          .query(
               "SELECT json FROM amendments WHERE site = ?",
-              row -> StoredJson.MAPPER.readValue(row.getString(1), Commit.Amendments.class),
+              Loading.json(Commit.Amendments.class),
               site)
           .stream()
           .flatMap(stored -> stored.changes().stream())
@@ -119,46 +125,55 @@ public final class JobStore implements AutoCloseable {
 
   public synchronized List<Moment> history(JobId id) throws StoreException {
     try {
-      return query(
+      return database.query(
           "SELECT json FROM history WHERE number = ? AND element = ? ORDER BY rowid",
-          row -> StoredJson.MAPPER.readValue(row.getString(1), Moment.class),
+          Loading.json(Moment.class),
           id.number(),
-          id.index().orElse(-1));
+          element(id));
     } catch (SQLException | IOException e) {
       throw new StoreException(file, "cannot read the history of job " + id, e);
     }
   }
 
+  @Override
   public synchronized void commit(Commit commit) throws StoreException {
+    asOpened = null;
+    boolean stored = false;
     try {
-      if (commit.payload().isPresent()) {
-        storePayload(commit.payload().get(), commit.decisions());
-      }
-      for (Commit.Step step : commit.steps()) {
-        JobId id = step.job().id();
-        update(
-            "INSERT INTO history VALUES (?, ?, ?)",
-            id.number(),
-            id.index().orElse(-1),
-            StoredJson.MAPPER.writeValueAsString(step.moment()));
-      }
-      // After those, since a decision may be to forget the job.
-      for (Decision decision : commit.decisions()) {
-        store(decision);
-      }
-      if (commit.amendments().isPresent()) {
-        Commit.Amendments amendments = commit.amendments().get();
-        update(
-            "REPLACE INTO amendments VALUES (?, ?)",
-            amendments.site(),
-            StoredJson.MAPPER.writeValueAsString(amendments));
-      }
-      update("UPDATE counter SET next_number = ?1 WHERE next_number <> ?1", commit.nextNumber());
-      database.commit();
+      database.update("BEGIN");
+      write(commit);
+      database.update("COMMIT");
+      stored = true;
     } catch (SQLException | IOException e) {
-      rollBack();
       throw new StoreException(file, "cannot store the change", e);
+    } finally {
+      if (!stored) {
+        attempt("ROLLBACK");
+        // If it was the log that could not grow, the next commit can use its room again.
+        attempt("PRAGMA wal_checkpoint(RESTART)");
+      }
     }
+  }
+
+  private void write(Commit commit) throws SQLException, IOException {
+    if (commit.payload().isPresent()) {
+      storePayload(commit.payload().get(), commit.decisions());
+    }
+    for (Commit.Step step : commit.steps()) {
+      JobId id = step.job().id();
+      database.update(
+          "INSERT INTO history VALUES (?, ?, ?)", id.number(), element(id), json(step.moment()));
+    }
+    // After those, since a decision may be to forget the job.
+    for (Decision decision : commit.decisions()) {
+      store(decision);
+    }
+    if (commit.amendments().isPresent()) {
+      Commit.Amendments amendments = commit.amendments().get();
+      database.update("REPLACE INTO amendments VALUES (?, ?)", amendments.site(), json(amendments));
+    }
+    database.update(
+        "UPDATE counter SET next_number = ?1 WHERE next_number <> ?1", commit.nextNumber());
   }
 
   /** It is the newest submission's: a job can also alter those that are to wait for it. */
@@ -172,7 +187,7 @@ public final class JobStore implements AutoCloseable {
                         : -1)
             .max()
             .orElseThrow();
-    update(
+    database.update(
         "INSERT INTO payloads VALUES (?, ?, ?, ?)",
         number,
         payload.script().toArray(),
@@ -182,88 +197,52 @@ public final class JobStore implements AutoCloseable {
 
   private void store(Decision decision) throws SQLException, IOException {
     if (decision instanceof Decision.Accepted accepted) {
-      update(
+      database.update(
           "REPLACE INTO submissions VALUES (?, ?)",
           accepted.submission().number(),
-          StoredJson.MAPPER.writeValueAsString(accepted.submission()));
+          json(accepted.submission()));
     } else if (decision instanceof Decision.Changed changed) {
       Job job = changed.job();
-      String json =
-          StoredJson.MAPPER.writeValueAsString(
-              new Progress(job.state(), job.holds(), job.rank(), job.starts(), job.priority()));
-      update(
+      database.update(
           "REPLACE INTO jobs VALUES (?, ?, ?)",
           job.id().number(),
-          job.id().index().orElse(-1),
-          json);
+          element(job.id()),
+          json(
+              new Loading.Progress(
+                  job.state(), job.holds(), job.rank(), job.starts(), job.priority())));
+    } else if (decision instanceof Decision.Purged purged) {
+      database.update(
+          "REPLACE INTO purged VALUES (?, ?)", purged.id().number(), element(purged.id()));
+    } else if (decision instanceof Decision.Booked booked) {
+      database.update("DELETE FROM usage WHERE start < ?", booked.posting().firstKept());
+      for (UsageBook.Total total : booked.posting().totals()) {
+        database.update(
+            "REPLACE INTO usage VALUES (?, ?, ?)",
+            total.window(),
+            json(total.party()),
+            total.use());
+      }
     } else if (decision instanceof Decision.Forget forget) {
-      for (String table : List.of("history", "jobs", "payloads", "submissions")) {
-        update("DELETE FROM " + table + " WHERE number = ?", forget.number());
+      for (String table : List.of("history", "jobs", "payloads", "purged", "submissions")) {
+        database.update("DELETE FROM " + table + " WHERE number = ?", forget.number());
       }
     }
   }
 
-  private void rollBack() {
+  private static int element(JobId id) {
+    return id.index().orElse(-1);
+  }
+
+  private static String json(Object value) throws IOException {
+    return StoredJson.MAPPER.writeValueAsString(value);
+  }
+
+  private void attempt(String sql) {
     try {
-      database.rollback();
-    } catch (SQLException alreadyRolledBack) {
-      // After some errors, such as a full disk, SQLite has ended the transaction itself. The
-      // driver begins the next one only after a rollback that worked.
-      try {
-        update("BEGIN");
-      } catch (SQLException e) {
-        throw new IllegalStateException("the database is in no known state", e);
-      }
+      database.execute(sql);
+    } catch (SQLException ignored) {
+      // After a full disk SQLite has rolled back by itself, and may have no room for a checkpoint.
     }
-  }
-
-  private static Job job(ResultSet row, Map<Long, Submission> submissions)
-      throws SQLException, IOException {
-    long number = row.getLong(1);
-    int element = row.getInt(2);
-    Submission submission = submissions.get(number);
-    if (submission == null) {
-      throw new SQLException("job " + number + " has no submission");
-    }
-    Progress progress = StoredJson.MAPPER.readValue(row.getString(3), Progress.class);
-    return new Job(
-        element < 0 ? JobId.of(number) : JobId.of(number, element),
-        submission,
-        progress.state(),
-        progress.holds(),
-        progress.rank(),
-        progress.starts(),
-        progress.priority());
-  }
-
-  private interface RowReader<T> {
-    T read(ResultSet row) throws SQLException, IOException;
-  }
-
-  private <T> List<T> query(String sql, RowReader<T> reader, Object... values)
-      throws SQLException, IOException {
-    try (PreparedStatement statement = prepare(sql, values);
-        ResultSet row = statement.executeQuery()) {
-      List<T> rows = new ArrayList<>();
-      while (row.next()) {
-        rows.add(reader.read(row));
-      }
-      return rows;
-    }
-  }
-
-  private void update(String sql, Object... values) throws SQLException {
-    try (PreparedStatement statement = prepare(sql, values)) {
-      statement.executeUpdate();
-    }
-  }
-
-  private PreparedStatement prepare(String sql, Object... values) throws SQLException {
-    PreparedStatement statement = database.prepareStatement(sql);
-    for (int at = 0; at < values.length; at++) {
-      statement.setObject(at + 1, values[at]);
-    }
-    return statement;
   }
 
   @Override

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.BeanProperty;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JavaType;
@@ -55,7 +57,7 @@ final class StoredJson {
       KEYS.stream().collect(Collectors.toMap(KnownKey::key, KnownKey::sourcedType));
 
   static final ObjectMapper MAPPER =
-      JsonMapper.builder()
+      JsonMapper.builder(unbounded())
           .addModules(new Jdk8Module(), new JavaTimeModule(), modelModule())
           .annotationIntrospector(new SealedMembers())
           .setDefaultTyping(
@@ -71,6 +73,17 @@ final class StoredJson {
           .build();
 
   private StoredJson() {}
+
+  /** What could be written and not read back, such as a long name, would stop every later start. */
+  private static JsonFactory unbounded() {
+    return JsonFactory.builder()
+        .streamReadConstraints(
+            StreamReadConstraints.builder()
+                .maxNameLength(Integer.MAX_VALUE)
+                .maxStringLength(Integer.MAX_VALUE)
+                .build())
+        .build();
+  }
 
   /**
    * @param sourcedType {@code Sourced<T>}, for a {@code Key<?, T>}

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.qferry.engine.scheduler.Decision;
+import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Moment;
@@ -104,7 +105,7 @@ class JobStoreTest {
     }
 
     try (JobStore store = JobStore.open(file())) {
-      assertThat(store.load()).isEqualTo(new JobStore.Contents(300, jobs));
+      assertThat(store.load()).isEqualTo(new Journal.Contents(300, jobs, Scheduler.Past.NONE));
       assertThat(store.payload(7)).isEqualTo(PAYLOAD);
       assertThat(store.history(jobs.get(0).id())).isEqualTo(moments);
       assertThat(store.amendments("here")).isEqualTo(changes);
@@ -123,7 +124,7 @@ class JobStoreTest {
           new Commit(
               List.of(new Decision.Forget(1)), List.of(), 2, Optional.empty(), Optional.empty()));
 
-      assertThat(store.load()).isEqualTo(new JobStore.Contents(2, List.of()));
+      assertThat(store.load()).isEqualTo(new Journal.Contents(2, List.of(), Scheduler.Past.NONE));
       assertThat(store.history(job.id())).isEmpty();
       assertThatThrownBy(() -> store.payload(1)).hasMessageContaining("it is missing");
     }

@@ -47,6 +47,8 @@ class SavedDatabaseTest {
       List<Job> jobs = store.load().jobs();
 
       assertThat(jobs).hasSize(150);
+      assertThat(store.load().past().purged()).hasSize(format < 2 ? 0 : 1);
+      assertThat(store.load().past().usage()).hasSize(format < 2 ? 0 : 7);
       assertThat(jobs.stream().mapToInt(job -> job.request().settings().keys().size()).sum())
           .isPositive()
           .isEqualTo(settings);
