@@ -90,7 +90,10 @@ final class SpoolContents {
               .map(id -> systemIds.get(id % systemIds.size()).toString())
               .collect(joining(" ", "cpus ", "")));
       orders.add("memory " + (farewell.enforcesMemory() ? share.memory().kilobytes() : 0));
-    } else if (setup.isRoot() && share.node().matches("[\\w.-]{1,64}")) {
+    } else if (setup.isRoot()
+        && share.node().matches("[\\w.-]{1,64}")
+        // X clients look the display's cookie up under the host's name, so that must stay.
+        && !job.request().is(Launch.FORWARD_X11)) {
       orders.add("host " + share.node());
     }
     job.request()
