@@ -1,0 +1,54 @@
+# shellcheck shell=bash disable=SC2016,SC2154  # Jobs expand their own lines; checks.sh sets $said.
+# What takes a manager, or a second account.
+
+# submit ARGUMENT...: qsub, as user1, of a job that starts here.
+submit() {
+    chmod 777 .
+    as user1 qsub -d "$PWD" -j oe "$@"
+}
+
+test_only_the_owner_changes_a_job() {
+    id=$(submit -h gate)
+    is H "$(as user2 qstat "$id" | awk 'END { print $5 }')"
+    exits 159 as user2 qdel "$id"
+    exits 255 as user2 bkill "${id%.*}"
+    is H "$(state "$id")"
+    qdel "$id"
+    ends "$id"
+}
+
+test_a_job_is_requeued() {
+    id=$(submit -r y -F job gate)
+    started job
+    qrerun "$id"
+    if on_slurm; then
+        # Slurm makes a requeued job wait for two minutes, unless it is told otherwise.
+        becomes PENDING squeue -h -j "${id%.*}" -o %T
+        scontrol update "JobId=${id%.*}" StartTime=now
+    fi
+    becomes 2 grep -c '' up.job
+    touch go
+    becomes 'C 0' attribute "$id" job_state exit_status
+}
+
+test_an_offline_node_takes_no_job() {
+    pbsnodes -o -N 'bad disk' n04
+    has 'n04 offline bad disk' "$(pbsnodes -l -n | xargs)"
+    id=$(submit -l nodes=1:spare -F job gate)
+    is Q "$(state "$id")"
+    pbsnodes -c n04
+    started job
+    has n04 "$(attribute "$id" exec_host)"
+}
+
+test_a_queue_is_closed_and_stopped() {
+    qdisable long
+    exits 175 submit -q long gate
+    qenable long
+    qstop long
+    id=$(submit -q long -F job gate)
+    has 'started = False' "$(qstat -Qf long)"
+    is Q "$(state "$id")"
+    qstart long
+    started job
+}
