@@ -23,10 +23,12 @@ public final class SourceFile {
     this.path = path;
     this.bytes = bytes;
     this.raw = bytes.raw();
-    int first = raw.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length() : 0;
-    IntStream afterNewlines =
-        IntStream.rangeClosed(1, raw.length()).filter(i -> raw.charAt(i - 1) == '\n');
-    this.lineStarts = IntStream.concat(IntStream.of(first), afterNewlines).toArray();
+    IntStream.Builder starts = IntStream.builder();
+    starts.add(raw.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length() : 0);
+    for (int end = raw.indexOf('\n'); end >= 0; end = raw.indexOf('\n', end + 1)) {
+      starts.add(end + 1);
+    }
+    this.lineStarts = starts.build().toArray();
   }
 
   public static SourceFile of(String path, String text) {

@@ -7,6 +7,9 @@ import org.qferry.model.source.SourceFile;
 public final class ScriptText {
   private static final int SNIFFED = 1024;
 
+  /** The bell. */
+  private static final char FIRST_TEXT_CHARACTER = 7;
+
   private ScriptText() {}
 
   /** The first line decides, since a Unix script may hold CRLF in its data. */
@@ -23,7 +26,14 @@ public final class ScriptText {
 
   /** Judged by its start alone: a script may carry an archive at its end. */
   public static boolean isBinary(SourceFile script) {
-    return !script.namesInterpreter() && script.raw().chars().limit(SNIFFED).anyMatch(c -> c < 7);
+    String raw = script.raw();
+    int end = script.namesInterpreter() ? 0 : Math.min(SNIFFED, raw.length());
+    for (int at = 0; at < end; at++) {
+      if (raw.charAt(at) < FIRST_TEXT_CHARACTER) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public static String whyBinary(SourceFile script) {

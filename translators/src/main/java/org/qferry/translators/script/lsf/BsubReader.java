@@ -95,7 +95,11 @@ public final class BsubReader extends TableReader {
             .stripTrailing()
             .replace('\n', ';');
     // Openlava cannot tell a script's own last semicolon from the line end that it drops.
-    return isScript ? command.replaceFirst("(?<!;);++$", "") : command;
+    int end = command.length();
+    while (isScript && command.startsWith(";", end - 1)) {
+      end--;
+    }
+    return command.substring(0, end);
   }
 
   private static List<GivenOption> variable(Context context, String name, String option) {
