@@ -12,7 +12,12 @@ public record Options(Map<String, List<String>> given, List<String> operands) {
   }
 
   public boolean hasAny(String... names) {
-    return Stream.of(names).anyMatch(this::has);
+    for (String name : names) {
+      if (has(name)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The last, if it was given twice. */

@@ -7,8 +7,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.qferry.model.job.Ending;
@@ -20,6 +22,7 @@ import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.text.JobFacts;
+import org.qferry.shims.text.Rows;
 import org.qferry.shims.text.Text;
 
 /** The tables of {@code bjobs}: plain, {@code -w}, {@code -W} and {@code -A}. */
@@ -35,6 +38,7 @@ final class JobTable {
   private final PrintStream out;
   private final ZoneId zone;
   private final boolean wide;
+  private final Map<Long, String> minutes = new HashMap<>();
 
   JobTable(Asked asked) {
     this.asked = asked;
@@ -48,37 +52,45 @@ final class JobTable {
     asked.header(
         "JOBID   USER    STAT  QUEUE      FROM_HOST   EXEC_HOST   JOB_NAME   SUBMIT_TIME"
             + (withUsage ? "  PROJ_NAME CPU_USED MEM SWAP PIDS START_TIME FINISH_TIME" : ""));
-    for (LsfJob shown : jobs) {
-      Job job = shown.job();
-      List<String> slots = shown.slots();
-      String hosts =
-          slots.isEmpty()
-              ? (wide || job.isFinished() ? "   -" : "")
-              : wide ? String.join(":", slots) : Text.head(slots.get(0), 11);
-      out.println(
-          String.join(
-              " ",
-              Text.left(job.id().number(), 7),
-              cell(job.owner().user(), 7),
-              Text.left(shown.status(), 5),
-              cell(job.queue(), 10),
-              cell(shown.fromHost(), 11),
-              Text.left(hosts, 11),
-              Text.left(wide ? shown.name() : Text.tail(shown.name(), 10, "*"), 10),
-              withUsage
-                  ? usage(shown)
-                  : Text.left(
-                      SHORT_TIME.format(job.submission().submitted().atZone(zone)),
-                      wide ? 0 : 14)));
-      if (!wide) {
-        slots.stream()
-            .skip(1)
-            .forEach(host -> out.println(" ".repeat(EXEC_HOST_COLUMN) + Text.head(host, 11)));
-      }
-      if (asked.options().hasAny("-p", "-s")) {
-        shown.reason().ifPresent(reason -> out.println(" " + reason + ";"));
+    boolean withReasons = asked.options().hasAny("-p", "-s");
+    try (Rows rows = new Rows(out)) {
+      for (LsfJob shown : jobs) {
+        List<String> slots = shown.slots();
+        addCells(shown, slots, rows);
+        if (withUsage) {
+          rows.endWith(usage(shown));
+        } else {
+          rows.left(shortTime(shown.job().submission().submitted()), wide ? 0 : 14).end();
+        }
+        for (int slot = 1; !wide && slot < slots.size(); slot++) {
+          rows.left("", EXEC_HOST_COLUMN - 1).endWith(Text.head(slots.get(slot), 11));
+        }
+        if (withReasons) {
+          shown.reason().ifPresent(reason -> rows.endWith(" " + reason + ";"));
+        }
       }
     }
+  }
+
+  private void addCells(LsfJob shown, List<String> slots, Rows rows) {
+    Job job = shown.job();
+    String hosts =
+        slots.isEmpty()
+            ? (wide || job.isFinished() ? "   -" : "")
+            : wide ? String.join(":", slots) : Text.head(slots.get(0), 11);
+    rows.left(Long.toString(job.id().number()), 7)
+        .left(cut(job.owner().user(), 7), 7)
+        .left(shown.status(), 5)
+        .left(cut(job.queue(), 10), 10)
+        .left(cut(shown.fromHost(), 11), 11)
+        .left(hosts, 11)
+        .left(wide ? shown.name() : Text.tail(shown.name(), 10, "*"), 10);
+  }
+
+  /** Jobs come in bursts, so most share their minute with another. */
+  private String shortTime(Instant time) {
+    return minutes.computeIfAbsent(
+        time.getEpochSecond() / 60, unused -> SHORT_TIME.format(time.atZone(zone)));
   }
 
   /** One word for each field, since programs count them from the right. */
@@ -129,7 +141,7 @@ final class JobTable {
           "%-8d %-11s %-7s %5d%s%n",
           number,
           wide ? spec : Text.head(spec, 8),
-          cell(first.job().owner().user(), 7),
+          cut(first.job().owner().user(), 7),
           elements.size(),
           Stream.of("PEND", "DONE", "RUN", "EXIT", "SSUSP", "USUSP", "PSUSP")
               .map(
@@ -144,7 +156,7 @@ final class JobTable {
     }
   }
 
-  private String cell(String text, int width) {
-    return Text.left(wide ? text : Text.head(text, width), width);
+  private String cut(String text, int width) {
+    return wide ? text : Text.head(text, width);
   }
 }

@@ -80,12 +80,13 @@ public final class JobChoice {
     Account caller = asked.call().caller();
     Predicate<String> users =
         options.value("-u").map(asked.view()::users).orElse(caller.user()::equals);
+    boolean narrowed = options.hasAny("-q", "-P", "-G", "-g", "-m", "-J");
     return asked.cluster().jobs().stream()
         .filter(
             job ->
                 users.test(job.owner().user())
                     && asked.cluster().maySee(caller, job)
-                    && passes(job))
+                    && (!narrowed || passes(job)))
         .toList();
   }
 

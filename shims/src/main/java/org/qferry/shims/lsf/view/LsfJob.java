@@ -103,9 +103,11 @@ public record LsfJob(Job job) {
 
   /** A host for each slot. */
   public List<String> slots() {
-    return shares()
-        .flatMap(share -> Collections.nCopies(share.tasks(), share.node()).stream())
-        .toList();
+    return job.isWaiting()
+        ? List.of()
+        : shares()
+            .flatMap(share -> Collections.nCopies(share.tasks(), share.node()).stream())
+            .toList();
   }
 
   /** {@code 2*n01:n02}. */

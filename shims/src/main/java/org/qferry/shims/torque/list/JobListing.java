@@ -14,6 +14,7 @@ import org.qferry.model.request.Chunk;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Options;
+import org.qferry.shims.text.Rows;
 import org.qferry.shims.text.Text;
 import org.qferry.shims.torque.view.DependText;
 import org.qferry.shims.torque.view.JobAttributes;
@@ -56,23 +57,28 @@ final class JobListing {
   private void printPlain(List<TorqueJob> jobs) {
     out.println("Job ID                    Name             User            Time Use S Queue");
     out.println("------------------------- ---------------- --------------- -------- - -----");
-    for (TorqueJob job : jobs) {
-      Duration cpuTime =
-          job.run().isPresent() ? job.cluster().usage(job.first()).cpuTime() : Duration.ZERO;
-      boolean measured =
-          job.run().isPresent() && (job.first().isFinished() || cpuTime.toSeconds() > 0);
-      // A blank in a name would shift the columns that clients count.
-      String name = job.name().replace(' ', '_');
-      out.println(
-          String.join(
-              " ",
-              Text.left(job.id(), 26),
-              Text.left(options.has("-l") ? name : Text.tail(name, 16, "..."), 16),
-              Text.left(Text.head(job.first().owner().user(), 15), 15),
-              Text.right(measured ? Text.hours(cpuTime) : "0", 8),
-              String.valueOf(job.state()),
-              Text.left(Text.head(job.first().queue(), 15), 15)));
+    boolean wholeNames = options.has("-l");
+    try (Rows rows = new Rows(out)) {
+      for (TorqueJob job : jobs) {
+        // A blank in a name would shift the columns that clients count.
+        String name = job.name().replace(' ', '_');
+        rows.left(job.id(), 26)
+            .left(wholeNames ? name : Text.tail(name, 16, "..."), 16)
+            .left(Text.head(job.first().owner().user(), 15), 15)
+            .right(cpuTime(job), 8)
+            .left(String.valueOf(job.state()), 1)
+            .left(Text.head(job.first().queue(), 15), 15)
+            .end();
+      }
     }
+  }
+
+  private static String cpuTime(TorqueJob job) {
+    if (job.run().isEmpty()) {
+      return "0";
+    }
+    Duration used = job.cluster().usage(job.first()).cpuTime();
+    return job.first().isFinished() || used.toSeconds() > 0 ? Text.hours(used) : "0";
   }
 
   private void printWide(List<TorqueJob> jobs) {

@@ -104,15 +104,21 @@ public final class Qstat {
   }
 
   private static Stream<TorqueJob> rows(List<Job> jobs, Predicate<Job> singly, Cluster cluster) {
-    return JobFacts.bySubmission(jobs).stream()
-        .flatMap(
-            elements ->
-                elements.get(0).id().index().isEmpty() || singly.test(elements.get(0))
-                    ? elements.stream().map(job -> new TorqueJob(List.of(job), false, cluster))
-                    : Stream.of(new TorqueJob(elements, true, cluster)));
+    List<TorqueJob> rows = new ArrayList<>();
+    for (List<Job> elements : JobFacts.bySubmission(jobs)) {
+      if (elements.get(0).id().index().isEmpty() || singly.test(elements.get(0))) {
+        elements.forEach(job -> rows.add(new TorqueJob(List.of(job), false, cluster)));
+      } else {
+        rows.add(new TorqueJob(elements, true, cluster));
+      }
+    }
+    return rows.stream();
   }
 
   private static boolean isInStateAsked(TorqueJob row, Options options) {
+    if (!options.hasAny("-i", "-r", "-c", "-e")) {
+      return true;
+    }
     String states = (options.has("-i") ? "QHW" : "") + (options.has("-r") ? "RS" : "");
     return (states.isEmpty() || states.indexOf(row.state()) >= 0)
         && !(options.has("-c") && row.state() == 'C')

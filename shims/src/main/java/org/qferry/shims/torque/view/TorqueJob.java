@@ -75,8 +75,11 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
   }
 
   public char state() {
-    return STATES_BY_RANK.charAt(
-        jobs.stream().mapToInt(job -> STATES_BY_RANK.indexOf(state(job))).min().orElseThrow());
+    int rank = STATES_BY_RANK.length() - 1;
+    for (Job job : jobs) {
+      rank = Math.min(rank, STATES_BY_RANK.indexOf(state(job)));
+    }
+    return STATES_BY_RANK.charAt(rank);
   }
 
   public static char state(Job job) {
