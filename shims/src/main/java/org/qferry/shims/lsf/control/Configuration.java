@@ -36,7 +36,7 @@ final class Configuration {
               ? Refusals.DENIED
               : "There are fatal errors, so " + e.refusal().describe());
     }
-    asked.out().print("No errors found.\n\n" + (apply ? "Configuration initiated\n" : ""));
+    asked.out().print("No errors found.\n\n" + (apply ? "Reconfiguration initiated\n" : ""));
     return 0;
   }
 
