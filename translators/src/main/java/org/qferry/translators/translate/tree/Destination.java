@@ -2,11 +2,13 @@ package org.qferry.translators.translate.tree;
 
 import java.io.IOException;
 import java.nio.channels.Channels;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
@@ -25,23 +27,17 @@ public interface Destination {
   static Destination directory(Path directory) {
     return (file, original, result) -> {
       Path target = directory.resolve(file.name());
-      Path parent = target.resolveSibling(".").normalize().toAbsolutePath();
-      if (!Files.isDirectory(parent)) {
-        Files.createDirectories(parent);
+      PosixFileAttributes source = Files.readAttributes(file.path(), PosixFileAttributes.class);
+      Set<PosixFilePermission> mode =
+          source.isRegularFile()
+              ? source.permissions()
+              : PosixFilePermissions.fromString("rw-------");
+      try {
+        create(target, result, mode);
+      } catch (FileSystemException notYetPossible) {
+        makeRoom(target, file.path());
+        create(target, result, mode);
       }
-      if (Files.isRegularFile(target, LinkOption.NOFOLLOW_LINKS) || Files.isSymbolicLink(target)) {
-        if (Files.exists(target) && Files.isSameFile(target, file.path())) {
-          throw new IOException("It would replace the original; use --in-place for that");
-        }
-        // Deleted and not written over, so that a link there is not followed.
-        Files.delete(target);
-      }
-      create(
-          target,
-          result,
-          Files.isRegularFile(file.path())
-              ? Files.getPosixFilePermissions(file.path())
-              : PosixFilePermissions.fromString("rw-------"));
     };
   }
 
@@ -73,6 +69,20 @@ public interface Destination {
     String name = file.toString();
     int suffix = name.lastIndexOf(BACKUP_SUFFIX);
     return suffix >= 0 && name.substring(suffix + BACKUP_SUFFIX.length()).matches("(\\.[0-9]+)?");
+  }
+
+  private static void makeRoom(Path target, Path original) throws IOException {
+    Path parent = target.resolveSibling(".").normalize().toAbsolutePath();
+    if (!Files.isDirectory(parent)) {
+      Files.createDirectories(parent);
+    }
+    if (Files.isRegularFile(target, LinkOption.NOFOLLOW_LINKS) || Files.isSymbolicLink(target)) {
+      if (Files.exists(target) && Files.isSameFile(target, original)) {
+        throw new IOException("It would replace the original; use --in-place for that");
+      }
+      // Deleted and not written over, so that a link there is not followed.
+      Files.delete(target);
+    }
   }
 
   /** An earlier backup is never replaced. */
