@@ -33,22 +33,30 @@ public final class Qferry {
         new Console(InputStream.nullInputStream(), nowhere, nowhere, Environment.EMPTY, false));
   }
 
-  private static CommandLine commands(Console console) {
+  /** Only the subcommand that is named, if one is: picocli takes a while to study each. */
+  private static CommandLine commands(Console console, String... arguments) {
+    List<Object> all =
+        Stream.of(
+                ControlCommands.all(console),
+                ScriptCommands.all(console),
+                SiteCommands.all(console),
+                WhyCommands.all(console),
+                List.<Object>of(new ExplainCommand(console)))
+            .<Object>flatMap(List::stream)
+            .toList();
+    String first = arguments.length == 0 ? "" : arguments[0];
+    List<Object> named =
+        all.stream()
+            .filter(command -> command.getClass().getAnnotation(Command.class).name().equals(first))
+            .toList();
     CommandLine commands = new CommandLine(new Qferry());
-    Stream.of(
-            ControlCommands.all(console),
-            ScriptCommands.all(console),
-            SiteCommands.all(console),
-            WhyCommands.all(console),
-            List.<Object>of(new ExplainCommand(console)))
-        .flatMap(List::stream)
-        .forEach(commands::addSubcommand);
+    (named.isEmpty() ? all : named).forEach(commands::addSubcommand);
     return commands;
   }
 
   /** Returns the exit status. */
   public static int run(Console console, String... arguments) {
-    return commands(console)
+    return commands(console, arguments)
         .setOut(console.out())
         .setErr(console.err())
         .setExpandAtFiles(false)
