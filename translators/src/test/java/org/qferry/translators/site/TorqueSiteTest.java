@@ -81,6 +81,17 @@ class TorqueSiteTest {
     assertThat(read("q.txt", QUEUE).queues().get(0).is(Queue.CLOSED)).isFalse();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"True", "t", "yes", "1", "on", "ON"})
+  void everySpellingOfTrueEnablesAnAccessList(String on) {
+    String lists =
+        "s q q acl_users=ann, acl_groups=chem, acl_user_enable=%1$s, acl_group_enable=%1$s"
+            .formatted(on);
+    Queue queue = read("q.txt", QUEUE + lists).queues().get(0);
+    assertThat(queue.list(Queue.USERS)).containsExactly("ann");
+    assertThat(queue.list(Queue.GROUPS)).containsExactly("chem");
+  }
+
   @Test
   void theSpoolsXmlIsRead() {
     Site site =

@@ -61,11 +61,15 @@ public final class Values {
   }
 
   public static boolean truth(String text) throws BadValue {
-    String word = text.toLowerCase(Locale.ROOT);
-    if (!YES.contains(word) && !NO.contains(word)) {
+    if (!isTrue(text) && !NO.contains(text.toLowerCase(Locale.ROOT))) {
       throw new BadValue("expected true or false");
     }
-    return YES.contains(word);
+    return isTrue(text);
+  }
+
+  /** For a switch whose mistakes are reported elsewhere. */
+  public static boolean isTrue(String text) {
+    return YES.contains(text.toLowerCase(Locale.ROOT));
   }
 
   public static Duration seconds(String text) throws BadValue {

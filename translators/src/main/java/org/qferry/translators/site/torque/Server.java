@@ -48,9 +48,7 @@ final class Server {
     }
 
     boolean isTrue(String attribute) {
-      return get(attribute)
-          .filter(setting -> setting.value().matches("(?i)t(rue)?|y(es)?|1"))
-          .isPresent();
+      return get(attribute).filter(setting -> Values.isTrue(setting.value())).isPresent();
     }
 
     Written enter(String attribute, String value, Span place) {
