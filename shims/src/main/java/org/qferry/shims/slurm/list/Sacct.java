@@ -3,7 +3,6 @@ package org.qferry.shims.slurm.list;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Instant;
-import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -236,14 +235,12 @@ public final class Sacct {
             .toList();
   }
 
-  /** A time of day means today's, where to sbatch it means the next. */
   private static Optional<Instant> moment(Optional<String> text, Invocation call) throws Complaint {
     try {
-      ZonedDateTime base =
-          text.orElse("").startsWith("now")
-              ? call.now()
-              : call.now().toLocalDate().atStartOfDay(call.now().getZone());
-      return text.isEmpty() ? Optional.empty() : Optional.of(SlurmValues.moment(text.get(), base));
+
+      return text.isEmpty()
+          ? Optional.empty()
+          : Optional.of(SlurmValues.pastMoment(text.get(), call.now()));
     } catch (SyntaxException e) {
       throw Usage.error(
           call, "Invalid time specification: " + text.orElse("") + ": " + e.getMessage());

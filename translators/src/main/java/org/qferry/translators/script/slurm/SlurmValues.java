@@ -34,6 +34,7 @@ public final class SlurmValues {
   private static final Pattern COUNT =
       Pattern.compile("([0-9]{1,9})(?:([KMGT])B?)?", Pattern.CASE_INSENSITIVE);
   private static final Pattern FROM_NOW = Pattern.compile("now(?:\\+([0-9]{1,9}) ?([a-z]*))?");
+  private static final Pattern AGO = Pattern.compile("now-(.*)");
   private static final Pattern MOMENT =
       Pattern.compile(
           "(?:(?<word>today|tomorrow)|(?<year>[0-9]{4})-(?<month>[0-9]{2})-(?<day>[0-9]{2})"
@@ -127,6 +128,27 @@ public final class SlurmValues {
             : hour % 12 + (parts.group("half").equals("pm") ? 12 : 0));
     fields.add(number(parts, "minute"));
     return Values.nextTime(now, fields, number(parts, "second"));
+  }
+
+  /**
+   * As sacct takes it: also {@code now-COUNT[units]}, and what is left out is filled in looking
+   * back.
+   */
+  public static Instant pastMoment(String text, ZonedDateTime now) throws SyntaxException {
+    String lower = text.toLowerCase(Locale.ROOT);
+    Matcher ago = AGO.matcher(lower);
+    if (ago.matches()) {
+      return now.toInstant()
+          .minus(Duration.between(now.toInstant(), moment("now+" + ago.group(1), now)));
+    }
+    Matcher parts = MOMENT.matcher(lower);
+    boolean lacksYear =
+        parts.matches() && parts.group("usDay") != null && parts.group("usYear") == null;
+    ZonedDateTime today = now.toLocalDate().atStartOfDay(now.getZone());
+    if (lacksYear) {
+      return moment(text, today.withDayOfMonth(1).minusMonths(11));
+    }
+    return moment(text, lower.startsWith("now") ? now : today);
   }
 
   /** Of a generic resource or a licence, if the text is a count at all. */
