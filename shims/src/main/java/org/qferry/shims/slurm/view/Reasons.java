@@ -13,6 +13,8 @@ import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
+import org.qferry.model.site.policy.Quota;
+import org.qferry.model.site.policy.Scope;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.translators.script.slurm.SlurmDependencies;
 
@@ -21,15 +23,26 @@ final class Reasons {
 
   private static final Map<Class<? extends WaitReason>, String> PLAIN =
       Map.of(
-          WaitReason.BeforeBeginTime.class, "BeginTime",
-          WaitReason.OnDependency.class, "Dependency",
-          WaitReason.DependencyUnmeetable.class, "DependencyNeverSatisfied",
-          WaitReason.ArrayLimit.class, "JobArrayTaskLimit",
-          WaitReason.QueueStopped.class, "PartitionDown",
-          WaitReason.InUse.class, "Resources",
-          WaitReason.CountedInUse.class, "Licenses",
-          WaitReason.BehindOthers.class, "Priority",
-          WaitReason.NeverFits.class, "BadConstraints");
+          WaitReason.BeforeBeginTime.class,
+          "BeginTime",
+          WaitReason.BeforeRetry.class,
+          "BeginTime",
+          WaitReason.OnDependency.class,
+          "Dependency",
+          WaitReason.DependencyUnmeetable.class,
+          "DependencyNeverSatisfied",
+          WaitReason.ArrayLimit.class,
+          "JobArrayTaskLimit",
+          WaitReason.QueueStopped.class,
+          "PartitionDown",
+          WaitReason.InUse.class,
+          "Resources",
+          WaitReason.CountedInUse.class,
+          "Licenses",
+          WaitReason.BehindOthers.class,
+          "Priority",
+          WaitReason.NeverFits.class,
+          "BadConstraints");
 
   private Reasons() {}
 
@@ -57,6 +70,8 @@ final class Reasons {
   private static String of(WaitReason reason, Job job) {
     if (reason instanceof WaitReason.OutsideQueueLimit outside) {
       return ofLimit(outside.limit());
+    } else if (reason instanceof WaitReason.OverQuota over) {
+      return ofQuota(over.quota().measure(), over.party());
     } else if (reason instanceof WaitReason.NodesUnavailable unavailable) {
       List<String> required =
           unavailable.nodes().stream()
@@ -80,6 +95,30 @@ final class Reasons {
       case "memory_per_node", "memory_per_cpu" -> "MaxMemPerLimit";
       default -> "PartitionConfig";
     };
+  }
+
+  /**
+   * By where a converted site keeps the limit: a queue's in its QOS, and the rest in associations.
+   */
+  private static String ofQuota(Quota.Measure measure, Scope party) {
+    boolean ofQos =
+        party.name(Scope.Dimension.QUEUE).or(() -> party.name(Scope.Dimension.QOS)).isPresent();
+    boolean ofUser = party.name(Scope.Dimension.USER).isPresent();
+    String counted =
+        switch (measure) {
+          case JOBS, ELIGIBLE_JOBS, UNFINISHED_JOBS -> "Jobs";
+          case CPUS, CPU_EQUIVALENTS -> "Cpu";
+          case NODES -> "Node";
+          case MEGABYTES -> "Mem";
+          case CPU_SECONDS -> "CPURunMinutes";
+          case WALLTIME_SECONDS -> "Wall";
+        };
+    if (ofQos && ofUser && Set.of("Jobs", "Cpu", "Node").contains(counted)) {
+      return "QOSMax" + counted + "PerUserLimit";
+    } else if (!ofQos && ofUser && counted.equals("Jobs")) {
+      return "AssocMaxJobsLimit";
+    }
+    return (ofQos ? "QOSGrp" : "AssocGrp") + counted + "Limit";
   }
 
   /** What is left of a job's dependency. */
