@@ -61,8 +61,16 @@ public final class Qferry {
         .setErr(console.err())
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler(Misuse::report)
         .setExecutionExceptionHandler((fault, command, parsed) -> report(fault, console))
-        .execute(arguments);
+        .execute(asOptions(arguments));
+  }
+
+  /** {@code help translate} is {@code translate --help}. */
+  private static String[] asOptions(String[] arguments) {
+    return arguments.length > 0 && arguments[0].equals("help")
+        ? Stream.concat(Stream.of(arguments).skip(1), Stream.of("--help")).toArray(String[]::new)
+        : arguments;
   }
 
   private static int report(Exception fault, Console console) {

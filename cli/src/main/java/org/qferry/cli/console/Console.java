@@ -30,6 +30,16 @@ public record Console(
     return new PrintWriter(stderr, true, UTF_8);
   }
 
+  /** At a terminal, says what long work is at, in place of what it said last. Empty clears it. */
+  public void progress(String step) {
+    if (isTerminal) {
+      err()
+          .append("\r\033[K")
+          .append(step.isEmpty() ? "" : DiagnosticText.visible(step) + "...")
+          .flush();
+    }
+  }
+
   public void report(Collection<Diagnostic> findings) {
     PrintWriter err = err();
     findings.forEach(finding -> err.print(DiagnosticText.of(finding)));

@@ -29,7 +29,12 @@ public final class ControlCommands {
   static int runInServer(Invocation call, Server server)
       throws IOException, InterruptedException, Complaint {
     CommandLine commands = new CommandLine(CommandLine.Model.CommandSpec.create().name("qferry"));
-    Stream.of(new RunCommand(), new StatusCommand(), new StopCommand(), new WhyJobCommand())
+    Stream.of(
+            new RunCommand(),
+            new StatusCommand(),
+            new StopCommand(),
+            new WhyJobCommand(),
+            new WhyScriptCommand())
         .forEach(commands::addSubcommand);
     try {
       // Raw, so that a script's name and arguments keep every byte.

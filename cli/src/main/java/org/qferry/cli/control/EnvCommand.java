@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.qferry.cli.console.Console;
@@ -15,7 +17,9 @@ import org.qferry.cli.server.LsfConf;
 import org.qferry.shims.Family;
 import org.qferry.translators.launch.ShellScript;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 @Command(
     name = "env",
@@ -27,10 +31,28 @@ final class EnvCommand implements Callable<Integer> {
   private final Console console;
 
   @Parameters(
-      paramLabel = "DIALECT",
+      paramLabel = "FAMILY",
+      converter = FamilyNames.class,
       description =
           "Any of ${COMPLETION-CANDIDATES}. The default is all but slurm, so that a real Slurm's commands stay in view.")
   private List<Family> families = new ArrayList<>();
+
+  /** Also takes the names that people and the other subcommands have for them. */
+  static final class FamilyNames implements ITypeConverter<Family> {
+    private static final Map<String, String> ALIASES = Map.of("pbs", "torque", "openlava", "lsf");
+
+    @Override
+    public Family convert(String typed) {
+      String name = typed.toLowerCase(Locale.ROOT);
+      return Stream.of(Family.values())
+          .filter(family -> family.toString().equals(ALIASES.getOrDefault(name, name)))
+          .findFirst()
+          .orElseThrow(
+              () ->
+                  new TypeConversionException(
+                      "'" + typed + "' is none of " + List.of(Family.values())));
+    }
+  }
 
   EnvCommand(Console console) {
     this.console = console;

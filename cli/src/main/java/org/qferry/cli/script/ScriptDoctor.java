@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -48,6 +49,7 @@ public final class ScriptDoctor {
   private final Optional<Site> site;
   private final Optional<Admission> admission;
   private final Consumer<Diagnostic> findings;
+  private final Set<String> examined = new HashSet<>();
   private final ZonedDateTime now = ZonedDateTime.now(ZoneId.systemDefault());
 
   /**
@@ -104,7 +106,16 @@ public final class ScriptDoctor {
     if (dialect.isPresent() || hasInterpreter) {
       findNearMisses(script, directives);
     }
-    return dialect.isPresent() || (isNamed && hasInterpreter);
+    boolean isScript = dialect.isPresent() || (isNamed && hasInterpreter);
+    if (isScript) {
+      examined.add(script.path());
+    }
+    return isScript;
+  }
+
+  /** The paths of the scripts so far. */
+  public Set<String> examined() {
+    return examined;
   }
 
   private void findNearMisses(SourceFile script, List<Directive> directives) {

@@ -10,17 +10,22 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.qferry.cli.console.Console;
 import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.text.English;
 import org.qferry.translators.convert.Conversion;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.OutputDirectory;
 import org.qferry.translators.site.SiteReader;
+import org.qferry.translators.site.SiteReading;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "convert",
-    description = "Write a site's configuration as Slurm's, with a report on every setting.")
+    description = {
+      "Write a site's configuration as Slurm's, with a report on every setting.",
+      "Exits 0 if all is carried over, 1 if something is approximated or dropped, and 2 with errors."
+    })
 final class ConvertCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "SITE_DIR",
@@ -50,7 +55,15 @@ final class ConvertCommand implements Callable<Integer> {
     if (Files.exists(site) && Files.exists(directory) && Files.isSameFile(site, directory)) {
       return refuse(directory + " is the site itself; write to another directory");
     }
-    Conversion conversion = Conversion.of(SiteReader.read(site));
+    console.progress("Reading " + site);
+    SiteReading reading = SiteReader.read(site);
+    console.progress(
+        "Converting "
+            + English.counted(reading.site().nodes().size(), "node")
+            + " and "
+            + English.counted(reading.site().queues().size(), "queue"));
+    Conversion conversion = Conversion.of(reading);
+    console.progress("");
     List<Path> existing = OutputDirectory.inTheWay(directory, conversion.files());
     if (!existing.isEmpty() && !force) {
       return refuse(existing.get(0) + " exists, so nothing is written; give --force to replace it");

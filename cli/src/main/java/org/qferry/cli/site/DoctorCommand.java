@@ -1,9 +1,13 @@
 package org.qferry.cli.site;
 
+import static java.util.stream.Collectors.joining;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -11,16 +15,22 @@ import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
 import org.qferry.cli.script.ScriptDoctor;
 import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.diagnostic.Severity;
+import org.qferry.model.text.English;
 import org.qferry.translators.site.SiteReader;
 import org.qferry.translators.site.SiteReading;
 import org.qferry.translators.site.doctor.SiteDoctor;
+import org.qferry.translators.site.ledger.SiteCode;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "doctor",
-    description = "Find mistakes in job scripts and in a site's configuration.")
+    description = {
+      "Find mistakes in job scripts and in a site's configuration.",
+      "Exits 0 with at most notes, 1 with warnings and 2 with errors."
+    })
 final class DoctorCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",
@@ -35,6 +45,7 @@ final class DoctorCommand implements Callable<Integer> {
   private @Nullable Path siteDirectory;
 
   private final Console console;
+  private final Map<Severity, Integer> counts = new EnumMap<>(Severity.class);
   private int status;
 
   DoctorCommand(Console console) {
@@ -66,12 +77,40 @@ final class DoctorCommand implements Callable<Integer> {
             anyScripts ? siteErrors.stream() : Stream.empty(),
             SiteDoctor.examine(configurations, Optional.ofNullable(siteDirectory)).stream())
         .distinct()
+        .filter(
+            finding ->
+                !(finding.is(SiteCode.UNUSED_FILE)
+                    && scripts.examined().contains(finding.place().source())))
         .forEach(this::report);
+    if (console.isTerminal()) {
+      console.err().println(summary(scripts.examined().size(), !configurations.isEmpty()));
+    }
     return status;
+  }
+
+  /** Silence would not say whether anything was looked at. */
+  private String summary(int scripts, boolean site) {
+    String examined =
+        Stream.of(
+                site ? "the site's files" : "",
+                scripts > 0 ? English.counted(scripts, "script") : "")
+            .filter(part -> !part.isEmpty())
+            .collect(joining(" and "));
+    String found =
+        counts.entrySet().stream()
+            .map(count -> English.counted(count.getValue(), count.getKey().toString()))
+            .collect(joining(", "));
+    return "Examined "
+        + (examined.isEmpty() ? "nothing" : examined)
+        + ": "
+        + (found.isEmpty()
+            ? "no mistakes found."
+            : found + ". qferry explain CODE says more of each.");
   }
 
   private void report(Diagnostic finding) {
     console.report(List.of(finding));
+    counts.merge(finding.severity(), 1, Integer::sum);
     status = Math.max(status, Diagnostic.exitStatus(List.of(finding)));
   }
 }

@@ -1,7 +1,6 @@
 package org.qferry.cli.why;
 
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
@@ -12,16 +11,11 @@ import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
 import org.qferry.cli.script.ScriptInput;
 import org.qferry.engine.builtin.ThisMachine;
-import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.SourceFile;
-import org.qferry.model.why.Explanation;
 import org.qferry.translators.script.Context;
-import org.qferry.translators.script.JobReaders;
-import org.qferry.translators.script.Mistake;
-import org.qferry.translators.script.Reading;
 import org.qferry.translators.script.ScriptFiles;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -42,7 +36,8 @@ final class WhyCommand implements Callable<Integer> {
   @Option(
       names = "--site",
       paramLabel = "DIR",
-      description = "Try the script on this site, idle, rather than on this machine.")
+      description =
+          "Try the script on this site, idle. The default is the site that qferry start was given, or else this machine.")
   private @Nullable Path siteDirectory;
 
   @Option(
@@ -85,46 +80,12 @@ final class WhyCommand implements Callable<Integer> {
   }
 
   private int explain(SourceFile script, Site site) {
-    Optional<Dialect> found =
-        Optional.ofNullable(dialect).or(() -> JobReaders.guess(script)).or(site::dialect);
-    if (found.isEmpty()) {
-      console.report(
-          List.of(
-              ScriptFiles.noDirectives(script)
-                  .withRemedy("Say which command would submit it, with --dialect.")));
-      return 2;
-    }
-    ZonedDateTime now = ZonedDateTime.now(ZoneId.systemDefault());
     Context context =
         Context.toSubmit(
             console.environment(),
-            now,
+            ZonedDateTime.now(ZoneId.systemDefault()),
             Optional.of(site),
             ScriptFiles.directoriesUnder(Path.of("")));
-    Reading reading = JobReaders.of(found.get()).read(script, context);
-    console.report(reading.diagnostics());
-    Explanation explanation =
-        reading.mistakes().isEmpty()
-            ? new Scheduler(site, 1, List.of())
-                .explain(reading.request(), Optional.empty(), now.toInstant())
-            : unreadable(reading);
-    PrintWriter out = console.out();
-    out.print(ExplanationText.of(subject, explanation, now.getZone()));
-    out.flush();
-    return ExplanationText.exitStatus(explanation);
-  }
-
-  /** The submit command would stop before it asked the site. */
-  private static Explanation unreadable(Reading reading) {
-    List<Explanation.Cause> causes =
-        reading.mistakes().stream()
-            .map(Mistake::diagnostic)
-            .map(
-                error ->
-                    Explanation.Cause.of(
-                        "the script has a mistake: " + error.message(), List.of(error.place())))
-            .toList();
-    return new Explanation(
-        Explanation.Outlook.REFUSED, causes, List.of(), Optional.empty(), List.of());
+    return ScriptTrial.run(script, Optional.ofNullable(dialect), context, console);
   }
 }

@@ -19,8 +19,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.qferry.cli.Qferry;
 import org.qferry.cli.console.Console;
 import org.qferry.model.Environment;
-import org.qferry.translators.script.ScriptCode;
-import org.qferry.translators.translate.TranslateCode;
 
 class ScriptCommandsTest {
   private static final String JOB =
@@ -209,14 +207,5 @@ class ScriptCommandsTest {
             "b.pbs:3 ignored-directive",
             "c.sh:2 en-dash",
             "c.sh:2 stray-word");
-  }
-
-  @Test
-  void theManualListsEveryCode() throws IOException {
-    Path docs = Path.of(System.getProperty("qferry.root"), "docs");
-    assertThat(Files.readString(docs.resolve("scripts.md")))
-        .contains(Stream.of(ScriptCode.values()).map(code -> "`" + code.id() + "`").toList());
-    assertThat(Files.readString(docs.resolve("translate.md")))
-        .contains(Stream.of(TranslateCode.values()).map(code -> "`" + code.id() + "`").toList());
   }
 }

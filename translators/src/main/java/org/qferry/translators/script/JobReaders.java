@@ -3,6 +3,7 @@ package org.qferry.translators.script;
 import java.util.Optional;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Directives;
+import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.source.SourceFile;
 import org.qferry.translators.script.lsf.BsubReader;
@@ -26,6 +27,10 @@ public final class JobReaders {
    * after it. Those in here-documents are some other job's. A tie goes to the older system.
    */
   public static Optional<Dialect> guess(SourceFile script) {
+    if (ScriptText.hasOldMacLineEnds(script)) {
+      // So that its reader can name the cause, rather than take it for a file with no directives.
+      return guess(new SourceFile(script.path(), Bytes.ofRaw(script.raw().replace('\r', '\n'))));
+    }
     Optional<Dialect> best = Optional.empty();
     long most = 0;
     for (Dialect dialect : Dialect.values()) {

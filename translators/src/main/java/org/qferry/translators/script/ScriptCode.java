@@ -38,7 +38,8 @@ public enum ScriptCode implements Code {
   FORGIVEN("The old system refused or mishandled this; it is read as it was meant."),
   SUSPICIOUS_VALUE("A value is legal, but probably not what was meant."),
   NEVER_RUNS("The site would refuse the job, or keep it waiting for ever."),
-  CRLF("The script has Windows line ends.");
+  CRLF("The script has Windows line ends."),
+  CR_LINE_ENDS("The script's lines end in a carriage return alone, as on old Macs.");
 
   private final String meaning;
 

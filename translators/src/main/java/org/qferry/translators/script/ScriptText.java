@@ -1,6 +1,7 @@
 package org.qferry.translators.script;
 
 import org.qferry.model.Bytes;
+import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
 
 /** A script's bytes, as an interpreter needs them. */
@@ -45,5 +46,24 @@ public final class ScriptText {
   /** Whether it starts with the byte-order mark of what Windows editors call "Unicode". */
   public static boolean isUtf16(SourceFile script) {
     return script.raw().startsWith("\u00ff\u00fe") || script.raw().startsWith("\u00fe\u00ff");
+  }
+
+  public static Mistake oldMacLineEnds(SourceFile script) {
+    return Mistake.of(
+            ScriptCode.CR_LINE_ENDS,
+            "",
+            script.path(),
+            new Origin.WholeFile(script.path()),
+            "its lines end in a carriage return alone, so all of it is one comment")
+        .withRemedy("Save it with Unix line ends.");
+  }
+
+  /** To Unix, such a script is one long comment. */
+  public static boolean hasOldMacLineEnds(SourceFile script) {
+    String raw = script.raw();
+    int lineEnd = raw.indexOf('\n');
+    return raw.startsWith("#", script.contentStart())
+        && (lineEnd < 0 || lineEnd == raw.length() - 1)
+        && raw.stripTrailing().indexOf('\r') >= 0;
   }
 }

@@ -57,6 +57,9 @@ public final class Translator {
         || (choices.dialect().isEmpty() && !HINT.matcher(file.raw()).find())) {
       return Translation.skipped(List.of());
     }
+    if (ScriptText.hasOldMacLineEnds(file)) {
+      return Translation.refused(List.of(ScriptText.oldMacLineEnds(file).diagnostic()));
+    }
     boolean isPlain = file.contentStart() == 0 && !ScriptText.hasWindowsLineEnds(file);
     SourceFile script = isPlain ? file : new SourceFile(file.path(), ScriptText.runnable(file));
     Translation translation = ofText(script, isDirectory);

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -127,11 +128,8 @@ class DoctorTest {
     Files.writeString(site.resolve("nodes"), "n1 np=1");
     Files.writeString(site.resolve("nodes.bak"), "old np=1");
     Files.writeString(site.resolve("README"), "set queue a enabled = maybe");
-    Files.writeString(site.resolve("lsb.queues"), "");
-    Files.writeString(
-        site.resolve("qmgr.txt"),
-        "\uFEFFcreate queue a",
-        java.nio.charset.StandardCharsets.UTF_16LE);
+    Files.writeString(site.resolve("lsb.queues"), "# none");
+    Files.writeString(site.resolve("qmgr.txt"), "\uFEFFcreate queue a", StandardCharsets.UTF_16LE);
     assertThat(SiteDoctor.examine(List.of(site), Optional.empty()))
         .extracting(
             found ->

@@ -34,6 +34,10 @@ public final class ScriptChecks {
               cause));
       return false;
     }
+    if (ScriptText.hasOldMacLineEnds(script)) {
+      job.refuse(ScriptText.oldMacLineEnds(script));
+      return false;
+    }
     if (ScriptText.hasWindowsLineEnds(script)) {
       job.report(
           ScriptCode.CRLF.note(

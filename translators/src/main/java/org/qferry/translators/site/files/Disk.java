@@ -130,7 +130,7 @@ public final class Disk {
     }
     Bytes content = Bytes.of(Files.readAllBytes(path));
     bytes += content.length();
-    files.add(new SourceFile(path.toString(), content));
+    files.add(Tidying.of(new SourceFile(path.toString(), content), ledger));
   }
 
   private void skip(Path path, String why) {

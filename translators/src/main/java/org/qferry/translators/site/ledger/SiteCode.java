@@ -11,6 +11,7 @@ public enum SiteCode implements Code {
   MISSING_INCLUDE("A file that another includes is not among the site's files."),
   INCLUDE_LOOP("A file includes itself, or includes are nested too deeply."),
   SITE_SYNTAX("A line is not in its file's language."),
+  NO_BREAK_SPACE("A file has no-break spaces where blanks belong."),
   UNKNOWN_KEY("The system that the file is for has no such setting."),
   NO_VALUE("A setting has a name but no value."),
   BAD_SETTING("A setting's value is not of the kind that it takes."),
