@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.qferry.cli.console.Console;
 import org.qferry.cli.control.ControlCommands;
 import org.qferry.cli.manual.ExplainCommand;
+import org.qferry.cli.rehearse.RehearseCommands;
 import org.qferry.cli.script.ScriptCommands;
 import org.qferry.cli.site.SiteCommands;
 import org.qferry.cli.why.WhyCommands;
@@ -40,6 +41,7 @@ public final class Qferry {
                 ControlCommands.all(console),
                 ScriptCommands.all(console),
                 SiteCommands.all(console),
+                RehearseCommands.all(console),
                 WhyCommands.all(console),
                 List.<Object>of(new ExplainCommand(console)))
             .<Object>flatMap(List::stream)

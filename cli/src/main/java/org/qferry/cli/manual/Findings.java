@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.qferry.engine.builtin.EngineCode;
 import org.qferry.engine.launch.MailWarnings;
 import org.qferry.model.diagnostic.Code;
+import org.qferry.translators.accounting.LogCode;
 import org.qferry.translators.script.ScriptCode;
 import org.qferry.translators.site.ledger.SiteCode;
 import org.qferry.translators.translate.TranslateCode;
@@ -41,6 +42,7 @@ final class Findings {
         area("Job scripts and submit commands", articles, ScriptCode.values()),
         area("Translating scripts", articles, TranslateCode.values()),
         area("Sites", articles, SiteCode.values()),
+        area("Accounting logs", articles, LogCode.values()),
         area("Running jobs", articles, EngineCode.values(), MailWarnings.values()));
   }
 

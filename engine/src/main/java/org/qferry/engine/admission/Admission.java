@@ -6,14 +6,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.capacity.Tenant;
 import org.qferry.engine.demand.Demand;
 import org.qferry.engine.policy.Extent;
 import org.qferry.engine.policy.Quotas;
-import org.qferry.engine.policy.Standing;
+import org.qferry.engine.policy.Standings;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
@@ -25,6 +24,7 @@ import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Policy;
+import org.qferry.model.site.policy.Quota;
 import org.qferry.model.user.Submitter;
 
 /** Chooses a job's queue, adds its defaults, and refuses what the site would refuse. */
@@ -33,6 +33,8 @@ public final class Admission {
   private final Site site;
   private final Feasibility feasibility;
   private final Quotas quotas;
+  private final Standings standings;
+  private final boolean limitsUnfinished;
 
   /** Counts the unfinished jobs that a newcomer would join. */
   public interface Census {
@@ -43,8 +45,8 @@ public final class Admission {
       return 0;
     }
 
-    /** Those that pass a test, found by going through them all. */
-    default long unfinished(Predicate<Job> test) {
+    /** Under a quota on unfinished jobs. */
+    default long unfinished(Quotas.Rule rule) {
       return 0;
     }
 
@@ -70,6 +72,15 @@ public final class Admission {
     site = index.site();
     feasibility = new Feasibility(index);
     quotas = new Quotas(index);
+    standings = new Standings(site);
+    limitsUnfinished =
+        site.list(Policy.QUOTAS).stream()
+            .anyMatch(quota -> quota.measure() == Quota.Measure.UNFINISHED_JOBS);
+  }
+
+  /** The quotas under which a {@link Census} is to count a job until it finishes. */
+  public List<Quotas.Rule> quotasOn(Job job) {
+    return limitsUnfinished ? quotas.rulesFor(standings.of(job)).onUnfinishedJobs() : List.of();
   }
 
   /**
@@ -252,16 +263,17 @@ public final class Admission {
 
   private void checkQuotas(Applicant applicant, JobRequest job, Queue queue)
       throws RefusedException {
-    if (!site.has(Policy.QUOTAS)) {
+    if (!limitsUnfinished && (quotas.isEmpty() || !site.is(Placing.OVER_QUOTA_REFUSED))) {
       return;
     }
-    Standing standing =
-        Standing.of(job, applicant.submitter().map(Submitter::account), queue.name(), site);
+    Quotas.Rules rules =
+        quotas.rulesFor(
+            standings.of(job, applicant.submitter().map(Submitter::account), queue.name()));
     Optional<Refusal.LargerThanQuota> refusal =
-        quotas
-            .tooLarge(standing, Extent.asked(job))
+        rules
+            .tooLarge(Extent.asked(job))
             .filter(tooLarge -> site.is(Placing.OVER_QUOTA_REFUSED))
-            .or(() -> quotas.tooMany(standing, applicant.jobs(), applicant.census()::unfinished));
+            .or(() -> rules.tooMany(applicant.jobs(), applicant.census()::unfinished));
     if (refusal.isPresent()) {
       throw new RefusedException(refusal.get());
     }

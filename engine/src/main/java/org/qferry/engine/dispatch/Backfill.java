@@ -3,76 +3,125 @@ package org.qferry.engine.dispatch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
-import org.qferry.engine.capacity.Ledger;
-import org.qferry.engine.placement.Placer;
-import org.qferry.model.job.JobId;
+import org.jspecify.annotations.Nullable;
 import org.qferry.model.request.Limits;
 import org.qferry.model.site.Placing;
+import org.qferry.model.site.Site;
 
 /**
  * Starts a job out of turn if that delays none of those ahead of it. Their reservations are worked
  * out only once some job could use the room, which on a full cluster is seldom.
  */
 final class Backfill {
+  /** In the steps of a {@link Pace}. */
+  private static final int COST_OF_A_PLACEMENT = 300;
+
   private final Occupancy occupancy;
-  private final BitSet up;
+  private final Planner planner;
   private final Optional<Duration> window;
   private final int depth;
   private final Reservations reservations;
   private final Deque<Ticket> passedOver = new ArrayDeque<>();
-  private final Set<List<Object>> noRoomFor = new HashSet<>();
 
+  /**
+   * For each kind of job that has failed to start, the fewest seconds with which it is sure to fail
+   * again.
+   */
+  private final Map<Object, Long> failsFrom = new HashMap<>();
+
+  private Instant lastAsked = Instant.MIN;
+  private @Nullable Room room;
+
+  /** For looking ahead without starting anything. */
   Backfill(Occupancy occupancy) {
+    this(occupancy, new Planner(Pace.THOROUGH, occupancy));
+  }
+
+  Backfill(Occupancy occupancy, Planner planner) {
     this.occupancy = occupancy;
-    Ledger ledger = occupancy.ledger();
-    up = ledger.site().up();
-    window = ledger.site().site().get(Placing.BACKFILL_WINDOW);
-    depth = ledger.site().site().get(Placing.BACKFILL_DEPTH).orElse(Integer.MAX_VALUE);
+    this.planner = planner;
+    Site site = occupancy.ledger().site().site();
+    window = site.get(Placing.BACKFILL_WINDOW);
+    depth = site.get(Placing.BACKFILL_DEPTH).orElse(Integer.MAX_VALUE);
     reservations = new Reservations(occupancy);
   }
 
-  /** Tickets must come in their order. One that does not start is protected from the later ones. */
+  /**
+   * Tickets must come in their order, and have no barrier. One that does not start is protected
+   * from the later ones.
+   */
   Optional<Start> consider(Ticket ticket, Instant now) {
-    if (occupancy.barrier(ticket, false).isPresent()) {
-      return Optional.empty();
-    }
-    Optional<Start> start = hasRoom(ticket) ? startAround(ticket, now) : Optional.empty();
-    if (start.isEmpty() && occupancy.barrier(ticket, true).isEmpty()) {
+    Optional<Start> start =
+        ticket.fewestIdleCpus() <= occupancy.ledger().idleCpus()
+            ? tryToStart(ticket, now)
+            : Optional.empty();
+    boolean first = passedOver.isEmpty() && reservations.all().isEmpty();
+    if (start.isEmpty()
+        && reservations.all().size() < depth
+        && (planner.isFresh() || first || planner.remembers(ticket))
+        && !occupancy.bars(ticket, true)) {
       passOver(ticket);
     }
     return start;
+  }
+
+  private Optional<Start> tryToStart(Ticket ticket, Instant now) {
+    if (!now.equals(lastAsked)) {
+      lastAsked = now;
+      failsFrom.clear();
+      room = null;
+    }
+    if (!planner.isFresh() && !passedOver.isEmpty()) {
+      // Old reservations cost nothing to take over, and may save a placement.
+      reserved(now);
+    }
+    if (!room(now).mayHold(ticket)) {
+      return Optional.empty();
+    }
+    Object kind = occupancy.kindOf(ticket);
+    Long failed = failsFrom.get(kind);
+    if (failed != null && ticket.fewestSeconds() >= failed) {
+      return Optional.empty();
+    }
+    planner.spend(COST_OF_A_PLACEMENT);
+    Optional<Start> start = startAround(ticket, now);
+    if (start.isEmpty() && ticket.fewestSeconds() > 0) {
+      boolean onlyByBand = occupancy.bookings().isEmpty() && ticket.fewestIdleCpus() > 0;
+      failsFrom.put(
+          kind,
+          onlyByBand
+              ? room(now).forJobsOf(ticket.fewestSeconds()).longerThan() + 1
+              : ticket.fewestSeconds());
+    }
+    return start;
+  }
+
+  private Room room(Instant now) {
+    if (room == null) {
+      room = new Room(occupancy.ledger(), reservations.all(), now);
+      planner.spend(COST_OF_A_PLACEMENT);
+    }
+    return room;
   }
 
   void passOver(Ticket ticket) {
     passedOver.add(ticket);
   }
 
-  void jobStarted(JobId job) {
-    passedOver.removeIf(ticket -> ticket.job().equals(job));
+  void jobStarted(List<Ticket> tickets) {
+    // Only a job of several queues can have been passed over in one of them.
+    if (tickets.size() > 1) {
+      passedOver.removeAll(tickets);
+    }
     reservations.jobStarted();
-  }
-
-  private boolean hasRoom(Ticket ticket) {
-    Ledger ledger = occupancy.ledger();
-    if (ticket.demand().manner().jobsPerCore() == 1
-        && ledger.idleCpus() < ticket.demand().fewestCpus()) {
-      return false;
-    }
-    List<Object> kind = List.of(ticket.demand(), ticket.user());
-    if (!noRoomFor.contains(kind)
-        && new Placer(ticket.demand(), ticket.user()).place(ledger, up).isPresent()) {
-      return true;
-    }
-    noRoomFor.add(kind);
-    return false;
+    room = null;
   }
 
   /** With a reservation for each job that was passed over, as far as the site protects them. */
@@ -89,9 +138,11 @@ final class Backfill {
     Instant horizon = window.map(now::plus).orElse(Instant.MAX);
     while (!passedOver.isEmpty() && reservations.all().size() < depth) {
       Optional<Reservations.Reservation> made =
-          reservations.earliest(passedOver.remove(), now, horizon);
+          planner.reserve(
+              passedOver.remove(), reservations.all().isEmpty(), reservations, now, horizon);
       if (made.isPresent()) {
         reservations.add(made.get());
+        room = null;
         return made;
       }
     }

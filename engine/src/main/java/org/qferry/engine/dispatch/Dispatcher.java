@@ -4,12 +4,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.capacity.Machine;
 import org.qferry.engine.capacity.SiteIndex;
@@ -17,9 +16,9 @@ import org.qferry.engine.capacity.Tenant;
 import org.qferry.engine.demand.Demand;
 import org.qferry.engine.demand.Manner;
 import org.qferry.engine.placement.Placer;
-import org.qferry.engine.policy.Extent;
 import org.qferry.engine.policy.Priorities;
-import org.qferry.engine.policy.Standing;
+import org.qferry.engine.policy.Standings;
+import org.qferry.engine.policy.UsageBook;
 import org.qferry.model.cluster.Forecast;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.job.Job;
@@ -29,16 +28,25 @@ import org.qferry.model.job.Run;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.site.Placing;
-import org.qferry.model.site.Queue;
+import org.qferry.model.site.policy.Scope;
 
 /** Holds the jobs that are ready and those that run, and moves jobs from the one to the other. */
 public final class Dispatcher {
+  private static final Duration PRIORITIES_STAND = Duration.ofMinutes(1);
+
+  // Of working priorities out, in the steps of a Pace.
+  private static final int COST_OF_A_USE = 6;
+  private static final int COST_OF_A_PRIORITY = 10;
+  private static final int COST_OF_A_MOVE = 30;
+
   private final SiteIndex site;
   private final Placing.Passing passing;
-  private final boolean prioritises;
+  private final Standings standings;
+  private final Planner planner;
+  private final Budget ranking;
   private final Lines lines;
   private final Occupancy occupancy;
-  private final IdentityHashMap<Ticket, WaitReason> reasons = new IdentityHashMap<>();
+  private final Map<Ticket, WaitReason> reasons = new HashMap<>();
   private Priorities priorities;
   private Pass pass;
   private boolean passIsStale = true;
@@ -46,14 +54,16 @@ public final class Dispatcher {
   /** When a reservation next ends, which the present pass does not see beyond. */
   private Optional<Instant> reopening = Optional.empty();
 
-  public Dispatcher(SiteIndex site) {
+  public Dispatcher(SiteIndex site, Pace pace) {
     this.site = site;
     passing = site.site().get(Placing.PASSING).orElse(Placing.Passing.BACKFILL);
-    prioritises = Priorities.reorder(site.site());
+    standings = new Standings(site.site());
     lines = new Lines(passing);
     occupancy = new Occupancy(site);
-    priorities = new Priorities(site, Map.of(), Instant.EPOCH);
-    pass = new Pass(lines, occupancy, passing);
+    planner = new Planner(pace, occupancy);
+    ranking = new Budget(pace);
+    priorities = new Priorities(site);
+    pass = new Pass(lines, occupancy, passing, planner);
   }
 
   /** What is held now. Callers only read it. */
@@ -61,26 +71,22 @@ public final class Dispatcher {
     return occupancy.ledger();
   }
 
-  public Stream<JobId> running() {
-    return occupancy.jobs();
+  /** The fraction of backfill's passes that have reused an earlier plan. */
+  public double thrift() {
+    return planner.thrift();
   }
 
   public Ticket ticket(Claimant who, int choice, Demand demand, JobRequest request) {
-    Queue queue = demand.pool().queue();
-    Standing standing = Standing.of(request, who.owner(), queue.name(), site.site());
-    double priority = prioritises ? priorities.of(request, standing, who.submitted()).value() : 0;
-    return new Ticket(
-        who.job(),
-        queue.get(Queue.TIER).orElse(1),
-        who.priority().isPresent() ? Priorities.ofManager(who.priority().getAsLong()) : priority,
-        who.rank(),
-        choice,
-        standing,
-        occupancy.quotas().holdFor(standing)
-            || !occupancy.bookings().isEmpty()
-            || occupancy.shares().divide(queue.name()),
-        demand,
-        request);
+    Ticket ticket =
+        new Ticket(
+            who,
+            choice,
+            standings.of(request, who.owner(), demand.pool().name()),
+            occupancy,
+            demand,
+            request);
+    ticket.prioritise(priorities);
+    return ticket;
   }
 
   /** What rules a ticket out for as long as the site's quotas and reservations stand. */
@@ -88,12 +94,14 @@ public final class Dispatcher {
     if (!ticket.policed()) {
       return Optional.empty();
     }
-    Optional<Refusal.LargerThanQuota> quota =
-        occupancy.quotas().tooLarge(ticket.standing(), Extent.asked(ticket.request()));
+    Optional<Refusal.LargerThanQuota> quota = ticket.quotas().tooLarge(ticket.extent());
     if (quota.isPresent()) {
       return Optional.of(
           new WaitReason.OverQuota(
               quota.get().quota(), quota.get().party(), 0, quota.get().asked()));
+    }
+    if (occupancy.bookings().isEmpty()) {
+      return Optional.empty();
     }
     BitSet kept = ticket.demand().eligible();
     BitSet nodes = site.up();
@@ -101,8 +109,7 @@ public final class Dispatcher {
         .bookings()
         .keepOutForGood(nodes, ticket.standing(), now, Duration.between(now, ticket.end(now)));
     kept.andNot(nodes);
-    return kept.isEmpty()
-            || new Placer(ticket.demand(), ticket.user()).fitsOnPaper(site.idle(), nodes)
+    return kept.isEmpty() || occupancy.fitsWhenIdle(ticket.demand(), nodes)
         ? Optional.empty()
         : Optional.of(
             new WaitReason.NodesUnavailable(site.machines(kept).map(Machine::name).toList()));
@@ -110,29 +117,58 @@ public final class Dispatcher {
 
   /**
    * Priorities drift, and working them all out again costs time in proportion to the queue. So they
-   * stand for a minute, or longer when many jobs are ready.
+   * stand for a minute, and after that until the pace allows.
    */
-  public boolean prioritiesAreStale(Instant now) {
-    return prioritises
-        && !now.isBefore(priorities.at().plusMillis(Math.max(60_000, 50L * lines.jobs().size())));
+  public void reprioritise(UsageBook usage, Instant now) {
+    if (priorities.reorders()
+        && ranking.isInCredit()
+        && !now.isBefore(priorities.at().plus(PRIORITIES_STAND))) {
+      priorities = priorities.later(usage.percentages(now), now);
+      boolean reordered = lines.prioritise(priorities);
+      ranking.spend(
+          (long) usage.size() * COST_OF_A_USE
+              + priorities.steps()
+              + (long) lines.all().size()
+                  * (COST_OF_A_PRIORITY + (reordered ? COST_OF_A_MOVE : 0)));
+      // The pass marks its place by tickets that may have left the lines, and so kept their old
+      // priorities.
+      passIsStale = true;
+    }
   }
 
-  /** Returns the jobs that were ready, which must now be given new tickets. */
-  public List<JobId> reprioritise(Priorities fresh) {
-    priorities = fresh;
-    List<JobId> ready = lines.jobs().stream().sorted().toList();
-    ready.forEach(this::withdraw);
-    return ready;
+  /** The formula as it stands now, for showing. */
+  public Priorities priorities(Map<Scope, Double> usage, Instant now) {
+    return priorities.later(usage, now);
   }
 
   public void enqueue(JobId job, List<Ticket> tickets) {
     lines.add(job, tickets);
-    passIsStale |= tickets.stream().anyMatch(pass::isPast);
+    passIsStale = passIsStale || isPast(tickets);
+    earn();
+  }
+
+  private boolean isPast(List<Ticket> tickets) {
+    for (Ticket ticket : tickets) {
+      if (pass.isPast(ticket)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void earn() {
+    planner.earn();
+    ranking.earn();
   }
 
   /** Does nothing if the job is not ready. */
   public void withdraw(JobId job) {
-    passIsStale |= lines.of(job).stream().anyMatch(pass::isPast);
+    passIsStale = passIsStale || isPast(lines.of(job));
+    remove(job);
+  }
+
+  private void remove(JobId job) {
+    lines.of(job).forEach(planner::forget);
     lines.remove(job);
   }
 
@@ -148,7 +184,7 @@ public final class Dispatcher {
     occupancy.take(
         job.id(),
         job.request(),
-        Standing.of(job, site.site()),
+        standings.of(job),
         claim,
         run.allocation(),
         run.started(),
@@ -158,18 +194,23 @@ public final class Dispatcher {
 
   public void release(JobId job) {
     occupancy.release(job);
+    earn();
     passIsStale = true;
   }
 
   /** When a job could start with no event to tell of it. */
   public Optional<Instant> nextWakeUp() {
-    return reopening.filter(at -> !lines.jobs().isEmpty());
+    if (lines.all().isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Instant> postponed = planner.nextPass();
+    return reopening.filter(at -> postponed.filter(at::isAfter).isEmpty()).or(() -> postponed);
   }
 
   /** Starts one job, if any can start. Call it until none does. */
   public Optional<Start> startNext(Instant now) {
     if (passIsStale || reopening.filter(at -> !at.isAfter(now)).isPresent()) {
-      pass = new Pass(lines, occupancy, passing);
+      pass = new Pass(lines, occupancy, passing, planner);
       passIsStale = false;
       reopening = occupancy.bookings().nextEnd(now);
       reasons.clear();
@@ -198,18 +239,15 @@ public final class Dispatcher {
   private void take(Start start, boolean inTurn, Instant now) {
     Ticket ticket = start.ticket();
     // If the job has been holding others up, here or in another of its queues, they get a new turn.
-    passIsStale =
-        occupancy.shares().divide(ticket.queue())
-            || lines.of(ticket.job()).stream()
-                .anyMatch(
-                    own ->
-                        own.choice() == ticket.choice()
-                            ? !inTurn && lines.isHead(own)
-                            : pass.isPast(own));
-    // It may also have used up the licence or quota of a job that holds others up.
-    passIsStale |=
-        pass.isHeldUp() && (ticket.policed() || !start.allocation().clusterWide().isEmpty());
-    lines.remove(ticket.job());
+    passIsStale = occupancy.shares().divide(ticket.queue());
+    List<Ticket> tickets = lines.of(ticket.job());
+    for (Ticket own : tickets) {
+      passIsStale |=
+          own.choice() == ticket.choice()
+              ? !inTurn && lines.isHead(own) && pass.tookAccountOf(own)
+              : pass.isPast(own);
+    }
+    remove(ticket.job());
     occupancy.take(
         ticket.job(),
         ticket.request(),
@@ -218,7 +256,9 @@ public final class Dispatcher {
         start.allocation(),
         now,
         start.timeLimit());
-    pass.started(ticket.job());
+    // It may also have used up the licence or quota of a job that holds others up.
+    passIsStale |= ticket.canBeBarred() && pass.isHeldUpInVain();
+    pass.started(tickets);
     reasons.clear();
   }
 
@@ -260,12 +300,12 @@ public final class Dispatcher {
   /** The ready jobs that only lack room, in order, each with the start that backfill protects. */
   public List<Schedule.Entry> lineUp(Function<Ticket, Schedule.Priority> priority, Instant now) {
     List<Ticket> tickets =
-        lines.all().stream().filter(ticket -> occupancy.barrier(ticket, false).isEmpty()).toList();
+        lines.all().stream().filter(ticket -> !occupancy.bars(ticket, false)).toList();
     Backfill plan = new Backfill(occupancy);
     tickets.stream()
         .limit(passing == Placing.Passing.BACKFILL ? Pass.candidates(site) : 0)
         .forEach(plan::passOver);
-    IdentityHashMap<Ticket, Forecast> promised = new IdentityHashMap<>();
+    Map<Ticket, Forecast> promised = new HashMap<>();
     plan.reserved(now)
         .all()
         .forEach(

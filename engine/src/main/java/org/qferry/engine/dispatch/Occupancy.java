@@ -6,16 +6,17 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.capacity.Tenant;
-import org.qferry.engine.placement.Allowance;
+import org.qferry.engine.demand.Demand;
 import org.qferry.engine.placement.Placer;
 import org.qferry.engine.policy.Bookings;
 import org.qferry.engine.policy.Extent;
@@ -29,6 +30,8 @@ import org.qferry.model.request.JobRequest;
 
 /** The running jobs: what they hold now, what that leaves to others, and when they must be gone. */
 final class Occupancy {
+  private static final int FITS_REMEMBERED = 4096;
+
   private final Ledger ledger;
   private final Quotas quotas;
   private final SlotShares shares;
@@ -37,7 +40,12 @@ final class Occupancy {
   private final NavigableSet<Stay> byEnd =
       new TreeSet<>(Comparator.comparing(Stay::end).thenComparing(Stay::job));
 
-  record Stay(JobId job, Allocation allocation, Instant end, boolean limited) {}
+  private final Map<List<Object>, Boolean> fitsWhenIdle = new HashMap<>();
+
+  /** How many jobs keep other users off their nodes. */
+  private int keptForAUser;
+
+  record Stay(JobId job, Allocation allocation, Instant end, boolean limited, Tenant.Claim claim) {}
 
   Occupancy(SiteIndex site) {
     ledger = new Ledger(site);
@@ -71,12 +79,15 @@ final class Occupancy {
       Instant start,
       Optional<Duration> timeLimit) {
     ledger.take(new Tenant(job, standing.user(), standing.queue(), claim), allocation);
-    if (quotas.holdFor(standing) || shares.divide(standing.queue())) {
+    Quotas.Rules rules = quotas.rulesFor(standing);
+    keptForAUser += claim == Tenant.Claim.NODES_FOR_USER ? 1 : 0;
+    if (!rules.isEmpty() || shares.divide(standing.queue())) {
       Extent extent = Extent.held(request, allocation);
-      quotas.charge(job, standing, extent);
+      quotas.charge(job, rules, extent);
       shares.charge(job, standing, extent);
     }
-    Stay stay = new Stay(job, allocation, Ticket.end(start, timeLimit), timeLimit.isPresent());
+    Stay stay =
+        new Stay(job, allocation, Ticket.end(start, timeLimit), timeLimit.isPresent(), claim);
     stays.put(job, stay);
     byEnd.add(stay);
   }
@@ -84,6 +95,7 @@ final class Occupancy {
   void release(JobId job) {
     Stay stay = Objects.requireNonNull(stays.remove(job));
     byEnd.remove(stay);
+    keptForAUser -= stay.claim() == Tenant.Claim.NODES_FOR_USER ? 1 : 0;
     ledger.release(job, stay.allocation());
     quotas.refund(job);
     shares.refund(job);
@@ -95,23 +107,48 @@ final class Occupancy {
    * @param soft whether soft limits hold too
    */
   Optional<WaitReason> barrier(Ticket ticket, boolean soft) {
-    for (Map.Entry<String, Long> wanted : ticket.demand().clusterWide().entrySet()) {
-      if (ledger.free(wanted.getKey()) < wanted.getValue()) {
-        return Optional.of(new WaitReason.CountedInUse(wanted.getKey()));
-      }
-    }
-    return ticket.policed()
-        ? quotas
-            .inTheWay(ticket.standing(), Extent.asked(ticket.request()), soft)
-            .map(WaitReason.class::cast)
-        : Optional.empty();
+    return Optional.ofNullable(lackingLicence(ticket))
+        .<WaitReason>map(WaitReason.CountedInUse::new)
+        .or(() -> ticket.quotas().inTheWay(ticket.extent(), soft));
   }
 
-  Placer placer(Ticket ticket) {
-    return new Placer(
-        ticket.demand(),
-        ticket.user(),
-        ticket.policed() ? quotas.allowance(ticket.standing()) : Allowance.UNLIMITED);
+  /** Whether it has a {@link #barrier}. */
+  boolean bars(Ticket ticket, boolean soft) {
+    return ticket.canBeBarred()
+        && (lackingLicence(ticket) != null || ticket.quotas().stop(ticket.extent(), soft));
+  }
+
+  private @Nullable String lackingLicence(Ticket ticket) {
+    Map<String, Long> licences = ticket.demand().clusterWide();
+    return licences.isEmpty()
+        ? null
+        : licences.entrySet().stream()
+            .filter(wanted -> ledger.free(wanted.getKey()) < wanted.getValue())
+            .map(Map.Entry::getKey)
+            .findFirst()
+            .orElse(null);
+  }
+
+  /**
+   * Equal for two tickets to which the same nodes, for the same time, would give the same answer.
+   */
+  Object kindOf(Ticket ticket) {
+    return keptForAUser > 0 || !bookings.isEmpty() || ticket.quotas().holdOnHosts()
+        ? List.of(ticket.demand(), ticket.standing())
+        : ticket.demand();
+  }
+
+  /**
+   * Whether some nodes would hold the job if nothing ran on them. The caller must leave the set as
+   * it is.
+   */
+  boolean fitsWhenIdle(Demand demand, BitSet nodes) {
+    if (fitsWhenIdle.size() > FITS_REMEMBERED) {
+      fitsWhenIdle.clear();
+    }
+    return fitsWhenIdle.computeIfAbsent(
+        List.of(demand, nodes),
+        key -> new Placer(demand, "").fitsOnPaper(ledger.site().idle(), nodes));
   }
 
   /** Of some nodes, those that no reservation keeps from the ticket for any of a time. */
@@ -126,11 +163,11 @@ final class Occupancy {
 
   /** Where the ticket could start now, among some nodes. */
   Optional<Allocation> place(Ticket ticket, BitSet nodes, Instant now) {
-    if (ticket.demand().manner().jobsPerCore() == 1
-        && ledger.idleCpus() < ticket.demand().fewestCpus()) {
+    if (ledger.idleCpus() < ticket.fewestIdleCpus()) {
       return Optional.empty();
     }
-    return placer(ticket).place(ledger, unbooked(nodes, ticket, now, ticket.end(now)));
+    return new Placer(ticket.demand(), ticket.user(), ticket.quotas().allowance())
+        .place(ledger, unbooked(nodes, ticket, now, ticket.end(now)));
   }
 
   /** From then on, a plan rests on a guess. */
@@ -140,9 +177,5 @@ final class Occupancy {
 
   Iterator<Stay> soonestFirst() {
     return byEnd.iterator();
-  }
-
-  Stream<JobId> jobs() {
-    return byEnd.stream().map(Stay::job);
   }
 }

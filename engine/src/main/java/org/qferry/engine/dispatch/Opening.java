@@ -19,6 +19,10 @@ import org.qferry.model.job.Allocation;
 final class Opening {
   private static final Duration WEEK = Duration.ofDays(7);
 
+  // In the steps of a Pace.
+  private static final int COST_OF_A_SEARCH = 300;
+  private static final int COST_OF_A_NODE = 20;
+
   private final Ticket ticket;
   private final Occupancy occupancy;
   private final Reservations promised;
@@ -29,6 +33,8 @@ final class Opening {
 
   /** How many more CPUs must come free before the job could fit. */
   private long lacking;
+
+  private long steps = COST_OF_A_SEARCH;
 
   Opening(Ticket ticket, Occupancy occupancy, Reservations promised) {
     this.ticket = ticket;
@@ -70,6 +76,10 @@ final class Opening {
     return Optional.empty();
   }
 
+  long steps() {
+    return steps;
+  }
+
   /** Lets every job and reservation end that is over by a time. Returns the next step. */
   private int advance(Timeline timeline, int first, Instant at) {
     Instant end = ticket.end(at);
@@ -90,6 +100,7 @@ final class Opening {
   }
 
   private void credit(int node, Instant from, Instant to) {
+    steps += COST_OF_A_NODE;
     if (lacking > 0 && eligible.get(node) && promised.isUnreserved(node, from, to)) {
       lacking -= roomOn(future.node(node));
     }
@@ -98,7 +109,8 @@ final class Opening {
   /** No fewer than the CPUs that the node could give to the job. */
   private int roomOn(NodeUse node) {
     for (Part part : ticket.demand().parts()) {
-      if (placer.fit(future.site(), part, node) instanceof Offer) {
+      if ((sharesCores || node.idleCpus() >= part.size().cpusPerNode())
+          && placer.fit(future.site(), part, node) instanceof Offer) {
         return sharesCores ? node.machine().cpus() : node.idleCpus();
       }
     }
@@ -112,6 +124,7 @@ final class Opening {
     if (!sharesCores) {
       future.keepThoseWithIdleCores(nodes);
     }
+    steps += promised.all().size() + (long) nodes.cardinality() * COST_OF_A_NODE;
     lacking = ticket.demand().fewestCpus();
     for (int node = nodes.nextSetBit(0);
         node >= 0 && lacking > 0;

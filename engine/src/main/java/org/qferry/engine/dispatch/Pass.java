@@ -4,18 +4,17 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.qferry.engine.capacity.SiteIndex;
-import org.qferry.engine.placement.Placer;
 import org.qferry.model.job.Allocation;
-import org.qferry.model.job.JobId;
 import org.qferry.model.site.Placing;
 
 /**
@@ -28,6 +27,13 @@ final class Pass {
   /** Keeps a pass short when thousands of jobs all need nodes that are closed. */
   private static final int MOST_TURNS_IN_VAIN = 100;
 
+  /** For each candidate, backfill looks past so many jobs that wait for a licence or a quota. */
+  private static final int LOOKS_FOR_A_CANDIDATE = 10;
+
+  /** In the steps of a {@link Pace}. */
+  private static final int COST_OF_A_LOOK = 3;
+
+  private final Planner planner;
   private final Lines lines;
   private final Occupancy occupancy;
   private final Placing.Passing passing;
@@ -43,7 +49,7 @@ final class Pass {
   private final Set<String> heldUp = new HashSet<>();
 
   /** For each ticket whose turn came in vain, the nodes that it was allowed. */
-  private final IdentityHashMap<Ticket, BitSet> tried = new IdentityHashMap<>();
+  private final Map<Ticket, BitSet> tried = new HashMap<>();
 
   /** The queues whose slots have been offered by shares. */
   private final Set<String> divided = new HashSet<>();
@@ -57,15 +63,22 @@ final class Pass {
   private @Nullable Ticket lastHead;
   private @Nullable Ticket lastCandidate;
   private int candidatesLeft;
+  private long looksLeft;
+  private boolean backfilling;
 
-  Pass(Lines lines, Occupancy occupancy, Placing.Passing passing) {
+  /** Where any job may pass, the kinds of job that have found no room. */
+  private final Set<Object> noRoomFor = new HashSet<>();
+
+  Pass(Lines lines, Occupancy occupancy, Placing.Passing passing, Planner planner) {
+    this.planner = planner;
     this.lines = lines;
     this.passing = passing;
     this.occupancy = occupancy;
     SiteIndex site = occupancy.ledger().site();
     open = site.up();
-    backfill = new Backfill(occupancy);
+    backfill = new Backfill(occupancy, planner);
     candidatesLeft = passing == Placing.Passing.BACKFILL ? candidates(site) : 0;
+    looksLeft = (long) candidatesLeft * LOOKS_FOR_A_CANDIDATE;
   }
 
   static int candidates(SiteIndex site) {
@@ -101,10 +114,17 @@ final class Pass {
   }
 
   private @Nullable Ticket nextHead() {
+    if (passing == Placing.Passing.ALWAYS ? isFull() : heldUp.size() >= lines.queues()) {
+      return null;
+    }
     Ticket head = lines.headAfter(lastHead);
     boolean deputyFirst =
         !deputies.isEmpty() && (head == null || Ticket.ORDER.compare(deputies.first(), head) <= 0);
     return deputyFirst ? deputies.pollFirst() : head;
+  }
+
+  private boolean isFull() {
+    return lines.allNeedMoreThan(occupancy.ledger().idleCpus());
   }
 
   /** In a queue that is divided by shares, whoever holds least for his share has the first turn. */
@@ -114,6 +134,10 @@ final class Pass {
     }
     return lines
         .headsIn(queue)
+        .filter(
+            head ->
+                head.fewestIdleCpus() <= occupancy.ledger().idleCpus()
+                    || passing != Placing.Passing.ALWAYS)
         .sorted(Comparator.comparingDouble(head -> occupancy.shares().load(head.standing())))
         .flatMap(head -> turn(head, now).stream())
         .findFirst();
@@ -124,10 +148,10 @@ final class Pass {
    */
   private Optional<Start> turn(Ticket head, Instant now) {
     if (heldUp.contains(head.queue())
-        || occupancy.barrier(head, passing == Placing.Passing.BACKFILL).isPresent()) {
+        || occupancy.bars(head, passing == Placing.Passing.BACKFILL)) {
       return Optional.empty();
     }
-    Optional<Allocation> allocation = occupancy.place(head, open, now);
+    Optional<Allocation> allocation = place(head, now);
     if (allocation.isEmpty() && passing != Placing.Passing.ALWAYS) {
       tried.put(head, (BitSet) open.clone());
       if (tried.size() > MOST_TURNS_IN_VAIN || !isShutOut(head)) {
@@ -146,6 +170,19 @@ final class Pass {
     return allocation.map(found -> new Start(head, found, head.timeLimit(now)));
   }
 
+  private Optional<Allocation> place(Ticket head, Instant now) {
+    boolean remembered = passing == Placing.Passing.ALWAYS && occupancy.bookings().isEmpty();
+    if (head.fewestIdleCpus() > occupancy.ledger().idleCpus()
+        || (remembered && noRoomFor.contains(occupancy.kindOf(head)))) {
+      return Optional.empty();
+    }
+    Optional<Allocation> allocation = occupancy.place(head, open, now);
+    if (remembered && allocation.isEmpty()) {
+      noRoomFor.add(occupancy.kindOf(head));
+    }
+    return allocation;
+  }
+
   /**
    * Its queue has enough open nodes, but the only ones that would do are closed. It holds up
    * nobody.
@@ -155,12 +192,24 @@ final class Pass {
     left.and(open);
     return !blockers.isEmpty()
         && left.cardinality() >= ticket.demand().parts().get(0).size().nodes().min()
-        && !new Placer(ticket.demand(), ticket.user())
-            .fitsOnPaper(occupancy.ledger().site().idle(), left);
+        && !occupancy.fitsWhenIdle(ticket.demand(), left);
   }
 
-  boolean isHeldUp() {
-    return !blockers.isEmpty();
+  /** Whether a job that holds others up has since come to wait for a licence or a quota. */
+  boolean isHeldUpInVain() {
+    for (Ticket blocker : blockers) {
+      if (occupancy.bars(blocker, passing == Placing.Passing.BACKFILL)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the turns of others may have hung on this ticket's. */
+  boolean tookAccountOf(Ticket ticket) {
+    return !heldUp.contains(ticket.queue())
+        || tried.containsKey(ticket)
+        || lookedPast.contains(ticket.queue());
   }
 
   /** It closes its queue's nodes to all later jobs, or only its own if it names them all. */
@@ -174,23 +223,32 @@ final class Pass {
 
   /** The next job that can start out of turn. */
   Optional<Start> nextOutOfTurn(Instant now) {
-    while (candidatesLeft > 0) {
+    if (candidatesLeft == 0 || isFull()) {
+      planner.callOff();
+      return Optional.empty();
+    }
+    backfilling = backfilling || planner.begin(now);
+    while (backfilling && candidatesLeft > 0 && looksLeft > 0) {
       Ticket ticket = lines.ticketAfter(lastCandidate);
       if (ticket == null) {
         break;
       }
       lastCandidate = ticket;
-      candidatesLeft--;
-      Optional<Start> start = backfill.consider(ticket, now);
-      if (start.isPresent()) {
-        return start;
+      looksLeft--;
+      planner.spend(COST_OF_A_LOOK);
+      if (!occupancy.bars(ticket, false)) {
+        candidatesLeft--;
+        Optional<Start> start = backfill.consider(ticket, now);
+        if (start.isPresent()) {
+          return start;
+        }
       }
     }
     return Optional.empty();
   }
 
-  void started(JobId job) {
-    backfill.jobStarted(job);
+  void started(List<Ticket> tickets) {
+    backfill.jobStarted(tickets);
   }
 
   /** The nodes that it was allowed when its turn came; empty if it has not had one. */

@@ -40,7 +40,7 @@ public final class Preview {
     for (;
         ahead != null && Ticket.ORDER.compare(ahead, place) < 0 && left > 0;
         ahead = lines.ticketAfter(ahead)) {
-      if (!ahead.job().equals(place.job()) && occupancy.barrier(ahead, true).isEmpty()) {
+      if (!ahead.job().equals(place.job()) && !occupancy.bars(ahead, true)) {
         plan.passOver(ahead);
       }
       left--;

@@ -23,6 +23,8 @@ final class Reservations {
   private final NavigableMap<Instant, List<Reservation>> byEnd = new TreeMap<>();
   private final Map<Integer, List<Reservation>> byNode = new HashMap<>();
   private @Nullable Timeline timeline;
+  private int indexed;
+  private long steps;
 
   record Reservation(Ticket ticket, Instant from, Instant to, Allocation allocation, BitSet nodes) {
     boolean overlaps(Instant start, Instant end) {
@@ -41,9 +43,21 @@ final class Reservations {
 
   void add(Reservation reservation) {
     made.add(reservation);
-    byEnd.computeIfAbsent(reservation.to(), end -> new ArrayList<>()).add(reservation);
-    reservation.nodes().stream()
-        .forEach(node -> byNode.computeIfAbsent(node, n -> new ArrayList<>()).add(reservation));
+  }
+
+  /** Only a search needs them by time and by node. */
+  private void index() {
+    for (Reservation reservation : made.subList(indexed, made.size())) {
+      byEnd.computeIfAbsent(reservation.to(), end -> new ArrayList<>()).add(reservation);
+      reservation.nodes().stream()
+          .forEach(node -> byNode.computeIfAbsent(node, n -> new ArrayList<>()).add(reservation));
+    }
+    indexed = made.size();
+  }
+
+  /** The work that searches have taken so far, as a {@link Pace} counts it. */
+  long steps() {
+    return steps;
   }
 
   void jobStarted() {
@@ -93,12 +107,18 @@ final class Reservations {
     if (timeline == null) {
       timeline = new Timeline(occupancy);
     }
-    return new Opening(ticket, occupancy, this).search(timeline, now, horizon);
+    index();
+    Opening opening = new Opening(ticket, occupancy, this);
+    Optional<Reservation> found = opening.search(timeline, now, horizon);
+    steps += opening.steps();
+    return found;
   }
 
   BitSet nodesOf(Allocation allocation) {
     BitSet nodes = new BitSet();
-    allocation.nodeNames().forEach(name -> site.machine(name).ifPresent(m -> nodes.set(m.index())));
+    allocation
+        .nodes()
+        .forEach(share -> site.machine(share.node()).ifPresent(m -> nodes.set(m.index())));
     return nodes;
   }
 }

@@ -23,16 +23,14 @@ final class Shortages {
     BitSet closed = (BitSet) nodes.clone();
     closed.andNot(allowed);
     nodes.and(allowed);
-    if (!closed.isEmpty() && !unlimited.fitsOnPaper(site.idle(), nodes)) {
+    if (!closed.isEmpty() && !occupancy.fitsWhenIdle(ticket.demand(), nodes)) {
       return new WaitReason.NodesUnavailable(site.machines(closed).map(Machine::name).toList());
     }
     if (ticket.policed() && unlimited.place(ledger, nodes).isPresent()) {
       Optional<WaitReason.OverQuota> quota =
           nodes.stream()
               .boxed()
-              .flatMap(
-                  node ->
-                      occupancy.quotas().inTheWayOn(ticket.standing(), ledger.node(node)).stream())
+              .flatMap(node -> ticket.quotas().inTheWayOn(ledger.node(node)).stream())
               .findFirst();
       if (quota.isPresent()) {
         return quota.get();

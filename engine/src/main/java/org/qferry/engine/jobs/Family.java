@@ -3,9 +3,7 @@ package org.qferry.engine.jobs;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -20,9 +18,11 @@ import org.qferry.model.request.value.Dependency;
 
 /** A submission and its jobs: one, or the elements of an array. */
 public final class Family {
+  private static final List<Dependency.ElementState> STATES =
+      List.of(Dependency.ElementState.values());
+
   private final NavigableMap<JobId, Job> jobs = new TreeMap<>();
-  private final Map<Dependency.ElementState, Integer> counts =
-      new EnumMap<>(Dependency.ElementState.class);
+  private final int[] counts = new int[STATES.size()];
   private Submission submission;
   private Instant lastStart = Instant.MIN;
   private Instant lastEnd = Instant.MIN;
@@ -65,7 +65,7 @@ public final class Family {
   }
 
   public int count(Dependency.ElementState state) {
-    return counts.getOrDefault(state, 0);
+    return counts[STATES.indexOf(state)];
   }
 
   public boolean isFinished() {
@@ -96,9 +96,10 @@ public final class Family {
   /** Returns the job that it replaces. */
   @Nullable Job put(Job job) {
     Job before = jobs.put(job.id(), job);
-    for (Dependency.ElementState state : Dependency.ElementState.values()) {
-      int change = (isIn(state, job) ? 1 : 0) - (before != null && isIn(state, before) ? 1 : 0);
-      counts.merge(state, change, Integer::sum);
+    for (int i = 0; i < counts.length; i++) {
+      counts[i] +=
+          (isIn(STATES.get(i), job) ? 1 : 0)
+              - (before != null && isIn(STATES.get(i), before) ? 1 : 0);
     }
     job.run().map(Run::started).filter(lastStart::isBefore).ifPresent(at -> lastStart = at);
     job.ending().map(Ending::at).filter(lastEnd::isBefore).ifPresent(at -> lastEnd = at);

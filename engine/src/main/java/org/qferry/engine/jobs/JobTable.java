@@ -11,8 +11,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import org.qferry.engine.admission.Admission;
+import org.qferry.engine.policy.Quotas;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.Run;
@@ -24,6 +25,8 @@ public final class JobTable implements Admission.Census {
   private final Map<Long, JobId> byOwnNumber = new HashMap<>();
   private final Map<String, NavigableMap<String, Namesakes>> byUserAndName = new HashMap<>();
   private final Map<Seat, Integer> unfinishedIn = new HashMap<>();
+  private final Map<Quotas.Rule, Integer> unfinishedUnder = new HashMap<>();
+  private Function<Job, List<Quotas.Rule>> quotasOn = job -> List.of();
   private int unfinished;
 
   private record Seat(String queue, Optional<String> user) {}
@@ -64,12 +67,18 @@ public final class JobTable implements Admission.Census {
   }
 
   @Override
-  public long unfinished(Predicate<Job> test) {
-    return families.values().stream()
-        .filter(family -> !family.isFinished())
+  public long unfinished(Quotas.Rule rule) {
+    return unfinishedUnder.getOrDefault(rule, 0);
+  }
+
+  /** From now on, counts jobs under the quotas of this site. */
+  public void countFor(Admission admission) {
+    quotasOn = admission::quotasOn;
+    unfinishedUnder.clear();
+    families.values().stream()
         .flatMap(family -> family.jobs().stream())
-        .filter(job -> !job.isFinished() && test.test(job))
-        .count();
+        .filter(job -> !job.isFinished())
+        .forEach(job -> quotasOn.apply(job).forEach(rule -> add(unfinishedUnder, rule, 1)));
   }
 
   /** Adds a job, or replaces the one with its id. */
@@ -77,11 +86,15 @@ public final class JobTable implements Admission.Census {
     Family family =
         families.computeIfAbsent(job.id().number(), number -> new Family(job.submission()));
     Job before = family.put(job);
+    boolean sameSeat =
+        before != null
+            && before.isFinished() == job.isFinished()
+            && before.queue().equals(job.queue());
     if (before != null) {
-      count(before, -1);
+      count(before, sameSeat ? 0 : -1);
       before.run().ifPresent(run -> byOwnNumber.remove(run.ownNumber()));
     }
-    count(job, 1);
+    count(job, sameSeat ? 0 : 1);
     job.run()
         .map(Run::ownNumber)
         .filter(own -> own != family.number())
@@ -107,14 +120,16 @@ public final class JobTable implements Admission.Census {
   }
 
   private void count(Job job, int change) {
-    if (!job.isFinished()) {
+    if (!job.isFinished() && change != 0) {
       unfinished += change;
-      for (Optional<String> user :
-          List.of(Optional.<String>empty(), Optional.of(job.owner().user()))) {
-        unfinishedIn.merge(
-            new Seat(job.queue(), user), change, (a, b) -> a + b == 0 ? null : a + b);
-      }
+      add(unfinishedIn, new Seat(job.queue(), Optional.empty()), change);
+      add(unfinishedIn, new Seat(job.queue(), Optional.of(job.owner().user())), change);
+      quotasOn.apply(job).forEach(rule -> add(unfinishedUnder, rule, change));
     }
+  }
+
+  private static <K> void add(Map<K, Integer> counts, K key, int change) {
+    counts.merge(key, change, (a, b) -> a + b == 0 ? null : a + b);
   }
 
   private void index(Family family) {

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.capacity.Machine;
+import org.qferry.engine.capacity.NodeUse;
 import org.qferry.engine.capacity.Tenant;
 import org.qferry.engine.demand.Demand;
 import org.qferry.engine.demand.Manner;
@@ -28,6 +29,7 @@ final class Search {
   private final Part part;
   private final Manner manner;
   private final BitSet nodes;
+  private final long idleCpus;
   private final List<Ask> attempts = new ArrayList<>(2);
   private final IdentityHashMap<Ask, List<Offer>> offers = new IdentityHashMap<>(2);
 
@@ -40,7 +42,9 @@ final class Search {
     int mostCrowding = 0;
     if (manner.jobsPerCore() == 1) {
       ledger.keepThoseWithIdleCores(nodes);
+      idleCpus = dropThoseTooFull();
     } else {
+      idleCpus = Long.MAX_VALUE;
       int fullest = nodes.stream().map(node -> ledger.node(node).holdings().size()).max().orElse(0);
       mostCrowding = Math.min(fullest, manner.jobsPerCore() - 1);
     }
@@ -49,6 +53,23 @@ final class Search {
         attempts.add(new Ask(ledger.site(), demand, part, user, allowance, crowding, bound));
       }
     }
+  }
+
+  /** Saves asking for offers that cannot come. Returns the idle CPUs of the nodes that are left. */
+  private long dropThoseTooFull() {
+    Part.MemoryNeed need = part.memory();
+    long memory = Math.max(need.perNode(), Math.max(need.perTask(), need.perCpu()));
+    long cpus = 0;
+    for (int index = nodes.nextSetBit(0); index >= 0; index = nodes.nextSetBit(index + 1)) {
+      NodeUse node = ledger.node(index);
+      if (node.idleCpus() < part.size().cpusPerNode()
+          || (node.freeMemory() < memory && ledger.site().consumesMemoryOf(node.machine()))) {
+        nodes.clear(index);
+      } else {
+        cpus += node.idleCpus();
+      }
+    }
+    return cpus;
   }
 
   private List<Boolean> bindings() {
@@ -68,7 +89,7 @@ final class Search {
    * @param mustPay the nodes must have the memory for the cores that were finally picked
    */
   Optional<List<Allocation.Share>> run(boolean mustPay) {
-    if (choice() < part.size().nodes().min()) {
+    if (idleCpus < part.size().cpus() || choice() < part.size().nodes().min()) {
       return Optional.empty();
     }
     List<BitSet> alternatives = part.hosts().alternatives();

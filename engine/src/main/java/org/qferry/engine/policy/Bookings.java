@@ -9,6 +9,7 @@ import java.time.temporal.TemporalAdjusters;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +30,44 @@ public final class Bookings {
   private final SiteIndex site;
   private final ZoneId zone = ZoneId.systemDefault();
 
-  private record Booking(Reservation reservation, BitSet nodes) {}
+  /** A reservation, and the answers that were last worked out for it. */
+  private final class Booking {
+    private final Reservation reservation;
+    private final BitSet nodes;
+    private final Map<Standing, Boolean> listed = new HashMap<>();
+    private Instant askedAt = Instant.MAX;
+    private Optional<Stretch> stretch = Optional.empty();
+
+    Booking(Reservation reservation, BitSet nodes) {
+      this.reservation = reservation;
+      this.nodes = nodes;
+    }
+
+    Reservation reservation() {
+      return reservation;
+    }
+
+    BitSet nodes() {
+      return nodes;
+    }
+
+    boolean admits(Standing standing, Duration length) {
+      return listed.computeIfAbsent(standing, who -> lists(reservation, who))
+          || reservation
+              .get(Reservation.MAX_WALLTIME)
+              .filter(most -> length.compareTo(most) <= 0)
+              .isPresent();
+    }
+
+    /** The stretch that is in force at a time, or else the first after it. */
+    Optional<Stretch> next(Instant at) {
+      if (at.isBefore(askedAt) || stretch.filter(known -> !known.to().isAfter(at)).isPresent()) {
+        askedAt = at;
+        stretch = stretchFrom(reservation, at);
+      }
+      return stretch;
+    }
+  }
 
   private record Stretch(Instant from, Instant to) {}
 
@@ -65,10 +103,8 @@ public final class Bookings {
   /** Takes out of a set the nodes that are kept from a job at any time while it would run. */
   public void keepOut(BitSet nodes, Standing standing, Instant from, Instant to) {
     for (Booking booking : bookings) {
-      if (!admits(booking.reservation(), standing, Duration.between(from, to))
-          && next(booking.reservation(), from)
-              .filter(stretch -> stretch.from().isBefore(to))
-              .isPresent()) {
+      if (!booking.admits(standing, Duration.ofSeconds(to.getEpochSecond() - from.getEpochSecond()))
+          && booking.next(from).filter(stretch -> stretch.from().isBefore(to)).isPresent()) {
         nodes.andNot(booking.nodes());
       }
     }
@@ -77,19 +113,18 @@ public final class Bookings {
   /** Takes out of a set the nodes that are kept from a job whenever it starts, from now on. */
   public void keepOutForGood(BitSet nodes, Standing standing, Instant now, Duration length) {
     for (Booking booking : bookings) {
-      if (!admits(booking.reservation(), standing, length)
-          && !leavesGap(booking.reservation(), now, length)) {
+      if (!booking.admits(standing, length) && !leavesGap(booking, now, length)) {
         nodes.andNot(booking.nodes());
       }
     }
   }
 
-  private boolean leavesGap(Reservation reservation, Instant now, Duration length) {
-    if (reservation.has(Reservation.UNTIL)) {
+  private static boolean leavesGap(Booking booking, Instant now, Duration length) {
+    if (booking.reservation().has(Reservation.UNTIL)) {
       return true;
     }
     for (Instant start = now; start.isBefore(now.plus(WEEK.multipliedBy(2))); ) {
-      Stretch next = next(reservation, start).orElse(null);
+      Stretch next = booking.next(start).orElse(null);
       if (next == null || !next.from().isBefore(start.plus(length))) {
         return true;
       }
@@ -98,44 +133,42 @@ public final class Bookings {
     return false;
   }
 
-  private static boolean admits(Reservation reservation, Standing standing, Duration length) {
+  private static boolean lists(Reservation reservation, Standing standing) {
     return Map.of(
-                Reservation.USERS,
-                Dimension.USER,
-                Reservation.GROUPS,
-                Dimension.GROUP,
-                Reservation.ACCOUNTS,
-                Dimension.ACCOUNT,
-                Reservation.QUEUES,
-                Dimension.QUEUE,
-                Reservation.QOS,
-                Dimension.QOS)
-            .entrySet()
-            .stream()
-            .anyMatch(
-                list ->
-                    reservation.list(list.getKey()).stream()
-                        .anyMatch(name -> standing.is(list.getValue(), name)))
-        || reservation
-            .get(Reservation.MAX_WALLTIME)
-            .filter(most -> length.compareTo(most) <= 0)
-            .isPresent();
+            Reservation.USERS,
+            Dimension.USER,
+            Reservation.GROUPS,
+            Dimension.GROUP,
+            Reservation.ACCOUNTS,
+            Dimension.ACCOUNT,
+            Reservation.QUEUES,
+            Dimension.QUEUE,
+            Reservation.QOS,
+            Dimension.QOS)
+        .entrySet()
+        .stream()
+        .anyMatch(
+            list ->
+                reservation.list(list.getKey()).stream()
+                    .anyMatch(name -> standing.is(list.getValue(), name)));
   }
 
   /** When nodes are next given back. */
   public Optional<Instant> nextEnd(Instant after) {
-    return bookings.stream()
-        .flatMap(b -> next(b.reservation(), after).stream())
-        .map(Stretch::to)
-        .filter(end -> end.isBefore(Instant.MAX))
-        .min(Comparator.naturalOrder());
+    Instant first = Instant.MAX;
+    for (Booking booking : bookings) {
+      Instant end = booking.next(after).map(Stretch::to).orElse(Instant.MAX);
+      first = end.isBefore(first) ? end : first;
+    }
+    return Optional.of(first).filter(Instant.MAX::isAfter);
   }
 
   public List<Schedule.Window> windows(Instant now) {
     return bookings.stream()
         .flatMap(
             booking ->
-                next(booking.reservation(), now)
+                booking
+                    .next(now)
                     .map(
                         stretch ->
                             new Schedule.Window(
@@ -147,8 +180,7 @@ public final class Bookings {
         .toList();
   }
 
-  /** The stretch that is in force at a time, or else the first after it. */
-  private Optional<Stretch> next(Reservation reservation, Instant at) {
+  private Optional<Stretch> stretchFrom(Reservation reservation, Instant at) {
     if (reservation.period() == Reservation.Period.ALWAYS || reservation.has(Reservation.FROM)) {
       Stretch once =
           new Stretch(

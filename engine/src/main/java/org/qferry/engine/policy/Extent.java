@@ -19,11 +19,12 @@ public record Extent(long cpus, long nodes, long megabytes, long seconds) {
 
   /** The least that it can be given. */
   public static Extent asked(JobRequest job) {
-    long cpus = job.chunks().stream().mapToLong(Chunk::fewestCpus).sum();
-    long nodes =
-        job.chunks().stream()
-            .mapToLong(chunk -> chunk.is(Chunk.PACKABLE) ? 1 : chunk.fewestNodes())
-            .sum();
+    long cpus = 0;
+    long nodes = 0;
+    for (Chunk chunk : job.chunks()) {
+      cpus += chunk.fewestCpus();
+      nodes += chunk.is(Chunk.PACKABLE) ? 1 : chunk.fewestNodes();
+    }
     MemoryRequest memory = job.get(Resources.MEMORY).orElse(null);
     long times =
         memory instanceof MemoryRequest.PerCpu
@@ -46,10 +47,16 @@ public record Extent(long cpus, long nodes, long megabytes, long seconds) {
         job.is(Layout.TASKS_FOLLOW_CPUS)
             ? allocation.cpus()
             : Math.max(asked.cpus, allocation.tasks());
-    long megabytes =
-        allocation.nodes().stream().mapToLong(share -> share.memory().megabytes()).sum();
+    long megabytes = 0;
+    for (Allocation.Share share : allocation.nodes()) {
+      megabytes += share.memory().megabytes();
+    }
     return new Extent(
         cpus, allocation.nodes().size(), Math.max(asked.megabytes, megabytes), asked.seconds);
+  }
+
+  boolean hasTimeLimit() {
+    return seconds != ASSUMED.toSeconds();
   }
 
   /** 0 in the measures that do not count running jobs. */

@@ -2,18 +2,15 @@ package org.qferry.engine.policy;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
+import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.request.JobRequest;
-import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
-import org.qferry.model.site.policy.Party;
 import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Scope.Dimension;
@@ -27,30 +24,61 @@ public final class Priorities {
   /** A manager's priority counts from here, above any that the formula gives. */
   private static final double MANAGERS_BASE = 1e15;
 
-  private final SiteIndex index;
+  private static final long COST_OF_A_PARTY = 150;
+
+  private final Formula formula;
   private final Site site;
-  private final Settings<Weights> weights;
   private final Map<Scope, Double> usage;
   private final Instant at;
+  private final boolean reorders;
+  private final double pointsForASecond;
+  private final IdentityHashMap<Standing, Sheet> sheets = new IdentityHashMap<>();
+  private @Nullable FairTree tree;
 
-  public Priorities(SiteIndex index, Map<Scope, Double> usage, Instant at) {
-    this.index = index;
+  /** Where the factors of one standing's jobs are worked out. Its own are filled in once. */
+  private static final class Sheet {
+    final double[] factors = new double[Formula.FACTORS.size()];
+    final Extent units;
+
+    Sheet(Extent units) {
+      this.units = units;
+    }
+  }
+
+  /** Before any use. */
+  public Priorities(SiteIndex index) {
+    this(new Formula(index), reorder(index.site()), Map.of(), Instant.EPOCH);
+  }
+
+  private Priorities(Formula formula, boolean reorders, Map<Scope, Double> usage, Instant at) {
+    this.formula = formula;
+    this.reorders = reorders;
     this.usage = usage;
     this.at = at;
-    site = index.site();
-    weights = site.get(Policy.WEIGHTS).orElse(Settings.none());
+    site = formula.site();
+    pointsForASecond = formula.pointsForASecondsWait();
+  }
+
+  /**
+   * @param use each party's percentage of all recent use
+   */
+  public Priorities later(Map<Scope, Double> use, Instant now) {
+    return new Priorities(formula, reorders, use, now);
+  }
+
+  private static boolean reorder(Site site) {
+    Settings<Weights> weights = site.get(Policy.WEIGHTS).orElse(Settings.none());
+    return Formula.FACTORS.stream()
+        .anyMatch(
+            factor ->
+                factor.equals(Weights.WAIT)
+                    ? Weights.effective(weights, factor) < 0
+                    : Weights.effective(weights, factor) != 0);
   }
 
   /** Whether the formula can put jobs in another order than that of their arrival. */
-  public static boolean reorder(Site site) {
-    Settings<Weights> weights = site.get(Policy.WEIGHTS).orElse(Settings.none());
-    return Weights.COMPONENTS.values().stream()
-        .flatMap(List::stream)
-        .anyMatch(
-            factor -> {
-              double weight = Weights.effective(weights, factor);
-              return factor.equals(Weights.WAIT) ? weight < 0 : weight != 0;
-            });
+  public boolean reorders() {
+    return reorders;
   }
 
   /** What a manager's priority counts for in the order of jobs. */
@@ -58,103 +86,74 @@ public final class Priorities {
     return MANAGERS_BASE + priority;
   }
 
+  /** The work that its parties take, in the steps by which the scheduler paces itself. */
+  public long steps() {
+    return COST_OF_A_PARTY * formula.associations().size();
+  }
+
   public Instant at() {
     return at;
   }
 
-  public Schedule.Priority of(JobRequest job, Standing standing, Instant submitted) {
-    Map<Key<Weights, Long>, Double> factors = factors(Extent.asked(job), standing, submitted);
-    double total = 0;
-    // In a fixed order, so that rounding is the same on every run.
-    for (Key<Weights, Long> component :
-        List.of(Weights.STANDING, Weights.FAIRSHARE, Weights.SERVICE, Weights.RESOURCES)) {
-      double sum = 0;
-      for (Key<Weights, Long> factor : Weights.COMPONENTS.getOrDefault(component, List.of())) {
-        sum += weights.get(factor).orElse(0L) * capped(factor, factors.getOrDefault(factor, 0.0));
-      }
-      total += weights.get(component).orElse(1L) * capped(component, sum);
+  /**
+   * What a job counts for in the order. One that came after this moment loses what the others have
+   * gained by waiting since, so that the order stays right for as long as only the wait changes.
+   */
+  public double rank(Extent job, Standing standing, Instant submitted) {
+    if (!reorders) {
+      return 0;
     }
-    return new Schedule.Priority(
-        site.is(Policy.NEGATIVE_PRIORITIES) ? total : Math.max(1, total), factors, false);
+    long wait = at.getEpochSecond() - submitted.getEpochSecond();
+    return formula.total(factors(job, standing, Math.max(0, wait)))
+        + Math.min(0, wait) * pointsForASecond;
   }
 
-  private double capped(Key<Weights, Long> term, double value) {
-    return site.get(Policy.CAPS)
-        .flatMap(caps -> caps.get(term))
-        .map(cap -> Math.min(value, (double) cap))
-        .orElse(value);
-  }
-
-  private boolean isScaled(Key<Weights, Long> factor) {
-    return site.list(Policy.SCALED).contains(factor);
-  }
-
-  private Map<Key<Weights, Long>, Double> factors(
-      Extent extent, Standing standing, Instant submitted) {
+  /** With each of its factors, for showing. */
+  public Schedule.Priority of(JobRequest job, Standing standing, Instant submitted) {
+    double[] values =
+        factors(
+            Extent.asked(job), standing, Math.max(0, Duration.between(submitted, at).toSeconds()));
     Map<Key<Weights, Long>, Double> factors = new HashMap<>();
-    party(factors, standing, Dimension.USER, Weights.USER, Weights.USER_SHARE);
-    party(factors, standing, Dimension.GROUP, Weights.GROUP, Weights.GROUP_SHARE);
-    party(factors, standing, Dimension.ACCOUNT, Weights.ACCOUNT, Weights.ACCOUNT_SHARE);
-    party(factors, standing, Dimension.QOS, Weights.QOS, Weights.QOS_SHARE);
-    party(factors, standing, Dimension.QUEUE, Weights.QUEUE, Weights.QUEUE_SHARE);
-    double wait = (double) Math.max(0, Duration.between(submitted, at).toSeconds());
-    long fullWait = Math.max(1, site.get(Policy.FULL_WAIT).orElse(Duration.ofDays(7)).toSeconds());
-    factors.put(Weights.WAIT, isScaled(Weights.WAIT) ? Math.min(1, wait / fullWait) : wait / 60);
-    factors.put(Weights.EXPANSION, 1 + wait / Math.max(1, extent.seconds()));
-    factors.put(Weights.NODES, (double) extent.nodes());
-    factors.put(Weights.CPUS, (double) extent.cpus());
-    factors.put(Weights.MEMORY, (double) extent.megabytes());
-    factors.put(Weights.WALLTIME, (double) extent.seconds());
-    factors.put(Weights.CPU_SECONDS, (double) extent.cpus() * extent.seconds());
-    factors.put(Weights.CPU_EQUIVALENTS, extent.cpuEquivalents(index));
-    double size = Math.min(1, (double) extent.cpus() / Math.max(1, index.cpus()));
-    factors.put(Weights.SIZE, site.is(Policy.FAVOUR_SMALL) ? 1 - size : size);
-    return factors;
+    for (int i = 0; i < values.length; i++) {
+      factors.put(Formula.FACTORS.get(i), values[i]);
+    }
+    return new Schedule.Priority(formula.total(values), factors, false);
   }
 
-  private void party(
-      Map<Key<Weights, Long>, Double> factors,
-      Standing standing,
-      Dimension kind,
-      Key<Weights, Long> own,
-      Key<Weights, Long> share) {
-    Optional<Long> ofQueue =
-        index
-            .pool(standing.queue())
-            .filter(pool -> kind == Dimension.QUEUE)
-            .flatMap(pool -> pool.queue().get(Queue.PRIORITY))
-            .map(Integer::longValue);
-    double priority = standing.setting(site, kind, Party.PRIORITY).or(() -> ofQueue).orElse(0L);
-    factors.put(own, isScaled(own) ? priority / Math.max(1, highest(kind)) : priority);
-    factors.put(share, standing.name(kind).map(name -> shareTerm(kind, name)).orElse(0.0));
+  private double[] factors(Extent job, Standing standing, long wait) {
+    Sheet sheet = sheets.computeIfAbsent(standing, this::sheet);
+    formula.ofJob(sheet.factors, job, sheet.units, (double) wait);
+    return sheet.factors;
   }
 
-  private long highest(Dimension kind) {
-    Stream<Long> parties =
-        site.list(Policy.PARTIES).stream()
-            .filter(party -> party.kind() == kind)
-            .flatMap(party -> party.get(Party.PRIORITY).stream());
-    Stream<Long> queues =
-        site.queues().stream()
-            .filter(queue -> kind == Dimension.QUEUE)
-            .flatMap(queue -> queue.get(Queue.PRIORITY).stream())
-            .map(Integer::longValue);
-    return Stream.concat(parties, queues).max(Comparator.naturalOrder()).orElse(1L);
+  private Sheet sheet(Standing standing) {
+    Formula.Entry party = formula.entry(standing);
+    Sheet sheet = new Sheet(party.units());
+    int parties = Formula.PARTIES.size();
+    for (int i = 0; i < parties; i++) {
+      sheet.factors[i] = party.priorities().get(i);
+      sheet.factors[parties + i] =
+          site.has(Policy.USAGE)
+              ? shareTerm(Formula.PARTIES.get(i), party.scopes().get(i), party.association())
+              : 0;
+    }
+    return sheet;
   }
 
   /** Positive for a party that has had less than its share. */
-  private double shareTerm(Dimension kind, String name) {
-    List<Share> shares =
-        site.list(Policy.SHARES).stream().filter(share -> share.scope().isBy(kind)).toList();
-    Share share =
-        Stream.of(name, Scope.EACH)
-            .flatMap(n -> shares.stream().filter(s -> s.scope().equals(Scope.of(kind, n))))
-            .findFirst()
-            .orElse(null);
-    double used = usage.getOrDefault(Scope.of(kind, name), 0.0);
-    if (!site.has(Policy.USAGE) || share == null || share.amount() <= 0) {
+  private double shareTerm(
+      Dimension kind, Optional<Scope> party, FairTree.Association association) {
+    if (site.is(Policy.ASSOCIATIONS)) {
+      if (tree == null) {
+        tree = new FairTree(site, formula.associations(), usage);
+      }
+      return kind == Dimension.USER ? tree.factor(association) : 0;
+    }
+    Share share = party.flatMap(scope -> formula.shareOf(kind, scope)).orElse(null);
+    if (share == null || share.amount() <= 0) {
       return 0;
     }
+    double used = usage.getOrDefault(party.orElseThrow(), 0.0);
     double term =
         site.is(Policy.RELATIVE_SHARES) ? 1 - used / share.amount() : share.amount() - used;
     return switch (share.kind()) {
@@ -162,9 +161,14 @@ public final class Priorities {
       case FLOOR -> Math.max(0, term);
       case CEILING -> Math.min(0, term);
       // 1 with no use, and a half when its use matches its parts.
-      case PARTS ->
-          Math.pow(
-              2, -used / (100 * share.amount() / shares.stream().mapToDouble(Share::amount).sum()));
+      case PARTS -> StrictMath.pow(2, -used / (100 * share.amount() / partsAmong(kind)));
     };
+  }
+
+  private double partsAmong(Dimension kind) {
+    return site.list(Policy.SHARES).stream()
+        .filter(share -> share.scope().isBy(kind))
+        .mapToDouble(Share::amount)
+        .sum();
   }
 }

@@ -5,12 +5,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 import org.qferry.engine.capacity.NodeUse;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.placement.Allowance;
-import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.WaitReason;
@@ -23,165 +23,254 @@ import org.qferry.model.site.policy.Scope.Dimension;
 public final class Quotas {
   private final SiteIndex site;
   private final List<Quota> all;
-  private final Map<Standing, List<Rule>> rules = new HashMap<>();
-  private final Map<Rule, Long> used = new HashMap<>();
+  private final List<Quota> ofOneJob;
+  private final Rules none = new Rules(List.of(), List.of(), List.of());
+  private final Map<Standing, Rules> byStanding = new HashMap<>();
+  private final Map<List<Object>, Rule> rules = new HashMap<>();
   private final Map<JobId, Charge> charges = new HashMap<>();
 
-  /**
-   * @param party the quota's scope, with names in place of "each"
-   */
-  private record Rule(Quota quota, Scope party) {
-    Optional<String> host() {
-      return party.name(Dimension.HOST);
+  /** A quota, as it holds for one party. */
+  public static final class Rule {
+    private final Quota quota;
+
+    /** The quota's scope, with names in place of "each". */
+    private final Scope party;
+
+    private final @Nullable String host;
+    private long used;
+
+    private Rule(Quota quota, Scope party) {
+      this.quota = quota;
+      this.party = party;
+      host = party.name(Dimension.HOST).orElse(null);
+    }
+
+    private long limit(boolean soft) {
+      return soft ? quota.softLimit().orElse(quota.limit()) : quota.limit();
     }
   }
 
-  private record Charge(Standing standing, Extent extent) {}
+  private record Charge(Rules rules, Extent extent) {}
+
+  /** The rules for the jobs of one standing. */
+  public final class Rules {
+    /** Those that the jobs count towards, even where another overrides them. */
+    private final List<Rule> counting;
+
+    private final List<Rule> overall;
+    private final List<Rule> onHosts;
+    private final List<Rule> alone;
+
+    private Rules(List<Rule> counting, List<Rule> binding, List<Rule> alone) {
+      this.counting = counting;
+      this.alone = alone;
+      overall = binding.stream().filter(rule -> rule.host == null).toList();
+      onHosts = binding.stream().filter(rule -> rule.host != null).toList();
+    }
+
+    public boolean isEmpty() {
+      return counting.isEmpty() && alone.isEmpty();
+    }
+
+    /** The first quota that a job would pass by starting now. Soft limits hold too if asked for. */
+    public Optional<WaitReason.OverQuota> inTheWay(Extent extent, boolean soft) {
+      return Optional.ofNullable(passedBy(extent, soft))
+          .map(
+              rule ->
+                  new WaitReason.OverQuota(
+                      rule.quota, rule.party, rule.used, extent.in(rule.quota.measure(), site)));
+    }
+
+    public boolean stop(Extent extent, boolean soft) {
+      return passedBy(extent, soft) != null;
+    }
+
+    private @Nullable Rule passedBy(Extent extent, boolean soft) {
+      for (int i = 0; i < overall.size(); i++) {
+        Rule rule = overall.get(i);
+        long adds = extent.in(rule.quota.measure(), site);
+        if (adds > 0 && rule.used + adds > rule.limit(soft)) {
+          return rule;
+        }
+      }
+      return null;
+    }
+
+    public boolean holdOnHosts() {
+      return !onHosts.isEmpty();
+    }
+
+    /** The first quota that a job would pass even if it ran alone. */
+    public Optional<Refusal.LargerThanQuota> tooLarge(Extent extent) {
+      for (List<Rule> some : List.of(alone, overall)) {
+        for (Rule rule : some) {
+          long asked = extent.in(rule.quota.measure(), site);
+          // A job that gives no time limit is not held to be over a limit on one.
+          boolean exempt =
+              !extent.hasTimeLimit()
+                  && rule.quota.measure() == Quota.Measure.WALLTIME_SECONDS
+                  && alone.contains(rule);
+          if (asked > rule.quota.limit() && !exempt) {
+            return Optional.of(new Refusal.LargerThanQuota(rule.quota, rule.party, asked));
+          }
+        }
+      }
+      return Optional.empty();
+    }
+
+    /** Those on waiting and running jobs together. */
+    public List<Rule> onUnfinishedJobs() {
+      return counting.stream()
+          .filter(rule -> rule.quota.measure() == Quota.Measure.UNFINISHED_JOBS)
+          .toList();
+    }
+
+    /** The first quota on unfinished jobs that so many more would pass. */
+    public Optional<Refusal.LargerThanQuota> tooMany(int jobs, ToLongFunction<Rule> unfinished) {
+      for (Rule rule : overall) {
+        if (rule.quota.measure() == Quota.Measure.UNFINISHED_JOBS
+            && jobs + unfinished.applyAsLong(rule) > rule.quota.limit()) {
+          return Optional.of(
+              new Refusal.LargerThanQuota(
+                  rule.quota, rule.party, jobs + unfinished.applyAsLong(rule)));
+        }
+      }
+      return Optional.empty();
+    }
+
+    /** How many CPUs the quotas leave to a job: in all, and on each node. */
+    public Allowance allowance() {
+      long cpus = Long.MAX_VALUE;
+      for (Rule rule : overall) {
+        cpus =
+            rule.quota.measure() == Quota.Measure.CPUS
+                ? Math.min(cpus, rule.quota.limit() - rule.used)
+                : cpus;
+      }
+      return new Allowance(
+          cpus, onHosts.isEmpty() ? Allowance.UNLIMITED.cpusOn() : node -> cpusLeft(onHosts, node));
+    }
+
+    /** The quota that leaves a job no CPU on a node that still has some. */
+    public Optional<WaitReason.OverQuota> inTheWayOn(NodeUse node) {
+      return onHosts.stream()
+          .filter(rule -> cpusLeft(List.of(rule), node) < node.idleCpus())
+          .findFirst()
+          .map(
+              rule ->
+                  new WaitReason.OverQuota(
+                      rule.quota,
+                      rule.party.and(Dimension.HOST, node.machine().name()),
+                      usedOn(rule, node),
+                      1));
+    }
+  }
 
   public Quotas(SiteIndex site) {
     this.site = site;
     all = site.site().list(Policy.QUOTAS);
+    ofOneJob = site.site().list(Policy.JOB_LIMITS);
   }
 
-  public boolean holdFor(Standing standing) {
-    return !rulesFor(standing).isEmpty();
+  public boolean isEmpty() {
+    return all.isEmpty() && ofOneJob.isEmpty();
   }
 
-  private List<Rule> rulesFor(Standing standing) {
-    return all.isEmpty() ? List.of() : rules.computeIfAbsent(standing, this::findRules);
+  public Rules rulesFor(Standing standing) {
+    return isEmpty() ? none : byStanding.computeIfAbsent(standing, this::find);
+  }
+
+  private Rules find(Standing whole) {
+    Standing standing = site.site().is(Policy.ASSOCIATIONS) ? whole.inOwnGroupOnly() : whole;
+    List<Rule> counting = within(all, standing);
+    return new Rules(counting, notOverridden(counting), notOverridden(within(ofOneJob, standing)));
   }
 
   /** A quota for "each" gives way to a like one that names the party. */
-  private List<Rule> findRules(Standing standing) {
+  private List<Rule> within(List<Quota> quotas, Standing standing) {
     List<Rule> found =
-        all.stream()
+        quotas.stream()
             .flatMap(
                 quota ->
-                    standing.within(quota.scope()).map(party -> new Rule(quota, party)).stream())
+                    standing
+                        .within(quota.scope())
+                        .map(
+                            party ->
+                                rules.computeIfAbsent(
+                                    List.of(quota, party), key -> new Rule(quota, party)))
+                        .stream())
             .toList();
+    return without(
+        found,
+        (other, rule) -> other.party.equals(rule.party) && wildcards(other) < wildcards(rule));
+  }
+
+  /**
+   * With associations, a limit of a queue's or a job's QOS takes the place of the association's own
+   * of that kind.
+   */
+  private List<Rule> notOverridden(List<Rule> found) {
+    return site.site().is(Policy.ASSOCIATIONS)
+        ? without(
+            found,
+            (other, rule) ->
+                isOfQos(other)
+                    && !isOfQos(rule)
+                    && countsEachUsersJobs(other) == countsEachUsersJobs(rule)
+                    && (countsEachUsersJobs(other) || other.party.names().size() == 1))
+        : found;
+  }
+
+  private static boolean isOfQos(Rule rule) {
+    Map<Dimension, String> names = rule.quota.scope().names();
+    return (names.containsKey(Dimension.QUEUE) || names.containsKey(Dimension.QOS))
+        && names.getOrDefault(Dimension.USER, Scope.EACH).equals(Scope.EACH);
+  }
+
+  private static boolean countsEachUsersJobs(Rule rule) {
+    Quota.Measure measure = rule.quota.measure();
+    return rule.party.name(Dimension.USER).isPresent()
+        && (measure == Quota.Measure.JOBS || measure == Quota.Measure.UNFINISHED_JOBS);
+  }
+
+  private static List<Rule> without(List<Rule> found, BiPredicate<Rule, Rule> replaces) {
     return found.stream()
         .filter(
             rule ->
                 found.stream()
                     .noneMatch(
                         other ->
-                            other.party().equals(rule.party())
-                                && other.quota().measure() == rule.quota().measure()
-                                && wildcards(other) < wildcards(rule)))
+                            other.quota.measure() == rule.quota.measure()
+                                && replaces.test(other, rule)))
         .toList();
   }
 
   private static int wildcards(Rule rule) {
-    return Collections.frequency(rule.quota().scope().names().values(), Scope.EACH);
+    return Collections.frequency(rule.quota.scope().names().values(), Scope.EACH);
   }
 
-  public void charge(JobId job, Standing standing, Extent extent) {
-    if (holdFor(standing)) {
-      charges.put(job, new Charge(standing, extent));
-      rulesFor(standing)
-          .forEach(rule -> used.merge(rule, extent.in(rule.quota().measure(), site), Long::sum));
-    }
+  public void charge(JobId job, Rules own, Extent extent) {
+    charges.put(job, new Charge(own, extent));
+    own.counting.forEach(rule -> rule.used += extent.in(rule.quota.measure(), site));
   }
 
   public void refund(JobId job) {
     Charge charge = charges.remove(job);
     if (charge != null) {
-      rulesFor(charge.standing())
-          .forEach(
-              rule ->
-                  used.merge(rule, -charge.extent().in(rule.quota().measure(), site), Long::sum));
+      charge
+          .rules()
+          .counting
+          .forEach(rule -> rule.used -= charge.extent().in(rule.quota.measure(), site));
     }
-  }
-
-  /**
-   * The first quota that the job would pass by starting now.
-   *
-   * @param soft whether soft limits hold too
-   */
-  public Optional<WaitReason.OverQuota> inTheWay(Standing standing, Extent extent, boolean soft) {
-    for (Rule rule : rulesFor(standing)) {
-      Quota quota = rule.quota();
-      long limit = soft ? quota.softLimit().orElse(quota.limit()) : quota.limit();
-      long adds = extent.in(quota.measure(), site);
-      long inUse = used.getOrDefault(rule, 0L);
-      if (rule.host().isEmpty() && adds > 0 && inUse + adds > limit) {
-        return Optional.of(new WaitReason.OverQuota(quota, rule.party(), inUse, adds));
-      }
-    }
-    return Optional.empty();
-  }
-
-  /** The first quota that the job would pass even if it ran alone. */
-  public Optional<Refusal.LargerThanQuota> tooLarge(Standing standing, Extent extent) {
-    return rulesFor(standing).stream()
-        .filter(
-            rule ->
-                rule.host().isEmpty()
-                    && extent.in(rule.quota().measure(), site) > rule.quota().limit())
-        .findFirst()
-        .map(
-            rule ->
-                new Refusal.LargerThanQuota(
-                    rule.quota(), rule.party(), extent.in(rule.quota().measure(), site)));
-  }
-
-  /**
-   * The first quota on unfinished jobs that so many more would pass.
-   *
-   * @param count how many unfinished jobs pass a test
-   */
-  public Optional<Refusal.LargerThanQuota> tooMany(
-      Standing standing, int jobs, ToLongFunction<Predicate<Job>> count) {
-    for (Rule rule : rulesFor(standing)) {
-      if (rule.quota().measure() == Quota.Measure.UNFINISHED_JOBS) {
-        long total =
-            jobs + count.applyAsLong(job -> rulesFor(Standing.of(job, site.site())).contains(rule));
-        if (total > rule.quota().limit()) {
-          return Optional.of(new Refusal.LargerThanQuota(rule.quota(), rule.party(), total));
-        }
-      }
-    }
-    return Optional.empty();
-  }
-
-  /** How many CPUs the quotas leave to a job: in all, and on each node. */
-  public Allowance allowance(Standing standing) {
-    List<Rule> own = rulesFor(standing);
-    if (own.isEmpty()) {
-      return Allowance.UNLIMITED;
-    }
-    long cpus =
-        own.stream()
-            .filter(rule -> rule.host().isEmpty() && rule.quota().measure() == Quota.Measure.CPUS)
-            .mapToLong(rule -> rule.quota().limit() - used.getOrDefault(rule, 0L))
-            .min()
-            .orElse(Long.MAX_VALUE);
-    List<Rule> onHosts = own.stream().filter(rule -> rule.host().isPresent()).toList();
-    return new Allowance(cpus, node -> cpusLeft(onHosts, node));
-  }
-
-  /** The quota that leaves a job no CPU on a node that still has some. */
-  public Optional<WaitReason.OverQuota> inTheWayOn(Standing standing, NodeUse node) {
-    return rulesFor(standing).stream()
-        .filter(rule -> rule.host().isPresent() && cpusLeft(List.of(rule), node) < node.idleCpus())
-        .findFirst()
-        .map(
-            rule ->
-                new WaitReason.OverQuota(
-                    rule.quota(),
-                    rule.party().and(Dimension.HOST, node.machine().name()),
-                    usedOn(rule, node),
-                    1));
   }
 
   private int cpusLeft(List<Rule> onHosts, NodeUse node) {
     long left = Integer.MAX_VALUE;
     for (Rule rule : onHosts) {
-      String host = rule.host().orElseThrow();
-      if (host.equals(Scope.EACH) || host.equals(node.machine().name())) {
-        long room = rule.quota().limit() - usedOn(rule, node);
+      if (Scope.EACH.equals(rule.host) || node.machine().name().equals(rule.host)) {
+        long room = rule.quota.limit() - usedOn(rule, node);
         left =
-            rule.quota().measure() == Quota.Measure.CPUS || room <= 0 ? Math.min(left, room) : left;
+            rule.quota.measure() == Quota.Measure.CPUS || room <= 0 ? Math.min(left, room) : left;
       }
     }
     return (int) Math.max(0, left);
@@ -191,8 +280,8 @@ public final class Quotas {
     long inUse = 0;
     for (NodeUse.Holding holding : node.holdings()) {
       Charge charge = charges.get(holding.tenant().job());
-      if (charge != null && rulesFor(charge.standing()).contains(rule)) {
-        inUse += rule.quota().measure() == Quota.Measure.CPUS ? holding.share().cpus() : 1;
+      if (charge != null && charge.rules().counting.contains(rule)) {
+        inUse += rule.quota.measure() == Quota.Measure.CPUS ? holding.share().cpus() : 1;
       }
     }
     return inUse;

@@ -19,6 +19,8 @@ public final class SlotShares {
   private final Map<Scope, Long> held = new HashMap<>();
   private final Map<JobId, Map.Entry<Scope, Long>> charges = new HashMap<>();
 
+  private final Map<Standing, Optional<Holder>> holders = new HashMap<>();
+
   private record Holder(Scope party, double parts) {}
 
   public SlotShares(Site site) {
@@ -45,6 +47,10 @@ public final class SlotShares {
   }
 
   private Optional<Holder> holder(Standing standing) {
+    return holders.computeIfAbsent(standing, this::findHolder);
+  }
+
+  private Optional<Holder> findHolder(Standing standing) {
     return byQueue.getOrDefault(standing.queue(), List.of()).stream()
         .flatMap(
             share ->

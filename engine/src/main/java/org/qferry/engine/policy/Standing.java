@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.qferry.model.job.Job;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.site.Site;
@@ -32,7 +31,7 @@ public record Standing(
   /**
    * @param owner absent for a job of nobody in particular
    */
-  public static Standing of(JobRequest job, Optional<Account> owner, String queue, Site site) {
+  static Standing of(JobRequest job, Optional<Account> owner, String queue, Site site) {
     String user = owner.map(Account::user).orElse("");
     Set<String> groups = new LinkedHashSet<>();
     job.get(Labels.GROUP).or(() -> owner.map(Account::group)).ifPresent(groups::add);
@@ -57,7 +56,7 @@ public record Standing(
     Standing bare =
         new Standing(
             user, List.copyOf(groups), job.get(Labels.ACCOUNT), job.get(Labels.QOS), queue);
-    if (!site.has(Policy.PARTIES)) {
+    if (!site.has(Policy.PARTIES) && !site.is(Policy.ASSOCIATIONS)) {
       return bare;
     }
     Optional<String> account =
@@ -69,11 +68,20 @@ public record Standing(
                 Stream.of(Dimension.values())
                     .flatMap(kind -> charged.setting(site, kind, Party.DEFAULT_QOS).stream())
                     .findFirst());
-    return new Standing(user, bare.groups, account, qos, queue);
+    Optional<String> usual = Optional.of("normal").filter(name -> site.is(Policy.ASSOCIATIONS));
+    // With associations, groups are accounts, and a job that is charged to one counts under that.
+    Stream<String> charge = account.filter(name -> site.is(Policy.ASSOCIATIONS)).stream();
+    return new Standing(
+        user,
+        Stream.concat(charge, bare.groups.stream()).distinct().toList(),
+        account,
+        qos.or(() -> usual),
+        queue);
   }
 
-  public static Standing of(Job job, Site site) {
-    return of(job.request(), Optional.of(job.owner()), job.queue(), site);
+  /** Without its other groups. */
+  Standing inOwnGroupOnly() {
+    return new Standing(user, groups.stream().limit(1).toList(), account, qos, queue);
   }
 
   /** Its own name in a dimension. */

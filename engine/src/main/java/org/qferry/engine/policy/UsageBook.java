@@ -1,9 +1,9 @@
 package org.qferry.engine.policy;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -11,43 +11,27 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
 import org.qferry.model.job.Run;
-import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Scope;
 
 /** Who has used how much of the site, in windows that count for less as they age. */
 public final class UsageBook {
-  /** An even decay is followed in so many steps to the half-life, and for ten half-lives. */
-  private static final int STEPS = 8;
-
-  private final NavigableMap<Long, Map<Scope, Double>> windows = new TreeMap<>();
-
   /** The key under which everyone's use is summed. */
   private static final Scope ALL = new Scope(Map.of());
 
-  private record Ageing(long windowSeconds, int kept, double decay) {
-    static Ageing of(Site site) {
-      return site.get(Policy.USAGE_HALF_LIFE)
-          .filter(halfLife -> halfLife.toSeconds() >= STEPS)
-          .map(
-              halfLife ->
-                  new Ageing(halfLife.toSeconds() / STEPS, 10 * STEPS, Math.pow(0.5, 1.0 / STEPS)))
-          .orElseGet(
-              () ->
-                  new Ageing(
-                      Math.max(
-                          1,
-                          site.get(Policy.USAGE_WINDOW).orElse(Duration.ofHours(12)).toSeconds()),
-                      site.get(Policy.USAGE_WINDOWS_KEPT).orElse(8),
-                      site.get(Policy.USAGE_DECAY).orElse(1.0)));
-    }
+  private final Map<Scope, Meter> meters = new LinkedHashMap<>();
+  private final Map<Standing, List<Meter>> byStanding = new HashMap<>();
+  private final Map<JobId, Draw> running = new LinkedHashMap<>();
+  private SiteIndex site;
+  private Standings standings;
+  private Ageing ageing;
 
-    long firstKept(Instant now) {
-      return (now.getEpochSecond() / windowSeconds - kept + 1) * windowSeconds;
-    }
-  }
+  /** The window as of which the meters' sums are weighted. */
+  private long present = Long.MIN_VALUE;
 
   /**
    * What one party has used in one window.
@@ -59,79 +43,136 @@ public final class UsageBook {
   /** The totals that a run has changed. Windows before {@code firstKept} no longer count. */
   public record Posting(List<Total> totals, long firstKept) {}
 
-  /** Takes over a total from an earlier book. */
-  public void enter(Total total) {
-    windows
-        .computeIfAbsent(total.window(), start -> new HashMap<>())
-        .put(total.party(), total.use());
+  /** One party's use. */
+  private static final class Meter {
+    final Scope party;
+    final NavigableMap<Long, Double> windows = new TreeMap<>();
+    double finished;
+    double withRunning;
+
+    Meter(Scope party) {
+      this.party = party;
+    }
   }
 
-  /** Books a job's run, up to its end or until now. Empty if the site keeps no books. */
-  public Optional<Posting> book(Job job, Instant until, SiteIndex site) {
-    Run run = job.run().orElse(null);
-    Policy.Usage kind = site.site().get(Policy.USAGE).orElse(null);
-    if (run == null || kind == null) {
-      return Optional.empty();
+  /** What a running job uses each second. */
+  private record Draw(List<Meter> meters, long since, double rate) {}
+
+  public UsageBook(SiteIndex site) {
+    this.site = site;
+    standings = new Standings(site.site());
+    ageing = Ageing.of(site.site());
+  }
+
+  /** Past use stands. The running jobs must be opened again. */
+  public void reconfigure(SiteIndex changed) {
+    site = changed;
+    standings = new Standings(changed.site());
+    ageing = Ageing.of(changed.site());
+    present = Long.MIN_VALUE;
+    running.clear();
+  }
+
+  /** Takes over a total from an earlier book. */
+  public void enter(Total total) {
+    meter(total.party()).windows.put(total.window(), total.use());
+    present = Long.MIN_VALUE;
+  }
+
+  private Meter meter(Scope party) {
+    return meters.computeIfAbsent(party, Meter::new);
+  }
+
+  /** Counts a running job's use from its start on. */
+  public void open(Job job) {
+    if (site.site().has(Policy.USAGE)) {
+      running.put(job.id(), draw(job, job.run().orElseThrow()));
     }
-    Ageing ageing = Ageing.of(site.site());
-    windows.headMap(ageing.firstKept(until)).clear();
-    long from = run.started().getEpochSecond();
-    long to = until.getEpochSecond();
+  }
+
+  private Draw draw(Job job, Run run) {
     Extent extent = Extent.held(job.request(), run.allocation());
     double rate =
-        switch (kind) {
+        switch (site.site().get(Policy.USAGE).orElseThrow()) {
           case CPU_TIME_HELD -> (double) extent.cpus();
           case CPU_EQUIVALENTS_HELD -> extent.cpuEquivalents(site);
-          case CPU_TIME_USED ->
-              job.ending()
-                  .map(end -> (double) end.usage().cpuTime().toSeconds() / Math.max(1, to - from))
-                  .orElse(0.0);
+          case CPU_TIME_USED -> 0;
         };
-    List<Scope> parties = new ArrayList<>(List.of(ALL));
-    Standing standing = Standing.of(job, site.site());
-    for (Scope.Dimension dimension : Scope.Dimension.values()) {
-      standing.name(dimension).ifPresent(name -> parties.add(Scope.of(dimension, name)));
+    return new Draw(
+        byStanding.computeIfAbsent(standings.of(job), this::metersOf),
+        run.started().getEpochSecond(),
+        rate);
+  }
+
+  private List<Meter> metersOf(Standing standing) {
+    Stream<Scope> parties =
+        Stream.of(Scope.Dimension.values())
+            .flatMap(kind -> standing.name(kind).map(name -> Scope.of(kind, name)).stream());
+    return Stream.concat(Stream.of(ALL), parties).map(this::meter).toList();
+  }
+
+  /** Books the run of a job that was opened. Empty if the site keeps no books. */
+  public Optional<Posting> book(JobId job, Ending ending) {
+    Draw draw = running.remove(job);
+    if (draw == null) {
+      return Optional.empty();
     }
+    long to = ending.at().getEpochSecond();
+    double rate =
+        site.site().get(Policy.USAGE).orElseThrow() == Policy.Usage.CPU_TIME_USED
+            ? (double) ending.usage().cpuTime().toSeconds() / Math.max(1, to - draw.since())
+            : draw.rate();
+    turnTo(Math.max(present, ageing.windowOf(to)));
     List<Total> totals = new ArrayList<>();
     long length = ageing.windowSeconds();
-    for (long start = Math.max(from / length * length, ageing.firstKept(until));
+    for (long start = Math.max(ageing.windowOf(draw.since()), ageing.firstKept(to));
         start < to;
         start += length) {
-      double use = rate * (Math.min(to, start + length) - Math.max(from, start));
-      Map<Scope, Double> window = windows.computeIfAbsent(start, s -> new HashMap<>());
-      for (Scope party : parties) {
-        totals.add(new Total(start, party, window.merge(party, use, Double::sum)));
+      double use = rate * (Math.min(to, start + length) - Math.max(draw.since(), start));
+      for (Meter meter : draw.meters()) {
+        totals.add(new Total(start, meter.party, meter.windows.merge(start, use, Double::sum)));
+        meter.finished += use * ageing.weight(start, present);
       }
     }
-    return Optional.of(new Posting(totals, ageing.firstKept(until)));
+    return Optional.of(new Posting(totals, ageing.firstKept(to)));
+  }
+
+  private void turnTo(long window) {
+    if (window != present) {
+      present = window;
+      for (Meter meter : meters.values()) {
+        meter.windows.headMap(ageing.firstKept(window)).clear();
+        meter.finished = 0;
+        meter.windows.forEach((start, use) -> meter.finished += use * ageing.weight(start, window));
+      }
+    }
+  }
+
+  /** How many jobs and parties {@link #percentages} has to go through. */
+  public int size() {
+    return running.size() + meters.size();
   }
 
   /** Each party's percentage of all use, that of the running jobs included. */
-  public Map<Scope, Double> percentages(Stream<Job> running, Instant now, SiteIndex site) {
+  public Map<Scope, Double> percentages(Instant now) {
     if (!site.site().has(Policy.USAGE)) {
       return Map.of();
     }
-    UsageBook soFar = new UsageBook();
-    running.forEach(job -> soFar.book(job, now, site));
-    Ageing ageing = Ageing.of(site.site());
-    Map<Scope, Double> sums = new HashMap<>();
-    for (UsageBook book : List.of(this, soFar)) {
-      book.windows
-          .tailMap(ageing.firstKept(now))
-          .forEach(
-              (start, window) -> {
-                long age = Math.max(0, now.getEpochSecond() - start) / ageing.windowSeconds();
-                window.forEach(
-                    (party, use) ->
-                        sums.merge(
-                            party, use * Math.pow(ageing.decay(), (double) age), Double::sum));
-              });
+    turnTo(ageing.windowOf(now.getEpochSecond()));
+    meters.values().forEach(meter -> meter.withRunning = meter.finished);
+    for (Draw draw : running.values()) {
+      double use = draw.rate() * ageing.weightedSeconds(draw.since(), now.getEpochSecond());
+      for (Meter meter : draw.meters()) {
+        meter.withRunning += use;
+      }
     }
-    Double all = sums.remove(ALL);
-    if (all == null || all <= 0) {
-      return Map.of();
+    double all = meter(ALL).withRunning;
+    Map<Scope, Double> percentages = new HashMap<>();
+    for (Meter meter : meters.values()) {
+      if (meter.withRunning > 0 && !meter.party.names().isEmpty()) {
+        percentages.put(meter.party, 100 * meter.withRunning / all);
+      }
     }
-    sums.replaceAll((party, use) -> 100 * use / all);
-    return sums;
+    return percentages;
   }
 }

@@ -139,6 +139,9 @@ final class ActsOn {
         Policy.USAGE_HALF_LIFE,
         Policy.RELATIVE_SHARES,
         Policy.SHARES,
+        Policy.SHARES_OF_THE_REST,
+        Policy.ASSOCIATIONS,
+        Policy.JOB_LIMITS,
         Policy.QUOTAS,
         Policy.PARTIES,
         Policy.RESERVATIONS);

@@ -3,23 +3,21 @@ package org.qferry.engine.scheduler;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.qferry.engine.admission.Admission;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.dependency.Watchers;
 import org.qferry.engine.dispatch.Claimant;
 import org.qferry.engine.dispatch.Dispatcher;
+import org.qferry.engine.dispatch.Pace;
 import org.qferry.engine.dispatch.Start;
 import org.qferry.engine.jobs.Family;
 import org.qferry.engine.jobs.JobTable;
-import org.qferry.engine.policy.Priorities;
 import org.qferry.engine.policy.UsageBook;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
@@ -47,18 +45,21 @@ final class Lifecycle {
   /** What keeps each waiting job from being ready. A ready job has none. */
   private final Map<JobId, WaitReason> obstacles = new HashMap<>();
 
-  private final UsageBook usage = new UsageBook();
+  private final UsageBook usage;
+  private final Pace pace;
   private Outbox outbox = new Outbox();
   private SiteIndex site;
   private Admission admission;
   private Dispatcher dispatcher;
   private long nextNumber;
 
-  Lifecycle(Site site, long nextNumber, Collection<Job> stored, Scheduler.Past past) {
+  Lifecycle(Site site, long nextNumber, Collection<Job> stored, Scheduler.Past past, Pace pace) {
+    this.pace = pace;
     this.site = new SiteIndex(site);
+    usage = new UsageBook(this.site);
     this.nextNumber = nextNumber;
     admission = new Admission(this.site);
-    dispatcher = new Dispatcher(this.site);
+    dispatcher = new Dispatcher(this.site, pace);
     past.purged().forEach(retention::purge);
     past.usage().forEach(usage::enter);
     for (Job job : stored) {
@@ -79,21 +80,28 @@ final class Lifecycle {
   void reconfigure(Site changed) {
     site = new SiteIndex(changed);
     admission = new Admission(site);
-    dispatcher = new Dispatcher(site);
+    dispatcher = new Dispatcher(site, pace);
+    usage.reconfigure(site);
     takeInAllJobs();
   }
 
   private void takeInAllJobs() {
+    table.countFor(admission);
     nextNumber = Math.max(nextNumber, site.site().get(Site.FIRST_JOB_NUMBER).orElse(0L));
     for (Family family : table.families()) {
       if (family.isFinished()) {
         retention.keep(family, site.site());
       } else {
         throttles.reset(family);
-        family.jobs().stream().filter(Job::isRunning).forEach(dispatcher::occupy);
+        family.jobs().stream().filter(Job::isRunning).forEach(this::occupy);
         toReview.add(JobId.of(family.number()));
       }
     }
+  }
+
+  private void occupy(Job running) {
+    dispatcher.occupy(running);
+    usage.open(running);
   }
 
   SiteIndex site() {
@@ -113,9 +121,11 @@ final class Lifecycle {
   }
 
   Optional<Instant> nextWakeUp() {
-    return Stream.of(alarms.next(), retention.nextExpiry(), dispatcher.nextWakeUp())
-        .flatMap(Optional::stream)
-        .min(Comparator.naturalOrder());
+    return sooner(sooner(alarms.next(), retention.nextExpiry()), dispatcher.nextWakeUp());
+  }
+
+  static Optional<Instant> sooner(Optional<Instant> a, Optional<Instant> b) {
+    return a.isEmpty() || (b.isPresent() && b.get().isBefore(a.get())) ? b : a;
   }
 
   /** A new submission, which must have the next number. */
@@ -173,7 +183,7 @@ final class Lifecycle {
   /** A running job's queue or time limit has changed. */
   void revise(Job running) {
     dispatcher.release(running.id());
-    dispatcher.occupy(running);
+    occupy(running);
     update(running);
   }
 
@@ -181,10 +191,7 @@ final class Lifecycle {
   private void leave(Job job, Ending ending) {
     if (job.isRunning()) {
       dispatcher.release(job.id());
-      usage
-          .book(job.in(new JobState.Finished(job.run(), ending)), ending.at(), site)
-          .map(Decision.Booked::new)
-          .ifPresent(outbox::act);
+      usage.book(job.id(), ending).map(Decision.Booked::new).ifPresent(outbox::act);
     }
     stopWaiting(job.id());
     throttles.leave(job).ifPresent(toReview::add);
@@ -231,9 +238,7 @@ final class Lifecycle {
   /** Does all that follows from the changes so far, and returns what was decided. */
   List<Decision> settle(Instant now) {
     toReview.addAll(alarms.due(now));
-    if (dispatcher.prioritiesAreStale(now)) {
-      toReview.addAll(dispatcher.reprioritise(new Priorities(site, usage(now), now)));
-    }
+    dispatcher.reprioritise(usage, now);
     Optional<Start> start;
     do {
       while (!toReview.isEmpty()) {
@@ -251,7 +256,7 @@ final class Lifecycle {
 
   /** Each party's percentage of all recent use. */
   Map<Scope, Double> usage(Instant now) {
-    return usage.percentages(dispatcher.running().flatMap(id -> table.job(id).stream()), now, site);
+    return usage.percentages(now);
   }
 
   private void review(Family family, JobId id, Instant now) {
@@ -301,6 +306,7 @@ final class Lifecycle {
             job.starts() + 1,
             job.priority());
     throttles.pass(started);
+    usage.open(started);
     update(started);
     outbox.act(new Decision.Start(started));
   }

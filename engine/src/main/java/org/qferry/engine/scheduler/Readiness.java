@@ -2,11 +2,9 @@ package org.qferry.engine.scheduler;
 
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.engine.admission.Admission;
 import org.qferry.engine.admission.Prospect;
@@ -80,9 +78,9 @@ final class Readiness {
     List<Ticket> tickets =
         obstacle.isPresent() ? List.of() : tickets(Claimant.of(job), now, barred::add);
     Optional<Instant> recheck =
-        Stream.of(deadline, begin, retry, verdict.flatMap(Verdict::recheck))
-            .flatMap(Optional::stream)
-            .min(Comparator.naturalOrder());
+        Lifecycle.sooner(
+            Lifecycle.sooner(deadline, begin),
+            Lifecycle.sooner(retry, verdict.flatMap(Verdict::recheck)));
     return new Finding(
         end,
         tickets.isEmpty() ? obstacle.or(() -> barred.stream().findFirst()) : obstacle,

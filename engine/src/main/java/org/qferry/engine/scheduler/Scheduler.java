@@ -14,6 +14,8 @@ import org.qferry.engine.admission.Admission;
 import org.qferry.engine.capacity.Ledger;
 import org.qferry.engine.dependency.Resolver;
 import org.qferry.engine.dispatch.Claimant;
+import org.qferry.engine.dispatch.Pace;
+import org.qferry.engine.dispatch.Ticket;
 import org.qferry.engine.policy.Priorities;
 import org.qferry.engine.policy.UsageBook;
 import org.qferry.engine.why.Explainer;
@@ -68,7 +70,12 @@ public final class Scheduler {
   }
 
   public Scheduler(Site site, long nextNumber, Collection<Job> stored, Past past) {
-    jobs = new Lifecycle(site, nextNumber, stored, past);
+    jobs = new Lifecycle(site, nextNumber, stored, past, Pace.LIVE);
+  }
+
+  /** With no jobs yet. */
+  public Scheduler(Site site, Pace pace) {
+    jobs = new Lifecycle(site, 1, List.of(), Past.NONE, pace);
   }
 
   /** What an earlier scheduler's decisions left, besides its jobs. */
@@ -86,12 +93,49 @@ public final class Scheduler {
       JobId id = jobs.table.canonical(requested.id());
       new Changes(jobs, now).apply(id, listed(id).toList(), requested.change());
     } else if (event instanceof Event.Ended ended) {
-      // An end can be reported twice, around a restart.
-      jobs.table.job(ended.id()).filter(Job::isRunning).ifPresent(job -> end(job, ended.ending()));
+      end(ended);
     } else if (event instanceof Event.Reconfigured reconfigured) {
       jobs.reconfigure(reconfigured.site());
     }
     return jobs.settle(now);
+  }
+
+  /** Ends jobs together: none starts until all of them have gone. */
+  public List<Decision> endAll(List<Event.Ended> ends, Instant now) {
+    ends.forEach(this::end);
+    return jobs.settle(now);
+  }
+
+  private void end(Event.Ended ended) {
+    // An end can be reported twice, around a restart.
+    jobs.table.job(ended.id()).filter(Job::isRunning).ifPresent(job -> end(job, ended.ending()));
+  }
+
+  /** What would keep a job from ever starting, were it submitted now. Changes nothing. */
+  public Optional<WaitReason> screen(Event.Submitted event, Instant now) throws RefusedException {
+    Submission submission = admit(event, now);
+    List<WaitReason> barred = new ArrayList<>();
+    return tickets(submission, now, barred).isEmpty()
+        ? barred.stream().findFirst()
+        : Optional.empty();
+  }
+
+  /**
+   * @param barred gets the reason for each queue in which it would have none
+   */
+  private List<Ticket> tickets(Submission submission, Instant now, List<WaitReason> barred) {
+    Claimant who =
+        Claimant.newcomer(submission.number(), Optional.of(submission.submitter().account()), now);
+    return new Readiness(submission, jobs.admission(), jobs.dispatcher(), jobs.table)
+        .tickets(who, now, barred::add);
+  }
+
+  /**
+   * The fraction of backfill's passes that have reused an earlier plan, to keep to the {@link
+   * Pace}.
+   */
+  public double thrift() {
+    return jobs.dispatcher().thrift();
   }
 
   private void submit(Event.Submitted event, Instant now) throws RefusedException {
@@ -208,24 +252,23 @@ public final class Scheduler {
   public Forecast forecast(JobRequest request, Submitter submitter, Instant now)
       throws RefusedException {
     Submission submission = admit(new Event.Submitted(request, submitter, List.of()), now);
-    Claimant who = Claimant.newcomer(submission.number(), Optional.of(submitter.account()), now);
+
     Instant from = request.get(Timing.BEGIN).filter(now::isBefore).orElse(now);
     List<WaitReason> barred = new ArrayList<>();
     Forecast soonest =
-        new Readiness(submission, jobs.admission(), jobs.dispatcher(), jobs.table)
-            .tickets(who, now, barred::add).stream()
-                .flatMap(ticket -> jobs.dispatcher().preview(ticket, now).forecast(ticket).stream())
-                .min(Comparator.comparing(forecast -> forecast.start().orElse(Instant.MAX)))
-                .orElseThrow(
-                    () ->
-                        new RefusedException(
-                            barred.stream()
-                                .flatMap(reason -> Admission.finalCause(reason).stream())
-                                .findFirst()
-                                .orElseGet(
-                                    () ->
-                                        new Refusal.Unavailable(
-                                            "the queue or the nodes that the job needs are not available"))));
+        tickets(submission, now, barred).stream()
+            .flatMap(ticket -> jobs.dispatcher().preview(ticket, now).forecast(ticket).stream())
+            .min(Comparator.comparing(forecast -> forecast.start().orElse(Instant.MAX)))
+            .orElseThrow(
+                () ->
+                    new RefusedException(
+                        barred.stream()
+                            .flatMap(reason -> Admission.finalCause(reason).stream())
+                            .findFirst()
+                            .orElseGet(
+                                () ->
+                                    new Refusal.Unavailable(
+                                        "the queue or the nodes that the job needs are not available"))));
     boolean unknown = request.is(Timing.HELD) || request.has(Timing.DEPENDENCY);
     return new Forecast(
         soonest.queue(),
@@ -260,7 +303,7 @@ public final class Scheduler {
 
   public Schedule schedule(Instant now) {
     Map<Scope, Double> usage = jobs.usage(now);
-    Priorities formula = new Priorities(jobs.site(), usage, now);
+    Priorities formula = jobs.dispatcher().priorities(usage, now);
     List<Schedule.Entry> waiting =
         jobs.dispatcher()
             .lineUp(

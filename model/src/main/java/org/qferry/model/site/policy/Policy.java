@@ -2,6 +2,7 @@ package org.qferry.model.site.policy;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Settings;
@@ -47,6 +48,25 @@ public final class Policy {
   public static final Key<Site, List<Quota>> QUOTAS = new Key<>("quotas");
   public static final Key<Site, List<Party>> PARTIES = new Key<>("parties");
   public static final Key<Site, List<Reservation>> RESERVATIONS = new Key<>("reservations");
+
+  /** Limits that each job must keep by itself, whatever else runs. */
+  public static final Key<Site, List<Quota>> JOB_LIMITS = new Key<>("job_limits");
+
+  /** Parts that all whom {@link #SHARES} do not name divide among them. */
+  public static final Key<Site, List<Share>> SHARES_OF_THE_REST = new Key<>("shares_of_the_rest");
+
+  /**
+   * Users stand under accounts, as in Slurm. Fair share ranks accounts and then their users, a user
+   * has the priority of their account, and a limit of a QOS overrides theirs.
+   */
+  public static final Key<Site, Boolean> ASSOCIATIONS = new Key<>("associations");
+
+  /**
+   * If set, a job may name only the account of its owner's group, or one that lists its owner or
+   * {@link Scope#EACH}.
+   */
+  public static final Key<Site, Map<String, List<String>>> ACCOUNT_MEMBERS =
+      new Key<>("account_members");
 
   /** How long a job may run past its walltime. */
   public static final Key<Site, Duration> OVERRUN = new Key<>("overrun");

@@ -20,6 +20,10 @@ public final class AcctReader {
   private static final Pattern FIELD =
       Pattern.compile("\\G *(?:\"((?:[^\"]++|\"\")*+)\"|([^ \"]++))");
 
+  private static final Pattern KIND = Pattern.compile("[A-Z0-9]+(_[A-Z0-9]+)+");
+  private static final Pattern AMOUNT = Pattern.compile("-?[0-9]{1,15}(\\.[0-9]*)?");
+  private static final int EXCLUSIVE = 1 << 6;
+
   private final Matcher fields;
   private final Map<String, String> options = new HashMap<>();
   private int at;
@@ -35,7 +39,7 @@ public final class AcctReader {
       return Optional.empty();
     }
     String kind = reader.text();
-    if (!kind.matches("[A-Z0-9]+(_[A-Z0-9]+)+")) {
+    if (!KIND.matcher(kind).matches()) {
       throw reader.expected("the name of a record, such as JOB_FINISH");
     }
     return kind.equals("JOB_FINISH") ? Optional.of(reader.finish()) : Optional.empty();
@@ -47,7 +51,9 @@ public final class AcctReader {
     Instant ended = time().orElse(Instant.EPOCH);
     long number = number();
     long uid = number();
-    skip(1);
+    if ((number() & EXCLUSIVE) != 0) {
+      options.put("-x", "");
+    }
     int fewestSlots = count();
     Instant submitted = time().orElse(ended);
     Optional<Instant> begin = time();
@@ -129,7 +135,7 @@ public final class AcctReader {
   /** What is unknown is -1 in the file, and 0 here. */
   private double amount() throws SyntaxException {
     String text = text();
-    if (!text.matches("-?[0-9]{1,15}(\\.[0-9]*)?")) {
+    if (!AMOUNT.matcher(text).matches()) {
       throw expected("a number");
     }
     return Math.max(0, Double.parseDouble(text));

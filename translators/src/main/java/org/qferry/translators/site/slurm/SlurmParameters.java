@@ -177,7 +177,10 @@ final class SlurmParameters {
 
   private static void schedulerParameters(Draft<Site> site, Written setting) throws BadValue {
     for (String parameter : flags(setting)) {
-      if (parameter.startsWith("BF_WINDOW=")) {
+      if (parameter.startsWith("BF_MAX_JOB_TEST=")) {
+        site.set(
+            Placing.BACKFILL_CANDIDATES, Values.count(parameter.split("=", 2)[1]), setting.place());
+      } else if (parameter.startsWith("BF_WINDOW=")) {
         site.set(
             Placing.BACKFILL_WINDOW,
             Duration.ofMinutes(Values.count(parameter.split("=", 2)[1])),

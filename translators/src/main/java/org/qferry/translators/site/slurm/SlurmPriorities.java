@@ -73,6 +73,14 @@ final class SlurmPriorities {
         .forEach(setting -> rules.apply(draft.site(), setting, draft.ledger()));
     reader.defaultFor(Weights.WAIT, Policy.FULL_WAIT);
     reader.defaultFor(Weights.USER_SHARE, Policy.USAGE_HALF_LIFE);
+    if (draft
+        .site()
+        .get(Policy.WEIGHTS)
+        .filter(weights -> weights.has(Weights.USER_SHARE))
+        .isPresent()) {
+      draft.site().offer(Policy.USAGE, Policy.Usage.CPU_TIME_HELD, SlurmSite.DEFAULT);
+      draft.site().offer(Policy.ASSOCIATIONS, true, SlurmSite.DEFAULT);
+    }
   }
 
   private void defaultFor(Key<Weights, Long> factor, Key<Site, Duration> key) {

@@ -82,7 +82,7 @@ public final class SlurmSite {
     cluster.finish();
     partitions.finish();
     files.take(FileKind.JOB_SUBMIT).forEach(file -> JobSubmitTable.read(file, draft));
-    SacctmgrScript.read(files.take(FileKind.ACCOUNTS_SCRIPT), draft);
+    SacctmgrScript.read(files.take(FileKind.ACCOUNTS_SCRIPT), files.all(), draft);
     files.take(FileKind.RESERVATIONS_SCRIPT).forEach(file -> ScontrolScript.read(file, draft));
     files.take(FileKind.SLURM_COMPANION).forEach(this::readCompanion);
     files.take(FileKind.TORQUE_HOOK);
