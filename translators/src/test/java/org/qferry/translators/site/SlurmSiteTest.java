@@ -119,4 +119,16 @@ class SlurmSiteTest {
   void aMistakeIsReportedAtItsPlace(String line, String finding) {
     assertThat(Sites.codes(Sites.of("slurm.conf", line).diagnostics())).containsExactly(finding);
   }
+
+  @Test
+  void eachNodeGetsItsOwnAddress() {
+    SiteReading reading =
+        Sites.of(
+            "slurm.conf",
+            "NodeName=n[1-2] NodeAddr=10.0.0.[11-12]\nNodeName=n3\nNodeName=n4 NodeAddr=fd00::4\n");
+    assertThat(reading.diagnostics()).isEmpty();
+    assertThat(reading.site().nodes())
+        .extracting(node -> node.get(Node.ADDRESS).orElse("none"))
+        .containsExactly("10.0.0.11", "10.0.0.12", "none", "fd00::4");
+  }
 }

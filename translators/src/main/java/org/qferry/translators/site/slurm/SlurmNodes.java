@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.quantity.Memory;
@@ -78,24 +79,40 @@ final class SlurmNodes {
       defaults = settings;
     } else {
       hardware.offerTo(model);
-      Rules.attempt(head, ledger, () -> create(head, model.settings()));
+      Rules.attempt(
+          head,
+          ledger,
+          () -> create(head, model.settings(), Optional.ofNullable(settings.get("NODEADDR"))));
     }
   }
 
-  private void create(Written head, Settings<Node> settings) throws BadValue, SyntaxException {
+  private void create(Written head, Settings<Node> settings, Optional<Written> addresses)
+      throws BadValue, SyntaxException {
     List<String> repeated = new ArrayList<>();
+    List<Draft<Node>> made = new ArrayList<>();
     for (String name : draft.newNames(head.value())) {
       if (draft.hasNode(name)) {
         repeated.add(name);
       } else {
-        draft.node(name, head.place()).setAll(settings);
+        made.add(draft.node(name, head.place()));
       }
     }
-    if (!repeated.isEmpty()) {
+    made.forEach(node -> node.setAll(settings));
+    if (repeated.isEmpty()) {
+      addresses.ifPresent(list -> Rules.attempt(SlurmNodes::address, made, list, ledger));
+    } else {
       ledger.reject(
           SiteCode.DEFINED_TWICE
               .error(head.place(), "node " + SiteDraft.someOf(repeated) + " is already defined")
               .withRemedy("Slurm does not start with both lines: remove one."));
+    }
+  }
+
+  /** NodeAddr is a host list too, with one name for each node in turn. */
+  private static void address(List<Draft<Node>> nodes, Written list) throws SyntaxException {
+    List<String> addresses = HostLists.expand(list.value());
+    for (int n = 0; n < Math.min(nodes.size(), addresses.size()); n++) {
+      nodes.get(n).set(Node.ADDRESS, addresses.get(n), list.place());
     }
   }
 
