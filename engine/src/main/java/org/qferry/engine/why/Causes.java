@@ -4,18 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.qferry.engine.admission.Defaults;
 import org.qferry.engine.admission.QueueBounds;
 import org.qferry.engine.admission.Survey;
 import org.qferry.engine.capacity.Ledger;
-import org.qferry.engine.capacity.Machine;
 import org.qferry.engine.capacity.SiteIndex;
 import org.qferry.engine.demand.Demands;
 import org.qferry.engine.demand.Size;
@@ -46,10 +41,12 @@ final class Causes {
   private final Ledger idle;
   private final Ledger live;
   private final JobTable table;
+  private final NodeGroups groups;
 
   Causes(Ledger live, JobTable table) {
     this.live = live;
     this.table = table;
+    groups = new NodeGroups(live);
     index = live.site();
     site = index.site();
     idle = index.idle();
@@ -141,7 +138,7 @@ final class Causes {
           Survey.of(origins.job(), Demands.of(origins.job(), index, pool, false), "", idle);
       return new Cause(
           new Statement(refusal.describe(), from),
-          ruledOut(survey, origins, true),
+          groups.ruledOut(survey, origins, true),
           Surprises.in(survey, origins, idle, table));
     } catch (RefusedException e) {
       return Cause.of(e.refusal().describe(), origins.of(e.refusal()));
@@ -225,10 +222,10 @@ final class Causes {
     down.andNot(usable);
     possible.andNot(down);
     Survey survey = Survey.of(ticket.request(), ticket.demand(), ticket.user(), live, possible);
-    List<RuledOut> nodes = new ArrayList<>(ruledOut(survey, origins, false));
-    nodes.addAll(outOfService(down));
+    List<RuledOut> nodes = new ArrayList<>(groups.ruledOut(survey, origins, false));
+    nodes.addAll(groups.outOfService(down));
     if (ticket.demand().parts().size() == 1) {
-      nodes.addAll(ruledOut(onIdle, origins, true));
+      nodes.addAll(groups.ruledOut(onIdle, origins, true));
     }
     List<Statement> notes = new ArrayList<>(Surprises.in(survey, origins, live, table));
     if (!ahead.isEmpty()) {
@@ -265,55 +262,6 @@ final class Causes {
         ? "it needs " + chief.wanted() + ", and " + queue + " cannot give that now"
         : "it needs %d nodes, and %s has only %d now that would do"
             .formatted(needed, queue, survey.offers().size());
-  }
-
-  List<RuledOut> outOfService(BitSet down) {
-    Map<Node.State, List<String>> byState = new EnumMap<>(Node.State.class);
-    index
-        .machines(down)
-        .forEach(
-            m -> byState.computeIfAbsent(m.node().state(), s -> new ArrayList<>()).add(m.name()));
-    return byState.entrySet().stream()
-        .map(
-            e ->
-                new RuledOut(
-                    e.getValue(),
-                    Refusal.CannotFit.Need.NODES,
-                    Statement.of("a node that is open to it"),
-                    e.getKey() == Node.State.UP
-                        ? "a reservation for others"
-                        : "the state " + e.getKey().name().toLowerCase(Locale.ROOT),
-                    false,
-                    List.of()))
-        .toList();
-  }
-
-  private List<RuledOut> ruledOut(Survey survey, Origins origins, boolean forGood) {
-    return survey.obstacles().stream()
-        .sorted(Comparator.comparingInt(Survey.Obstacle::stage).reversed())
-        .map(
-            o ->
-                new RuledOut(
-                    o.nodes().stream().map(Machine::name).toList(),
-                    o.need(),
-                    new Statement(
-                        o.wanted(), o.lack().map(lack -> origins.of(lack.lack())).orElse(o.from())),
-                    o.found(),
-                    forGood,
-                    forGood ? List.of() : holders(o)))
-        .toList();
-  }
-
-  private List<JobId> holders(Survey.Obstacle obstacle) {
-    return obstacle.nodes().stream()
-        .flatMap(machine -> live.node(machine.index()).holdings().stream())
-        .filter(
-            holding ->
-                obstacle.need() != Refusal.CannotFit.Need.GPUS || !holding.share().gpus().isEmpty())
-        .map(holding -> holding.tenant().job())
-        .distinct()
-        .sorted()
-        .toList();
   }
 
   private Origins origins(Ticket ticket) {

@@ -210,7 +210,7 @@ public final class Explainer {
               name -> dispatcher.ledger().site().machine(name).ifPresent(m -> down.set(m.index())));
       return new Cause(
           Statement.of("it fits only with nodes that are out of service or reserved"),
-          causes.outOfService(down),
+          new NodeGroups(dispatcher.ledger()).outOfService(down),
           List.of());
     }
     List<Origin> from =

@@ -19,7 +19,7 @@ public final class DiagnosticText {
   }
 
   /** The first line alone, with no line end. */
-  public static String headline(Diagnostic finding) {
+  private static String headline(Diagnostic finding) {
     return visible(
         "%s: %s: %s [%s]"
             .formatted(

@@ -47,7 +47,7 @@ public record ArraySpec(List<Range> ranges, OptionalInt atOnce) {
     return ranges.stream().flatMapToInt(Range::indexes).sorted().distinct();
   }
 
-  public boolean contains(int index) {
+  private boolean contains(int index) {
     return ranges.stream().anyMatch(range -> range.contains(index));
   }
 

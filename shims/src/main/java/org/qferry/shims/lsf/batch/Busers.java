@@ -30,11 +30,9 @@ public final class Busers {
     LsfSiteView view = asked.view();
     Map<String, Slots> byUser = Slots.by(asked.cluster().jobs(), job -> job.owner().user());
     Set<String> known = known(view, byUser);
-    boolean all = asked.operands().contains("all");
-    Collection<String> names =
-        all
-            ? known
-            : asked.operands().isEmpty() ? List.of(asked.call().caller().user()) : asked.operands();
+    List<String> given =
+        asked.operands().isEmpty() ? List.of(asked.call().caller().user()) : asked.operands();
+    Collection<String> names = asked.operands().contains("all") ? known : given;
     for (String name : names) {
       if (!known.contains(name) && !isAccount(name)) {
         throw Lsf.failure(name + ": Unknown user");

@@ -63,10 +63,7 @@ public final class Badmin {
   private static int changeQueues(
       Asked asked, List<String> names, String done, Function<String, SiteChange> change)
       throws IOException, InterruptedException, Complaint {
-    List<String> queues =
-        names.equals(List.of("all"))
-            ? asked.site().queues().stream().map(Queue::name).toList()
-            : names.isEmpty() ? asked.site().list(Site.DEFAULT_QUEUES) : names;
+    List<String> queues = queues(asked.site(), names);
     if (queues.isEmpty()) {
       throw Lsf.failure("Queue name must be specified");
     }
@@ -76,6 +73,13 @@ public final class Badmin {
           amend(asked, name + ": ", List.of(change.apply(asked.view().queue(name).name())));
           asked.out().println("Queue <" + name + "> is " + done);
         });
+  }
+
+  private static List<String> queues(Site site, List<String> names) {
+    if (names.isEmpty()) {
+      return site.list(Site.DEFAULT_QUEUES);
+    }
+    return names.equals(List.of("all")) ? site.queues().stream().map(Queue::name).toList() : names;
   }
 
   private static int changeHosts(Asked asked, List<String> names, String verb, Node.State state)

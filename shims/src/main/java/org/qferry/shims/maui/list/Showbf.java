@@ -65,6 +65,19 @@ public final class Showbf {
                         || (!options.has("-A") && booking.keepsOut(credentials, MauiText.LONGEST)))
             .toList();
 
+    NavigableMap<Instant, Integer> freeUntil = freeUntil(options, bookings, cluster);
+    call.out()
+        .println(
+            format(
+                "backfill window (user: '%s' group: '%s' partition: ALL) %s\n",
+                user, group, MauiText.date(now, call)));
+    print(freeUntil.tailMap(now.plus(shortest), false), fewest, call);
+    return 0;
+  }
+
+  /** How many of the processors asked about are free until each time. */
+  private static NavigableMap<Instant, Integer> freeUntil(
+      Options options, List<Booking> bookings, Cluster cluster) {
     NavigableMap<Instant, Integer> freeUntil = new TreeMap<>();
     for (MauiNode node : MauiNode.all(cluster)) {
       if (node.node().list(Node.FEATURES).containsAll(options.items("-f"))
@@ -78,13 +91,7 @@ public final class Showbf {
             freeUntil);
       }
     }
-    call.out()
-        .println(
-            format(
-                "backfill window (user: '%s' group: '%s' partition: ALL) %s\n",
-                user, group, MauiText.date(now, call)));
-    print(freeUntil.tailMap(now.plus(shortest), false), fewest, call);
-    return 0;
+    return freeUntil;
   }
 
   /** A node's free processors are taken away as the bookings on it begin. */

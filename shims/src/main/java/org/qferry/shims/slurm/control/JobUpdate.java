@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
@@ -14,9 +13,6 @@ import org.qferry.model.Environment;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
-import org.qferry.model.job.Refusal;
-import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
@@ -28,7 +24,6 @@ import org.qferry.model.source.Origin;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Submitting;
-import org.qferry.shims.slurm.view.SlurmErrors;
 import org.qferry.shims.slurm.view.SlurmIds;
 import org.qferry.translators.script.CommandLine;
 import org.qferry.translators.script.GivenOption;
@@ -84,14 +79,7 @@ final class JobUpdate {
             1, "Update of this parameter is not supported: " + assignment + "\nRequest aborted");
       }
     }
-    Reading reading =
-        JobReaders.of(Dialect.SLURM)
-            .readChanges(
-                new CommandLine(options, List.of(), List.of()),
-                Submitting.context(call, cluster, Environment.EMPTY));
-    if (!reading.mistakes().isEmpty()) {
-      throw new Complaint(1, Submitting.explanation(reading.mistakes().get(0)));
-    }
+    Reading reading = read(options, call, cluster);
     Set<Key<JobRequest, ?>> removed =
         options.stream()
             .map(option -> REMOVABLE.get(option.name()))
@@ -101,7 +89,7 @@ final class JobUpdate {
     for (String id :
         SlurmIds.split(
             ids.orElseThrow(() -> new Complaint(1, "No valid entity in update command")))) {
-      attempt(
+      JobChange.attempt(
               id,
               job -> new Change.Alter(keepingShape(reading.request(), job), removed),
               call,
@@ -111,6 +99,19 @@ final class JobUpdate {
     if (!failures.isEmpty()) {
       throw new Complaint(1, String.join("\n", failures));
     }
+  }
+
+  private static Reading read(List<GivenOption> options, Invocation call, Cluster cluster)
+      throws Complaint {
+    Reading reading =
+        JobReaders.of(Dialect.SLURM)
+            .readChanges(
+                new CommandLine(options, List.of(), List.of()),
+                Submitting.context(call, cluster, Environment.EMPTY));
+    if (!reading.mistakes().isEmpty()) {
+      throw new Complaint(1, Submitting.explanation(reading.mistakes().get(0)));
+    }
+    return reading;
   }
 
   /** A new task count must not take the node count away. */
@@ -130,25 +131,5 @@ final class JobUpdate {
                                 .overlaidWith(chunks.value().get(0).settings()))),
                     chunks.origin()))
         .orElse(changes);
-  }
-
-  /** Returns Slurm's words for what went wrong, if anything did. */
-  static Optional<String> attempt(
-      String text, Function<Job, Change> change, Invocation call, Cluster cluster) {
-    List<JobId> ids = SlurmIds.resolve(text, cluster).orElse(List.of());
-    Optional<String> failure =
-        ids.isEmpty() ? Optional.of("Invalid job id specified") : Optional.empty();
-    for (JobId id : ids) {
-      for (Job job : cluster.jobs(id).stream().limit(1).toList()) {
-        try {
-          cluster.change(call.caller(), id, change.apply(job));
-        } catch (RefusedException e) {
-          boolean isOthers =
-              e.refusal() instanceof Refusal.NotPermitted && !job.belongsTo(call.caller());
-          failure = Optional.of(isOthers ? "Invalid user id" : SlurmErrors.words(e.refusal()));
-        }
-      }
-    }
-    return failure;
   }
 }

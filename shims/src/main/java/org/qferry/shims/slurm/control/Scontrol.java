@@ -131,7 +131,7 @@ public final class Scontrol {
     }
     Optional<String> failure = Optional.empty();
     for (String id : ids) {
-      Optional<String> words = JobUpdate.attempt(id, change, call, cluster);
+      Optional<String> words = JobChange.attempt(id, change, call, cluster);
       words.ifPresent(cause -> call.err().println(cause + " for job " + id));
       failure = words.isPresent() ? words : failure;
     }

@@ -48,9 +48,10 @@ final class Reasons {
 
   static String of(Job job) {
     if (job.state() instanceof JobState.Waiting waiting) {
-      return job.holds().isEmpty()
-          ? of(waiting.reason(), job)
-          : job.holds().equals(Set.of(Job.Hold.USER)) ? "JobHeldUser" : "JobHeldAdmin";
+      if (job.holds().isEmpty()) {
+        return of(waiting.reason(), job);
+      }
+      return job.holds().equals(Set.of(Job.Hold.USER)) ? "JobHeldUser" : "JobHeldAdmin";
     }
     return job.ending()
         .map(

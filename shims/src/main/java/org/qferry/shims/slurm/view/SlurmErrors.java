@@ -89,12 +89,7 @@ public final class SlurmErrors {
 
   /** Of a request by sbatch, srun or salloc. */
   public static Complaint of(Refusal refusal, Invocation call) {
-    Optional<String> first =
-        refusal instanceof Refusal.UnknownQueue unknown
-            ? Optional.of("invalid partition specified: " + unknown.queue())
-            : refusal instanceof Refusal.CannotFit unfit
-                ? Optional.ofNullable(UNSATISFIED.get(unfit.need()))
-                : Optional.empty();
+
     String words = words(refusal);
     // The command finds these out for itself, before it asks the controller.
     String last =
@@ -102,7 +97,10 @@ public final class SlurmErrors {
             ? error(call, words)
             : failed(call, words);
     return Submitting.complaint(
-        call, 1, first.map(line -> error(call, line) + "\n").orElse("") + last, refusal);
+        call,
+        1,
+        preamble(refusal).map(line -> error(call, line) + "\n").orElse("") + last,
+        refusal);
   }
 
   /** Fails with the first mistake, if there is one. */
@@ -110,6 +108,15 @@ public final class SlurmErrors {
     if (!mistakes.isEmpty()) {
       throw of(mistakes.get(0), call);
     }
+  }
+
+  private static Optional<String> preamble(Refusal refusal) {
+    if (refusal instanceof Refusal.UnknownQueue unknown) {
+      return Optional.of("invalid partition specified: " + unknown.queue());
+    }
+    return refusal instanceof Refusal.CannotFit unfit
+        ? Optional.ofNullable(UNSATISFIED.get(unfit.need()))
+        : Optional.empty();
   }
 
   private static Complaint of(Mistake mistake, Invocation call) {

@@ -197,17 +197,17 @@ public final class Qmgr {
     } else if (command.names().isEmpty()) {
       return active.getOrDefault(target, List.of());
     }
-    Site site = cluster.site();
     return command.names().stream()
         .map(name -> TorqueIds.withoutServer(name.text()))
-        .flatMap(
-            name ->
-                !name.isEmpty()
-                    ? Stream.of(name)
-                    : target == Target.QUEUE
-                        ? site.queues().stream().map(Queue::name)
-                        : site.nodes().stream().map(Node::name))
+        .flatMap(name -> name.isEmpty() ? all(target) : Stream.of(name))
         .toList();
+  }
+
+  private Stream<String> all(Target target) {
+    Site site = cluster.site();
+    return target == Target.QUEUE
+        ? site.queues().stream().map(Queue::name)
+        : site.nodes().stream().map(Node::name);
   }
 
   private boolean fail(String message) {

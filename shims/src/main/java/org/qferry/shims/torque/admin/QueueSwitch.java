@@ -35,11 +35,7 @@ public enum QueueSwitch implements Shim {
       queues.forEach(
           queue ->
               Teaching.show(
-                  call,
-                  "scontrol",
-                  "update",
-                  "PartitionName=" + queue,
-                  "State=" + (this == DISABLE ? "DRAIN" : this == STOP ? "DOWN" : "UP")));
+                  call, "scontrol", "update", "PartitionName=" + queue, "State=" + slurmState()));
       try {
         cluster.amend(call.caller(), queues.stream().map(this::change).toList());
         if (queues.isEmpty()) {
@@ -64,6 +60,14 @@ public enum QueueSwitch implements Shim {
     return switch (this) {
       case ENABLE, DISABLE -> new SiteChange.CloseQueue(queue, this == DISABLE);
       case START, STOP -> new SiteChange.StopQueue(queue, this == STOP);
+    };
+  }
+
+  private String slurmState() {
+    return switch (this) {
+      case DISABLE -> "DRAIN";
+      case STOP -> "DOWN";
+      case ENABLE, START -> "UP";
     };
   }
 }

@@ -3,6 +3,7 @@ package org.qferry.shims.torque.list;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Instant;
+import java.time.ZonedDateTime;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -58,17 +59,7 @@ final class Criteria {
       throws SyntaxException, Complaint {
     String value = options.value(option).orElseThrow();
     return switch (option) {
-      case "-a" -> {
-        Test test = test(value);
-        Instant time = TorqueValues.moment(test.value(), call.now());
-        yield shown ->
-            shown
-                .first()
-                .request()
-                .get(Timing.BEGIN)
-                .filter(begin -> test.passes(begin.compareTo(time)))
-                .isPresent();
-      }
+      case "-a" -> beginning(test(value), call.now());
       case "-A" -> shown -> shown.first().request().get(Labels.ACCOUNT).equals(Optional.of(value));
       case "-c" -> {
         Test test = test(value);
@@ -95,22 +86,8 @@ final class Criteria {
         yield all;
       }
       case "-N" -> shown -> shown.name().equals(value);
-      case "-p" -> {
-        Test test = test(value);
-        int priority = Integer.parseInt(test.value());
-        yield shown ->
-            test.passes(
-                Integer.compare(
-                    shown.first().request().get(Timing.USER_PRIORITY).orElse(0), priority));
-      }
-      case "-q" -> {
-        String queue = TorqueIds.withoutServer(value);
-        if (!queue.isEmpty() && cluster.site().queue(queue).isEmpty()) {
-          throw new Complaint(
-              ServerError.UNKNOWN_QUEUE, "qselect: Unknown queue destination " + queue);
-        }
-        yield shown -> queue.isEmpty() || shown.first().queue().equals(queue);
-      }
+      case "-p" -> priority(test(value));
+      case "-q" -> inQueue(TorqueIds.withoutServer(value), cluster);
       case "-r" -> {
         require(value, "[yn]");
         yield shown ->
@@ -123,6 +100,32 @@ final class Criteria {
       case "-u" -> shown -> Qstat.isOwnedByOneOf(shown.first(), options);
       default -> shown -> true;
     };
+  }
+
+  private static Predicate<TorqueJob> beginning(Test test, ZonedDateTime now)
+      throws SyntaxException {
+    Instant time = TorqueValues.moment(test.value(), now);
+    return shown ->
+        shown
+            .first()
+            .request()
+            .get(Timing.BEGIN)
+            .filter(begin -> test.passes(begin.compareTo(time)))
+            .isPresent();
+  }
+
+  private static Predicate<TorqueJob> priority(Test test) {
+    int priority = Integer.parseInt(test.value());
+    return shown ->
+        test.passes(
+            Integer.compare(shown.first().request().get(Timing.USER_PRIORITY).orElse(0), priority));
+  }
+
+  private static Predicate<TorqueJob> inQueue(String queue, Cluster cluster) throws Complaint {
+    if (!queue.isEmpty() && cluster.site().queue(queue).isEmpty()) {
+      throw new Complaint(ServerError.UNKNOWN_QUEUE, "qselect: Unknown queue destination " + queue);
+    }
+    return shown -> queue.isEmpty() || shown.first().queue().equals(queue);
   }
 
   private static Predicate<TorqueJob> resource(Test test) throws SyntaxException {

@@ -128,7 +128,7 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
         .collect(joining("+"));
   }
 
-  public Optional<Integer> exitStatus() {
+  Optional<Integer> exitStatus() {
     return isWholeArray ? Optional.empty() : first().ending().flatMap(TorqueJob::exitStatus);
   }
 

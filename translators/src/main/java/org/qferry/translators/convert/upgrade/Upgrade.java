@@ -78,20 +78,21 @@ public final class Upgrade {
 
   private void retire(Written setting, Retirements.Change change) {
     editor.replace(setting, change.replacement(), change.why());
-    Verdict verdict =
-        change
-            .loss()
-            .map(
-                advice ->
-                    change.replacement().isEmpty()
-                        ? Verdict.dropped(change.why(), advice)
-                        : Verdict.approximated(change.why()).withRemedy(advice))
-            .orElseGet(
-                () ->
-                    change.replacement().isEmpty()
-                        ? Verdict.notApplicable(change.why())
-                        : Verdict.carried("now " + change.replacement().replace("\n", " and ")));
-    out.ledger().rule(setting.place(), verdict);
+    out.ledger().rule(setting.place(), verdict(change));
+  }
+
+  private static Verdict verdict(Retirements.Change change) {
+    String why = change.why();
+    if (change.replacement().isEmpty()) {
+      return change
+          .loss()
+          .map(advice -> Verdict.dropped(why, advice))
+          .orElse(Verdict.notApplicable(why));
+    }
+    return change
+        .loss()
+        .map(Verdict.approximated(why)::withRemedy)
+        .orElse(Verdict.carried("now " + change.replacement().replace("\n", " and ")));
   }
 
   /** What was a default, and is no longer. */

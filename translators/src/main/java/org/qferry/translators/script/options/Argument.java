@@ -11,7 +11,7 @@ import org.qferry.translators.script.ScriptCode;
 
 /** A word of a command line or a directive, and where it stands. */
 public record Argument(Bytes text, Origin origin) {
-  public static List<Argument> ofCommand(List<Bytes> words) {
+  static List<Argument> ofCommand(List<Bytes> words) {
     return words.stream()
         .map(word -> new Argument(word, new Origin.CommandLine(word.text())))
         .toList();

@@ -73,7 +73,7 @@ public final class OptionTable {
   }
 
   /** In the order of the table. */
-  public List<KnownOption> options() {
+  List<KnownOption> options() {
     return List.copyOf(known.values());
   }
 

@@ -59,7 +59,7 @@ public final class Scan {
   }
 
   /** On a command line, a word with a typographic dash would be taken for the script. */
-  public CommandLine asCommandLine() {
+  CommandLine asCommandLine() {
     List<Mistake> all = new ArrayList<>(mistakes);
     operands.stream()
         .limit(1)

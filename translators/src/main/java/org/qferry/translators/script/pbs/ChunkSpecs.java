@@ -72,53 +72,58 @@ final class ChunkSpecs {
 
   static List<Chunk> select(Draft job, GivenOption given, String place) throws SyntaxException {
     List<Chunk> chunks = new ArrayList<>();
-    Origin origin = given.origin();
     for (List<Term> terms : TermLists.chunks(given.text())) {
-      int count = count(terms);
-      int merged = place.contains("pack") ? count : 1;
-      Chunk chunk = Chunk.ONE_TASK.with(Chunk.NODES, Count.exactly(count / merged), origin);
-      if (merged > 1) {
-        job.report(
-            ScriptCode.ADJUSTED.warning(
-                origin, "with place=pack, the " + count + " chunks become one host's"));
-      }
-      int cpus = 0;
-      int ranks = 1;
-      for (Term term : afterCount(terms)) {
-        switch (term.name()) {
-          case "ncpus" -> cpus = number(term, 0);
-          case "mpiprocs" -> ranks = Math.max(1, number(term, 0));
-          case "mem" -> chunk = chunk.with(Chunk.MEMORY, size(term).times(merged), origin);
-          case "ngpus" -> chunk = withGpus(chunk, times(number(term, 0), merged), origin);
-          case "host", "vnode" -> chunk = chunk.with(Chunk.HOST, term.value().orElse(""), origin);
-          case "ompthreads" -> exportThreads(job, number(term, 1), origin);
-          case "arch" -> job.set(Hosts.ARCH, term.value().orElse(""), origin);
-          default -> job.notActedOn(given.originAt(term.start()), term.toString());
-        }
-      }
-      if (cpus > ranks && cpus % ranks != 0) {
-        job.set(Layout.MIN_CPUS_PER_NODE, times(cpus, merged), origin);
-      } else if (cpus > 0 && ranks > cpus) {
-        job.report(
-            ScriptCode.ADJUSTED.warning(
-                origin,
-                "mpiprocs=%d is more than ncpus=%d; the job gets a task for each CPU"
-                    .formatted(ranks, cpus)));
-        ranks = cpus;
-      }
-      chunk = chunk.with(Chunk.TASKS_PER_NODE, times(ranks, merged), origin);
-      if (cpus / ranks > 1) {
-        chunk = chunk.with(Chunk.CPUS_PER_TASK, cpus / ranks, origin);
-      }
-      if (cpus == 1
-          && chunk.fewestNodes() > 1
-          && !place.contains("scatter")
-          && !chunk.has(Chunk.GPUS)) {
-        chunk = chunk.with(Chunk.PACKABLE, true, origin);
-      }
-      chunks.add(chunk);
+      chunks.add(selected(job, given, terms, place));
     }
     return List.copyOf(chunks);
+  }
+
+  private static Chunk selected(Draft job, GivenOption given, List<Term> terms, String place)
+      throws SyntaxException {
+    Origin origin = given.origin();
+    int count = count(terms);
+    int merged = place.contains("pack") ? count : 1;
+    Chunk chunk = Chunk.ONE_TASK.with(Chunk.NODES, Count.exactly(count / merged), origin);
+    if (merged > 1) {
+      job.report(
+          ScriptCode.ADJUSTED.warning(
+              origin, "with place=pack, the " + count + " chunks become one host's"));
+    }
+    int cpus = 0;
+    int ranks = 1;
+    for (Term term : afterCount(terms)) {
+      switch (term.name()) {
+        case "ncpus" -> cpus = number(term, 0);
+        case "mpiprocs" -> ranks = Math.max(1, number(term, 0));
+        case "mem" -> chunk = chunk.with(Chunk.MEMORY, size(term).times(merged), origin);
+        case "ngpus" -> chunk = withGpus(chunk, times(number(term, 0), merged), origin);
+        case "host", "vnode" -> chunk = chunk.with(Chunk.HOST, term.value().orElse(""), origin);
+        case "ompthreads" -> exportThreads(job, number(term, 1), origin);
+        case "arch" -> job.set(Hosts.ARCH, term.value().orElse(""), origin);
+        default -> job.notActedOn(given.originAt(term.start()), term.toString());
+      }
+    }
+    if (cpus > ranks && cpus % ranks != 0) {
+      job.set(Layout.MIN_CPUS_PER_NODE, times(cpus, merged), origin);
+    } else if (cpus > 0 && ranks > cpus) {
+      job.report(
+          ScriptCode.ADJUSTED.warning(
+              origin,
+              "mpiprocs=%d is more than ncpus=%d; the job gets a task for each CPU"
+                  .formatted(ranks, cpus)));
+      ranks = cpus;
+    }
+    chunk = chunk.with(Chunk.TASKS_PER_NODE, times(ranks, merged), origin);
+    if (cpus / ranks > 1) {
+      chunk = chunk.with(Chunk.CPUS_PER_TASK, cpus / ranks, origin);
+    }
+    if (cpus == 1
+        && chunk.fewestNodes() > 1
+        && !place.contains("scatter")
+        && !chunk.has(Chunk.GPUS)) {
+      chunk = chunk.with(Chunk.PACKABLE, true, origin);
+    }
+    return chunk;
   }
 
   /** Each of Torque 6's tasks lies on one host, and a host may take several. */

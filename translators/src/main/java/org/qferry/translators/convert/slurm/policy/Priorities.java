@@ -107,10 +107,11 @@ public final class Priorities {
 
   public void write(Conf conf) {
     conf.heading("Priority");
+    UsageDecay decay = new UsageDecay(out, site);
     if (!site.has(Policy.WEIGHTS) && sharePoints() == 0) {
       conf.comment("First come, first served, within each PriorityTier.");
       conf.set("PriorityType", "priority/basic");
-      usage(conf);
+      decay.write(conf, sharePoints() != 0);
       return;
     }
     conf.set("PriorityType", "priority/multifactor");
@@ -136,7 +137,7 @@ public final class Priorities {
     standing(conf, "PriorityWeightQOS", List.of(Weights.QOS));
     term(conf, "PriorityWeightFairshare", sharePoints(), SHARES);
     resources(conf);
-    usage(conf);
+    decay.write(conf, sharePoints() != 0);
     ruleOnTheRest();
   }
 
@@ -165,56 +166,6 @@ public final class Priorities {
               .collect(joining(",")),
           origins(List.copyOf(resources.values())));
     }
-  }
-
-  private void usage(Conf conf) {
-    List<Origin> origins =
-        Stream.<Key<Site, ?>>of(
-                Policy.USAGE_WINDOW,
-                Policy.USAGE_WINDOWS_KEPT,
-                Policy.USAGE_DECAY,
-                Policy.USAGE_HALF_LIFE)
-            .flatMap(key -> site.origin(key).stream())
-            .toList();
-    if (sharePoints() == 0) {
-      Stream.concat(origins.stream(), site.origin(Policy.USAGE).stream())
-          .forEach(from -> out.notApplicable(from, "no share has any weight"));
-      return;
-    }
-    Duration halfLife =
-        site.get(Policy.USAGE_HALF_LIFE).or(this::halfLifeOfWindows).orElse(Duration.ofMinutes(90));
-    String printed = SlurmValues.printTime(Duration.ofMinutes(Math.max(5, halfLife.toMinutes())));
-    conf.set("PriorityDecayHalfLife", printed, origins.toArray(Origin[]::new));
-    if (site.has(Policy.USAGE_WINDOW)) {
-      origins.forEach(
-          from ->
-              out.approximated(
-                  from,
-                  "past use fades evenly, with a half-life of "
-                      + printed
-                      + ", not window by window"));
-    }
-    site.sourced(Policy.USAGE)
-        .ifPresent(
-            usage ->
-                out.ledger()
-                    .rule(
-                        usage.origin(),
-                        usage.value() == Policy.Usage.CPU_TIME_HELD
-                                && !site.is(Policy.RELATIVE_SHARES)
-                            ? Verdict.SLURM_DEFAULT
-                            : Verdict.approximated("use is the time for which CPUs are held")
-                                .withRemedy("To charge for memory too, set TRESBillingWeights.")));
-  }
-
-  /** Use is half forgotten when decay has halved it, or when half its windows are gone. */
-  private Optional<Duration> halfLifeOfWindows() {
-    double decay = site.get(Policy.USAGE_DECAY).orElse(1.0);
-    double kept = site.get(Policy.USAGE_WINDOWS_KEPT).orElse(1);
-    double windows =
-        decay > 0 && decay < 1 ? Math.min(kept, Math.log(0.5) / Math.log(decay)) : kept / 2;
-    return site.get(Policy.USAGE_WINDOW)
-        .map(window -> Duration.ofSeconds(Math.round(window.toSeconds() * windows)));
   }
 
   private void ruleOnTheRest() {
