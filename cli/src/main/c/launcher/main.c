@@ -165,6 +165,14 @@ static void answer_output(int server, char **fields) {
     close(caught);
 }
 
+static void answer_errand(int server, char **fields, size_t count) {
+    size_t size;
+    char *answer = run_errand(fields, count, &size);
+    if (answer) send_frame(server, 'D', answer, size);
+    else answer_failure(server);
+    free(answer);
+}
+
 static void carry_out(int server, char type, char *payload, size_t size) {
     char **fields = split_strings(payload, size);
     size_t count = count_of(fields);
@@ -178,6 +186,8 @@ static void carry_out(int server, char type, char *payload, size_t size) {
         answer_line(server, strtoul(fields[0], NULL, 10));
     } else if (type == 'Q' && count >= 3) {
         answer_output(server, fields);
+    } else if (type == 'N' && count >= 3) {
+        answer_errand(server, fields, count);
     } else if (type == 'K' && count == 1) {
         answer_kind(server, fields[0]);
     } else if (type == 'P' && count >= 2) {

@@ -21,7 +21,10 @@ class ArchitectureTest {
           .importPackages("org.qferry");
 
   private static final String[] IMPURE_HALF = {
-    "org.qferry.engine.builtin..", "org.qferry.engine.launch..", "org.qferry.engine.store.."
+    "org.qferry.engine.builtin..",
+    "org.qferry.engine.launch..",
+    "org.qferry.engine.store..",
+    "org.qferry.engine.slurm.."
   };
 
   @Test
@@ -49,20 +52,20 @@ class ArchitectureTest {
         .whereLayer("translators")
         .mayOnlyBeAccessedByLayers("cli", "shims", "engine")
         .whereLayer("grammars")
-        .mayOnlyBeAccessedByLayers("cli", "shims", "translators")
+        .mayOnlyBeAccessedByLayers("cli", "shims", "engine", "translators")
         .check(PRODUCT);
   }
 
   @Test
-  void ofTheEngineOnlyTheJobLaunchUsesTranslators() {
+  void ofTheEngineOnlyTheJobLaunchAndSlurmReadOrWriteADialect() {
     noClasses()
         .that()
         .resideInAPackage("org.qferry.engine..")
         .and()
-        .resideOutsideOfPackage("org.qferry.engine.launch..")
+        .resideOutsideOfPackages("org.qferry.engine.launch..", "org.qferry.engine.slurm..")
         .should()
         .dependOnClassesThat()
-        .resideInAPackage("org.qferry.translators..")
+        .resideInAnyPackage("org.qferry.translators..", "org.qferry.grammars..")
         .check(PRODUCT);
   }
 

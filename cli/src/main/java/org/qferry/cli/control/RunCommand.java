@@ -37,7 +37,7 @@ final class RunCommand implements InServer {
   @Override
   public int run(Invocation call, Server server)
       throws IOException, InterruptedException, Complaint {
-    return new ScriptRun(call, server.cluster())
+    return new ScriptRun(call, server.cluster(call))
         .run(
             Bytes.ofRaw(script),
             arguments.stream().map(Bytes::ofRaw).toList(),

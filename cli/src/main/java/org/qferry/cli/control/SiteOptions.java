@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
 import org.qferry.cli.server.Home;
 import org.qferry.cli.server.SiteLoader;
+import org.qferry.engine.builtin.EngineCode;
 import picocli.CommandLine.Option;
 
 /** The options of {@code start} and {@code serve}. What is not given stays as it last was. */
@@ -19,7 +20,10 @@ final class SiteOptions {
           "Run the Torque/Maui, Openlava or Slurm configuration in DIR, with its nodes stood in for on this machine.")
   private @Nullable Path site;
 
-  @Option(names = "--this-machine", description = "Go back to having this machine as the site.")
+  @Option(
+      names = "--this-machine",
+      description =
+          "Go back to having no site files: the site is this machine, or as Slurm has it.")
   private boolean thisMachine;
 
   @Option(
@@ -28,8 +32,11 @@ final class SiteOptions {
       description = "Serve every account, each job running as its submitter. Needs root.")
   private @Nullable Boolean shared;
 
-  @Option(names = "--backend", paramLabel = "NAME", description = "What runs the jobs: builtin.")
-  private String backend = "builtin";
+  @Option(
+      names = "--backend",
+      paramLabel = "NAME",
+      description = "What runs the jobs: builtin (the default), or slurm for a real Slurm cluster.")
+  private @Nullable String backend;
 
   /** Whether a site was named, and so is to be read afresh. */
   boolean namesSite() {
@@ -37,12 +44,6 @@ final class SiteOptions {
   }
 
   Home.Choices over(Home.Choices before) throws IOException {
-    if (!backend.equals("builtin")) {
-      throw new IOException(
-          "this version has no back end called '"
-              + backend
-              + "': it runs jobs on the built-in engine only");
-    }
     if (thisMachine && site != null) {
       throw new IOException("--site and --this-machine cannot both be given");
     }
@@ -50,7 +51,10 @@ final class SiteOptions {
         site != null
             ? Optional.of(site.toAbsolutePath().normalize())
             : before.site().filter(unused -> !thisMachine);
-    return new Home.Choices(directory, shared != null ? shared : before.shared());
+    return new Home.Choices(
+        directory,
+        shared != null ? shared : before.shared(),
+        backend != null ? Home.BackendName.of(backend) : before.backend());
   }
 
   /** Makes the home ready. One that only some accounts can reach may be meant so. */
@@ -72,7 +76,11 @@ final class SiteOptions {
   /** Prints what there is to say about the site, and fails if it cannot be run. */
   static void check(Home.Choices choices, Console console) throws IOException {
     SiteLoader.Loaded loaded = new SiteLoader(choices.site()).load(List.of());
-    console.report(loaded.findings());
+    boolean onSlurm = choices.backend() == Home.BackendName.SLURM;
+    console.report(
+        loaded.findings().stream()
+            .filter(finding -> !(onSlurm && finding.is(EngineCode.NOT_ENFORCED)))
+            .toList());
     if (loaded.hasErrors()) {
       throw new IOException(
           "the site in "

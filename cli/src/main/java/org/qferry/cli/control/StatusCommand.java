@@ -3,7 +3,7 @@ package org.qferry.cli.control;
 import java.io.PrintStream;
 import java.util.List;
 import org.qferry.cli.server.Server;
-import org.qferry.cli.server.SiteLoader;
+import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
@@ -14,14 +14,15 @@ import picocli.CommandLine.Command;
 final class StatusCommand implements InServer {
   @Override
   public int run(Invocation call, Server server) {
-    Site site = server.cluster().site();
-    List<Job> jobs = server.cluster().jobs();
+    Cluster cluster = server.cluster(call);
+    Site site = cluster.site();
+    List<Job> jobs = cluster.jobs();
     PrintStream out = call.out();
     out.println("pid: " + ProcessHandle.current().pid());
     out.println("home: " + server.home().directory());
     out.println("mode: " + (server.choices().shared() ? "shared" : "personal"));
-    out.println("backend: builtin");
-    out.println("site: " + new SiteLoader(server.choices().site()).name());
+    out.println("backend: " + server.choices().backend());
+    out.println("site: " + server.choices().siteName());
     out.println("nodes: " + site.nodes().size());
     out.println("cpus: " + site.nodes().stream().mapToLong(Node::cpus).sum());
     out.printf(

@@ -37,7 +37,7 @@ final class WhyJobCommand implements InServer {
     String index = parts.group(2) != null ? parts.group(2) : parts.group(3);
     JobId id = index == null ? JobId.of(number) : JobId.of(number, Integer.parseInt(index));
     try {
-      Cluster cluster = server.cluster();
+      Cluster cluster = server.cluster(call);
       // The answer quotes the job's script.
       if (!cluster.isManager(call.caller())
           && cluster.jobs(id).stream().anyMatch(job -> job.owner().uid() != call.caller().uid())) {

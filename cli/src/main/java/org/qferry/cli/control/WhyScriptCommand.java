@@ -39,7 +39,7 @@ final class WhyScriptCommand implements InServer {
       return ScriptTrial.run(
           Submitting.script(call, Optional.of(name).filter(unused -> !path.equals("-"))),
           Optional.ofNullable(dialect),
-          Submitting.context(call, server.cluster()),
+          Submitting.context(call, server.cluster(call)),
           console);
     } catch (IOException fault) {
       console.report(List.of(ScriptFiles.unreadable(name.text(), fault)));

@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.engine.builtin.EngineCode;
 import org.qferry.engine.launch.MailWarnings;
+import org.qferry.engine.slurm.submit.SlurmCode;
 import org.qferry.model.diagnostic.Code;
 import org.qferry.translators.accounting.LogCode;
 import org.qferry.translators.script.ScriptCode;
@@ -43,7 +44,12 @@ final class Findings {
         area("Translating scripts", articles, TranslateCode.values()),
         area("Sites", articles, SiteCode.values()),
         area("Accounting logs", articles, LogCode.values()),
-        area("Running jobs", articles, EngineCode.values(), MailWarnings.values()));
+        area(
+            "Running jobs",
+            articles,
+            EngineCode.values(),
+            MailWarnings.values(),
+            SlurmCode.values()));
   }
 
   static List<Finding> all() {

@@ -17,6 +17,7 @@ import org.qferry.model.request.Launch;
 import org.qferry.model.user.Account;
 import org.qferry.model.user.Submitter;
 import org.qferry.shims.call.Invocation;
+import org.qferry.translators.convert.output.Output;
 
 /** An {@link Invocation} whose caller is a launcher at the other end of a {@link Wire}. */
 public final class RemoteInvocation implements Invocation {
@@ -144,6 +145,11 @@ public final class RemoteInvocation implements Invocation {
       throw new Wire.HungUpException();
     }
     return new Output(answer.slice(0, 1).raw().charAt(0), answer.slice(1, answer.length()));
+  }
+
+  /** See {@link LauncherCaller}. */
+  Bytes errand(List<Bytes> fields, int limit) throws IOException {
+    return wire.ask(Frame.ERRAND, fields, limit);
   }
 
   private static List<Bytes> program(List<Bytes> arguments, Environment environment) {

@@ -1,13 +1,16 @@
 package org.qferry.cli.server;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
 import java.io.Reader;
-import java.io.Writer;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
@@ -19,9 +22,46 @@ public record Home(Path directory) {
    * What {@code qferry start} was told. It lasts, so that a server started on first use is the
    * same.
    *
-   * @param site absent if the site is this machine
+   * @param site absent if the site is this machine, or as Slurm has it
    */
-  public record Choices(Optional<Path> site, boolean shared) {}
+  public record Choices(Optional<Path> site, boolean shared, BackendName backend) {
+    public String siteName() {
+      return site.isEmpty() && backend == BackendName.SLURM
+          ? "as Slurm has it"
+          : new SiteLoader(site).name();
+    }
+
+    /** As the file of settings has them, with no date, so that equal choices read the same. */
+    String text() throws IOException {
+      Properties saved = new Properties();
+      site.ifPresent(directory -> saved.setProperty("site", directory.toString()));
+      saved.setProperty("shared", Boolean.toString(shared));
+      saved.setProperty("backend", backend.toString());
+      StringWriter text = new StringWriter();
+      saved.store(text, null);
+      return text.toString().lines().skip(1).sorted().collect(joining("\n"));
+    }
+  }
+
+  /** What runs the jobs. */
+  public enum BackendName {
+    BUILTIN,
+    SLURM;
+
+    public static BackendName of(String name) throws IOException {
+      for (BackendName backend : values()) {
+        if (backend.toString().equalsIgnoreCase(name)) {
+          return backend;
+        }
+      }
+      throw new IOException("there is no back end called '" + name + "': choose builtin or slurm");
+    }
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
 
   /** As {@code bin/qferry} sets it. */
   public static Home of(Environment environment) throws IOException {
@@ -54,17 +94,13 @@ public record Home(Path directory) {
     }
     return new Choices(
         Optional.ofNullable(saved.getProperty("site")).map(Path::of),
-        Boolean.parseBoolean(saved.getProperty("shared")));
+        Boolean.parseBoolean(saved.getProperty("shared")),
+        BackendName.of(saved.getProperty("backend", "builtin")));
   }
 
   public void save(Choices choices) throws IOException {
-    Properties saved = new Properties();
-    choices.site().ifPresent(site -> saved.setProperty("site", site.toString()));
-    saved.setProperty("shared", Boolean.toString(choices.shared()));
     Path draft = Files.createTempFile(directory, "settings", ".new");
-    try (Writer file = Files.newBufferedWriter(draft)) {
-      saved.store(file, "Written by qferry start");
-    }
+    Files.writeString(draft, "# Written by qferry start\n" + choices.text() + "\n");
     Files.move(draft, settings(), StandardCopyOption.ATOMIC_MOVE);
   }
 

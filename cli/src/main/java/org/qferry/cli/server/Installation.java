@@ -49,8 +49,17 @@ public record Installation(Path root) {
 
   /** Every command, so that a job can submit in any dialect; its own dialect's come first. */
   String pathForJobs(Dialect dialect) {
+    return path(Stream.of(Family.values()), dialect);
+  }
+
+  /** The same, but for those that Slurm has itself. */
+  String pathForJobsOnSlurm(Dialect dialect) {
+    return path(Stream.of(Family.values()).filter(family -> family != Family.SLURM), dialect);
+  }
+
+  private String path(Stream<Family> families, Dialect dialect) {
     return Stream.concat(
-            Stream.of(Family.values())
+            families
                 .sorted(Comparator.comparing(family -> family.dialect() != dialect))
                 .map(this::commands),
             Stream.of(root.resolve("bin")))

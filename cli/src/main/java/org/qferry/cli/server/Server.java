@@ -1,22 +1,15 @@
 package org.qferry.cli.server;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
-import java.time.Clock;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.Stream;
 import org.qferry.cli.protocol.Rations;
 import org.qferry.cli.protocol.RemoteInvocation;
 import org.qferry.cli.protocol.Wire;
-import org.qferry.engine.builtin.BuiltInCluster;
-import org.qferry.engine.builtin.EngineSetup;
-import org.qferry.engine.builtin.ThisMachine;
-import org.qferry.engine.launch.LaunchSetup;
+import org.qferry.engine.slurm.submit.DryRunException;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.Failures;
@@ -36,7 +29,7 @@ public final class Server {
   private final Home home;
   private final Home.Choices choices;
   private final Listener listener;
-  private final BuiltInCluster cluster;
+  private final Backend backend;
   private final OwnCommands ownCommands;
   private final String buildId;
 
@@ -55,14 +48,14 @@ public final class Server {
       Home home,
       Home.Choices choices,
       Listener listener,
-      BuiltInCluster cluster,
+      Backend backend,
       OwnCommands ownCommands,
       String buildId)
       throws IOException {
     this.home = home;
     this.choices = choices;
     this.listener = listener;
-    this.cluster = cluster;
+    this.backend = backend;
     this.ownCommands = ownCommands;
     this.buildId = buildId;
   }
@@ -77,30 +70,8 @@ public final class Server {
     if (listener.isEmpty()) {
       return Optional.empty();
     }
-    Map<String, String> forSupervisors = new HashMap<>();
-    for (String name :
-        List.of("QFERRY_HOME", "PATH", "JAVA_HOME", "QFERRY_JAVA_OPTIONS", "QFERRY_IDLE_SECONDS")) {
-      environment.get(name).ifPresent(value -> forSupervisors.put(name, value));
-    }
-    LaunchSetup setup =
-        new LaunchSetup(
-            home.directory(),
-            installation.supervisor(),
-            installation::pathForJobs,
-            forSupervisors,
-            Accounts.ownUid() == 0,
-            choices.site().isEmpty() ? Optional.of(ThisMachine.cpuIds()) : Optional.empty());
-    BuiltInCluster cluster =
-        BuiltInCluster.open(
-            new EngineSetup(
-                new LsfConf(new SiteLoader(choices.site()), home),
-                setup,
-                choices.shared(),
-                Stream.of(Family.values())
-                    .flatMap(family -> family.observers(home.directory()).stream())
-                    .toList(),
-                Clock.systemUTC()));
-    return Optional.of(new Server(home, choices, listener.get(), cluster, ownCommands, buildId));
+    Backend backend = Backend.open(home, choices, environment);
+    return Optional.of(new Server(home, choices, listener.get(), backend, ownCommands, buildId));
   }
 
   /**
@@ -111,7 +82,7 @@ public final class Server {
   public void serve(Optional<Duration> idleLimit) throws IOException, InterruptedException {
     Runtime.getRuntime().addShutdownHook(new Thread(this::stopAndWait));
     try (listener;
-        cluster) {
+        backend) {
       listener.open(choices.shared());
       LOG.log(
           Level.INFO,
@@ -122,8 +93,7 @@ public final class Server {
               "listener")
           .start();
       activity.awaitIdle(
-          idleLimit.orElse(Duration.ofDays(1)),
-          () -> idleLimit.isEmpty() || cluster.hasUnfinishedJobs());
+          idleLimit.orElse(Duration.ofDays(1)), () -> idleLimit.isEmpty() || backend.isBusy());
       listener.stopListening();
       activity.awaitQuiet(FOR_LAST_ANSWERS);
     } finally {
@@ -137,8 +107,9 @@ public final class Server {
     activity.close();
   }
 
-  public Cluster cluster() {
-    return cluster;
+  /** As a call that this server has taken sees it. */
+  public Cluster cluster(Invocation call) {
+    return backend.clusterFor((RemoteInvocation) call);
   }
 
   public Home home() {
@@ -202,20 +173,24 @@ public final class Server {
     return false;
   }
 
-  private int run(Invocation call) throws Wire.HungUpException, InterruptedException {
+  private int run(RemoteInvocation call) throws Wire.HungUpException, InterruptedException {
     try {
       if (call.command().equals("qferry")) {
         return ownCommands.run(call, this);
       }
-      return Family.command(call.command())
-          .orElseThrow(() -> new Complaint(127, call.command() + ": qferry has no such command"))
-          .run(call, cluster);
+      return backend.run(
+          Family.command(call.command())
+              .orElseThrow(
+                  () -> new Complaint(127, call.command() + ": qferry has no such command")),
+          call);
+    } catch (DryRunException shown) {
+      return 0;
     } catch (Complaint complaint) {
       return complaint.tell(call);
     } catch (Wire.HungUpException e) {
       throw e;
     } catch (IOException | RuntimeException | StackOverflowError e) {
-      if (!(e instanceof IOException)) {
+      if (!(e instanceof IOException || e instanceof UncheckedIOException)) {
         LOG.log(Level.ERROR, call.command() + " failed", e);
       }
       call.err().println(call.command() + ": " + Failures.describe(e));

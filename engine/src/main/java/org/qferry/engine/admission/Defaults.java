@@ -2,13 +2,16 @@ package org.qferry.engine.admission;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
 
 /** Adds a queue's and the site's defaults to a request. */
 public final class Defaults {
@@ -25,6 +28,25 @@ public final class Defaults {
     }
     defaults.sort(Comparator.comparing(fallback -> !isPerGpu(fallback)));
     return job.withDefaults(defaults);
+  }
+
+  /** Takes away what a job has only as a default of the queue. */
+  public static JobRequest removed(JobRequest job, Site site, String queue) {
+    JobRequest request = job;
+    Map<String, String> attributes = new LinkedHashMap<>(job.attributes());
+    for (JobRequest fallback :
+        site.queue(queue).map(q -> q.list(Queue.JOB_DEFAULTS)).orElse(List.of())) {
+      if (job.settings()
+          .entries()
+          .entrySet()
+          .containsAll(fallback.settings().entries().entrySet())) {
+        for (Key<JobRequest, ?> key : fallback.settings().keys()) {
+          request = request.without(key);
+        }
+        attributes.entrySet().removeAll(fallback.attributes().entrySet());
+      }
+    }
+    return new JobRequest(job.dialect(), request.settings(), attributes);
   }
 
   private static boolean isPerGpu(JobRequest fallback) {

@@ -18,7 +18,7 @@ public final class Quantities {
   public static final int MOST_JOBS_OF_A_USER = 500_000;
 
   /** Returns how many jobs the request makes. */
-  static int checkArray(JobRequest job, Site site) throws RefusedException {
+  public static int checkArray(JobRequest job, Site site) throws RefusedException {
     ArraySpec array = job.get(Timing.ARRAY).orElse(null);
     if (array == null) {
       return 1;

@@ -79,28 +79,10 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
   public Submission submit(
       JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
       throws RefusedException {
-    Account account = submitter.account();
-    if (setup.shared() && account.isRoot() && site().is(Site.ROOT_MAY_NOT_SUBMIT)) {
-      throw new RefusedException(new Refusal.RootMayNotSubmit());
-    }
-    if (Rights.jumpsTheQueue(request) && !isOperator(account)) {
-      throw new RefusedException(
-          new Refusal.Unavailable("only a manager may give a job a negative nice value"));
-    }
-    checkGroup(request, account);
+    Rights.checkSubmission(request, submitter.account(), this, setup.shared());
     List<Diagnostic> all = new ArrayList<>(warnings);
     all.addAll(Unheeded.in(request, submitter, payload, site(), setup.launch()));
     return engine.submit(new Event.Submitted(request, submitter, all), payload);
-  }
-
-  private static void checkGroup(JobRequest request, Account owner) throws RefusedException {
-    Optional<String> foreign =
-        request.get(Labels.GROUP).filter(group -> !owner.groups().contains(group));
-    if (foreign.isPresent()) {
-      throw new RefusedException(
-          new Refusal.UnknownName(
-              Refusal.UnknownName.Kind.GROUP, foreign.get() + " with " + owner.user() + " in it"));
-    }
   }
 
   @Override
@@ -179,7 +161,7 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
     }
     if (change instanceof Change.Alter alter && alter.changes().has(Labels.GROUP)) {
       for (Job job : jobs(id)) {
-        checkGroup(alter.changes(), job.owner());
+        Rights.checkGroup(alter.changes(), job.owner());
       }
     }
     engine.change(

@@ -1,13 +1,10 @@
 package org.qferry.engine.scheduler;
 
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import org.qferry.engine.admission.Admission;
+import org.qferry.engine.admission.Defaults;
 import org.qferry.engine.admission.QueueBounds;
 import org.qferry.engine.dependency.Resolver;
 import org.qferry.engine.dispatch.Ticket;
@@ -24,28 +21,13 @@ import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
-import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.request.value.Dependency;
-import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
-import org.qferry.model.source.Sourced;
 
 /** Changes a job's request, which must then be admitted again. */
 final class Alteration {
-  /** What can change without touching what a job holds or when it starts. */
-  private static final Set<Key<JobRequest, ?>> CHANGEABLE_WHILE_RUNNING =
-      Set.of(
-          Labels.NAME,
-          Labels.ACCOUNT,
-          Labels.QOS,
-          Labels.COMMENT,
-          Labels.MAIL_ON,
-          Labels.MAIL_TO,
-          Limits.WALLTIME,
-          Timing.RERUNNABLE);
-
   private final Lifecycle jobs;
 
   Alteration(Lifecycle jobs) {
@@ -57,11 +39,9 @@ final class Alteration {
    */
   void apply(JobId id, List<Job> unfinished, Change.Alter alter) throws RefusedException {
     Family family = jobs.table.familyOf(id);
-    Set<Key<JobRequest, ?>> keys = new HashSet<>(alter.changes().settings().keys());
-    keys.addAll(alter.removed());
+    Set<Key<JobRequest, ?>> keys = alter.keys();
     boolean waiting = unfinished.stream().anyMatch(Job::isWaiting);
-    boolean onlyTheThrottle = keys.equals(Set.of(Timing.ARRAY));
-    if (!waiting && !onlyTheThrottle && !CHANGEABLE_WHILE_RUNNING.containsAll(keys)) {
+    if (!waiting && !alter.suitsRunningJob()) {
       throw new RefusedException(new Refusal.AlreadyStarted(id));
     }
     boolean partial =
@@ -81,27 +61,6 @@ final class Alteration {
     }
   }
 
-  private static JobRequest changed(JobRequest old, Change.Alter alter) {
-    JobRequest request = old;
-    for (Key<JobRequest, ?> key : alter.removed()) {
-      request = request.without(key);
-    }
-    Map<String, String> attributes = new LinkedHashMap<>(request.attributes());
-    attributes.keySet().removeAll(alter.removedAttributes());
-    request =
-        new JobRequest(request.dialect(), request.settings(), attributes)
-            .overlaidWith(alter.changes())
-            .without(Timing.ARRAY);
-    // An array keeps its elements: only how many may run at once can change.
-    Sourced<ArraySpec> array = old.sourced(Timing.ARRAY).orElse(null);
-    if (array == null) {
-      return request;
-    }
-    OptionalInt atOnce = alter.changes().get(Timing.ARRAY).orElse(array.value()).atOnce();
-    return request.with(
-        Timing.ARRAY, new ArraySpec(array.value().ranges(), atOnce), array.origin());
-  }
-
   private Submission relabelled(Job running, Change.Alter alter) throws RefusedException {
     Site site = jobs.site().site();
     Optional<QueueBounds.Breach> breach =
@@ -111,13 +70,13 @@ final class Alteration {
       throw new RefusedException(breach.get().refusal());
     }
     Submission old = running.submission();
-    return with(old, changed(old.request(), alter), old.queues());
+    return with(old, alter.applyTo(old.request()), old.queues());
   }
 
   private Submission readmitted(Family family, Change.Alter alter, Set<Key<JobRequest, ?>> keys)
       throws RefusedException {
     Submission old = family.submission();
-    JobRequest request = changed(old.request(), alter);
+    JobRequest request = alter.applyTo(old.request());
     if (keys.contains(Timing.DEPENDENCY)) {
       request =
           new Resolver(jobs.table, family.user(), number -> number < jobs.nextNumber())
@@ -152,7 +111,7 @@ final class Alteration {
     }
     JobRequest request =
         move.dropDefaults()
-            ? withoutDefaults(family.request(), unfinished.get(0).queue())
+            ? Defaults.removed(family.request(), jobs.site().site(), unfinished.get(0).queue())
             : family.request();
     Submission moved =
         admitted(
@@ -173,24 +132,6 @@ final class Alteration {
         jobs.revise(job.in(new JobState.Running(run, running.phase(), running.toRequeue())));
       }
     }
-  }
-
-  private JobRequest withoutDefaults(JobRequest job, String queue) {
-    JobRequest request = job;
-    Map<String, String> attributes = new LinkedHashMap<>(job.attributes());
-    for (JobRequest fallback :
-        jobs.site().site().queue(queue).map(q -> q.list(Queue.JOB_DEFAULTS)).orElse(List.of())) {
-      if (job.settings()
-          .entries()
-          .entrySet()
-          .containsAll(fallback.settings().entries().entrySet())) {
-        for (Key<JobRequest, ?> key : fallback.settings().keys()) {
-          request = request.without(key);
-        }
-        attributes.entrySet().removeAll(fallback.attributes().entrySet());
-      }
-    }
-    return new JobRequest(job.dialect(), request.settings(), attributes);
   }
 
   private static Submission with(Submission old, JobRequest request, List<String> queues) {

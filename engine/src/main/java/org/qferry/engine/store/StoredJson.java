@@ -51,12 +51,12 @@ import org.qferry.model.source.Sourced;
  * <p>The stored names are those of the model's record components, of its sealed types' members and
  * of its keys. Renaming one changes the format: the saved database among the tests will say so.
  */
-final class StoredJson {
+public final class StoredJson {
   private static final List<KnownKey> KEYS = knownKeys();
   private static final Map<Key<?, ?>, JavaType> TYPES =
       KEYS.stream().collect(Collectors.toMap(KnownKey::key, KnownKey::sourcedType));
 
-  static final ObjectMapper MAPPER =
+  public static final ObjectMapper MAPPER =
       JsonMapper.builder(unbounded())
           .addModules(new Jdk8Module(), new JavaTimeModule(), modelModule())
           .annotationIntrospector(new SealedMembers())

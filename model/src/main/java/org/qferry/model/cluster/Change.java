@@ -1,13 +1,22 @@
 package org.qferry.model.cluster;
 
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.quantity.Signal;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.source.Key;
+import org.qferry.model.source.Sourced;
 
 /** Something that a user asks to have done to a job. */
 public sealed interface Change {
@@ -38,6 +47,49 @@ public sealed interface Change {
       implements Change {
     public Alter(JobRequest changes, Set<Key<JobRequest, ?>> removed) {
       this(changes, removed, Set.of());
+    }
+
+    /** All that it sets or takes away. */
+    public Set<Key<JobRequest, ?>> keys() {
+      Set<Key<JobRequest, ?>> keys = new HashSet<>(changes.settings().keys());
+      keys.addAll(removed);
+      return keys;
+    }
+
+    /** Whether it touches neither what a job holds nor when it starts. */
+    public boolean suitsRunningJob() {
+      return keys().equals(Set.of(Timing.ARRAY))
+          || Set.of(
+                  Labels.NAME,
+                  Labels.ACCOUNT,
+                  Labels.QOS,
+                  Labels.COMMENT,
+                  Labels.MAIL_ON,
+                  Labels.MAIL_TO,
+                  Limits.WALLTIME,
+                  Timing.RERUNNABLE)
+              .containsAll(keys());
+    }
+
+    public JobRequest applyTo(JobRequest old) {
+      JobRequest request = old;
+      for (Key<JobRequest, ?> key : removed) {
+        request = request.without(key);
+      }
+      Map<String, String> attributes = new LinkedHashMap<>(request.attributes());
+      attributes.keySet().removeAll(removedAttributes);
+      request =
+          new JobRequest(request.dialect(), request.settings(), attributes)
+              .overlaidWith(changes)
+              .without(Timing.ARRAY);
+      // An array keeps its elements: only how many may run at once can change.
+      Sourced<ArraySpec> array = old.sourced(Timing.ARRAY).orElse(null);
+      if (array == null) {
+        return request;
+      }
+      OptionalInt atOnce = changes.get(Timing.ARRAY).orElse(array.value()).atOnce();
+      return request.with(
+          Timing.ARRAY, new ArraySpec(array.value().ranges(), atOnce), array.origin());
     }
   }
 

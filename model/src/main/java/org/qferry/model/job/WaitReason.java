@@ -58,6 +58,9 @@ public sealed interface WaitReason {
   /** It was accepted, but no set of the site's nodes can hold it. */
   record NeverFits(Refusal why) implements WaitReason {}
 
+  /** One of Slurm's that has no equal here, such as {@code QOSMaxJobsPerUserLimit}. */
+  record GivenBySlurm(String reason) implements WaitReason {}
+
   /** What is in short supply. */
   enum Shortage {
     CPUS,

@@ -23,7 +23,6 @@ import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
-import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.request.value.OutputFile;
 import org.qferry.model.request.value.PathTemplate;
 import org.qferry.model.site.Queue;
@@ -111,14 +110,6 @@ public final class JobWrapper {
     Submitter submitter = job.submission().submitter();
     Account owner = job.owner();
     boolean canLogIn = !owner.shell().matches("|.*/(nologin|false)");
-    Optional<ArraySpec.Range> range =
-        request
-            .get(Timing.ARRAY)
-            .flatMap(
-                array ->
-                    array.ranges().stream()
-                        .filter(r -> r.contains(job.id().index().orElse(-1)))
-                        .findFirst());
     script
         .set("qf_user", owner.user())
         .set("qf_home", owner.home())
@@ -128,8 +119,12 @@ public final class JobWrapper {
         .set("qf_first_queue", job.submission().firstQueue())
         .set("qf_submit_host", submitter.host())
         .set("qf_submit_directory", submitter.directory())
-        .set("qf_range_step", range.map(ArraySpec.Range::step))
-        .set("qf_range_end", range.map(ArraySpec.Range::last))
+        .setArray(
+            "qf_ranges",
+            request.get(Timing.ARRAY).stream()
+                .flatMap(array -> array.ranges().stream())
+                .flatMap(range -> Stream.of(range.first(), range.last(), range.step()))
+                .map(number -> Bytes.of(number.toString())))
         .set("qf_written_directory", request.attribute("init_work_dir"))
         .set("qf_written_stdout", request.attribute("-o").or(() -> request.attribute("-oo")))
         .set("qf_written_stderr", request.attribute("-e").or(() -> request.attribute("-eo")))
@@ -145,7 +140,9 @@ public final class JobWrapper {
         .set(
             "qf_tasks_per_node",
             request.chunks().get(0).get(Chunk.TASKS_PER_NODE).orElse(1).toString())
-        .set("qf_walltime", run.flatMap(Run::timeLimit).map(Duration::toSeconds))
+        .set(
+            "qf_walltime",
+            run.map(Run::timeLimit).orElse(request.get(Limits.WALLTIME)).map(Duration::toSeconds))
         .set(
             "qf_memory_kb",
             run.map(started -> started.allocation().nodes().get(0).memory().kilobytes()))

@@ -5,11 +5,21 @@
 qf_full_id=$qf_number${qf_index:+[$qf_index]}
 qf_path_index=${qf_index:-0}
 
+# qf_ranges has a first, a last and a step for each of the array's ranges.
+qf_export_range() {
+    local at
+    for ((at = 0; at < ${#qf_ranges[@]}; at += 3)); do
+        set -- "${qf_ranges[@]:at:3}"
+        ((qf_index < $1 || qf_index > $2 || (qf_index - $1) % $3)) || break
+    done
+    export LSB_JOBINDEX_END=$2 LSB_JOBINDEX_STEP=$3
+}
+
 qf_export_variables() {
     qf_list_hosts
     export HOME=$qf_home USER=$qf_user LOGNAME=$qf_user
     export LSB_JOBID=$qf_number LSB_BATCH_JID=$qf_full_id LSB_JOBINDEX=$qf_path_index
-    export LSB_JOBNAME=$qf_name${qf_index:+[$qf_index]} LSB_QUEUE=$SLURM_JOB_PARTITION
+    export LSB_JOBNAME=$qf_name${qf_index:+[$qf_index]} LSB_QUEUE=${QFERRY_QUEUE:-$SLURM_JOB_PARTITION}
     export LSB_MCPU_HOSTS="${qf_slots[*]} " LSB_DJOB_HOSTFILE=$qf_spool/hosts
     export LSB_DJOB_NUMPROC=${#qf_hosts[@]} LSB_MAX_NUM_PROCESSORS=${#qf_hosts[@]}
     export LSB_SUB_HOST=$qf_submit_host LS_SUBCWD=$qf_start_directory
@@ -20,7 +30,7 @@ qf_export_variables() {
     [[ -z $qf_written_stdout ]] || export LSB_OUTPUTFILE=$qf_written_stdout
     [[ -z $qf_written_stderr ]] || export LSB_ERRORFILE=$qf_written_stderr
     [[ -z $qf_written_requirements ]] || export LSB_EFFECTIVE_RSRCREQ=$qf_written_requirements
-    [[ -z $qf_index ]] || export LSB_JOBINDEX_STEP=$qf_range_step LSB_JOBINDEX_END=$qf_range_end
+    [[ -z $qf_index ]] || qf_export_range
     if qf_is_interactive; then export LSB_INTERACTIVE=Y; fi
 }
 

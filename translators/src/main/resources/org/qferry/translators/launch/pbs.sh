@@ -10,7 +10,7 @@ qf_export_variables() {
     export ENVIRONMENT=BATCH PBS_ENVIRONMENT=PBS_BATCH
     if qf_is_interactive; then PBS_ENVIRONMENT=PBS_INTERACTIVE; fi
     export HOME=$qf_home USER=$qf_user LOGNAME=$qf_user SHELL=${qf_shell:-$qf_own_shell}
-    export PBS_JOBID=$qf_full_id PBS_JOBNAME=$qf_name${qf_index:+-$qf_index} PBS_QUEUE=$SLURM_JOB_PARTITION
+    export PBS_JOBID=$qf_full_id PBS_JOBNAME=$qf_name${qf_index:+-$qf_index} PBS_QUEUE=${QFERRY_QUEUE:-$SLURM_JOB_PARTITION}
     export PBS_NODENUM=0 PBS_TASKNUM=1 PBS_VNODENUM=0 PBS_VERSION=TORQUE-6.1.3
     export PBS_NP=${#qf_hosts[@]} PBS_NUM_NODES=$qf_nodes_asked PBS_NUM_PPN=$qf_tasks_per_node
     export PBS_NODEFILE=$qf_spool/hosts PBS_GPUFILE=$qf_spool/gpus

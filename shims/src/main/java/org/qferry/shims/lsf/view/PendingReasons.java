@@ -42,6 +42,8 @@ final class PendingReasons {
     } else if (reason instanceof WaitReason.BeforeRetry) {
       return (job.request().has(Launch.BEFORE_COMMAND) ? "The job's" : "The queue's")
           + " pre-exec command exited with non-zero status";
+    } else if (reason instanceof WaitReason.GivenBySlurm given) {
+      return "Slurm keeps the job waiting: " + given.reason();
     } else if (reason instanceof WaitReason.NeverFits never) {
       return neverFits(never.why());
     } else if (reason instanceof WaitReason.InUse inUse) {

@@ -108,6 +108,8 @@ final class Hooks {
 
         # Slurm calls this for every task too; only the batch script has no step.
         [[ -z ${SLURM_STEP_ID:-} ]] || exit 0
+        # A job that came through qferry's own bsub runs the command itself.
+        [[ ${QFERRY_BACKEND:-} != slurm ]] || exit 0
         case ${SLURM_JOB_PARTITION:-} in
         %s    *) exit 0 ;;
         esac

@@ -8,15 +8,18 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.grammars.array.ArrayRanges;
+import org.qferry.model.Bytes;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Labels.MailEvent;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
+import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.model.source.Span;
@@ -50,18 +53,42 @@ public final class SbatchWriter {
             .orElse(reading.request());
     Sheet sheet = new Sheet(request, reading, choices);
     SbatchWriter writer = new SbatchWriter(sheet);
-    writer.labels();
-    Size size = new Size(sheet);
-    size.write();
-    new MemoryOptions(sheet, size).write();
-    new HostOptions(sheet, size).write();
-    writer.walltime();
-    writer.timing();
+    writer.resources();
     writer.dependency();
     new FileOptions(sheet).write();
     writer.mail();
     new WorldOptions(sheet).write();
     return sheet.finish();
+  }
+
+  /**
+   * Only what Slurm must know of a job that runs inside the wrapper.
+   *
+   * @param own the request without the limits that are only its queue's
+   * @param elsewhere what the caller answers for
+   */
+  public static SlurmJob writeForWrapper(
+      JobRequest request, JobRequest own, Set<Key<?, ?>> elsewhere, Choices choices) {
+    Sheet sheet =
+        new Sheet(
+            request,
+            new Reading(own, List.of(), List.of(), Bytes.EMPTY, List.of(), List.of()),
+            choices);
+    SbatchWriter writer = new SbatchWriter(sheet);
+    writer.resources();
+    writer.mail();
+    request.settings().keys().stream().filter(elsewhere::contains).forEach(key -> sheet.take(key));
+    return sheet.finish();
+  }
+
+  private void resources() {
+    labels();
+    Size size = new Size(sheet);
+    size.write();
+    new MemoryOptions(sheet, size).write();
+    new HostOptions(sheet, size).write();
+    walltime();
+    timing();
   }
 
   private void labels() {

@@ -1,0 +1,159 @@
+/*
+ * What the Slurm Cluster has done with the caller's rights: run one of Slurm's commands out of
+ * sight, and keep job records in a home directory. LauncherCaller.java gives the fields.
+ */
+#include "launcher.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CANNOT_RUN = 127, LARGEST_OUTPUT = 1 << 29 };
+
+static bool copy_out(int fd, size_t limit, FILE *answer) {
+    size_t size;
+    char *contents = read_up_to(fd, limit - 1, &size);
+    if (!contents) return false;
+    if (size > limit) size = limit;
+    fprintf(answer, "%zu%c", size, 0);
+    fwrite(contents, 1, size, answer);
+    free(contents);
+    return true;
+}
+
+/* An alarm outlives exec, so the program itself dies of it when its time is up. */
+static int run_hidden(char **arguments, char **environment, const int *streams, unsigned seconds) {
+    signal(SIGCHLD, SIG_DFL);
+    signal(SIGALRM, SIG_DFL);
+    pid_t child = fork();
+    if (child == 0) {
+        for (int fd = 0; fd <= 2; fd++) dup2(streams[fd], fd);
+        alarm(seconds);
+        execve(arguments[0], arguments, environment);
+        dprintf(2, "cannot run %s: %m\n", arguments[0]);
+        _exit(CANNOT_RUN);
+    }
+    int status = 0;
+    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    return child < 0 ? -1 : shell_status(status);
+}
+
+/* Seconds, stdin, the argument count, the arguments, the variables. */
+static bool run(char **fields, size_t count, FILE *answer) {
+    size_t arguments = count < 3 ? 0 : strtoul(fields[2], NULL, 10);
+    if (arguments < 1 || arguments + 3 > count) die("the server sent a damaged message");
+    memmove(fields + 2, fields + 3, arguments * sizeof *fields);
+    fields[2 + arguments] = NULL;
+    int streams[3], status = -1;
+    for (int fd = 0; fd <= 2; fd++) streams[fd] = memfd_create("stream", MFD_CLOEXEC);
+    if (streams[2] >= 0 && write_all(streams[0], fields[1], strlen(fields[1])) && lseek(streams[0], 0, SEEK_SET) == 0)
+        status = run_hidden(fields + 2, fields + 3 + arguments, streams, (unsigned)strtoul(fields[0], NULL, 10));
+    bool done = status >= 0 && fprintf(answer, "%d%c", status, 0) > 0;
+    for (int fd = 1; fd <= 2; fd++)
+        done = done && lseek(streams[fd], 0, SEEK_SET) == 0 && copy_out(streams[fd], LARGEST_OUTPUT, answer);
+    for (int fd = 0; fd <= 2; fd++) close(streams[fd]);
+    return done;
+}
+
+/* A directory that is missing is empty. */
+static bool list(const char *path, FILE *answer) {
+    DIR *directory = opendir(path);
+    if (!directory) return errno == ENOENT || errno == ENOTDIR;
+    struct stat facts;
+    for (struct dirent *entry; (entry = readdir(directory));)
+        if (fstatat(dirfd(directory), entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(facts.st_mode))
+            fprintf(answer, "%s%c%lld%c", entry->d_name, 0, (long long)facts.st_size, 0);
+    return closedir(directory) == 0;
+}
+
+/* Threes of path, offset and limit. A file that is missing is empty, and a pipe never blocks. */
+static bool read_parts(char **fields, size_t count, FILE *answer) {
+    for (size_t at = 0; at + 2 < count; at += 3) {
+        int fd = open(fields[at], O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        if (fd < 0 && errno != ENOENT) return false;
+        if (fd < 0) {
+            fprintf(answer, "0%c", 0);
+            continue;
+        }
+        bool done = lseek(fd, strtoll(fields[at + 1], NULL, 10), SEEK_SET) >= 0 &&
+                    copy_out(fd, strtoul(fields[at + 2], NULL, 10), answer);
+        close(fd);
+        if (!done) return false;
+    }
+    return true;
+}
+
+static bool make_parents(char *path) {
+    bool there = true;
+    for (char *slash = path; there && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        struct stat facts;
+        *slash = '\0';
+        there = stat(path, &facts) == 0 || mkdir(path, 0700) == 0 || errno == EEXIST;
+    }
+    return there;
+}
+
+static bool write_file(char *path, int how, const char *contents) {
+    int flags = O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC | how;
+    mode_t mask = umask(077);
+    int fd = open(path, flags, 0600);
+    if (fd < 0 && errno == ENOENT && make_parents(path)) fd = open(path, flags, 0600);
+    umask(mask);
+    if (fd < 0) return false;
+    bool written = write_all(fd, contents, strlen(contents));
+    /* Over NFS, a full disk is reported by close. */
+    return close(fd) == 0 && written;
+}
+
+static bool replace(const char *path, const char *contents) {
+    char *draft = text("%s.%d.new", path, (int)getpid());
+    bool done = write_file(draft, O_TRUNC, contents) && rename(draft, path) == 0;
+    free(draft);
+    return done;
+}
+
+static bool on_files(const char *verb, char **fields, size_t count, FILE *answer) {
+    if (strcmp(verb, "list") == 0 && count == 1) return list(fields[0], answer);
+    if (strcmp(verb, "read") == 0) return read_parts(fields, count, answer);
+    if (strcmp(verb, "append") == 0 && count == 2) return write_file(fields[0], O_APPEND, fields[1]);
+    if (strcmp(verb, "replace") == 0 && count == 2) return replace(fields[0], fields[1]);
+    if (strcmp(verb, "remove") != 0) die("the server sent a damaged message");
+    for (size_t at = 0; at < count; at++) remove(fields[at]);
+    return true;
+}
+
+/* Root touches an account's files only as that account: it may have put links among them. */
+static bool as_owner(const char *verb, char **fields, size_t count, FILE *answer) {
+    uid_t owner = (uid_t)strtoul(fields[0], NULL, 10);
+    if (geteuid() != 0 || owner == 0) return on_files(verb, fields + 2, count - 2, answer);
+    gid_t own_group = getegid(), groups[1024];
+    int group_count = getgroups(1024, groups);
+    if (group_count < 0 || setgroups(0, NULL) < 0 || setegid((gid_t)strtoul(fields[1], NULL, 10)) < 0 || seteuid(owner) < 0)
+        die("cannot act as user %s: %m", fields[0]);
+    bool done = on_files(verb, fields + 2, count - 2, answer);
+    int cause = errno;
+    if (seteuid(0) < 0 || setegid(own_group) < 0 || setgroups((size_t)group_count, groups) < 0) die("cannot be root again: %m");
+    errno = cause;
+    return done;
+}
+
+char *run_errand(char **fields, size_t count, size_t *size) {
+    char *block;
+    FILE *answer = open_memstream(&block, size);
+    if (!answer) die("out of memory");
+    bool done = strcmp(fields[0], "run") == 0 ? run(fields + 1, count - 1, answer) : as_owner(fields[0], fields + 1, count - 1, answer);
+    int cause = errno;
+    if (fclose(answer) != 0) die("out of memory");
+    if (!done) free(block);
+    errno = cause;
+    return done ? block : NULL;
+}

@@ -1,0 +1,78 @@
+package org.qferry.cli.server;
+
+import java.io.IOException;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.qferry.cli.protocol.RemoteInvocation;
+import org.qferry.engine.builtin.BuiltInCluster;
+import org.qferry.engine.builtin.EngineSetup;
+import org.qferry.engine.builtin.ThisMachine;
+import org.qferry.engine.launch.LaunchSetup;
+import org.qferry.engine.slurm.command.Slurm;
+import org.qferry.model.Environment;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.shims.Family;
+import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.Shim;
+
+/** The built-in engine, which is the same Cluster for every caller. */
+record BuiltInBackend(BuiltInCluster cluster) implements Backend {
+  static Backend open(Home home, Home.Choices choices, Environment environment) throws IOException {
+    Installation installation = Installation.current();
+    Map<String, String> forSupervisors = new HashMap<>();
+    for (String name :
+        List.of("QFERRY_HOME", "PATH", "JAVA_HOME", "QFERRY_JAVA_OPTIONS", "QFERRY_IDLE_SECONDS")) {
+      environment.get(name).ifPresent(value -> forSupervisors.put(name, value));
+    }
+    LaunchSetup setup =
+        new LaunchSetup(
+            home.directory(),
+            installation.supervisor(),
+            installation::pathForJobs,
+            forSupervisors,
+            Accounts.ownUid() == 0,
+            choices.site().isEmpty() ? Optional.of(ThisMachine.cpuIds()) : Optional.empty());
+    return new BuiltInBackend(
+        BuiltInCluster.open(
+            new EngineSetup(
+                new LsfConf(new SiteLoader(choices.site()), home),
+                setup,
+                choices.shared(),
+                Stream.of(Family.values())
+                    .flatMap(family -> family.observers(home.directory()).stream())
+                    .toList(),
+                Clock.systemUTC())));
+  }
+
+  @Override
+  public Cluster clusterFor(RemoteInvocation call) {
+    return cluster;
+  }
+
+  @Override
+  public boolean isBusy() {
+    return cluster.hasUnfinishedJobs();
+  }
+
+  /** Whoever asks for a dry run must not get a real one. */
+  @Override
+  public int run(Shim command, RemoteInvocation call)
+      throws IOException, InterruptedException, Complaint {
+    if (Slurm.isDryRun(call.environment())) {
+      throw new Complaint(
+          2,
+          call.command()
+              + ": QFERRY_DRY_RUN is set, and only the Slurm back end has dry runs; unset it, or run qferry start --backend slurm");
+    }
+    return command.run(call, cluster);
+  }
+
+  @Override
+  public void close() throws IOException {
+    cluster.close();
+  }
+}

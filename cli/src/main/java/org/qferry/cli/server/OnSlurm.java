@@ -1,0 +1,74 @@
+package org.qferry.cli.server;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.qferry.cli.protocol.LauncherCaller;
+import org.qferry.cli.protocol.RemoteInvocation;
+import org.qferry.engine.slurm.SlurmBackend;
+import org.qferry.engine.slurm.SlurmSetup;
+import org.qferry.engine.slurm.submit.JobHome;
+import org.qferry.model.Bytes;
+import org.qferry.model.Environment;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.user.Account;
+import org.qferry.shims.Family;
+import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.Shim;
+
+/** A real Slurm. Its jobs need no server, so this one is never busy and has nothing to close. */
+record OnSlurm(SlurmBackend slurm) implements Backend {
+  static Backend open(Home home, Home.Choices choices, Environment environment) throws IOException {
+    Installation installation = Installation.current();
+    Accounts accounts = new Accounts(Clock.systemUTC());
+    return new OnSlurm(
+        new SlurmBackend(
+            new SlurmSetup(
+                choices.site().map(site -> new LsfConf(new SiteLoader(Optional.of(site)), home)),
+                new JobHome(
+                    home.directory(),
+                    new Home.Choices(choices.site(), false, choices.backend()).text(),
+                    installation::pathForJobsOnSlurm),
+                environment.get("PATH").orElse(""),
+                owner -> lookUp(accounts, owner),
+                choices.shared(),
+                Clock.systemUTC())));
+  }
+
+  private static Optional<Account> lookUp(Accounts accounts, Account owner) {
+    try {
+      return Optional.of(
+          accounts.of(new Accounts.Peer(owner.user(), owner.uid(), owner.group(), owner.gid())));
+    } catch (IOException unknownHere) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public Cluster clusterFor(RemoteInvocation call) {
+    return slurm.clusterFor(new LauncherCaller(call));
+  }
+
+  @Override
+  public boolean isBusy() {
+    return false;
+  }
+
+  /** Slurm's own commands are not imitated where they are at hand. */
+  @Override
+  public int run(Shim command, RemoteInvocation call)
+      throws IOException, InterruptedException, Complaint {
+    if (!Family.SLURM.commands().containsKey(call.command())) {
+      return command.run(call, clusterFor(call));
+    }
+    Path program = slurm.program(new LauncherCaller(call), call.command());
+    return call.run(
+        Stream.concat(Stream.of(Bytes.of(program.toString())), call.arguments().stream()).toList(),
+        call.environment());
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,445 @@
+package org.qferry.engine.slurm;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.qferry.engine.admission.Admission;
+import org.qferry.engine.builtin.Rights;
+import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.engine.demand.Demands;
+import org.qferry.engine.dependency.Resolver;
+import org.qferry.engine.jobs.JobTable;
+import org.qferry.engine.slurm.command.Slurm;
+import org.qferry.engine.slurm.control.Controls;
+import org.qferry.engine.slurm.record.Entry;
+import org.qferry.engine.slurm.record.RunLog;
+import org.qferry.engine.slurm.record.Tag;
+import org.qferry.engine.slurm.site.ClusterSite;
+import org.qferry.engine.slurm.site.SiteCache;
+import org.qferry.engine.slurm.site.SiteFiles;
+import org.qferry.engine.slurm.site.SiteUpdates;
+import org.qferry.engine.slurm.status.Listing;
+import org.qferry.engine.slurm.status.Stories;
+import org.qferry.engine.slurm.status.Tracked;
+import org.qferry.engine.slurm.submit.Gatekeeper;
+import org.qferry.engine.slurm.submit.Planner;
+import org.qferry.engine.slurm.submit.Sending;
+import org.qferry.model.cluster.Change;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.cluster.Forecast;
+import org.qferry.model.cluster.Moment;
+import org.qferry.model.cluster.NodeStatus;
+import org.qferry.model.cluster.Schedule;
+import org.qferry.model.cluster.SiteChange;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.Payload;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Launch;
+import org.qferry.model.request.value.Selection;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.user.Account;
+import org.qferry.model.user.Submitter;
+import org.qferry.model.why.Explanation;
+import org.qferry.translators.convert.SlurmNames;
+
+/** Slurm, as one command sees it. What it has asked once, it does not ask again until it waits. */
+final class SlurmCluster implements Cluster {
+  private static final Duration SHORTEST_PAUSE = Duration.ofMillis(200);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+
+  private final SlurmBackend backend;
+  private final Slurm slurm;
+  private final Clock clock;
+  private final Instant begun;
+  private Instant nextLook = Instant.MIN;
+  private @Nullable Gatekeeper keeper;
+  private @Nullable List<NodeStatus> nodes;
+
+  SlurmCluster(SlurmBackend backend, Slurm slurm) {
+    this.backend = backend;
+    this.slurm = slurm;
+    this.clock = backend.setup().clock();
+    this.begun = clock.instant();
+  }
+
+  /** A step that calls Slurm. */
+  private interface Asking<T, E extends Exception> {
+    T get() throws IOException, E;
+  }
+
+  /** Silence is no refusal, and no answer: it ends the command with a status of its own. */
+  private static <T, E extends Exception> T asking(Asking<T, E> step) throws E {
+    try {
+      return step.get();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Gatekeeper keeper() {
+    if (keeper == null) {
+      ClusterSite site =
+          asking(
+              () ->
+                  backend
+                      .siteCache(slurm.caller())
+                      .get(slurm, backend.files().map(SiteFiles::site), clock.instant()));
+      keeper =
+          new Gatekeeper(
+              slurm, site, new Listing(slurm, site, backend.recall(slurm.caller()), clock));
+    }
+    return keeper;
+  }
+
+  private Listing listing() {
+    return keeper().listing();
+  }
+
+  @Override
+  public Site site() {
+    return keeper().site().site();
+  }
+
+  @Override
+  public Path home() {
+    return backend.setup().home().directory();
+  }
+
+  @Override
+  public Submission submit(
+      JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
+      throws RefusedException {
+    Rights.checkSubmission(request, submitter.account(), this, backend.setup().shared());
+    if (request.has(Launch.INTERACTIVE)) {
+      throw new RefusedException(
+          new Refusal.Unavailable("interactive jobs do not run on Slurm yet; use srun --pty"));
+    }
+    return asking(() -> send(request, submitter, payload, warnings));
+  }
+
+  private Submission send(
+      JobRequest asked, Submitter submitter, Payload payload, List<Diagnostic> warnings)
+      throws IOException, RefusedException {
+    Instant now = clock.instant();
+    Admission.Admitted admitted = keeper().admit(asked, submitter, OptionalLong.empty());
+    JobTable others = keeper().tableFor(admitted.request());
+    Resolver resolver = keeper().resolver(others, submitter.account());
+    JobRequest request = resolver.resolve(admitted.request());
+    resolver.followers(request, 0);
+    Tag tag = Tag.fresh(request.dialect());
+    Submission draft =
+        new Submission(
+            0, request, submitter, now, admitted.firstQueue(), admitted.queues(), warnings);
+    Entry.Terms terms = Planner.plan(keeper(), draft, tag, others, now);
+    long number = new Sending(keeper(), tag, terms, payload).send(backend.setup().home());
+    for (Submission follower : resolver.followers(request, number)) {
+      new Controls(keeper(), now).amend(listing().find(follower.number()).orElseThrow(), follower);
+    }
+    return new Submission(
+        number,
+        request,
+        submitter,
+        now,
+        admitted.firstQueue(),
+        admitted.queues(),
+        terms.submission().warnings());
+  }
+
+  @Override
+  public Forecast forecast(JobRequest request, Submitter submitter) throws RefusedException {
+    throw new RefusedException(
+        new Refusal.Unavailable("only Slurm can tell: use sbatch --test-only"));
+  }
+
+  @Override
+  public long nextNumber() {
+    return asking(() -> SiteCache.nextNumber(slurm));
+  }
+
+  @Override
+  public void reconfigure(Account caller) throws RefusedException {
+    require(isManager(caller));
+    if (backend.files().isPresent() && !slurm.isDryRun()) {
+      SiteFiles files = backend.files().get();
+      Site read = files.read(List.of());
+      asking(() -> keep(files, read, List.of()));
+    }
+    siteHasChanged();
+  }
+
+  @Override
+  public void checkSiteFiles(Account caller) throws RefusedException {
+    require(isManager(caller));
+    if (backend.files().isPresent()) {
+      backend.files().get().read(List.of());
+    }
+  }
+
+  @Override
+  public void amend(Account caller, List<SiteChange> changes) throws RefusedException {
+    List<String> commands =
+        changes.stream()
+            .flatMap(
+                change ->
+                    change instanceof SiteChange.Commands lines
+                        ? Stream.of(lines.text())
+                        : Stream.empty())
+            .toList();
+    Optional<SiteFiles> files = backend.files();
+    require(files.isEmpty() || (commands.isEmpty() ? isOperator(caller) : isManager(caller)));
+    if (files.isEmpty() && !commands.isEmpty()) {
+      throw new RefusedException(
+          new Refusal.Unavailable("with no --site, Slurm keeps the settings: use scontrol update"));
+    }
+    Optional<Site> read =
+        commands.isEmpty()
+            ? files.map(SiteFiles::site)
+            : Optional.of(files.orElseThrow().read(commands));
+    siteHasChanged();
+    ClusterSite before = keeper().site();
+    asking(
+        () -> {
+          try {
+            SiteUpdates.apply(slurm, before, read, changes);
+            return files.isPresent()
+                && !slurm.isDryRun()
+                && keep(files.get(), read.orElseThrow(), commands);
+          } finally {
+            siteHasChanged();
+          }
+        });
+    if (site().queues().stream()
+        .anyMatch(
+            queue ->
+                queue.routes()
+                    && !queue.is(Queue.STOPPED)
+                    && before
+                        .site()
+                        .queue(queue.name())
+                        .filter(old -> old.is(Queue.STOPPED))
+                        .isPresent())) {
+      asking(this::routeOnward);
+    }
+  }
+
+  private boolean routeOnward() throws IOException {
+    for (Tracked job : listing().all()) {
+      if (job.kept().flatMap(kept -> kept.record().terms().gate()).orElse(null)
+          instanceof WaitReason.QueueStopped) {
+        try {
+          new Controls(keeper(), clock.instant()).routeOnward(job);
+        } catch (RefusedException e) {
+          // No destination takes it, so it stays in the routing queue, as in Torque.
+        }
+      }
+    }
+    return true;
+  }
+
+  private static boolean keep(SiteFiles files, Site read, List<String> commands)
+      throws IOException {
+    files.keep(read, commands);
+    return true;
+  }
+
+  private void siteHasChanged() {
+    backend.siteHasChanged();
+    keeper = null;
+    nodes = null;
+  }
+
+  private static void require(boolean allowed) throws RefusedException {
+    if (!allowed) {
+      throw new RefusedException(new Refusal.NotAManager());
+    }
+  }
+
+  @Override
+  public List<Job> jobs() {
+    return listed(asking(() -> listing().all()).stream().flatMap(job -> job.elements().stream()));
+  }
+
+  @Override
+  public List<Job> jobs(JobId id) {
+    return listed(find(id).stream().flatMap(job -> job.named(id).stream()));
+  }
+
+  private static List<Job> listed(Stream<Tracked.Element> elements) {
+    return elements.filter(Tracked.Element::listed).map(Tracked.Element::job).toList();
+  }
+
+  private Optional<Tracked> find(JobId id) {
+    return asking(() -> listing().find(id.number()));
+  }
+
+  private Optional<Tracked.Element> element(Job job) {
+    return find(job.id()).flatMap(tracked -> tracked.named(job.id()).stream().findFirst());
+  }
+
+  @Override
+  public List<NodeStatus> nodes() {
+    if (nodes == null) {
+      Map<String, List<NodeStatus.Tenant>> tenants = new HashMap<>();
+      for (Job job : jobs()) {
+        job.run().filter(run -> job.isRunning()).stream()
+            .flatMap(run -> run.allocation().nodes().stream())
+            .forEach(
+                share ->
+                    tenants
+                        .computeIfAbsent(share.node(), name -> new ArrayList<>())
+                        .add(new NodeStatus.Tenant(job.id(), share)));
+      }
+      ClusterSite fresh =
+          asking(() -> backend.siteCache(slurm.caller()).refreshNodes(slurm, keeper().site()));
+      keeper = new Gatekeeper(slurm, fresh, listing());
+      nodes =
+          fresh.site().nodes().stream()
+              .map(
+                  node ->
+                      new NodeStatus(
+                          node, tenants.getOrDefault(SlurmNames.node(node.name()), List.of())))
+              .toList();
+    }
+    return nodes;
+  }
+
+  @Override
+  public List<String> nodesMeeting(Selection selection) throws RefusedException {
+    return Demands.nodesMeeting(selection, new SiteIndex(site()));
+  }
+
+  @Override
+  public Explanation explain(JobId id) throws RefusedException {
+    return Stories.explain(
+        find(id).stream()
+            .flatMap(job -> job.named(id).stream())
+            .min(
+                Comparator.comparing((Tracked.Element each) -> !each.job().isWaiting())
+                    .thenComparing(each -> !each.job().isRunning()))
+            .orElseThrow(() -> new RefusedException(new Refusal.UnknownJob(id))));
+  }
+
+  @Override
+  public Schedule schedule() {
+    return Stories.schedule(asking(() -> listing().all()));
+  }
+
+  @Override
+  public List<Moment> history(Job job) {
+    return find(job.id()).map(tracked -> Stories.history(tracked, job)).orElse(List.of());
+  }
+
+  @Override
+  public Ending.Usage usage(Job job) {
+    return job.ending()
+        .map(Ending::usage)
+        .or(() -> element(job).flatMap(Tracked.Element::attempt).map(RunLog.Attempt::usage))
+        .orElse(Ending.Usage.NONE);
+  }
+
+  @Override
+  public Optional<Long> processId(Job job) {
+    return job.isRunning()
+        ? element(job).flatMap(Tracked.Element::attempt).map(RunLog.Attempt::processId)
+        : Optional.empty();
+  }
+
+  /** With no old site to name the managers, Slurm decides what may be done to another's job. */
+  @Override
+  public void change(Account caller, JobId id, Change change) throws RefusedException {
+    Optional<Tracked> job = find(id);
+    List<Tracked.Element> named =
+        job.stream()
+            .flatMap(found -> found.named(id).stream())
+            .filter(Tracked.Element::listed)
+            .toList();
+    if (named.isEmpty()) {
+      throw new RefusedException(new Refusal.UnknownJob(id));
+    }
+    boolean leftToSlurm = backend.files().isEmpty() && !named.get(0).job().belongsTo(caller);
+    if (!isOperator(caller)
+        && !leftToSlurm
+        && !named.stream().allMatch(each -> Rights.allow(caller, each.job(), change))) {
+      throw new RefusedException(new Refusal.NotPermitted(id));
+    }
+    try {
+      asking(
+          () -> {
+            new Controls(keeper(), clock.instant()).apply(id, job.orElseThrow(), named, change);
+            return true;
+          });
+    } finally {
+      listing().changed(id.number());
+    }
+  }
+
+  /** The longer a command has waited, the less often it asks. */
+  @Override
+  public List<Job> await(JobId id, Predicate<List<Job>> test, Duration patience)
+      throws InterruptedException {
+    Instant end = clock.instant().plus(patience);
+    while (true) {
+      if (!clock.instant().isBefore(nextLook)) {
+        listing().changed(id.number());
+        Duration pause =
+            SHORTEST_PAUSE.plus(Duration.between(begun, clock.instant()).dividedBy(20));
+        nextLook = clock.instant().plus(Collections.min(List.of(pause, LONGEST_PAUSE)));
+      }
+      List<Job> jobs = jobs(id);
+      if (test.test(jobs) || !clock.instant().isBefore(end)) {
+        return jobs;
+      }
+      Thread.sleep(
+          Math.max(
+              1,
+              Duration.between(clock.instant(), Collections.min(List.of(end, nextLook)))
+                  .toMillis()));
+    }
+  }
+
+  @Override
+  public Follower follow(Account caller, Job job) throws RefusedException {
+    return follower(job.belongsTo(caller), job, true);
+  }
+
+  @Override
+  public Follower watch(Account caller, Job job) throws RefusedException {
+    return follower(job.belongsTo(caller) || caller.isRoot(), job, false);
+  }
+
+  private Follower follower(boolean allowed, Job job, boolean last) throws RefusedException {
+    if (!allowed) {
+      throw new RefusedException(new Refusal.NotPermitted(job.id()));
+    }
+    Tracked.Element element =
+        element(job).orElseThrow(() -> new RefusedException(new Refusal.UnknownJob(job.id())));
+    return OutputFollower.of(slurm.caller(), find(job.id()).orElseThrow(), element, last);
+  }
+
+  @Override
+  public String attachmentPoint(Job job) {
+    throw new IllegalStateException("no interactive job is accepted");
+  }
+}

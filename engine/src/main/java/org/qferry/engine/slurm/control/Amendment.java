@@ -1,0 +1,197 @@
+package org.qferry.engine.slurm.control;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.qferry.engine.admission.Admission;
+import org.qferry.engine.admission.Defaults;
+import org.qferry.engine.slurm.record.Entry;
+import org.qferry.engine.slurm.record.JobRecord;
+import org.qferry.engine.slurm.record.Tag;
+import org.qferry.engine.slurm.status.Tracked;
+import org.qferry.engine.slurm.submit.Gatekeeper;
+import org.qferry.engine.slurm.submit.Planner;
+import org.qferry.engine.slurm.submit.Sending;
+import org.qferry.model.Bytes;
+import org.qferry.model.Environment;
+import org.qferry.model.cluster.Change;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.Payload;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
+import org.qferry.model.request.Hosts;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
+import org.qferry.translators.launch.JobWrapper;
+
+/** Changes a job's request: admits it again, and tells Slurm, the record and the batch script. */
+final class Amendment {
+  private final Gatekeeper keeper;
+  private final Target jobs;
+  private final Submission old;
+  private final Instant now;
+
+  /**
+   * @param jobs all unfinished
+   */
+  Amendment(Gatekeeper keeper, Target jobs, Instant now) {
+    this.keeper = keeper;
+    this.jobs = jobs;
+    this.old = jobs.tracked().submission();
+    this.now = now;
+  }
+
+  /** Returns the job's queue. */
+  String alter(Change.Alter alter) throws IOException, RefusedException {
+    Set<Key<JobRequest, ?>> keys = alter.keys();
+    boolean waiting = jobs.any(Job::isWaiting);
+    if (!waiting && !alter.suitsRunningJob()) {
+      throw new RefusedException(new Refusal.AlreadyStarted(jobs.id()));
+    }
+    JobRequest request = alter.applyTo(old.request());
+    if (keys.contains(Timing.DEPENDENCY)) {
+      request =
+          keeper.resolver(keeper.tableFor(request), old.submitter().account()).resolve(request);
+    }
+    Submission altered =
+        keys.contains(Labels.QUEUES)
+            ? admitted(request)
+            : with(keeper.recheck(request, alter.changes(), old.queues()), old.queues());
+    replace(altered);
+    Optional<Target> running = jobs.only(Tracked.Element::takesOrders);
+    if (keys.contains(Limits.WALLTIME) && running.isPresent()) {
+      running
+          .get()
+          .order(
+              "limit "
+                  + request.get(Limits.WALLTIME).map(limit -> "" + limit.toSeconds()).orElse(""));
+    }
+    return altered.queues().get(0);
+  }
+
+  /** Returns the job's queue. */
+  String move(Change.Move move) throws IOException, RefusedException {
+    if (!jobs.any(Job::isWaiting)) {
+      throw new RefusedException(
+          new Refusal.Unavailable("Slurm cannot move a job that has started to another queue"));
+    }
+    JobRequest request =
+        move.dropDefaults()
+            ? Defaults.removed(old.request(), keeper.site().site(), jobs.first().queue())
+            : old.request();
+    Submission moved =
+        admitted(
+            request.with(
+                Labels.QUEUES, List.of(move.queue()), new Origin.CommandLine(move.queue())));
+    replace(moved);
+    return moved.queues().get(0);
+  }
+
+  /** Slurm starts nothing out of turn, so the job is freed of what keeps it back and put first. */
+  void putFirst(Optional<String> host) throws IOException, RefusedException {
+    JobRequest request = old.request().without(Hosts.ARCH).without(Timing.BEGIN);
+    replace(
+        with(
+            host.map(
+                    name ->
+                        request.with(
+                            Hosts.REQUIRED, List.of(name), new Origin.Default("a manager")))
+                .orElse(request),
+            old.queues()));
+    jobs.update(List.of("Priority=" + Integer.MAX_VALUE));
+  }
+
+  void replace(Submission amended) throws IOException, RefusedException {
+    if (jobs.elements().size() < jobs.tracked().jobs().filter(job -> !job.isFinished()).count()) {
+      throw new RefusedException(new Refusal.PartOfArray(jobs.id()));
+    }
+    Optional<JobRecord> record = jobs.tracked().kept().map(Tracked.Kept::record);
+    Tag tag = new Tag(old.request().dialect(), record.map(JobRecord::tag).orElse(""));
+    Entry.Terms after = plan(amended, tag);
+    Entry.Terms before = record.isPresent() ? record.get().terms() : plan(old, tag);
+    if (record.isEmpty()) {
+      refuseWhatOnlyTheWrapperDoes(amended);
+    }
+    List<String> fields =
+        Updates.between(
+            before.options(), after.options(), amended, keeper.site(), record.isPresent());
+    Optional<Target> free =
+        jobs.only(each -> each.job().isWaiting() && each.job().holds().isEmpty());
+    if (before.gate().isEmpty() && after.gate().isPresent() && free.isPresent()) {
+      free.get().run("scontrol", "uhold");
+    }
+    // First, since the job may start as soon as Slurm has the change.
+    rewriteWrapper(amended);
+    try {
+      jobs.update(fields);
+    } catch (RefusedException e) {
+      rewriteWrapper(old);
+      throw e;
+    }
+    jobs.write(new Entry.Amended(after));
+    if (before.gate().isPresent() && after.gate().isEmpty() && free.isPresent()) {
+      free.get().run("scontrol", "release");
+    }
+  }
+
+  private Entry.Terms plan(Submission submission, Tag tag) throws IOException, RefusedException {
+    return Planner.plan(keeper, submission, tag, keeper.tableFor(submission.request()), now);
+  }
+
+  private void refuseWhatOnlyTheWrapperDoes(Submission amended) throws RefusedException {
+    for (Key<JobRequest, ?> key : amended.request().settings().keys()) {
+      if (JobWrapper.ACTS_ON.contains(key)
+          && !Set.of(Labels.NAME, Labels.ACCOUNT, Labels.MAIL_ON, Labels.MAIL_TO).contains(key)
+          && !amended.request().sourced(key).equals(old.request().sourced(key))
+          && amended.request().origin(key).orElse(null) instanceof Origin.CommandLine) {
+        throw new RefusedException(
+            new Refusal.Unavailable(
+                "the "
+                    + key.id().replace('_', ' ')
+                    + " of job "
+                    + jobs.id()
+                    + " cannot be changed without its record, which only qsub and bsub make"));
+      }
+    }
+  }
+
+  private void rewriteWrapper(Submission submission) throws IOException {
+    Tracked.Kept kept = jobs.tracked().kept().orElse(null);
+    if (kept != null && !jobs.slurm().isDryRun()) {
+      Entry.Opened opened = kept.record().opened();
+      Payload outline =
+          new Payload(
+              Bytes.of(opened.hasInterpreter() ? "#!" : ""), Environment.EMPTY, opened.followed());
+      kept.folder()
+          .alter(
+              jobs.slurm().caller(),
+              kept.record().tag(),
+              Sending.script(keeper.site(), submission, outline).alterable());
+    }
+  }
+
+  private Submission admitted(JobRequest request) throws RefusedException {
+    Admission.Admitted admitted =
+        keeper.admit(request, old.submitter(), OptionalLong.of(old.number()));
+    return with(admitted.request(), admitted.queues());
+  }
+
+  private Submission with(JobRequest request, List<String> queues) {
+    return new Submission(
+        old.number(),
+        request,
+        old.submitter(),
+        old.submitted(),
+        old.firstQueue(),
+        queues,
+        old.warnings());
+  }
+}

@@ -1,0 +1,152 @@
+package org.qferry.engine.slurm.site;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.qferry.engine.admission.Admission;
+import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
+import org.qferry.translators.convert.SlurmNames;
+
+/**
+ * The site that a command sees. The old site's files, if there are any, give its queues, defaults
+ * and limits; Slurm always gives the state of queues and nodes.
+ */
+public final class ClusterSite {
+  private final Optional<Site> files;
+  private final Config config;
+  private final List<SlurmSite.Partition> partitions;
+  private final List<Node> nodes;
+  private final Set<String> nodeNames;
+  private final Site inSlurm;
+  private final Site site;
+  private @Nullable Admission admission;
+
+  ClusterSite(
+      Optional<Site> files, Config config, List<SlurmSite.Partition> partitions, List<Node> nodes) {
+    this.files = files;
+    this.config = config;
+    this.partitions = partitions;
+    this.nodes = nodes;
+    nodeNames = nodes.stream().map(Node::name).collect(Collectors.toSet());
+    inSlurm = SlurmSite.of(config, partitions, nodes);
+    site = files.map(this::withStates).orElse(inSlurm);
+  }
+
+  public Site site() {
+    return site;
+  }
+
+  public Config config() {
+    return config;
+  }
+
+  /** If not, Slurm alone decides what is admitted. */
+  public boolean hasFiles() {
+    return files.isPresent();
+  }
+
+  Optional<Site> files() {
+    return files;
+  }
+
+  List<SlurmSite.Partition> partitions() {
+    return partitions;
+  }
+
+  List<Node> nodes() {
+    return nodes;
+  }
+
+  /** Partitions and nodes, under Slurm's names. */
+  Site inSlurm() {
+    return inSlurm;
+  }
+
+  /** It keeps answers from call to call, so lock it while using it. */
+  public synchronized Admission admission() {
+    if (admission == null) {
+      admission = new Admission(new SiteIndex(site));
+    }
+    return admission;
+  }
+
+  public boolean hasNode(String host) {
+    return nodeNames.contains(SlurmNames.node(host));
+  }
+
+  /** As scontrol takes it. */
+  public String longestTime(String queue) {
+    return inSlurm.queue(partition(queue)).map(SiteUpdates::longestTime).orElse("UNLIMITED");
+  }
+
+  public String partition(String queue) {
+    return inSlurm.queue(queue).isPresent() ? queue : SlurmNames.partition(queue);
+  }
+
+  public String queue(String partition) {
+    return site.queue(partition).isPresent()
+        ? partition
+        : site.queues().stream()
+            .map(Queue::name)
+            .filter(name -> SlurmNames.partition(name).equals(partition))
+            .findFirst()
+            .orElse(partition);
+  }
+
+  /** Partitions that the old site never had are queues too, so that their jobs have a place. */
+  private Site withStates(Site old) {
+    Map<String, Node> live = new HashMap<>();
+    nodes.forEach(node -> live.put(node.name(), node));
+    List<Node> allNodes = new ArrayList<>();
+    for (Node node : old.nodes()) {
+      allNodes.add(withState(node, live.remove(SlurmNames.node(node.name()))));
+    }
+    nodes.stream().filter(node -> live.containsKey(node.name())).forEach(allNodes::add);
+
+    Map<String, Queue> others = new LinkedHashMap<>();
+    inSlurm.queues().forEach(queue -> others.put(queue.name(), queue));
+    List<Queue> queues = new ArrayList<>();
+    for (Queue queue : old.queues()) {
+      Queue partition = others.remove(partition(queue.name()));
+      queues.add(
+          partition == null
+              ? queue
+              : like(like(queue, partition, Queue.CLOSED), partition, Queue.STOPPED));
+    }
+    queues.addAll(others.values());
+    return new Site(
+        old.dialect(),
+        old.settings().withDefault(Site.SERVER_NAME, config.controller(), SlurmSite.SLURM),
+        allNodes,
+        queues);
+  }
+
+  private static Queue like(Queue queue, Queue partition, Key<Queue, Boolean> flag) {
+    return queue.is(flag) == partition.is(flag)
+        ? queue
+        : queue.with(flag, partition.is(flag), SlurmSite.SLURM);
+  }
+
+  /** A node that Slurm lacks is down, unless it never took jobs. */
+  private static Node withState(Node node, @Nullable Node live) {
+    if (live == null) {
+      return node.cpus() == 0 ? node : node.with(Node.STATE, Node.State.DOWN, SlurmSite.SLURM);
+    }
+    Node stated =
+        new Node(node.name(), node.origin(), node.settings().without(Node.NOTE))
+            .with(Node.STATE, live.state(), SlurmSite.SLURM);
+    return live.get(Node.NOTE)
+        .map(note -> stated.with(Node.NOTE, note, SlurmSite.SLURM))
+        .orElse(stated);
+  }
+}

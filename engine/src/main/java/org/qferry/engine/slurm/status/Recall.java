@@ -1,0 +1,93 @@
+package org.qferry.engine.slurm.status;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.qferry.engine.slurm.command.Slurm;
+import org.qferry.engine.slurm.record.RecordFolder;
+import org.qferry.engine.slurm.record.Row;
+import org.qferry.engine.slurm.site.Config;
+import org.qferry.model.job.Allocation;
+import org.qferry.model.user.Account;
+
+/**
+ * What one account's commands have found out, and need not ask again. Accounts share none, since
+ * each may see different jobs.
+ */
+public final class Recall {
+  /** Slurm does not tell an owner's home. */
+  public interface Accounts {
+    Optional<Account> inFull(Account owner);
+  }
+
+  private final Accounts accounts;
+  private final Map<List<String>, RecordFolder> folders = new ConcurrentHashMap<>();
+  private final Map<Start, List<Allocation.Share>> layouts = new ConcurrentHashMap<>();
+  private volatile List<Row> ended = List.of();
+  private volatile Instant endedUntil = Instant.MIN;
+
+  /** What a job holds does not change while it runs. */
+  private record Start(long ownNumber, Optional<Instant> at) {
+    Start(Row row) {
+      this(row.ownNumber(), row.start());
+    }
+  }
+
+  public Recall(Accounts accounts) {
+    this.accounts = accounts;
+  }
+
+  public RecordFolder folder(Account owner, Config config) {
+    return folders.computeIfAbsent(
+        List.of(owner.user(), owner.home(), config.clusterName()),
+        key -> new RecordFolder(owner, config.clusterName()));
+  }
+
+  Optional<RecordFolder> folderOfOwner(Row row, Config config) {
+    return accounts.inFull(row.owner()).map(owner -> folder(owner, config));
+  }
+
+  Collection<RecordFolder> folders() {
+    return folders.values();
+  }
+
+  /** Makes at most one call, and none unless one of the rows has started since the last. */
+  void learnLayouts(Slurm slurm, List<Row> rows, OptionalLong number) throws IOException {
+    List<Row> unknown =
+        rows.stream()
+            .filter(row -> !row.isWaiting() && !row.hasEnded() && !row.state().equals("COMPLETING"))
+            .filter(row -> !layouts.containsKey(new Start(row)))
+            .toList();
+    if (unknown.isEmpty()) {
+      return;
+    }
+    Map<Long, List<Allocation.Share>> found =
+        Reports.layouts(
+            slurm, unknown.size() == 1 ? OptionalLong.of(unknown.get(0).ownNumber()) : number);
+    if (number.isEmpty()) {
+      layouts.keySet().retainAll(rows.stream().map(Start::new).collect(Collectors.toSet()));
+    }
+    unknown.forEach(
+        row -> layouts.put(new Start(row), found.getOrDefault(row.ownNumber(), List.of())));
+  }
+
+  List<Allocation.Share> layout(Row row) {
+    return layouts.getOrDefault(new Start(row), List.of());
+  }
+
+  /** The database's answer lasts as long as squeue still has every job that ended after it. */
+  List<Row> ended(Slurm slurm, Config config, Duration since, Instant now) throws IOException {
+    if (now.isAfter(endedUntil)) {
+      ended = Reports.accounting(slurm, "--starttime=now-" + since.toSeconds(), false);
+      endedUntil = now.plus(config.memoryOfJobs().dividedBy(2));
+    }
+    return ended;
+  }
+}

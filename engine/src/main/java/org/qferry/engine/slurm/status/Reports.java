@@ -1,0 +1,240 @@
+package org.qferry.engine.slurm.status;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.qferry.engine.slurm.command.Answer;
+import org.qferry.engine.slurm.command.Slurm;
+import org.qferry.engine.slurm.command.Spellings;
+import org.qferry.engine.slurm.command.Table;
+import org.qferry.engine.slurm.record.Row;
+import org.qferry.model.job.Allocation;
+import org.qferry.model.job.Ending;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.quantity.Signal;
+import org.qferry.model.user.Account;
+
+/** Asks squeue and sacct. Each method is one call, however many jobs there are. */
+final class Reports {
+  private static final String QUEUE_FIELDS =
+      """
+      ArrayJobID ArrayTaskID JobID State Reason UserName UserID GroupName GroupID Partition
+      SubmitTime EligibleTime StartTime EndTime TimeLimit NumNodes NumTasks NumCPUs tres-alloc
+      tres-per-node NodeList exit_code RestartCnt PriorityLong Dependency Name Comment Account
+      AllocNodes WorkDir STDOUT
+      """;
+
+  private static final String ACCOUNTING_FIELDS =
+      """
+      JobID JobIDRaw State Reason User UID Group GID Partition Submit Eligible Start End Timelimit
+      NNodes NCPUS ReqCPUS ReqTRES NodeList ExitCode JobName Comment Account WorkDir
+      """;
+
+  /** Backfill writes this in place of "no limit". */
+  private static final Duration FOR_EVER = Duration.ofDays(365);
+
+  private static final Pattern GPUS = Pattern.compile("gpu(?::[^:,=]+)??[:=](\\d{1,6})(?:,|$)");
+  private static final Pattern ID = Pattern.compile("(\\d+)(?:_\\[?([^\\]]+)\\]?)?.*");
+  private static final Pattern SHARE =
+      Pattern.compile(
+          " +Nodes=(\\S+) CPU_IDs=(\\S+) Mem=(\\d+) GRES=(?:.*gpu[^(]*\\(IDX:([0-9,-]+))?");
+
+  private Reports() {}
+
+  /** Those of one job or array, or all. */
+  static List<Row> queue(Slurm slurm, OptionalLong number) throws IOException {
+    Table table = new Table(QUEUE_FIELDS);
+    List<String> words =
+        new ArrayList<>(
+            List.of("squeue", "--all", "--noheader", "--states=all", table.formatOption()));
+    number.ifPresent(one -> words.add("--jobs=" + one));
+    Answer answer = slurm.tryAsking(words);
+    if (!answer.succeeded() && !answer.says("Invalid job id")) {
+      throw new IOException(answer.cause());
+    }
+    return table.read(answer.text()).stream()
+        .map(Reports::fromQueue)
+        // The controller lists what it refused, for a while, under a number that nobody was told.
+        .filter(
+            row ->
+                !(row.state().equals("FAILED")
+                    && row.hosts().isEmpty()
+                    && row.restarts() == 0
+                    && row.end().equals(Optional.of(row.submitted()))))
+        .toList();
+  }
+
+  /**
+   * The jobs that have ended.
+   *
+   * @param patient whether to wait for a database that does not answer
+   */
+  static List<Row> accounting(Slurm slurm, String selection, boolean patient) throws IOException {
+    Table table = new Table(ACCOUNTING_FIELDS);
+    List<String> words =
+        new ArrayList<>(List.of("sacct", "--allusers", "--allocations", "--noheader", selection));
+    words.addAll(table.sacctOptions());
+    Answer answer = patient ? slurm.tryAsking(words) : slurm.askOnce(words);
+    if (!answer.succeeded()) {
+      throw new IOException(answer.cause());
+    }
+    List<Row> rows = new ArrayList<>();
+    for (Table.Line line : table.read(answer.text())) {
+      Matcher id = ID.matcher(line.raw("JobID"));
+      if (id.matches()) {
+        rows.add(fromAccounting(line, id));
+      }
+    }
+    return rows.stream().filter(Row::hasEnded).toList();
+  }
+
+  /** The CPUs, memory and GPUs that running jobs hold on each node, by the jobs' own numbers. */
+  static Map<Long, List<Allocation.Share>> layouts(Slurm slurm, OptionalLong number)
+      throws IOException {
+    List<String> words = new ArrayList<>(List.of("scontrol", "--all", "--details", "show", "job"));
+    number.ifPresent(one -> words.add(Long.toString(one)));
+    Map<Long, List<Allocation.Share>> layouts = new HashMap<>();
+    List<Allocation.Share> shares = new ArrayList<>();
+    for (String line : slurm.tryAsking(words).text().lines().toList()) {
+      Matcher share = SHARE.matcher(line);
+      if (line.startsWith("JobId=") && line.matches("JobId=\\d{1,18} .*")) {
+        shares = new ArrayList<>();
+        layouts.putIfAbsent(Long.parseLong(line.substring(6, line.indexOf(' '))), shares);
+      } else if (share.lookingAt()) {
+        List<Integer> cpus = numbers(share.group(2));
+        Memory memory = Spellings.size(share.group(3)).orElse(Memory.ZERO);
+        List<Integer> gpus = numbers(Objects.toString(share.group(4), ""));
+        for (String host : Spellings.hosts(share.group(1))) {
+          shares.add(
+              new Allocation.Share(host, cpus.size(), cpus, cpus.size(), memory, gpus, Map.of()));
+        }
+      }
+    }
+    return layouts;
+  }
+
+  private static List<Integer> numbers(String ranges) {
+    return Spellings.ranges(ranges)
+        .filter(all -> all.sizeAtMost() <= 1 << 16)
+        .map(all -> all.indexes().boxed().toList())
+        .orElse(List.of());
+  }
+
+  private static Row fromQueue(Table.Line line) {
+    int status = (int) line.number("exit_code");
+    int nodes = (int) Math.max(1, line.number("NumNodes"));
+    return new Row(
+        line.number("ArrayJobID"),
+        line.text("ArrayTaskID"),
+        line.number("JobID"),
+        line.raw("State"),
+        line.text("Reason"),
+        owner(line, "UserName", "UserID", "GroupName", "GroupID"),
+        line.raw("Partition"),
+        moment(line, "SubmitTime").orElse(Instant.EPOCH),
+        moment(line, "EligibleTime"),
+        moment(line, "StartTime"),
+        moment(line, "EndTime"),
+        limit(line.raw("TimeLimit")),
+        nodes,
+        (int) line.number("NumTasks"),
+        (int) line.number("NumCPUs"),
+        memory(line.raw("tres-alloc")),
+        Math.max(gpus(line.raw("tres-alloc")), nodes * gpus(line.raw("tres-per-node"))),
+        line.text("NodeList"),
+        exit(status >> 8 & 0xff, status & 0x7f),
+        (int) line.number("RestartCnt"),
+        line.number("PriorityLong"),
+        line.text("Dependency"),
+        new Row.Labels(
+            line.raw("Name"),
+            line.text("Comment"),
+            line.text("Account"),
+            line.text("AllocNodes"),
+            line.text("WorkDir"),
+            line.text("STDOUT")));
+  }
+
+  private static Row fromAccounting(Table.Line line, Matcher id) {
+    String exit = line.raw("ExitCode");
+    int cpus = (int) Math.max(line.number("NCPUS"), line.number("ReqCPUS"));
+    return new Row(
+        Long.parseLong(id.group(1)),
+        Objects.toString(id.group(2), ""),
+        line.number("JobIDRaw"),
+        line.raw("State").replaceFirst(" .*", ""),
+        line.text("Reason"),
+        owner(line, "User", "UID", "Group", "GID"),
+        line.raw("Partition"),
+        moment(line, "Submit").orElse(Instant.EPOCH),
+        moment(line, "Eligible"),
+        moment(line, "Start"),
+        moment(line, "End"),
+        limit(line.raw("Timelimit")),
+        (int) Math.max(1, line.number("NNodes")),
+        cpus,
+        cpus,
+        memory(line.raw("ReqTRES")),
+        gpus(line.raw("ReqTRES")),
+        line.text("NodeList"),
+        exit((int) line.number("ExitCode"), Integer.parseInt("0" + exit.replaceFirst(".*:", ""))),
+        Row.RESTARTS_UNKNOWN,
+        0,
+        "",
+        new Row.Labels(
+            line.raw("JobName"),
+            line.text("Comment"),
+            line.text("Account"),
+            "",
+            line.text("WorkDir"),
+            ""));
+  }
+
+  private static Account owner(Table.Line line, String user, String uid, String group, String gid) {
+    return new Account(
+        line.raw(user),
+        line.number(uid),
+        line.raw(group),
+        line.number(gid),
+        List.of(line.raw(group)),
+        "",
+        "");
+  }
+
+  private static Optional<Instant> moment(Table.Line line, String field) {
+    long seconds = line.number(field);
+    return seconds == 0 ? Optional.empty() : Optional.of(Instant.ofEpochSecond(seconds));
+  }
+
+  private static Optional<Duration> limit(String text) {
+    return Spellings.time(text).filter(limit -> limit.compareTo(FOR_EVER) < 0);
+  }
+
+  private static Memory memory(String resources) {
+    int at = resources.indexOf(",mem=");
+    return at < 0 ? Memory.ZERO : Spellings.size(resources.substring(at + 5)).orElse(Memory.ZERO);
+  }
+
+  private static int gpus(String resources) {
+    if (!resources.contains("gpu")) {
+      return 0;
+    }
+    Matcher count = GPUS.matcher(resources);
+    return count.find() ? Integer.parseInt(count.group(1)) : 1;
+  }
+
+  private static Ending.Exit exit(int code, int signal) {
+    return signal == 0 || signal > 64
+        ? new Ending.Exit.WithCode(signal == 0 ? code : 1)
+        : new Ending.Exit.BySignal(new Signal(signal));
+  }
+}

@@ -1,0 +1,85 @@
+package org.qferry.engine.slurm.status;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.qferry.engine.slurm.command.Spellings;
+import org.qferry.engine.slurm.record.Row;
+import org.qferry.engine.slurm.record.RunLog;
+import org.qferry.model.job.Allocation;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.request.Chunk;
+import org.qferry.model.request.JobRequest;
+
+/** What a job holds on each node, from the best source that is still there. */
+final class Shares {
+  private Shares() {}
+
+  /**
+   * None if the job never started.
+   *
+   * @param layout Slurm's, which it gives only while the job runs
+   */
+  static List<Allocation.Share> of(
+      JobRequest request,
+      Optional<Row> row,
+      Optional<RunLog.Attempt> attempt,
+      List<Allocation.Share> layout) {
+    int cpusPerTask = Math.max(1, request.chunks().get(0).get(Chunk.CPUS_PER_TASK).orElse(1));
+    Map<String, Allocation.Share> laid = new HashMap<>();
+    layout.forEach(share -> laid.put(share.node(), share));
+    Map<String, Integer> tasks =
+        attempt
+            .map(RunLog.Attempt::tasks)
+            .or(() -> row.map(its -> tasks(its, laid, cpusPerTask)))
+            .orElse(Map.of());
+    List<Allocation.Share> shares = new ArrayList<>();
+    tasks.forEach(
+        (host, count) -> {
+          Optional<Allocation.Share> known = Optional.ofNullable(laid.get(host));
+          List<Integer> cpus =
+              known
+                  .map(Allocation.Share::cpuIds)
+                  .orElseGet(
+                      () ->
+                          IntStream.range(0, Math.min(count * cpusPerTask, 1 << 16))
+                              .boxed()
+                              .toList());
+          shares.add(
+              new Allocation.Share(
+                  host,
+                  count,
+                  cpus,
+                  cpus.size(),
+                  known
+                      .map(Allocation.Share::memory)
+                      .orElseGet(
+                          () -> row.map(Row::memory).orElse(Memory.ZERO).dividedBy(tasks.size())),
+                  known.map(Allocation.Share::gpus).orElse(List.of()),
+                  Map.of()));
+        });
+    return shares;
+  }
+
+  /** With no layout, the CPUs are taken to be spread evenly. */
+  private static Map<String, Integer> tasks(
+      Row row, Map<String, Allocation.Share> laid, int cpusPerTask) {
+    List<String> hosts = Spellings.hosts(row.hosts());
+    Map<String, Integer> tasks = new LinkedHashMap<>();
+    for (String host : hosts) {
+      Allocation.Share share = laid.get(host);
+      int cpus =
+          share != null
+              ? share.cpus()
+              : (row.cpus() + hosts.size() - 1 - tasks.size()) / hosts.size();
+      tasks.put(
+          host,
+          Math.max(1, hosts.size() == 1 && row.tasks() > 0 ? row.tasks() : cpus / cpusPerTask));
+    }
+    return tasks;
+  }
+}

@@ -1,0 +1,71 @@
+package org.qferry.engine.slurm.status;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.qferry.engine.slurm.record.JobRecord;
+import org.qferry.engine.slurm.record.RecordFolder;
+import org.qferry.engine.slurm.record.Row;
+import org.qferry.engine.slurm.record.RunLog;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.Submission;
+
+/**
+ * A job or an array, as Slurm and its record have it.
+ *
+ * @param kept absent if it was not sent through qferry, or if the caller may not read its record
+ * @param elements never empty, and in the order of their ids
+ */
+public record Tracked(Optional<Kept> kept, List<Element> elements) {
+  /** A record, and where it is. */
+  public record Kept(RecordFolder folder, JobRecord record) {}
+
+  /**
+   * @param row absent if Slurm knows it no longer
+   * @param attempt its present or final start, if its batch script has written of it
+   * @param listed whether status commands are still to show it
+   */
+  public record Element(
+      Job job, Optional<Row> row, Optional<RunLog.Attempt> attempt, boolean listed) {
+
+    /** Its batch script is waiting for orders. */
+    public boolean takesOrders() {
+      return job.isRunning()
+          && attempt.filter(run -> run.ending().isEmpty()).isPresent()
+          && row.filter(its -> its.state().equals("RUNNING")).isPresent();
+    }
+  }
+
+  public Submission submission() {
+    return elements.get(0).job().submission();
+  }
+
+  public Stream<Job> jobs() {
+    return elements.stream().map(Element::job);
+  }
+
+  /** Those that an id names. An element can also be named by Slurm's own number for it. */
+  public List<Element> named(JobId id) {
+    if (id.number() != submission().number()) {
+      return elements.stream()
+          .filter(
+              each -> each.job().run().filter(run -> run.ownNumber() == id.number()).isPresent())
+          .toList();
+    } else if (id.index().isEmpty()) {
+      return elements;
+    }
+    Element probe =
+        new Element(
+            new Job(id, submission(), elements.get(0).job().state(), Set.of(), 0, 0),
+            Optional.empty(),
+            Optional.empty(),
+            false);
+    int at =
+        Collections.binarySearch(elements, probe, Comparator.comparing(each -> each.job().id()));
+    return at < 0 ? List.of() : List.of(elements.get(at));
+  }
+}

@@ -1,0 +1,298 @@
+package org.qferry.engine.slurm.submit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.io.File;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.qferry.engine.admission.Admission;
+import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.engine.demand.Demands;
+import org.qferry.engine.jobs.JobTable;
+import org.qferry.engine.slurm.command.Spellings;
+import org.qferry.engine.slurm.record.Entry;
+import org.qferry.engine.slurm.record.Tag;
+import org.qferry.engine.slurm.site.ClusterSite;
+import org.qferry.grammars.hostlist.HostLists;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.job.JobState;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.request.Hosts;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Launch;
+import org.qferry.model.request.Layout;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Resources;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.MemoryRequest;
+import org.qferry.model.request.value.Selection;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
+import org.qferry.translators.convert.SlurmNames;
+import org.qferry.translators.launch.JobWrapper;
+import org.qferry.translators.launch.Mailer;
+import org.qferry.translators.script.ValueText;
+import org.qferry.translators.translate.Choices;
+import org.qferry.translators.translate.TranslateCode;
+import org.qferry.translators.translate.header.SbatchWriter;
+import org.qferry.translators.translate.header.SlurmJob;
+
+/**
+ * Works out sbatch's options for an admitted job. Whatever is not done as asked becomes a warning.
+ */
+public final class Planner {
+  /** Slurm takes 1,024 bytes for a name or a comment. */
+  private static final int LONGEST_LABEL = 240;
+
+  /** What is dealt with here, by the wrapper or by the submitting command. */
+  private static final Set<Key<?, ?>> NOT_FOR_THE_WRITER =
+      Stream.concat(
+              JobWrapper.ACTS_ON.stream(),
+              Stream.of(
+                  Launch.WAIT,
+                  Launch.FORWARD_X11,
+                  Labels.ANY_QUEUE,
+                  Timing.BEFORE,
+                  Timing.DEPENDENCY,
+                  Timing.CANCEL_IF_UNMEETABLE,
+                  Timing.OWN_ELEMENT_NUMBERS,
+                  Layout.TASKS_FOLLOW_CPUS))
+          .collect(Collectors.toUnmodifiableSet());
+
+  /** A job that can never fit would be refused with any of the others. */
+  private static final Set<String> FOR_ANY_JOB =
+      Set.of(
+          "--job-name",
+          "--comment",
+          "--partition",
+          "--account",
+          "--qos",
+          "--array",
+          "--time",
+          "--dependency");
+
+  private final Gatekeeper keeper;
+  private final ClusterSite site;
+  private final Submission submission;
+  private final JobRequest request;
+  private final Instant now;
+  private final Map<String, String> options = new LinkedHashMap<>();
+  private final List<Diagnostic> warnings;
+
+  private Planner(Gatekeeper keeper, Submission submission, Instant now) {
+    this.keeper = keeper;
+    this.site = keeper.site();
+    this.submission = submission;
+    this.request = submission.request();
+    this.now = now;
+    this.warnings = new ArrayList<>(submission.warnings());
+  }
+
+  /**
+   * @param table the jobs that it depends on
+   */
+  public static Entry.Terms plan(
+      Gatekeeper keeper, Submission submission, Tag tag, JobTable table, Instant now)
+      throws RefusedException {
+    Planner planner = new Planner(keeper, submission, now);
+    planner.labels(tag);
+    planner.resources();
+    planner.times();
+    Optional<WaitReason> onOthers = planner.dependency(table);
+    Optional<WaitReason> gate = planner.bar().or(() -> onOthers);
+    return new Entry.Terms(
+        new Submission(
+            submission.number(),
+            submission.request(),
+            submission.submitter(),
+            submission.submitted(),
+            submission.firstQueue(),
+            submission.queues(),
+            planner.warnings.stream().distinct().toList()),
+        planner.options,
+        gate);
+  }
+
+  /** The wrapper sends the old system's mail where it can; otherwise Slurm sends its own. */
+  public static Optional<Mailer> mailer(ClusterSite site) {
+    return Optional.of(Mailer.of(site.site()))
+        .filter(mailer -> new File(mailer.program()).canExecute());
+  }
+
+  /** The job as its wrapper is to see it, before it has a state. */
+  public static Job draft(Submission submission) {
+    return new Job(
+        JobId.of(submission.number()),
+        submission,
+        new JobState.Waiting(new WaitReason.Undecided()),
+        Set.of(),
+        0,
+        0);
+  }
+
+  private void labels(Tag tag) {
+    options.put("--job-name", label(request.name().isBlank() ? "job" : request.name()));
+    options.put("--comment", tag.before(label(request.get(Labels.COMMENT).orElse(""))));
+    options.put(
+        "--partition", submission.queues().stream().map(site::partition).collect(joining(",")));
+  }
+
+  /** The record has it whole. Others read this with tools that take a line for a job. */
+  private static String label(String text) {
+    return text.codePoints()
+        .limit(LONGEST_LABEL)
+        .map(c -> Character.isISOControl(c) ? ' ' : c)
+        .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
+        .toString()
+        .strip();
+  }
+
+  private void resources() throws RefusedException {
+    JobRequest rest = request;
+    for (Key<JobRequest, ?> key :
+        List.<Key<JobRequest, ?>>of(
+            Labels.NAME,
+            Labels.COMMENT,
+            Labels.QUEUES,
+            Timing.HELD,
+            Timing.BEGIN,
+            Timing.DEADLINE)) {
+      rest = rest.without(key);
+    }
+    if (mailer(site).isPresent()) {
+      rest = rest.without(Labels.MAIL_ON).without(Labels.MAIL_TO);
+    }
+    if (request.get(Labels.GROUP).equals(Optional.of(submission.submitter().account().group()))) {
+      rest = rest.without(Labels.GROUP);
+    }
+    if (request.get(Resources.MEMORY).orElse(null) instanceof MemoryRequest.PerGpu each) {
+      options.put("--mem-per-gpu", each.amount().megabytes() + "M");
+      rest = rest.without(Resources.MEMORY);
+    }
+    Choices choices =
+        new Choices(
+            Optional.of(site.site()),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            false,
+            now.atZone(ZoneOffset.UTC));
+    SlurmJob job =
+        SbatchWriter.writeForWrapper(rest, withoutDefaultLimits(rest), NOT_FOR_THE_WRITER, choices);
+    job.options().forEach(option -> options.put(option.name(), option.value()));
+    // The same job, and one whose size its owner can still change.
+    if ("1".equals(options.get("--nodes")) && options.containsKey("--ntasks-per-node")) {
+      options.putIfAbsent("--ntasks", requireNonNull(options.remove("--ntasks-per-node")));
+    }
+    Optional<Origin> selection = request.origin(Hosts.SELECTION);
+    for (Diagnostic finding : job.diagnostics()) {
+      if (finding.is(TranslateCode.NOT_TRANSLATED)
+          && selection.equals(Optional.of(finding.place()))
+          && finding.message().contains("selecting hosts")) {
+        excludeAllBut(request.get(Hosts.SELECTION).orElseThrow(), finding.place());
+      } else {
+        warnings.add(finding);
+      }
+    }
+  }
+
+  /** A job's own limit on memory says what it needs, and its queue's does not. */
+  private JobRequest withoutDefaultLimits(JobRequest job) {
+    JobRequest own = job;
+    for (Key<JobRequest, Memory> key :
+        List.of(Limits.RESIDENT_SIZE, Limits.VIRTUAL_MEMORY, Limits.VIRTUAL_MEMORY_PER_PROCESS)) {
+      if (job.has(key)
+          && Stream.concat(
+                  site.site().list(Site.JOB_DEFAULTS).stream(),
+                  site.site().queues().stream()
+                      .flatMap(queue -> queue.list(Queue.JOB_DEFAULTS).stream()))
+              .anyMatch(fallback -> fallback.sourced(key).equals(job.sourced(key)))) {
+        own = own.without(key);
+      }
+    }
+    return own;
+  }
+
+  /** Slurm has no such expression, but it can be told which nodes fail it. */
+  private void excludeAllBut(Selection selection, Origin place) throws RefusedException {
+    Set<String> meeting =
+        new HashSet<>(Demands.nodesMeeting(selection, new SiteIndex(site.site())));
+    Set<String> excluded =
+        new LinkedHashSet<>(Spellings.hosts(options.getOrDefault("--exclude", "")));
+    site.site().nodes().stream()
+        .filter(node -> !meeting.contains(node.name()) && site.hasNode(node.name()))
+        .forEach(node -> excluded.add(SlurmNames.node(node.name())));
+    if (!excluded.isEmpty()) {
+      options.put("--exclude", HostLists.compress(List.copyOf(excluded)));
+    }
+    warnings.add(
+        SlurmCode.JUDGED_AT_SUBMISSION.warning(
+            place,
+            "the hosts that meet "
+                + ValueText.of(selection)
+                + " are chosen now, by their hardware and not their load"));
+  }
+
+  /** As seconds since 1970, which no time zone can change. */
+  private void times() {
+    request
+        .get(Timing.BEGIN)
+        .filter(now::isBefore)
+        .ifPresent(at -> options.put("--begin", "uts" + at.getEpochSecond()));
+    request
+        .sourced(Timing.DEADLINE)
+        .ifPresent(
+            end -> {
+              options.put("--deadline", "uts" + end.value().getEpochSecond());
+              warnings.add(
+                  TranslateCode.APPROXIMATED.warning(
+                      end.origin(),
+                      "Slurm drops a job that cannot end by its deadline, rather than start it and end it then"));
+            });
+  }
+
+  private Optional<WaitReason> dependency(JobTable table) throws RefusedException {
+    if (!request.has(Timing.DEPENDENCY)) {
+      return Optional.empty();
+    }
+    Dependencies.Outcome outcome = new Dependencies(table, draft(submission), now, warnings).plan();
+    if (!outcome.text().isEmpty()) {
+      options.put("--dependency", outcome.text());
+    }
+    options.put("--kill-on-invalid-dep", request.is(Timing.CANCEL_IF_UNMEETABLE) ? "yes" : "no");
+    return outcome.gate();
+  }
+
+  private Optional<WaitReason> bar() {
+    Optional<WaitReason> bar = keeper.bar(submission);
+    bar.flatMap(Admission::finalCause)
+        .ifPresent(
+            cause -> {
+              options.keySet().retainAll(FOR_ANY_JOB);
+              warnings.add(
+                  SlurmCode.HELD_IN_SLURM.warning(
+                      new Origin.Default("the old site"),
+                      "the job waits until it is changed: " + cause.describe()));
+            });
+    return bar;
+  }
+}

@@ -1,0 +1,161 @@
+package org.qferry.engine.slurm.submit;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.engine.slurm.command.Answer;
+import org.qferry.engine.slurm.command.Slurm;
+import org.qferry.engine.slurm.record.Entry;
+import org.qferry.engine.slurm.record.RecordFolder;
+import org.qferry.engine.slurm.record.Tag;
+import org.qferry.engine.slurm.site.ClusterSite;
+import org.qferry.engine.slurm.status.Listing;
+import org.qferry.model.Bytes;
+import org.qferry.model.job.Payload;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.Timing;
+import org.qferry.translators.launch.BatchScript;
+
+/** One job on its way to Slurm. */
+public final class Sending {
+  /** The batch script is qferry's, so the old job's directives and limits must not reach Slurm. */
+  private static final List<String> ALWAYS =
+      List.of(
+          "--parsable", "--ignore-pbs", "--export=ALL", "--propagate=NONE", "--output=/dev/null");
+
+  private static final Pattern NUMBER = Pattern.compile("(?m)^(\\d{1,18})(;.*)?$");
+
+  private final Slurm slurm;
+  private final ClusterSite site;
+  private final Listing listing;
+  private final Tag tag;
+  private final Entry.Terms terms;
+  private final Payload payload;
+  private final RecordFolder folder;
+
+  public Sending(Gatekeeper keeper, Tag tag, Entry.Terms terms, Payload payload) {
+    this.slurm = keeper.slurm();
+    this.site = keeper.site();
+    this.listing = keeper.listing();
+    this.tag = tag;
+    this.terms = terms;
+    this.payload = payload;
+    this.folder = listing.folderOf(slurm.caller().account());
+  }
+
+  /** Returns the job's number. The record is written first, so no job is ever without one. */
+  public long send(JobHome home) throws IOException, RefusedException {
+    SbatchEnvironment environment =
+        SbatchEnvironment.of(payload.environment(), slurm.neededVariables());
+    Bytes script = script(home, environment);
+    List<Bytes> command = command();
+    if (slurm.isDryRun()) {
+      slurm.caller().show(Slurm.commandLine(command).plus(script));
+      throw new DryRunException();
+    }
+    folder.add(
+        slurm.caller(),
+        tag.name(),
+        new Entry.Opened(
+            Entry.FORMAT, terms, payload.script().raw().startsWith("#!"), payload.followed()));
+    long number = numberFrom(slurm.send(command, environment.variables(), script));
+    listing.changed(number);
+    try {
+      folder.add(slurm.caller(), tag.name(), new Entry.Numbered(number));
+    } catch (IOException e) {
+      // The job is in, and its submitter must hear so. The next listing finds it by its tag.
+    }
+    if (terms.gate().orElse(null) instanceof WaitReason.DependencyUnmeetable
+        && terms.submission().request().is(Timing.CANCEL_IF_UNMEETABLE)) {
+      slurm.order(List.of("scancel", Long.toString(number)));
+    }
+    return number;
+  }
+
+  /** What says where and when the job may run, for sbatch or salloc. */
+  List<String> options() {
+    List<String> words = new ArrayList<>();
+    terms
+        .options()
+        .forEach((name, value) -> words.add(value.isEmpty() ? name : name + "=" + value));
+    if (terms.gate().isPresent() || terms.submission().request().is(Timing.HELD)) {
+      words.add("--hold");
+    }
+    return words;
+  }
+
+  private List<Bytes> command() {
+    return Stream.of(List.of("sbatch"), ALWAYS, options())
+        .flatMap(List::stream)
+        .map(Bytes::of)
+        .toList();
+  }
+
+  private Bytes script(JobHome home, SbatchEnvironment environment) throws IOException {
+    Submission submission = terms.submission();
+    return script(site, submission, payload)
+        .write(
+            new BatchScript.Setting(
+                folder.path(),
+                tag.name(),
+                home.directory().toString(),
+                home.settings(),
+                home.commandPath().apply(submission.request().dialect()),
+                String.valueOf(slurm.program("scontrol").getParent()),
+                environment.onlyForSbatch(),
+                site.config().killWait()));
+  }
+
+  public static BatchScript script(ClusterSite site, Submission submission, Payload payload) {
+    return new BatchScript(
+        Planner.draft(submission),
+        payload,
+        site.site(),
+        Planner.mailer(site),
+        site.partition(submission.queues().get(0)));
+  }
+
+  private long numberFrom(Answer answer) throws IOException, RefusedException {
+    Matcher number = NUMBER.matcher(answer.text());
+    if (number.find()) {
+      return Long.parseLong(number.group(1));
+    }
+    boolean mayHaveArrived =
+        answer.isSilence()
+            ? !answer.wasNeverSent()
+            : answer.succeeded()
+                || (answer.result().status() > 128 && answer.result().status() < 255);
+    if (mayHaveArrived) {
+      return search(answer);
+    }
+    folder.remove(slurm.caller(), tag.name(), List.of());
+    if (answer.isSilence()) {
+      throw slurm.unanswered(answer, ", and this one was not submitted");
+    }
+    throw new RefusedException(
+        new Refusal.Unavailable("Slurm refuses the job (" + answer.cause() + ")"));
+  }
+
+  /** A controller that is behind may yet take the job, so it is looked for and never sent again. */
+  private long search(Answer lost) throws IOException {
+    String doubt =
+        ". This one was sent once and may yet appear, with the comment " + tag.before("");
+    OptionalLong found;
+    try {
+      found = slurm.persist(() -> listing.numberOf(tag), OptionalLong::isEmpty);
+    } catch (IOException e) {
+      throw slurm.unanswered(lost, doubt);
+    }
+    if (found.isEmpty()) {
+      throw slurm.unanswered(lost, doubt);
+    }
+    return found.getAsLong();
+  }
+}

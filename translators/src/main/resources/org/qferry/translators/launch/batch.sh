@@ -1,0 +1,322 @@
+# shellcheck shell=bash disable=SC2154  # The job's settings stand above this part.
+#
+# What Slurm runs on a job's first node. It stands in for the built-in engine's supervisor: it makes
+# the spool, runs the wrapper's phases, keeps the time limit, and writes what happened beside the
+# job's record (see RunLog.java). It needs bash, coreutils, util-linux and Slurm's own commands.
+#
+# Orders come as lines of the record's .orders file, announced by SIGURG.
+
+export -n SHELLOPTS BASHOPTS
+qf_record=$qf_folder/jobs/$qf_tag
+# shellcheck source=/dev/null  # The settings again, as qalter or bmod left them.
+[[ ! -r $qf_record.altered ]] || source "$qf_record.altered"
+qf_index=${SLURM_ARRAY_TASK_ID-}
+qf_attempt=${SLURM_RESTART_COUNT:-0}
+qf_cause=by-itself qf_steps=() qf_next_step=0 qf_sent=' ' qf_cpu_ms=0 qf_peak_kb=0
+qf_woken='' qf_terminated=''
+
+qf_slurm() { "$qf_slurm_bin$1" "${@:2}" </dev/null 2>/dev/null; }
+qf_log() { printf '%s\n' "$*" 2>/dev/null >>"$qf_record${qf_index:+.$qf_index}.run"; }
+
+# Sets qf_now, in milliseconds since this node started.
+qf_look_at_clock() {
+    read -r qf_now _ </proc/uptime
+    qf_now=$((10#${qf_now/./} * 10))
+}
+
+# Gives back the variables that sbatch was not to see, and takes away those that only it needed.
+qf_restore_variables() {
+    local name
+    unset QFERRY_BACKEND "${qf_only_for_sbatch[@]}"
+    for name in "${!QFERRY_KEPT_@}"; do
+        export "${name#QFERRY_KEPT_}=${!name}"
+        unset "$name"
+    done
+}
+
+# In the owner's home, so that bpeek finds it and a job that is killed outright leaves its output.
+qf_make_spool() {
+    qf_spool=$qf_folder/spool/$qf_tag${qf_index:+.$qf_index}
+    if [[ ! -e $qf_record.job ]] || ! command -p mkdir -p -- "$qf_spool"; then
+        qf_spool=$(command -p mktemp -d "${TMPDIR:-/tmp}/qferry.XXXXXXXX") || exit
+    fi
+    : >"$qf_spool/marks" 3>"$qf_spool/notes" 4>>"$qf_spool/stdout" 5>>"$qf_spool/stderr"
+    { qf_script_text | qf_unpack "$qf_spool/script" && qf_wrapper_text | qf_unpack "$qf_spool/wrapper"; } 2>/dev/null && return
+    qf_log "note $qf_attempt the job did not run, because it cannot write to $qf_spool"
+    exit 1
+}
+
+# qf_unpack FILE: the text on stdin has printf's escapes, and a line end that is not part of it.
+qf_unpack() {
+    local text LC_ALL=C
+    text=$(command -p cat && echo .)
+    printf %b "${text%?.}" >"$1" && command -p chmod 700 "$1"
+}
+
+# Sets qf_hosts to the hosts of a list.
+qf_expand_hosts() {
+    qf_hosts=("$1")
+    [[ $1 != *[[,]* ]] || mapfile -t qf_hosts < <(qf_slurm scontrol show hostnames "$1")
+}
+
+# Sets qf_slots from Slurm's own count of tasks, so that the node file agrees with what MPI sees.
+qf_find_slots() {
+    local runs run copies at=0
+    qf_expand_hosts "$SLURM_JOB_NODELIST"
+    IFS=, read -ra runs <<<"$SLURM_TASKS_PER_NODE"
+    qf_slots=()
+    for run in "${runs[@]}"; do
+        copies=1
+        [[ ! $run =~ x([0-9]+) ]] || copies=${BASH_REMATCH[1]}
+        while ((copies--)); do qf_slots+=("${qf_hosts[at++]}" "${run%%(*}"); done
+    done
+}
+
+qf_find_gpus() {
+    local line host span gpu spans
+    qf_gpus=()
+    [[ -n ${SLURM_JOB_GPUS-} ]] || return 0
+    while IFS= read -r line; do
+        [[ $line =~ ^\ +Nodes=([^ ]+)\ .*GRES=.*gpu[^\(]*\(IDX:([0-9,-]+)\) ]] || continue
+        IFS=, read -ra spans <<<"${BASH_REMATCH[2]}"
+        qf_expand_hosts "${BASH_REMATCH[1]}"
+        for host in "${qf_hosts[@]}"; do
+            for span in "${spans[@]}"; do
+                for ((gpu = ${span%-*}; gpu <= ${span#*-}; gpu++)); do qf_gpus+=("$host" "$gpu"); done
+            done
+        done
+    done < <(qf_slurm scontrol --details show job "$SLURM_JOB_ID")
+}
+
+# A server's socket reaches no other host, so commands called on this node get a server of their own.
+qf_choose_home() {
+    local host=${HOSTNAME%%.*}
+    export QFERRY_HOME=$qf_home
+    [[ $host != "${qf_submit_host%%.*}" ]] || return 0
+    QFERRY_HOME=$qf_folder/hosts/$host
+    { [[ -d $QFERRY_HOME ]] || command -p mkdir -p -- "$QFERRY_HOME"; } 2>/dev/null &&
+        [[ $(command -p cat -- "$QFERRY_HOME/settings" 2>/dev/null) != "$qf_home_settings" ]] &&
+        printf '%s\n' "$qf_home_settings" >"$QFERRY_HOME/settings"
+}
+
+qf_describe_job() {
+    qf_find_slots
+    qf_find_gpus
+    qf_choose_home
+    printf -v QFERRY_STARTED '%(%s)T' -1
+    export QFERRY_STARTED QFERRY_SPOOL=$qf_spool QFERRY_PATH=$qf_path QFERRY_SLOTS=${qf_slots[*]} QFERRY_GPUS=${qf_gpus[*]}
+    export QFERRY_JOB_NUMBER=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID} QFERRY_JOB_INDEX=$qf_index
+    export QFERRY_QUEUE=$SLURM_JOB_PARTITION
+    [[ $SLURM_JOB_PARTITION != "$qf_partition" ]] || QFERRY_QUEUE=$qf_queue
+}
+
+# Prints the script's process id, and ends when the script does. The script is in the foreground,
+# since bash's wait can lose a status to a trapped signal. What bash says of a death by signal is
+# the only way to tell that from an exit with the same number.
+qf_run_script() {
+    trap : HUP INT QUIT USR1 USR2 ALRM TERM
+    {
+        (
+            echo "$BASHPID"
+            exec "$(command -pv setsid)" /bin/bash -p "$qf_spool/wrapper" start </dev/null >/dev/null 2>>"$qf_spool/notes"
+        )
+        echo $? >"$qf_spool/status"
+    } 2>"$qf_spool/death"
+}
+
+# qf_signal NUMBER script|all
+qf_signal() {
+    qf_sent+="$1 "
+    if [[ $2 == script ]]; then kill "-$1" "$qf_pid"; else kill "-$1" -- "-$qf_pid" || kill "-$1" "$qf_pid"; fi 2>/dev/null
+}
+
+# srun passes other signals on to its tasks, but cannot pass on the one that stops it.
+qf_signal_steps() {
+    local step
+    for step in $(qf_slurm squeue --noheader --steps --jobs="$SLURM_JOB_ID" --format=%i); do
+        [[ ! $step =~ \.[0-9]+$ ]] || qf_slurm scancel --signal="$1" "$step"
+    done
+}
+
+# qf_end_script CAUSE [SIGNAL MILLISECONDS]...: each signal with the wait after it, and then SIGKILL.
+qf_end_script() {
+    qf_cause=$1 qf_steps=("${@:2}" 9 1000) qf_next_step=$qf_now
+}
+
+qf_take_step() {
+    qf_signal "${qf_steps[0]}" all
+    qf_signal 18 all # A stopped process would not see the first.
+    qf_next_step=$((qf_now + qf_steps[1]))
+    qf_steps=("${qf_steps[@]:2}")
+}
+
+# An order is a line "INDEX|all VERB ARGUMENT...". Those from before this start are not for it.
+qf_obey() {
+    local orders order whom verb first second
+    mapfile -t -s "$qf_orders_read" orders 2>/dev/null <"$qf_record.orders" || return 0
+    ((qf_orders_read += ${#orders[@]}))
+    for order in "${orders[@]}"; do
+        read -r whom verb first second <<<"$order"
+        [[ $whom == all || $whom == "$qf_index" ]] || continue
+        case $verb in
+            cancel) [[ $qf_cause == cancelled ]] || qf_end_script cancelled "${qf_on_cancel[@]}" ;;
+            limit) qf_walltime=$first qf_deadline=$qf_now ;;
+            signal)
+                qf_signal "$first" "$second"
+                case $first in 18 | 19) qf_signal_steps "$first" ;; esac
+                ;;
+        esac
+    done
+}
+
+# Sets qf_left to the seconds that Slurm still gives the job, or to nothing if it sets no end.
+qf_ask_time_left() {
+    local left
+    left=$(qf_slurm squeue --noheader --states=all --jobs="$QFERRY_JOB_NUMBER${qf_index:+_$qf_index}" --format=%L)
+    qf_left=''
+    [[ $left != INVALID ]] || qf_left=0 # As it prints a time that has passed.
+    [[ $left =~ ^(([0-9]+)-)?(([0-9]+):)?([0-9]+):([0-9]+)$ ]] || return 0
+    set -- "${BASH_REMATCH[@]}"
+    qf_left=$((((10#${3:-0} * 24 + 10#${5:-0}) * 60 + 10#$6) * 60 + 10#$7))
+}
+
+# Slurm counts whole minutes and looks twice a minute, so the exact limit is kept here. Slurm is
+# asked first, since the job may have been suspended or given more time.
+qf_check_deadline() {
+    local rounding=$(((60 - qf_walltime % 60) % 60)) own=$((qf_started + qf_walltime * 1000))
+    qf_ask_time_left
+    if [[ -z $qf_left ]]; then
+        qf_deadline=$((qf_now + 60000))
+    elif ((qf_left > rounding + 1)); then
+        qf_deadline=$((qf_now + (qf_left - rounding) * 1000))
+    elif ((qf_now < own && own < qf_now + qf_left * 1000)); then
+        qf_deadline=$own
+    else
+        qf_end_script time-limit "${qf_on_limit[@]}"
+    fi
+}
+
+# Slurm kills this script too when KillWait is up, so the job gets only half of that.
+qf_heed_slurm() {
+    local cause=$qf_cause
+    qf_terminated=heeded
+    if [[ $cause == by-itself ]]; then
+        qf_ask_time_left
+        if [[ $qf_left == 0 ]]; then cause=time-limit; else cause=cancelled; fi
+    fi
+    qf_end_script "$cause" 18 $((qf_kill_wait * 500 - 400))
+}
+
+# Adds up the script's session, on this node.
+qf_sample_usage() {
+    local file line facts ticks=0 pages=0
+    for file in /proc/[0-9]*/stat; do
+        read -r line <"$file" || continue
+        # shellcheck disable=SC2206  # Numbers, and one letter.
+        facts=(${line##*) })
+        [[ ${facts[3]} == "$qf_pid" ]] && ((ticks += facts[11] + facts[12] + facts[13] + facts[14], pages += facts[21]))
+    done 2>/dev/null
+    ((pages *= ${qf_page_kb:=$(($(command -p getconf PAGESIZE) / 1024))}))
+    ((qf_cpu_ms = ticks * 10, qf_peak_kb = pages > qf_peak_kb ? pages : qf_peak_kb))
+    qf_log "use $qf_attempt $qf_cpu_ms $qf_peak_kb"
+    local age=$((qf_now - qf_started))
+    qf_next_sample=$((qf_now + (age < 300000 ? age : 300000)))
+}
+
+qf_supervise() {
+    local running earlier=()
+    mapfile -t earlier 2>/dev/null <"$qf_record.orders"
+    qf_orders_read=${#earlier[@]}
+    qf_look_at_clock
+    qf_started=$qf_now qf_next_sample=$((qf_now + 2000)) qf_deadline=$((qf_now + ${qf_walltime:-0} * 1000))
+    exec {running}< <(qf_run_script)
+    read -r -u "$running" qf_pid
+    qf_log "start $qf_attempt $QFERRY_STARTED $SLURM_JOB_ID $qf_pid $SLURM_JOB_PARTITION $QFERRY_SLOTS"
+    while read -r -t 0.2 -u "$running" _ || (($? > 128)); do
+        qf_look_at_clock
+        [[ $qf_terminated != yes ]] || qf_heed_slurm
+        if [[ -n $qf_woken ]]; then qf_woken='' && qf_obey; fi
+        if [[ $qf_cause == by-itself && -n $qf_walltime ]] && ((qf_now >= qf_deadline)); then qf_check_deadline; fi
+        if ((${#qf_steps[@]} && qf_now >= qf_next_step)); then qf_take_step; fi
+        ((qf_now < qf_next_sample)) || qf_sample_usage
+    done
+    [[ $qf_terminated != yes ]] || qf_heed_slurm
+    kill -KILL -- "-$qf_pid" 2>/dev/null
+}
+
+# Sets qf_how and qf_code, and qf_cpu_ms if more was used than was seen.
+qf_read_status() {
+    local line total
+    qf_how=code
+    read -r qf_code 2>/dev/null <"$qf_spool/status" || qf_how=none qf_code=1
+    if ((qf_code > 128)) && [[ -s $qf_spool/death || $qf_sent == *" $((qf_code - 128)) "* ]]; then
+        qf_how=signal qf_code=$((qf_code - 128))
+    fi
+    times >"$qf_spool/status"
+    { read -r _ && read -r line; } <"$qf_spool/status"
+    [[ $line =~ ([0-9]+)m([0-9]+).([0-9]+)s\ ([0-9]+)m([0-9]+).([0-9]+)s ]] || return 0
+    set -- "${BASH_REMATCH[@]}"
+    total=$(((($2 + $5) * 60 + $3 + $6) * 1000 + 10#$4 + 10#$7))
+    ((total < qf_cpu_ms)) || qf_cpu_ms=$total
+}
+
+# Output that could not be delivered is kept, and the job's notes say where.
+qf_clear_spool() {
+    local stream marks kept note
+    marks=$(<"$qf_spool/marks")
+    [[ $qf_cause != by-itself || $marks != *not-ready* ]] || qf_cause=not-ready
+    for stream in stdout stderr; do
+        [[ -s $qf_spool/$stream && $marks != *$stream* ]] || continue
+        kept=$qf_folder/undelivered/$QFERRY_JOB_NUMBER${qf_index:+.$qf_index}.$stream
+        command -p mkdir -p -- "${kept%/*}" && command -p cat -- "$qf_spool/$stream" >>"$kept" || kept=$qf_spool/$stream qf_followed=yes
+        echo "the job's $stream is kept in $kept" >>"$qf_spool/notes"
+    done
+    while IFS= read -r note; do qf_log "note $qf_attempt $note"; done < <(command -p head -n 20 -- "$qf_spool/notes")
+    qf_log "end $qf_attempt $qf_cause $qf_how $qf_code $qf_cpu_ms $qf_peak_kb $qf_ended"
+    [[ -n $qf_followed ]] || command -p rm -rf -- "$qf_spool"
+}
+
+# Slurm would keep a job that is requeued waiting for two minutes.
+qf_run_again_in() {
+    local id=$QFERRY_JOB_NUMBER${qf_index:+_$qf_index}
+    qf_slurm scontrol update "JobId=$id" Requeue=1
+    qf_slurm scontrol requeue "$id" && qf_slurm scontrol update "JobId=$id" "StartTime=now+$1"
+}
+
+# Ends so that Slurm, and whatever depends on the job, sees how the script did.
+qf_leave() {
+    if [[ -z $qf_terminated ]]; then
+        case $qf_cause:$qf_how in
+            cancelled:*) qf_slurm scancel "$QFERRY_JOB_NUMBER${qf_index:+_$qf_index}" ;;
+            not-ready:*) qf_run_again_in 10 ;;
+            by-itself:code) [[ " ${qf_requeue_codes[*]} " != *" $qf_code "* ]] || { qf_run_again_in 3 && exit 1; } ;;
+        esac
+    fi
+    if [[ $qf_how == signal ]]; then
+        ulimit -c 0
+        trap - "$qf_code"
+        kill "-$qf_code" $$
+        exit $((128 + qf_code))
+    fi
+    [[ $qf_cause == by-itself || $qf_code != 0 ]] || exit 1
+    exit "$qf_code"
+}
+
+qf_batch() {
+    trap 'qf_terminated=${qf_terminated:-yes}' TERM
+    trap 'qf_woken=yes' URG
+    trap : HUP INT QUIT USR1 USR2 ALRM
+    umask 077
+    qf_restore_variables
+    qf_make_spool
+    qf_describe_job
+    qf_supervise
+    qf_read_status
+    printf -v qf_ended '%(%s)T' -1
+    (
+        trap '' TERM
+        exec /bin/bash -p "$qf_spool/wrapper" finish "$qf_cause $qf_how $qf_code $qf_cpu_ms $qf_peak_kb ${qf_ended}000"
+    ) </dev/null >/dev/null 2>>"$qf_spool/notes"
+    qf_clear_spool
+    qf_leave
+}
