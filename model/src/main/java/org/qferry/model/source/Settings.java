@@ -2,6 +2,7 @@ package org.qferry.model.source;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -17,18 +18,22 @@ import org.jspecify.annotations.Nullable;
  * rather than lost. Precedence is {@link #overlaidWith} for every key alike.
  */
 public final class Settings<O> implements HasSettings<O> {
-  private final Map<Key<O, ?>, Sourced<?>> values;
+  // Every waiting job holds a few of these, each of a dozen keys. Two arrays take a seventh of the
+  // memory of a hash map, and at that size are as quick to search and far quicker to copy.
+  private final Key<?, ?>[] keys;
+  private final Sourced<?>[] values;
 
-  private Settings(Map<Key<O, ?>, Sourced<?>> values) {
+  private Settings(Key<?, ?>[] keys, Sourced<?>[] values) {
+    this.keys = keys;
     this.values = values;
   }
 
   public static <O> Settings<O> none() {
-    return new Settings<>(Map.of());
+    return new Settings<>(new Key<?, ?>[0], new Sourced<?>[0]);
   }
 
   public static <O, T> Settings<O> of(Key<O, T> key, T value, Origin origin) {
-    return new Settings<>(Map.of(key, new Sourced<>(value, origin)));
+    return new Settings<>(new Key<?, ?>[] {key}, new Sourced<?>[] {new Sourced<>(value, origin)});
   }
 
   @Override
@@ -39,12 +44,18 @@ public final class Settings<O> implements HasSettings<O> {
   @Override
   @SuppressWarnings("unchecked") // a value gets in only under a key of its type
   public <T> Optional<Sourced<T>> sourced(Key<O, T> key) {
-    return Optional.ofNullable((Sourced<T>) values.get(key));
+    int at = placeOf(key);
+    return at < 0 ? Optional.empty() : Optional.of((Sourced<T>) values[at]);
   }
 
   /** Everything that is set, in the order in which it was first set. */
+  @SuppressWarnings("unchecked") // only keys of O get in
   public Map<Key<O, ?>, Sourced<?>> entries() {
-    return Collections.unmodifiableMap(values);
+    Map<Key<O, ?>, Sourced<?>> entries = new LinkedHashMap<>();
+    for (int at = 0; at < keys.length; at++) {
+      entries.put((Key<O, ?>) keys[at], values[at]);
+    }
+    return Collections.unmodifiableMap(entries);
   }
 
   public Set<Key<O, ?>> keys() {
@@ -60,32 +71,74 @@ public final class Settings<O> implements HasSettings<O> {
   }
 
   public Settings<O> without(Key<O, ?> key) {
-    Map<Key<O, ?>, Sourced<?>> rest = new LinkedHashMap<>(values);
-    rest.remove(key);
-    return new Settings<>(rest);
+    int at = placeOf(key);
+    return at < 0 ? this : new Settings<>(allBut(at, keys), allBut(at, values));
   }
 
   /** These settings, except where {@code stronger} has its own. */
   public Settings<O> overlaidWith(Settings<O> stronger) {
-    Map<Key<O, ?>, Sourced<?>> both = new LinkedHashMap<>(values);
-    both.putAll(stronger.values);
-    return new Settings<>(both);
+    int size = keys.length;
+    for (Key<?, ?> key : stronger.keys) {
+      size += placeOf(key) < 0 ? 1 : 0;
+    }
+    Key<?, ?>[] bothKeys = size == keys.length ? keys : Arrays.copyOf(keys, size);
+    Sourced<?>[] bothValues = Arrays.copyOf(values, size);
+    int end = keys.length;
+    for (int theirs = 0; theirs < stronger.keys.length; theirs++) {
+      int at = placeOf(stronger.keys[theirs]);
+      if (at < 0) {
+        at = end++;
+        bothKeys[at] = stronger.keys[theirs];
+      }
+      bothValues[at] = stronger.values[theirs];
+    }
+    return new Settings<>(bothKeys, bothValues);
   }
 
+  /** The order of the keys makes no difference. */
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Settings<?> that && values.equals(that.values);
+    if (!(other instanceof Settings<?> that) || keys.length != that.keys.length) {
+      return false;
+    }
+    for (int at = 0; at < keys.length; at++) {
+      int theirs = that.placeOf(keys[at]);
+      if (theirs < 0 || !values[at].equals(that.values[theirs])) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override
   public int hashCode() {
-    return values.hashCode();
+    int sum = 0;
+    for (int at = 0; at < keys.length; at++) {
+      sum += keys[at].hashCode() ^ values[at].hashCode();
+    }
+    return sum;
   }
 
   @Override
   public String toString() {
-    return values.entrySet().stream()
+    return entries().entrySet().stream()
         .map(e -> e.getKey() + "=" + e.getValue().value())
         .collect(joining(", ", "{", "}"));
+  }
+
+  /** Negative if the key is not set. */
+  private int placeOf(Key<?, ?> key) {
+    for (int at = 0; at < keys.length; at++) {
+      if (keys[at] == key) {
+        return at;
+      }
+    }
+    return -1;
+  }
+
+  private static <T> T[] allBut(int at, T[] all) {
+    T[] rest = Arrays.copyOf(all, all.length - 1);
+    System.arraycopy(all, at + 1, rest, at, rest.length - at);
+    return rest;
   }
 }

@@ -32,6 +32,10 @@ import org.qferry.translators.script.options.Option.Repeat;
 
 /** A request while it is being read, and the findings so far. */
 public final class Draft {
+  private static final Origin BY_QSUB = new Origin.Default("qsub");
+  private static final Origin BY_BSUB = new Origin.Default("bsub");
+  private static final Origin BY_SBATCH = new Origin.Default("sbatch");
+
   private final OptionTable table;
   private final Context context;
   private final List<Diagnostic> diagnostics = new ArrayList<>();
@@ -175,12 +179,11 @@ public final class Draft {
   }
 
   public Origin byDefault() {
-    return new Origin.Default(
-        switch (dialect) {
-          case PBS -> "qsub";
-          case LSF -> "bsub";
-          case SLURM -> "sbatch";
-        });
+    return switch (dialect) {
+      case PBS -> BY_QSUB;
+      case LSF -> BY_BSUB;
+      case SLURM -> BY_SBATCH;
+    };
   }
 
   public void attribute(String name, String text) {
