@@ -19,7 +19,7 @@ import org.qferry.shims.Family;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
 
-/** The built-in engine, which is the same Cluster for every caller. */
+/** The built-in engine. Every caller sees the same jobs, less what is private to others. */
 record BuiltInBackend(BuiltInCluster cluster) implements Backend {
   static Backend open(Home home, Home.Choices choices, Environment environment) throws IOException {
     Installation installation = Installation.current();
@@ -50,7 +50,7 @@ record BuiltInBackend(BuiltInCluster cluster) implements Backend {
 
   @Override
   public Cluster clusterFor(RemoteInvocation call) {
-    return cluster;
+    return cluster.seenBy(call.caller());
   }
 
   @Override
@@ -68,7 +68,7 @@ record BuiltInBackend(BuiltInCluster cluster) implements Backend {
           call.command()
               + ": QFERRY_DRY_RUN is set, and only the Slurm back end has dry runs; unset it, or run qferry start --backend slurm");
     }
-    return command.run(call, cluster);
+    return command.run(call, clusterFor(call));
   }
 
   @Override

@@ -29,11 +29,16 @@ public record LsfConf(SiteSource source, Home home) implements SiteSource {
   @Override
   public Site read(List<String> commands) throws IOException {
     Site site = source.read(commands);
+    Path copy = folder(home).resolve("lsf.conf");
+    // A server must be able to start on a full disk, where jobs may be waiting to be cancelled.
+    if (Files.exists(copy) && Files.readString(copy).equals(text(site))) {
+      return site;
+    }
     Path folder = Files.createDirectories(folder(home));
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
     Path draft = Files.writeString(Files.createTempFile(folder, "lsf.conf", ".new"), text(site));
     Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rw-r--r--"));
-    Files.move(draft, folder.resolve("lsf.conf"), StandardCopyOption.ATOMIC_MOVE);
+    Files.move(draft, copy, StandardCopyOption.ATOMIC_MOVE);
     return site;
   }
 

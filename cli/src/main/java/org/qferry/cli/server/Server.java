@@ -189,7 +189,7 @@ public final class Server {
       return complaint.tell(call);
     } catch (Wire.HungUpException e) {
       throw e;
-    } catch (IOException | RuntimeException | StackOverflowError e) {
+    } catch (IOException | RuntimeException | Error e) {
       if (!(e instanceof IOException || e instanceof UncheckedIOException)) {
         LOG.log(Level.ERROR, call.command() + " failed", e);
       }

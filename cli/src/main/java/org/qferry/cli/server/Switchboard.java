@@ -96,6 +96,10 @@ final class Switchboard {
       // Nor is it logged, or a caller could fill the disk by hanging up.
     } catch (IOException e) {
       turnAway(connection, e);
+    } catch (RuntimeException | Error e) {
+      // Hanging up without a word would have the launcher send the command again.
+      LOG.log(Level.ERROR, "a call failed", e);
+      turnAway(connection, e);
     } finally {
       if (keep) {
         awaitingOurEnd.add(connection);
@@ -105,7 +109,7 @@ final class Switchboard {
     }
   }
 
-  private static void turnAway(SocketChannel connection, IOException cause) {
+  private static void turnAway(SocketChannel connection, Throwable cause) {
     try {
       Wire.turnAway(connection, "qferry: " + Failures.describe(cause), TROUBLE);
     } catch (IOException gone) {

@@ -44,12 +44,38 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
   private final TimerAlarm alarm;
   private final Engine engine;
 
+  /** Who is looking, if that is an account that may not see all. */
+  private final Optional<Account> onlooker;
+
   private BuiltInCluster(EngineSetup setup, JobStore store) throws IOException {
     this.setup = setup;
     this.store = store;
     this.runner = new JobRunner(setup.launch(), store::payload, setup.clock());
     this.alarm = new TimerAlarm(setup.clock());
     this.engine = new Engine(setup, store, runner, alarm, new MachineRoom(setup.launch()));
+    this.onlooker = Optional.empty();
+  }
+
+  private BuiltInCluster(BuiltInCluster whole, Account onlooker) {
+    this.setup = whole.setup;
+    this.store = whole.store;
+    this.runner = whole.runner;
+    this.alarm = whole.alarm;
+    this.engine = whole.engine;
+    this.onlooker = Optional.of(onlooker);
+  }
+
+  /** The same Cluster, but other users' jobs come without what is private to them. */
+  public Cluster seenBy(Account caller) {
+    return isManager(caller) ? this : new BuiltInCluster(this, caller);
+  }
+
+  private List<Job> shown(List<Job> jobs) {
+    return onlooker.isEmpty()
+        ? jobs
+        : jobs.stream()
+            .map(job -> job.belongsTo(onlooker.get()) ? job : Discretion.withoutScript(job))
+            .toList();
   }
 
   /** Carries on from whatever is stored in the home, running jobs included. */
@@ -97,12 +123,12 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
 
   @Override
   public List<Job> jobs() {
-    return engine.ask((scheduler, now) -> scheduler.jobs());
+    return shown(engine.ask((scheduler, now) -> scheduler.jobs()));
   }
 
   @Override
   public List<Job> jobs(JobId id) {
-    return engine.ask((scheduler, now) -> scheduler.jobs(id));
+    return shown(engine.ask((scheduler, now) -> scheduler.jobs(id)));
   }
 
   @Override
@@ -200,7 +226,7 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
   @Override
   public List<Job> await(JobId id, Predicate<List<Job>> test, Duration patience)
       throws InterruptedException {
-    return engine.await(id, test, patience);
+    return shown(engine.await(id, test, patience));
   }
 
   @Override

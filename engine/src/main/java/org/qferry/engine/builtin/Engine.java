@@ -208,7 +208,11 @@ final class Engine {
       if (!commit.isEmpty()) {
         store(commit);
       }
-    } catch (IOException | RuntimeException | StackOverflowError e) {
+    } catch (IOException
+        | RuntimeException
+        | StackOverflowError
+        | LinkageError
+        | AssertionError e) {
       throw goBackToStored(e);
     }
     site = scheduler.site();
@@ -306,7 +310,10 @@ final class Engine {
   private void announce(Commit.Step step) {
     for (JobObserver observer : setup.observers()) {
       try {
-        observer.observe(step.job(), step.moment(), site);
+        observer.observe(
+            setup.shared() ? Discretion.withoutScript(step.job()) : step.job(),
+            step.moment(),
+            site);
       } catch (IOException | RuntimeException e) {
         LOG.log(
             Level.WARNING,

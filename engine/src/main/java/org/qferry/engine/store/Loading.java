@@ -39,7 +39,15 @@ final class Loading {
 
   /** Reads a row's first column. */
   static <T> Database.RowReader<T> json(Class<T> type) {
-    return row -> StoredJson.MAPPER.readValue(row.getString(1), type);
+    return row -> json(row.getString(1), type);
+  }
+
+  private static <T> T json(String text, Class<T> type) throws SQLException, IOException {
+    T value = StoredJson.MAPPER.readValue(text, type);
+    if (value == null) {
+      throw new SQLException("a record is empty");
+    }
+    return value;
   }
 
   private static Scheduler.Past past(Database database) throws SQLException, IOException {
@@ -64,7 +72,7 @@ final class Loading {
     if (submission == null) {
       throw new SQLException("job " + id + " has no submission");
     }
-    Progress progress = StoredJson.MAPPER.readValue(row.getString(3), Progress.class);
+    Progress progress = json(row.getString(3), Progress.class);
     return new Job(
         id,
         submission,

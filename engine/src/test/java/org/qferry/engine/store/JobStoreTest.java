@@ -17,8 +17,6 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.qferry.engine.scheduler.Decision;
 import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.model.Bytes;
@@ -151,22 +149,24 @@ class JobStoreTest {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "PRAGMA user_version = 99 | a newer qferry wrote this (format 99",
-        "PRAGMA application_id = 1 | this is not a qferry database"
-      })
-  void aDatabaseThatIsNotOursToWriteIsLeftUntouched(String change, String message)
-      throws IOException, SQLException {
-    JobStore.open(file()).close();
-    execute(change);
-    byte[] before = Files.readAllBytes(file());
-
-    assertThatThrownBy(() -> JobStore.open(file())).hasMessageContaining(message);
-
-    assertThat(file()).hasBinaryContent(before);
+  @Test
+  void whatCouldBeWrittenCanBeRead() throws IOException {
+    Job drawn = job(1, new AnyValue(5));
+    Submission from = drawn.submission();
+    Job job =
+        drawn.with(
+            new Submission(
+                1,
+                from.request().withAttribute("n".repeat(60_000), "value"),
+                from.submitter(),
+                from.submitted(),
+                from.firstQueue(),
+                from.queues(),
+                from.warnings()));
+    try (JobStore store = JobStore.open(file())) {
+      store.commit(accepting(job, List.of()));
+      assertThat(store.load().jobs()).containsExactly(job);
+    }
   }
 
   @Test

@@ -80,6 +80,9 @@ public final class BsubReader extends TableReader {
     }
     String command = shown(runnable, script.isPresent());
     job.attribute("command", command);
+    if (script.isPresent()) {
+      job.attribute("command_is_script", "yes");
+    }
     job.setDefault(Labels.NAME, command);
     job.setDefault(
         Launch.EXPORT, job.settings().has(Launch.LOGIN_SHELL) ? Export.NONE : Export.ALL);
