@@ -91,7 +91,7 @@ test_x11_reaches_the_callers_display() {
 every_x11_command_says() {
     exits 255 bsub -I -XF touch ran
     has "$1" "$said"
-    exits 1 slurm_command srun --spankx11 touch ran
+    said=$(slurm_command srun --spankx11 touch ran 2>&1) && fail 'srun succeeded'
     has "$1" "$said"
     on_terminal 'qsub -I -X; echo status $?'
     terminal_ends_with 0
@@ -102,7 +102,8 @@ every_x11_command_says() {
 
 test_x11_with_no_display_says_so() {
     unset DISPLAY
-    every_x11_command_says 'needs DISPLAY'
+    only_on builtin slurmdbd
+    every_x11_command_says DISPLAY
 }
 
 test_x11_with_no_cookie_says_so() {

@@ -4,11 +4,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.cli.protocol.LauncherCaller;
 import org.qferry.cli.protocol.RemoteInvocation;
 import org.qferry.engine.slurm.SlurmBackend;
 import org.qferry.engine.slurm.SlurmSetup;
+import org.qferry.engine.slurm.site.Config;
 import org.qferry.engine.slurm.submit.JobHome;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
@@ -20,6 +22,8 @@ import org.qferry.shims.call.Shim;
 
 /** A real Slurm. Its jobs need no server, so this one is never busy and has nothing to close. */
 record OnSlurm(SlurmBackend slurm) implements Backend {
+  private static final Pattern X11_OPTION = Pattern.compile("--(spank)?x11(=.*)?");
+
   static Backend open(Home home, Home.Choices choices, Environment environment) throws IOException {
     Installation installation = Installation.current();
     Accounts accounts = new Accounts(Clock.systemUTC());
@@ -64,9 +68,24 @@ record OnSlurm(SlurmBackend slurm) implements Backend {
       return command.run(call, clusterFor(call));
     }
     Path program = slurm.program(new LauncherCaller(call), call.command());
-    return call.run(
-        Stream.concat(Stream.of(Bytes.of(program.toString())), call.arguments().stream()).toList(),
-        call.environment());
+    boolean wantsX11 = call.words().stream().anyMatch(X11_OPTION.asMatchPredicate());
+    boolean hasX11 = wantsX11 && slurm.forwardsX11(new LauncherCaller(call));
+    // Rocks has that name for a plugin's option. Where Slurm cannot forward, the plugin may yet.
+    Stream<Bytes> arguments =
+        call.arguments().stream()
+            .map(
+                word ->
+                    hasX11
+                        ? Bytes.ofRaw(word.raw().replaceFirst("^--spankx11(?==|$)", "--x11"))
+                        : word);
+    int status =
+        call.run(
+            Stream.concat(Stream.of(Bytes.of(program.toString())), arguments).toList(),
+            call.environment());
+    if (status != 0 && wantsX11 && !hasX11) {
+      call.err().println("qferry: " + Config.NO_X11);
+    }
+    return status;
   }
 
   @Override

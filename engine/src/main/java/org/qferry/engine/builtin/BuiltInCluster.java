@@ -13,6 +13,7 @@ import org.qferry.engine.launch.JobRunner;
 import org.qferry.engine.scheduler.Event;
 import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.engine.store.JobStore;
+import org.qferry.model.cluster.Attachment;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.Forecast;
@@ -246,8 +247,8 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
   }
 
   @Override
-  public String attachmentPoint(Job job) throws InterruptedException {
-    return runner.attachmentPoint(job).toString();
+  public Attachment attachment(Job job) throws InterruptedException {
+    return new Attachment.Supervisor(runner.attachmentPoint(job).toString());
   }
 
   /** Jobs go on, and the next Cluster opened on this home takes them up. */

@@ -50,6 +50,16 @@ public final class SlurmBackend {
     return new Slurm(caller, setup.serversPath()).program(name);
   }
 
+  public boolean forwardsX11(Caller caller) throws IOException {
+    return siteCache(caller)
+        .get(
+            new Slurm(caller, setup.serversPath()),
+            files.map(SiteFiles::site),
+            setup.clock().instant())
+        .config()
+        .forwardsX11();
+  }
+
   SlurmSetup setup() {
     return setup;
   }

@@ -36,8 +36,10 @@ import org.qferry.engine.slurm.status.Listing;
 import org.qferry.engine.slurm.status.Stories;
 import org.qferry.engine.slurm.status.Tracked;
 import org.qferry.engine.slurm.submit.Gatekeeper;
+import org.qferry.engine.slurm.submit.InteractiveJob;
 import org.qferry.engine.slurm.submit.Planner;
 import org.qferry.engine.slurm.submit.Sending;
+import org.qferry.model.cluster.Attachment;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.Forecast;
@@ -55,7 +57,6 @@ import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
-import org.qferry.model.request.Launch;
 import org.qferry.model.request.value.Selection;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
@@ -74,6 +75,7 @@ final class SlurmCluster implements Cluster {
   private final Clock clock;
   private final Instant begun;
   private Instant nextLook = Instant.MIN;
+  private Optional<InteractiveJob> interactive = Optional.empty();
   private @Nullable Gatekeeper keeper;
   private @Nullable List<NodeStatus> nodes;
 
@@ -132,10 +134,7 @@ final class SlurmCluster implements Cluster {
       JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
       throws RefusedException {
     Rights.checkSubmission(request, submitter.account(), this, backend.setup().shared());
-    if (request.has(Launch.INTERACTIVE)) {
-      throw new RefusedException(
-          new Refusal.Unavailable("interactive jobs do not run on Slurm yet; use srun --pty"));
-    }
+
     return asking(() -> send(request, submitter, payload, warnings));
   }
 
@@ -153,7 +152,9 @@ final class SlurmCluster implements Cluster {
         new Submission(
             0, request, submitter, now, admitted.firstQueue(), admitted.queues(), warnings);
     Entry.Terms terms = Planner.plan(keeper(), draft, tag, others, now);
-    long number = new Sending(keeper(), tag, terms, payload).send(backend.setup().home());
+    Sending sending = new Sending(keeper(), tag, terms, payload);
+    long number = sending.send(backend.setup().home());
+    interactive = sending.interactive();
     for (Submission follower : resolver.followers(request, number)) {
       new Controls(keeper(), now).amend(listing().find(follower.number()).orElseThrow(), follower);
     }
@@ -439,7 +440,7 @@ final class SlurmCluster implements Cluster {
   }
 
   @Override
-  public String attachmentPoint(Job job) {
-    throw new IllegalStateException("no interactive job is accepted");
+  public Attachment attachment(Job job) {
+    return asking(interactive.orElseThrow()::attachment);
   }
 }

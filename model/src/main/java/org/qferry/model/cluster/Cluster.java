@@ -105,8 +105,8 @@ public interface Cluster {
   /** As {@link #peek}, but it can be read on as the job writes more. */
   Follower watch(Account caller, Job job) throws RefusedException;
 
-  /** Where the submitter of a started interactive job hands over its streams. */
-  String attachmentPoint(Job job) throws InterruptedException;
+  /** For the command that submitted an interactive job, once that has started. */
+  Attachment attachment(Job job) throws InterruptedException;
 
   default String serverName() {
     return site().get(Site.SERVER_NAME).orElseThrow();

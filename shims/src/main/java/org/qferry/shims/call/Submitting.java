@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
+import org.qferry.model.cluster.Attachment;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.diagnostic.DiagnosticText;
@@ -139,10 +140,13 @@ public final class Submitting {
       return OptionalInt.empty();
     }
     onStart.accept(job.get());
+    Attachment attachment = cluster.attachment(job.get());
     OptionalInt status =
-        call.attach(
-            cluster.attachmentPoint(job.get()),
-            submission.request().get(Launch.INTERACTIVE).orElseThrow());
+        attachment instanceof Attachment.Program program
+            ? OptionalInt.of(call.run(program.arguments(), program.environment()))
+            : call.attach(
+                ((Attachment.Supervisor) attachment).spool(),
+                submission.request().get(Launch.INTERACTIVE).orElseThrow());
     // So that the caller's next command finds the job finished, and its cores free.
     cluster.await(id, jobs -> jobs.stream().allMatch(Job::isFinished), Duration.ofSeconds(5));
     return status;

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Payload;
+import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
@@ -22,6 +23,9 @@ import org.qferry.model.site.Site;
 public record BatchScript(
     Job job, Payload payload, Site site, Optional<Mailer> mailer, String partition) {
   private static final String SUPERVISOR = ShellScript.resource(BatchScript.class, "batch.sh");
+
+  private static final String INTERACTIVE =
+      ShellScript.resource(BatchScript.class, "interactive.sh");
 
   /** No escaped text holds this line, since all its backslashes are doubled. */
   private static final String END = "\\END";
@@ -63,7 +67,7 @@ public record BatchScript(
         .code("[[ -x ${qf_slurm_bin}scontrol ]] || qf_slurm_bin=")
         .code(printing("qf_script_text", payload.script()))
         .code(alterable().raw())
-        .code(SUPERVISOR)
+        .code(SUPERVISOR + (job.request().has(Launch.INTERACTIVE) ? INTERACTIVE : ""))
         .code("qf_batch")
         .toBytes();
   }

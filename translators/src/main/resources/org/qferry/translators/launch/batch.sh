@@ -110,6 +110,12 @@ qf_describe_job() {
     [[ $SLURM_JOB_PARTITION != "$qf_partition" ]] || QFERRY_QUEUE=$qf_queue
 }
 
+qf_become_wrapper() {
+    exec "$(command -pv setsid)" /bin/bash -p "$qf_spool/wrapper" start </dev/null >/dev/null 2>>"$qf_spool/notes"
+}
+
+qf_signal_all() { kill "-$1" -- "-$qf_pid" || kill "-$1" "$qf_pid"; }
+
 # Prints the script's process id, and ends when the script does. The script is in the foreground,
 # since bash's wait can lose a status to a trapped signal. What bash says of a death by signal is
 # the only way to tell that from an exit with the same number.
@@ -118,7 +124,7 @@ qf_run_script() {
     {
         (
             echo "$BASHPID"
-            exec "$(command -pv setsid)" /bin/bash -p "$qf_spool/wrapper" start </dev/null >/dev/null 2>>"$qf_spool/notes"
+            qf_become_wrapper
         )
         echo $? >"$qf_spool/status"
     } 2>"$qf_spool/death"
@@ -127,7 +133,7 @@ qf_run_script() {
 # qf_signal NUMBER script|all
 qf_signal() {
     qf_sent+="$1 "
-    if [[ $2 == script ]]; then kill "-$1" "$qf_pid"; else kill "-$1" -- "-$qf_pid" || kill "-$1" "$qf_pid"; fi 2>/dev/null
+    if [[ $2 == script ]]; then kill "-$1" "$qf_pid"; else qf_signal_all "$1"; fi 2>/dev/null
 }
 
 # srun passes other signals on to its tasks, but cannot pass on the one that stops it.

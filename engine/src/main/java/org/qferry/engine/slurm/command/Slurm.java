@@ -107,6 +107,7 @@ public final class Slurm {
 
   public Answer askOnce(List<String> words) throws IOException {
     return call(
+        List.of(),
         words.stream().map(Bytes::of).toList(),
         neededVariables()
             .overlaidWith(caller.environment().keeping(Set.of("PATH", "HOME", "USER")::contains))
@@ -126,7 +127,14 @@ public final class Slurm {
 
   /** As {@link #order}, but silence is left to the sender, who knows how to find out more. */
   public Answer send(List<Bytes> words, Environment environment, Bytes input) throws IOException {
-    return persist(() -> call(words, environment, input), Answer::wasNeverSent);
+    return sendThrough(List.of(), words, environment, input);
+  }
+
+  /** As {@link #send}, by way of a program that takes the command as its last arguments. */
+  public Answer sendThrough(
+      List<Bytes> helper, List<Bytes> words, Environment environment, Bytes input)
+      throws IOException {
+    return persist(() -> call(helper, words, environment, input), Answer::wasNeverSent);
   }
 
   /** As it would be typed, with its line end. */
@@ -180,10 +188,12 @@ public final class Slurm {
     return seconds.map(Long::parseLong).map(Duration::ofSeconds).orElse(PATIENCE);
   }
 
-  private Answer call(List<Bytes> words, Environment environment, Bytes input) throws IOException {
+  private Answer call(List<Bytes> helper, List<Bytes> words, Environment environment, Bytes input)
+      throws IOException {
     String name = words.get(0).text();
     List<Bytes> arguments = new ArrayList<>(words);
     arguments.set(0, Bytes.of(program(name).toString()));
+    arguments.addAll(0, helper);
     return new Answer(name, caller.run(arguments, environment, input, FOR_ONE_CALL));
   }
 }

@@ -14,6 +14,7 @@ import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
+import org.qferry.model.request.Launch;
 import org.qferry.model.text.Ranges;
 
 /**
@@ -72,7 +73,12 @@ record Target(Slurm slurm, JobId id, Tracked tracked, List<Tracked.Element> elem
     if (!slurm.isDryRun()) {
       kept.folder().order(slurm.caller(), kept.record().tag(), id, order);
     }
-    run("scancel", "--batch", "--signal=URG");
+    if (first().request().has(Launch.INTERACTIVE)) {
+      // Its script is a step. Any other step ignores the signal.
+      run("scancel", "--signal=URG");
+    } else {
+      run("scancel", "--batch", "--signal=URG");
+    }
   }
 
   void write(Entry entry) throws IOException {

@@ -8,6 +8,9 @@ import org.qferry.engine.slurm.command.Spellings;
 
 /** The controller's settings, from {@code scontrol show config}. */
 public record Config(Map<String, String> values) {
+  public static final String NO_X11 =
+      "this Slurm does not forward X11; its slurm.conf needs PrologFlags=X11";
+
   static Config read(Slurm slurm) throws IOException {
     return new Config(Spellings.pairs(slurm.ask("scontrol", "show", "config"), "\n"));
   }
@@ -23,6 +26,10 @@ public record Config(Map<String, String> values) {
 
   public boolean hasAccounting() {
     return values.getOrDefault("AccountingStorageType", "").endsWith("slurmdbd");
+  }
+
+  public boolean forwardsX11() {
+    return values.getOrDefault("PrologFlags", "").contains("X11");
   }
 
   public Duration killWait() {

@@ -14,7 +14,8 @@ import org.qferry.translators.launch.SlurmVariables;
  * @param onlyForSbatch the caller's own, which the job is not to get
  */
 public record SbatchEnvironment(Environment variables, List<String> onlyForSbatch) {
-  private static final Pattern OBEYED = Pattern.compile("(SBATCH|SLURM|SALLOC|LD)_\\w*|KRB5CCNAME");
+  private static final Pattern OBEYED =
+      Pattern.compile("(SBATCH|SLURM|SALLOC|SRUN|LD)_\\w*|KRB5CCNAME");
 
   /** Slurm sets these for each job, and one job's must not reach another. */
   private static final Pattern SET_BY_SLURM =

@@ -3,6 +3,7 @@ package org.qferry.engine.slurm.submit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,6 +14,7 @@ import org.qferry.engine.slurm.record.Entry;
 import org.qferry.engine.slurm.record.RecordFolder;
 import org.qferry.engine.slurm.record.Tag;
 import org.qferry.engine.slurm.site.ClusterSite;
+import org.qferry.engine.slurm.site.Config;
 import org.qferry.engine.slurm.status.Listing;
 import org.qferry.model.Bytes;
 import org.qferry.model.job.Payload;
@@ -20,6 +22,8 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
 import org.qferry.translators.launch.BatchScript;
 
@@ -39,6 +43,7 @@ public final class Sending {
   private final Entry.Terms terms;
   private final Payload payload;
   private final RecordFolder folder;
+  private final Optional<InteractiveJob> interactive;
 
   public Sending(Gatekeeper keeper, Tag tag, Entry.Terms terms, Payload payload) {
     this.slurm = keeper.slurm();
@@ -48,14 +53,28 @@ public final class Sending {
     this.terms = terms;
     this.payload = payload;
     this.folder = listing.folderOf(slurm.caller().account());
+    JobRequest request = terms.submission().request();
+    this.interactive =
+        request
+            .get(Launch.INTERACTIVE)
+            .map(
+                how ->
+                    new InteractiveJob(
+                        slurm,
+                        folder.path() + "/interactive/" + tag.name(),
+                        how,
+                        request.is(Launch.FORWARD_X11),
+                        environment().variables()));
   }
 
   /** Returns the job's number. The record is written first, so no job is ever without one. */
   public long send(JobHome home) throws IOException, RefusedException {
-    SbatchEnvironment environment =
-        SbatchEnvironment.of(payload.environment(), slurm.neededVariables());
+    SbatchEnvironment environment = environment();
+    if (terms.submission().request().is(Launch.FORWARD_X11) && !site.config().forwardsX11()) {
+      throw new RefusedException(new Refusal.Unavailable(Config.NO_X11));
+    }
     Bytes script = script(home, environment);
-    List<Bytes> command = command();
+    List<Bytes> command = interactive.map(job -> job.command(options())).orElseGet(this::command);
     if (slurm.isDryRun()) {
       slurm.caller().show(Slurm.commandLine(command).plus(script));
       throw new DryRunException();
@@ -65,7 +84,11 @@ public final class Sending {
         tag.name(),
         new Entry.Opened(
             Entry.FORMAT, terms, payload.script().raw().startsWith("#!"), payload.followed()));
-    long number = numberFrom(slurm.send(command, environment.variables(), script));
+    long number =
+        numberFrom(
+            interactive.isPresent()
+                ? interactive.get().allocate(command, script)
+                : slurm.send(command, environment.variables(), script));
     listing.changed(number);
     try {
       folder.add(slurm.caller(), tag.name(), new Entry.Numbered(number));
@@ -77,6 +100,15 @@ public final class Sending {
       slurm.order(List.of("scancel", Long.toString(number)));
     }
     return number;
+  }
+
+  /** Absent unless the job is interactive. */
+  public Optional<InteractiveJob> interactive() {
+    return interactive;
+  }
+
+  private SbatchEnvironment environment() {
+    return SbatchEnvironment.of(payload.environment(), slurm.neededVariables());
   }
 
   /** What says where and when the job may run, for sbatch or salloc. */
@@ -132,7 +164,11 @@ public final class Sending {
             ? !answer.wasNeverSent()
             : answer.succeeded()
                 || (answer.result().status() > 128 && answer.result().status() < 255);
-    if (mayHaveArrived) {
+    if (mayHaveArrived && interactive.isPresent()) {
+      // With salloc gone, nothing would ever give the nodes back.
+      slurm.order(List.of("scancel", Long.toString(search(answer))));
+      throw slurm.unanswered(answer, ", but for this one, which is cancelled");
+    } else if (mayHaveArrived) {
       return search(answer);
     }
     folder.remove(slurm.caller(), tag.name(), List.of());
