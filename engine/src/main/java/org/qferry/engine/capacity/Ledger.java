@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.qferry.model.job.Allocation;
-import org.qferry.model.job.JobId;
 
 /** What is held of a whole site: now, or in a {@link #copy()}, at some time to come. */
 public final class Ledger {
@@ -19,7 +18,7 @@ public final class Ledger {
   /** With nothing running. */
   public Ledger(SiteIndex site) {
     this.site = site;
-    nodes = site.machines().stream().map(m -> new NodeUse(m, List.of())).toArray(NodeUse[]::new);
+    nodes = site.machines().stream().map(m -> new NodeUse(m)).toArray(NodeUse[]::new);
     withIdleCores = new BitSet();
     withIdleCores.set(0, nodes.length);
     clusterWideInUse = new HashMap<>();
@@ -63,18 +62,24 @@ public final class Ledger {
   /** A share of a node that the site no longer has takes nothing from anyone. */
   public void take(Tenant tenant, Allocation allocation) {
     for (Allocation.Share share : allocation.nodes()) {
-      site.machine(share.node()).ifPresent(m -> put(nodes[m.index()].with(tenant, share)));
+      int index = site.indexOf(share.node());
+      if (index >= 0) {
+        put(nodes[index].with(tenant, share));
+      }
     }
     allocation.clusterWide().forEach((name, n) -> clusterWideInUse.merge(name, n, Long::sum));
   }
 
   /** Returns the nodes that this changed, as they now are. */
-  public List<NodeUse> release(JobId job, Allocation allocation) {
-    List<NodeUse> changed = new ArrayList<>();
+  public List<NodeUse> release(Allocation allocation) {
+    List<NodeUse> changed = new ArrayList<>(allocation.nodes().size());
     for (Allocation.Share share : allocation.nodes()) {
-      site.machine(share.node()).ifPresent(m -> changed.add(nodes[m.index()].without(job)));
+      int index = site.indexOf(share.node());
+      if (index >= 0) {
+        put(nodes[index].without(share));
+        changed.add(nodes[index]);
+      }
     }
-    changed.forEach(this::put);
     allocation.clusterWide().forEach((name, n) -> clusterWideInUse.merge(name, -n, Long::sum));
     return changed;
   }

@@ -1,70 +1,106 @@
 package org.qferry.engine.capacity;
 
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.qferry.model.job.Allocation;
-import org.qferry.model.job.JobId;
 
 /** What is held of one node. It is immutable, so a plan for the future can share it. */
 public final class NodeUse {
+  private static final Holding[] NOBODY = {};
+  private static final BitSet NO_GPUS = new BitSet();
+
   private final Machine machine;
-  private final List<Holding> holdings;
+  private final Holding[] holdings;
   private final int[] jobsOnCore;
   private final int[] idleInSocket;
-  private final BitSet gpusInUse = new BitSet();
-  private final Set<Tenant.Claim> claims = EnumSet.noneOf(Tenant.Claim.class);
-  private final int idleCores;
+  private final BitSet gpusInUse;
+  private final int idleCpus;
   private final long memoryInUse;
+
+  /** How many of its jobs hold their own cores and ask nothing more. */
+  private final int plainJobs;
 
   /** One job's part of the node. */
   public record Holding(Tenant tenant, Allocation.Share share) {}
 
-  NodeUse(Machine machine, List<Holding> holdings) {
+  /** With nothing running. */
+  NodeUse(Machine machine) {
     this.machine = machine;
-    this.holdings = holdings;
+    holdings = NOBODY;
     jobsOnCore = new int[machine.cores()];
-    long memory = 0;
-    for (Holding holding : holdings) {
-      holdCores(holding.share().cpuIds());
-      holding.share().gpus().forEach(gpusInUse::set);
-      claims.add(holding.tenant().claim());
-      memory += holding.share().memory().bytes();
-    }
-    memoryInUse = memory;
-    idleInSocket = countCores(0);
-    int idle = 0;
-    for (int cores : idleInSocket) {
-      idle += cores;
-    }
-    idleCores = idle;
+    idleInSocket = new int[machine.sockets()];
+    Arrays.fill(idleInSocket, machine.coresPerSocket());
+    gpusInUse = NO_GPUS;
+    idleCpus = machine.cpus();
+    memoryInUse = 0;
+    plainJobs = 0;
   }
 
-  private void holdCores(List<Integer> cpuIds) {
+  /**
+   * @param change 1 if the holding comes, and -1 if it goes
+   */
+  private NodeUse(NodeUse before, Holding[] holdings, Holding changed, int change) {
+    machine = before.machine;
+    this.holdings = holdings;
+    jobsOnCore = before.jobsOnCore.clone();
+    idleInSocket = before.idleInSocket.clone();
+    idleCpus =
+        before.idleCpus
+            - change * holdCores(changed.share().cpuIds(), change) * machine.threadsPerCore();
+    gpusInUse = changed.share().gpus().isEmpty() ? before.gpusInUse : gpusOf(holdings);
+    memoryInUse = before.memoryInUse + change * changed.share().memory().bytes();
+    plainJobs =
+        before.plainJobs + (changed.tenant().claim() == Tenant.Claim.OWN_CORES ? change : 0);
+  }
+
+  /** Returns how many cores ceased or came to be idle. */
+  private int holdCores(List<Integer> cpuIds, int change) {
+    int idsPerCore = machine.idsPerCore();
+    int coresPerSocket = machine.coresPerSocket();
+    int turned = 0;
     int previous = -1;
-    for (int id : cpuIds) {
-      int core = id / machine.idsPerCore();
+    for (int i = 0; i < cpuIds.size(); i++) {
+      int core = idsPerCore == 1 ? cpuIds.get(i) : cpuIds.get(i) / idsPerCore;
       // The node may have shrunk since the job started.
       if (core != previous && core < jobsOnCore.length) {
-        jobsOnCore[core]++;
+        jobsOnCore[core] += change;
+        if (jobsOnCore[core] == Math.max(change, 0)) {
+          idleInSocket[core < coresPerSocket ? 0 : core / coresPerSocket] -= change;
+          turned++;
+        }
       }
       previous = core;
     }
+    return turned;
+  }
+
+  private static BitSet gpusOf(Holding[] holdings) {
+    BitSet gpus = new BitSet();
+    for (Holding holding : holdings) {
+      holding.share().gpus().forEach(gpus::set);
+    }
+    return gpus;
   }
 
   public NodeUse with(Tenant tenant, Allocation.Share share) {
-    List<Holding> more = new ArrayList<>(holdings);
-    more.add(new Holding(tenant, share));
-    return new NodeUse(machine, more);
+    Holding[] more = Arrays.copyOf(holdings, holdings.length + 1);
+    more[holdings.length] = new Holding(tenant, share);
+    return new NodeUse(this, more, more[holdings.length], 1);
   }
 
-  NodeUse without(JobId job) {
-    List<Holding> fewer = new ArrayList<>(holdings);
-    fewer.removeIf(holding -> holding.tenant().job().equals(job));
-    return new NodeUse(machine, fewer);
+  /** The share is the very one that was taken. */
+  @SuppressWarnings("ReferenceEquality") // two jobs that share cores can have equal shares
+  NodeUse without(Allocation.Share share) {
+    int at = 0;
+    while (holdings[at].share() != share) {
+      at++;
+    }
+    Holding[] fewer = Arrays.copyOf(holdings, holdings.length - 1);
+    System.arraycopy(holdings, at + 1, fewer, at, fewer.length - at);
+    return new NodeUse(this, fewer, holdings[at], -1);
   }
 
   public Machine machine() {
@@ -72,16 +108,16 @@ public final class NodeUse {
   }
 
   public List<Holding> holdings() {
-    return Collections.unmodifiableList(holdings);
+    return Collections.unmodifiableList(Arrays.asList(holdings));
   }
 
   public boolean isIdle() {
-    return holdings.isEmpty();
+    return holdings.length == 0;
   }
 
-  /** Whether every job on it is there on these terms. */
-  public boolean hasOnly(Tenant.Claim claim) {
-    return claims.size() == 1 && claims.contains(claim);
+  /** Whether every job on it holds its own cores and asks nothing more. */
+  public boolean hasOnlyPlainJobs() {
+    return plainJobs == holdings.length;
   }
 
   public int jobsOn(int core) {
@@ -89,7 +125,7 @@ public final class NodeUse {
   }
 
   public int idleCpus() {
-    return idleCores * machine.threadsPerCore();
+    return idleCpus;
   }
 
   /** For each socket, how many cores have at most so many jobs on them. */
@@ -117,12 +153,12 @@ public final class NodeUse {
 
   public long free(String resource) {
     long held =
-        holdings.stream().mapToLong(h -> h.share().counted().getOrDefault(resource, 0L)).sum();
+        Stream.of(holdings).mapToLong(h -> h.share().counted().getOrDefault(resource, 0L)).sum();
     return Math.max(0, machine.counted(resource) - held);
   }
 
   public int cpusHeldBy(String queue) {
-    return holdings.stream()
+    return Stream.of(holdings)
         .filter(holding -> holding.tenant().queue().equals(queue))
         .mapToInt(holding -> holding.share().cpus())
         .sum();

@@ -25,6 +25,8 @@ public final class SiteIndex {
   private final Map<String, Machine> byName = new HashMap<>();
   private final Map<String, Pool> pools = new HashMap<>();
   private final BitSet up = new BitSet();
+  private final boolean hasOneWeight;
+  private final boolean hasOneKindOfNode;
   private final long cpus;
   private final long megabytes;
   private @Nullable Ledger idle;
@@ -53,6 +55,13 @@ public final class SiteIndex {
       byName.put(node.name(), machine);
       up.set(machine.index(), node.state() == Node.State.UP);
     }
+    hasOneWeight = machines.stream().mapToInt(Machine::weight).distinct().count() <= 1;
+    hasOneKindOfNode =
+        machines.stream()
+                .map(m -> List.<Object>of(m.cpus(), m.memory(), m.gpus().size()))
+                .distinct()
+                .count()
+            <= 1;
     cpus = machines.stream().mapToLong(Machine::cpus).sum();
     megabytes =
         site.nodes().stream()
@@ -98,6 +107,12 @@ public final class SiteIndex {
     return Optional.ofNullable(byName.get(name));
   }
 
+  /** -1 if the site has no such node. */
+  public int indexOf(String node) {
+    Machine machine = byName.get(node);
+    return machine == null ? -1 : machine.index();
+  }
+
   public Optional<Pool> pool(String queue) {
     return Optional.ofNullable(pools.get(queue));
   }
@@ -110,6 +125,15 @@ public final class SiteIndex {
   /** How many of a licence or other cluster-wide resource there are, if it is one. */
   public Optional<Long> clusterWide(String resource) {
     return site.get(Site.COUNTED).map(counted -> counted.get(resource));
+  }
+
+  public boolean hasOneWeight() {
+    return hasOneWeight;
+  }
+
+  /** Whether all have as many CPUs and GPUs, and as much memory. */
+  public boolean hasOneKindOfNode() {
+    return hasOneKindOfNode;
   }
 
   public long cpus() {

@@ -3,7 +3,6 @@ package org.qferry.engine.dispatch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -38,7 +37,9 @@ final class Occupancy {
   private final Bookings bookings;
   private final Map<JobId, Stay> stays = new HashMap<>();
   private final NavigableSet<Stay> byEnd =
-      new TreeSet<>(Comparator.comparing(Stay::end).thenComparing(Stay::job));
+      new TreeSet<>(
+          (a, b) ->
+              a.end().equals(b.end()) ? a.job().compareTo(b.job()) : a.end().compareTo(b.end()));
 
   private final Map<List<Object>, Boolean> fitsWhenIdle = new HashMap<>();
 
@@ -96,7 +97,7 @@ final class Occupancy {
     Stay stay = Objects.requireNonNull(stays.remove(job));
     byEnd.remove(stay);
     keptForAUser -= stay.claim() == Tenant.Claim.NODES_FOR_USER ? 1 : 0;
-    ledger.release(job, stay.allocation());
+    ledger.release(stay.allocation());
     quotas.refund(job);
     shares.refund(job);
   }

@@ -20,8 +20,8 @@ final class Opening {
   private static final Duration WEEK = Duration.ofDays(7);
 
   // In the steps of a Pace.
-  private static final int COST_OF_A_SEARCH = 300;
-  private static final int COST_OF_A_NODE = 20;
+  private static final int COST_OF_A_SEARCH = 500;
+  private static final int COST_OF_A_NODE = 30;
 
   private final Ticket ticket;
   private final Occupancy occupancy;

@@ -18,7 +18,7 @@ public record Pace(long wage, long savings, long overdraft, Duration interval) {
   public static final Pace LIVE = new Pace(100_000, 200_000_000, 5_000_000, Duration.ofSeconds(1));
 
   /** For millions of jobs. The interval is Slurm's default bf_interval. */
-  public static final Pace REPLAY = new Pace(300, 200_000_000, 100_000, Duration.ofSeconds(30));
+  public static final Pace REPLAY = new Pace(300, 100_000_000, 100_000, Duration.ofSeconds(30));
 
   /** Never in debt. */
   public static final Pace THOROUGH = new Pace(1L << 60, 1L << 60, 1L << 60, Duration.ZERO);

@@ -116,9 +116,7 @@ final class Reservations {
 
   BitSet nodesOf(Allocation allocation) {
     BitSet nodes = new BitSet();
-    allocation
-        .nodes()
-        .forEach(share -> site.machine(share.node()).ifPresent(m -> nodes.set(m.index())));
+    allocation.nodes().forEach(share -> nodes.set(site.indexOf(share.node())));
     return nodes;
   }
 }

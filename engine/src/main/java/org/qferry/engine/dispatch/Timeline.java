@@ -33,7 +33,7 @@ final class Timeline {
   @Nullable Step step(int index) {
     while (index >= steps.size() && stays.hasNext()) {
       Occupancy.Stay stay = stays.next();
-      steps.add(new Step(stay.end(), future.release(stay.job(), stay.allocation())));
+      steps.add(new Step(stay.end(), future.release(stay.allocation())));
     }
     return index < steps.size() ? steps.get(index) : null;
   }

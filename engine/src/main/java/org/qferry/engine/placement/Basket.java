@@ -6,7 +6,6 @@ import java.util.BitSet;
 import java.util.List;
 import org.qferry.engine.capacity.Machine;
 import org.qferry.engine.demand.Manner;
-import org.qferry.engine.demand.Part;
 import org.qferry.engine.demand.Size;
 
 /** The nodes chosen so far for one part of a job, and what the part still lacks. */
@@ -29,7 +28,8 @@ final class Basket {
     this.tasks = tasks;
     size = ask.size();
     cpusLacking = (long) tasks * size.cpusPerTask();
-    gpusLacking = ask.part().gpus().stream().mapToLong(Part.GpuNeed::perJob).toArray();
+    gpusLacking = new long[ask.part().gpus().size()];
+    Arrays.setAll(gpusLacking, kind -> ask.part().gpus().get(kind).perJob());
   }
 
   int tasks() {

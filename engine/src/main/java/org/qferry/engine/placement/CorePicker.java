@@ -1,6 +1,5 @@
 package org.qferry.engine.placement;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.qferry.engine.capacity.Machine;
@@ -96,18 +95,19 @@ final class CorePicker {
   /** Every thread of the cores picked. */
   static List<Integer> cpuIds(Offer offer, int[] cores) {
     Machine machine = offer.machine();
-    List<Integer> ids = new ArrayList<>();
+    Integer[] ids = new Integer[Sockets.total(cores) * machine.idsPerCore()];
+    int count = 0;
     for (int socket = 0; socket < cores.length; socket++) {
       int left = cores[socket];
       for (int core = socket * machine.coresPerSocket(); left > 0; core++) {
         if (offer.node.jobsOn(core) <= offer.crowding) {
           for (int thread = 0; thread < machine.idsPerCore(); thread++) {
-            ids.add(core * machine.idsPerCore() + thread);
+            ids[count++] = core * machine.idsPerCore() + thread;
           }
           left--;
         }
       }
     }
-    return ids;
+    return List.of(ids);
   }
 }

@@ -69,6 +69,9 @@ final class Gpus {
 
   /** Lowest index first, and those next to the job's cores before any other. */
   static List<Integer> pick(Ask ask, NodeUse node, int[] counts, int[] cores) {
+    if (node.machine().gpus().isEmpty()) {
+      return List.of();
+    }
     if (ask.manner().claim() == Tenant.Claim.WHOLE_NODES) {
       return node.machine().gpus().stream().map(Machine.Gpu::index).toList();
     }

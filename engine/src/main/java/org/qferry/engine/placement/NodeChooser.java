@@ -1,5 +1,6 @@
 package org.qferry.engine.placement;
 
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
@@ -50,7 +51,9 @@ final class NodeChooser {
         manner.span() == Manner.Span.SPREAD
             || (manner.nodeChoice() == Placing.NodeChoice.LEAST_LOADED && !manner.gpuAware());
     Consumer<Offer> add = evenly ? basket::addEvenly : basket::add;
-    offers.stream().filter(offer -> required.get(offer.index())).forEach(add);
+    if (!required.isEmpty()) {
+      offers.stream().filter(offer -> required.get(offer.index())).forEach(add);
+    }
     if (manner.span() == Manner.Span.SPREAD) {
       long room = ask.size().counted() ? ask.size().nodes().max() : ask.size().aim();
       offers.stream()
@@ -61,13 +64,25 @@ final class NodeChooser {
         || manner.nodeChoice() == Placing.NodeChoice.BEST_FIT) {
       BestFit.fill(ask, basket, offers);
     } else {
-      for (Offer offer : offers.stream().sorted(order()).toList()) {
-        if (!basket.isFull() && basket.canUse(offer)) {
-          add.accept(offer);
+      List<Offer> sorted = new ArrayList<>(offers);
+      if (!isInOrderAsListed()) {
+        sorted.sort(order());
+      }
+      for (int i = 0; i < sorted.size() && !basket.isFull(); i++) {
+        if (basket.canUse(sorted.get(i))) {
+          add.accept(sorted.get(i));
         }
       }
     }
     return basket;
+  }
+
+  private boolean isInOrderAsListed() {
+    return ask.site().hasOneWeight()
+        && ask.site().hasOneKindOfNode()
+        && ask.part().hosts().preference().isEmpty()
+        && ask.manner().nodeOrder().isEmpty()
+        && Manner.fillsInTurn(ask.manner().nodeChoice());
   }
 
   private static Comparator<Offer> by(Hosts.Measure measure) {

@@ -53,12 +53,12 @@ final class Offering {
       return null;
     }
     Tenant.Claim claim = ask.manner().claim();
+    if (claim == Tenant.Claim.OWN_CORES && node.hasOnlyPlainJobs()) {
+      return null;
+    }
     int jobs = node.holdings().size();
     if (claim == Tenant.Claim.WHOLE_NODES) {
       return new Fit.Shortfall(Fit.Lack.IDLENESS, 0, jobs);
-    }
-    if (claim == Tenant.Claim.OWN_CORES && node.hasOnly(claim)) {
-      return null;
     }
     return node.holdings().stream().anyMatch(holding -> clashes(ask, holding.tenant()))
         ? new Fit.Shortfall(Fit.Lack.ACCESS, 0, jobs)

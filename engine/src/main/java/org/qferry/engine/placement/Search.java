@@ -123,6 +123,11 @@ final class Search {
    * By weight. For whole nodes, a site that does not weigh GPUs goes one line of nodes at a time.
    */
   private List<BitSet> tiers() {
+    if (ledger.site().hasOneWeight()
+        && part.hosts().preference().isEmpty()
+        && (manner.claim() != Tenant.Claim.WHOLE_NODES || manner.gpuAware())) {
+      return List.of(nodes);
+    }
     boolean byLine = manner.claim() == Tenant.Claim.WHOLE_NODES && !manner.gpuAware();
     Map<Long, Map<Object, BitSet>> tiers = new TreeMap<>();
     for (Offer offer : easiestOffers()) {
@@ -148,8 +153,9 @@ final class Search {
 
   private boolean isPaidFor(List<Allocation.Share> shares) {
     for (Allocation.Share share : shares) {
-      Machine machine = ledger.site().machine(share.node()).orElseThrow();
-      if (share.memory().bytes() > ledger.node(machine.index()).freeMemory()) {
+      if (share.memory().bytes() > 0
+          && share.memory().bytes()
+              > ledger.node(ledger.site().indexOf(share.node())).freeMemory()) {
         return false;
       }
     }

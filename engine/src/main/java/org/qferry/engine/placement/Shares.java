@@ -80,10 +80,12 @@ final class Shares {
               counted(dealt[i], i == 0)));
     }
     int[] laidOut = layOut(dealt, room, tasksAsked);
-    return Optional.of(
-        IntStream.range(0, shares.size())
-            .mapToObj(i -> withTasks(shares.get(i), laidOut[i]))
-            .toList());
+    for (int i = 0; i < laidOut.length; i++) {
+      if (laidOut[i] != dealt[i]) {
+        shares.set(i, withTasks(shares.get(i), laidOut[i]));
+      }
+    }
+    return Optional.of(shares);
   }
 
   private Offer offer(int i) {
@@ -107,7 +109,9 @@ final class Shares {
   /** GPUs counted for the whole job: one to each node, and then each node is filled in turn. */
   private int[][] dealGpus(int[] dealt) {
     List<Part.GpuNeed> needs = ask.part().gpus();
-    int[][] gpus = new int[dealt.length][needs.size()];
+    int[][] gpus = new int[dealt.length][];
+    int[] none = {};
+    Arrays.setAll(gpus, i -> needs.isEmpty() ? none : new int[needs.size()]);
     for (int kind = 0; kind < needs.size(); kind++) {
       int left = needs.get(kind).perJob();
       for (int i = 0; i < dealt.length; i++) {
@@ -124,6 +128,9 @@ final class Shares {
   }
 
   private Map<String, Long> counted(int tasksHere, boolean firstNode) {
+    if (ask.part().counted().isEmpty()) {
+      return Map.of();
+    }
     Map<String, Long> counted = new HashMap<>();
     for (CountedResource resource : ask.part().counted()) {
       if (firstNode || resource.per() != Per.JOB) {
@@ -141,7 +148,9 @@ final class Shares {
   private int[] layOut(int[] dealt, int[] room, int tasksAsked) {
     Manner manner = ask.manner();
     if (size.packable()) {
-      return Arrays.stream(dealt).map(parcels -> parcels * size.parcel()).toArray();
+      int[] own = new int[dealt.length];
+      Arrays.setAll(own, i -> dealt[i] * size.parcel());
+      return own;
     }
     if (manner.overcommitted() > 0) {
       int each = manner.overcommitted() / dealt.length;
