@@ -5,12 +5,16 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.stream.Stream;
 import org.qferry.cli.console.Console;
+import org.qferry.cli.console.Misuse;
 import org.qferry.cli.control.ControlCommands;
 import org.qferry.cli.manual.ExplainCommand;
-import org.qferry.cli.rehearse.RehearseCommands;
-import org.qferry.cli.script.ScriptCommands;
-import org.qferry.cli.site.SiteCommands;
-import org.qferry.cli.why.WhyCommands;
+import org.qferry.cli.manual.ManPages;
+import org.qferry.cli.rehearse.RehearseCommand;
+import org.qferry.cli.script.InspectCommand;
+import org.qferry.cli.script.TranslateCommand;
+import org.qferry.cli.site.ConvertCommand;
+import org.qferry.cli.site.DoctorCommand;
+import org.qferry.cli.why.WhyCommand;
 import org.qferry.model.Environment;
 import org.qferry.model.diagnostic.Failures;
 import picocli.CommandLine;
@@ -37,14 +41,16 @@ public final class Qferry {
   /** Only the subcommand that is named, if one is: picocli takes a while to study each. */
   private static CommandLine commands(Console console, String... arguments) {
     List<Object> all =
-        Stream.of(
-                ControlCommands.all(console),
-                ScriptCommands.all(console),
-                SiteCommands.all(console),
-                RehearseCommands.all(console),
-                WhyCommands.all(console),
-                List.<Object>of(new ExplainCommand(console)))
-            .<Object>flatMap(List::stream)
+        Stream.concat(
+                ControlCommands.all(console).stream(),
+                Stream.of(
+                    new WhyCommand(console),
+                    new InspectCommand(console),
+                    new TranslateCommand(console),
+                    new DoctorCommand(console),
+                    new ConvertCommand(console),
+                    new RehearseCommand(console),
+                    new ExplainCommand(console)))
             .toList();
     String first = arguments.length == 0 ? "" : arguments[0];
     List<Object> named =
@@ -53,6 +59,11 @@ public final class Qferry {
             .toList();
     CommandLine commands = new CommandLine(new Qferry());
     (named.isEmpty() ? all : named).forEach(commands::addSubcommand);
+    // Set here, since subcommands would inherit it from the annotation.
+    commands
+        .getCommandSpec()
+        .usageMessage()
+        .footer("", "qferry COMMAND --help says more. " + ManPages.MANUAL);
     return commands;
   }
 
@@ -63,7 +74,7 @@ public final class Qferry {
         .setErr(console.err())
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .setParameterExceptionHandler(Misuse::report)
+        .setParameterExceptionHandler(Qferry::reportMisuse)
         .setExecutionExceptionHandler((fault, command, parsed) -> report(fault, console))
         .execute(asOptions(arguments));
   }
@@ -73,6 +84,16 @@ public final class Qferry {
     return arguments.length > 0 && arguments[0].equals("help")
         ? Stream.concat(Stream.of(arguments).skip(1), Stream.of("--help")).toArray(String[]::new)
         : arguments;
+  }
+
+  private static int reportMisuse(CommandLine.ParameterException fault, String[] arguments) {
+    CommandLine command = fault.getCommandLine();
+    if (arguments.length == 0) {
+      command.usage(command.getErr());
+    } else {
+      command.getErr().println(Misuse.describe(fault));
+    }
+    return 2;
   }
 
   private static int report(Exception fault, Console console) {

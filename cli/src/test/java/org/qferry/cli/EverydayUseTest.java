@@ -79,6 +79,7 @@ class EverydayUseTest {
   @Test
   void doctorSaysWhatItExaminedAndCallsNoScriptUnread() throws IOException {
     write("all/nodes", "n1 np=4\n");
+    write("all/qmgr.txt", "create queue batch\n");
     write("all/a.pbs", "#!/bin/sh\n#PBS -N a\ntrue\n");
     assertThat(qferry("doctor", work.resolve("all"))).isZero();
     assertThat(said()).isEqualTo("Examined the site's files and 1 script: no mistakes found.\n");
@@ -94,11 +95,29 @@ class EverydayUseTest {
         "tranlsate | Did you mean: qferry translate",
         "convert site | qferry convert: Missing required option",
         "translate --in-plaec | Possible solutions: --in-place",
+        "bjobs | bjobs is a command of its own. To put it on PATH: eval \"$(qferry env lsf)\"",
         "env sge | it does not take 'sge'"
       })
   void aWrongUseGetsItsCauseAndNotAPageOfHelp(String line, String cause) {
     assertThat(qferry((Object[]) line.split(" "))).isEqualTo(2);
     assertThat(said()).contains(cause, "--help").doesNotContain("Show this help");
+  }
+
+  @Test
+  void doctorSaysWhatASiteLacks() throws IOException {
+    write("site/qmgr.txt", "create queue batch\n");
+    assertThat(qferry("doctor", work.resolve("site"))).isZero();
+    assertThat(said())
+        .contains("note: the files name no nodes", "pbsnodes -a")
+        .doesNotContain("no queues");
+  }
+
+  @Test
+  void aClassWithNoQueueIsReportedOnceAndAllItsKeysAreDropped() throws IOException {
+    write("site/qmgr.txt", "create queue batch\n");
+    write("site/maui.cfg", "CLASSCFG[old] PRIORITY=1 MAXNODE=32\nCLASSCFG[old] MAXJOB=2\n");
+    converted();
+    assertThat(said()).containsOnlyOnce("the site has no queue old").contains(" 3 dropped");
   }
 
   @Test

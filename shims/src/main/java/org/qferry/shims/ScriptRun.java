@@ -118,7 +118,11 @@ public final class ScriptRun {
           new Payload(payload.script(), payload.environment(), true),
           reading.diagnostics());
     } catch (RefusedException e) {
-      throw new Complaint(FAILED, "qferry: the job was refused: " + e.getMessage());
+      throw new Complaint(
+          FAILED,
+          "qferry: the job was refused: "
+              + e.getMessage()
+              + "\nqferry why SCRIPT names the smallest change that would make it run.");
     }
   }
 

@@ -45,6 +45,20 @@ class ServerTest {
   }
 
   @Test
+  void aJobFromBeforeAnUpgradeDoesNotBringTheOldServerBack() {
+    site.sh("sbatch --wrap './gate a; squeue -h -o %T >seen.part; mv seen.part seen'");
+    site.await("test -e up.a");
+    site.sh("cp -a '" + TestSite.PACKAGE + "' new && printf 0123456789abcdef >new/lib/build-id");
+    String upgraded = site.sh("new/bin/qferry status | grep ^pid:");
+
+    site.sh("touch go.a");
+    site.await("test -e seen");
+
+    assertThat(site.sh("cat seen")).isEqualTo("RUNNING");
+    assertThat(site.sh("new/bin/qferry status | grep ^pid:")).isEqualTo(upgraded);
+  }
+
+  @Test
   void statusAndStopNeverStartOne() {
     assertThat(site.run("qferry status"))
         .isEqualTo(new TestSite.Result(3, "no server is running in " + site.home() + "\n", ""));

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.qferry.cli.console.Console;
+import org.qferry.cli.console.Misuse;
 import org.qferry.cli.server.Server;
 import org.qferry.model.Bytes;
 import org.qferry.shims.call.Complaint;
@@ -36,11 +37,14 @@ public final class ControlCommands {
             new WhyJobCommand(),
             new WhyScriptCommand())
         .forEach(commands::addSubcommand);
+    // The last step of qferry start. By this name, a server of another build makes way for it.
+    commands.addSubcommand("start", new StatusCommand());
     try {
       // Raw, so that a script's name and arguments keep every byte.
       String[] words = call.arguments().stream().map(Bytes::raw).toArray(String[]::new);
       CommandLine.ParseResult parsed =
           commands
+              .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
               .setExpandAtFiles(false)
               .setStopAtPositional(true)
               .setCaseInsensitiveEnumValuesAllowed(true)
@@ -55,11 +59,7 @@ public final class ControlCommands {
           .<InServer>getCommand()
           .run(call, server);
     } catch (CommandLine.ParameterException e) {
-      throw new Complaint(
-          2,
-          Bytes.ofRaw(String.valueOf(e.getMessage())).text()
-              + "\n"
-              + e.getCommandLine().getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
+      throw new Complaint(2, Bytes.ofRaw(Misuse.describe(e)).text());
     }
   }
 }

@@ -24,8 +24,8 @@ import picocli.CommandLine.Parameters;
 final class RunCommand implements InServer {
   @Option(
       names = "--dialect",
-      paramLabel = "NAME",
-      description = "Read the script as pbs, lsf or slurm. The default is that of its directives.")
+      paramLabel = "pbs|lsf|slurm",
+      description = "Read these directives, whichever the script has most of.")
   private @Nullable Dialect dialect;
 
   @Parameters(index = "0", paramLabel = "SCRIPT", description = "A file, or - for standard input.")

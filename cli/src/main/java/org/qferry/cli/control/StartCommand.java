@@ -41,7 +41,7 @@ final class StartCommand implements Callable<Integer> {
         return 2;
       }
     }
-    return launch("qferry", "status") == 0 ? 0 : 2;
+    return launch("qferry", "start") == 0 ? 0 : 2;
   }
 
   private static int launch(String... arguments) throws IOException, InterruptedException {

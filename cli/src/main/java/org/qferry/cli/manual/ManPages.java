@@ -17,7 +17,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** The man pages, by their files' names. */
 public final class ManPages {
-  private static final String MANUAL =
+  public static final String MANUAL =
       "The whole manual is in the package's share/doc, and on Debian in /usr/share/doc/qferry.";
 
   private final CommandSpec qferry;

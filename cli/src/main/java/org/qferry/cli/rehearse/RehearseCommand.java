@@ -38,8 +38,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "rehearse",
     description =
-        "Replays a site's accounting logs under its old policy and under Slurm's, and compares.")
-final class RehearseCommand implements Callable<Integer> {
+        "Replay a site's accounting logs under its old policy and under Slurm's, and compare.")
+public final class RehearseCommand implements Callable<Integer> {
   private static final int BAR_WIDTH = 80;
   private static final int MOST_BAD_LINES_SHOWN = 10;
 
@@ -76,7 +76,7 @@ final class RehearseCommand implements Callable<Integer> {
 
   private final Console console;
 
-  RehearseCommand(Console console) {
+  public RehearseCommand(Console console) {
     this.console = console;
   }
 

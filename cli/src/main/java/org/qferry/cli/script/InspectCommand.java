@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "inspect",
     description = "Show the job that a script asks for, and where each value comes from.")
-final class InspectCommand implements Callable<Integer> {
+public final class InspectCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",
       paramLabel = "SCRIPT",
@@ -46,7 +46,7 @@ final class InspectCommand implements Callable<Integer> {
 
   private final Console console;
 
-  InspectCommand(Console console) {
+  public InspectCommand(Console console) {
     this.console = console;
   }
 

@@ -41,8 +41,11 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "translate",
     sortOptions = false,
-    description = "Turn PBS and LSF job scripts into Slurm ones, and say where they differ.")
-final class TranslateCommand implements Callable<Integer> {
+    description = {
+      "Turn PBS and LSF job scripts into Slurm ones, and say where they differ.",
+      "Exits 0 if all are exact, 1 if any is approximate, and 2 if any is refused."
+    })
+public final class TranslateCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "PATH",
       description =
@@ -52,7 +55,8 @@ final class TranslateCommand implements Callable<Integer> {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "DIR",
-      description = "Write the scripts here, under the same relative names.")
+      description =
+          "Write the scripts here, under the same relative names, replacing any that are there.")
   private @Nullable Path output;
 
   @Option(
@@ -100,7 +104,7 @@ final class TranslateCommand implements Callable<Integer> {
 
   @Option(
       names = "--lsf-unit",
-      paramLabel = "KB|MB|GB",
+      paramLabel = "KB|MB|GB|TB",
       description = "What LSF's sizes without a suffix mean.")
   private @Nullable Unit lsfUnit;
 
@@ -135,7 +139,7 @@ final class TranslateCommand implements Callable<Integer> {
     }
   }
 
-  TranslateCommand(Console console) {
+  public TranslateCommand(Console console) {
     this.console = console;
   }
 

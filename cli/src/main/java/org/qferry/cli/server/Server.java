@@ -31,7 +31,7 @@ public final class Server {
   private final Listener listener;
   private final Backend backend;
   private final OwnCommands ownCommands;
-  private final String buildId;
+  private final Succession succession;
 
   private final long ownUid = Accounts.ownUid();
 
@@ -50,14 +50,14 @@ public final class Server {
       Listener listener,
       Backend backend,
       OwnCommands ownCommands,
-      String buildId)
+      Succession succession)
       throws IOException {
     this.home = home;
     this.choices = choices;
     this.listener = listener;
     this.backend = backend;
     this.ownCommands = ownCommands;
-    this.buildId = buildId;
+    this.succession = succession;
   }
 
   /** Absent if the home has a server already. */
@@ -65,13 +65,13 @@ public final class Server {
       Home home, Home.Choices choices, Environment environment, OwnCommands ownCommands)
       throws IOException, InterruptedException {
     Installation installation = Installation.current();
-    String buildId = installation.buildId();
+    Succession succession = new Succession(installation, installation.buildId(), choices.shared());
     Optional<Listener> listener = Listener.claim(home);
     if (listener.isEmpty()) {
       return Optional.empty();
     }
     Backend backend = Backend.open(home, choices, environment);
-    return Optional.of(new Server(home, choices, listener.get(), backend, ownCommands, buildId));
+    return Optional.of(new Server(home, choices, listener.get(), backend, ownCommands, succession));
   }
 
   /**
@@ -141,11 +141,9 @@ public final class Server {
           call,
           "this is another account's personal server; set QFERRY_HOME to a directory of your own");
     }
-    if (!callersBuild.equals(buildId)) {
-      if (!isRunBy(call.caller())) {
-        return turnAway(
-            call,
-            "the shared server is of another build of qferry than this command; root can replace it with: qferry start");
+    if (!callersBuild.equals(succession.buildId())) {
+      if (!isRunBy(call.caller()) || !succession.yieldsTo(call)) {
+        return handToOwnBuild(call);
       }
       LOG.log(Level.INFO, "making way for another build");
       stop();
@@ -165,6 +163,16 @@ public final class Server {
     } finally {
       activity.end();
     }
+  }
+
+  private boolean handToOwnBuild(RemoteInvocation call) throws IOException {
+    if (succession.isReplaced()) {
+      return turnAway(
+          call, "qferry has been upgraded under the shared server, which root must now restart");
+    }
+    call.accept();
+    call.exit(call.run(succession.ownCommand(call), call.environment()));
+    return false;
   }
 
   private static boolean turnAway(RemoteInvocation call, String why) throws IOException {

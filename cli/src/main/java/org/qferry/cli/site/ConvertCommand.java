@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
       "Write a site's configuration as Slurm's, with a report on every setting.",
       "Exits 0 if all is carried over, 1 if something is approximated or dropped, and 2 with errors."
     })
-final class ConvertCommand implements Callable<Integer> {
+public final class ConvertCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "SITE_DIR",
       description = "The files of Torque and Maui, Openlava, LSF or an old Slurm.")
@@ -46,7 +46,7 @@ final class ConvertCommand implements Callable<Integer> {
 
   private final Console console;
 
-  ConvertCommand(Console console) {
+  public ConvertCommand(Console console) {
     this.console = console;
   }
 

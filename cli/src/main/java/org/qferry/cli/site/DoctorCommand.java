@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
       "Find mistakes in job scripts and in a site's configuration.",
       "Exits 0 with at most notes, 1 with warnings and 2 with errors."
     })
-final class DoctorCommand implements Callable<Integer> {
+public final class DoctorCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",
       paramLabel = "PATH",
@@ -48,7 +48,7 @@ final class DoctorCommand implements Callable<Integer> {
   private final Map<Severity, Integer> counts = new EnumMap<>(Severity.class);
   private int status;
 
-  DoctorCommand(Console console) {
+  public DoctorCommand(Console console) {
     this.console = console;
   }
 

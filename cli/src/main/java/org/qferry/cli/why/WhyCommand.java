@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
       "Say why a job waits or a script would be refused, and the smallest change that would make it run.",
       "Exits 0 if nothing is in its way, 1 if something is, and 2 if it cannot tell."
     })
-final class WhyCommand implements Callable<Integer> {
+public final class WhyCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "JOB|SCRIPT",
       description = "A job's id, a job script, or - for a script on standard input.")
@@ -48,7 +48,7 @@ final class WhyCommand implements Callable<Integer> {
 
   private final Console console;
 
-  WhyCommand(Console console) {
+  public WhyCommand(Console console) {
     this.console = console;
   }
 

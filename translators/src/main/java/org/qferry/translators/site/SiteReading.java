@@ -24,6 +24,11 @@ public record SiteReading(Site site, Ledger ledger, SiteFiles files, String root
     return site.dialect().isPresent();
   }
 
+  /** The place of a finding that is about no one file. */
+  public Origin wholeSite() {
+    return new Origin.WholeFile(root.isEmpty() ? "." : root);
+  }
+
   /** A file's name within the site, which does not depend on where the site is kept. */
   public String relative(String path) {
     return path.startsWith(root) ? path.substring(root.length()) : path;

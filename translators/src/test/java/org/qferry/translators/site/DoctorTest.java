@@ -142,6 +142,7 @@ class DoctorTest {
             "README note unused-file",
             "lsb.queues warning mixed-site",
             "nodes.bak note unused-file",
-            "qmgr.txt error unreadable-file");
+            "qmgr.txt error unreadable-file",
+            " note partial-site");
   }
 }

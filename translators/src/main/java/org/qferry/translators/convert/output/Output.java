@@ -82,9 +82,7 @@ public final class Output {
 
   /** Says what the site as a whole lacks. */
   public void missing(String what, String remedy) {
-    String root = reading.root().isEmpty() ? "." : reading.root();
-    ledger.report(
-        SiteCode.PARTIAL_SITE.warning(new Origin.WholeFile(root), what).withRemedy(remedy));
+    ledger.report(SiteCode.PARTIAL_SITE.warning(reading.wholeSite(), what).withRemedy(remedy));
   }
 
   /** {@code nodes:2-3, maui.cfg:38}, fit for a comment. Empty if none is a place in a file. */

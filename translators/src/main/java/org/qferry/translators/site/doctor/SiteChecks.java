@@ -158,11 +158,12 @@ public final class SiteChecks {
               MauiParameters.nameOf(
                   weights.get(factor).orElse(0L) == 0 ? factor : Weights.componentOf(factor));
           String more =
-              origins.size() > 1 ? " (and " + (origins.size() - 1) + " more like it)" : "";
+              origins.size() > 1 ? " and " + (origins.size() - 1) + " more like it have" : " has";
           findings.add(
               SiteCode.ZERO_WEIGHT
                   .warning(
-                      origins.get(0), "this" + more + " has no effect, because " + zero + " is 0")
+                      origins.get(0),
+                      "this setting" + more + " no effect, because " + zero + " is 0")
                   .withRemedy("Set " + zero + " to 1 or more in maui.cfg; it is 0 unless set."));
         });
     if (!shares.isEmpty() && !site.has(Policy.USAGE)) {

@@ -10,13 +10,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.site.Site;
 import org.qferry.model.source.SourceFile;
 import org.qferry.translators.site.SiteReader;
+import org.qferry.translators.site.SiteReading;
 import org.qferry.translators.site.files.Disk;
 import org.qferry.translators.site.files.FileKind;
 import org.qferry.translators.site.files.SiteFiles;
 import org.qferry.translators.site.ledger.Ledger;
+import org.qferry.translators.site.ledger.SiteCode;
 
 /** Examines the configurations that are named on a command line. */
 public final class SiteDoctor {
@@ -36,7 +40,9 @@ public final class SiteDoctor {
                 site.orElse(path.toAbsolutePath().resolveSibling("")), unused -> new ArrayList<>())
             .add(path);
       } else {
-        findings.addAll(SiteChecks.all(SiteReader.read(path)));
+        SiteReading reading = SiteReader.read(path);
+        findings.addAll(SiteChecks.all(reading));
+        findings.addAll(gaps(reading));
       }
     }
     files
@@ -53,6 +59,47 @@ public final class SiteDoctor {
   public static boolean isConfiguration(Path path) {
     return Disk.load(List.of(path), new Ledger()).stream()
         .anyMatch(file -> FileKind.of(file).filter(kind -> kind != FileKind.REPORT).isPresent());
+  }
+
+  /** Silence would pass for a clean bill, when most checks had nothing to work on. */
+  private static List<Diagnostic> gaps(SiteReading reading) {
+    Site site = reading.site();
+    List<Diagnostic> gaps = new ArrayList<>();
+    if (site.dialect().isEmpty()) {
+      return gaps;
+    }
+    Dialect system = site.dialect().get();
+    if (site.nodes().isEmpty()) {
+      gaps.add(
+          gap(
+              reading,
+              "nodes",
+              switch (system) {
+                case PBS -> "the output of pbsnodes -a";
+                case LSF -> "lsf.cluster.NAME, and the output of lshosts -w";
+                case SLURM -> "the file that has the NodeName lines";
+              }));
+    }
+    if (site.queues().isEmpty()) {
+      gaps.add(
+          gap(
+              reading,
+              "queues",
+              switch (system) {
+                case PBS -> "the output of qmgr -c 'print server'";
+                case LSF -> "lsb.queues";
+                case SLURM -> "the file that has the PartitionName lines";
+              }));
+    }
+    return gaps;
+  }
+
+  private static Diagnostic gap(SiteReading reading, String what, String source) {
+    return SiteCode.PARTIAL_SITE
+        .note(
+            reading.wholeSite(),
+            "the files name no " + what + ", so nothing is checked against them")
+        .withRemedy("Add " + source + ".");
   }
 
   /** A file takes the place of the site's own of its name. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -64,6 +65,7 @@ final class Credentials {
 
   private final SiteDraft draft;
   private final List<Written> settings = new ArrayList<>();
+  private final Map<String, Written> firstOfMissingClass = new HashMap<>();
   private final Rules<Subject> common;
   private final Rules<Draft<Queue>> ofClasses;
 
@@ -174,7 +176,13 @@ final class Credentials {
     return draft.queues().stream().filter(queue -> !named.contains(queue.name())).toList();
   }
 
+  /** Said once for a queue, however many keys it is given. */
   private void rejectClass(Written setting) {
+    Written first = firstOfMissingClass.putIfAbsent(setting.subject(), setting);
+    if (first != null) {
+      draft.ledger().follows(setting.place(), first.place());
+      return;
+    }
     List<String> known = draft.queues().stream().map(Draft::name).toList();
     draft
         .ledger()
