@@ -94,9 +94,9 @@ test_slurms_variables_and_stray_directives_change_nothing() {
     export SBATCH_PARTITION=long SBATCH_TIMELIMIT=1 SBATCH_ARRAY_INX=1-2 SBATCH_JOB_NAME=variable \
         SBATCH_EXPORT=NONE SBATCH_WAIT=1 SBATCH_CONSTRAINT=absent SLURM_HINT=nomultithread
     printf '#!/bin/bash\n#SBATCH --hold -n 3\n#BSUB -n 5\n#PBS -N own\n%s\n' \
-        'echo $PBS_JOBNAME $PBS_QUEUE $PBS_NP $PBS_WALLTIME $SLURM_NTASKS $PBS_ARRAYID' >job.pbs
+        'echo $PBS_JOBNAME $PBS_QUEUE $PBS_NP $PBS_WALLTIME $SLURM_TASKS_PER_NODE $PBS_ARRAYID' >job.pbs
     printf '#!/bin/bash\n#SBATCH --hold -n 3\n#PBS -l nodes=2\n#BSUB -J own\n%s\n' \
-        'echo $LSB_JOBNAME $LSB_QUEUE $LSB_DJOB_NUMPROC $SLURM_NTASKS $LSB_JOBINDEX >lsf.out' >job.lsf
+        'echo $LSB_JOBNAME $LSB_QUEUE $LSB_DJOB_NUMPROC $SLURM_TASKS_PER_NODE $LSB_JOBINDEX >lsf.out' >job.lsf
     id=$(qsub -j oe -o pbs.out job.pbs)
     bsub -K -q short -o /dev/null <job.lsf
     is 'own short 1 1 0' "$(<lsf.out)"

@@ -23,6 +23,13 @@ test_bmod_bswitch_and_bresume() {
     has 'as renamed in long' "$(<out)"
 }
 
+test_a_job_that_was_not_ready_is_tried_again() {
+    id=$(lsf -o out -E "test -e $PWD/tried || { touch $PWD/tried; false; }" 'touch ran')
+    # Left to itself, Slurm keeps a requeued job back for two minutes.
+    PATIENCE=100 becomes DONE field "$id" stat
+    test -e tried -a -e ran
+}
+
 test_a_signal_reaches_the_script() {
     id=$(pbs 'trap "echo got USR1; exit 7" USR1; touch up.job; until [[ -e go ]]; do sleep 0.3; done' -o out -e err)
     started job

@@ -290,7 +290,7 @@ class ReplayTest {
   @ParameterizedTest
   @ValueSource(longs = {0, 20, 1L << 40})
   void atAnyPaceAllJobsRunWithinTheSite(long wage) {
-    pace = new Pace(wage, wage, 1000, Duration.ofSeconds(300));
+    pace = new Pace(wage, wage, 1000, Duration.ofMinutes(5));
     site(
         6,
         List.of(MULTIFACTOR, "PriorityWeightFairshare=1000", "PriorityWeightAge=5000"),

@@ -285,6 +285,7 @@ qf_clear_spool() {
 # Slurm would keep a job that is requeued waiting for two minutes.
 qf_run_again_in() {
     local id=$QFERRY_JOB_NUMBER${qf_index:+_$qf_index}
+    trap '' TERM # The requeue signals every process of the job, scontrol among them.
     qf_slurm scontrol update "JobId=$id" Requeue=1
     qf_slurm scontrol requeue "$id" && qf_slurm scontrol update "JobId=$id" "StartTime=now+$1"
 }

@@ -24,6 +24,9 @@ import org.qferry.model.text.Ranges;
  */
 record Target(Slurm slurm, JobId id, Tracked tracked, List<Tracked.Element> elements) {
 
+  /** The low byte of ESLURM_ALREADY_DONE, with which scancel exits, and says nothing. */
+  private static final int ALREADY_DONE = 2021 & 0xff;
+
   Job first() {
     return elements.get(0).job();
   }
@@ -92,7 +95,9 @@ record Target(Slurm slurm, JobId id, Tracked tracked, List<Tracked.Element> elem
   private void send(List<String> words) throws IOException, RefusedException {
     Answer answer = slurm.order(words);
     boolean over =
-        answer.says("already finished") || answer.says("already completing or completed");
+        answer.result().status() == ALREADY_DONE
+            || answer.says("already finished")
+            || answer.says("already completing or completed");
     if (answer.succeeded() || (over && (elements.size() > 1 || words.get(0).equals("scancel")))) {
       return;
     } else if (answer.says("ermission denied") || answer.says("Invalid user id")) {

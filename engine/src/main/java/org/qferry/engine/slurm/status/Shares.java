@@ -14,6 +14,9 @@ import org.qferry.model.job.Allocation;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.value.CountedResource;
+import org.qferry.model.request.value.Per;
+import org.qferry.model.request.Resources;
 
 /** What a job holds on each node, from the best source that is still there. */
 final class Shares {
@@ -60,9 +63,20 @@ final class Shares {
                       .orElseGet(
                           () -> row.map(Row::memory).orElse(Memory.ZERO).dividedBy(tasks.size())),
                   known.map(Allocation.Share::gpus).orElse(List.of()),
-                  Map.of()));
+                  counted(request, count, shares.isEmpty())));
         });
     return shares;
+  }
+
+  /** Slurm's layout does not give them. What a job asks for once is on its first node. */
+  private static Map<String, Long> counted(JobRequest request, int tasks, boolean isFirst) {
+    Map<String, Long> held = new HashMap<>();
+    for (CountedResource each : request.list(Resources.COUNTED)) {
+      if (each.per() != Per.JOB || isFirst) {
+        held.merge(each.name(), each.count() * (each.per() == Per.TASK ? tasks : 1), Long::sum);
+      }
+    }
+    return held;
   }
 
   /** With no layout, the CPUs are taken to be spread evenly. */

@@ -7,6 +7,7 @@
 #   batch      the script, which attend.sh runs in the job
 #   variables  Slurm's own for the job, once its nodes are ready
 #   end        a pipe, which takes the status to end the job with
+#   over       there once the script has ended
 #   log        what salloc said
 #   ended      salloc's status
 
@@ -18,6 +19,11 @@ shift
 hold='declare -p "${!SLURM_@}" >"$0/variables.new" && command -p mv "$0/variables.new" "$0/variables" &&
     read -r status && exit "$status"'
 
+# Prints the job's number, once salloc has told it.
+number() {
+    [[ $(<"$folder/log") =~ (Pending|Granted)\ job\ allocation\ ([0-9]+)($|[^0-9]) ]] && echo "${BASH_REMATCH[2]}"
+}
+
 keep() {
     exec <>"$folder/end" >/dev/null 2>&1
     {
@@ -27,7 +33,11 @@ keep() {
         echo $? >"$folder/ended"
     } <&0 &
     while kill -0 "$caller"; do command -p sleep 0.5; done
-    [[ -s $folder/ended ]] || kill -HUP "$(<"$folder/pid")"
+    if [[ ! -s $folder/ended && ! -e $folder/over ]]; then
+        # A job whose salloc only hangs up counts as a success.
+        "${1%/*}/scancel" "$(number)"
+        kill -HUP "$(<"$folder/pid")"
+    fi
     wait
     command -p rm -rf -- "$folder"
 }
@@ -45,8 +55,7 @@ set +m
 
 while :; do
     ended=$(command -p cat -- "$folder/ended" 2>/dev/null)
-    if [[ $(<"$folder/log") =~ (Pending|Granted)\ job\ allocation\ ([0-9]+)($|[^0-9]) ]]; then
-        echo "${BASH_REMATCH[2]}"
+    if number; then
         exit 0
     elif [[ -n $ended ]]; then
         command -p cat -- "$folder/log" >&2

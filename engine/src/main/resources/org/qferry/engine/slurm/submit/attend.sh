@@ -23,5 +23,6 @@ trap : INT QUIT USR1 USR2
 "$@" /bin/bash -p "$folder/batch"
 status=$?
 [[ ! -s $folder/status ]] || read -r status <"$folder/status"
+: >"$folder/over"
 echo "$status" 1<>"$folder/end"
 exit "$status"

@@ -86,12 +86,16 @@ local function asked_for(job)
   return asked
 end
 
+local function ask_id(option, uid)
+  local id = io.popen(string.format("id %s %.0f", option, uid))
+  local names = words(id:read("*a"), "%S+")
+  id:close()
+  return names
+end
+
 local function in_any_group(uid, groups)
   if not groups then return false end
-  local id = io.popen(string.format("id -Gn %.0f", uid))
-  local own = words(id:read("*a"), "%S+")
-  id:close()
-  for _, group in ipairs(own) do
+  for _, group in ipairs(ask_id("-Gn", uid)) do
     if contains(groups, group) then return true end
   end
   return false
@@ -290,9 +294,9 @@ function slurm_job_modify(change, job, partitions, modify_uid)
   if memory then
     merged.min_mem_per_node, merged.min_mem_per_cpu = memory.min_mem_per_node, memory.min_mem_per_cpu
   end
-  local request = {
-    job = merged, partitions = partitions, user = { id = job.user_id, name = job.user_name },
-  }
+  -- Slurm knows the owner's name for a new job, and for a waiting one only the number.
+  local owner = { id = job.user_id, name = job.user_name or ask_id("-un", job.user_id)[1] }
+  local request = { job = merged, partitions = partitions, user = owner }
   if not change.partition then
     for _, name in ipairs(words(job.partition, "[^,]+")) do
       local why, code = outside_limits(queues[name] or {}, {}, asked_for(merged))
