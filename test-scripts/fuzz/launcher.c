@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +38,7 @@ static int open_nothing(const char *path) {
 #define mkdir(path, mode) 0
 #define rename(from, to) denied()
 #define remove(path) denied()
+#define signal(number, action)
 #define fork() denied()
 #define geteuid() 1
 #define main launcher_main

@@ -111,6 +111,8 @@ public final class NestedScripts {
   private Optional<String> translate(HereDocument document, Dialect dialect, Inner inner) {
     if (choices.keepBody()) {
       return Optional.of("the body is kept as it is");
+    } else if (document.body().end() == body.script.raw().length()) {
+      return Optional.of("the here-document is never closed");
     } else if (document.stripsTabs() && body.text(document.body()).startsWith("\t")) {
       return Optional.of("its lines are indented");
     }
