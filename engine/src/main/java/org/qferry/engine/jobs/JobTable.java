@@ -22,6 +22,10 @@ import org.qferry.model.job.Submission;
 /** Every job that is still known, by number, by name, and counted by queue. */
 public final class JobTable implements Admission.Census {
   private final NavigableMap<Long, Family> families = new TreeMap<>();
+
+  /** The same, since every event looks its job up several times. */
+  private final Map<Long, Family> byNumber = new HashMap<>();
+
   private final Map<Long, JobId> byOwnNumber = new HashMap<>();
   private final Map<String, NavigableMap<String, Namesakes>> byUserAndName = new HashMap<>();
   private final Map<Seat, Integer> unfinishedIn = new HashMap<>();
@@ -39,12 +43,12 @@ public final class JobTable implements Admission.Census {
   }
 
   public Optional<Family> family(long number) {
-    return Optional.ofNullable(families.get(number));
+    return Optional.ofNullable(byNumber.get(number));
   }
 
   /** The family of a job that is known. */
   public Family familyOf(JobId id) {
-    return Objects.requireNonNull(families.get(id.number()));
+    return Objects.requireNonNull(byNumber.get(id.number()));
   }
 
   public Optional<Job> job(JobId id) {
@@ -83,8 +87,12 @@ public final class JobTable implements Admission.Census {
 
   /** Adds a job, or replaces the one with its id. */
   public void put(Job job) {
-    Family family =
-        families.computeIfAbsent(job.id().number(), number -> new Family(job.submission()));
+    Family family = byNumber.get(job.id().number());
+    if (family == null) {
+      family = new Family(job.submission());
+      families.put(family.number(), family);
+      byNumber.put(family.number(), family);
+    }
     Job before = family.put(job);
     boolean sameSeat =
         before != null
@@ -97,7 +105,7 @@ public final class JobTable implements Admission.Census {
     count(job, sameSeat ? 0 : 1);
     job.run()
         .map(Run::ownNumber)
-        .filter(own -> own != family.number())
+        .filter(own -> own != job.id().number())
         .ifPresent(own -> byOwnNumber.put(own, job.id()));
     if (before == null || job.isFinished() != before.isFinished()) {
       index(family);
@@ -105,7 +113,7 @@ public final class JobTable implements Admission.Census {
   }
 
   public void amend(Submission amended) {
-    Family family = Objects.requireNonNull(families.get(amended.number()));
+    Family family = Objects.requireNonNull(byNumber.get(amended.number()));
     unindex(family);
     family.jobs().forEach(job -> count(job, -1));
     family.amend(amended);
@@ -115,6 +123,7 @@ public final class JobTable implements Admission.Census {
 
   public void forget(Family family) {
     families.remove(family.number());
+    byNumber.remove(family.number());
     unindex(family);
     family.jobs().forEach(job -> job.run().ifPresent(run -> byOwnNumber.remove(run.ownNumber())));
   }
