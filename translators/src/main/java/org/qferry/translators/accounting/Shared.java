@@ -1,6 +1,5 @@
 package org.qferry.translators.accounting;
 
-
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

@@ -117,7 +117,7 @@ public final class Listing {
 
   /** The number of the caller's job with this tag, if Slurm has it. */
   public OptionalLong numberOf(Tag tag) throws IOException {
-    return Reports.queue(slurm, OptionalLong.empty()).stream()
+    return recall.queue(slurm, OptionalLong.empty()).stream()
         .filter(row -> row.owner().uid() == slurm.caller().account().uid())
         .filter(row -> Tag.in(row.labels().comment()).equals(Optional.of(tag)))
         .mapToLong(Row::number)
@@ -125,11 +125,11 @@ public final class Listing {
   }
 
   private Map<Long, Tracked> load(OptionalLong number) throws IOException {
-    List<Row> live = Reports.queue(slurm, number);
+    List<Row> live = recall.queue(slurm, number);
     Pairing pairing = new Pairing(records(live, number), live, number);
     if (pairing.hasNewlyMissing()) {
       // It may have been submitted between the two looks, and must not be taken for lost.
-      live = Reports.queue(slurm, number);
+      live = recall.queue(slurm, number);
       pairing = new Pairing(pairing.records(), live, number);
     }
     pairing.addEnded(ended(pairing, number));

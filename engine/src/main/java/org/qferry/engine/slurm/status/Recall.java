@@ -30,6 +30,7 @@ public final class Recall {
   private final Accounts accounts;
   private final Map<List<String>, RecordFolder> folders = new ConcurrentHashMap<>();
   private final Map<Start, List<Allocation.Share>> layouts = new ConcurrentHashMap<>();
+  private final Map<Long, String> groups = new ConcurrentHashMap<>();
   private volatile List<Row> ended = List.of();
   private volatile Instant endedUntil = Instant.MIN;
 
@@ -56,6 +57,11 @@ public final class Recall {
 
   Collection<RecordFolder> folders() {
     return folders.values();
+  }
+
+  /** What the controller has of one job or array, or of all. */
+  List<Row> queue(Slurm slurm, OptionalLong number) throws IOException {
+    return Reports.queue(slurm, number, groups);
   }
 
   /** Makes at most one call, and none unless one of the rows has started since the last. */

@@ -23,11 +23,11 @@ import org.qferry.model.quantity.Memory;
 import org.qferry.model.quantity.Signal;
 import org.qferry.model.user.Account;
 
-/** Asks squeue and sacct. Each method is one call, however many jobs there are. */
+/** Asks squeue and sacct. The calls do not grow with the jobs. */
 final class Reports {
   private static final String QUEUE_FIELDS =
       """
-      ArrayJobID ArrayTaskID JobID State Reason UserName UserID GroupName GroupID Partition
+      ArrayJobID ArrayTaskID JobID State Reason UserName UserID GroupID Partition
       SubmitTime EligibleTime StartTime EndTime TimeLimit NumNodes NumTasks NumCPUs tres-alloc
       tres-per-node NodeList exit_code RestartCnt PriorityLong Dependency Name Comment Account
       AllocNodes WorkDir STDOUT
@@ -50,19 +50,21 @@ final class Reports {
 
   private Reports() {}
 
-  /** Those of one job or array, or all. */
-  static List<Row> queue(Slurm slurm, OptionalLong number) throws IOException {
-    Table table = new Table(QUEUE_FIELDS);
-    List<String> words =
-        new ArrayList<>(
-            List.of("squeue", "--all", "--noheader", "--states=all", table.formatOption()));
-    number.ifPresent(one -> words.add("--jobs=" + one));
-    Answer answer = slurm.tryAsking(words);
-    if (!answer.succeeded() && !answer.says("Invalid job id")) {
-      throw new IOException(answer.cause());
+  /**
+   * Those of one job or array, or all.
+   *
+   * @param groups their names by their ids, which a second call adds to if one is new. squeue looks
+   *     a group up afresh for each job, and that would double its time.
+   */
+  static List<Row> queue(Slurm slurm, OptionalLong number, Map<Long, String> groups)
+      throws IOException {
+    List<Table.Line> lines = squeue(slurm, QUEUE_FIELDS, number);
+    if (!lines.stream().allMatch(line -> groups.containsKey(line.number("GroupID")))) {
+      squeue(slurm, "GroupID GroupName", number)
+          .forEach(line -> groups.put(line.number("GroupID"), line.raw("GroupName")));
     }
-    return table.read(answer.text()).stream()
-        .map(Reports::fromQueue)
+    return lines.stream()
+        .map(line -> fromQueue(line, groups))
         // The controller lists what it refused, for a while, under a number that nobody was told.
         .filter(
             row ->
@@ -71,6 +73,20 @@ final class Reports {
                     && row.restarts() == 0
                     && row.end().equals(Optional.of(row.submitted()))))
         .toList();
+  }
+
+  private static List<Table.Line> squeue(Slurm slurm, String fields, OptionalLong number)
+      throws IOException {
+    Table table = new Table(fields);
+    List<String> words =
+        new ArrayList<>(
+            List.of("squeue", "--all", "--noheader", "--states=all", table.formatOption()));
+    number.ifPresent(one -> words.add("--jobs=" + one));
+    Answer answer = slurm.tryAsking(words);
+    if (!answer.succeeded() && !answer.says("Invalid job id")) {
+      throw new IOException(answer.cause());
+    }
+    return table.read(answer.text());
   }
 
   /**
@@ -129,7 +145,8 @@ final class Reports {
         .orElse(List.of());
   }
 
-  private static Row fromQueue(Table.Line line) {
+  private static Row fromQueue(Table.Line line, Map<Long, String> groups) {
+    long gid = line.number("GroupID");
     int status = (int) line.number("exit_code");
     int nodes = (int) Math.max(1, line.number("NumNodes"));
     return new Row(
@@ -138,7 +155,11 @@ final class Reports {
         line.number("JobID"),
         line.raw("State"),
         line.text("Reason"),
-        owner(line, "UserName", "UserID", "GroupName", "GroupID"),
+        owner(
+            line.raw("UserName"),
+            line.number("UserID"),
+            groups.getOrDefault(gid, line.raw("GroupID")),
+            gid),
         line.raw("Partition"),
         moment(line, "SubmitTime").orElse(Instant.EPOCH),
         moment(line, "EligibleTime"),
@@ -173,7 +194,7 @@ final class Reports {
         line.number("JobIDRaw"),
         line.raw("State").replaceFirst(" .*", ""),
         line.text("Reason"),
-        owner(line, "User", "UID", "Group", "GID"),
+        owner(line.raw("User"), line.number("UID"), line.raw("Group"), line.number("GID")),
         line.raw("Partition"),
         moment(line, "Submit").orElse(Instant.EPOCH),
         moment(line, "Eligible"),
@@ -199,15 +220,8 @@ final class Reports {
             ""));
   }
 
-  private static Account owner(Table.Line line, String user, String uid, String group, String gid) {
-    return new Account(
-        line.raw(user),
-        line.number(uid),
-        line.raw(group),
-        line.number(gid),
-        List.of(line.raw(group)),
-        "",
-        "");
+  private static Account owner(String user, long uid, String group, long gid) {
+    return new Account(user, uid, group, gid, List.of(group), "", "");
   }
 
   private static Optional<Instant> moment(Table.Line line, String field) {

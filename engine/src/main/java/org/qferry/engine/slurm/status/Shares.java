@@ -14,9 +14,9 @@ import org.qferry.model.job.Allocation;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Resources;
 import org.qferry.model.request.value.CountedResource;
 import org.qferry.model.request.value.Per;
-import org.qferry.model.request.Resources;
 
 /** What a job holds on each node, from the best source that is still there. */
 final class Shares {
