@@ -31,7 +31,6 @@ import org.qferry.engine.slurm.record.Tag;
 import org.qferry.engine.slurm.site.ClusterSite;
 import org.qferry.engine.slurm.site.SiteCache;
 import org.qferry.engine.slurm.site.SiteFiles;
-import org.qferry.engine.slurm.site.SiteUpdates;
 import org.qferry.engine.slurm.status.Listing;
 import org.qferry.engine.slurm.status.Stories;
 import org.qferry.engine.slurm.status.Tracked;
@@ -55,10 +54,8 @@ import org.qferry.model.job.Payload;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
-import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.value.Selection;
-import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.user.Account;
 import org.qferry.model.user.Submitter;
@@ -181,100 +178,49 @@ final class SlurmCluster implements Cluster {
 
   @Override
   public void reconfigure(Account caller) throws RefusedException {
-    require(isManager(caller));
-    if (backend.files().isPresent() && !slurm.isDryRun()) {
-      SiteFiles files = backend.files().get();
-      Site read = files.read(List.of());
-      asking(() -> keep(files, read, List.of()));
-    }
-    siteHasChanged();
+    administer(isManager(caller), Administration::reread);
   }
 
   @Override
   public void checkSiteFiles(Account caller) throws RefusedException {
-    require(isManager(caller));
-    if (backend.files().isPresent()) {
-      backend.files().get().read(List.of());
-    }
+    administer(isManager(caller), Administration::check);
   }
 
   @Override
   public void amend(Account caller, List<SiteChange> changes) throws RefusedException {
-    List<String> commands =
-        changes.stream()
-            .flatMap(
-                change ->
-                    change instanceof SiteChange.Commands lines
-                        ? Stream.of(lines.text())
-                        : Stream.empty())
-            .toList();
-    Optional<SiteFiles> files = backend.files();
-    require(files.isEmpty() || (commands.isEmpty() ? isOperator(caller) : isManager(caller)));
-    if (files.isEmpty() && !commands.isEmpty()) {
-      throw new RefusedException(
-          new Refusal.Unavailable("with no --site, Slurm keeps the settings: use scontrol update"));
+    boolean changesSettings = changes.stream().anyMatch(SiteChange.Commands.class::isInstance);
+    // With no old site to name the managers, Slurm decides.
+    administer(
+        backend.files().isEmpty() || (changesSettings ? isManager(caller) : isOperator(caller)),
+        site -> site.amend(changes));
+  }
+
+  private interface Task {
+    void carryOut(Administration site) throws IOException, RefusedException;
+  }
+
+  private void administer(boolean allowed, Task task) throws RefusedException {
+    if (!allowed) {
+      throw new RefusedException(new Refusal.NotAManager());
     }
-    Optional<Site> read =
-        commands.isEmpty()
-            ? files.map(SiteFiles::site)
-            : Optional.of(files.orElseThrow().read(commands));
+    try {
+      task.carryOut(new Administration(backend.files(), slurm, this::freshKeeper, clock));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      siteHasChanged();
+    }
+  }
+
+  private Gatekeeper freshKeeper() {
     siteHasChanged();
-    ClusterSite before = keeper().site();
-    asking(
-        () -> {
-          try {
-            SiteUpdates.apply(slurm, before, read, changes);
-            return files.isPresent()
-                && !slurm.isDryRun()
-                && keep(files.get(), read.orElseThrow(), commands);
-          } finally {
-            siteHasChanged();
-          }
-        });
-    if (site().queues().stream()
-        .anyMatch(
-            queue ->
-                queue.routes()
-                    && !queue.is(Queue.STOPPED)
-                    && before
-                        .site()
-                        .queue(queue.name())
-                        .filter(old -> old.is(Queue.STOPPED))
-                        .isPresent())) {
-      asking(this::routeOnward);
-    }
-  }
-
-  private boolean routeOnward() throws IOException {
-    for (Tracked job : listing().all()) {
-      if (job.kept().flatMap(kept -> kept.record().terms().gate()).orElse(null)
-          instanceof WaitReason.QueueStopped) {
-        try {
-          new Controls(keeper(), clock.instant()).routeOnward(job);
-        } catch (RefusedException e) {
-          // No destination takes it, so it stays in the routing queue, as in Torque.
-        }
-      }
-    }
-    return true;
-  }
-
-  private static boolean keep(SiteFiles files, Site read, List<String> commands)
-      throws IOException {
-    files.keep(read, commands);
-    return true;
+    return keeper();
   }
 
   private void siteHasChanged() {
     backend.siteHasChanged();
     keeper = null;
     nodes = null;
-  }
-
-  private static void require(boolean allowed) throws RefusedException {
-    if (!allowed) {
-      throw new RefusedException(new Refusal.NotAManager());
-    }
   }
 
   @Override

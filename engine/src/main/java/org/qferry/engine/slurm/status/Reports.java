@@ -167,7 +167,8 @@ final class Reports {
         moment(line, "EndTime"),
         limit(line.raw("TimeLimit")),
         nodes,
-        (int) line.number("NumTasks"),
+        // For a job that names no count, Slurm prints a number near 2^32.
+        Math.max(0, (int) line.number("NumTasks")),
         (int) line.number("NumCPUs"),
         memory(line.raw("tres-alloc")),
         Math.max(gpus(line.raw("tres-alloc")), nodes * gpus(line.raw("tres-per-node"))),
