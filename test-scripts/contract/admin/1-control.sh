@@ -21,11 +21,6 @@ test_a_job_is_requeued() {
     id=$(submit -r y -F job gate)
     started job
     qrerun "$id"
-    if on_slurm; then
-        # Slurm makes a requeued job wait for two minutes, unless it is told otherwise.
-        becomes PENDING squeue -h -j "${id%.*}" -o %T
-        scontrol update "JobId=${id%.*}" StartTime=now
-    fi
     becomes 2 grep -c '' up.job
     touch go
     becomes 'C 0' attribute "$id" job_state exit_status

@@ -1,5 +1,6 @@
 package org.qferry.translators.script;
 
+import java.util.regex.Pattern;
 import org.qferry.model.Bytes;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
@@ -10,6 +11,9 @@ public final class ScriptText {
 
   /** The bell. */
   private static final char FIRST_TEXT_CHARACTER = 7;
+
+  /** A file that was converted for Windows twice has two carriage returns. */
+  private static final Pattern WINDOWS_LINE_END = Pattern.compile("(?<!\r)\r++\n");
 
   private ScriptText() {}
 
@@ -22,7 +26,8 @@ public final class ScriptText {
   /** With no byte-order mark and no Windows line ends, either of which breaks {@code #!}. */
   public static Bytes runnable(SourceFile script) {
     String raw = script.raw().substring(script.contentStart());
-    return Bytes.ofRaw(hasWindowsLineEnds(script) ? raw.replace("\r\n", "\n") : raw);
+    return Bytes.ofRaw(
+        hasWindowsLineEnds(script) ? WINDOWS_LINE_END.matcher(raw).replaceAll("\n") : raw);
   }
 
   /** Judged by its start alone: a script may carry an archive at its end. */

@@ -296,7 +296,7 @@ qf_leave() {
         case $qf_cause:$qf_how in
             cancelled:*) qf_slurm scancel "$QFERRY_JOB_NUMBER${qf_index:+_$qf_index}" ;;
             not-ready:*) qf_run_again_in 10 ;;
-            by-itself:code) [[ " ${qf_requeue_codes[*]} " != *" $qf_code "* ]] || { qf_run_again_in 3 && exit 1; } ;;
+            by-itself:code) [[ " ${qf_requeue_codes[*]} " != *" $qf_code "* ]] || { qf_run_again_in 8 && exit 1; } ;;
         esac
     fi
     if [[ $qf_how == signal ]]; then

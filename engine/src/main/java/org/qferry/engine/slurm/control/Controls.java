@@ -226,8 +226,9 @@ public final class Controls {
     }
     again.run("scontrol", held ? "requeuehold" : "requeue");
     try {
-      // Slurm would keep it waiting for two minutes. In the same second, its node would refuse it.
-      again.update(List.of("StartTime=now+2"));
+      // Slurm would keep it waiting for two minutes. But a node refuses a job that comes back in
+      // the second in which it was told to end it, and a busy node is told late.
+      again.update(List.of("StartTime=now+8"));
     } catch (RefusedException e) {
       // It is requeued all the same.
     }
