@@ -91,7 +91,12 @@ test_x11_reaches_the_callers_display() {
 every_x11_command_says() {
     exits 255 bsub -I -XF touch ran
     has "$1" "$said"
-    said=$(slurm_command srun --spankx11 touch ran 2>&1) && fail 'srun succeeded'
+    if on_slurm; then
+        # The status is that of Slurm's own srun.
+        said=$(slurm_command srun --spankx11 touch ran 2>&1) && fail 'srun succeeded'
+    else
+        exits 1 slurm_command srun --spankx11 touch ran
+    fi
     has "$1" "$said"
     on_terminal 'qsub -I -X; echo status $?'
     terminal_ends_with 0
@@ -103,7 +108,7 @@ every_x11_command_says() {
 test_x11_with_no_display_says_so() {
     unset DISPLAY
     only_on builtin slurmdbd
-    every_x11_command_says DISPLAY
+    if on_slurm; then every_x11_command_says DISPLAY; else every_x11_command_says 'needs DISPLAY'; fi
 }
 
 test_x11_with_no_cookie_says_so() {

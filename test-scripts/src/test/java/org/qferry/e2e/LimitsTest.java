@@ -84,6 +84,12 @@ class LimitsTest {
   }
 
   @Test
+  void aSmallHeapIsEnoughForASmallRehearsal() {
+    assertThat(site.sh(SMALL_HEAP + "qferry rehearse \"$EXAMPLES/accounting.log\" -o report"))
+        .contains("Read 230 lines: 230 jobs");
+  }
+
+  @Test
   void ofSites() throws IOException {
     for (int depth = 0; depth < 20; depth++) {
       site.write(
