@@ -149,7 +149,7 @@ public final class Slurm {
 
   /** Says that nothing is known, so that nobody takes the silence for the end of a job. */
   public IOException unanswered(Answer answer, String outcome) throws IOException {
-    return new IOException(
+    return new NoAnswerException(
         "Slurm did not answer in %d s (%s); its jobs are not affected%s"
             .formatted(patience().toSeconds(), answer.cause(), outcome));
   }
