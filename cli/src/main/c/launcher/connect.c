@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,28 +14,6 @@
 #include <unistd.h>
 
 enum { START_PATIENCE_MS = 120000, POLL_MS = 10, LONGEST_COMPLAINT = 16384, LARGEST_LOG = 1 << 20 };
-
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-char *home_directory(void) {
-    const char *home = variable("QFERRY_HOME");
-    if (home && *home == '/') return text("%s", home);
-    if (home) {
-        char *here = getcwd(NULL, 0);
-        if (!here) die("QFERRY_HOME is a relative path, and the current directory is gone");
-        return text("%s/%s", here, home);
-    }
-    /* One for each host, since login nodes often share their home directories. */
-    char host[256] = "";
-    gethostname(host, sizeof host - 1);
-    if (variable("XDG_STATE_HOME")) return text("%s/qferry/%s", variable("XDG_STATE_HOME"), host);
-    struct passwd *account = variable("HOME") ? NULL : getpwuid(geteuid());
-    if (!variable("HOME") && !account) die("neither QFERRY_HOME nor HOME is set");
-    return text("%s/.local/state/qferry/%s", account ? account->pw_dir : variable("HOME"), host);
-}
 
 int connect_in(const char *directory, const char *name) {
     int parent = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -71,18 +48,21 @@ static void make_home(const char *home) {
     free(path);
     struct stat facts;
     if (stat(home, &facts) < 0) die("%s: %m", home);
+    if (facts.st_uid != geteuid() && facts.st_uid == 0)
+        die("the shared server in %s is not running, and only root can start it; try again later", home);
     if (facts.st_uid != geteuid())
         die("no server is running in %s, and only that directory's owner can start one (with: qferry start)",
             home);
 }
 
-/* The server outlives this command, so it gets nothing of the command's world but how to find Java. */
+/* The server outlives this command, so it gets nothing of the command's world but how to find Java and Slurm. */
 static pid_t spawn_server(const char *home, int log) {
     pid_t server = fork();
     if (server < 0) die("cannot start the server: %m");
     if (server > 0) return server;
 
-    static const char *const kept[] = {"PATH", "JAVA_HOME", "QFERRY_JAVA_OPTIONS", "QFERRY_IDLE_SECONDS"};
+    static const char *const kept[] = {"PATH", "JAVA_HOME", "QFERRY_JAVA_OPTIONS", "QFERRY_IDLE_SECONDS",
+                                       "QFERRY_DEFAULT_BACKEND", "QFERRY_SLURM_BIN", "SLURM_CONF", "SLURM_CONF_SERVER"};
     char *environment[sizeof kept / sizeof *kept + 2] = {text("QFERRY_HOME=%s", home)};
     for (size_t n = 0, used = 1; n < sizeof kept / sizeof *kept; n++)
         if (variable(kept[n])) environment[used++] = text("%s=%s", kept[n], variable(kept[n]));

@@ -3,10 +3,21 @@
 
 #include "../tree.h"
 
-/* connect.c */
+/* home.c */
 
-/* $QFERRY_HOME as an absolute path, or this host's default. */
-char *home_directory(void);
+/* NULL if it is unset or empty. */
+const char *variable(const char *name);
+
+/* $QFERRY_HOME as an absolute path; or the shared server's; or the default for a new server. */
+char *home_directory(bool to_share);
+
+/* The caller's own, for a host with no shared server. */
+char *personal_home(void);
+
+/* Has commands with no QFERRY_HOME find the shared server in `home`. Dies if they will not. */
+void link_shared_home(const char *home);
+
+/* connect.c */
 
 /* A connection to the socket `name` in `directory`, however long that path is, or -1. */
 int connect_in(const char *directory, const char *name);

@@ -3,7 +3,11 @@
  * the server how it was called, and then does what the server asks, with the caller's own rights.
  *
  * A frame is a type byte, a four-byte big-endian size and that many bytes. The types are listed in
- * Frame.java. Under its own name: qferry-launcher --home | [--no-start] COMMAND ARGUMENT...
+ * Frame.java. Under its own name:
+ *
+ *   qferry-launcher [--no-start] COMMAND ARGUMENT...
+ *   qferry-launcher --home | --home-to-share | --personal-home     prints that folder
+ *   qferry-launcher --link-home                                    see home.c
  */
 #include "launcher.h"
 
@@ -247,7 +251,16 @@ int main(int count, char **arguments) {
     bool may_start = true;
     program_name = basename(arguments[0]);
     if (strcmp(program_name, "qferry-launcher") == 0) {
-        if (count == 2 && strcmp(arguments[1], "--home") == 0) return puts(home_directory()) < 0;
+        program_name = "qferry";
+        const char *option = count == 2 ? arguments[1] : "";
+        if (strcmp(option, "--home") == 0) return puts(home_directory(false)) < 0;
+        if (strcmp(option, "--home-to-share") == 0) return puts(home_directory(true)) < 0;
+        if (strcmp(option, "--personal-home") == 0) return puts(personal_home()) < 0;
+        if (strcmp(option, "--link-home") == 0) {
+            program_name = "qferry: warning";
+            link_shared_home(home_directory(true));
+            return 0;
+        }
         may_start = count < 2 || strcmp(arguments[1], "--no-start") != 0;
         int skipped = may_start ? 1 : 2;
         if (count <= skipped) die("this program is run through links such as qsub; try: qferry env");
@@ -258,7 +271,7 @@ int main(int count, char **arguments) {
 
     if (count == 2 && print_fixed_answer(arguments[1])) return 0;
 
-    char *home = home_directory();
+    char *home = home_directory(false);
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         /* A server of another build hangs up and leaves; one of this build must take its place. */
         int server = reach_server(home, may_start || attempt > 0);

@@ -112,6 +112,7 @@ public final class ScriptRun {
               Launch.ARGUMENTS, arguments, new Origin.CommandLine(arguments.get(0).text()));
     }
     try {
+      Submitting.checkJobsAreTaken(call);
       return cluster.submit(
           request,
           call.submitter(),

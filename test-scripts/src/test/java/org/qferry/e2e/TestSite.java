@@ -133,6 +133,9 @@ public final class TestSite implements BeforeEachCallback, AfterEachCallback {
                 commands + "/usr/local/bin:/usr/bin:/bin",
                 "QFERRY_HOME",
                 home().toString(),
+                // The developer's machine may be a login node.
+                "QFERRY_DEFAULT_BACKEND",
+                "builtin",
                 "JAVA_HOME",
                 System.getProperty("java.home"),
                 "EXAMPLES",

@@ -32,13 +32,12 @@ public final class ControlCommands {
     CommandLine commands = new CommandLine(CommandLine.Model.CommandSpec.create().name("qferry"));
     Stream.of(
             new RunCommand(),
+            new StartedCommand(),
             new StatusCommand(),
             new StopCommand(),
             new WhyJobCommand(),
             new WhyScriptCommand())
         .forEach(commands::addSubcommand);
-    // The last step of qferry start. By this name, a server of another build makes way for it.
-    commands.addSubcommand("start", new StatusCommand());
     try {
       // Raw, so that a script's name and arguments keep every byte.
       String[] words = call.arguments().stream().map(Bytes::raw).toArray(String[]::new);

@@ -32,21 +32,19 @@ final class ServeCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     System.setProperty("java.util.logging.SimpleFormatter.format", "%1$tF %1$tT %4$s %5$s%6$s%n");
     Home home = Home.of(console.environment());
-    Home.Choices before = home.choices();
-    Home.Choices choices = options.over(before);
+    Home.Choices choices = options.over(home.choices());
     Optional<Duration> idleLimit =
         detached && !choices.shared() ? Optional.of(idleLimit()) : Optional.empty();
     if (!detached) {
-      SiteOptions.check(choices, console);
+      SiteOptions.check(home, choices, console);
     }
     SiteOptions.prepare(home, choices, console);
     Server server =
         Server.open(home, choices, console.environment(), ControlCommands::runInServer)
             .orElseThrow(
                 () -> new IOException("a server is already running in " + home.directory()));
-    if (!choices.equals(before)) {
-      home.save(choices);
-    }
+    home.save(choices);
+    SiteOptions.publish(choices);
     server.serve(idleLimit);
     return 0;
   }

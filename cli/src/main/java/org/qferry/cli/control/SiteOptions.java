@@ -3,10 +3,13 @@ package org.qferry.cli.control;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
+import org.qferry.cli.server.BackendChoice;
 import org.qferry.cli.server.Home;
+import org.qferry.cli.server.Installation;
 import org.qferry.cli.server.SiteLoader;
 import org.qferry.engine.builtin.EngineCode;
 import picocli.CommandLine.Option;
@@ -35,7 +38,8 @@ final class SiteOptions {
   @Option(
       names = "--backend",
       paramLabel = "NAME",
-      description = "What runs the jobs: builtin (the default), or slurm for a real Slurm cluster.")
+      description =
+          "What runs the jobs: slurm, a real Slurm cluster; or builtin, this machine. The default is slurm where one is configured.")
   private @Nullable String backend;
 
   /** Whether a site was named, and so is to be read afresh. */
@@ -54,7 +58,7 @@ final class SiteOptions {
     return new Home.Choices(
         directory,
         shared != null ? shared : before.shared(),
-        backend != null ? Home.BackendName.of(backend) : before.backend());
+        backend != null ? Optional.of(Home.BackendName.of(backend)) : before.backend());
   }
 
   /** Makes the home ready. One that only some accounts can reach may be meant so. */
@@ -73,10 +77,28 @@ final class SiteOptions {
     }
   }
 
+  /** Has commands with no QFERRY_HOME find a shared server. The launcher warns if they will not. */
+  static void publish(Home.Choices choices) throws IOException, InterruptedException {
+    if (choices.shared()) {
+      Installation.current().launch(Map.of(), "--link-home");
+    }
+  }
+
   /** Prints what there is to say about the site, and fails if it cannot be run. */
-  static void check(Home.Choices choices, Console console) throws IOException {
+  static void check(Home home, Home.Choices choices, Console console) throws IOException {
     SiteLoader.Loaded loaded = new SiteLoader(choices.site()).load(List.of());
-    boolean onSlurm = choices.backend() == Home.BackendName.SLURM;
+    BackendChoice backend = BackendChoice.of(home, choices, console.environment());
+    backend
+        .slurm()
+        .ifPresent(
+            slurm ->
+                console
+                    .err()
+                    .println(
+                        "qferry: note: Slurm is configured here ("
+                            + slurm
+                            + "), so new jobs go to it; --backend builtin would run them on this host"));
+    boolean onSlurm = backend.forNewJobs() == Home.BackendName.SLURM;
     console.report(
         loaded.findings().stream()
             .filter(finding -> !(onSlurm && finding.is(EngineCode.NOT_ENFORCED)))

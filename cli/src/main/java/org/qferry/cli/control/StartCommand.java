@@ -1,10 +1,10 @@
 package org.qferry.cli.control;
 
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.qferry.cli.console.Console;
+import org.qferry.cli.server.BackendChoice;
 import org.qferry.cli.server.Home;
 import org.qferry.cli.server.Installation;
 import picocli.CommandLine.Command;
@@ -32,21 +32,22 @@ final class StartCommand implements Callable<Integer> {
     Home home = Home.of(console.environment());
     Home.Choices before = home.choices();
     Home.Choices choices = options.over(before);
-    SiteOptions.check(choices, console);
+    SiteOptions.check(home, choices, console);
     SiteOptions.prepare(home, choices, console);
-    if (options.namesSite() || !choices.equals(before)) {
-      home.save(choices);
-      int stopped = launch("--no-start", "qferry", "stop");
+    Installation installation = Installation.current();
+    home.save(choices);
+    SiteOptions.publish(choices);
+    // A built-in engine may be running from before there was a Slurm.
+    boolean hasFoundSlurm =
+        !home.knowsOfSlurm()
+            && BackendChoice.of(home, choices, console.environment()).slurm().isPresent();
+    if (options.namesSite() || !choices.equals(before) || hasFoundSlurm) {
+      int stopped = installation.launch(Map.of(), "--no-start", "qferry", "stop");
       if (stopped != 0 && stopped != NO_SERVER) {
         return 2;
       }
     }
-    return launch("qferry", "start") == 0 ? 0 : 2;
-  }
-
-  private static int launch(String... arguments) throws IOException, InterruptedException {
-    List<String> command = new ArrayList<>(List.of(Installation.current().launcher().toString()));
-    command.addAll(List.of(arguments));
-    return new ProcessBuilder(command).inheritIO().start().waitFor();
+    // Each later command waits for a silent Slurm, so this one need not.
+    return installation.launch(Map.of("QFERRY_RETRY_SECONDS", "1"), "qferry", "start") == 0 ? 0 : 2;
   }
 }

@@ -29,6 +29,7 @@ public final class RemoteInvocation implements Invocation {
   private final Clock clock;
   private final PrintStream out;
   private final PrintStream err;
+  private Optional<String> whyNoJobs = Optional.empty();
 
   public RemoteInvocation(Wire wire, Call call, Account caller, String host, Clock clock) {
     this.wire = wire;
@@ -57,6 +58,15 @@ public final class RemoteInvocation implements Invocation {
   /** The launcher then returns only when this process has ended. */
   public void exitAfterServer() throws IOException {
     wire.send(Frame.FAREWELL, Bytes.EMPTY);
+  }
+
+  public void refuseJobs(String why) {
+    whyNoJobs = Optional.of(why);
+  }
+
+  @Override
+  public Optional<String> whyNoJobs() {
+    return whyNoJobs;
   }
 
   @Override

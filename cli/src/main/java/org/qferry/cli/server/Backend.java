@@ -3,7 +3,6 @@ package org.qferry.cli.server;
 import java.io.Closeable;
 import java.io.IOException;
 import org.qferry.cli.protocol.RemoteInvocation;
-import org.qferry.model.Environment;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
@@ -19,10 +18,13 @@ interface Backend extends Closeable {
   /** Runs a legacy command, and returns its status. */
   int run(Shim command, RemoteInvocation call) throws IOException, InterruptedException, Complaint;
 
-  static Backend open(Home home, Home.Choices choices, Environment environment) throws IOException {
-    return switch (choices.backend()) {
-      case BUILTIN -> BuiltInBackend.open(home, choices, environment);
-      case SLURM -> OnSlurm.open(home, choices, environment);
-    };
+  Home.BackendName name();
+
+  /** The first thing that is done with a call. */
+  default void meet(RemoteInvocation call) throws IOException {}
+
+  /** Whether new jobs are for Slurm, and nothing is left to do here. */
+  default boolean yieldsToSlurm() {
+    return false;
   }
 }

@@ -19,13 +19,27 @@ import org.qferry.shims.Family;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
 
-/** The built-in engine. Every caller sees the same jobs, less what is private to others. */
-record BuiltInBackend(BuiltInCluster cluster) implements Backend {
-  static Backend open(Home home, Home.Choices choices, Environment environment) throws IOException {
+/**
+ * The built-in engine. Every caller sees the same jobs, less what is private to others.
+ *
+ * @param askedFor by name, and so it takes jobs even beside a real Slurm
+ * @param environment the server's own
+ */
+record BuiltInBackend(
+    BuiltInCluster cluster, Home home, boolean askedFor, boolean shared, Environment environment)
+    implements Backend {
+  static Backend open(Home home, Home.Choices choices, Environment environment, boolean askedFor)
+      throws IOException {
     Installation installation = Installation.current();
     Map<String, String> forSupervisors = new HashMap<>();
     for (String name :
-        List.of("QFERRY_HOME", "PATH", "JAVA_HOME", "QFERRY_JAVA_OPTIONS", "QFERRY_IDLE_SECONDS")) {
+        List.of(
+            "QFERRY_HOME",
+            "PATH",
+            "JAVA_HOME",
+            "QFERRY_JAVA_OPTIONS",
+            "QFERRY_IDLE_SECONDS",
+            "QFERRY_DEFAULT_BACKEND")) {
       environment.get(name).ifPresent(value -> forSupervisors.put(name, value));
     }
     LaunchSetup setup =
@@ -45,12 +59,47 @@ record BuiltInBackend(BuiltInCluster cluster) implements Backend {
                 Stream.of(Family.values())
                     .flatMap(family -> family.observers(home.directory()).stream())
                     .toList(),
-                Clock.systemUTC())));
+                Clock.systemUTC())),
+        home,
+        askedFor,
+        choices.shared(),
+        environment);
+  }
+
+  @Override
+  public Home.BackendName name() {
+    return Home.BackendName.BUILTIN;
+  }
+
+  /**
+   * Slurm may have come since the server started, or with a module that its owner has loaded. A
+   * shared server looks at no path that a user names.
+   */
+  @Override
+  public void meet(RemoteInvocation call) throws IOException {
+    Optional<String> slurm =
+        askedFor
+            ? Optional.empty()
+            : BackendChoice.slurm(home, shared ? environment : call.environment());
+    if (slurm.isPresent()) {
+      home.rememberSlurm();
+      call.refuseJobs(whyNoJobs(slurm.get()));
+    }
+  }
+
+  @Override
+  public boolean yieldsToSlurm() {
+    return !askedFor && home.knowsOfSlurm() && !isBusy();
   }
 
   @Override
   public Cluster clusterFor(RemoteInvocation call) {
     return cluster.seenBy(call.caller());
+  }
+
+  private String whyNoJobs(String slurm) {
+    return "Slurm is configured here (%s), so the built-in engine, which runs jobs on this host, only finishes those that it has. %s qferry start --backend slurm to send jobs to Slurm, or qferry start --backend builtin to go on running them here"
+        .formatted(slurm, shared ? "Root must run" : "Run");
   }
 
   @Override

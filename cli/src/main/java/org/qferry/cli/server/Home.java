@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringWriter;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -18,17 +19,19 @@ import org.qferry.model.Environment;
 
 /** A site's {@code QFERRY_HOME}: its settings, state and socket. */
 public record Home(Path directory) {
+  /** Without this, {@code backend=builtin} is only the default that an earlier release wrote. */
+  private static final String ASKED_FOR = "asked-for";
+
   /**
    * What {@code qferry start} was told. It lasts, so that a server started on first use is the
    * same.
    *
    * @param site absent if the site is this machine, or as Slurm has it
+   * @param backend absent until one is named
    */
-  public record Choices(Optional<Path> site, boolean shared, BackendName backend) {
-    public String siteName() {
-      return site.isEmpty() && backend == BackendName.SLURM
-          ? "as Slurm has it"
-          : new SiteLoader(site).name();
+  public record Choices(Optional<Path> site, boolean shared, Optional<BackendName> backend) {
+    Choices on(BackendName chosen) {
+      return new Choices(site, shared, Optional.of(chosen));
     }
 
     /** As the file of settings has them, with no date, so that equal choices read the same. */
@@ -36,7 +39,10 @@ public record Home(Path directory) {
       Properties saved = new Properties();
       site.ifPresent(directory -> saved.setProperty("site", directory.toString()));
       saved.setProperty("shared", Boolean.toString(shared));
-      saved.setProperty("backend", backend.toString());
+      backend.ifPresent(name -> saved.setProperty("backend", name.toString()));
+      if (backend.equals(Optional.of(BackendName.BUILTIN))) {
+        saved.setProperty(ASKED_FOR, "true");
+      }
       StringWriter text = new StringWriter();
       saved.store(text, null);
       return text.toString().lines().skip(1).sorted().collect(joining("\n"));
@@ -81,6 +87,24 @@ public record Home(Path directory) {
     return directory.resolve("server.lock");
   }
 
+  /** Whether the built-in engine has ever run here. */
+  public boolean hasJobStore() {
+    return Files.exists(directory.resolve("jobs.db"));
+  }
+
+  /** Whether a command has found a real Slurm. cron's may lack the variables that showed it. */
+  public boolean knowsOfSlurm() {
+    return Files.exists(slurmFound());
+  }
+
+  void rememberSlurm() throws IOException {
+    Files.write(slurmFound(), new byte[0]);
+  }
+
+  Path slurmFound() {
+    return directory.resolve("slurm-found");
+  }
+
   private Path settings() {
     return directory.resolve("settings");
   }
@@ -90,15 +114,30 @@ public record Home(Path directory) {
     if (Files.exists(settings())) {
       try (Reader file = Files.newBufferedReader(settings())) {
         saved.load(file);
+      } catch (AccessDeniedException e) {
+        throw (IOException) anothers().initCause(e);
       }
     }
+    BackendName backend = BackendName.of(saved.getProperty("backend", "builtin"));
     return new Choices(
         Optional.ofNullable(saved.getProperty("site")).map(Path::of),
         Boolean.parseBoolean(saved.getProperty("shared")),
-        BackendName.of(saved.getProperty("backend", "builtin")));
+        Optional.of(backend)
+            .filter(name -> name != BackendName.BUILTIN || saved.containsKey(ASKED_FOR)));
   }
 
+  /** Writes only what has changed, since a server must be able to start on a full disk. */
   public void save(Choices choices) throws IOException {
+    if (!choices.equals(choices())) {
+      write(choices);
+    }
+    // Every account's launcher reads whether the home is shared.
+    if (Files.exists(settings())) {
+      Files.setPosixFilePermissions(settings(), PosixFilePermissions.fromString("rw-r--r--"));
+    }
+  }
+
+  private void write(Choices choices) throws IOException {
     Path draft = Files.createTempFile(directory, "settings", ".new");
     Files.writeString(draft, "# Written by qferry start\n" + choices.text() + "\n");
     Files.move(draft, settings(), StandardCopyOption.ATOMIC_MOVE);
@@ -106,7 +145,9 @@ public record Home(Path directory) {
 
   /** Makes the directory if it is missing, and checks that it is safe to serve from. */
   public void prepare(boolean shared) throws IOException {
-    if (shared && Accounts.ownUid() != 0) {
+    if (Files.exists(directory) && Accounts.uidOf(directory) != Accounts.ownUid()) {
+      throw anothers();
+    } else if (shared && Accounts.ownUid() != 0) {
       throw new IOException(
           "only root can run a shared server, since it starts each job as its submitter");
     }
@@ -116,8 +157,7 @@ public record Home(Path directory) {
       Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxr-xr-x"));
     }
     if (Accounts.uidOf(directory) != Accounts.ownUid()) {
-      throw new IOException(
-          directory + " belongs to another account; set QFERRY_HOME to a directory of your own");
+      throw anothers();
     }
     Set<PosixFilePermission> mode = Files.getPosixFilePermissions(directory);
     if (mode.contains(PosixFilePermission.OTHERS_WRITE)
@@ -131,6 +171,11 @@ public record Home(Path directory) {
       checkTheWayTo(directory.toAbsolutePath());
       checkTheWayTo(directory.toRealPath());
     }
+  }
+
+  private IOException anothers() {
+    return new IOException(
+        directory + " belongs to another account; set QFERRY_HOME to a directory of your own");
   }
 
   /** Whoever can rename a directory above the home can put one of their own in its place. */

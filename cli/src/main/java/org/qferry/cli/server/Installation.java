@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.qferry.model.Dialect;
 import org.qferry.shims.Family;
@@ -23,6 +24,16 @@ public record Installation(Path root) {
 
   public Path launcher() {
     return root.resolve("libexec/qferry-launcher");
+  }
+
+  /** Runs the launcher on this process's streams, with these further variables, for its status. */
+  public int launch(Map<String, String> variables, String... arguments)
+      throws IOException, InterruptedException {
+    ProcessBuilder launcher =
+        new ProcessBuilder(
+            Stream.concat(Stream.of(launcher().toString()), Stream.of(arguments)).toList());
+    variables.forEach(launcher.environment()::putIfAbsent);
+    return launcher.inheritIO().start().waitFor();
   }
 
   Path supervisor() {

@@ -56,6 +56,11 @@ record OnSlurm(SlurmBackend slurm) implements Backend {
   }
 
   @Override
+  public Home.BackendName name() {
+    return Home.BackendName.SLURM;
+  }
+
+  @Override
   public boolean isBusy() {
     return false;
   }

@@ -38,6 +38,9 @@ public final class Server {
   private final Activity activity = new Activity();
   private final CountDownLatch gone = new CountDownLatch(1);
 
+  /** A launcher started this server, and so one may start the next. A service manager's is not. */
+  private volatile boolean startsOnDemand;
+
   /** The subcommands of {@code qferry} that run here. */
   public interface OwnCommands {
     /** Returns the exit status. */
@@ -70,16 +73,18 @@ public final class Server {
     if (listener.isEmpty()) {
       return Optional.empty();
     }
-    Backend backend = Backend.open(home, choices, environment);
+    Backend backend = BackendChoice.of(home, choices, environment).open(home, choices, environment);
     return Optional.of(new Server(home, choices, listener.get(), backend, ownCommands, succession));
   }
 
   /**
    * Serves until it is stopped, or sent SIGTERM or SIGINT.
    *
-   * @param idleLimit how long to stay with no command and no unfinished job
+   * @param idleLimit how long to stay with no command and no unfinished job; absent unless it is a
+   *     personal server that a launcher started
    */
   public void serve(Optional<Duration> idleLimit) throws IOException, InterruptedException {
+    startsOnDemand = idleLimit.isPresent();
     Runtime.getRuntime().addShutdownHook(new Thread(this::stopAndWait));
     try (listener;
         backend) {
@@ -120,6 +125,10 @@ public final class Server {
     return choices;
   }
 
+  public Home.BackendName backend() {
+    return backend.name();
+  }
+
   public boolean isRunBy(Account account) {
     return account.uid() == ownUid;
   }
@@ -141,11 +150,15 @@ public final class Server {
           call,
           "this is another account's personal server; set QFERRY_HOME to a directory of your own");
     }
+    backend.meet(call);
     if (!callersBuild.equals(succession.buildId())) {
       if (!isRunBy(call.caller()) || !succession.yieldsTo(call)) {
         return handToOwnBuild(call);
       }
       LOG.log(Level.INFO, "making way for another build");
+      stop();
+    } else if (startsOnDemand && backend.yieldsToSlurm()) {
+      LOG.log(Level.INFO, "making way for the Slurm back end");
       stop();
     }
     if (!activity.begin()) {

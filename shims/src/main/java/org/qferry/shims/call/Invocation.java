@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.time.ZonedDateTime;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
@@ -66,6 +67,9 @@ public interface Invocation {
 
   /** Sends what has been printed so far, and says whether anyone is still there to read it. */
   boolean isListening();
+
+  /** Present if the server is to take no job from this call. */
+  Optional<String> whyNoJobs();
 
   /** The three standard streams. */
   enum Channel {

@@ -94,6 +94,7 @@ public final class Submitting {
       Payload payload,
       List<Diagnostic> findings)
       throws RefusedException {
+    checkJobsAreTaken(call);
     if (call.submitter().directory().isEmpty()) {
       throw new RefusedException(new Refusal.Unavailable("the current directory no longer exists"));
     }
@@ -108,6 +109,12 @@ public final class Submitting {
           .forEach(finding -> call.err().print(DiagnosticText.of(finding)));
     }
     return submission;
+  }
+
+  public static void checkJobsAreTaken(Invocation call) throws RefusedException {
+    if (call.whyNoJobs().isPresent()) {
+      throw new RefusedException(new Refusal.Unavailable(call.whyNoJobs().get()));
+    }
   }
 
   /** The old program's words, and for a person at a terminal the place and the cause too. */
