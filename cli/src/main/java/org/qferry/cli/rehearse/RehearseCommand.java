@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -31,6 +32,10 @@ import org.qferry.translators.accounting.InferredSite;
 import org.qferry.translators.accounting.Logs;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.OutputDirectory;
+import org.qferry.translators.output.Batch;
+import org.qferry.translators.output.Inputs;
+import org.qferry.translators.output.Outputs;
+import org.qferry.translators.output.Product;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -70,6 +75,12 @@ public final class RehearseCommand implements Callable<Integer> {
   private Path directory = Path.of("");
 
   @Option(
+      names = {"-f", "--force"},
+      description =
+          "Replace files that rehearse did not write, or that were edited; never an input.")
+  private boolean force;
+
+  @Option(
       names = "--thorough",
       description = "Plan backfill and priorities afresh at every event, however long that takes.")
   private boolean thorough;
@@ -94,7 +105,13 @@ public final class RehearseCommand implements Callable<Integer> {
     if (givenNew.filter(given -> !given.isSlurm()).isPresent()) {
       return refuse(against + " is not a configuration of Slurm; qferry convert makes one");
     }
-    History history = Logs.read(logs);
+    Inputs inputs = new Inputs();
+    for (Configuration given : Stream.concat(givenOld.stream(), givenNew.stream()).toList()) {
+      inputs.addSite(given.reading().files(), List.of(directory));
+    }
+    List<Path> logFiles = logFiles();
+    logFiles.forEach(inputs::add);
+    History history = Logs.read(logFiles);
     if (!isUsable(history)) {
       return 2;
     }
@@ -106,15 +123,34 @@ public final class RehearseCommand implements Callable<Integer> {
     if (!isUsable(old) || !isUsable(slurm)) {
       return 2;
     }
-    Files.createDirectories(directory);
-    Rehearsal rehearsal = rehearse(history, old, slurm);
-    Summary summary = Summary.of(rehearsal);
-    if (!inferred.isEmpty()) {
-      OutputDirectory.write(directory.resolve("inferred-site"), inferred);
+    try (Batch batch = new Batch(new Outputs(inputs, force), Product.REHEARSAL)) {
+      Reports reports = new Reports(batch, directory);
+      OutputDirectory.write(batch, directory.resolve("inferred-site"), inferred);
+      Rehearsal rehearsal = rehearse(history, old, slurm);
+      Summary summary = Summary.of(rehearsal);
+      reports.write(rehearsal, summary);
+      batch.commit();
+      console.out().append(new Verdict(summary).text(directory)).flush();
+      return summary.causes().isEmpty() && history.problems().isEmpty() ? 0 : 1;
     }
-    Reports.write(directory, rehearsal, summary);
-    console.out().append(new Verdict(summary).text(directory)).flush();
-    return summary.causes().isEmpty() && history.problems().isEmpty() ? 0 : 1;
+  }
+
+  /** A directory stands for the files in it, but for those of an earlier rehearsal. */
+  private List<Path> logFiles() throws IOException {
+    List<Path> files = new ArrayList<>();
+    for (Path log : logs) {
+      if (Files.isDirectory(log) && Files.isReadable(log)) {
+        try (Stream<Path> entries = Files.list(log)) {
+          entries
+              .filter(entry -> Files.isRegularFile(entry) && !Product.REHEARSAL.isUnedited(entry))
+              .sorted()
+              .forEach(files::add);
+        }
+      } else {
+        files.add(log);
+      }
+    }
+    return files;
   }
 
   private boolean isUsable(Configuration configuration) {

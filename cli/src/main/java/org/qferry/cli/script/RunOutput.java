@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import me.tongfei.progressbar.ConsoleProgressBarConsumer;
@@ -44,20 +43,18 @@ final class RunOutput {
   private final Wanted wanted;
   private final OutputStream stdout;
   private final PrintStream stderr;
-  private final List<Report> reports = new ArrayList<>();
+  private final Report report;
   private final Tally tally = new Tally();
   private @Nullable ProgressBar bar;
   private int status;
 
-  RunOutput(Console console, Wanted wanted, List<Path> reportFiles) throws IOException {
+  RunOutput(Console console, Wanted wanted, Report report) {
     this.console = console;
     this.wanted = wanted;
     this.stdout = new BufferedOutputStream(console.stdout());
     this.stderr =
         new PrintStream(new BufferedOutputStream(console.stderr()), console.isTerminal(), UTF_8);
-    for (Path file : reportFiles) {
-      reports.add(Report.to(file));
-    }
+    this.report = report;
   }
 
   void expect(int files) {
@@ -120,9 +117,7 @@ final class RunOutput {
     }
     stderr.flush();
     stdout.flush();
-    for (Report report : reports) {
-      report.finish(tally);
-    }
+    report.finish(tally);
     return status;
   }
 
@@ -132,8 +127,6 @@ final class RunOutput {
     } else if (wanted.diff && file.isChanged()) {
       stdout.write(Diffs.unified(file).toArray());
     }
-    for (Report report : reports) {
-      report.add(file);
-    }
+    report.add(file);
   }
 }

@@ -27,7 +27,10 @@ public final class ScriptInput {
 
   /** Nothing, and the errors on stderr, if the site cannot be read. Its warnings are doctor's. */
   public static Optional<Site> site(Path directory, Console console) {
-    SiteReading reading = SiteReader.read(directory);
+    return site(SiteReader.read(directory), console);
+  }
+
+  static Optional<Site> site(SiteReading reading, Console console) {
     List<Diagnostic> errors = reading.diagnostics().stream().filter(Diagnostic::isError).toList();
     console.report(errors);
     return errors.isEmpty() ? Optional.of(reading.site()) : Optional.empty();

@@ -7,11 +7,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
 import org.qferry.model.Dialect;
@@ -19,17 +18,21 @@ import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.diagnostic.Severity;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.site.Site;
-import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
+import org.qferry.translators.output.Inputs;
+import org.qferry.translators.output.Outputs;
+import org.qferry.translators.output.Places;
 import org.qferry.translators.script.ScriptFiles;
+import org.qferry.translators.site.SiteReader;
+import org.qferry.translators.site.SiteReading;
 import org.qferry.translators.translate.Choices;
 import org.qferry.translators.translate.CommandTranslator;
-import org.qferry.translators.translate.TranslateCode;
 import org.qferry.translators.translate.Translation;
 import org.qferry.translators.translate.Translator;
 import org.qferry.translators.translate.tree.Destination;
 import org.qferry.translators.translate.tree.FileResult;
-import org.qferry.translators.translate.tree.Found;
+import org.qferry.translators.translate.tree.ReportFiles;
+import org.qferry.translators.translate.tree.Survey;
 import org.qferry.translators.translate.tree.TreeRun;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -55,8 +58,7 @@ public final class TranslateCommand implements Callable<Integer> {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "DIR",
-      description =
-          "Write the scripts here, under the same relative names, replacing any that are there.")
+      description = "Write the scripts here, under the same relative names.")
   private @Nullable Path output;
 
   @Option(
@@ -64,6 +66,12 @@ public final class TranslateCommand implements Callable<Integer> {
       description =
           "Replace each script, and keep the old one as NAME" + Destination.BACKUP_SUFFIX + ".")
   private boolean inPlace;
+
+  @Option(
+      names = {"-f", "--force"},
+      description =
+          "Replace files that translate did not write, or that were edited; never an input.")
+  private boolean force;
 
   @Option(names = "--diff", description = "Print the changes as a patch.")
   private boolean diff;
@@ -146,9 +154,8 @@ public final class TranslateCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     checkUsage();
-    Optional<Site> site =
-        Optional.ofNullable(siteDirectory)
-            .flatMap(directory -> ScriptInput.site(directory, console));
+    Optional<SiteReading> reading = Optional.ofNullable(siteDirectory).map(SiteReader::read);
+    Optional<Site> site = reading.flatMap(files -> ScriptInput.site(files, console));
     if (siteDirectory != null && site.isEmpty()) {
       return 2;
     }
@@ -163,28 +170,54 @@ public final class TranslateCommand implements Callable<Integer> {
     if (command != null) {
       return translateCommand(command, choices);
     }
-    boolean printsScript = output == null && !inPlace && !diff && !check && isOneScript();
-    RunOutput results =
-        new RunOutput(console, new RunOutput.Wanted(printsScript, diff, check, quiet), reports);
-    Translator translator = new Translator(choices);
-    if (readsStandardInput()) {
-      SourceFile script = ScriptInput.load(ScriptInput.STANDARD_INPUT, console);
-      results.add(
-          new FileResult(
-              script.path(),
-              script.bytes(),
-              translator.translate(script, ScriptFiles.directoriesUnder(Path.of("")))));
-    } else {
-      List<Found> files = find(results);
-      results.expect(files.size());
-      new TreeRun(
-              translator,
-              output != null
-                  ? Destination.directory(output)
-                  : inPlace ? Destination.inPlace() : Destination.NOWHERE)
-          .run(files, results::add);
+    Inputs inputs = new Inputs();
+    if (reading.isPresent()) {
+      inputs.addSite(
+          reading.get().files(),
+          Stream.concat(Stream.ofNullable(output), reports.stream()).toList());
     }
-    return results.finish(!isOneScript());
+    return translateFiles(new Translator(choices), inputs);
+  }
+
+  private int translateFiles(Translator translator, Inputs inputs) throws IOException {
+    if (readsStandardInput()) {
+      inputs.add(Path.of("/dev/stdin"));
+    }
+    Survey survey =
+        Survey.of(
+            readsStandardInput() ? List.of() : paths, Optional.ofNullable(output), reports, inputs);
+    Outputs outputs = new Outputs(inputs, force);
+    try (ReportFiles audit = new ReportFiles(outputs)) {
+      for (Path file : reports) {
+        audit.open(file, !inPlace);
+      }
+      boolean printsScript = output == null && !inPlace && !diff && !check && isOneScript();
+      RunOutput results =
+          new RunOutput(console, new RunOutput.Wanted(printsScript, diff, check, quiet), audit);
+      if (readsStandardInput()) {
+        SourceFile script = ScriptInput.load(ScriptInput.STANDARD_INPUT, console);
+        results.add(
+            new FileResult(
+                script.path(),
+                script.bytes(),
+                translator.translate(script, ScriptFiles.directoriesUnder(Path.of("")))));
+      } else {
+        survey.findings().forEach(results::fail);
+        results.expect(survey.files().size() + survey.namesakes().size());
+        TreeRun run = new TreeRun(translator, destination(outputs));
+        run.run(survey.files(), results::add);
+        run.run(survey.namesakes(), results::add);
+      }
+      return results.finish(!isOneScript());
+    }
+  }
+
+  private Destination destination(Outputs outputs) throws IOException {
+    if (output == null) {
+      return inPlace ? Destination.inPlace(outputs) : Destination.NOWHERE;
+    }
+    Files.createDirectories(Places.ofDirectory(output));
+    return Destination.directory(output, outputs);
   }
 
   private void checkUsage() {
@@ -224,31 +257,6 @@ public final class TranslateCommand implements Callable<Integer> {
 
   private boolean isOneScript() {
     return readsStandardInput() || (paths.size() == 1 && !Files.isDirectory(paths.get(0)));
-  }
-
-  /** Of two files that would be saved as one, the second is refused. */
-  private List<Found> find(RunOutput results) throws IOException {
-    Optional<Path> excluded =
-        output == null
-            ? Optional.empty()
-            : Optional.of(Files.createDirectories(output).toRealPath());
-    Map<Path, Found> byTarget = new LinkedHashMap<>();
-    for (Path root : paths) {
-      for (Found file : Found.under(root, excluded, results::fail)) {
-        Found earlier =
-            byTarget.putIfAbsent(
-                output != null ? file.name() : file.path().toAbsolutePath().normalize(), file);
-        if (earlier != null && output != null && !earlier.path().equals(file.path())) {
-          results.fail(
-              TranslateCode.NOT_WRITTEN
-                  .error(
-                      new Origin.WholeFile(file.path().toString()),
-                      earlier.path() + " has the same name in " + output)
-                  .withRemedy("Name the directory that holds them both."));
-        }
-      }
-    }
-    return List.copyOf(byTarget.values());
   }
 
   private int translateCommand(String line, Choices choices) {

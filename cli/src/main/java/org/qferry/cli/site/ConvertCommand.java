@@ -14,6 +14,11 @@ import org.qferry.model.text.English;
 import org.qferry.translators.convert.Conversion;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.OutputDirectory;
+import org.qferry.translators.output.Batch;
+import org.qferry.translators.output.Inputs;
+import org.qferry.translators.output.Outputs;
+import org.qferry.translators.output.Places;
+import org.qferry.translators.output.Product;
 import org.qferry.translators.site.SiteReader;
 import org.qferry.translators.site.SiteReading;
 import picocli.CommandLine.Command;
@@ -41,7 +46,8 @@ public final class ConvertCommand implements Callable<Integer> {
 
   @Option(
       names = {"-f", "--force"},
-      description = "Replace files that are there already.")
+      description =
+          "Replace files that convert did not write, or that were edited; never an input.")
   private boolean force;
 
   private final Console console;
@@ -52,11 +58,11 @@ public final class ConvertCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if (Files.exists(site) && Files.exists(directory) && Files.isSameFile(site, directory)) {
+    if (Files.isDirectory(site) && isOutput(site)) {
       return refuse(directory + " is the site itself; write to another directory");
     }
     console.progress("Reading " + site);
-    SiteReading reading = SiteReader.read(site);
+    SiteReading reading = SiteReader.readExcept(site, this::isEarlierResult);
     console.progress(
         "Converting "
             + English.counted(reading.site().nodes().size(), "node")
@@ -64,17 +70,30 @@ public final class ConvertCommand implements Callable<Integer> {
             + English.counted(reading.site().queues().size(), "queue"));
     Conversion conversion = Conversion.of(reading);
     console.progress("");
-    List<Path> existing = OutputDirectory.inTheWay(directory, conversion.files());
-    if (!existing.isEmpty() && !force) {
-      return refuse(existing.get(0) + " exists, so nothing is written; give --force to replace it");
+    Inputs inputs = new Inputs().addSite(reading.files(), List.of(directory));
+    try (Batch batch = new Batch(new Outputs(inputs, force), Product.CONVERSION)) {
+      OutputDirectory.write(batch, directory, conversion.files());
+      batch.commit();
     }
     console.report(conversion.findings());
     if (conversion.files().isEmpty()) {
       return 2;
     }
-    OutputDirectory.write(directory, conversion.files());
     summarise(conversion);
     return Diagnostic.exitStatus(conversion.findings());
+  }
+
+  private boolean isOutput(Path other) throws IOException {
+    return Places.ofDirectory(other).equals(Places.ofDirectory(directory));
+  }
+
+  /** The output directory may lie within the site's. */
+  private boolean isEarlierResult(Path file) {
+    try {
+      return Product.CONVERSION.isOriginOf(file) && isOutput(file.resolveSibling("."));
+    } catch (IOException unreadable) {
+      return false;
+    }
   }
 
   private void summarise(Conversion conversion) {

@@ -8,6 +8,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -51,10 +52,21 @@ public final class SiteReader {
    * @param commands of qmgr, to be carried out after a Torque site's files are read
    */
   public static SiteReading read(List<Path> paths, List<String> commands) {
+    return read(paths, commands, entry -> false);
+  }
+
+  /** Reads a directory without some of its files, such as the results of an earlier run. */
+  public static SiteReading readExcept(Path directory, Predicate<Path> leftOut) {
+    return read(List.of(directory), List.of(), leftOut);
+  }
+
+  private static SiteReading read(
+      List<Path> paths, List<String> commands, Predicate<Path> leftOut) {
     SiteDraft draft = new SiteDraft();
     Ledger ledger = draft.ledger();
     SiteFiles files =
-        new SiteFiles(Disk.load(paths, ledger), path -> Disk.loadIfPresent(path, ledger), ledger);
+        new SiteFiles(
+            Disk.load(paths, leftOut, ledger), path -> Disk.loadIfPresent(path, ledger), ledger);
     Path first = paths.get(0);
     String name = first.toString();
     String root =

@@ -7,54 +7,52 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.WriterOutput;
+import java.io.BufferedWriter;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
 import java.io.Writer;
-import java.nio.file.Files;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.qferry.cli.rehearse.figures.Rehearsal;
 import org.qferry.cli.rehearse.figures.Summary;
+import org.qferry.translators.output.Batch;
 
 /** Writes a rehearsal's three files. */
 public final class Reports {
-  private static final List<String> NAMES = List.of("jobs.csv", "summary.json", "report.html");
+  private final Writer table;
+  private final Writer figures;
+  private final Writer page;
 
-  private Reports() {}
+  /** The files are claimed at once, so that a wrong directory shows before a long replay. */
+  public Reports(Batch batch, Path directory) throws IOException {
+    table = open(batch, directory.resolve("jobs.csv"));
+    figures = open(batch, directory.resolve("summary.json"));
+    page = open(batch, directory.resolve("report.html"));
+  }
 
-  /** Those of an earlier rehearsal are replaced only once all three are written. */
-  public static void write(Path directory, Rehearsal rehearsal, Summary summary)
-      throws IOException {
+  private static Writer open(Batch batch, Path file) throws IOException {
+    return new BufferedWriter(
+        new OutputStreamWriter(batch.add(file).open(), StandardCharsets.UTF_8));
+  }
+
+  public void write(Rehearsal rehearsal, Summary summary) throws IOException {
     ObjectMapper json =
         JsonMapper.builder()
             .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
             .enable(EnumFeature.WRITE_ENUMS_TO_LOWERCASE)
             .build();
-    Path scratch = Files.createTempDirectory(directory, ".qferry-");
-    try {
-      try (Writer table = Files.newBufferedWriter(scratch.resolve("jobs.csv"))) {
-        JobsCsv.write(rehearsal, table);
-      }
-      Files.writeString(
-          scratch.resolve("summary.json"),
-          json.writerWithDefaultPrettyPrinter().writeValueAsString(summary) + "\n");
-      try (Writer page = Files.newBufferedWriter(scratch.resolve("report.html"))) {
-        String plotted =
-            json.writeValueAsString(
-                new TreeMap<>(Map.of("timeline", summary.timeline(), "waits", summary.waits())));
-        TemplateEngine.createPrecompiled(ContentType.Html)
-            .render("rehearse/report.jte", new Page(summary, plotted), new WriterOutput(page));
-      }
-      for (String name : NAMES) {
-        Files.move(scratch.resolve(name), directory.resolve(name), StandardCopyOption.ATOMIC_MOVE);
-      }
-    } finally {
-      for (String name : NAMES) {
-        Files.deleteIfExists(scratch.resolve(name));
-      }
-      Files.delete(scratch);
+    try (table;
+        figures;
+        page) {
+      JobsCsv.write(rehearsal, table);
+      figures.write(json.writerWithDefaultPrettyPrinter().writeValueAsString(summary) + "\n");
+      String plotted =
+          json.writeValueAsString(
+              new TreeMap<>(Map.of("timeline", summary.timeline(), "waits", summary.waits())));
+      TemplateEngine.createPrecompiled(ContentType.Html)
+          .render("rehearse/report.jte", new Page(summary, plotted), new WriterOutput(page));
     }
   }
 }

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -52,18 +53,27 @@ public final class Disk {
           ".*(~|[.-](bak|backup|old|orig|save|rpmsave|rpmnew|dpkg-\\w+|example|sample|dist|\\d{6,}))",
           Pattern.CASE_INSENSITIVE);
 
+  private final Predicate<Path> leftOut;
   private final Ledger ledger;
   private final Set<Path> seen = new HashSet<>();
   private final List<SourceFile> files = new ArrayList<>();
   private long bytes;
 
-  private Disk(Ledger ledger) {
+  private Disk(Predicate<Path> leftOut, Ledger ledger) {
+    this.leftOut = leftOut;
     this.ledger = ledger;
   }
 
   /** The files named, and those below the directories named. */
   public static List<SourceFile> load(List<Path> paths, Ledger ledger) {
-    Disk disk = new Disk(ledger);
+    return load(paths, entry -> false, ledger);
+  }
+
+  /**
+   * @param leftOut those entries of a directory that are no part of the site
+   */
+  public static List<SourceFile> load(List<Path> paths, Predicate<Path> leftOut, Ledger ledger) {
+    Disk disk = new Disk(leftOut, ledger);
     paths.forEach(path -> disk.visit(path, 0));
     return disk.files;
   }
@@ -97,6 +107,7 @@ public final class Disk {
       entries =
           listing
               .filter(entry -> !entry.getFileName().toString().startsWith("."))
+              .filter(leftOut.negate())
               .sorted()
               .toList();
     }

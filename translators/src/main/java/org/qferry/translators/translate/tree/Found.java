@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.source.SourceFile;
+import org.qferry.translators.output.Scratch;
 import org.qferry.translators.script.ScriptFiles;
 
 /**
@@ -69,7 +70,7 @@ public record Found(Path path, Path name, Kind kind) {
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes facts) {
               Path name = real.relativize(file);
-              if (!Destination.isBackup(name)) {
+              if (!Destination.isBackup(name) && !Scratch.isOne(name)) {
                 found.add(
                     new Found(
                         root.resolve(name),
