@@ -6,6 +6,7 @@
  * Frame.java. Under its own name:
  *
  *   qferry-launcher [--no-start] COMMAND ARGUMENT...
+ *   qferry-launcher --resume POINT STDOUT_BYTES STDERR_BYTES COMMAND ARGUMENT...
  *   qferry-launcher --home | --home-to-share | --personal-home     prints that folder
  *   qferry-launcher --link-home                                    see home.c
  */
@@ -26,7 +27,23 @@
 
 enum { LARGEST_FRAME = 64 << 20, MOST_ATTEMPTS = 5, NO_SERVER = 3, TRY_AGAIN = -1 };
 
+enum { RESUME_WORDS = 4, RESUME_POLL_MS = 100, FOR_ANOTHER_TO_RESTART_MS = 3000 };
+
 extern char **environ;
+
+/* Where a command that waits for a job has got to, in the server's words, and what it has printed since. */
+static struct {
+    char *point;
+    unsigned long long printed[2];
+    bool may_start;
+} checkpoint;
+
+/* `fields` are the point, and the two counts to go on from. */
+static void set_checkpoint(char **fields) {
+    free(checkpoint.point);
+    checkpoint.point = text("%s", fields[0]);
+    for (int stream = 0; stream < 2; stream++) checkpoint.printed[stream] = strtoull(fields[1 + stream], NULL, 10);
+}
 
 static bool send_all(int server, const char *data, size_t size) {
     while (size > 0) {
@@ -62,11 +79,14 @@ static char *receive_frame(int server, char *type, size_t *size) {
     return NULL;
 }
 
+/* A command that is resumed may have outlived its package. */
 static char *build_id(void) {
+    static char *id;
+    if (id && checkpoint.point) return id;
     char *path = text("%s/lib/build-id", package_root());
     size_t size;
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    char *id = fd < 0 ? NULL : read_up_to(fd, 256, &size);
+    id = fd < 0 ? NULL : read_up_to(fd, 256, &size);
     if (!id) die("the qferry package is incomplete: %s: %m", path);
     close(fd);
     return id;
@@ -83,7 +103,10 @@ static const char *current_directory(void) {
     return real ? real : "";
 }
 
-/* NUL-ended fields: build, directory, umask, terminals, argument count, arguments, variables. */
+/*
+ * NUL-ended fields: build, directory, umask, terminals, argument count, arguments, variables. A
+ * checkpoint takes the place of the command's name, so that no server can run the command afresh.
+ */
 static bool send_call(int server, int count, char **arguments) {
     char *call;
     size_t size;
@@ -92,7 +115,9 @@ static bool send_call(int server, int count, char **arguments) {
     mode_t mask = umask(0);
     umask(mask);
     fprintf(fields, "%s%c%s%c%u%c", build_id(), 0, current_directory(), 0, (unsigned)mask, 0);
-    fprintf(fields, "%d%d%d%c%d%c", isatty(0), isatty(1), isatty(2), 0, count, 0);
+    fprintf(fields, "%d%d%d%c%d%c", isatty(0), isatty(1), isatty(2), 0, count + (checkpoint.point ? RESUME_WORDS : 0), 0);
+    if (checkpoint.point)
+        fprintf(fields, "--resume%c%s%c%llu%c%llu%c", 0, checkpoint.point, 0, checkpoint.printed[0], 0, checkpoint.printed[1], 0);
     fprintf(fields, "%s%c", program_name, 0);
     for (int n = 1; n < count; n++) fprintf(fields, "%s%c", arguments[n], 0);
     for (char **entry = environ; *entry; entry++) fprintf(fields, "%s%c", *entry, 0);
@@ -192,6 +217,9 @@ static void carry_out(int server, char type, char *payload, size_t size) {
         answer_output(server, fields);
     } else if (type == 'N' && count >= 3) {
         answer_errand(server, fields, count);
+    } else if (type == 'W' && count == 4) {
+        set_checkpoint(fields);
+        checkpoint.may_start = *fields[3] == '1';
     } else if (type == 'K' && count == 1) {
         answer_kind(server, fields[0]);
     } else if (type == 'P' && count >= 2) {
@@ -204,7 +232,7 @@ static void carry_out(int server, char type, char *payload, size_t size) {
     free(fields);
 }
 
-/* The exit status, or TRY_AGAIN if the server went away before it took the command up. */
+/* The exit status, or TRY_AGAIN if the server went away before it took the command up, or after a checkpoint. */
 static int converse(int server) {
     bool accepted = false;
     char type, *payload;
@@ -214,8 +242,10 @@ static int converse(int server) {
             accepted = true;
         } else if (type == 'O') {
             if (!write_all(1, payload, size)) die("cannot write the output: %m");
+            checkpoint.printed[0] += size;
         } else if (type == 'E') {
             write_all(2, payload, size);
+            checkpoint.printed[1] += size;
         } else if (type == 'X') {
             return atoi(payload) & 255;
         } else if (type == 'Z') {
@@ -226,8 +256,21 @@ static int converse(int server) {
         free(payload);
     }
     if (finished_status >= 0) return finished_status;
-    if (!accepted) return TRY_AGAIN;
+    if (!accepted || checkpoint.point) return TRY_AGAIN;
     die("the server stopped before it had answered; jobs go on, and any job just sent may be among them");
+}
+
+/* For as long as it takes, as the old systems' commands did. */
+static int await_next_server(const char *home) {
+    for (long waited = 0;; waited += RESUME_POLL_MS) {
+        nap(RESUME_POLL_MS);
+        int server = connect_in(home, "socket");
+        if (server >= 0) return server;
+        if (access(home, F_OK) < 0 && errno == ENOENT) die("%s has been removed, so the job cannot be waited for", home);
+        if (waited != FOR_ANOTHER_TO_RESTART_MS) continue;
+        if (checkpoint.may_start) return reach_server(home, true);
+        if (isatty(2)) dprintf(2, "%s: the server is down; waiting for it to come back\n", program_name);
+    }
 }
 
 /* What never changes, such as the answer to --version, is a file of the package and needs no server. */
@@ -263,6 +306,10 @@ int main(int count, char **arguments) {
         }
         may_start = count < 2 || strcmp(arguments[1], "--no-start") != 0;
         int skipped = may_start ? 1 : 2;
+        if (count > RESUME_WORDS && strcmp(arguments[1], "--resume") == 0) {
+            set_checkpoint(arguments + 2);
+            skipped += RESUME_WORDS;
+        }
         if (count <= skipped) die("this program is run through links such as qsub; try: qferry env");
         count -= skipped;
         arguments += skipped;
@@ -272,15 +319,15 @@ int main(int count, char **arguments) {
     if (count == 2 && print_fixed_answer(arguments[1])) return 0;
 
     char *home = home_directory(false);
-    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    for (int attempt = 0; attempt < MOST_ATTEMPTS || checkpoint.point; attempt++) {
         /* A server of another build hangs up and leaves; one of this build must take its place. */
-        int server = reach_server(home, may_start || attempt > 0);
+        int server = checkpoint.point ? await_next_server(home) : reach_server(home, may_start || attempt > 0);
         if (server < 0) return NO_SERVER;
         send_call(server, count, arguments);
         int status = converse(server);
         if (status != TRY_AGAIN) return status;
         close(server);
-        nap(50 * attempt);
+        if (!checkpoint.point) nap(50 * attempt);
     }
     die("the server keeps hanging up; see %s/server.log", home);
 }

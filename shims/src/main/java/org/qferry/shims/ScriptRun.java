@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
+import org.qferry.model.Environment;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.job.Ending;
@@ -25,6 +26,7 @@ import org.qferry.model.request.Launch;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.text.English;
+import org.qferry.shims.call.Checkpoint;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Submitting;
@@ -42,6 +44,9 @@ public final class ScriptRun {
   private static final Duration BETWEEN_READS = Duration.ofMillis(50);
   private static final Duration BEFORE_SAYING_IT_WAITS = Duration.ofSeconds(2);
 
+  /** In a checkpoint, in place of the number of the run whose output is being shown. */
+  private static final long NOT_STARTED = -1;
+
   private final Invocation call;
   private final Cluster cluster;
 
@@ -57,6 +62,10 @@ public final class ScriptRun {
    */
   public int run(Bytes path, List<Bytes> arguments, Optional<Dialect> dialect)
       throws IOException, InterruptedException, Complaint {
+    Optional<Submission> resumed = Waiting.resumed(call, cluster);
+    if (resumed.isPresent()) {
+      return attend(resumed.get());
+    }
     SourceFile script = load(path);
     Dialect chosen =
         dialect
@@ -73,14 +82,28 @@ public final class ScriptRun {
     }
     Submission submission = submit(reading, arguments);
     submission.warnings().forEach(finding -> call.err().print(DiagnosticText.of(finding)));
-    if (submission.request().has(Launch.INTERACTIVE)) {
-      return Submitting.attend(call, cluster, submission, job -> {}).orElse(1);
+    return attend(submission);
+  }
+
+  private int attend(Submission submission) throws IOException, InterruptedException, Complaint {
+    JobRequest request = submission.request();
+    if (request.has(Launch.INTERACTIVE)) {
+      Environment exported = Submitting.exported(call, request);
+      return Submitting.attend(
+              call,
+              cluster,
+              submission,
+              request.dialect() == Dialect.PBS ? TorqueOrigin.addedTo(exported, call) : exported,
+              job -> {})
+          .orElse(1);
     }
     JobId id = JobId.of(submission.number());
     try {
       List<Job> finished = new ArrayList<>();
       for (Job element : cluster.jobs(id)) {
-        finished.add(show(element.id()));
+        boolean wasShown =
+            call.resumedAt().filter(point -> element.id().compareTo(point.job()) < 0).isPresent();
+        finished.add(wasShown ? element : show(element));
       }
       return Waiting.exitStatus(finished);
     } finally {
@@ -100,7 +123,8 @@ public final class ScriptRun {
   }
 
   private Submission submit(Reading reading, List<Bytes> arguments) throws Complaint {
-    JobRequest request = reading.request();
+    JobRequest request =
+        reading.request().with(Launch.WAIT, true, new Origin.Default("qferry run"));
     Payload payload = Submitting.payload(call, reading);
     if (request.dialect() == Dialect.PBS) {
       request = TorqueOrigin.described(request, call, cluster);
@@ -128,8 +152,11 @@ public final class ScriptRun {
   }
 
   /** Returns the job once it has finished. */
-  private Job show(JobId id) throws IOException, InterruptedException, Complaint {
+  private Job show(Job element) throws IOException, InterruptedException, Complaint {
+    JobId id = element.id();
+    call.checkpoint(new Checkpoint(id, element.isWaiting() ? NOT_STARTED : element.starts()));
     Job job = awaitStart(id);
+    call.checkpoint(new Checkpoint(id, job.starts()));
     if (job.run().isPresent()) {
       try (Cluster.Follower output = follow(job)) {
         while (!job.isFinished()) {

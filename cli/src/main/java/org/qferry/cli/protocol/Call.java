@@ -2,6 +2,7 @@ package org.qferry.cli.protocol;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
@@ -17,6 +18,7 @@ public record Call(
     Bytes directory,
     Umask umask,
     String terminals,
+    Optional<Resumption> resumption,
     String command,
     List<Bytes> arguments,
     Environment environment) {
@@ -30,13 +32,18 @@ public record Call(
         Stream.of(wire.receiveCall(LARGEST).raw().split("\0", -1)).map(Bytes::ofRaw).toList();
     try {
       int end = FIXED_FIELDS + Integer.parseInt(fields.get(4).raw());
+      boolean isResumed = fields.get(FIXED_FIELDS).text().equals(Resumption.OPTION);
+      int name = isResumed ? FIXED_FIELDS + 1 + Resumption.FIELDS : FIXED_FIELDS;
       return new Call(
           fields.get(0).text(),
           fields.get(1),
           new Umask(Integer.parseInt(fields.get(2).raw())),
           fields.get(3).text(),
-          fields.get(FIXED_FIELDS).text(),
-          fields.subList(FIXED_FIELDS + 1, end),
+          isResumed
+              ? Optional.of(Resumption.of(fields.subList(FIXED_FIELDS + 1, name)))
+              : Optional.empty(),
+          fields.get(name).text(),
+          fields.subList(name + 1, end),
           Environment.of(fields.subList(end, fields.size())));
     } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
       throw new Wire.HungUpException(e);

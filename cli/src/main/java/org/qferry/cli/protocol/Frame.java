@@ -16,6 +16,8 @@ enum Frame {
   EXIT('X'),
   /** Exit with 0, once the server has gone. */
   FAREWELL('Z'),
+  /** See {@link Resumption}. Its fields, and whether the launcher may start the next server. */
+  CHECKPOINT('W'),
 
   // Requests. Their fields are each ended by NUL.
   READ_STDIN('I'),

@@ -16,6 +16,7 @@ import org.qferry.model.Environment;
 import org.qferry.model.request.Launch;
 import org.qferry.model.user.Account;
 import org.qferry.model.user.Submitter;
+import org.qferry.shims.call.Checkpoint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.translators.convert.output.Output;
 
@@ -29,6 +30,11 @@ public final class RemoteInvocation implements Invocation {
   private final Clock clock;
   private final PrintStream out;
   private final PrintStream err;
+  private final SkippingStream stdout;
+  private final SkippingStream stderr;
+  private Optional<Checkpoint> checkpoint = Optional.empty();
+  private String backend = "";
+  private boolean mayStartNext;
   private Optional<String> whyNoJobs = Optional.empty();
 
   public RemoteInvocation(Wire wire, Call call, Account caller, String host, Clock clock) {
@@ -36,8 +42,10 @@ public final class RemoteInvocation implements Invocation {
     this.call = call;
     this.submitter = new Submitter(caller, host, call.directory(), call.umask());
     this.clock = clock.withZone(zone(call.environment(), clock.getZone()));
-    this.out = new PrintStream(wire.stream(Frame.STDOUT), false, UTF_8);
-    this.err = new PrintStream(wire.stream(Frame.STDERR), false, UTF_8);
+    this.stdout = new SkippingStream(wire.stream(Frame.STDOUT));
+    this.stderr = new SkippingStream(wire.stream(Frame.STDERR));
+    this.out = new PrintStream(stdout, false, UTF_8);
+    this.err = new PrintStream(stderr, false, UTF_8);
   }
 
   private static ZoneId zone(Environment environment, ZoneId machines) {
@@ -47,8 +55,48 @@ public final class RemoteInvocation implements Invocation {
         .orElse(machines);
   }
 
-  public void accept() throws IOException {
+  /**
+   * @param mayStartNext whether a launcher that waits for a job may start this server's successor
+   */
+  public void accept(String backend, boolean mayStartNext) throws IOException {
+    this.backend = backend;
+    this.mayStartNext = mayStartNext;
     wire.send(Frame.ACCEPTED, Bytes.EMPTY);
+  }
+
+  public Optional<Resumption> resumption() {
+    return call.resumption();
+  }
+
+  @Override
+  public Optional<Checkpoint> resumedAt() {
+    return call.resumption().map(Resumption::checkpoint);
+  }
+
+  @Override
+  public void checkpoint(Checkpoint point) {
+    if (checkpoint.equals(Optional.of(point))) {
+      return;
+    }
+    Resumption from =
+        call.resumption()
+            .filter(resumed -> checkpoint.isEmpty() && resumed.checkpoint().equals(point))
+            .orElse(new Resumption(backend, point, 0, 0));
+    checkpoint = Optional.of(point);
+    stdout.skipNext(from.stdout());
+    stderr.skipNext(from.stderr());
+    List<Bytes> fields = new ArrayList<>(from.fields());
+    fields.add(number(mayStartNext ? 1 : 0));
+    try {
+      wire.send(Frame.CHECKPOINT, fields);
+    } catch (IOException gone) {
+      // The command learns so from isListening, and may have a job to cancel.
+    }
+  }
+
+  /** The command has failed, and what it says of that was not printed before. */
+  public void skipNoMore() {
+    stderr.skipNext(0);
   }
 
   public void exit(int status) throws IOException {

@@ -91,14 +91,16 @@ public final class Wire implements AutoCloseable {
     write(unsent, channel);
   }
 
+  void send(Frame kind, List<Bytes> fields) throws IOException {
+    send(kind, Bytes.ofRaw(fields.stream().map(field -> field.raw() + "\0").collect(joining())));
+  }
+
   /** Sends a request and returns its answer, which may be {@code limit} bytes long. */
   Bytes ask(Frame request, List<Bytes> fields, int limit) throws IOException {
     allowance.pause();
     Received answer;
     try {
-      send(
-          request,
-          Bytes.ofRaw(fields.stream().map(field -> field.raw() + "\0").collect(joining())));
+      send(request, fields);
       answer = receive(Math.max(limit, LONGEST_FAILURE));
     } finally {
       allowance.resume();

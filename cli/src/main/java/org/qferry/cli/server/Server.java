@@ -157,15 +157,23 @@ public final class Server {
       }
       LOG.log(Level.INFO, "making way for another build");
       stop();
-    } else if (startsOnDemand && backend.yieldsToSlurm()) {
+    } else if (startsOnDemand && call.resumedAt().isEmpty() && backend.yieldsToSlurm()) {
       LOG.log(Level.INFO, "making way for the Slurm back end");
       stop();
+    }
+    if (call.resumption()
+        .filter(from -> !from.backend().equals(backend().toString()))
+        .isPresent()) {
+      return turnAway(
+          call,
+          "the server's back end is now %s, so job %s cannot be waited for; it is not cancelled"
+              .formatted(backend(), call.resumedAt().orElseThrow().job()));
     }
     if (!activity.begin()) {
       return false;
     }
     try {
-      call.accept();
+      call.accept(backend().toString(), startsOnDemand);
       int status = run(call);
       if (status == STOPPED) {
         call.exitAfterServer();
@@ -183,7 +191,7 @@ public final class Server {
       return turnAway(
           call, "qferry has been upgraded under the shared server, which root must now restart");
     }
-    call.accept();
+    call.accept(backend().toString(), startsOnDemand);
     call.exit(call.run(succession.ownCommand(call), call.environment()));
     return false;
   }
@@ -207,6 +215,7 @@ public final class Server {
     } catch (DryRunException shown) {
       return 0;
     } catch (Complaint complaint) {
+      call.skipNoMore();
       return complaint.tell(call);
     } catch (Wire.HungUpException e) {
       throw e;
@@ -214,6 +223,7 @@ public final class Server {
       if (!(e instanceof IOException || e instanceof UncheckedIOException)) {
         LOG.log(Level.ERROR, call.command() + " failed", e);
       }
+      call.skipNoMore();
       call.err().println(call.command() + ": " + Failures.describe(e));
       return Switchboard.TROUBLE;
     }

@@ -36,7 +36,7 @@ class SwitchboardTest {
       listener.open(false);
       Switchboard.Answerer answerer =
           (call, build) -> {
-            call.accept();
+            call.accept("builtin", false);
             if (call.command().equals("qsub")) {
               throw new NoClassDefFoundError("Qsub");
             }

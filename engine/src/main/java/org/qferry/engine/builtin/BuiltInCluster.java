@@ -13,6 +13,7 @@ import org.qferry.engine.launch.JobRunner;
 import org.qferry.engine.scheduler.Event;
 import org.qferry.engine.scheduler.Scheduler;
 import org.qferry.engine.store.JobStore;
+import org.qferry.model.Environment;
 import org.qferry.model.cluster.Attachment;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.Cluster;
@@ -247,7 +248,7 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
   }
 
   @Override
-  public Attachment attachment(Job job) throws InterruptedException {
+  public Attachment attachment(Job job, Environment exported) throws InterruptedException {
     return new Attachment.Supervisor(runner.attachmentPoint(job).toString());
   }
 

@@ -169,7 +169,8 @@ public final class JobRunner implements Runner, AutoCloseable {
         () -> {
           try (DirectoryStream<Path> spools = Files.newDirectoryStream(setup.spools())) {
             for (Path spool : spools) {
-              if (!wanted.contains(spool.getFileName().toString())) {
+              if (!wanted.contains(spool.getFileName().toString())
+                  && !Spool.awaitsItsReader(spool)) {
                 chores.insist("remove " + spool, () -> Spool.remove(spool));
               }
             }

@@ -83,6 +83,15 @@ final class Spool {
     }
   }
 
+  /** {@code qferry run} comes back for the rest after a restart, unless it has gone meanwhile. */
+  static boolean awaitsItsReader(Path spool) throws IOException {
+    return Files.exists(spool.resolve("followed"))
+        && Files.exists(spool.resolve("retired"))
+        && Files.getLastModifiedTime(spool)
+            .toInstant()
+            .isAfter(Instant.now().minus(Duration.ofDays(1)));
+  }
+
   boolean exists() {
     return Files.isDirectory(directory);
   }

@@ -47,7 +47,9 @@ final class Retention {
             .flatMap(queue -> queue.get(Queue.KEEP_FINISHED))
             .or(() -> site.get(Site.KEEP_FINISHED))
             .orElse(KEEP_FINISHED);
-    expiries.set(family.number(), allPurged ? Instant.MIN : family.lastEnd().plus(keep));
+    expiries.set(
+        family.number(),
+        allPurged ? Instant.MIN : family.lastEnd().plus(family.submission().listedFor(keep)));
   }
 
   /** One of a finished family is to run again. */

@@ -38,6 +38,7 @@ import org.qferry.engine.slurm.submit.Gatekeeper;
 import org.qferry.engine.slurm.submit.InteractiveJob;
 import org.qferry.engine.slurm.submit.Planner;
 import org.qferry.engine.slurm.submit.Sending;
+import org.qferry.model.Environment;
 import org.qferry.model.cluster.Attachment;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.Cluster;
@@ -72,7 +73,6 @@ final class SlurmCluster implements Cluster {
   private final Clock clock;
   private final Instant begun;
   private Instant nextLook = Instant.MIN;
-  private Optional<InteractiveJob> interactive = Optional.empty();
   private @Nullable Gatekeeper keeper;
   private @Nullable List<NodeStatus> nodes;
 
@@ -151,7 +151,6 @@ final class SlurmCluster implements Cluster {
     Entry.Terms terms = Planner.plan(keeper(), draft, tag, others, now);
     Sending sending = new Sending(keeper(), tag, terms, payload);
     long number = sending.send(backend.setup().home());
-    interactive = sending.interactive();
     for (Submission follower : resolver.followers(request, number)) {
       new Controls(keeper(), now).amend(listing().find(follower.number()).orElseThrow(), follower);
     }
@@ -386,7 +385,11 @@ final class SlurmCluster implements Cluster {
   }
 
   @Override
-  public Attachment attachment(Job job) {
-    return asking(interactive.orElseThrow()::attachment);
+  public Attachment attachment(Job job, Environment exported) {
+    Tracked.Kept kept = find(job.id()).flatMap(Tracked::kept).orElseThrow();
+    return asking(
+        InteractiveJob.of(slurm, kept.folder().path(), kept.record().tag(), job.request(), exported)
+                .orElseThrow()
+            ::attachment);
   }
 }

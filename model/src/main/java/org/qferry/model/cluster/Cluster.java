@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.qferry.model.Environment;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
@@ -105,8 +106,12 @@ public interface Cluster {
   /** As {@link #peek}, but it can be read on as the job writes more. */
   Follower watch(Account caller, Job job) throws RefusedException;
 
-  /** For the command that submitted an interactive job, once that has started. */
-  Attachment attachment(Job job) throws InterruptedException;
+  /**
+   * For the command that submitted an interactive job, once that has started.
+   *
+   * @param exported the variables that it was submitted with
+   */
+  Attachment attachment(Job job, Environment exported) throws InterruptedException;
 
   default String serverName() {
     return site().get(Site.SERVER_NAME).orElseThrow();

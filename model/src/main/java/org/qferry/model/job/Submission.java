@@ -1,9 +1,11 @@
 package org.qferry.model.job;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Launch;
 import org.qferry.model.user.Submitter;
 
 /**
@@ -23,8 +25,17 @@ public record Submission(
     String firstQueue,
     List<String> queues,
     List<Diagnostic> warnings) {
+  private static final Duration FOR_A_WAITING_COMMAND = Duration.ofHours(1);
+
   public Submission {
     queues = List.copyOf(queues);
     warnings = List.copyOf(warnings);
+  }
+
+  /** How long it is listed after its end. A command that waits for it may be without a server. */
+  public Duration listedFor(Duration atThisSite) {
+    return request.is(Launch.WAIT) && atThisSite.compareTo(FOR_A_WAITING_COMMAND) < 0
+        ? FOR_A_WAITING_COMMAND
+        : atThisSite;
   }
 }

@@ -68,6 +68,12 @@ public interface Invocation {
   /** Sends what has been printed so far, and says whether anyone is still there to read it. */
   boolean isListening();
 
+  /** From here on, the command outlasts its server. It must honour {@link #resumedAt}. */
+  void checkpoint(Checkpoint point);
+
+  /** Present if the command began under another server, and is to go on from there. */
+  Optional<Checkpoint> resumedAt();
+
   /** Present if the server is to take no job from this call. */
   Optional<String> whyNoJobs();
 

@@ -70,18 +70,18 @@ public final class Submitting {
 
   /** The submitter's variables that the request passes on, and the script that the reader made. */
   public static Payload payload(Invocation call, Reading reading) {
-    JobRequest request = reading.request();
-    Environment exported =
-        request
-            .get(Launch.EXPORT)
-            .orElse(Export.ALL)
-            .from(call.environment())
-            .overlaidWith(
-                call.environment()
-                    .keeping(
-                        name ->
-                            request.is(Launch.FORWARD_X11) && DISPLAY_VARIABLES.contains(name)));
-    return new Payload(reading.script(), exported, false);
+    return new Payload(reading.script(), exported(call, reading.request()), false);
+  }
+
+  public static Environment exported(Invocation call, JobRequest request) {
+    return request
+        .get(Launch.EXPORT)
+        .orElse(Export.ALL)
+        .from(call.environment())
+        .overlaidWith(
+            call.environment()
+                .keeping(
+                    name -> request.is(Launch.FORWARD_X11) && DISPLAY_VARIABLES.contains(name)));
   }
 
   /**
@@ -137,9 +137,15 @@ public final class Submitting {
   /**
    * Waits for an interactive job's start, and then stands between it and the caller. Returns its
    * status.
+   *
+   * @param exported the variables that it was submitted with
    */
   public static OptionalInt attend(
-      Invocation call, Cluster cluster, Submission submission, Consumer<Job> onStart)
+      Invocation call,
+      Cluster cluster,
+      Submission submission,
+      Environment exported,
+      Consumer<Job> onStart)
       throws IOException, InterruptedException {
     JobId id = JobId.of(submission.number());
     Optional<Job> job = Waiting.forInteractiveStart(call, cluster, id);
@@ -147,7 +153,7 @@ public final class Submitting {
       return OptionalInt.empty();
     }
     onStart.accept(job.get());
-    Attachment attachment = cluster.attachment(job.get());
+    Attachment attachment = cluster.attachment(job.get(), exported);
     OptionalInt status =
         attachment instanceof Attachment.Program program
             ? OptionalInt.of(call.run(program.arguments(), program.environment()))

@@ -1,5 +1,6 @@
 package org.qferry.shims.call;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -12,11 +13,30 @@ import org.qferry.model.job.JobId;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 
-/** Waits for a job on behalf of a caller who may go away. */
+/** Waits for a job on behalf of a caller who may go away, and who may outlast the server. */
 public final class Waiting {
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(200);
 
   private Waiting() {}
+
+  /** The job that the call had submitted before its server went away, if it is resumed. */
+  public static Optional<Submission> resumed(Invocation call, Cluster cluster) throws IOException {
+    if (call.resumedAt().isEmpty()) {
+      return Optional.empty();
+    }
+    long number = call.resumedAt().get().job().number();
+    return Optional.of(
+        cluster.jobs(JobId.of(number)).stream()
+            .filter(job -> job.belongsTo(call.caller()))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new IOException(
+                        "the server is back, but no longer knows job "
+                            + number
+                            + ", so how it ended cannot be told"))
+            .submission());
+  }
 
   /**
    * The jobs of {@code id} once they all pass the test; absent if the caller or the job has gone.
@@ -24,6 +44,7 @@ public final class Waiting {
   public static Optional<List<Job>> until(
       Invocation call, Cluster cluster, JobId id, Predicate<Job> test) throws InterruptedException {
     Predicate<List<Job>> allPass = jobs -> jobs.stream().allMatch(test);
+    call.checkpoint(new Checkpoint(id));
     while (call.isListening()) {
       List<Job> jobs = cluster.await(id, allPass, BETWEEN_LOOKS);
       if (allPass.test(jobs)) {

@@ -115,7 +115,10 @@ final class Assembly {
             .map(each -> each.job().ending().map(Ending::at).orElse(Instant.MAX))
             .max(Comparator.naturalOrder());
     boolean expired =
-        lastEnd.orElseThrow().isBefore(now.minus(keptFor(site.site(), submission.queues().get(0))));
+        lastEnd
+            .orElseThrow()
+            .isBefore(
+                now.minus(submission.listedFor(keptFor(site.site(), submission.queues().get(0)))));
     return new Tracked(
         kept,
         expired

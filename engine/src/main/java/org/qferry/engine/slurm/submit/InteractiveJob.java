@@ -3,6 +3,7 @@ package org.qferry.engine.slurm.submit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -11,6 +12,7 @@ import org.qferry.engine.slurm.command.Slurm;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Attachment;
+import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.translators.launch.ShellScript;
 
@@ -44,6 +46,21 @@ public record InteractiveJob(
           "--chdir=/",
           "--disable-status",
           "--quiet");
+
+  /** Absent unless the request is interactive. The same under any server, as one may restart. */
+  public static Optional<InteractiveJob> of(
+      Slurm slurm, String records, String tag, JobRequest request, Environment exported) {
+    return request
+        .get(Launch.INTERACTIVE)
+        .map(
+            how ->
+                new InteractiveJob(
+                    slurm,
+                    records + "/interactive/" + tag,
+                    how,
+                    request.is(Launch.FORWARD_X11),
+                    SbatchEnvironment.of(exported, slurm.neededVariables()).variables()));
+  }
 
   List<Bytes> command(List<String> options) {
     return Stream.concat(

@@ -22,7 +22,6 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
-import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
 import org.qferry.translators.launch.BatchScript;
@@ -53,18 +52,9 @@ public final class Sending {
     this.terms = terms;
     this.payload = payload;
     this.folder = listing.folderOf(slurm.caller().account());
-    JobRequest request = terms.submission().request();
     this.interactive =
-        request
-            .get(Launch.INTERACTIVE)
-            .map(
-                how ->
-                    new InteractiveJob(
-                        slurm,
-                        folder.path() + "/interactive/" + tag.name(),
-                        how,
-                        request.is(Launch.FORWARD_X11),
-                        environment().variables()));
+        InteractiveJob.of(
+            slurm, folder.path(), tag.name(), terms.submission().request(), payload.environment());
   }
 
   /** Returns the job's number. The record is written first, so no job is ever without one. */
@@ -100,11 +90,6 @@ public final class Sending {
       slurm.order(List.of("scancel", Long.toString(number)));
     }
     return number;
-  }
-
-  /** Absent unless the job is interactive. */
-  public Optional<InteractiveJob> interactive() {
-    return interactive;
   }
 
   private SbatchEnvironment environment() {

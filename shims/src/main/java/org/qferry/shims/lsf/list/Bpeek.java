@@ -6,12 +6,14 @@ import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.qferry.model.Dialect;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Launch;
+import org.qferry.shims.call.Checkpoint;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.view.Asked;
@@ -30,6 +32,10 @@ public final class Bpeek {
   private Bpeek() {}
 
   private static int run(Asked asked) throws Complaint, IOException, InterruptedException {
+    Optional<Checkpoint> resumed = asked.call().resumedAt();
+    if (resumed.isPresent()) {
+      return resume(asked, resumed.get());
+    }
     Job job = chosen(asked);
     if (!job.belongsTo(asked.call().caller())
         && !asked.cluster().isManager(asked.call().caller())) {
@@ -63,6 +69,21 @@ public final class Bpeek {
     return 0;
   }
 
+  /** The run that was being followed may be over by now. */
+  private static int resume(Asked asked, Checkpoint point)
+      throws Complaint, IOException, InterruptedException {
+    for (Job job : asked.cluster().jobs(point.job())) {
+      if (job.run().isPresent() && job.starts() == point.progress()) {
+        try (Cluster.Follower output = asked.cluster().watch(asked.call().caller(), job)) {
+          follow(asked, job, output);
+        } catch (RefusedException e) {
+          throw Lsf.failure("Job <" + job.id() + ">: " + Refusals.words(e.refusal()));
+        }
+      }
+    }
+    return 0;
+  }
+
   /** With no id, the caller's newest job that passes the filters. */
   private static Job chosen(Asked asked) throws Complaint {
     JobChoice choice = new JobChoice(asked, asked.operands());
@@ -86,6 +107,7 @@ public final class Bpeek {
     Predicate<List<Job>> isOver =
         jobs -> jobs.stream().noneMatch(now -> now.isRunning() && now.starts() == job.starts());
     boolean over = false;
+    asked.call().checkpoint(new Checkpoint(job.id(), job.starts()));
     output.copyTo(asked.out(), asked.call().err());
     while (!over && asked.call().isListening()) {
       over = isOver.test(asked.cluster().await(job.id(), isOver, BETWEEN_LOOKS));

@@ -58,6 +58,10 @@ public final class Bsub {
 
   public static int run(Invocation call, Cluster cluster)
       throws IOException, InterruptedException, Complaint {
+    Optional<Submission> resumed = Waiting.resumed(call, cluster);
+    if (resumed.isPresent()) {
+      return new Bsub(call, cluster).attend(resumed.get());
+    }
     CommandLine line = READER.parse(call.arguments());
     if (line.has("-V")) {
       return Lsf.version(call);
@@ -93,7 +97,11 @@ public final class Bsub {
     try {
       Submission submission = Submitting.submit(call, cluster, request, payload, findings);
       reply(submission, request.has(Labels.QUEUES));
-      return request.has(Launch.INTERACTIVE) || request.is(Launch.WAIT) ? attend(submission) : 0;
+      if (!request.has(Launch.INTERACTIVE) && !request.is(Launch.WAIT)) {
+        return 0;
+      }
+      call.err().println("<<Waiting for dispatch ...>>");
+      return attend(submission);
     } catch (RefusedException e) {
       throw Mistakes.of(e.refusal(), call, OUTCOME);
     }
@@ -154,12 +162,12 @@ public final class Bsub {
   }
 
   private int attend(Submission submission) throws IOException, InterruptedException {
-    call.err().println("<<Waiting for dispatch ...>>");
     if (submission.request().has(Launch.INTERACTIVE)) {
       return Submitting.attend(
               call,
               cluster,
               submission,
+              Submitting.exported(call, submission.request()),
               job -> call.err().print("<<Starting on " + JobFacts.hosts(job).get(0) + ">>\r\n"))
           .orElse(Lsf.FAILED);
     }

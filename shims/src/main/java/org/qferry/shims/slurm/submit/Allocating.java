@@ -48,7 +48,11 @@ final class Allocating {
       String name,
       List<Bytes> command,
       Launch.Interaction how)
-      throws Complaint, InterruptedException {
+      throws IOException, Complaint, InterruptedException {
+    Optional<Submission> resumed = Waiting.resumed(call, cluster);
+    if (resumed.isPresent()) {
+      return resumed.get();
+    }
     Origin origin = new Origin.Default(call.command());
     JobRequest request =
         reading
@@ -88,8 +92,11 @@ final class Allocating {
       Invocation call, Cluster cluster, RunLine line, Submission submission, Runnable onStart)
       throws IOException, InterruptedException, Complaint {
     String job = call.command() + ": job " + submission.number();
-    boolean tell = !line.shared().has("--quiet") && isStillWaiting(cluster, submission, AT_ONCE);
-    if (tell) {
+    boolean isResumed = call.resumedAt().isPresent();
+    boolean tell =
+        !line.shared().has("--quiet")
+            && (isResumed || isStillWaiting(cluster, submission, AT_ONCE));
+    if (tell && !isResumed) {
       call.err().println(job + " queued and waiting for resources");
     }
     OptionalInt status =
@@ -97,6 +104,7 @@ final class Allocating {
             call,
             cluster,
             submission,
+            Submitting.exported(call, submission.request()),
             started -> {
               if (tell) {
                 call.err().println(job + " has been allocated resources");

@@ -52,6 +52,10 @@ public final class Sbatch {
 
   public static int run(Invocation call, Cluster cluster)
       throws IOException, InterruptedException, Complaint {
+    Optional<Submission> resumed = Waiting.resumed(call, cluster);
+    if (resumed.isPresent()) {
+      return awaitEnd(call, cluster, resumed.get());
+    }
     CommandLine line = READER.parse(call.arguments());
     if (line.has("--version")) {
       return Usage.version(call);

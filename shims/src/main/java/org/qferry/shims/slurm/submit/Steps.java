@@ -8,6 +8,7 @@ import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Allocation;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
+import org.qferry.shims.call.Checkpoint;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 
@@ -60,6 +61,8 @@ final class Steps {
    */
   Step begin(Job job, StepShape shape, boolean overlaps, Invocation call, Cluster cluster)
       throws InterruptedException, Complaint {
+    // No task has run yet, so a resumed srun simply starts over.
+    call.checkpoint(new Checkpoint(job.id()));
     while (call.isListening()) {
       Optional<Step> step = tryToBegin(job, shape, overlaps, cluster);
       if (step.isPresent()) {

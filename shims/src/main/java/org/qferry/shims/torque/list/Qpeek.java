@@ -8,6 +8,7 @@ import java.util.Optional;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.RefusedException;
+import org.qferry.shims.call.Checkpoint;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Teaching;
@@ -47,7 +48,10 @@ public final class Qpeek {
             .findFirst();
     String text = options.operands().get(0);
     List<Job> jobs = TorqueIds.parse(text).map(cluster::jobs).orElse(List.of());
-    if (jobs.size() != 1 || !jobs.get(0).isRunning()) {
+    Optional<Checkpoint> resumed = call.resumedAt();
+    if (resumed.isPresent() && jobs.stream().noneMatch(Job::isRunning)) {
+      return 0;
+    } else if (jobs.size() != 1 || !jobs.get(0).isRunning()) {
       throw new Complaint(
           1,
           jobs.size() > 1
@@ -61,6 +65,10 @@ public final class Qpeek {
             + ".out  # Slurm writes output in place, as the job runs");
     Qpeek peek = new Qpeek(call, cluster, jobs.get(0), options.has("-e"));
     try {
+      if (resumed.isPresent()) {
+        peek.follow(resumed.get().progress());
+        return 0;
+      }
       long lines = count.orElse(USUAL_LINES);
       long first =
           !options.has("-h") && (count.isPresent() || options.hasAny("-t", "-f"))
@@ -79,6 +87,7 @@ public final class Qpeek {
   private void follow(long shownAlready)
       throws IOException, InterruptedException, RefusedException {
     long shown = shownAlready;
+    call.checkpoint(new Checkpoint(job.id(), shownAlready));
     while (call.isListening()
         && cluster
             .await(job.id(), jobs -> jobs.stream().noneMatch(Job::isRunning), BETWEEN_LOOKS)

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
+import org.qferry.model.Environment;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Refusal;
@@ -45,6 +46,10 @@ public final class Qsub {
 
   public static int run(Invocation call, Cluster cluster)
       throws IOException, InterruptedException, Complaint {
+    Optional<Submission> resumed = Waiting.resumed(call, cluster);
+    if (resumed.isPresent()) {
+      return await(call, cluster, resumed.get());
+    }
     CommandLine line = READER.parse(call.arguments());
     if (line.has("--help")) {
       call.out().println(USAGE);
@@ -84,11 +89,20 @@ public final class Qsub {
     }
     String id = TorqueIds.of(submission, cluster);
     if (interaction.isPresent()) {
-      return attend(call, cluster, submission, id);
+      call.out().println("qsub: waiting for job " + id + " to start");
     } else if (reading.option("-z").isEmpty()) {
       call.out().println(id);
     }
-    return request.is(Launch.WAIT) ? Waiting.forExitStatus(call, cluster, submission) : 0;
+    return interaction.isPresent() || request.is(Launch.WAIT)
+        ? await(call, cluster, submission)
+        : 0;
+  }
+
+  private static int await(Invocation call, Cluster cluster, Submission submission)
+      throws IOException, InterruptedException, Complaint {
+    return submission.request().has(Launch.INTERACTIVE)
+        ? attend(call, cluster, submission)
+        : Waiting.forExitStatus(call, cluster, submission);
   }
 
   private static void teach(Invocation call, Cluster cluster, Optional<SourceFile> script) {
@@ -143,16 +157,26 @@ public final class Qsub {
           "qsub:\tstandard input and output must be a terminal for \n\tinteractive job submission");
     }
     return new Payload(
-        Bytes.of("#!/bin/sh\nexec \"$SHELL\"\n"),
-        payload.environment().overlaidWith(call.environment().keeping("TERM"::equals)),
-        false);
+        Bytes.of("#!/bin/sh\nexec \"$SHELL\"\n"), withTerm(payload.environment(), call), false);
   }
 
-  private static int attend(Invocation call, Cluster cluster, Submission submission, String id)
+  private static Environment withTerm(Environment exported, Invocation call) {
+    return exported.overlaidWith(call.environment().keeping("TERM"::equals));
+  }
+
+  private static int attend(Invocation call, Cluster cluster, Submission submission)
       throws IOException, InterruptedException, Complaint {
-    call.out().println("qsub: waiting for job " + id + " to start");
+    String id = TorqueIds.of(submission, cluster);
+    Environment exported = Submitting.exported(call, submission.request());
+    if (submission.request().get(Launch.INTERACTIVE).orElseThrow() == Launch.Interaction.TERMINAL) {
+      exported = withTerm(exported, call);
+    }
     if (Submitting.attend(
-            call, cluster, submission, job -> call.out().println("qsub: job " + id + " ready\n"))
+            call,
+            cluster,
+            submission,
+            TorqueOrigin.addedTo(exported, call),
+            job -> call.out().println("qsub: job " + id + " ready\n"))
         .isEmpty()) {
       throw new Complaint(1, "qsub: job " + id + " apparently deleted");
     }

@@ -20,8 +20,11 @@ public final class TorqueOrigin {
   private TorqueOrigin() {}
 
   public static Payload addedTo(Payload payload, Invocation call) {
-    return new Payload(
-        payload.script(), payload.environment().overlaidWith(variables(call)), payload.followed());
+    return new Payload(payload.script(), addedTo(payload.environment(), call), payload.followed());
+  }
+
+  public static Environment addedTo(Environment exported, Invocation call) {
+    return exported.overlaidWith(variables(call));
   }
 
   /** With the list that {@code qstat -f} shows. What {@code -V} passes is left out of it. */
