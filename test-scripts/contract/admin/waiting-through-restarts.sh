@@ -8,16 +8,22 @@ kill_server() {
     eventually test ! -e "/proc/$pid/exe"
 }
 
+# in_background FILE COMMAND...: as user1, with both streams in FILE.
+in_background() {
+    : >"$1"
+    { as user1 "${@:2}" || exit; } >"$1" 2>&1 </dev/null &
+}
+
 test_waiting_commands_outlast_a_restart_and_a_kill() {
     chmod 777 .
     trap 'touch go; qferry start' EXIT
     printf '#!/bin/bash\necho before; ./gate $1; echo after; exit $2\n' >job
     chmod 755 job
-    as user1 bsub -K -o /dev/null ./job lsf 3 >lsf.said 2>&1 &
+    in_background lsf.said bsub -K -o /dev/null ./job lsf 3
     lsf=$!
-    as user1 qsub -W block=true -d "$PWD" -j oe -F 'pbs 4' job >pbs.said 2>&1 &
+    in_background pbs.said qsub -W block=true -d "$PWD" -j oe -F 'pbs 4' job
     pbs=$!
-    as user1 qferry run --dialect lsf job run 5 >run.said 2>&1 &
+    in_background run.said qferry run --dialect lsf job run 5
     run=$!
     for name in lsf pbs run; do started $name && eventually test -s $name.said; done
     eventually grep -q before run.said
@@ -42,7 +48,7 @@ test_an_interactive_job_that_waits_outlasts_a_restart() {
     trap 'touch go; qferry start' EXIT
     as user1 bsub -x -m n01 -o /dev/null ./gate first
     started first
-    as user1 WORD=kept bsub -I -m n01 'echo "$WORD on $(hostname)"; exit 6' >said 2>&1 </dev/null &
+    in_background said WORD=kept bsub -I -m n01 'echo "$WORD on $(hostname)"; exit 6'
     waiting=$!
     eventually grep -q 'Waiting for dispatch' said
 

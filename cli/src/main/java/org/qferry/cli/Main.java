@@ -3,6 +3,7 @@ package org.qferry.cli;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import org.qferry.cli.console.Console;
+import org.qferry.cli.zone.Tz;
 import org.qferry.model.Environment;
 
 /** The only class that touches this process's own streams, environment and exit status. */
@@ -17,6 +18,7 @@ public final class Main {
             new FileOutputStream(FileDescriptor.err),
             Environment.of(System.getenv()),
             "1".equals(System.getProperty("qferry.terminal")));
+    Tz.setDefault(console.environment());
     System.exit(Qferry.run(console, arguments));
   }
 }

@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+import org.qferry.cli.zone.Tz;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.request.Launch;
@@ -35,24 +37,18 @@ public final class RemoteInvocation implements Invocation {
   private Optional<Checkpoint> checkpoint = Optional.empty();
   private String backend = "";
   private boolean mayStartNext;
+  private @Nullable ZoneId zone;
   private Optional<String> whyNoJobs = Optional.empty();
 
   public RemoteInvocation(Wire wire, Call call, Account caller, String host, Clock clock) {
     this.wire = wire;
     this.call = call;
     this.submitter = new Submitter(caller, host, call.directory(), call.umask());
-    this.clock = clock.withZone(zone(call.environment(), clock.getZone()));
+    this.clock = clock;
     this.stdout = new SkippingStream(wire.stream(Frame.STDOUT));
     this.stderr = new SkippingStream(wire.stream(Frame.STDERR));
     this.out = new PrintStream(stdout, false, UTF_8);
     this.err = new PrintStream(stderr, false, UTF_8);
-  }
-
-  private static ZoneId zone(Environment environment, ZoneId machines) {
-    Optional<String> name = environment.get("TZ").map(zone -> zone.replaceFirst("^:", ""));
-    return name.filter(zone -> ZoneId.getAvailableZoneIds().contains(zone))
-        .map(ZoneId::of)
-        .orElse(machines);
   }
 
   /**
@@ -160,7 +156,10 @@ public final class RemoteInvocation implements Invocation {
 
   @Override
   public ZonedDateTime now() {
-    return ZonedDateTime.now(clock);
+    if (zone == null) {
+      zone = Tz.of(call.environment(), this::readFile, clock.getZone());
+    }
+    return clock.instant().atZone(zone);
   }
 
   @Override
