@@ -80,6 +80,24 @@ test_a_personal_server_beside_slurm_sends_jobs_to_slurm() {
     is head "$(echo hostname | "${own[@]}" qferry run -)"
 }
 
+test_an_empty_environment_reaches_the_slurm_that_the_server_was_given() {
+    only_on_slurm
+    cp "$SLURM_CONF" own.conf
+    mkdir bin
+    ln -s "$(dirname "$(command -v sbatch)")"/s{batch,cancel,control,info,acct,acctmgr} bin
+    printf '#!/bin/sh\necho "$SLURM_CONF" >%q/seen\nexec %q "$@"\n' "$PWD" "$(command -v squeue)" >bin/squeue
+    chmod 777 . bin/squeue
+    trap 'qferry stop; qferry start' EXIT
+    qferry stop
+    SLURM_CONF=$PWD/own.conf QFERRY_SLURM_BIN=$PWD/bin qferry start
+    rm seen
+
+    bare user1 qstat
+    is "$PWD/own.conf" "$(<seen)"
+    as user1 qstat
+    is "$SLURM_CONF" "$(<seen)"
+}
+
 test_the_server_starts_while_the_controller_is_down() {
     only_on_slurm
     be_impatient

@@ -51,10 +51,10 @@ static ino_t namespace_number(const char *kind) {
 
 /* True on a machine or in a container; false in a sandbox that borrows another host's /etc. */
 static bool owns_etc(void) {
+    if (namespace_number("uts") == FIRST_UTS_NAMESPACE) return true;
     char *written = contents_of("/etc/hostname"), *host = host_name();
     size_t length = strcspn(host, ".");
-    return namespace_number("uts") == FIRST_UTS_NAMESPACE ||
-           (written && strcspn(written, ".\r\n") == length && strncmp(written, host, length) == 0);
+    return written && strcspn(written, ".\r\n") == length && strncmp(written, host, length) == 0;
 }
 
 /* Sandboxes may share /run too, but each has a network of its own. */
@@ -103,7 +103,7 @@ static bool predates_links(const char *home) {
 }
 
 static char *shared_home(void) {
-    char *home = target_of(sandboxes_link());
+    char *home = owns_etc() ? NULL : target_of(sandboxes_link());
     if (is_shared(home)) return home;
     home = target_of(MACHINES_LINK);
     if (is_shared(home)) return home;

@@ -37,12 +37,14 @@ public final class RemoteInvocation implements Invocation {
   private Optional<Checkpoint> checkpoint = Optional.empty();
   private String backend = "";
   private boolean mayStartNext;
+  private Environment environment;
   private @Nullable ZoneId zone;
   private Optional<String> whyNoJobs = Optional.empty();
 
   public RemoteInvocation(Wire wire, Call call, Account caller, String host, Clock clock) {
     this.wire = wire;
     this.call = call;
+    this.environment = call.environment();
     this.submitter = new Submitter(caller, host, call.directory(), call.umask());
     this.clock = clock;
     this.stdout = new SkippingStream(wire.stream(Frame.STDOUT));
@@ -104,6 +106,10 @@ public final class RemoteInvocation implements Invocation {
     wire.send(Frame.FAREWELL, Bytes.EMPTY);
   }
 
+  public void addVariables(Environment more) {
+    environment = environment.overlaidWith(more);
+  }
+
   public void refuseJobs(String why) {
     whyNoJobs = Optional.of(why);
   }
@@ -130,7 +136,7 @@ public final class RemoteInvocation implements Invocation {
 
   @Override
   public Environment environment() {
-    return call.environment();
+    return environment;
   }
 
   @Override

@@ -20,8 +20,12 @@ import org.qferry.shims.Family;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
 
-/** A real Slurm. Its jobs need no server, so this one is never busy and has nothing to close. */
-record OnSlurm(SlurmBackend slurm) implements Backend {
+/**
+ * A real Slurm. Its jobs need no server, so this one is never busy and has nothing to close.
+ *
+ * @param admins the variables of a shared server. A personal one's are only its first command's.
+ */
+record OnSlurm(SlurmBackend slurm, Environment admins) implements Backend {
   private static final Pattern X11_OPTION = Pattern.compile("--(spank)?x11(=.*)?");
 
   static Backend open(Home home, Home.Choices choices, Environment environment) throws IOException {
@@ -38,7 +42,14 @@ record OnSlurm(SlurmBackend slurm) implements Backend {
                 environment.get("PATH").orElse(""),
                 owner -> lookUp(accounts, owner),
                 choices.shared(),
-                Clock.systemUTC())));
+                Clock.systemUTC())),
+        choices.shared() ? environment : Environment.EMPTY);
+  }
+
+  /** cron's commands have not loaded the module that says where Slurm is. */
+  @Override
+  public void meet(RemoteInvocation call) {
+    call.addVariables(SlurmConf.lackedBy(call.environment(), admins));
   }
 
   private static Optional<Account> lookUp(Accounts accounts, Account owner) {

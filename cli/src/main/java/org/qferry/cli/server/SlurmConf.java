@@ -32,6 +32,16 @@ final class SlurmConf {
 
   private SlurmConf() {}
 
+  /** Those of a server's variables that lead to its Slurm, and that a caller has no word on. */
+  static Environment lackedBy(Environment caller, Environment server) {
+    boolean namesACluster = VARIABLES.stream().anyMatch(name -> caller.get(name).isPresent());
+    return server.keeping(
+        name ->
+            VARIABLES.contains(name)
+                ? !namesACluster
+                : name.equals("QFERRY_SLURM_BIN") && caller.get(name).isEmpty());
+  }
+
   /** The variable or the file that says so. */
   static Optional<String> find(Environment environment) {
     return VARIABLES.stream()
