@@ -252,6 +252,72 @@ class ConversionTest {
   }
 
   @Test
+  void aPartitionHasItsQosOnlyOnceAccountingIsOn() {
+    Conversion conversion =
+        convert(
+            "q",
+            "c n n1 np=2\nc q none queue_type=e, max_running=1\nc q b queue_type=e\nc q c queue_type=e, max_running=3");
+    assertThat(lines(conversion, "slurm.conf")).noneMatch(line -> line.contains("QOS="));
+    assertThat(lines(conversion, "accounting.conf.for_none"))
+        .containsExactly("PartitionName=DEFAULT QOS=part_none_");
+    List<SourceFile> switchedOn =
+        conversion.files().stream()
+            .map(
+                file ->
+                    SourceFile.of(
+                        file.name(),
+                        file.content().text().replace("\n#Include acc", "\nInclude acc")))
+            .toList();
+    for (SiteReading reading : List.of(readBack(conversion), SiteReader.of(switchedOn))) {
+      assertThat(reading.diagnostics()).isEmpty();
+      assertThat(reading.site().list(Policy.QUOTAS))
+          .extracting(quota -> quota.scope() + " " + quota.limit())
+          .containsExactlyInAnyOrder("queue none 1", "queue c 3");
+    }
+  }
+
+  @Test
+  void aDefaultProjectIsChargedOnlyIfThatEscapesNoLimit() {
+    String queues = "Begin Queue\nQUEUE_NAME=q\nEnd Queue";
+    String parameters = "Begin Parameters\nDEFAULT_PROJECT=General\nEnd Parameters";
+    Conversion free = convert("lsb.queues", queues, "lsb.params", parameters);
+    assertThat(file(free, "job_submit.lua")).contains("account = \"general\"");
+    assertThat(lines(free, "sacctmgr.sh"))
+        .contains("acct add account general", "open_to_all general");
+
+    Conversion limited =
+        convert(
+            "lsb.queues",
+            queues,
+            "lsb.params",
+            parameters,
+            "lsb.resources",
+            "Begin Limit\nPROJECTS=General\nSLOTS=2\nEnd Limit");
+    assertThat(file(limited, "job_submit.lua"))
+        .contains("default_project = \"general\"")
+        .doesNotContain("account = \"general\"");
+    assertThat(lines(limited, "sacctmgr.sh"))
+        .contains("open_to_all general", "groups_under general");
+    assertThat(readBack(limited).diagnostics()).isEmpty();
+  }
+
+  @Test
+  void whatADefaultOrAReservationNamesIsMade() {
+    Conversion conversion =
+        convert(
+            "q",
+            QUEUE + "s q q resources_default.qos=Silver\nc n n1 np=2",
+            "maui.cfg",
+            "SRCFG[r] PERIOD=INFINITY HOSTLIST=n1 ACCOUNTLIST=teaching");
+    assertThat(lines(conversion, "sacctmgr.sh"))
+        .contains(
+            "acct add qos silver",
+            "every user QOS+=silver",
+            "acct add account teaching",
+            "open_to_all teaching");
+  }
+
+  @Test
   void namesStayText() {
     String name = "<b>$(x)\"]]=y";
     Conversion conversion =

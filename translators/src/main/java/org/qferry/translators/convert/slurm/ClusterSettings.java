@@ -30,6 +30,8 @@ import org.qferry.translators.site.ledger.SiteCode;
 
 /** The lines of slurm.conf that hold for the whole cluster. */
 final class ClusterSettings {
+  static final String STATE_DIRECTORY = "/var/spool/slurmctld";
+
   private static final long LAST_JOB_ID = 67_043_328;
   private static final int LARGEST_ARRAY = 4_000_001;
   private static final int MOST_REQUEUE_CODES = 8;
@@ -59,7 +61,7 @@ final class ClusterSettings {
     }
     conf.comment("The usual account and places; your packages may have others.");
     conf.set("SlurmUser", "slurm");
-    conf.set("StateSaveLocation", "/var/spool/slurmctld");
+    conf.set("StateSaveLocation", STATE_DIRECTORY);
     conf.set("SlurmdSpoolDir", "/var/spool/slurmd");
     conf.set("ProctrackType", "proctrack/cgroup");
     conf.comment("A node that comes back takes jobs again, as it did before.");

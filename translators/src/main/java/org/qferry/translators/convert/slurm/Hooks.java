@@ -106,8 +106,8 @@ final class Hooks {
         # Runs each queue's command as the job's owner. Written by qferry convert.
         # shellcheck disable=SC2016
 
-        # Slurm calls this for every task too; only the batch script has no step.
-        [[ -z ${SLURM_STEP_ID:-} ]] || exit 0
+        # Slurm calls this for every task too; the batch script has no step, or from 26.05 step -5.
+        [[ ${SLURM_STEP_ID:--5} == -5 ]] || exit 0
         # A job that came through qferry's own bsub runs the command itself.
         [[ ${QFERRY_BACKEND:-} != slurm ]] || exit 0
         case ${SLURM_JOB_PARTITION:-} in

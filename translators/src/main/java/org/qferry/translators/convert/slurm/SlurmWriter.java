@@ -14,6 +14,7 @@ import org.qferry.translators.convert.slurm.policy.Priorities;
 import org.qferry.translators.convert.slurm.policy.ReservationsScript;
 import org.qferry.translators.convert.slurm.queues.JobSubmit;
 import org.qferry.translators.convert.slurm.queues.Partitions;
+import org.qferry.translators.site.slurm.AccountingFiles;
 
 /** Writes the files of a Slurm cluster that does what a Torque or Openlava site did. */
 public final class SlurmWriter {
@@ -26,7 +27,7 @@ public final class SlurmWriter {
     AccountsScript accounts = new AccountsScript(out, queues, priorities);
     ReservationsScript reservations = new ReservationsScript(out, machines);
     Partitions partitions = new Partitions(out, machines, queues, priorities);
-    JobSubmit jobSubmit = new JobSubmit(out, machines, queues);
+    JobSubmit jobSubmit = new JobSubmit(out, machines, queues, accounts.unchargedAccount());
     Hooks hooks = new Hooks(out, queues);
 
     Conf conf = new Conf(out, "slurm.conf");
@@ -44,17 +45,19 @@ public final class SlurmWriter {
       conf.set("JobSubmitPlugins", "lua");
     }
     conf.heading("Accounting");
-    conf.comment(
-        "The cluster runs without it. Once slurmdbd is up, take the # off the next line, run");
-    conf.comment(
-        "sacctmgr.sh, and restart slurmctld. Until then, a partition's QOS= does nothing.");
-    conf.line("#Include accounting.conf");
+    conf.comment("The cluster runs without it. Once slurmdbd is up, take the # off each Include:");
+    conf.comment("  " + AccountingFiles.SWITCH_ON);
+    conf.comment("Then run sacctmgr.sh, and restart slurmctld and slurmd.");
+    conf.line("#Include " + AccountingFiles.MAIN);
     new NodeLines(out, machines).write(conf);
     partitions.write(conf, accounts, reservations);
 
     out.add(NewFile.text("slurm.conf", "nodes, partitions and policy", conf.text()));
     out.add(GresFile.write(out, machines.all()));
-    out.step("Copy these files to /etc/slurm on every host, and start slurmctld and slurmd.");
+    out.step(
+        "Copy these files to /etc/slurm on every host. On the head node, run: install -d -o slurm -g slurm "
+            + ClusterSettings.STATE_DIRECTORY
+            + ". Then start munge, slurmctld and slurmd.");
     jobSubmit.write();
     reservations.write();
     accounts.write();

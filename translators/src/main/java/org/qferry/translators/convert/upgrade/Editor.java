@@ -52,6 +52,12 @@ final class Editor {
     reasons.merge(setting.place(), why, (first, second) -> first + "; " + second);
   }
 
+  /** The setting's value after the replacements so far. */
+  String valueOf(Written setting) {
+    String pair = replacements.get(setting.place());
+    return pair == null ? setting.value() : pair.substring(pair.indexOf('=') + 1);
+  }
+
   /** Adds a pair at the end of the setting's line. */
   void append(Written setting, String pair, String why) {
     endings.put(setting.place(), pair);

@@ -12,6 +12,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -32,13 +34,18 @@ import org.qferry.translators.site.slurm.SlurmSite;
 
 /** Mends what would keep an old Slurm site from starting, or from running jobs side by side. */
 final class Repairs {
+  private static final Predicate<String> NEEDS_DATABASE =
+      Pattern.compile("(?i)(gres|license)/.+").asMatchPredicate();
+
   private final Output out;
   private final Site site;
   private final Editor editor;
+  private final boolean hasDatabase;
   private final Map<Origin, Written> settings = new HashMap<>();
   private final Map<String, Node> nodes = new HashMap<>();
 
-  Repairs(Output out, Editor editor) {
+  Repairs(Output out, Editor editor, boolean hasDatabase) {
+    this.hasDatabase = hasDatabase;
     this.out = out;
     this.site = out.site();
     this.editor = editor;
@@ -98,17 +105,31 @@ final class Repairs {
                             || present.contains(
                                 term.split("[/:=]", -1)[1].toLowerCase(Locale.ROOT)))
                 .toList();
-        if (kept.size() < all.size()) {
+        if (!hasDatabase && kept.stream().anyMatch(NEEDS_DATABASE)) {
           String why =
-              "no node has a resource that it weighs, and Slurm would not start with it before accounting does";
+              "without slurmdbd, Slurm does not start with a weight for a GRES or a licence";
           editor.replace(
               setting,
-              kept.isEmpty() ? "" : setting.name() + "=\"" + String.join(",", kept) + "\"",
+              weights(setting, kept.stream().filter(NEEDS_DATABASE.negate()).toList()),
               why);
+          out.ledger()
+              .rule(
+                  setting.place(),
+                  Verdict.approximated(why)
+                      .withRemedy(
+                          "Put it back once slurmdbd is up, and name it in AccountingStorageTRES."));
+        } else if (kept.size() < all.size()) {
+          String why =
+              "no node has a resource that it weighs, and Slurm would not start with it before accounting does";
+          editor.replace(setting, weights(setting, kept), why);
           out.carried(setting.place(), "without the weights of resources that no node has");
         }
       }
     }
+  }
+
+  private static String weights(Written setting, List<String> terms) {
+    return terms.isEmpty() ? "" : setting.name() + "=\"" + String.join(",", terms) + "\"";
   }
 
   /** What slurmd -C found goes on each NodeName line whose nodes lack it and are all alike. */
@@ -202,7 +223,7 @@ final class Repairs {
       if (setting.name().equalsIgnoreCase("SelectTypeParameters")
           && setting.value().matches("(?i).*_Memory.*")) {
         String rest =
-            Values.names(setting.value()).stream()
+            Values.names(editor.valueOf(setting)).stream()
                 .filter(flag -> !flag.equalsIgnoreCase("CR_Memory"))
                 .map(flag -> flag.replaceAll("(?i)_Memory", ""))
                 .collect(joining(","));

@@ -20,6 +20,7 @@ import org.qferry.translators.site.files.FileKind;
 import org.qferry.translators.site.files.SiteFiles;
 import org.qferry.translators.site.ledger.Verdict;
 import org.qferry.translators.site.slurm.Retirements;
+import org.qferry.translators.site.slurm.SlurmSettings;
 import org.qferry.translators.site.slurm.SlurmSite;
 
 /**
@@ -39,6 +40,7 @@ public final class Upgrade {
   private final Site site;
   private final SiteFiles files;
   private final Retirements retirements;
+  private final SlurmSettings settings;
   private final Editor editor;
 
   private Upgrade(Output out) {
@@ -46,6 +48,7 @@ public final class Upgrade {
     this.site = out.site();
     this.files = out.reading().files();
     this.retirements = new Retirements(site);
+    this.settings = new SlurmSettings(site);
     this.editor = new Editor(out);
   }
 
@@ -56,7 +59,7 @@ public final class Upgrade {
   private void write() {
     site.list(Site.AS_WRITTEN)
         .forEach(setting -> retirements.of(setting).ifPresent(change -> retire(setting, change)));
-    new Repairs(out, editor).makeAll();
+    new Repairs(out, editor, settings.usesSlurmdbd()).makeAll();
     String text =
         SlurmSite.mainFiles(files).stream().map(editor::edited).collect(joining()) + additions();
     out.add(
@@ -73,7 +76,7 @@ public final class Upgrade {
                   : Verdict.carried("as it was"));
     }
     out.step(
-        "Copy these files to /etc/slurm on every host, and restart slurmctld and slurmd. Slurm's saved state can be upgraded by only a few releases at a time: see its release notes.");
+        "Copy these files to /etc/slurm on every host. See that SlurmUser is the account under which your packages start slurmctld, and that it owns StateSaveLocation. Then restart slurmctld and slurmd. Slurm's saved state can be upgraded by only a few releases at a time: see its release notes.");
   }
 
   private void retire(Written setting, Retirements.Change change) {
@@ -98,7 +101,7 @@ public final class Upgrade {
   /** What was a default, and is no longer. */
   private String additions() {
     List<String> lines = new ArrayList<>();
-    if (!retirements.isSet("ClusterName")) {
+    if (!settings.isSet("ClusterName")) {
       lines.add("ClusterName=cluster");
     }
     if (!site.has(Site.SERVER_NAME)) {
@@ -107,13 +110,13 @@ public final class Upgrade {
           "the files do not name the head node, so SlurmctldHost is localhost",
           "Put its name into slurm.conf.");
     }
-    if (!retirements.isSet("SelectType")) {
+    if (!settings.isSet("SelectType")) {
       lines.add("SelectType=select/linear");
-    } else if (!retirements.isSet("SelectTypeParameters")
+    } else if (!settings.isSet("SelectTypeParameters")
         && !site.get(Placing.UNIT).equals(Optional.of(Placing.Unit.NODE))) {
       lines.add("SelectTypeParameters=CR_Core");
     }
-    if (!retirements.isSet("PriorityType")) {
+    if (!settings.isSet("PriorityType")) {
       lines.add("PriorityType=priority/basic");
     }
     if (site.nodes().isEmpty()) {

@@ -48,7 +48,7 @@ public enum FileKind {
   /** Read by Slurm beside slurm.conf, and of no concern to the model. */
   SLURM_COMPANION(
       Dialect.SLURM,
-      "(accounting|topology|cgroup|plugstack|acct_gather|job_container|burst_buffer|mpi|oci|helpers)\\.conf",
+      "(accounting|topology|cgroup|plugstack|acct_gather|job_container|burst_buffer|mpi|oci|helpers)\\.conf|accounting\\.conf\\.(for_.+|reset)",
       ""),
   SLURMD_REPORT(
       null,

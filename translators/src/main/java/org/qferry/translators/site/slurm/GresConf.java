@@ -57,7 +57,13 @@ final class GresConf {
             ledger.enter(SlurmSite.GRES, "", SlurmSite.INCLUDE, include.path().text(), line.span()),
             this::readFile);
       } else if (parsed instanceof SlurmLine.Pairs row) {
-        List<Written> settings = SlurmSite.enter(SlurmSite.GRES, "", line, row.pairs(), ledger);
+        String hosts =
+            row.pairs().stream()
+                .filter(pair -> pair.name().text().equalsIgnoreCase("NodeName"))
+                .map(pair -> pair.value().text())
+                .findAny()
+                .orElse("");
+        List<Written> settings = SlurmSite.enter(SlurmSite.GRES, hosts, line, row.pairs(), ledger);
         Map<String, Written> byName = new HashMap<>();
         settings.forEach(setting -> RULES.apply(byName, setting, ledger));
         if (file.path().matches(".*\\.conf\\.[0-9]+")) {
@@ -85,13 +91,8 @@ final class GresConf {
             devices.isPresent()
                 ? Integer.toString(HostLists.expand(devices.get()).size())
                 : value(line, "COUNT").orElse("1"));
-    List<Integer> cores = new ArrayList<>();
     Optional<String> ranges = value(line, "CORES").or(() -> value(line, "CPUS"));
-    if (ranges.isPresent()) {
-      for (String core : HostLists.expand("[" + ranges.get().replaceAll("[\\[\\]]", "") + "]")) {
-        cores.add(Values.perNode(core));
-      }
-    }
+    List<Integer> cores = ranges.isPresent() ? cores(ranges.get()) : List.of();
     List<Node.Gpu> gpus =
         Collections.nCopies(count, new Node.Gpu(value(line, "TYPE"), List.copyOf(cores)));
     Written hosts = line.get("NODENAME");
@@ -106,6 +107,14 @@ final class GresConf {
         described.computeIfAbsent(node, unused -> new ArrayList<>()).addAll(gpus);
       }
     }
+  }
+
+  static List<Integer> cores(String ranges) throws BadValue, SyntaxException {
+    List<Integer> cores = new ArrayList<>();
+    for (String core : HostLists.expand("[" + ranges.replaceAll("[\\[\\]]", "") + "]")) {
+      cores.add(Values.perNode(core));
+    }
+    return cores;
   }
 
   /** slurm.conf says how many of each type the node has; gres.conf, in which order and where. */

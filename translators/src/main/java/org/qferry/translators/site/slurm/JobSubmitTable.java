@@ -101,7 +101,7 @@ final class JobSubmitTable {
                 (it, s) -> draft.site().set(Site.DEFAULT_QUEUES, it.list(), s.place()))
             .on("arches", (it, s) -> arches(it))
             .on("memory_unknown", (it, s) -> forgetMemory(Values.truth(s.value())))
-            .on("aliases", SlurmSite.passedOn());
+            .on("aliases default_project", SlurmSite.passedOn());
     entries("", fields).forEach(entry -> rules.apply(entry, entry.setting(), ledger));
   }
 

@@ -1,10 +1,9 @@
 package org.qferry.translators.site.slurm;
 
-import static java.util.stream.Collectors.joining;
-
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -13,7 +12,7 @@ import org.qferry.model.site.Written;
 import org.qferry.translators.site.ledger.SiteCode;
 import org.qferry.translators.site.reading.Values;
 
-/** What must change in an old slurm.conf for both 22.05 and current Slurm to take it. */
+/** What must change in a slurm.conf for both 22.05 and current Slurm to take it. */
 public final class Retirements {
   /** What becomes of a site that keeps the setting as it is. */
   public enum Urgency {
@@ -51,6 +50,19 @@ public final class Retirements {
     Change losing(String advice) {
       return new Change(replacement, urgency, why, Optional.of(advice));
     }
+
+    Change replacedBy(String text) {
+      return new Change(text, urgency, why, loss);
+    }
+
+    /** This change, and then another to the pair that it leaves. */
+    private Change followedBy(Change next) {
+      return new Change(
+          next.replacement,
+          urgency.compareTo(next.urgency) <= 0 ? urgency : next.urgency,
+          why + "; " + next.why,
+          loss.or(next::loss));
+    }
   }
 
   private static final Map<String, String> SUCCESSORS =
@@ -60,33 +72,44 @@ public final class Retirements {
           "ACCTGATHERINFINIBANDTYPE", "AcctGatherInterconnectType",
           "SBCASTPARAMETERS", "BcastParameters");
 
-  /** Words that are gone from the list that a key takes. */
-  private static final Map<String, String> RETIRED_FLAGS =
-      Map.of(
-          "TASKPLUGINPARAM", "(?i)sched|cpusets",
-          "PRIORITYFLAGS", "(?i)ticket_based",
-          "SELECTTYPEPARAMETERS", "(?i)cr_allocate_full_socket",
-          "MPIDEFAULT", "(?i)openmpi|lam|mvapich|mpich.*");
-
   private static final Pattern RETIRED_CGROUP_KEY =
       Pattern.compile("CGROUP(AUTOMOUNT|RELEASEAGENTDIR)|TASKAFFINITY|.*KMEM.*");
   private static final Pattern NEEDS_DATABASE =
       Pattern.compile("ACCOUNTINGSTORAGE(TYPE|PASS|PORT|ENFORCE|TRES)");
 
-  private final Map<String, String> cluster = new HashMap<>();
+  private final SlurmSettings settings;
+  private final List<Function<Written, Optional<Change>>> steps;
 
   public Retirements(Site site) {
-    site.list(Site.AS_WRITTEN).stream()
-        .filter(setting -> setting.section().equals(SlurmSite.CLUSTER))
-        .forEach(setting -> cluster.put(Values.upper(setting.name()), setting.value()));
-  }
-
-  /** Whether slurm.conf has this cluster-wide key. */
-  public boolean isSet(String key) {
-    return cluster.containsKey(Values.upper(key));
+    this.settings = new SlurmSettings(site);
+    this.steps =
+        List.of(
+            new NewerKeys(settings)::of,
+            ListedWords::newer,
+            ListedWords::retiredFlags,
+            ListedWords::retiredPlugins,
+            setting -> GresCores.of(setting, site),
+            this::bySection);
   }
 
   public Optional<Change> of(Written setting) {
+    String start = setting.name() + "=";
+    Optional<Change> all = Optional.empty();
+    Written current = setting;
+    for (Function<Written, Optional<Change>> step : steps) {
+      Change next = step.apply(current).orElse(null);
+      if (next != null) {
+        all = Optional.of(all.map(earlier -> earlier.followedBy(next)).orElse(next));
+        if (!next.replacement().startsWith(start)) {
+          break;
+        }
+        current = setting.withValue(next.replacement().substring(start.length()));
+      }
+    }
+    return all;
+  }
+
+  private Optional<Change> bySection(Written setting) {
     String key = Values.upper(setting.name());
     return switch (setting.section()) {
       case SlurmSite.CLUSTER ->
@@ -106,6 +129,15 @@ public final class Retirements {
                             + setting.value()
                             + " PriorityJobFactor="
                             + setting.value()));
+            case "QOS", "ALLOWQOS", "DENYQOS" ->
+                Optional.of(
+                        breaks(
+                                "",
+                                "from 25.11, Slurm does not start if a partition names a QOS and there is no slurmdbd")
+                            .losing("Put it back once slurmdbd is up and has the QOS."))
+                    .filter(
+                        change ->
+                            !settings.usesSlurmdbd() && !setting.value().equalsIgnoreCase("ALL"));
             default -> byStanding(setting);
           };
       case SlurmSite.GRES ->
@@ -123,27 +155,21 @@ public final class Retirements {
   private @Nullable Change ofCluster(String key, Written setting) {
     String value = setting.value();
     if (NEEDS_DATABASE.matcher(key).matches()
-        && cluster.getOrDefault("ACCOUNTINGSTORAGETYPE", "").matches(".*/(mysql|pgsql|filetxt)")) {
+        && settings
+            .cluster("AccountingStorageType")
+            .orElse("")
+            .matches(".*/(mysql|pgsql|filetxt)")) {
       return breaks("", "slurmctld no longer keeps accounts by itself")
           .losing("Set up slurmdbd, and then AccountingStorageType=accounting_storage/slurmdbd.");
     } else if (SUCCESSORS.containsKey(key)) {
       String successor = SUCCESSORS.get(key);
-      return refused(setting, isSet(successor) ? "" : successor + "=" + value);
-    } else if (value.matches("(?!auth/|cred/|crypto/)\\w+/none")) {
+      return refused(setting, settings.isSet(successor) ? "" : successor + "=" + value);
+    } else if (value.matches("(?!auth/|cred/|crypto/)\\w+/none|topology/(default|flat)")) {
       return new Change(
           "",
           Urgency.OLD_FASHIONED,
-          "current Slurm has no plugin " + value + ", and leaving the key out means the same",
+          "not every Slurm has a plugin " + value + ", and leaving the key out means the same",
           Optional.empty());
-    } else if (RETIRED_FLAGS.containsKey(key)
-        && Values.names(value).stream().anyMatch(flag -> flag.matches(RETIRED_FLAGS.get(key)))) {
-      String rest =
-          Values.names(value).stream()
-              .filter(flag -> !flag.matches(RETIRED_FLAGS.get(key)))
-              .collect(joining(","));
-      return breaks(
-          rest.isEmpty() ? "" : setting.name() + "=" + rest,
-          "current Slurm does not know all of " + setting.name() + "=" + value);
     }
     return byKey(key, setting);
   }
@@ -155,7 +181,7 @@ public final class Retirements {
           respelled(
               setting,
               controller("CONTROLMACHINE", "CONTROLADDR")
-                  + (isSet("BackupController")
+                  + (settings.isSet("BackupController")
                       ? "\n" + controller("BACKUPCONTROLLER", "BACKUPADDR")
                       : ""));
       case "CONTROLADDR", "BACKUPCONTROLLER", "BACKUPADDR" ->
@@ -166,6 +192,22 @@ public final class Retirements {
               Optional.empty());
       case "LICENSES" ->
           value.contains("*") ? respelled(setting, "Licenses=" + value.replace('*', ':')) : null;
+      case "PLUGINDIR" ->
+          breaks(
+                  "",
+                  "Slurm finds its own plugins, and does not start if PluginDir is missing or holds another release's")
+              .losing(
+                  "If you have plugins of your own, build them again, and name their folder and Slurm's.");
+      case "TOPOLOGYPLUGIN" ->
+          value.equalsIgnoreCase("topology/tree")
+                  && settings
+                      .cluster("SelectType")
+                      .orElse("select/linear")
+                      .equalsIgnoreCase("select/linear")
+              ? breaks("", "from 24.05, Slurm refuses topology/tree with select/linear")
+                  .losing(
+                      "To keep it, use select/cons_tres, with OverSubscribe=EXCLUSIVE on each partition.")
+              : null;
       case "CRYPTOTYPE" -> respelled(setting, "CredType=cred/munge");
       case "SELECTTYPE" ->
           value.matches("(?i)select/(cons_res|serial|cray.*)")
@@ -191,13 +233,13 @@ public final class Retirements {
       case "ACCOUNTINGSTOREJOBCOMMENT" ->
           refused(
               setting,
-              value.matches("(?i)yes|1") && !isSet("AccountingStoreFlags")
+              value.matches("(?i)yes|1") && !settings.isSet("AccountingStoreFlags")
                   ? "AccountingStoreFlags=job_comment"
                   : "");
       case "DEFAULTSTORAGETYPE" ->
           refused(
               setting,
-              value.endsWith("slurmdbd") && !isSet("AccountingStorageType")
+              value.endsWith("slurmdbd") && !settings.isSet("AccountingStorageType")
                   ? "AccountingStorageType=accounting_storage/slurmdbd"
                   : "");
       case "FASTSCHEDULE" -> fastSchedule(setting);
@@ -218,7 +260,7 @@ public final class Retirements {
               .losing(
                   "Slurm no longer learns hardware from the nodes: each NodeName line must give its CPUs and RealMemory.");
       case "2" ->
-          isSet("SlurmdParameters")
+          settings.isSet("SlurmdParameters")
               ? refused(setting, "").losing("Add config_overrides to SlurmdParameters.")
               : refused(setting, "SlurmdParameters=config_overrides");
       default -> breaks("", "FastSchedule is obsolete, and Slurm logs an error for it");
@@ -227,8 +269,8 @@ public final class Retirements {
 
   private String controller(String nameKey, String addressKey) {
     return "SlurmctldHost="
-        + cluster.get(nameKey)
-        + (cluster.containsKey(addressKey) ? "(" + cluster.get(addressKey) + ")" : "");
+        + settings.cluster(nameKey).orElseThrow()
+        + settings.cluster(addressKey).map(address -> "(" + address + ")").orElse("");
   }
 
   private static Optional<Change> byStanding(Written setting) {
@@ -239,12 +281,7 @@ public final class Retirements {
                   case REFUSED -> refused(setting, "");
                   case IGNORED ->
                       breaks("", "current Slurm ignores " + setting.name() + ", and logs an error");
-                  case TOO_NEW ->
-                      new Change(
-                          "",
-                          Urgency.TOO_NEW,
-                          "Slurm 22.05 does not know " + setting.name(),
-                          Optional.of("If your Slurm does, put it back."));
+                  case TOO_NEW -> NewerKeys.unknown(setting.name());
                 });
   }
 
@@ -252,7 +289,7 @@ public final class Retirements {
     return breaks(replacement, "current Slurm refuses " + setting.name());
   }
 
-  private static Change breaks(String replacement, String why) {
+  static Change breaks(String replacement, String why) {
     return new Change(replacement, Urgency.BREAKS, why, Optional.empty());
   }
 

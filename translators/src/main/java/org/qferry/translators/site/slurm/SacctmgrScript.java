@@ -63,30 +63,27 @@ final class SacctmgrScript {
   /** Every login has been given the account of its group, unless it had one. */
   private boolean enrolled;
 
-  private SacctmgrScript(SiteDraft draft) {
+  private SacctmgrScript(Map<String, String> qosByPartition, SiteDraft draft) {
     this.draft = draft;
     this.ledger = draft.ledger();
-    ledger.settings().stream()
-        .filter(
-            setting ->
-                setting.section().equals(SlurmSite.PARTITION)
-                    && setting.name().equalsIgnoreCase("QOS"))
-        .forEach(
-            qos ->
-                partitionsByQos
-                    .computeIfAbsent(qos.value(), unused -> new ArrayList<>())
-                    .add(qos.subject()));
+    qosByPartition.forEach(
+        (partition, qos) ->
+            partitionsByQos.computeIfAbsent(qos, unused -> new ArrayList<>()).add(partition));
   }
 
   /**
    * @param all the site's files, of which one may have Slurm refuse the accounts that the script
    *     does not make
    */
-  static void read(List<SourceFile> files, List<SourceFile> all, SiteDraft draft) {
+  static void read(
+      List<SourceFile> files,
+      List<SourceFile> all,
+      Map<String, String> qosByPartition,
+      SiteDraft draft) {
     if (files.isEmpty()) {
       return;
     }
-    SacctmgrScript reader = new SacctmgrScript(draft);
+    SacctmgrScript reader = new SacctmgrScript(qosByPartition, draft);
     files.forEach(
         file -> ScriptCommand.forEach(file, ACCOUNTING, draft.ledger(), reader::accounting));
     draft.site().offer(Policy.ASSOCIATIONS, true, SlurmSite.DEFAULT);

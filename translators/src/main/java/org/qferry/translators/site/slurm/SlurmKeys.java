@@ -51,7 +51,9 @@ final class SlurmKeys {
       PreemptParameters SuspendExcStates MaxBatchRequeue CertmgrType CertmgrParameters CertgenType
       CertgenParameters DataParserParameters HashPlugin TLSType TLSParameters PrologTimeout
       EpilogTimeout NamespaceType MetricsType RestrictedCoresPerGPU Topology Parameters
-      MaxCPUsPerSocket PowerDownOnIdle ExclusiveTopo Exclusive
+      MaxCPUsPerSocket PowerDownOnIdle ExclusiveTopo Exclusive GresConf CliFilterParameters
+      HealthCheckTimeout HttpParserType JobCompPassScript LicenseParameters MetricsAuthUsers
+      MetricsParameters SlurmctldHttpAuthParameters SlurmdHttpAuthParameters UrlParserType
       """;
 
   /** Slurm does not start with any of these. */

@@ -46,7 +46,7 @@ final class SlurmNodes {
               """
               CPUs Procs Boards Sockets SocketsPerBoard CoresPerSocket ThreadsPerCore RealMemory
               MemSpecLimit TmpDisk Gres NodeAddr NodeHostname BcastAddr Port CoreSpecCount CpuBind
-              CpuSpecList TRESWeights RestrictedCoresPerGPU Topology Parameters
+              CpuSpecList TRESWeights RestrictedCoresPerGPU Topology Parameters GresConf SuspendTime
               """,
               SlurmSite.passedOn());
 

@@ -3,6 +3,7 @@ package org.qferry.translators.site.slurm;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,6 +60,7 @@ final class SlurmPartitions {
             .on(
                 "ExclusiveUser",
                 (q, s) -> q.setSwitch(Queue.ONE_USER_PER_NODE, Values.truth(s.value()), s.place()))
+            .on("Exclusive", SlurmPartitions::exclusive)
             .on("PriorityTier Priority", Rules.set(Queue.TIER, Values::count))
             .on("PriorityJobFactor", Rules.set(Queue.PRIORITY, Values::count))
             .on("AllowGroups", unlessAll(Queue.GROUPS, Values::names))
@@ -70,7 +72,7 @@ final class SlurmPartitions {
                 AllowAccounts AllowQos Alternate CpuBind DenyAccounts DenyQos DisableRootJobs
                 GraceTime Hidden OverTimeLimit PreemptMode QOS ReqResv ResumeTimeout
                 SelectTypeParameters SuspendTime SuspendTimeout TRESBillingWeights
-                MaxCPUsPerSocket PowerDownOnIdle ExclusiveTopo Exclusive Topology
+                MaxCPUsPerSocket PowerDownOnIdle ExclusiveTopo Topology
                 """,
                 SlurmSite.passedOn());
   }
@@ -107,6 +109,17 @@ final class SlurmPartitions {
             .ifPresent(most -> setDefault(queue, most));
       }
     }
+  }
+
+  /** The name of each partition's QOS, for those that have one. */
+  Map<String, String> qualities() {
+    Map<String, String> byPartition = new LinkedHashMap<>();
+    for (Definition definition : definitions) {
+      definition.settings().stream()
+          .filter(setting -> setting.name().equalsIgnoreCase("QOS"))
+          .forEach(qos -> byPartition.put(definition.head().value(), qos.value()));
+    }
+    return byPartition;
   }
 
   private void makeDefault(Draft<Queue> queue, Written setting) throws BadValue {
@@ -155,6 +168,18 @@ final class SlurmPartitions {
             "FORCE", Optional.of(new Queue.Oversubscription.Forced(jobs)));
     Values.choice(fields[0], meanings)
         .ifPresent(mode -> queue.set(Queue.OVERSUBSCRIPTION, mode, setting.place()));
+  }
+
+  private static void exclusive(Draft<Queue> queue, Written setting) throws BadValue {
+    boolean wholeNodes =
+        Values.choice(
+            setting.value(),
+            Map.of("NODE", true, "TOPO", true, "USER", false, "NO", false, "NONE", false));
+    if (wholeNodes) {
+      queue.set(Queue.OVERSUBSCRIPTION, new Queue.Oversubscription.WholeNodes(), setting.place());
+    }
+    queue.setSwitch(
+        Queue.ONE_USER_PER_NODE, setting.value().equalsIgnoreCase("USER"), setting.place());
   }
 
   private static void rootOnly(Draft<Queue> queue, Written setting) throws BadValue {

@@ -29,12 +29,13 @@ public final class SlurmSite {
 
   public static final String NODE = "NodeName";
   public static final String PARTITION = "PartitionName";
+  static final String POWER_ACTION = "PowerAction";
   public static final String GRES = "gres.conf";
   public static final String CGROUP = "cgroup.conf";
   public static final String INCLUDE = "Include";
 
   private static final List<String> SECTIONS =
-      List.of(NODE, PARTITION, "NodeSet", "DownNodes", "FrontendName");
+      List.of(NODE, PARTITION, "NodeSet", "DownNodes", "FrontendName", POWER_ACTION);
 
   private final SiteFiles files;
   private final SiteDraft draft;
@@ -82,7 +83,7 @@ public final class SlurmSite {
     cluster.finish();
     partitions.finish();
     files.take(FileKind.JOB_SUBMIT).forEach(file -> JobSubmitTable.read(file, draft));
-    SacctmgrScript.read(files.take(FileKind.ACCOUNTS_SCRIPT), files.all(), draft);
+    SacctmgrScript.read(files.take(FileKind.ACCOUNTS_SCRIPT), files.all(), qualities(), draft);
     files.take(FileKind.RESERVATIONS_SCRIPT).forEach(file -> ScontrolScript.read(file, draft));
     files.take(FileKind.SLURM_COMPANION).forEach(this::readCompanion);
     files.take(FileKind.TORQUE_HOOK);
@@ -93,6 +94,27 @@ public final class SlurmSite {
                 files
                     .find(program.place().path(), program.value())
                     .ifPresent(file -> files.readOnce(file, unused -> {})));
+  }
+
+  /** Each partition's QOS, as it will be once the includes for accounting are switched on. */
+  private Map<String, String> qualities() {
+    Map<String, String> byPartition = partitions.qualities();
+    for (SourceFile file : files.unread(FileKind.SLURM_COMPANION)) {
+      String name = SiteFiles.baseName(file.path());
+      if (!name.startsWith(AccountingFiles.FOR_PARTITION)) {
+        continue;
+      }
+      String partition = name.substring(AccountingFiles.FOR_PARTITION.length());
+      for (Line line : Line.of(file, Line.Comments.UNLESS_ESCAPED)) {
+        if (line.parse(SlurmLine::parse, ledger).orElse(null) instanceof SlurmLine.Pairs row
+            && draft.findQueue(partition).isPresent()) {
+          row.pairs().stream()
+              .filter(pair -> pair.name().text().equalsIgnoreCase("QOS"))
+              .forEach(qos -> byPartition.putIfAbsent(partition, qos.value().text()));
+        }
+      }
+    }
+    return byPartition;
   }
 
   /** Only cgroup.conf has lost keys, so each of the others is one entry in the ledger. */

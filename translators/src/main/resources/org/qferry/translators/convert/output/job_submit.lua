@@ -14,6 +14,8 @@
 --
 -- Only what a job asks for is held against min and max. A partition's MaxTime, MaxNodes,
 -- AllowGroups and State count too; they are in slurm.conf.
+--
+-- A job that names the table's `default_project` is charged as one that names no account is.
 
 -- BEGIN SITE TABLE
 @SITE@
@@ -23,6 +25,9 @@
 
 local queues = site.queues or {}
 local TAKES_JOBS = 1 -- the low bit of a partition's state
+
+-- Slurm 23.11 brought both this error code and the new spelling.
+local GRES_PREFIX = slurm.ESLURM_INVALID_EXTRA and "gres/" or "gres:"
 
 local MEASURES = {
   { "minutes", "minutes", slurm.ESLURM_INVALID_TIME_LIMIT },
@@ -182,7 +187,7 @@ local function apply_defaults(job, defaults)
     job.min_mem_per_cpu = defaults.memory_per_cpu
   end
   if defaults.gres and not (job.tres_per_node or asked.gpus) then
-    job.tres_per_node = defaults.gres:gsub("[^,]+", "gres:%0")
+    job.tres_per_node = defaults.gres:gsub("[^,]+", GRES_PREFIX .. "%0")
   end
   for _, key in ipairs({ "licenses", "account", "qos" }) do
     if defaults[key] and not job[key] then job[key] = defaults[key] end
@@ -200,7 +205,8 @@ end
 
 -- The partition in which a job ends up, and the job with the defaults met on the way.
 local function destination(name, request, visited, objections)
-  local why, code = objection(name, request, next(visited) ~= nil)
+  local is_routed = next(visited) ~= nil or contains(request.waits_in, name)
+  local why, code = objection(name, request, is_routed)
   if visited[name] then why = "was tried already" end
   if why then
     objections[#objections + 1] = { text = name .. " " .. why, code = code }
@@ -253,6 +259,7 @@ local function place(names, request)
 end
 
 function slurm_job_submit(job, partitions, submit_uid)
+  if job.account and job.account:lower() == site.default_project then job.account = "" end
   local names = candidates(job, partitions)
   if #names > 0 then
     local reached, changes, objections = place(names, {
@@ -272,22 +279,38 @@ function slurm_job_submit(job, partitions, submit_uid)
   return slurm.SUCCESS
 end
 
+local function any_routes(names)
+  for _, typed in ipairs(names) do
+    if (queues[(site.aliases or {})[typed] or typed] or {}).routes then return true end
+  end
+  return false
+end
+
 -- A change must leave the job within its partition's rules, as a new job would have to be.
 function slurm_job_modify(change, job, partitions, modify_uid)
   local UNSET = {
     time_limit = slurm.NO_VAL, min_nodes = slurm.NO_VAL, num_tasks = slurm.NO_VAL,
     min_cpus = slurm.NO_VAL, ntasks_per_node = slurm.NO_VAL16, cpus_per_task = slurm.NO_VAL16,
   }
+  local TRES = { "tres_per_job", "tres_per_node", "tres_per_task" }
   local merged, resized = { shared = change.shared }, false
   for key, marker in pairs(UNSET) do
     resized = resized or change[key] ~= marker
     merged[key] = given(change[key], marker) or marker
   end
   local memory = (change.min_mem_per_node or change.min_mem_per_cpu) and change
-  if modify_uid == 0 or not (change.partition or resized or memory) then return slurm.SUCCESS end
+  for _, key in ipairs(TRES) do
+    resized = resized or change[key] ~= nil
+    merged[key] = change[key] or (change.partition and job[key])
+  end
+  local names = words(change.partition, "[^,]+")
+  -- root may break the rules, but no job may stay in a routing queue.
+  if modify_uid == 0 and not any_routes(names) then return slurm.SUCCESS end
+  if not (change.partition or resized or memory) then return slurm.SUCCESS end
 
   if change.partition then
     merged.time_limit = given(merged.time_limit, slurm.NO_VAL) or job.time_limit
+    merged.min_nodes = given(merged.min_nodes, slurm.NO_VAL) or job.min_nodes
     merged.num_tasks = given(merged.num_tasks, slurm.NO_VAL) or job.min_cpus
     if not memory and not site.memory_unknown then memory = job end
   end
@@ -296,16 +319,17 @@ function slurm_job_modify(change, job, partitions, modify_uid)
   end
   -- Slurm knows the owner's name for a new job, and for a waiting one only the number.
   local owner = { id = job.user_id, name = job.user_name or ask_id("-un", job.user_id)[1] }
-  local request = { job = merged, partitions = partitions, user = owner }
+  local waits_in = words(job.partition, "[^,]+")
+  local request = { job = merged, partitions = partitions, user = owner, waits_in = waits_in }
   if not change.partition then
-    for _, name in ipairs(words(job.partition, "[^,]+")) do
+    for _, name in ipairs(waits_in) do
       local why, code = outside_limits(queues[name] or {}, {}, asked_for(merged))
       if why then return refuse({ { text = name .. " " .. why, code = code } }) end
     end
     return slurm.SUCCESS
   end
   merged.features = change.features or job.features
-  local reached, changes, objections = place(words(change.partition, "[^,]+"), request)
+  local reached, changes, objections = place(names, request)
   if #reached == 0 then return refuse(objections) end
   change.partition = table.concat(reached, ",")
   if changes.features then change.features = changes.features end

@@ -1,9 +1,16 @@
 #!/bin/bash
 # Accounts, shares, QOS and limits. Written by qferry convert.
 #
-# Run it as root once slurmdbd answers, before slurmctld is restarted with accounting.conf.
+# Run it as root on the head node once slurmdbd answers, before slurmctld is restarted with
+# accounting.conf.
 # It can be run again, and must be when users are added: it enrols them.
 set -euo pipefail
+
+conf=${SLURM_CONF:-/etc/slurm/slurm.conf}
+if grep -Hns '^#Include accounting.conf' "$conf" >&2; then
+    echo 'sacctmgr.sh: first take the # off these lines, or their limits will not be in force' >&2
+    exit 1
+fi
 
 # sacctmgr, except that finding the work already done is no failure.
 acct() {
@@ -11,8 +18,22 @@ acct() {
     if ! said=$(sacctmgr --immediate "$@" 2>&1 </dev/null); then
         case $said in
             *'Nothing new added'* | *'already exists'* | *'Nothing modified'* | *'Already existing'*) ;;
+            *"Request didn't affect anything"* | *'Data has not changed'*) ;;
             *) printf 'sacctmgr %s\n%s\n' "$*" "$said" >&2 && return 1 ;;
         esac
+    fi
+}
+
+# add_cluster NAME. From 24.11, a slurmctld that has run without slurmdbd has made up an id for
+# the cluster, and does not start if the database has another. Without the file that holds the
+# id, it takes the database's; its jobs are kept.
+add_cluster() {
+    local file registered
+    acct add cluster "$1"
+    file=$(sed -nE 's/^\s*StateSaveLocation\s*=\s*([^#[:space:]]+).*/\1/Ip' "$conf" 2>/dev/null || true)/clustername
+    if grep -qs "^$1|" "$file"; then
+        registered=$(sacctmgr --noheader --parsable2 list cluster "$1" format=ControlHost)
+        [[ -n $registered ]] || rm "$file"
     fi
 }
 
@@ -57,6 +78,14 @@ open_to_all() {
     local users
     users=$(all user | paste -sd,)
     [[ -z $users ]] || acct add user "$users" "Account=$1"
+}
+
+# groups_under ACCOUNT: its limits hold for all jobs that name no account.
+groups_under() {
+    local groups
+    groups=$(sacctmgr --noheader --parsable2 list user format=DefaultAccount | sort -u |
+        { grep -vxF -e root -e "$1" -e '' || true; } | paste -sd,)
+    [[ -z $groups ]] || acct modify account "$groups" set "Parent=$1"
 }
 
 # share_rest user|account SHARES NAME...: divides the shares among all who are not named.

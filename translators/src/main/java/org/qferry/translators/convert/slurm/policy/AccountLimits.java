@@ -50,7 +50,7 @@ final class AccountLimits {
   private final List<Queue> queues;
   private final Map<Holder, Values> values = new TreeMap<>(Holder.ORDER);
   private final Map<String, String> qosByQueue = new HashMap<>();
-  private final Set<String> qosNames = new HashSet<>();
+  private final Set<String> qosNames = new HashSet<>(Set.of(AccountsScript.QOS_WITHOUT_LIMITS));
 
   AccountLimits(Output out, List<Queue> queues) {
     this.out = out;
@@ -63,6 +63,10 @@ final class AccountLimits {
 
   Optional<String> qosOf(String queue) {
     return Optional.ofNullable(qosByQueue.get(queue));
+  }
+
+  boolean limitsPartitions() {
+    return !qosByQueue.isEmpty();
   }
 
   void set(Holder holder, String key, String value, Origin from) {

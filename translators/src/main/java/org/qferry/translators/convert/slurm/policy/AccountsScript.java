@@ -15,22 +15,28 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.grammars.site.PlainCommands;
 import org.qferry.model.Dialect;
+import org.qferry.model.request.Labels;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Party;
 import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Quota;
+import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Share;
+import org.qferry.model.source.Sourced;
 import org.qferry.translators.convert.SlurmNames;
 import org.qferry.translators.convert.output.Conf;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
 import org.qferry.translators.convert.output.Templates;
 import org.qferry.translators.convert.slurm.nodes.GresFile;
+import org.qferry.translators.site.slurm.AccountingFiles;
 
 /** Writes sacctmgr.sh, and the accounting.conf that puts its limits into force. */
 public final class AccountsScript {
+  /** The QOS of the partitions that have no limits, if others have some. */
+  public static final String QOS_WITHOUT_LIMITS = "part_none";
 
   private final Output out;
   private final Site site;
@@ -49,9 +55,43 @@ public final class AccountsScript {
     return limits.qosOf(queue.name());
   }
 
+  /**
+   * The site's default project, if jobs must not be charged to it. Slurm counts a job under one
+   * account only, so they would escape the limits and shares of their owner's group.
+   */
+  public Optional<Sourced<String>> unchargedAccount() {
+    return defaultProject()
+        .filter(project -> associations.needEnforcing())
+        .map(project -> project.map(SlurmNames::account));
+  }
+
+  private Optional<Sourced<String>> defaultProject() {
+    return site.list(Site.JOB_DEFAULTS).stream()
+        .flatMap(defaults -> defaults.sourced(Labels.ACCOUNT).stream())
+        .findFirst();
+  }
+
+  /** A limit on the default project must still reach the jobs that are not charged to it. */
+  private void keepDefaultProject(Sourced<String> project) {
+    String account = SlurmNames.account(project.value());
+    boolean isLimited =
+        site.list(Policy.QUOTAS).stream()
+            .flatMap(quota -> quota.scope().name(Scope.Dimension.ACCOUNT).stream())
+            .anyMatch(name -> name.equals(project.value()) || name.equals(Scope.EACH));
+    if (isLimited) {
+      command("groups_under", account);
+    }
+    out.approximated(
+        project.origin(),
+        "a job of this project, or of none, is charged to its owner's group, so that the limits of both hold; sacct shows the group's account");
+  }
+
   public void write() {
-    command("acct", "add", "cluster", SlurmNames.cluster(site));
+    command("add_cluster", SlurmNames.cluster(site));
     create();
+    defaultProject()
+        .filter(project -> associations.needEnforcing())
+        .ifPresent(this::keepDefaultProject);
     associations.targets().forEach(this::shareTheRest);
     limits.all().forEach(this::modify);
     if (site.isWrittenFor(Dialect.LSF) && site.has(Policy.QUOTAS)) {
@@ -64,9 +104,11 @@ public final class AccountsScript {
             "sacctmgr.sh",
             "accounts, shares, QOS and limits",
             Templates.text("sacctmgr.sh") + String.join("\n", lines) + "\n"));
-    out.add(NewFile.text("accounting.conf", "switches accounting on", accountingConf()));
+    out.add(NewFile.text(AccountingFiles.MAIN, "switches accounting on", accountingConf()));
     out.step(
-        "Start slurmdbd, take the # off \"#Include accounting.conf\" in slurm.conf, run sacctmgr.sh as root, and restart slurmctld."
+        "Start slurmdbd. On every host, run: "
+            + AccountingFiles.SWITCH_ON
+            + ". Then run sacctmgr.sh as root on the head node, and restart slurmctld and slurmd."
             + (associations.needEnforcing()
                 ? " Until then, limits on users, groups and queues as a whole are not in force, nor are shares."
                 : " This is optional: it gives you sacct."));
@@ -81,7 +123,11 @@ public final class AccountsScript {
     limits.all().keySet().stream()
         .filter(holder -> !holder.isEvery())
         .forEach(holder -> requireNonNull(byKind.get(holder.kind())).add(holder.name()));
+    accounts.addAll(namedAccounts());
     accounts.remove("root");
+    if (limits.limitsPartitions()) {
+      qualities.add(QOS_WITHOUT_LIMITS);
+    }
     qualities.forEach(qos -> command("acct", "add", "qos", qos));
     accounts.forEach(account -> command("acct", "add", "account", account));
     // The site's own groups come first, so that their members' jobs count towards them.
@@ -132,12 +178,18 @@ public final class AccountsScript {
         site.list(Policy.PARTIES).stream()
             .filter(party -> party.kind() == Scope.Dimension.ACCOUNT)
             .map(Party::name);
-    return Stream.concat(
-            scopes.flatMap(scope -> scope.name(Scope.Dimension.ACCOUNT).stream()), parties)
-        .filter(
-            name ->
-                !name.equals(Scope.EACH)
-                    && limits.all().containsKey(Holder.of(Scope.Dimension.ACCOUNT, name)))
+    Stream<String> limited =
+        Stream.concat(
+                scopes.flatMap(scope -> scope.name(Scope.Dimension.ACCOUNT).stream()), parties)
+            .filter(
+                name ->
+                    !name.equals(Scope.EACH)
+                        && limits.all().containsKey(Holder.of(Scope.Dimension.ACCOUNT, name)));
+    Stream<String> ofReservations =
+        site.list(Policy.RESERVATIONS).stream()
+            .flatMap(reservation -> reservation.list(Reservation.ACCOUNTS).stream());
+    return Stream.of(limited, ofReservations, defaultProject().map(Sourced::value).stream())
+        .flatMap(names -> names)
         .map(SlurmNames::account)
         .filter(name -> !associations.members().containsKey(name))
         .collect(Collectors.toCollection(TreeSet::new));
@@ -178,7 +230,7 @@ public final class AccountsScript {
   }
 
   private String accountingConf() {
-    Conf conf = new Conf(out, "accounting.conf");
+    Conf conf = new Conf(out, AccountingFiles.MAIN);
     conf.comment("Included by slurm.conf once slurmdbd is up. Written by qferry convert.");
     conf.set("AccountingStorageType", "accounting_storage/slurmdbd");
     conf.set("AccountingStorageHost", SlurmNames.controller(site));

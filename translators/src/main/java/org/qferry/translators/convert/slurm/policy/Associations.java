@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.qferry.model.request.Labels;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Party;
@@ -46,6 +47,12 @@ final class Associations {
     limits.addQuotas();
     site.list(Policy.SHARES).forEach(this::share);
     site.list(Policy.PARTIES).forEach(this::party);
+    for (Queue queue : queues) {
+      Stream.concat(queue.list(Queue.JOB_DEFAULTS).stream(), site.list(Site.JOB_DEFAULTS).stream())
+          .flatMap(defaults -> defaults.sourced(Labels.QOS).stream())
+          .findFirst()
+          .ifPresent(this::allowToAll);
+    }
     // Before the administrators, whose levels hold with or without enforcement.
     needEnforcing = !limits.all().isEmpty() || !members.isEmpty();
     administrators(Site.OPERATORS, "Operator");
@@ -56,7 +63,7 @@ final class Associations {
     return limits;
   }
 
-  /** Every QOS that a party names. */
+  /** Every QOS that a party or a default names. */
   Set<String> qualities() {
     return qualities;
   }
@@ -147,6 +154,13 @@ final class Associations {
     }
     allowQualities(party, holder);
     accounts(party, holder);
+  }
+
+  /** For a QOS that job_submit.lua gives to jobs. */
+  private void allowToAll(Sourced<String> qos) {
+    String name = SlurmNames.account(qos.value());
+    qualities.add(name);
+    limits.set(Holder.of(Scope.Dimension.USER, Scope.EACH), "QOS+", name, qos.origin());
   }
 
   private void allowQualities(Party party, Holder holder) {

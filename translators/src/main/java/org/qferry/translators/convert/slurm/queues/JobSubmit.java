@@ -3,6 +3,7 @@ package org.qferry.translators.convert.slurm.queues;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.qferry.model.Dialect;
@@ -13,6 +14,7 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
+import org.qferry.model.source.Sourced;
 import org.qferry.translators.convert.SlurmNames;
 import org.qferry.translators.convert.output.NewFile;
 import org.qferry.translators.convert.output.Output;
@@ -26,9 +28,15 @@ public final class JobSubmit {
   private final Site site;
   private final Machines machines;
   private final LuaTable table;
+  private final boolean chargesDefaultAccount;
   private final Set<String> definedUsers = new HashSet<>();
 
-  public JobSubmit(Output out, Machines machines, List<Queue> queues) {
+  /**
+   * @param uncharged the site's default account, if jobs are to go to their owners' own instead
+   */
+  public JobSubmit(
+      Output out, Machines machines, List<Queue> queues, Optional<Sourced<String>> uncharged) {
+    this.chargesDefaultAccount = uncharged.isEmpty();
     this.out = out;
     this.site = out.site();
     this.machines = machines;
@@ -47,6 +55,7 @@ public final class JobSubmit {
     site.sourced(Site.DEFAULT_QUEUES)
         .filter(list -> list.value().size() > 1)
         .ifPresent(list -> table.put("default_queues", partitions(list.value()), list.origin()));
+    uncharged.ifPresent(account -> table.put("default_project", account.value(), account.origin()));
     table.nested("aliases", aliases);
     if (queues.stream().anyMatch(queue -> QueueTerms.defaults(site, queue).has(Hosts.ARCH))) {
       table.put(
@@ -95,7 +104,7 @@ public final class JobSubmit {
     }
     row.inline("min", bounds(queue.minimum(), true));
     row.inline("max", bounds(QueueTerms.maximum(site, queue), false));
-    row.inline("defaults", new LuaDefaults(out, machines, queue).table());
+    row.inline("defaults", new LuaDefaults(out, machines, queue).table(chargesDefaultAccount));
     return row;
   }
 

@@ -14,6 +14,7 @@ import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.CountedResource;
 import org.qferry.model.request.value.Selection;
+import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
@@ -49,9 +50,11 @@ final class LuaDefaults {
     this.table = new LuaTable(out);
   }
 
-  LuaTable table() {
+  LuaTable table(boolean withAccount) {
     text(Hosts.ARCH, "arch", SlurmNames::feature);
-    text(Labels.ACCOUNT, "account", SlurmNames::account);
+    if (withAccount) {
+      text(Labels.ACCOUNT, "account", SlurmNames::account);
+    }
     text(Labels.QOS, "qos", SlurmNames::account);
     defaultQos();
     defaults
@@ -131,9 +134,19 @@ final class LuaDefaults {
     } else if (packed || !chunk.has(Chunk.NODES)) {
       table.put("tasks", chunk.fewestCpus(), from);
     } else {
-      table.put("nodes", chunk.fewestNodes(), from);
+      table.put("nodes", withinMaxNodes(chunk.fewestNodes(), from), from);
       table.put("tasks_per_node", Math.max(1, chunk.fewestCpus() / chunk.fewestNodes()), from);
     }
+  }
+
+  /** Torque holds a job to its queue's limits before it adds defaults, and Slurm afterwards. */
+  private int withinMaxNodes(int nodes, Origin from) {
+    int most = QueueTerms.maximum(out.site(), queue).get(Bounds.NODES).orElse(0);
+    if (most == 0 || nodes <= most) {
+      return nodes;
+    }
+    out.approximated(from, "where it is above a partition's MaxNodes, that is the default");
+    return most;
   }
 
   private void counted(Sourced<List<CountedResource>> resources) {

@@ -56,8 +56,10 @@ public final class Partitions {
   public void write(Conf conf, AccountsScript accounts, ReservationsScript reservations) {
     conf.heading("Partitions");
     Optional<Sourced<String>> usual = defaultQueue();
+    PartitionQos qos = new PartitionQos(out, conf);
     for (Queue queue : queues) {
       String name = SlurmNames.partition(queue.name());
+      qos.give(name, accounts.qosOf(queue));
       queue.sourced(Queue.DESCRIPTION).ifPresent(text -> describe(conf, name, text));
       if (queue.routes()) {
         conf.comment("No job stays in " + name + ": job_submit.lua sends each one on.");
@@ -81,10 +83,10 @@ public final class Partitions {
         sharing(queue, row);
       }
       access(queue, row);
-      accounts.qosOf(queue).ifPresent(qos -> row.put("QOS", qos));
       state(queue, row);
       row.write();
     }
+    qos.reset();
   }
 
   private void describe(Conf conf, String name, Sourced<String> text) {
