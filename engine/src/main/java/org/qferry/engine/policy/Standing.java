@@ -53,9 +53,10 @@ public record Standing(
               groups.add(chosen);
               groups.addAll(others);
             });
-    Standing bare =
-        new Standing(
-            user, List.copyOf(groups), job.get(Labels.ACCOUNT), job.get(Labels.QOS), queue);
+    Optional<String> named =
+        job.get(Labels.ACCOUNT)
+            .filter(name -> !site.get(Policy.DEFAULT_PROJECT).equals(Optional.of(name)));
+    Standing bare = new Standing(user, List.copyOf(groups), named, job.get(Labels.QOS), queue);
     if (!site.has(Policy.PARTIES) && !site.is(Policy.ASSOCIATIONS)) {
       return bare;
     }

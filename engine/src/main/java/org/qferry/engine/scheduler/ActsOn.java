@@ -141,6 +141,7 @@ final class ActsOn {
         Policy.SHARES,
         Policy.SHARES_OF_THE_REST,
         Policy.ASSOCIATIONS,
+        Policy.DEFAULT_PROJECT,
         Policy.JOB_LIMITS,
         Policy.QUOTAS,
         Policy.PARTIES,

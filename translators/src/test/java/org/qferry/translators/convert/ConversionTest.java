@@ -299,6 +299,7 @@ class ConversionTest {
     assertThat(lines(limited, "sacctmgr.sh"))
         .contains("open_to_all general", "groups_under general");
     assertThat(readBack(limited).diagnostics()).isEmpty();
+    assertThat(readBack(limited).site().get(Policy.DEFAULT_PROJECT)).contains("general");
   }
 
   @Test

@@ -68,6 +68,9 @@ public final class Policy {
   public static final Key<Site, Map<String, List<String>>> ACCOUNT_MEMBERS =
       new Key<>("account_members");
 
+  /** A job that names this account is charged as one that names none is. */
+  public static final Key<Site, String> DEFAULT_PROJECT = new Key<>("default_project");
+
   /** How long a job may run past its walltime. */
   public static final Key<Site, Duration> OVERRUN = new Key<>("overrun");
 

@@ -29,6 +29,7 @@ import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
+import org.qferry.model.site.policy.Policy;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
@@ -101,7 +102,10 @@ final class JobSubmitTable {
                 (it, s) -> draft.site().set(Site.DEFAULT_QUEUES, it.list(), s.place()))
             .on("arches", (it, s) -> arches(it))
             .on("memory_unknown", (it, s) -> forgetMemory(Values.truth(s.value())))
-            .on("aliases default_project", SlurmSite.passedOn());
+            .on(
+                "default_project",
+                (it, s) -> draft.site().set(Policy.DEFAULT_PROJECT, s.value(), s.place()))
+            .on("aliases", SlurmSite.passedOn());
     entries("", fields).forEach(entry -> rules.apply(entry, entry.setting(), ledger));
   }
 
