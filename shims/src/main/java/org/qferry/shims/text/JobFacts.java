@@ -112,6 +112,8 @@ public final class JobFacts {
           case OWN_NUMBER -> Long.toString(ownNumber(job));
           case FULL_ID -> fullId;
           case INDEX -> Integer.toString(job.id().index().orElse(0));
+          case INDEX_DIGIT -> Integer.toString(job.id().index().orElse(0) % 10);
+          case RESTARTS -> Integer.toString(Math.max(0, job.starts() - 1));
           case NODE -> job.run().map(run -> run.allocation().firstNode()).orElse("%N");
         };
     return "0".repeat(Math.max(0, gap.width() - text.length())) + text;

@@ -232,6 +232,8 @@ public final class JobWrapper {
       case NUMBER -> padded("${QFERRY_JOB_NUMBER}", gap.width());
       case OWN_NUMBER -> padded("${SLURM_JOB_ID}", gap.width());
       case INDEX -> padded("${qf_path_index}", gap.width());
+      case INDEX_DIGIT -> padded("${qf_path_index: -1}", gap.width());
+      case RESTARTS -> padded("${SLURM_RESTART_COUNT:-0}", gap.width());
       case FULL_ID -> "${qf_full_id}";
       case NODE -> "${QFERRY_SLOTS%% *}";
     };

@@ -33,7 +33,7 @@ public final class SlurmVariables {
   private static final Pattern OF_ONE_JOB =
       Pattern.compile(
           "SLURMD_NODENAME|SLURM_(JOB|ARRAY|STEP|SUBMIT|MEM_PER|CPUS|GPUS|NTASKS|TASK|THREADS_PER).*"
-              + "|SLURM_(NODELIST|NNODES|NPROCS|NODEID|PROCID|LOCALID|GTIDS|CLUSTER_NAME)"
+              + "|SLURM_(NODELIST|NNODES|NPROCS|NODEID|PROCID|LOCALID|GTIDS|CLUSTER_NAME|RESTART_COUNT)"
               + "|PBS_(JOB.*|ARRAY.*|NODE.*|NUM_.*|NP|GPUFILE|QUEUE|WALLTIME|ENVIRONMENT|TASKNUM|VNODENUM|O_INITDIR)"
               + "|LSB_(JOB(ID|INDEX.*|NAME)|BATCH_JID|.*HOSTS|DJOB_.*|QUEUE|OUTPUTFILE|ERRORFILE|INTERACTIVE|EFFECTIVE_RSRCREQ)"
               + "|CUDA_VISIBLE_DEVICES");
@@ -78,6 +78,9 @@ public final class SlurmVariables {
     set("SLURM_JOB_UID", job.owner().uid());
     set("SLURM_JOB_GID", job.owner().gid());
     set("SLURM_SUBMIT_HOST", job.submission().submitter().host());
+    if (job.starts() > 1) {
+      set("SLURM_RESTART_COUNT", job.starts() - 1);
+    }
     set("SLURM_GTIDS SLURM_LOCALID SLURM_NODEID SLURM_PROCID", 0);
   }
 

@@ -75,6 +75,10 @@ public record PathTemplate(List<Part> parts) {
     FULL_ID("jobid"),
     /** Outside an array, what the job's dialect puts there. */
     INDEX("index"),
+    /** The last digit of {@link #INDEX}. */
+    INDEX_DIGIT("index_digit"),
+    /** How often the job has been started before. */
+    RESTARTS("restarts"),
     /** The first node. */
     NODE("node");
 

@@ -21,7 +21,7 @@ import org.qferry.translators.script.options.Values;
 
 /** Where a Slurm job starts, and where its streams go. */
 final class SbatchFiles {
-  private static final Pattern GAP = Pattern.compile("%([0-9]{0,2})([%AaJjNnstux])");
+  private static final Pattern GAP = Pattern.compile("%([0-9]{0,2})([%AabJjNnrstux])");
   private static final int WIDEST = 10;
 
   private SbatchFiles() {}
@@ -76,6 +76,8 @@ final class SbatchFiles {
     return switch (gap.group(2)) {
       case "A" -> new Gap(Field.NUMBER, width);
       case "a" -> new Gap(Field.INDEX, width);
+      case "b" -> new Gap(Field.INDEX_DIGIT, width);
+      case "r" -> new Gap(Field.RESTARTS, width);
       case "j", "J" -> new Gap(Field.OWN_NUMBER, width);
       case "N" -> new Gap(Field.NODE);
       case "u" -> new Gap(Field.USER);

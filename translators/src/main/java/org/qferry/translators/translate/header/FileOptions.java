@@ -161,6 +161,8 @@ final class FileOptions {
       case OWN_NUMBER -> "%j";
       case FULL_ID -> (isArray ? "%A[%a]" : "%j") + serverSuffix(origin);
       case INDEX -> isArray ? "%a" : index(origin);
+      case INDEX_DIGIT -> "%b";
+      case RESTARTS -> "%r";
       case NODE -> "%N";
     };
   }

@@ -31,6 +31,7 @@ public final class ShellPaths {
       case NUMBER -> Quoting.variable(isArray ? "SLURM_ARRAY_JOB_ID" : "SLURM_JOB_ID");
       case OWN_NUMBER, FULL_ID -> Quoting.variable("SLURM_JOB_ID");
       case INDEX -> isArray ? Quoting.variable("SLURM_ARRAY_TASK_ID") : "0";
+      case INDEX_DIGIT, RESTARTS -> throw new IllegalArgumentException("only sbatch has " + gap);
       case NODE -> Quoting.variable("SLURMD_NODENAME");
     };
   }
