@@ -10,7 +10,7 @@ public enum TranslateCode implements Code {
   ASSUMED_HOME("An #SBATCH line cannot name the home directory; --home says where homes are."),
   SITE_DEFAULT("A default of the old queue or server is written into the script."),
   OLD_JOB_ID("A dependency names a job by its number on the old system."),
-  OUTPUT_DIRECTORY("Slurm fails a job whose output directory does not exist."),
+  OUTPUT_DIRECTORY("Slurm 22.05 fails a job whose output directory does not exist."),
   INTERPRETER_ADDED("The script had no #! line, which sbatch needs."),
   LINE_ENDS("sbatch refuses Windows line ends and NUL bytes."),
   VARIABLE_NOT_TRANSLATED(

@@ -152,6 +152,72 @@ class HeaderTest {
     assertThat(translation.outcome()).isEqualTo(Translation.Outcome.EXACT);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      textBlock =
+          """
+          -l walltime=5:00:00                => --time=05:00:00 --mem-per-cpu=1G                   => ''
+          -q in -l walltime=5:00:00          => --partition=in --time=05:00:00 --mem-per-cpu=1G    => ''
+          -l nodes=1:ppn=8,walltime=5:00:00  => --nodes=1 --ntasks-per-node=8 --time=05:00:00      => ''
+          -l walltime=10:00                  => --time=00:10:00 --partition=debug                  => ''
+          -q debug                           => --partition=debug --time=00:15:00                  => approximated
+          -q medium                          => --partition=medium --mem-per-cpu=1G                => ''
+          -q fork                            => --partition=fork                                   => ''
+          """)
+  void aScriptSaysOnlyWhatTheConvertedSiteTakes(String directive, String options, String warnings) {
+    String qmgr =
+        """
+        create queue in queue_type=Route,route_destinations=debug
+        set queue in route_destinations += medium
+        create queue fork queue_type=Route,route_destinations=vip
+        set queue fork route_destinations += debug
+        create queue debug queue_type=Execution,enabled=True,resources_max.walltime=00:15:00
+        create queue medium queue_type=Execution,enabled=True,from_route_only=True
+        set queue medium resources_min.walltime = 02:00:00
+        set queue medium resources_max.mem = 4gb
+        set queue medium resources_default.pmem = 1gb
+        create queue vip queue_type=Execution,enabled=True,acl_user_enable=True,acl_users=ann
+        set server default_queue = in
+        set server resources_default.walltime = 01:00:00
+        """;
+    Translation translation = atSite("#PBS " + directive + "\n", SourceFile.of("qmgr.conf", qmgr));
+    assertThat(Scripts.options(translation).split(" "))
+        .filteredOn(option -> option.matches("--(partition|time|mem|nodes|ntasks).*"))
+        .containsExactlyInAnyOrder(options.split(" "));
+    assertThat(Scripts.warnings(translation)).isEqualTo(warnings);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "-q again, --requeue, approximated",
+    "-q again -r, --requeue, ''",
+    "-q again -rn, --no-requeue, approximated",
+    "-q once, --no-requeue, ''"
+  })
+  void aQueueThatRequeuesByExitStatusNeedsAJobThatMayBeRequeued(
+      String directive, String option, String warnings) {
+    Translation translation =
+        atSite(
+            "#BSUB -oo o " + directive + "\n",
+            SourceFile.of("lsb.params", "Begin Parameters\nDEFAULT_PROJECT=lab\nEnd Parameters\n"),
+            SourceFile.of(
+                "lsb.queues",
+                """
+                Begin Queue
+                QUEUE_NAME=again
+                REQUEUE_EXIT_VALUES=99
+                End Queue
+                Begin Queue
+                QUEUE_NAME=once
+                End Queue
+                """));
+    assertThat(Scripts.options(translation).split(" "))
+        .filteredOn(written -> written.matches("--(account|(no-)?requeue).*"))
+        .containsExactly(option);
+    assertThat(Scripts.warnings(translation)).isEqualTo(warnings);
+  }
+
   @Test
   void aQueuesMemoryLimitIsNoReservation() {
     SourceFile queues =

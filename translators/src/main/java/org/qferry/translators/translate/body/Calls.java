@@ -208,8 +208,11 @@ public final class Calls {
                 body.place(command.words().get(0).range()),
                 "what srun starts has no PBS_VNODENUM or PBS_NODENUM of its own")
             .withRemedy("If the program reads them, make it read SLURM_PROCID and SLURM_NODEID."));
-    return "srun"
-        + (oncePerNode ? " --ntasks-per-node=1 --ntasks=\"$SLURM_JOB_NUM_NODES\"" : "")
+    // From 23.11 these variables would keep a node's one task to the CPUs of one of the job's.
+    return (oncePerNode
+            ? "env -u SLURM_CPUS_PER_TASK -u SLURM_TRES_PER_TASK"
+                + " srun --ntasks-per-node=1 --ntasks=\"$SLURM_JOB_NUM_NODES\""
+            : "srun")
         + rest(command, program + 1);
   }
 

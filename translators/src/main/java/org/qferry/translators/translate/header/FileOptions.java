@@ -121,9 +121,9 @@ final class FileOptions {
       sheet.report(
           TranslateCode.OUTPUT_DIRECTORY.note(
               origin,
-              "Slurm fails the job unless "
+              "Slurm 22.05 fails the job unless "
                   + pattern.substring(0, pattern.lastIndexOf('/') + 1)
-                  + " exists when it starts"));
+                  + " exists when it starts; later releases make it"));
     }
   }
 

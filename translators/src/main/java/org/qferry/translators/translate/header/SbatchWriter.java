@@ -46,12 +46,11 @@ public final class SbatchWriter {
   }
 
   public static SlurmJob write(Reading reading, Choices choices) {
-    JobRequest request =
-        choices
-            .site()
-            .map(site -> SiteDefaults.applied(reading.request(), site))
-            .orElse(reading.request());
-    Sheet sheet = new Sheet(request, reading, choices);
+    Optional<SiteDefaults> atSite =
+        choices.site().map(site -> new SiteDefaults(reading.request(), site));
+    Sheet sheet =
+        new Sheet(atSite.map(SiteDefaults::request).orElse(reading.request()), reading, choices);
+    atSite.ifPresent(defaults -> defaults.findings().forEach(sheet::report));
     SbatchWriter writer = new SbatchWriter(sheet);
     writer.resources();
     writer.dependency();

@@ -109,7 +109,7 @@ final class Size {
       if (lastIsShort) {
         sheet.approximated(
             each.get().origin(),
-            "Slurm gives the last node "
+            "some releases of Slurm give the last node "
                 + each.get().value()
                 + " CPUs too, though it has fewer tasks");
       }
