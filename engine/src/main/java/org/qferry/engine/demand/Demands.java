@@ -97,7 +97,8 @@ public final class Demands {
       Part.MemoryNeed memory = sizing.memory();
       List<Requirement> requirements = Requirements.of(job, chunk, size, memory, site);
       Part.HostSet hosts = HostNames.hostSet(job, requirements, size, first, site, pool.nodes());
-      parts.add(new Part(size, memory, sizing.gpus(), sizing.countedOnNodes(), hosts));
+      parts.add(
+          new Part(size, sizing.choices(), memory, sizing.gpus(), sizing.countedOnNodes(), hosts));
     }
     return new Demand(
         pool, parts, Manner.of(job, site, pool.queue(), wholeNodes), clusterWide(job, site));

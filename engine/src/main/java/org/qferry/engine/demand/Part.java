@@ -11,13 +11,24 @@ import org.qferry.model.request.value.CountedResource;
  * What one chunk needs.
  *
  * @param counted resources that are counted on each node
+ * @param choices the sizes to try in turn, if only some counts of nodes within {@code size} will do
  */
 public record Part(
     Size size,
+    List<Size> choices,
     MemoryNeed memory,
     List<GpuNeed> gpus,
     List<CountedResource> counted,
     HostSet hosts) {
+  /** The part at each of its sizes, the most wanted first. */
+  public List<Part> alternatives() {
+    return choices.isEmpty()
+        ? List.of(this)
+        : choices.stream()
+            .map(choice -> new Part(choice, List.of(), memory, gpus, counted, hosts))
+            .toList();
+  }
+
   /**
    * Memory in bytes. A node gives the largest of these.
    *

@@ -1,6 +1,7 @@
 package org.qferry.engine.demand;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -8,6 +9,8 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
 import org.qferry.model.quantity.Count;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
@@ -23,6 +26,7 @@ import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
 import org.qferry.model.source.Key;
+import org.qferry.model.source.Sourced;
 
 /** Works out a chunk's nodes, tasks, CPUs, memory and GPUs from whichever of them the job gave. */
 final class Sizing {
@@ -50,6 +54,36 @@ final class Sizing {
 
   Size size() {
     return packable ? parcels() : tasksOnNodes();
+  }
+
+  /**
+   * A size for each count of nodes that the chunk lists and can use.
+   *
+   * @throws RefusedException if it can use none
+   */
+  List<Size> choices() throws RefusedException {
+    Optional<Sourced<List<Integer>>> listed = chunk.sourced(Chunk.NODE_COUNTS);
+    // A count that was changed after submission replaces the list.
+    if (listed.isEmpty() || !chunk.origin(Chunk.NODES).equals(listed.map(Sourced::origin))) {
+      return List.of();
+    }
+    Count usable = size().nodes();
+    List<Size> sizes = new ArrayList<>();
+    for (int count : listed.get().value()) {
+      if (count >= usable.min() && count <= usable.max()) {
+        Chunk exact = chunk.with(Chunk.NODES, Count.exactly(count), listed.get().origin());
+        sizes.add(new Sizing(job, exact, first, index, queue).size());
+      }
+    }
+    if (sizes.isEmpty()) {
+      throw new RefusedException(
+          new Refusal.CannotFit(
+              Refusal.CannotFit.Need.NODES,
+              "its tasks and hosts make " + usable + " nodes, which is no count that it lists"));
+    }
+    // Slurm aims for the largest of a list, even with --use-min-nodes.
+    Collections.reverse(sizes);
+    return sizes;
   }
 
   private Size parcels() {

@@ -74,9 +74,21 @@ public final class Placer {
     List<Part> parts = demand.parts();
     Optional<List<Allocation.Share>> shares =
         parts.size() == 1
-            ? new Search(ledger, demand, parts.get(0), user, allowance, among).run(mustPay)
+            ? placeAlone(ledger, parts.get(0), among, mustPay)
             : placeParts(ledger, among);
     return shares.map(found -> new Allocation(found, demand.clusterWide()));
+  }
+
+  private Optional<List<Allocation.Share>> placeAlone(
+      Ledger ledger, Part part, BitSet among, boolean mustPay) {
+    for (Part sized : part.alternatives()) {
+      Optional<List<Allocation.Share>> shares =
+          new Search(ledger, demand, sized, user, allowance, among).run(mustPay);
+      if (shares.isPresent()) {
+        return shares;
+      }
+    }
+    return Optional.empty();
   }
 
   /** The chunk with the fewest nodes to choose from goes first, so that no other takes them. */

@@ -44,6 +44,7 @@ final class ActsOn {
         Timing.ARRAY,
         Timing.OWN_ELEMENT_NUMBERS,
         Chunk.NODES,
+        Chunk.NODE_COUNTS,
         Chunk.TASKS,
         Chunk.TASKS_PER_NODE,
         Chunk.CPUS_PER_TASK,

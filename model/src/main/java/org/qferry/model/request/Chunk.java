@@ -17,6 +17,9 @@ import org.qferry.model.source.Settings;
 public record Chunk(Settings<Chunk> settings) implements HasSettings<Chunk> {
   public static final Key<Chunk, Count> NODES = new Key<>("nodes");
 
+  /** Those counts within {@link #NODES} that will do, in rising order. If absent, any will. */
+  public static final Key<Chunk, List<Integer>> NODE_COUNTS = new Key<>("node_counts");
+
   /** In all. If absent: {@link #TASKS_PER_NODE}, or else one, on each node. */
   public static final Key<Chunk, Count> TASKS = new Key<>("tasks");
 

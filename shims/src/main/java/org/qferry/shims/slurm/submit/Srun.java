@@ -27,15 +27,25 @@ public final class Srun {
   private static final String OWN_OPTIONS =
       "--output|-o= --error|-e= --exact --immediate|-I --input|-i= --jobid= --kill-on-bad-exit|-K --label|-l --mpi= --overlap --preserve-env|-E --pty"
           + " --relative|-r= --spankx11 --unbuffered|-u --x11 --cpu-bind|--cpu_bind= --disable-status|-X --external-launcher --quit-on-interrupt --wait|-W= --whole"
+          + " --treewidth= --async --ignore-signals= --wait-for-children"
           + " --bcast --epilog= --multi-prog --prolog= --task-epilog= --task-prolog=";
 
   /** Taken and reported, since MPI launchers pass them and the tasks run all the same. */
   private static final List<String> WITHOUT_EFFECT =
-      List.of("--cpu-bind", "--disable-status", "--quit-on-interrupt", "--wait");
+      List.of("--cpu-bind", "--disable-status", "--quit-on-interrupt", "--treewidth", "--wait");
 
   /** The tasks would do something else without these. */
   private static final List<String> REFUSED =
-      List.of("--bcast", "--epilog", "--multi-prog", "--prolog", "--task-epilog", "--task-prolog");
+      List.of(
+          "--async",
+          "--bcast",
+          "--epilog",
+          "--ignore-signals",
+          "--multi-prog",
+          "--prolog",
+          "--task-epilog",
+          "--task-prolog",
+          "--wait-for-children");
 
   private final Steps steps = new Steps();
 

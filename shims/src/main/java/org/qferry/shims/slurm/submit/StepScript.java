@@ -30,7 +30,7 @@ import org.qferry.translators.script.GivenOption;
 /** Writes the bash that starts a step's tasks. See {@code step.sh}. */
 final class StepScript {
   private static final String FIXED_PART = ShellScript.resource(StepScript.class, "step.sh");
-  private static final Pattern GAP = Pattern.compile("%([0-9]{0,2})([%AaJjNnstux])");
+  private static final Pattern GAP = Pattern.compile("%([0-9]{0,2})([%AabJjNnrstux])");
 
   private record Task(int node, Allocation.Share share, int onNode) {}
 
@@ -150,6 +150,8 @@ final class StepScript {
                   switch (gap.group(2)) {
                     case "A" -> job.id().number();
                     case "a" -> job.id().index().orElse(0);
+                    case "b" -> job.id().index().orElse(0) % 10;
+                    case "r" -> job.starts() - 1;
                     case "J" -> JobFacts.ownNumber(job) + "." + step;
                     case "j" -> JobFacts.ownNumber(job);
                     case "N" -> task.share().node();

@@ -1,10 +1,12 @@
 package org.qferry.translators.script.options;
 
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.source.Key;
@@ -25,6 +27,7 @@ public final class OptionTable {
 
   private final NavigableMap<String, Option> bySpelling = new TreeMap<>();
   private final Map<String, KnownOption> known = new LinkedHashMap<>();
+  private final Set<String> later = new HashSet<>();
 
   public OptionTable add(String rows, Arity arity, Repeat repeat, Action action) {
     for (String row : rows.split(" +")) {
@@ -61,11 +64,29 @@ public final class OptionTable {
   /** Options that are known by name and arity, so that they can be reported. */
   public OptionTable notActedOn(Arity arity, String rows) {
     add(rows, arity, Repeat.LAST, (job, given) -> job.notActedOn(given.origin(), given.toString()));
+    return listedAs(KnownOption.Effect.NONE, rows);
+  }
+
+  /** Options whose action refuses a job that is to run. */
+  public OptionTable refused(Arity arity, String rows, Action action) {
+    return add(rows, arity, Repeat.LAST, action).listedAs(KnownOption.Effect.REFUSED, rows);
+  }
+
+  private OptionTable listedAs(KnownOption.Effect effect, String rows) {
     for (String row : rows.split(" +")) {
-      known.computeIfPresent(
-          row.split("\\|")[0], (name, option) -> option.with(KnownOption.Effect.NONE));
+      known.computeIfPresent(row.split("\\|")[0], (name, option) -> option.with(effect));
     }
     return this;
+  }
+
+  /** Marks options that a later release added. They take no abbreviation from an older one. */
+  public OptionTable later(String names) {
+    later.addAll(List.of(names.split(" +")));
+    return this;
+  }
+
+  public boolean isLater(String name) {
+    return later.contains(name);
   }
 
   public static <T> Action sets(Key<JobRequest, T> key, Parser<T> parser) {
@@ -82,7 +103,7 @@ public final class OptionTable {
   }
 
   /** The option so spelled or, failing that, all that begin so. */
-  List<Option> startingWith(String prefix) {
+  public List<Option> startingWith(String prefix) {
     return spelled(prefix)
         .map(List::of)
         .orElseGet(
@@ -90,6 +111,13 @@ public final class OptionTable {
                 bySpelling.subMap(prefix, prefix + Character.MAX_VALUE).values().stream()
                     .distinct()
                     .toList());
+  }
+
+  /** As {@link #startingWith}, but the later options count only if no older one fits. */
+  List<Option> meantBy(String prefix) {
+    List<Option> all = startingWith(prefix);
+    List<Option> older = all.stream().filter(option -> !isLater(option.name())).toList();
+    return older.isEmpty() ? all : older;
   }
 
   Option row(GivenOption given) {

@@ -92,7 +92,7 @@ public final class Scan {
   private void longOption(Argument word, String raw) {
     int equals = raw.indexOf('=');
     String name = equals < 0 ? raw : raw.substring(0, equals);
-    List<Option> candidates = table.startingWith(name);
+    List<Option> candidates = table.meantBy(name);
     if (candidates.isEmpty()) {
       unknown(word, word.text().text());
     } else if (candidates.size() > 1) {

@@ -3,8 +3,10 @@ package org.qferry.translators.script.slurm;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.OutputFile;
@@ -21,7 +23,7 @@ import org.qferry.translators.script.options.Values;
 
 /** Where a Slurm job starts, and where its streams go. */
 final class SbatchFiles {
-  private static final Pattern GAP = Pattern.compile("%([0-9]{0,2})([%AabJjNnrstux])");
+  private static final Pattern GAP = Pattern.compile("%([0-9]{0,2})([%AabJjNnrSstux])");
   private static final int WIDEST = 10;
 
   private SbatchFiles() {}
@@ -59,6 +61,20 @@ final class SbatchFiles {
                     given.origin()));
     job.given("--input")
         .ifPresent(given -> job.set(Launch.STDIN, path(start, given.text()), given.origin()));
+    Stream.of("--output", "--error", "--input")
+        .flatMap(name -> job.given(name).stream())
+        .filter(given -> !given.text().contains("\\"))
+        .forEach(given -> checkNewerGaps(job, given));
+  }
+
+  private static void checkNewerGaps(Draft job, GivenOption given) {
+    for (MatchResult gap : GAP.matcher(given.text()).results().toList()) {
+      switch (gap.group(2)) {
+        case "b", "r" -> SbatchReleases.isNewer(job, given.origin(), gap.group());
+        case "S" -> SbatchReleases.needsSlurm(job, given, "a SLUID, for %S");
+        default -> {}
+      }
+    }
   }
 
   /** A backslash anywhere turns the patterns off. */
@@ -84,7 +100,7 @@ final class SbatchFiles {
       case "x" -> new Gap(Field.NAME);
       case "n", "t" -> new Literal("0".repeat(Math.max(1, width)));
       case "s" -> new Literal("batch");
-      default -> new Literal("%");
+      default -> new Literal(gap.group(2).equals("%") ? "%" : gap.group());
     };
   }
 }

@@ -41,7 +41,7 @@ import org.qferry.translators.script.options.Option.Repeat;
 import org.qferry.translators.script.options.OptionTable;
 import org.qferry.translators.script.options.Values;
 
-/** The options of sbatch 22.05, and the names that later releases added. */
+/** The options of sbatch, from 22.05 to 26.05. */
 final class SbatchOptions {
   private static final Map<String, Layout.Hint> HINTS =
       Map.of(
@@ -73,7 +73,7 @@ final class SbatchOptions {
           .value("--job-name|-J", Labels.NAME, text -> text)
           .value("--partition|-p", Labels.QUEUES, Values::list)
           .value("--account|-A", Labels.ACCOUNT, text -> text)
-          .value("--qos|-q", Labels.QOS, text -> text)
+          .value("--qos|-q", SbatchOptions::qos)
           .value("--reservation", Labels.RESERVATION, text -> text)
           .value("--comment", Labels.COMMENT, text -> text)
           .value("--mail-user", Labels.MAIL_TO, Values::list)
@@ -115,16 +115,13 @@ final class SbatchOptions {
           .value("--gpus-per-socket", SbatchResources.gpus(Per.SOCKET))
           .value("--gpus-per-task", SbatchResources.gpus(Per.TASK))
           .value("--cpus-per-gpu", Resources.CPUS_PER_GPU, Values::positive)
-          .value(
-              "--gres-flags",
-              Layout.BIND_TO_GPUS,
-              text -> Values.oneOf(Map.of("enforce-binding", true, "disable-binding", false), text))
+          .value("--gres-flags", SbatchResources::flags)
+          .value("--tres-per-task", SbatchResources::perTask)
+          .refused(Arity.ONE, "--resources", needsSlurm("hierarchical resources"))
+          .refused(Arity.OPTIONAL, "--resv-ports", needsSlurm("reserved ports"))
+          .refused(Arity.NONE, "--external", needsSlurm("a place outside the cluster"))
           .value("--licenses|-L", SbatchResources::licences)
-          .add(
-              "--exclusive",
-              Arity.OPTIONAL,
-              Repeat.LAST,
-              sets(Resources.SHARING, SbatchOptions::exclusive))
+          .add("--exclusive", Arity.OPTIONAL, Repeat.LAST, SbatchOptions::exclusive)
           .flag("--oversubscribe|-s", Resources.SHARING, Resources.Sharing.OVERSUBSCRIBE)
           .value("--nodelist|-w", Hosts.REQUIRED, SbatchOptions::hosts)
           .value("--exclude|-x", Hosts.EXCLUDED, SbatchOptions::hosts)
@@ -158,7 +155,7 @@ final class SbatchOptions {
               sets(
                   Timing.NICE,
                   text -> text.isEmpty() ? 100 : Values.between(-MOST_NICE, MOST_NICE, text)))
-          .flag("--requeue", Timing.RERUNNABLE, true)
+          .add("--requeue", Arity.OPTIONAL, Repeat.LAST, SbatchOptions::requeue)
           .flag("--no-requeue", Timing.RERUNNABLE, false)
           // The job's world
           .value(
@@ -174,12 +171,16 @@ final class SbatchOptions {
           .notActedOn(
               Arity.ONE,
               "--acctg-freq --batch --bb --bbf --cluster-constraint --clusters|-M|--cluster --container"
-                  + " --container-id --core-spec|-S --cpu-freq --delay-boot --export-file --extra --gid"
-                  + " --gpu-bind --gpu-freq --mcs-label --mem-bind --network --nodefile|-F --power --prefer"
+                  + " --container-id --container-type --core-spec|-S --cpu-freq --delay-boot --export-file --extra --gid"
+                  + " --gpu-bind --gpu-freq --mcs-label --mem-bind --mem-update --network --nodefile|-F --power --prefer"
                   + " --priority --profile --segment --signal --switches --thread-spec --tres-bind"
-                  + " --tres-per-task --uid --wait-all-nodes --wckey")
+                  + " --uid --wait-all-nodes --wckey")
           .notActedOn(Arity.OPTIONAL, "--get-user-env --no-kill|-k --oom-kill-step --propagate")
-          .notActedOn(Arity.NONE, "--reboot --stepmgr");
+          .notActedOn(Arity.NONE, "--consolidate-segments --reboot --spread-segments --stepmgr")
+          .later(
+              "--consolidate-segments --container-id --container-type --external --extra --mem-update"
+                  + " --oom-kill-step --resources --resv-ports --segment --spread-segments --stepmgr"
+                  + " --tres-bind --tres-per-task");
 
   private SbatchOptions() {}
 
@@ -228,16 +229,42 @@ final class SbatchOptions {
         : new MemoryRequest.PerCpu(size);
   }
 
-  private static Resources.Sharing exclusive(String text) throws SyntaxException {
-    return text.isEmpty()
-        ? Resources.Sharing.EXCLUSIVE
-        : Values.oneOf(
+  private static Action needsSlurm(String what) {
+    return (job, given) -> SbatchReleases.needsSlurm(job, given, what);
+  }
+
+  private static void qos(Draft job, GivenOption given) {
+    List<String> names = List.of(given.text().split(",", -1));
+    job.set(Labels.QOS, names.get(0), given.origin());
+    if (names.size() > 1) {
+      SbatchReleases.needsSlurm(job, given, "a choice of QOS");
+    }
+  }
+
+  private static void requeue(Draft job, GivenOption given) throws SyntaxException {
+    job.set(Timing.RERUNNABLE, true, given.origin());
+    if (given.text().equalsIgnoreCase("expedite")) {
+      SbatchReleases.needsSlurm(job, given, "an expedited requeue");
+    } else if (!given.text().isEmpty()) {
+      throw Values.expected("no value, or expedite");
+    }
+  }
+
+  private static void exclusive(Draft job, GivenOption given) throws SyntaxException {
+    if (given.text().equalsIgnoreCase("topo")) {
+      // It asks for nothing of a cluster with no topology, which the built-in engine's is.
+      SbatchReleases.isNewer(job, given.origin(), given.toString());
+      return;
+    }
+    Resources.Sharing sharing =
+        Values.oneOf(
             Map.of(
                 "exclusive", Resources.Sharing.EXCLUSIVE,
                 "user", Resources.Sharing.SAME_USER,
                 "mcs", Resources.Sharing.SAME_USER,
                 "oversubscribe", Resources.Sharing.OVERSUBSCRIBE),
-            text);
+            given.text().isEmpty() ? "exclusive" : given.text());
+    job.set(Resources.SHARING, sharing, given.origin());
   }
 
   private static void mailType(Draft job, GivenOption given) throws SyntaxException {

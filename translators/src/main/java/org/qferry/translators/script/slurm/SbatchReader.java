@@ -90,6 +90,7 @@ public final class SbatchReader extends TableReader {
     SbatchShape.settle(job);
     SbatchResources.check(job);
     SbatchFiles.settle(job);
+    SbatchReleases.check(job);
   }
 
   /** A written option silences the variables for the other two, but not another written one. */

@@ -1,6 +1,9 @@
 package org.qferry.translators.script.slurm;
 
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.list.Term;
 import org.qferry.grammars.list.TermLists;
@@ -26,7 +29,7 @@ final class SbatchResources {
     if (given.text().isEmpty() || given.text().equalsIgnoreCase("none")) {
       return;
     }
-    for (List<Term> clause : TermLists.clauses(given.text()).clauses()) {
+    for (List<Term> clause : TermLists.clauses(given.text().replace("gres/", "gres:")).clauses()) {
       List<String> fields = clause.stream().map(Term::name).dropWhile("gres"::equals).toList();
       if (!fields.isEmpty() && fields.get(0).equals("gpu")) {
         addGpus(job, fields.subList(1, fields.size()), Per.NODE, given.origin());
@@ -45,8 +48,67 @@ final class SbatchResources {
     };
   }
 
+  /** {@code --tres-per-task cpu=4,gres/gpu:a100=1,license/ansys=1}, or with colons throughout. */
+  static void perTask(Draft job, GivenOption given) throws SyntaxException {
+    for (String item : Values.list(given.text())) {
+      List<String> fields = List.of(item.split("[/:=]", -1));
+      List<String> rest = fields.subList(1, fields.size());
+      if (fields.get(0).equalsIgnoreCase("cpu") && rest.size() == 1) {
+        int cpus = Values.positive(rest.get(0));
+        if (prevails(job, given, "--cpus-per-task")) {
+          job.size(Chunk.CPUS_PER_TASK, cpus, given.origin());
+        }
+      } else if (!Set.of("gres", "license").contains(fields.get(0)) || rest.isEmpty()) {
+        throw Values.expected("cpu=COUNT, gres/NAME=COUNT or license/NAME=COUNT");
+      } else if (!fields.get(0).equals("gres") || !rest.get(0).equals("gpu")) {
+        addCounted(job, rest, Per.TASK, given.origin());
+      } else if (prevails(job, given, "--gpus-per-task")) {
+        addGpus(job, rest.subList(1, rest.size()), Per.TASK, given.origin());
+      }
+    }
+  }
+
+  /** An option beats a variable that says the same, and two options are a mistake. */
+  private static boolean prevails(Draft job, GivenOption given, String sibling) {
+    Optional<GivenOption> other = job.given(sibling);
+    if (other.isEmpty() || other.get().origin() instanceof Origin.Variable) {
+      return true;
+    }
+    if (!(given.origin() instanceof Origin.Variable)) {
+      job.conflict(given, sibling, given + " cannot be combined with " + sibling);
+    }
+    return false;
+  }
+
+  static void flags(Draft job, GivenOption given) throws SyntaxException {
+    List<String> flags = Values.list(given.text().toLowerCase(Locale.ROOT));
+    if (flags.isEmpty() || flags.containsAll(List.of("enforce-binding", "disable-binding"))) {
+      throw Values.expected("either enforce-binding or disable-binding");
+    }
+    for (String flag : flags) {
+      switch (flag) {
+        case "enforce-binding", "disable-binding" ->
+            job.set(Layout.BIND_TO_GPUS, flag.equals("enforce-binding"), given.origin());
+        // It only turns off what a site's slurm.conf may have turned on.
+        case "multiple-tasks-per-sharing" -> SbatchReleases.isNewer(job, given.origin(), flag);
+        case "one-task-per-sharing" ->
+            SbatchReleases.needsSlurm(job, given, "shards of a different GPU for each task");
+        default ->
+            throw Values.expected(
+                "enforce-binding, disable-binding, multiple-tasks-per-sharing or one-task-per-sharing");
+      }
+    }
+  }
+
   static void licences(Draft job, GivenOption given) throws SyntaxException {
-    for (List<Term> clause : TermLists.clauses(given.text()).clauses()) {
+    String[] choices = given.text().split("\\|", -1);
+    if (choices.length > 1) {
+      if (given.text().contains(",")) {
+        throw Values.expected("licences joined by commas or by |, but not by both");
+      }
+      SbatchReleases.needsSlurm(job, given, "a choice of licences");
+    }
+    for (List<Term> clause : TermLists.clauses(choices[0]).clauses()) {
       addCounted(job, clause.stream().map(Term::name).toList(), Per.JOB, given.origin());
     }
   }
@@ -54,6 +116,7 @@ final class SbatchResources {
   /** The combinations that sbatch refuses without asking the controller. */
   static void check(Draft job) {
     Chunk chunk = job.chunk();
+    List<GpuRequest> gpus = job.settings().list(Resources.GPUS);
     if (chunk.has(Chunk.CPUS_PER_TASK)) {
       refuse(job, "--cpus-per-gpu", "--cpus-per-task", "cannot be combined with");
     }
@@ -62,10 +125,15 @@ final class SbatchResources {
     }
     if (!chunk.has(Chunk.TASKS)
         && !chunk.has(Chunk.TASKS_PER_NODE)
-        && job.given("--gpus").isEmpty()) {
-      refuse(job, "--gpus-per-task", "--ntasks", "needs");
+        && !chunk.has(Chunk.NODES)
+        && job.given("--gpus").isEmpty()
+        && gpus.stream().anyMatch(each -> each.per() == Per.TASK)) {
+      refuse(
+          job,
+          job.given("--gpus-per-task").isPresent() ? "--gpus-per-task" : "--tres-per-task",
+          "--ntasks",
+          "needs");
     }
-    List<GpuRequest> gpus = job.settings().list(Resources.GPUS);
     long inAll =
         gpus.stream().filter(each -> each.per() == Per.JOB).mapToLong(GpuRequest::count).sum();
     if (inAll > 0 && inAll < chunk.get(Chunk.NODES).map(Count::min).orElse(1)) {

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.grammars.SyntaxException;
+import org.qferry.grammars.array.ArrayRanges;
 import org.qferry.grammars.list.Term;
 import org.qferry.grammars.list.TermLists;
 import org.qferry.model.quantity.Count;
@@ -15,6 +16,7 @@ import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Layout;
 import org.qferry.model.request.Layout.Distribution;
+import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
@@ -27,6 +29,7 @@ import org.qferry.translators.script.options.Values;
 /** Nodes, tasks and their layout, with the checks that sbatch makes before it submits. */
 final class SbatchShape {
   private static final Pattern NODES = Pattern.compile("([0-9]{1,9})(?:-([0-9]{1,9}))?");
+  private static final int LARGEST_LISTED_COUNT = 16_383;
   private static final Map<String, Distribution> DISTRIBUTIONS =
       Map.of(
           "block", Distribution.BLOCK,
@@ -39,6 +42,10 @@ final class SbatchShape {
   private SbatchShape() {}
 
   static void nodes(Draft job, GivenOption given) throws SyntaxException {
+    if (given.text().contains(",") || given.text().contains(":")) {
+      nodeCounts(job, given);
+      return;
+    }
     Matcher parts = Values.match(NODES, given.text(), "a number of nodes, or MIN-MAX");
     int min = Values.positive(parts.group(1));
     int max = parts.group(2) == null ? min : Values.natural(parts.group(2));
@@ -53,6 +60,20 @@ final class SbatchShape {
     } else {
       job.size(Chunk.NODES, new Count(min, max), given.origin());
     }
+  }
+
+  /** {@code --nodes=1,2,4} or {@code --nodes=2-8:2} */
+  private static void nodeCounts(Draft job, GivenOption given) throws SyntaxException {
+    ArraySpec listed = ArrayRanges.parse(given.text());
+    if (given.text().contains("%")
+        || listed.ranges().stream()
+            .anyMatch(range -> range.first() < 1 || range.last() > LARGEST_LISTED_COUNT)) {
+      throw Values.expected("numbers of nodes from 1 to " + LARGEST_LISTED_COUNT);
+    }
+    List<Integer> counts = listed.indexes().sorted().distinct().boxed().toList();
+    job.size(Chunk.NODES, new Count(counts.get(0), counts.get(counts.size() - 1)), given.origin());
+    job.size(Chunk.NODE_COUNTS, counts, given.origin());
+    SbatchReleases.isNewer(job, given.origin(), "a list of node counts");
   }
 
   /** {@code -B sockets[:cores[:threads]]} */
@@ -104,13 +125,29 @@ final class SbatchShape {
     int max = nodes.get().value().max();
     if (named <= max) {
       job.size(Chunk.NODES, new Count(named, max), nodes.get().origin());
+    } else if (!job.context().submitting()) {
+      chooseAmongHosts(job);
     } else {
-      String message = "--nodelist names " + named + " nodes, but --nodes allows only " + max;
+      String message =
+          "--nodelist names %d nodes, but --nodes allows only %d; only Slurm's own sbatch, from 23.02, chooses among them"
+              .formatted(named, max);
       job.refuse(
           Mistake.of(
                   ScriptCode.CONFLICT, "--nodes", named + "-" + max, nodes.get().origin(), message)
               .about("--nodelist"));
     }
+  }
+
+  private static void chooseAmongHosts(Draft job) {
+    GivenOption given = job.given("--nodelist").orElseThrow();
+    job.set(
+        Hosts.CANDIDATES,
+        job.settings().list(Hosts.REQUIRED).stream()
+            .map(host -> new Hosts.Choice(host, 0))
+            .toList(),
+        given.origin());
+    job.unset(Hosts.REQUIRED);
+    SbatchReleases.needsSlurm(job, given, "a choice of hosts, from 23.02");
   }
 
   private static void warnOfIdleNodes(Draft job) {

@@ -21,7 +21,8 @@ final class SbatchVariables {
           + " gpus-per-socket gpus-per-task gres gres-flags hint ignore-pbs input job-name mem-bind"
           + " mem-per-cpu mem-per-gpu network no-kill no-requeue open-mode output overcommit partition"
           + " power profile qos requeue reservation signal spread-job thread-spec threads-per-core"
-          + " use-min-nodes wait wait-all-nodes wckey";
+          + " use-min-nodes wait wait-all-nodes wckey consolidate-segments container-id container-type"
+          + " spread-segments tres-bind tres-per-task";
 
   private static final Map<String, String> OPTIONS = new LinkedHashMap<>();
 
@@ -33,6 +34,7 @@ final class SbatchVariables {
     OPTIONS.put("SBATCH_DEBUG", "--verbose");
     OPTIONS.put("SBATCH_MEM_PER_NODE", "--mem");
     OPTIONS.put("SBATCH_REQ_SWITCH", "--switches");
+    OPTIONS.put("SBATCH_SEGMENT_SIZE", "--segment");
     OPTIONS.put("SBATCH_TIMELIMIT", "--time");
     OPTIONS.put("SLURM_CLUSTERS", "--clusters");
     OPTIONS.put("SLURM_HINT", "--hint");
@@ -52,7 +54,12 @@ final class SbatchVariables {
   }
 
   private static Optional<GivenOption> option(String name, Bytes value, Origin origin) {
-    if (SbatchOptions.TABLE.spelled(name).orElseThrow().arity() != Option.Arity.NONE) {
+    // SBATCH_REQUEUE was a switch before --requeue took a value.
+    boolean isSwitch =
+        name.equals("--requeue")
+            ? !value.text().equalsIgnoreCase("expedite")
+            : SbatchOptions.TABLE.spelled(name).orElseThrow().arity() == Option.Arity.NONE;
+    if (!isSwitch) {
       return Optional.of(new GivenOption(name, Optional.of(value), origin));
     }
     boolean on = value.text().matches("(?i)|yes|[1-9][0-9]*");
