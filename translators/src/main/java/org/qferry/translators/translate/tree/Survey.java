@@ -25,7 +25,6 @@ public final class Survey {
   private final Optional<Path> output;
   private final List<Path> reports;
   private final Inputs inputs;
-  private final Map<Path, Found> byName = new HashMap<>();
   private final List<Found> files = new ArrayList<>();
   private final List<Found> namesakes = new ArrayList<>();
   private final List<Diagnostic> findings = new ArrayList<>();
@@ -46,12 +45,13 @@ public final class Survey {
     Optional<Path> results =
         output.isEmpty() ? Optional.empty() : Optional.of(Places.ofDirectory(output.get()));
     Set<Path> directories = new HashSet<>();
+    Map<Path, Found> byName = new HashMap<>();
     for (Path root : roots) {
       if (Files.isDirectory(root)) {
         directories.add(root.toRealPath());
       }
       for (Found file : Found.under(root, results, survey.findings::add)) {
-        survey.take(file);
+        survey.take(file, byName);
       }
     }
     if (results.filter(Files::isDirectory).isPresent()
@@ -77,7 +77,7 @@ public final class Survey {
     return findings;
   }
 
-  private void take(Found file) throws IOException {
+  private void take(Found file, Map<Path, Found> byName) throws IOException {
     if (file.kind() == Found.Kind.FILE
         && isReport(file.path())
         && ReportFiles.mayBeOne(file.path())) {
