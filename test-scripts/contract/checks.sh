@@ -115,3 +115,6 @@ spy_on() {
     done
     PATH=$PWD/spies:$PATH
 }
+
+# kept_output ID: the file in which qstat says that the job's stdout is kept.
+kept_output() { attribute "$1" comment | sed -n 's/.*stdout is kept in \([^ ;]*\).*/\1/p'; }

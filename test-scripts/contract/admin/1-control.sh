@@ -17,6 +17,15 @@ test_only_the_owner_changes_a_job() {
     ends "$id"
 }
 
+test_others_see_how_a_job_ended_and_not_its_script() {
+    chmod 777 .
+    id=$(printf '#!/bin/sh\nexport WORD=private\nexit 7\n' | as user1 bsub -o /dev/null | tr -dc 0-9)
+    becomes 'EXIT 7 (script)' as user2 bjobs -noheader -o 'stat exit_code job_name' "$id"
+    has 'exit_status = 7' "$(as user2 qstat -f "$id")"
+    has WORD=private "$(as user1 bjobs -w "$id")"
+    ! on_slurm || lacks private "$(as user2 scontrol show job "$id")"
+}
+
 test_a_job_is_requeued() {
     id=$(submit -r y -F job gate)
     started job

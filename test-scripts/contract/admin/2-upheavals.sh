@@ -128,6 +128,78 @@ test_the_head_node_changes_its_address() {
     becomes 'C 0' attribute "$new" job_state exit_status
 }
 
+# reconfigure LINE: adds it to slurm.conf, or takes it out again with "undo".
+reconfigure() {
+    if [[ $1 == undo ]]; then sed -i '$d' "$SLURM_CONF"; else echo "$1" >>"$SLURM_CONF"; fi
+    stop_controller
+    start_controller
+    qferry stop; qferry start
+}
+
+test_private_nodes_and_partitions_stop_no_job() {
+    only_on_slurm
+    chmod 777 .
+    for private in nodes partitions; do
+        reconfigure "PrivateData=jobs,$private"
+        trap 'touch go; reconfigure undo' EXIT
+        id=$(submit -l nodes=2:ppn=2:ib -F $private gate)
+        started $private
+        has ' R ' "$(as user1 qstat "$id")"
+        has "$id" "$(as user1 qstat)"
+        has RUN "$(as user1 bjobs)"
+        exits 75 as user1 pbsnodes -a
+        has PrivateData "$said"
+        as user1 qdel "$id"
+        # With no old site's files to go by.
+        as user1 env QFERRY_HOME="$PWD/personal" bash -ec 'qferry start --backend slurm; trap "qferry stop" EXIT
+            bsub -K -o out true; bsub -K -q long -o out true' >said 2>&1 || fail "$(<said)"
+        [[ $(<said) =~ 'default queue <'(batch|short)'>' ]] || fail "no queue in '$(<said)'"
+        trap 'touch go' EXIT
+        reconfigure undo
+    done
+}
+
+test_what_the_sites_script_says_is_passed_on() {
+    only_on_slurm
+    script=${SLURM_CONF%/*}/job_submit.lua
+    cp "$script" original.lua
+    sed -i 's/^function slurm_job_submit(.*/& if job.name == "told" then slurm.log_user("cut to one minute") end/' "$script"
+    stop_controller
+    start_controller
+    id=$(submit -h -N told gate 2>said)
+    has 'cut to one minute' "$(<said)"
+    qdel "$id"
+    exits 0 as user1 bsub -I -J told true
+    has 'cut to one minute' "$said"
+    cp original.lua "$script"
+}
+
+test_a_stalled_slurmdbd_holds_up_no_command() {
+    only_on slurmdbd
+    chmod 777 .
+    array=$(as user1 sbatch --parsable -a 1-2 -o /dev/null --wrap './gate array')
+    started array
+    qmgr -c 'set queue night max_user_queuable = 50'
+    qferry stop; qferry start
+    # It notes a call beforehand, since one that is given up never returns.
+    mkdir spies
+    printf '#!/bin/bash\necho sacct >>%q/calls\nexec %q "$@"\n' "$PWD" "$(command -v sacct)" >spies/sacct
+    install -m 666 /dev/null calls
+    chmod 755 spies/sacct
+    PATH=$PWD/spies:$PATH
+    kill -STOP "$(</run/slurm/state/slurmdbd.pid)"
+    trap 'kill -CONT "$(</run/slurm/state/slurmdbd.pid)"; touch go' EXIT
+    id=$(submit -h -q night gate)
+    for command in 'pbsnodes -l all' bjobs bqueues showq 'qstat -q' "qstat -f $id" "qstat ${array}[]" "qdel ${array}[] $id"; do
+        # shellcheck disable=SC2086  # It is a command and its arguments.
+        (set -f; as user1 $command >/dev/null)
+    done
+    is '' "$(<calls)"
+    # This one would show finished jobs, so it asks: once, and not for long.
+    for _ in 1 2; do has "$id" "$(as user1 qstat)"; done
+    is sacct "$(<calls)"
+}
+
 is_forgotten() { [[ -z $(squeue -h -t all -o %i | grep -x "$1" || true) ]]; }
 
 test_finished_jobs_outlast_slurms_memory() {
@@ -140,12 +212,21 @@ test_finished_jobs_outlast_slurms_memory() {
     cancelled=$(submit -h gate)
     as user1 qdel "$cancelled"
     native=$(as user1 sbatch --parsable -o /dev/null --wrap 'exit 8')
-    for id in "${failed%.*}" "${cancelled%.*}" "$native"; do eventually is_forgotten "$id"; done
+    killed=$(as user1 sbatch --parsable -o /dev/null --wrap 'kill -9 $$')
+    for code in 128 200; do high[code]=$(as user1 sbatch --parsable -o /dev/null --wrap "exit $code"); done
+    for id in "${failed%.*}" "${cancelled%.*}" "$native" "$killed" "${high[@]}"; do eventually is_forgotten "$id"; done
 
     is 'EXIT 9' "$(as user1 bjobs -noheader -o 'stat exit_code' "${failed%.*}")"
     has 'exit_status = 9' "$(as user1 qstat -f "$failed")"
     has 'job_state = C' "$(as user1 qstat -f "$cancelled")"
-    [[ $CLUSTER != slurmdbd ]] || has 'exit_status = 8' "$(as user1 qstat -f "$native")"
+    if [[ $CLUSTER == slurmdbd ]]; then
+        becomes 8 attribute "$native" exit_status
+        becomes 265 attribute "$killed" exit_status
+        becomes 128 attribute "${high[128]}" exit_status
+        # Nothing that the sacct of 22.05 prints tells 200 from 72.
+        if [[ $(sacct --version) == *' 22.05'* ]]; then code=72; else code=200; fi
+        becomes $code attribute "${high[200]}" exit_status
+    fi
     has "$failed" "$(as user1 qstat)"
     as user1 qdel -p "$failed"
     exits 153 as user1 qstat "$failed"

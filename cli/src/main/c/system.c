@@ -170,6 +170,10 @@ bool receive_descriptors(int connection, int *fds, int count) {
 }
 
 void shed_inheritance(void) {
+    shed_inheritance_from(3);
+}
+
+void shed_inheritance_from(int first) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -179,7 +183,7 @@ void shed_inheritance(void) {
     if (!open_files) return;
     for (struct dirent *entry; (entry = readdir(open_files));) {
         int fd = atoi(entry->d_name);
-        if (fd > 2 && fd != dirfd(open_files)) close(fd);
+        if (fd >= first && fd != dirfd(open_files)) close(fd);
     }
     closedir(open_files);
 }

@@ -41,6 +41,9 @@ bool receive_descriptors(int connection, int *fds, int count);
 /* For a new child: no signal blocked or ignored, and nothing open but 0, 1 and 2. */
 void shed_inheritance(void);
 
+/* The same, but descriptors below `first` stay open. */
+void shed_inheritance_from(int first);
+
 /* What a shell would put in $?. */
 int shell_status(int wait_status);
 

@@ -109,7 +109,13 @@ static bool write_file(char *path, int how, const char *contents) {
     if (fd < 0 && errno == ENOENT && make_parents(path)) fd = open(path, flags, 0600);
     umask(mask);
     if (fd < 0) return false;
-    bool written = write_all(fd, contents, strlen(contents));
+    struct stat before;
+    bool written = fstat(fd, &before) == 0 && write_all(fd, contents, strlen(contents));
+    if (!written && (errno == ENOSPC || errno == EDQUOT)) {
+        /* Half a line would spoil the next one. */
+        int cause = errno;
+        if (ftruncate(fd, before.st_size) == 0) errno = cause;
+    }
     /* Over NFS, a full disk is reported by close. */
     return close(fd) == 0 && written;
 }
@@ -117,7 +123,10 @@ static bool write_file(char *path, int how, const char *contents) {
 static bool replace(const char *path, const char *contents) {
     char *draft = text("%s.%d.new", path, (int)getpid());
     bool done = write_file(draft, O_TRUNC, contents) && rename(draft, path) == 0;
+    int cause = errno;
+    if (!done) unlink(draft);
     free(draft);
+    errno = cause;
     return done;
 }
 

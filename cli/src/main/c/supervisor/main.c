@@ -172,8 +172,24 @@ static struct watch without_script(const char *cause) {
     return (struct watch){.cause = cause, .wait_status = -1};
 }
 
+/* Fills `write_ends`. The copiers are no part of the job: they must outlive it, to write its last lines. */
+static void start_copiers(char *wrapper, int *write_ends) {
+    int read_ends[2];
+    for (int n = 0; n < 2; n++) {
+        int ends[2];
+        while (pipe2(ends, O_CLOEXEC) < 0) nap(1000);
+        /* Or the job could not open /dev/stdout. */
+        if (plan.user && fchown(ends[0], plan.uid, plan.gid) < 0) die("cannot give the job its pipes: %m");
+        read_ends[n] = ends[0], write_ends[n] = ends[1];
+    }
+    struct plan outside = plan;
+    outside.mark = 0;
+    errand_succeeds(start_wrapper(&outside, (char *[]){"/bin/bash", "-p", wrapper, "spool", NULL}, NULL, read_ends));
+    for (int n = 0; n < 2; n++) close(read_ends[n]);
+}
+
 static struct watch run_job(char *wrapper) {
-    int streams[3];
+    int streams[3], pipes[2];
     if (plan.cancelled) return without_script("cancelled");
     if (plan.attachment != DETACHED && (submitter = await_submitter(&plan, streams)) < 0) {
         fputs("the command that submitted this interactive job has gone\n", stderr);
@@ -181,10 +197,14 @@ static struct watch run_job(char *wrapper) {
     }
     if (!hook_succeeds("prolog", "")) return without_script("launch-failed");
 
-    /* Only from here, so that a daemon started by the prolog does not count as the job's. */
+    const bool spools_output = plan.spools_output;
+    if (spools_output) start_copiers(wrapper, pipes);
+
+    /* Only from here, so that neither a copier nor a daemon started by the prolog counts as the job's. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    pid_t script =
-        start_wrapper(&plan, (char *[]){"/bin/bash", "-p", wrapper, "start", NULL}, submitter < 0 ? NULL : streams);
+    pid_t script = start_wrapper(&plan, (char *[]){"/bin/bash", "-p", wrapper, "start", NULL},
+                                 submitter < 0 ? NULL : streams, spools_output ? pipes : NULL);
+    for (int n = 0; spools_output && n < 2; n++) close(pipes[n]);
     for (int fd = 0; submitter >= 0 && fd <= 2; fd++) close(streams[fd]);
     replace_file("pid", text("%d", script), false);
     return watch_job(script);
@@ -273,7 +293,7 @@ int main(int count, char **arguments) {
     bool noted = replace_file("outcome", status, false);
 
     hook_succeeds("epilog", status);
-    errand_succeeds(start_wrapper(&plan, (char *[]){"/bin/bash", "-p", wrapper, "finish", status, NULL}, NULL));
+    errand_succeeds(start_wrapper(&plan, (char *[]){"/bin/bash", "-p", wrapper, "finish", status, NULL}, NULL, NULL));
     if (!noted || fdatasync(open("outcome", O_RDONLY | O_CLOEXEC)) < 0 || rename("outcome", "status") < 0)
         while (!replace_file("status", status, true) && errno != ENOENT) nap(1000); /* The disk is full. */
     unsigned char verdict = (unsigned char)shell_status(end.wait_status);

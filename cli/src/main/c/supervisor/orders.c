@@ -50,6 +50,8 @@ static void obey(struct plan *plan, char *rest, pid_t script) {
         read_escalation(&plan->on_limit, rest);
     } else if (strcmp(order, "attach") == 0) {
         plan->attachment = strcmp(next_word(&rest), "terminal") == 0 ? TERMINAL : PIPES;
+    } else if (strcmp(order, "spool-output") == 0) {
+        plan->spools_output = true;
     } else if (strcmp(order, "cancel") == 0) {
         plan->cancelled = true;
     } else if (strcmp(order, "signal") == 0) {

@@ -11,13 +11,17 @@
 #include <unistd.h>
 
 /* In the child, with its streams set. If we are out of processes, it waits for its turn. */
-static pid_t fork_with(const int *streams) {
+static pid_t fork_with(const int *streams, const int *pipes) {
     pid_t child;
     while ((child = fork()) < 0) nap(1000);
     if (child > 0) return child;
     setsid();
     for (int fd = 0; streams && fd <= 2; fd++) dup2(streams[fd], fd);
-    shed_inheritance();
+    /* By way of higher numbers, since either may be 3 or 4 already. */
+    int ends[2];
+    for (int n = 0; pipes && n < 2; n++) ends[n] = fcntl(pipes[n], F_DUPFD, 5);
+    for (int n = 0; pipes && n < 2; n++) dup2(ends[n], 3 + n);
+    shed_inheritance_from(pipes ? 5 : 3);
     return 0;
 }
 
@@ -33,10 +37,10 @@ static void become_owner(const struct plan *plan) {
         die("cannot become %s: %m", plan->user);
 }
 
-pid_t start_wrapper(const struct plan *plan, char **arguments, const int *streams) {
-    pid_t supervisor = getpid(), child = fork_with(streams);
+pid_t start_wrapper(const struct plan *plan, char **arguments, const int *streams, const int *pipes) {
+    pid_t supervisor = getpid(), child = fork_with(streams, pipes);
     if (child > 0) return child;
-    bear_mark(plan->mark);
+    if (plan->mark) bear_mark(plan->mark);
     if (streams && plan->attachment == TERMINAL) ioctl(0, TIOCSCTTY, 0);
     become_owner(plan);
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* A job that nobody watches would run on freed cores. */
@@ -51,7 +55,7 @@ pid_t start_wrapper(const struct plan *plan, char **arguments, const int *stream
 }
 
 pid_t start_hook(char *which, char *status) {
-    pid_t child = fork_with(NULL);
+    pid_t child = fork_with(NULL, NULL);
     if (child > 0) return child;
     execve("/bin/bash", (char *[]){"/bin/bash", "-p", "hooks", which, status, NULL}, (char *[]){NULL});
     die("cannot run the %s: %m", which);

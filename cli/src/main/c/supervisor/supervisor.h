@@ -30,6 +30,7 @@ struct plan {
     long long deadline_ms; /* since the epoch; 0 for none */
     struct escalation on_cancel, on_limit;
     enum attachment attachment;
+    bool spools_output;
     bool cancelled;
     unsigned long long mark; /* by which the job's processes can be found if we are killed */
 };
@@ -39,8 +40,11 @@ void read_orders(struct plan *plan, pid_t script);
 
 /* start.c: each returns a child's process id. */
 
-/* Runs the wrapper as the job's owner. `streams` is NULL for none but the notes file. */
-pid_t start_wrapper(const struct plan *plan, char **arguments, const int *streams);
+/*
+ * Runs the wrapper as the job's owner. `streams` is NULL for none but the notes file. `pipes` is NULL,
+ * or one end each of the pipes for stdout and stderr, which become descriptors 3 and 4.
+ */
+pid_t start_wrapper(const struct plan *plan, char **arguments, const int *streams, const int *pipes);
 
 /* Runs a site's prolog or epilog, as ourselves. */
 pid_t start_hook(char *which, char *status);

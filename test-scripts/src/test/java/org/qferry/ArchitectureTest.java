@@ -22,6 +22,7 @@ class ArchitectureTest {
 
   private static final String[] IMPURE_HALF = {
     "org.qferry.engine.builtin..",
+    "org.qferry.engine.cluster..",
     "org.qferry.engine.launch..",
     "org.qferry.engine.store..",
     "org.qferry.engine.slurm.."

@@ -117,7 +117,11 @@ class ResumeTest {
     assertThat(site.read("srun.out")).isEqualTo("hello\n");
     assertThat(site.sh("cat srun.err steps"))
         .isEqualTo(
-            "srun: job 2 queued and waiting for resources\nsrun: job 2 has been allocated resources\nsecond");
+            """
+ srun: job 2 queued and waiting for resources
+ srun: job 2 has been allocated resources
+ srun: error: n1: task 0: Exited with exit code 6
+ second""");
   }
 
   @Test

@@ -5,8 +5,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.qferry.engine.cluster.Caller;
 import org.qferry.engine.demand.Part;
-import org.qferry.engine.slurm.command.Caller;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.user.Account;
@@ -32,6 +32,11 @@ public record LauncherCaller(RemoteInvocation call) implements Caller {
   @Override
   public void show(Bytes text) {
     call.out().writeBytes(text.toArray());
+  }
+
+  @Override
+  public void warn(String text) {
+    call.err().print(text);
   }
 
   @Override
@@ -69,9 +74,7 @@ public record LauncherCaller(RemoteInvocation call) implements Caller {
             owner,
             parts.stream()
                 .flatMap(
-                    part ->
-                        Stream.of(
-                            Bytes.of(part.path()), number(part.offset()), number(part.limit()))));
+                    part -> Stream.of(part.path(), number(part.offset()), number(part.limit()))));
     List<Bytes> contents = new ArrayList<>();
     while (contents.size() < parts.size()) {
       contents.add(reply.contents());
@@ -90,8 +93,8 @@ public record LauncherCaller(RemoteInvocation call) implements Caller {
   }
 
   @Override
-  public void remove(Account owner, List<String> paths) throws IOException {
-    onFiles("remove", owner, paths.stream().map(Bytes::of));
+  public void remove(Account owner, List<Bytes> paths) throws IOException {
+    onFiles("remove", owner, paths.stream());
   }
 
   private Reply onFiles(String verb, Account owner, Stream<Bytes> fields) throws IOException {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.qferry.cli.protocol.LauncherCaller;
 import org.qferry.cli.protocol.RemoteInvocation;
 import org.qferry.engine.builtin.BuiltInCluster;
 import org.qferry.engine.builtin.EngineSetup;
@@ -94,7 +95,7 @@ record BuiltInBackend(
 
   @Override
   public Cluster clusterFor(RemoteInvocation call) {
-    return cluster.seenBy(call.caller());
+    return cluster.seenBy(new LauncherCaller(call));
   }
 
   private String whyNoJobs(String slurm) {

@@ -26,7 +26,7 @@ class ReferenceTest {
   /** Set by qferry for its own use, or guards of C headers. */
   private static final Pattern INTERNAL_VARIABLE =
       Pattern.compile(
-          "QFERRY_(BACKEND|KEPT_|QUEUE|\\w+_H|GPUS|JOB_INDEX|JOB_NUMBER|PATH|SLOTS|SPOOL|STARTED)");
+          "QFERRY_(BACKEND|KEPT_|QUEUE|\\w+_H|GPUS|JOB_INDEX|JOB_NUMBER|PATH|SLOTS|SPOOL|JOB_FILES|UNDELIVERED|STARTED)");
 
   /** Their options are those of a shell script's own loop, and in no table. */
   private static final Set<String> SCRIPTS = Set.of("pbsdsh", "blaunch");

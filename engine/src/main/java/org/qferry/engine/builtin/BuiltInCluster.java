@@ -8,6 +8,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.engine.cluster.Caller;
+import org.qferry.engine.cluster.OutputFollower;
+import org.qferry.engine.cluster.Redaction;
+import org.qferry.engine.cluster.Rights;
 import org.qferry.engine.demand.Demands;
 import org.qferry.engine.launch.JobRunner;
 import org.qferry.engine.scheduler.Event;
@@ -46,8 +50,8 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
   private final TimerAlarm alarm;
   private final Engine engine;
 
-  /** Who is looking, if that is an account that may not see all. */
-  private final Optional<Account> onlooker;
+  /** Absent for the server's own use. */
+  private final Optional<Caller> viewer;
 
   private BuiltInCluster(EngineSetup setup, JobStore store) throws IOException {
     this.setup = setup;
@@ -55,28 +59,29 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
     this.runner = new JobRunner(setup.launch(), store::payload, setup.clock());
     this.alarm = new TimerAlarm(setup.clock());
     this.engine = new Engine(setup, store, runner, alarm, new MachineRoom(setup.launch()));
-    this.onlooker = Optional.empty();
+    this.viewer = Optional.empty();
   }
 
-  private BuiltInCluster(BuiltInCluster whole, Account onlooker) {
+  private BuiltInCluster(BuiltInCluster whole, Caller viewer) {
     this.setup = whole.setup;
     this.store = whole.store;
     this.runner = whole.runner;
     this.alarm = whole.alarm;
     this.engine = whole.engine;
-    this.onlooker = Optional.of(onlooker);
+    this.viewer = Optional.of(viewer);
   }
 
   /** The same Cluster, but other users' jobs come without what is private to them. */
-  public Cluster seenBy(Account caller) {
-    return isManager(caller) ? this : new BuiltInCluster(this, caller);
+  public Cluster seenBy(Caller caller) {
+    return new BuiltInCluster(this, caller);
   }
 
   private List<Job> shown(List<Job> jobs) {
+    Optional<Account> onlooker = viewer.map(Caller::account).filter(account -> !isManager(account));
     return onlooker.isEmpty()
         ? jobs
         : jobs.stream()
-            .map(job -> job.belongsTo(onlooker.get()) ? job : Discretion.withoutScript(job))
+            .map(job -> job.belongsTo(onlooker.get()) ? job : Redaction.withoutScript(job))
             .toList();
   }
 
@@ -233,18 +238,18 @@ public final class BuiltInCluster implements Cluster, AutoCloseable {
 
   @Override
   public Follower follow(Account caller, Job job) throws RefusedException {
-    if (job.owner().uid() != caller.uid()) {
-      throw new RefusedException(new Refusal.NotPermitted(job.id()));
-    }
-    return runner.follow(job);
+    return follower(caller, job, Optional.of(() -> runner.unfollow(job)));
   }
 
   @Override
   public Follower watch(Account caller, Job job) throws RefusedException {
-    if (job.owner().uid() != caller.uid() && !isManager(caller)) {
-      throw new RefusedException(new Refusal.NotPermitted(job.id()));
-    }
-    return runner.watch(job);
+    return follower(caller, job, Optional.empty());
+  }
+
+  private Follower follower(Account caller, Job job, Optional<Runnable> whenRead)
+      throws RefusedException {
+    Rights.checkReading(caller, job);
+    return new OutputFollower(viewer.orElseThrow(), job.owner(), runner.output(job), whenRead);
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.qferry.engine.admission.Quantities;
+import org.qferry.engine.cluster.Redaction;
 import org.qferry.engine.launch.Runner;
 import org.qferry.engine.scheduler.Decision;
 import org.qferry.engine.scheduler.Event;
@@ -311,9 +312,7 @@ final class Engine {
     for (JobObserver observer : setup.observers()) {
       try {
         observer.observe(
-            setup.shared() ? Discretion.withoutScript(step.job()) : step.job(),
-            step.moment(),
-            site);
+            setup.shared() ? Redaction.withoutScript(step.job()) : step.job(), step.moment(), site);
       } catch (IOException | RuntimeException e) {
         LOG.log(
             Level.WARNING,

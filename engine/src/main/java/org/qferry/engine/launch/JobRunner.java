@@ -16,7 +16,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.qferry.model.cluster.Cluster;
+import org.qferry.engine.cluster.OutputFollower;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
@@ -141,14 +141,13 @@ public final class JobRunner implements Runner, AutoCloseable {
     return spool(job).directory();
   }
 
-  public Cluster.Follower follow(Job job) {
-    Spool spool = spool(job);
-    return new SpoolFollower(
-        spool, () -> attempt("release the spool of job " + job.id(), spool::unfollow));
+  public OutputFollower.Source output(Job job) {
+    return new SpooledOutput(spool(job));
   }
 
-  public Cluster.Follower watch(Job job) {
-    return new SpoolFollower(spool(job), () -> {});
+  /** Nobody is reading the job's output any more. */
+  public void unfollow(Job job) {
+    attempt("release the spool of job " + job.id(), spool(job)::unfollow);
   }
 
   /** A spool that is being read stays until its reader is done. */

@@ -40,9 +40,13 @@ final class Spool {
 
   /** The files that the wrapper writes to. */
   private static final List<String> BLANKS =
-      List.of("stdout", "stderr", "notes", "marks", "hosts", "gpus");
+      List.of("stdout", "stderr", "stdout.chunk", "stderr.chunk", "hosts", "gpus");
 
-  private static final int LONGEST_NOTES = 4096;
+  /** It adds to these. Each gets a first byte, and so a block, in case the disk fills. */
+  private static final List<String> LOGS = List.of("notes", "marks");
+
+  private static final int LONGEST_NOTES = 16 << 10;
+  static final int LONGEST_MARKS = 256 << 10;
 
   private final Path directory;
 
@@ -109,6 +113,7 @@ final class Spool {
         draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     Map<String, Bytes> all = new HashMap<>(jobFiles);
     BLANKS.forEach(name -> all.put(name, Bytes.EMPTY));
+    LOGS.forEach(name -> all.put(name, Bytes.of("\n")));
     all.putAll(serverFiles);
     for (Map.Entry<String, Bytes> entry : all.entrySet()) {
       Path file = Files.write(draft.resolve(entry.getKey()), entry.getValue().toArray());
@@ -164,7 +169,7 @@ final class Spool {
           default -> Optional.empty();
         };
     Ending.Cause cause =
-        words[0].equals("by-itself") && firstLines("marks").contains("not-ready")
+        words[0].equals("by-itself") && firstLines("marks", LONGEST_MARKS).contains("not-ready")
             ? Ending.Cause.NOT_READY
             : Ending.Cause.valueOf(words[0].toUpperCase(Locale.ROOT).replace('-', '_'));
     return Optional.of(
@@ -202,12 +207,15 @@ final class Spool {
   }
 
   List<String> notes() {
-    return firstLines("notes").stream().map(DiagnosticText::visible).toList();
+    return firstLines("notes", LONGEST_NOTES).stream().map(DiagnosticText::visible).toList();
   }
 
-  /** The streams that hold output which reached neither its file nor the mail. */
+  /**
+   * The streams that hold output which reached neither its file nor the mail. The wrapper of an
+   * earlier release leaves all its output here, and marks what it has delivered.
+   */
   List<String> undelivered() throws IOException {
-    List<String> delivered = firstLines("marks");
+    List<String> delivered = firstLines("marks", LONGEST_MARKS);
     List<String> streams = new ArrayList<>();
     for (String stream : STREAMS) {
       if (!delivered.contains(stream) && Files.size(directory.resolve(stream)) > 0) {
@@ -218,9 +226,9 @@ final class Spool {
   }
 
   /** The job can make these files any size, or unreadable, and must not lose its status by that. */
-  private List<String> firstLines(String name) {
+  private List<String> firstLines(String name, int bytes) {
     try (InputStream file = Files.newInputStream(directory.resolve(name))) {
-      return new String(file.readNBytes(LONGEST_NOTES), UTF_8)
+      return new String(file.readNBytes(bytes), UTF_8)
           .lines()
           .filter(line -> !line.isBlank())
           .toList();

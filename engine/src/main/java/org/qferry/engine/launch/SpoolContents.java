@@ -42,7 +42,7 @@ final class SpoolContents {
   void writeTo(Spool spool, Payload payload) throws IOException {
     Bytes wrapper = JobWrapper.write(job, payload, site, JobRunner.mailer(site));
     Map<String, Bytes> serverFiles =
-        new HashMap<>(Map.of("orders", Bytes.of(orders()), "lock", Bytes.EMPTY));
+        new HashMap<>(Map.of("orders", Bytes.of(orders(payload)), "lock", Bytes.EMPTY));
     if (site.has(Site.PROLOG) || site.has(Site.EPILOG)) {
       serverFiles.put("hooks", hooks());
     }
@@ -62,7 +62,7 @@ final class SpoolContents {
   }
 
   /** See {@code orders.c}. */
-  private String orders() {
+  private String orders(Payload payload) {
     Farewell farewell =
         Farewell.of(
             job.request().dialect(),
@@ -99,6 +99,9 @@ final class SpoolContents {
     job.request()
         .get(Launch.INTERACTIVE)
         .ifPresent(how -> orders.add("attach " + how.name().toLowerCase(Locale.ROOT)));
+    if (JobWrapper.spoolsOutput(job.request(), payload)) {
+      orders.add("spool-output");
+    }
     Orders.toCatchUp(job, List.of()).forEach(orders::add);
     return orders.toString();
   }

@@ -72,7 +72,7 @@ record Administration(
   }
 
   private void routeOnward(Gatekeeper keeper) throws IOException {
-    for (Tracked job : keeper.listing().all()) {
+    for (Tracked job : keeper.listing().unfinished()) {
       if (job.kept().flatMap(kept -> kept.record().terms().gate()).orElse(null)
           instanceof WaitReason.QueueStopped) {
         try {

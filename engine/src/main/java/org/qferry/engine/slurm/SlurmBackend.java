@@ -1,16 +1,20 @@
 package org.qferry.engine.slurm;
 
 import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.qferry.engine.slurm.command.Caller;
+import org.qferry.engine.cluster.Caller;
 import org.qferry.engine.slurm.command.Slurm;
+import org.qferry.engine.slurm.record.DeferredEntries;
 import org.qferry.engine.slurm.site.SiteCache;
 import org.qferry.engine.slurm.site.SiteFiles;
 import org.qferry.engine.slurm.status.Recall;
 import org.qferry.model.cluster.Cluster;
+import org.qferry.model.user.Account;
 
 /**
  * What lasts from one command to the next. All of it can be asked for again: Slurm holds the queue,
@@ -20,6 +24,7 @@ public final class SlurmBackend {
   private final SlurmSetup setup;
   private final Optional<SiteFiles> files;
   private final Map<Viewer, Recall> recalls = new ConcurrentHashMap<>();
+  private final Map<Path, DeferredEntries> deferred = new ConcurrentHashMap<>();
   private final Map<Viewer, SiteCache> sites = new ConcurrentHashMap<>();
 
   /** An account, and the cluster that its variables lead to. */
@@ -69,7 +74,15 @@ public final class SlurmBackend {
   }
 
   Recall recall(Caller caller) {
-    return recalls.computeIfAbsent(new Viewer(caller), viewer -> new Recall(setup.accounts()));
+    return recalls.computeIfAbsent(
+        new Viewer(caller), viewer -> new Recall(setup.accounts(), this::deferred));
+  }
+
+  private DeferredEntries deferred(Account owner, String cluster) {
+    // The cluster's name comes through the caller's own process, which could make it up.
+    String name = owner.uid() + "-" + URLEncoder.encode(cluster, StandardCharsets.UTF_8);
+    return deferred.computeIfAbsent(
+        setup.home().directory().resolve("deferred-records").resolve(name), DeferredEntries::new);
   }
 
   SiteCache siteCache(Caller caller) {

@@ -18,8 +18,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.engine.admission.Admission;
-import org.qferry.engine.builtin.Rights;
 import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.engine.cluster.OutputFollower;
+import org.qferry.engine.cluster.Rights;
 import org.qferry.engine.demand.Demands;
 import org.qferry.engine.dependency.Resolver;
 import org.qferry.engine.jobs.JobTable;
@@ -56,6 +57,7 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
 import org.qferry.model.request.value.Selection;
 import org.qferry.model.site.Site;
 import org.qferry.model.user.Account;
@@ -139,6 +141,7 @@ final class SlurmCluster implements Cluster {
       JobRequest asked, Submitter submitter, Payload payload, List<Diagnostic> warnings)
       throws IOException, RefusedException {
     Instant now = clock.instant();
+    refuseOtherClusters();
     Admission.Admitted admitted = keeper().admit(asked, submitter, OptionalLong.empty());
     JobTable others = keeper().tableFor(admitted.request());
     Resolver resolver = keeper().resolver(others, submitter.account());
@@ -154,14 +157,41 @@ final class SlurmCluster implements Cluster {
     for (Submission follower : resolver.followers(request, number)) {
       new Controls(keeper(), now).amend(listing().find(follower.number()).orElseThrow(), follower);
     }
+    List<String> queues =
+        admitted.queues().contains(ClusterSite.UNSEEN_DEFAULT)
+            ? listing().find(number).map(job -> job.submission().queues()).orElse(admitted.queues())
+            : admitted.queues();
     return new Submission(
         number,
         request,
         submitter,
         now,
         admitted.firstQueue(),
-        admitted.queues(),
+        queues,
         terms.submission().warnings());
+  }
+
+  /** sbatch would send the job there, and the old commands see one cluster only. */
+  private void refuseOtherClusters() throws RefusedException {
+    String here = keeper().site().config().clusterName();
+    Optional<String> others =
+        slurm
+            .caller()
+            .environment()
+            .get("SLURM_CLUSTERS")
+            .filter(
+                names ->
+                    !names.isEmpty()
+                        && Collections.disjoint(List.of(names.split(",")), List.of(here, "all")));
+    if (others.isPresent()) {
+      throw new RefusedException(
+          new Refusal.Unavailable(
+              "SLURM_CLUSTERS is '"
+                  + others.get()
+                  + "', and this command can only submit to "
+                  + here
+                  + "; unset it, or use sbatch"));
+    }
   }
 
   @Override
@@ -228,8 +258,20 @@ final class SlurmCluster implements Cluster {
   }
 
   @Override
+  public List<Job> unfinishedJobs() {
+    return asking(() -> listing().unfinished()).stream()
+        .flatMap(Tracked::jobs)
+        .filter(job -> !job.isFinished())
+        .toList();
+  }
+
+  @Override
   public List<Job> jobs(JobId id) {
-    return listed(find(id).stream().flatMap(job -> job.named(id).stream()));
+    return listed(named(id).stream());
+  }
+
+  private List<Tracked.Element> named(JobId id) {
+    return asking(() -> listing().named(id));
   }
 
   private static List<Job> listed(Stream<Tracked.Element> elements) {
@@ -241,14 +283,14 @@ final class SlurmCluster implements Cluster {
   }
 
   private Optional<Tracked.Element> element(Job job) {
-    return find(job.id()).flatMap(tracked -> tracked.named(job.id()).stream().findFirst());
+    return named(job.id()).stream().findFirst();
   }
 
   @Override
   public List<NodeStatus> nodes() {
     if (nodes == null) {
       Map<String, List<NodeStatus.Tenant>> tenants = new HashMap<>();
-      for (Job job : jobs()) {
+      for (Job job : unfinishedJobs()) {
         job.run().filter(run -> job.isRunning()).stream()
             .flatMap(run -> run.allocation().nodes().stream())
             .forEach(
@@ -259,6 +301,11 @@ final class SlurmCluster implements Cluster {
       }
       ClusterSite fresh =
           asking(() -> backend.siteCache(slurm.caller()).refreshNodes(slurm, keeper().site()));
+      if (!fresh.showsNodes()) {
+        throw new UncheckedIOException(
+            new IOException(
+                "Slurm shows its nodes only to its operators (PrivateData in slurm.conf)"));
+      }
       keeper = new Gatekeeper(slurm, fresh, listing());
       nodes =
           fresh.site().nodes().stream()
@@ -279,8 +326,7 @@ final class SlurmCluster implements Cluster {
   @Override
   public Explanation explain(JobId id) throws RefusedException {
     return Stories.explain(
-        find(id).stream()
-            .flatMap(job -> job.named(id).stream())
+        named(id).stream()
             .min(
                 Comparator.comparing((Tracked.Element each) -> !each.job().isWaiting())
                     .thenComparing(each -> !each.job().isRunning()))
@@ -289,7 +335,7 @@ final class SlurmCluster implements Cluster {
 
   @Override
   public Schedule schedule() {
-    return Stories.schedule(asking(() -> listing().all()));
+    return Stories.schedule(asking(() -> listing().unfinished()));
   }
 
   @Override
@@ -316,11 +362,7 @@ final class SlurmCluster implements Cluster {
   @Override
   public void change(Account caller, JobId id, Change change) throws RefusedException {
     Optional<Tracked> job = find(id);
-    List<Tracked.Element> named =
-        job.stream()
-            .flatMap(found -> found.named(id).stream())
-            .filter(Tracked.Element::listed)
-            .toList();
+    List<Tracked.Element> named = named(id).stream().filter(Tracked.Element::listed).toList();
     if (named.isEmpty()) {
       throw new RefusedException(new Refusal.UnknownJob(id));
     }
@@ -329,6 +371,11 @@ final class SlurmCluster implements Cluster {
         && !leftToSlurm
         && !named.stream().allMatch(each -> Rights.allow(caller, each.job(), change))) {
       throw new RefusedException(new Refusal.NotPermitted(id));
+    }
+    if (change instanceof Change.Alter alter && alter.changes().has(Labels.GROUP)) {
+      // Slurm tells only the one group that a job has.
+      Account owner = named.get(0).job().owner();
+      Rights.checkGroup(alter.changes(), backend.setup().accounts().inFull(owner).orElse(owner));
     }
     try {
       asking(
@@ -367,28 +414,30 @@ final class SlurmCluster implements Cluster {
 
   @Override
   public Follower follow(Account caller, Job job) throws RefusedException {
-    return follower(job.belongsTo(caller), job, true);
+    return follower(caller, job, Optional.of(() -> {}));
   }
 
   @Override
   public Follower watch(Account caller, Job job) throws RefusedException {
-    return follower(job.belongsTo(caller) || caller.isRoot(), job, false);
+    return follower(caller, job, Optional.empty());
   }
 
-  private Follower follower(boolean allowed, Job job, boolean last) throws RefusedException {
-    if (!allowed) {
-      throw new RefusedException(new Refusal.NotPermitted(job.id()));
+  private Follower follower(Account caller, Job job, Optional<Runnable> whenRead)
+      throws RefusedException {
+    Rights.checkReading(caller, job);
+    if (element(job).isEmpty()) {
+      throw new RefusedException(new Refusal.UnknownJob(job.id()));
     }
-    Tracked.Element element =
-        element(job).orElseThrow(() -> new RefusedException(new Refusal.UnknownJob(job.id())));
-    return OutputFollower.of(slurm.caller(), find(job.id()).orElseThrow(), element, last);
+    return new OutputFollower(
+        slurm.caller(), job.owner(), new OutputPlaces(listing(), job.id()), whenRead);
   }
 
   @Override
   public Attachment attachment(Job job, Environment exported) {
     Tracked.Kept kept = find(job.id()).flatMap(Tracked::kept).orElseThrow();
     return asking(
-        InteractiveJob.of(slurm, kept.folder().path(), kept.record().tag(), job.request(), exported)
+        InteractiveJob.of(
+                    slurm, kept.folder().path(), kept.record().tag(), job.submission(), exported)
                 .orElseThrow()
             ::attachment);
   }

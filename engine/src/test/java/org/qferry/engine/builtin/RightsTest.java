@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.qferry.engine.cluster.Rights;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.cluster.Change;

@@ -57,6 +57,11 @@ public interface Cluster {
   /** Every job still known, finished ones too, in the order of their ids. */
   List<Job> jobs();
 
+  /** Those that wait or run. Unlike {@link #jobs()}, it needs no record of the past. */
+  default List<Job> unfinishedJobs() {
+    return jobs().stream().filter(job -> !job.isFinished()).toList();
+  }
+
   /** The job, the element, or all of the array's elements. None if the id is unknown. */
   List<Job> jobs(JobId id);
 
@@ -93,9 +98,7 @@ public interface Cluster {
    */
   Follower follow(Account caller, Job job) throws RefusedException;
 
-  /**
-   * What a running job has spooled so far, for its owner or a manager. A Slurm job spools nothing.
-   */
+  /** What a running job has spooled so far, for its owner or root. A Slurm job spools nothing. */
   default void peek(Account caller, Job job, OutputStream stdout, OutputStream stderr)
       throws RefusedException, IOException {
     try (Follower output = watch(caller, job)) {

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Payload;
+import org.qferry.model.quantity.Signal;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
 import org.qferry.model.site.Queue;
@@ -19,10 +20,18 @@ import org.qferry.model.site.Site;
  *
  * @param job with no number yet; of an array, any element
  * @param partition what Slurm calls the job's queue
+ * @param spareFolders for the run log, if the owner's home does not take it
  */
 public record BatchScript(
-    Job job, Payload payload, Site site, Optional<Mailer> mailer, String partition) {
-  private static final String SUPERVISOR = ShellScript.resource(BatchScript.class, "batch.sh");
+    Job job,
+    Payload payload,
+    Site site,
+    Optional<Mailer> mailer,
+    String partition,
+    List<String> spareFolders) {
+  private static final String SUPERVISOR =
+      ShellScript.resource(BatchScript.class, "run-log.sh")
+          + ShellScript.resource(BatchScript.class, "batch.sh");
 
   private static final String INTERACTIVE =
       ShellScript.resource(BatchScript.class, "interactive.sh");
@@ -34,34 +43,43 @@ public record BatchScript(
    * Where things are, as a node sees them.
    *
    * @param folder of the owner's job records
+   * @param comment how the job's comment starts
    * @param home the submitter's {@code QFERRY_HOME}
    * @param homeSettings the {@code settings} of a home like it
    * @param commandPath the folders of qferry's commands
    * @param slurmFolder of Slurm's commands
    * @param onlyForSbatch variables that the job is not to get
    * @param killWait from Slurm's SIGTERM to its SIGKILL
+   * @param tracksByGroup Slurm signals one process group only, which is not the script's
    */
   public record Setting(
       String folder,
       String tag,
+      String comment,
       String home,
       String homeSettings,
       String commandPath,
       String slurmFolder,
       List<String> onlyForSbatch,
-      Duration killWait) {}
+      Duration killWait,
+      boolean tracksByGroup) {}
 
   public Bytes write(Setting setting) {
     return new ShellScript()
         .code("#!/bin/bash -p")
         .set("qf_folder", setting.folder())
         .set("qf_tag", setting.tag())
+        .set("qf_comment", setting.comment())
+        .set("qf_spools", JobWrapper.spoolsOutput(job.request(), payload))
         .set("qf_home", setting.home())
         .set("qf_home_settings", setting.homeSettings())
         .set("qf_path", setting.commandPath())
         .set("qf_submit_host", job.submission().submitter().host())
         .set("qf_followed", payload.followed())
         .set("qf_kill_wait", Long.toString(setting.killWait().toSeconds()))
+        .set(
+            "qf_after_slurms_term",
+            Integer.toString((setting.tracksByGroup() ? Signal.TERM : Signal.CONT).number()))
         .setArray("qf_only_for_sbatch", setting.onlyForSbatch().stream().map(Bytes::of))
         .set("qf_slurm_bin", setting.slurmFolder() + "/")
         .code("[[ -x ${qf_slurm_bin}scontrol ]] || qf_slurm_bin=")
@@ -82,6 +100,7 @@ public record BatchScript(
     return new ShellScript()
         .set("qf_queue", job.queue())
         .set("qf_partition", partition)
+        .setArray("qf_spare_folders", spareFolders.stream().map(Bytes::of))
         .set(
             "qf_walltime",
             job.request().get(Limits.WALLTIME).map(Duration::toSeconds).filter(limit -> limit > 0))

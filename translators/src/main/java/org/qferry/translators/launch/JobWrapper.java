@@ -69,7 +69,7 @@ public final class JobWrapper {
           Site.MAIL_PROGRAM);
 
   private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
-  private static final String COMMON = part("common");
+  private static final String COMMON = part("common") + part("spooling") + delivery();
   private static final Map<Dialect, String> PARTS =
       Map.of(Dialect.PBS, part("pbs"), Dialect.LSF, part("lsf"), Dialect.SLURM, part("slurm"));
 
@@ -102,6 +102,17 @@ public final class JobWrapper {
         .toBytes();
   }
 
+  /** Whether the job's output goes through pipes, to the copiers of {@code spooling.sh}. */
+  public static boolean spoolsOutput(JobRequest request, Payload payload) {
+    return !request.has(Launch.INTERACTIVE)
+        && (request.dialect() != Dialect.SLURM || payload.followed());
+  }
+
+  /** The functions that take a spool file to its destination. */
+  public static String delivery() {
+    return part("delivery");
+  }
+
   private static String part(String name) {
     return ShellScript.resource(JobWrapper.class, name + ".sh");
   }
@@ -119,6 +130,7 @@ public final class JobWrapper {
         .set("qf_first_queue", job.submission().firstQueue())
         .set("qf_submit_host", submitter.host())
         .set("qf_submit_directory", submitter.directory())
+        .set("qf_submitted", Long.toString(job.submission().submitted().toEpochMilli(), 36))
         .setArray(
             "qf_ranges",
             request.get(Timing.ARRAY).stream()
@@ -128,6 +140,8 @@ public final class JobWrapper {
         .set("qf_written_directory", request.attribute("init_work_dir"))
         .set("qf_written_stdout", request.attribute("-o").or(() -> request.attribute("-oo")))
         .set("qf_written_stderr", request.attribute("-e").or(() -> request.attribute("-eo")))
+        .set("qf_written_keep", request.attribute("Keep_Files"))
+        .set("qf_written_join", request.attribute("Join_Path"))
         .set("qf_written_requirements", request.attribute("-R"));
   }
 
@@ -161,6 +175,7 @@ public final class JobWrapper {
             request.get(Launch.UMASK).orElse(job.submission().submitter().umask()).toString())
         .set("qf_umask_asked", request.get(Launch.UMASK))
         .set("qf_followed", payload.followed())
+        .set("qf_spools", spoolsOutput(request, payload))
         .set("qf_interactive", request.has(Launch.INTERACTIVE));
   }
 

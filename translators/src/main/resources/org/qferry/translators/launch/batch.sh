@@ -1,10 +1,12 @@
 # shellcheck shell=bash disable=SC2154  # The job's settings stand above this part.
 #
 # What Slurm runs on a job's first node. It stands in for the built-in engine's supervisor: it makes
-# the spool, runs the wrapper's phases, keeps the time limit, and writes what happened beside the
-# job's record (see RunLog.java). It needs bash, coreutils, util-linux and Slurm's own commands.
+# the spool, runs the wrapper's phases, keeps the time limit, and writes what happened in the run log
+# (see run-log.sh). It needs bash, coreutils, util-linux and Slurm's own commands. It does not need
+# the owner's home, which may be full, read-only or missing.
 #
-# Orders come as lines of the record's .orders file, announced by SIGURG.
+# Orders come as lines of the record's .orders file, announced by SIGURG. SIGPWR is a cancel
+# that needs no file.
 
 export -n SHELLOPTS BASHOPTS
 qf_record=$qf_folder/jobs/$qf_tag
@@ -13,10 +15,9 @@ qf_record=$qf_folder/jobs/$qf_tag
 qf_index=${SLURM_ARRAY_TASK_ID-}
 qf_attempt=${SLURM_RESTART_COUNT:-0}
 qf_cause=by-itself qf_steps=() qf_next_step=0 qf_sent=' ' qf_cpu_ms=0 qf_peak_kb=0
-qf_woken='' qf_terminated=''
+qf_woken='' qf_cancelled='' qf_terminated='' qf_pid=0
 
 qf_slurm() { "$qf_slurm_bin$1" "${@:2}" </dev/null 2>/dev/null; }
-qf_log() { printf '%s\n' "$*" 2>/dev/null >>"$qf_record${qf_index:+.$qf_index}.run"; }
 
 # Sets qf_now, in milliseconds since this node started.
 qf_look_at_clock() {
@@ -34,15 +35,38 @@ qf_restore_variables() {
     done
 }
 
-# In the owner's home, so that bpeek finds it and a job that is killed outright leaves its output.
+# The spool is on this node. Its files each get a first byte, and so a block, in case the disk fills.
 qf_make_spool() {
-    qf_spool=$qf_folder/spool/$qf_tag${qf_index:+.$qf_index}
-    if [[ ! -e $qf_record.job ]] || ! command -p mkdir -p -- "$qf_spool"; then
-        qf_spool=$(command -p mktemp -d "${TMPDIR:-/tmp}/qferry.XXXXXXXX") || exit
-    fi
-    : >"$qf_spool/marks" 3>"$qf_spool/notes" 4>>"$qf_spool/stdout" 5>>"$qf_spool/stderr"
-    { qf_script_text | qf_unpack "$qf_spool/script" && qf_wrapper_text | qf_unpack "$qf_spool/wrapper"; } 2>/dev/null && return
-    qf_log "note $qf_attempt the job did not run, because it cannot write to $qf_spool"
+    local folder name
+    for folder in /var/tmp /tmp "${TMPDIR:-/dev/shm}" /dev/shm "$qf_folder"; do
+        qf_spool=$(command -p mktemp -d "$folder/.qferry.XXXXXXXX") || continue
+        for name in marks notes status death; do echo >"$qf_spool/$name" || break; done &&
+            qf_wrapper_text | qf_unpack "$qf_spool/wrapper" && { [[ -z $qf_followed ]] || : >"$qf_spool/followed"; } && return
+        command -p rm -rf -- "$qf_spool"
+    done 2>/dev/null
+    qf_spool=''
+    return 1
+}
+
+# The script and the node file go where the job's other nodes see them, if there is such a place.
+qf_unpack_script() {
+    local folder
+    for folder in "$qf_folder" "${qf_spare_folders[@]}" "$qf_spool"; do
+        qf_files=$folder/spool/$qf_tag${qf_index:+.$qf_index}
+        [[ $folder == "$qf_folder" || $folder == "$qf_spool" ]] || qf_make_private_folder "$folder" || continue
+        command -p mkdir -p -- "$qf_files" && qf_script_text | qf_unpack "$qf_files/script" && [[ -x $qf_files/script ]] && return
+        command -p rm -f -- "$qf_files/script"
+        command -p rmdir -- "$qf_files"
+    done 2>/dev/null
+    return 1
+}
+
+qf_give_up() {
+    qf_log_start
+    qf_log "note $qf_attempt the job did not run, because its script cannot be written to any disk of $HOSTNAME"
+    qf_log "end $qf_attempt launch-failed none 0 0 0 $QFERRY_STARTED"
+    qf_publish_log
+    [[ -z $qf_spool ]] || command -p rm -rf -- "$qf_spool"
     exit 1
 }
 
@@ -96,7 +120,7 @@ qf_choose_home() {
     QFERRY_HOME=$qf_folder/hosts/$host
     { [[ -d $QFERRY_HOME ]] || command -p mkdir -p -- "$QFERRY_HOME"; } 2>/dev/null &&
         [[ $(command -p cat -- "$QFERRY_HOME/settings" 2>/dev/null) != "$qf_home_settings" ]] &&
-        printf '%s\n' "$qf_home_settings" >"$QFERRY_HOME/settings"
+        printf '%s\n' "$qf_home_settings" 2>/dev/null >"$QFERRY_HOME/settings"
 }
 
 qf_describe_job() {
@@ -104,10 +128,22 @@ qf_describe_job() {
     qf_find_gpus
     qf_choose_home
     printf -v QFERRY_STARTED '%(%s)T' -1
-    export QFERRY_STARTED QFERRY_SPOOL=$qf_spool QFERRY_PATH=$qf_path QFERRY_SLOTS=${qf_slots[*]} QFERRY_GPUS=${qf_gpus[*]}
+    export QFERRY_STARTED QFERRY_PATH=$qf_path QFERRY_SLOTS=${qf_slots[*]} QFERRY_GPUS=${qf_gpus[*]}
     export QFERRY_JOB_NUMBER=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID} QFERRY_JOB_INDEX=$qf_index
+    export QFERRY_UNDELIVERED=$qf_folder/undelivered/$QFERRY_JOB_NUMBER${qf_index:+.$qf_index}.
     export QFERRY_QUEUE=$SLURM_JOB_PARTITION
     [[ $SLURM_JOB_PARTITION != "$qf_partition" ]] || QFERRY_QUEUE=$qf_queue
+}
+
+# Leaves the write ends of the pipes for stdout and stderr on descriptors 3 and 4.
+qf_start_copiers() {
+    [[ -n $qf_spools ]] || return 0
+    command -p mkfifo "$qf_spool"/{out,err} || return
+    # Neither end of a named pipe opens until the other is open.
+    exec 5<>"$qf_spool/out" 6<>"$qf_spool/err"
+    exec 3>"$qf_spool/out" 4>"$qf_spool/err"
+    /bin/bash -p "$qf_spool/wrapper" spool 3<"$qf_spool/out" 4<"$qf_spool/err" 5>&- 6>&- </dev/null >/dev/null 2>>"$qf_spool/notes"
+    exec 5>&- 6>&-
 }
 
 qf_become_wrapper() {
@@ -126,8 +162,8 @@ qf_run_script() {
             echo "$BASHPID"
             qf_become_wrapper
         )
-        echo $? >"$qf_spool/status"
-    } 2>"$qf_spool/death"
+        echo $? 1<>"$qf_spool/status"
+    } 2>>"$qf_spool/death"
 }
 
 # qf_signal NUMBER script|all
@@ -165,7 +201,7 @@ qf_obey() {
         read -r whom verb first second <<<"$order"
         [[ $whom == all || $whom == "$qf_index" ]] || continue
         case $verb in
-            cancel) [[ $qf_cause == cancelled ]] || qf_end_script cancelled "${qf_on_cancel[@]}" ;;
+            cancel) qf_cancelled=yes ;;
             limit) qf_walltime=$first qf_deadline=$qf_now ;;
             signal)
                 qf_signal "$first" "$second"
@@ -205,12 +241,13 @@ qf_check_deadline() {
 # Slurm kills this script too when KillWait is up, so the job gets only half of that.
 qf_heed_slurm() {
     local cause=$qf_cause
-    qf_terminated=heeded
+    # Slurm has signalled the script's children too, and the script may have passed their status on.
+    qf_terminated=heeded qf_sent+='15 '
     if [[ $cause == by-itself ]]; then
         qf_ask_time_left
         if [[ $qf_left == 0 ]]; then cause=time-limit; else cause=cancelled; fi
     fi
-    qf_end_script "$cause" 18 $((qf_kill_wait * 500 - 400))
+    qf_end_script "$cause" "$qf_after_slurms_term" $((qf_kill_wait * 500 - 400))
 }
 
 # Adds up the script's session, on this node.
@@ -237,16 +274,33 @@ qf_supervise() {
     qf_started=$qf_now qf_next_sample=$((qf_now + 2000)) qf_deadline=$((qf_now + ${qf_walltime:-0} * 1000))
     exec {running}< <(qf_run_script)
     read -r -u "$running" qf_pid
-    qf_log "start $qf_attempt $QFERRY_STARTED $SLURM_JOB_ID $qf_pid $SLURM_JOB_PARTITION $QFERRY_SLOTS"
+    qf_log_start
+    qf_log_marks
+    qf_publish_log
     while read -r -t 0.2 -u "$running" _ || (($? > 128)); do
         qf_look_at_clock
         [[ $qf_terminated != yes ]] || qf_heed_slurm
         if [[ -n $qf_woken ]]; then qf_woken='' && qf_obey; fi
+        [[ -z $qf_cancelled || $qf_cause == cancelled ]] || qf_end_script cancelled "${qf_on_cancel[@]}"
         if [[ $qf_cause == by-itself && -n $qf_walltime ]] && ((qf_now >= qf_deadline)); then qf_check_deadline; fi
         if ((${#qf_steps[@]} && qf_now >= qf_next_step)); then qf_take_step; fi
         ((qf_now < qf_next_sample)) || qf_sample_usage
+        qf_log_marks
+        qf_publish_log
     done
     [[ $qf_terminated != yes ]] || qf_heed_slurm
+    exec 3>&- 4>&-
+}
+
+# What the script leaves behind gets a moment first: it may be a tee with more to write.
+qf_kill_leftovers() {
+    local round
+    for ((round = 0; round < 23; round++)); do
+        kill -0 -- "-$qf_pid" || return 0
+        [[ $qf_cause == by-itself ]] || break
+        ((round != 3)) || kill -TERM -- "-$qf_pid"
+        command -p sleep 0.1
+    done 2>/dev/null
     kill -KILL -- "-$qf_pid" 2>/dev/null
 }
 
@@ -254,8 +308,8 @@ qf_supervise() {
 qf_read_status() {
     local line total
     qf_how=code
-    read -r qf_code 2>/dev/null <"$qf_spool/status" || qf_how=none qf_code=1
-    if ((qf_code > 128)) && [[ -s $qf_spool/death || $qf_sent == *" $((qf_code - 128)) "* ]]; then
+    read -r qf_code 2>/dev/null <"$qf_spool/status" && [[ -n $qf_code ]] || qf_how=none qf_code=1
+    if ((qf_code > 128)) && [[ -n $(<"$qf_spool/death") || $qf_sent == *" $((qf_code - 128)) "* ]]; then
         qf_how=signal qf_code=$((qf_code - 128))
     fi
     times >"$qf_spool/status"
@@ -266,20 +320,16 @@ qf_read_status() {
     ((total < qf_cpu_ms)) || qf_cpu_ms=$total
 }
 
-# Output that could not be delivered is kept, and the job's notes say where.
 qf_clear_spool() {
-    local stream marks kept note
-    marks=$(<"$qf_spool/marks")
-    [[ $qf_cause != by-itself || $marks != *not-ready* ]] || qf_cause=not-ready
-    for stream in stdout stderr; do
-        [[ -s $qf_spool/$stream && $marks != *$stream* ]] || continue
-        kept=$qf_folder/undelivered/$QFERRY_JOB_NUMBER${qf_index:+.$qf_index}.$stream
-        command -p mkdir -p -- "${kept%/*}" && command -p cat -- "$qf_spool/$stream" >>"$kept" || kept=$qf_spool/$stream qf_followed=yes
-        echo "the job's $stream is kept in $kept" >>"$qf_spool/notes"
-    done
-    while IFS= read -r note; do qf_log "note $qf_attempt $note"; done < <(command -p head -n 20 -- "$qf_spool/notes")
+    local note
+    [[ $qf_cause != by-itself ]] || ! command -p grep -qx not-ready "$qf_spool/marks" || qf_cause=not-ready
+    qf_log_marks
+    while IFS= read -r note; do
+        [[ -z $note ]] || qf_log "note $qf_attempt $note"
+    done < <(command -p head -n 20 -- "$qf_spool/notes")
     qf_log "end $qf_attempt $qf_cause $qf_how $qf_code $qf_cpu_ms $qf_peak_kb $qf_ended"
-    [[ -n $qf_followed ]] || command -p rm -rf -- "$qf_spool"
+    qf_publish_log
+    command -p rm -rf -- "$qf_spool" "$qf_files"
 }
 
 # Slurm would keep a job that is requeued waiting for two minutes.
@@ -312,14 +362,18 @@ qf_leave() {
 qf_batch() {
     trap 'qf_terminated=${qf_terminated:-yes}' TERM
     trap 'qf_woken=yes' URG
+    trap 'qf_cancelled=yes' PWR
     trap : HUP INT QUIT USR1 USR2 ALRM
     umask 077
     qf_restore_variables
-    qf_make_spool
     qf_describe_job
+    { qf_make_spool && qf_unpack_script; } || qf_give_up
+    export QFERRY_SPOOL=$qf_spool QFERRY_JOB_FILES=$qf_files
+    qf_start_copiers || qf_give_up
     qf_supervise
     qf_read_status
     printf -v qf_ended '%(%s)T' -1
+    qf_kill_leftovers
     (
         trap '' TERM
         exec /bin/bash -p "$qf_spool/wrapper" finish "$qf_cause $qf_how $qf_code $qf_cpu_ms $qf_peak_kb ${qf_ended}000"

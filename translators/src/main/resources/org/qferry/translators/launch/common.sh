@@ -1,18 +1,21 @@
 # shellcheck shell=bash disable=SC2154,SC2034  # The qf_ variables are shared with the other parts.
 #
 # The part of the job wrapper that all dialects share. A wrapper is the job's settings, this file,
-# one dialect's file and a call of qf_main. It runs as the job's owner, in phases:
+# spooling.sh, delivery.sh, one dialect's file and a call of qf_main. It runs as the job's owner, in phases:
 #
+#   spool    starts the copiers of the job's output, outside the job
 #   start    sets the job's world up, and becomes the script
 #   script   the rest of that, if a login shell had to come between
 #   finish   delivers the output, after every process of the job has gone
 #
 # Whoever starts it says where the job is: QFERRY_SPOOL, QFERRY_JOB_NUMBER, QFERRY_JOB_INDEX,
 # QFERRY_SLOTS ("host count ..."), QFERRY_GPUS ("host index ..."), QFERRY_STARTED and QFERRY_PATH.
-# Its own stderr is kept with the job as notes.
+# On Slurm, QFERRY_JOB_FILES is a folder that all the job's nodes see, and QFERRY_UNDELIVERED starts
+# the names of output that is kept. The wrapper's own stderr is kept with the job as notes.
 
 export -n SHELLOPTS BASHOPTS
 qf_spool=$QFERRY_SPOOL
+qf_files=${QFERRY_JOB_FILES:-$qf_spool}
 qf_number=$QFERRY_JOB_NUMBER
 qf_index=$QFERRY_JOB_INDEX
 read -ra qf_slots <<<"$QFERRY_SLOTS"
@@ -45,10 +48,20 @@ qf_enter() {
     cd /tmp || exit
 }
 
-qf_spool_output() {
-    exec >>"$qf_spool/stdout"
-    if [[ -n $qf_stderr ]]; then exec 2>>"$qf_spool/stderr"; else exec 2>&1; fi
+# qf_write_list VARIABLE FORMAT [WORD...]: writes the file that the variable names, or else one in the spool.
+qf_write_list() {
+    local text=''
+    # shellcheck disable=SC2059  # It is a format.
+    (($# == 2)) || printf -v text "$2" "${@:3}"
+    { printf %s "$text" >"${!1}"; } 2>/dev/null && return
+    printf -v "$1" %s "$qf_spool/${!1##*/}"
+    printf %s "$text" >"${!1}"
 }
+
+# A dialect's file may say otherwise.
+qf_name_outputs() { :; }
+qf_is_written_in_place() { false; }
+qf_output_umask=$qf_umask
 
 # qf_log_in SHELL: goes on to the script phase through a login shell. The line suits sh and csh.
 qf_log_in() {
@@ -63,15 +76,12 @@ qf_become_script() {
     qf_run_before
     qf_set_limits
     [[ -z $qf_has_interpreter ]] || set --
-    exec "$@" "$qf_spool/script" "${qf_arguments[@]}"
+    exec "$@" "$qf_files/script" "${qf_arguments[@]}"
 }
-
-# Whatever is not marked so is kept by the engine, and the job's notes say where.
-qf_mark_delivered() { echo "$1" >>"$qf_spool/marks"; }
 
 # For when a command that must come before the script has failed: the job goes back to wait.
 qf_give_up_for_now() {
-    echo not-ready >>"$qf_spool/marks"
+    qf_mark not-ready
     exit 1
 }
 
@@ -99,27 +109,19 @@ qf_run_after() {
 
 # A start that was given up has no output to deliver, but the queue may have something to undo.
 qf_finish_all() {
+    local stream
     if [[ -n $qf_before$qf_queue_before && $qf_cause == by-itself ]] && command -p grep -qx not-ready "$qf_spool/marks"; then
-        qf_mark_delivered stdout
-        qf_mark_delivered stderr
+        for stream in stdout stderr; do
+            qf_seal $stream
+            # What a start that was lost has written stays for the next.
+            command -p grep -qx "resumed $stream" "$qf_spool/marks" || qf_discard $stream
+        done
         qf_after='' LSB_JOBPEND=1 qf_run_after 0
     else
+        umask "$qf_output_umask"
         qf_finish
+        qf_clear_spool_files
         qf_run_after $((qf_status << 8))
-    fi
-}
-
-# qf_deliver STREAM PATH APPEND [COMMAND...]: COMMAND's output, or else the stream as spooled.
-qf_deliver() {
-    local stream=$1 path=$2 append=$3
-    shift 3
-    (($#)) || set -- command -p cat -- "$qf_spool/$stream"
-    # The lock keeps array elements that share a file from writing into each other.
-    if { [[ -n $append ]] || : >"$path"; } 2>/dev/null &&
-        { [[ ! -f $path ]] || command -p flock -w 60 1 || true; "$@"; } 2>/dev/null >>"$path"; then
-        qf_mark_delivered "$stream"
-    else
-        echo "cannot write the job's $stream to $path" >&2
     fi
 }
 
@@ -140,6 +142,13 @@ qf_mail() {
 
 qf_main() {
     case $1 in
+        spool)
+            export LC_ALL=C
+            qf_export_variables
+            qf_resolve_paths
+            qf_name_outputs
+            qf_start_copiers
+            ;;
         start)
             qf_export_variables
             qf_resolve_paths

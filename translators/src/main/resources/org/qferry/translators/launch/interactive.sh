@@ -19,6 +19,6 @@ qf_signal_all() {
 # srun would remark on any status but 0, so the real one goes beside this script.
 qf_leave() {
     [[ $qf_how != signal ]] || ((qf_code += 128))
-    echo "$qf_code" >"${0%/*}/status"
+    { echo "$qf_code" >"${0%/*}/status"; } 2>/dev/null || exit "$qf_code"
     exit 0
 }

@@ -20,7 +20,7 @@ qf_export_variables() {
     export HOME=$qf_home USER=$qf_user LOGNAME=$qf_user
     export LSB_JOBID=$qf_number LSB_BATCH_JID=$qf_full_id LSB_JOBINDEX=$qf_path_index
     export LSB_JOBNAME=$qf_name${qf_index:+[$qf_index]} LSB_QUEUE=${QFERRY_QUEUE:-$SLURM_JOB_PARTITION}
-    export LSB_MCPU_HOSTS="${qf_slots[*]} " LSB_DJOB_HOSTFILE=$qf_spool/hosts
+    export LSB_MCPU_HOSTS="${qf_slots[*]} " LSB_DJOB_HOSTFILE=$qf_files/hosts
     export LSB_DJOB_NUMPROC=${#qf_hosts[@]} LSB_MAX_NUM_PROCESSORS=${#qf_hosts[@]}
     export LSB_SUB_HOST=$qf_submit_host LS_SUBCWD=$qf_start_directory
     export LSB_PROJECT_NAME=${qf_account:-default} LSB_JOB_EXECUSER=$qf_user
@@ -35,7 +35,7 @@ qf_export_variables() {
 }
 
 qf_start() {
-    printf '%s\n' "${qf_hosts[@]}" >"$LSB_DJOB_HOSTFILE"
+    qf_write_list LSB_DJOB_HOSTFILE '%s\n' "${qf_hosts[@]}"
     umask "$qf_umask"
     qf_enter "$qf_start_directory"
     if qf_wants_mail begin; then
@@ -46,7 +46,7 @@ qf_start() {
     elif [[ -n $qf_stdin ]]; then
         echo "cannot read $qf_stdin, so the job had no input" >&2
     fi
-    if qf_is_interactive; then exec 2>&1; else qf_spool_output; fi
+    if qf_is_interactive; then exec 2>&1; else qf_write_to_copiers; fi
     [[ -z $qf_login_shell ]] || qf_log_in "$qf_login_shell"
     qf_script
 }
@@ -73,52 +73,57 @@ qf_report() {
     printf 'Started at %(%a %b %e %H:%M:%S %Y)T\n' "$QFERRY_STARTED"
     printf 'Results reported at %(%a %b %e %H:%M:%S %Y)T\n' "$qf_ended"
     printf '\nYour job looked like:\n\n%s\n# LSBATCH: User input\n' "$rule"
-    command -p cat -- "$qf_spool/script"
+    command -p cat -- "$qf_files/script"
     printf '\n%s\n\n' "$rule"
     if ((qf_status == 0)); then echo 'Successfully completed.'; else echo "Exited with exit code $qf_status."; fi
     printf '\nResource usage summary:\n\n    CPU time   : %6d.%02d sec.\n' $((qf_cpu_ms / 1000)) $((qf_cpu_ms % 1000 / 10))
     printf '    Max Memory : %9d MB\n\n' $(((qf_peak_kb + 1023) / 1024))
 }
 
-qf_report_and_output() {
+qf_before_output() {
     qf_report
     printf 'The output (if any) follows:\n\n'
-    command -p cat -- "$qf_spool/stdout" || return
+}
+
+qf_after_output() {
     [[ -z $qf_stderr ]] || printf '\n\nPS:\n\nRead file <%s> for stderr output of this job.\n\n' "${qf_stderr#"$qf_start_directory"/}"
 }
 
-qf_report_as_file() {
+qf_before_output_in_file() {
     printf 'Sender: OpenLava System <root@%s>\nSubject: %s\n\n' "$qf_node" "$qf_subject"
-    qf_report_and_output
+    qf_before_output
 }
 
-# qf_name_in_directory VARIABLE SUFFIX AS_WRITTEN: a directory receives JOBID.SUFFIX. A final slash
-# makes it, and then the path has its file's name already.
-qf_name_in_directory() {
-    [[ $3 != */ ]] || command -p mkdir -p -- "${!1%/*}" 2>/dev/null
-    [[ ! -d ${!1} ]] || printf -v "$1" %s "${!1%/}/$qf_number${qf_index:+.$qf_index}.$2"
+qf_mail_output() {
+    qf_seal stdout
+    [[ -n $qf_mail_program ]] && { qf_before_output && command -p cat -- "$qf_file" && qf_after_output; } | qf_mail "$qf_subject"
+}
+
+# A directory receives JOBID.out or JOBID.err.
+qf_name_outputs() {
+    [[ ! -d $qf_stdout ]] || qf_stdout=${qf_stdout%/}/$qf_number${qf_index:+.$qf_index}.out
+    [[ ! -d $qf_stderr ]] || qf_stderr=${qf_stderr%/}/$qf_number${qf_index:+.$qf_index}.err
 }
 
 qf_finish() {
     qf_is_interactive && return
     qf_subject="Job $qf_full_id: <$LSB_JOBNAME> $(qf_verdict)"
-    umask "$qf_umask"
     CDPATH='' cd -- "$qf_start_directory" 2>/dev/null || cd /tmp || return
-    if [[ -n $qf_stderr ]]; then
-        qf_name_in_directory qf_stderr err "$qf_written_stderr"
-        qf_deliver stderr "$qf_stderr" "$qf_stderr_appends"
-    fi
+    # A final slash makes the directory, and then the path has its file's name already.
+    [[ $qf_written_stdout != */ ]] || command -p mkdir -p -- "${qf_stdout%/*}" 2>/dev/null
+    [[ $qf_written_stderr != */ ]] || command -p mkdir -p -- "${qf_stderr%/*}" 2>/dev/null
+    qf_name_outputs
+    [[ -z $qf_stderr ]] || qf_deliver stderr "$qf_stderr" "$qf_stderr_appends"
     if [[ -z $qf_stdout ]]; then
-        { qf_is_followed || qf_report_and_output | qf_mail "$qf_subject"; } && qf_mark_delivered stdout
+        if qf_is_followed || qf_mail_output; then qf_settle stdout; fi
         return
     fi
-    qf_name_in_directory qf_stdout out "$qf_written_stdout"
     # With one file for both streams, what stderr just wrote there must stay.
     [[ $qf_stdout != "$qf_stderr" ]] || qf_stdout_appends=yes
     if qf_wants_mail end; then
         qf_deliver stdout "$qf_stdout" "$qf_stdout_appends"
         qf_report | qf_mail "$qf_subject"
     else
-        qf_deliver stdout "$qf_stdout" "$qf_stdout_appends" qf_report_as_file
+        qf_deliver stdout "$qf_stdout" "$qf_stdout_appends" qf_before_output_in_file qf_after_output
     fi
 }

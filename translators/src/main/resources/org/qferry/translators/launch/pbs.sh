@@ -4,6 +4,12 @@
 
 qf_full_id=$qf_number${qf_index:+[$qf_index]}.$qf_server
 qf_path_index=$qf_index
+qf_output_umask=${qf_umask_asked:-077}
+
+# What -k keeps can be read while the job runs. With -j eo, the one file is that of stderr.
+qf_is_written_in_place() {
+    if [[ $1 == stderr || $qf_written_join == eo ]]; then [[ $qf_written_keep == *e* ]]; else [[ $qf_written_keep == *o* ]]; fi
+}
 
 qf_export_variables() {
     qf_list_hosts
@@ -13,7 +19,7 @@ qf_export_variables() {
     export PBS_JOBID=$qf_full_id PBS_JOBNAME=$qf_name${qf_index:+-$qf_index} PBS_QUEUE=${QFERRY_QUEUE:-$SLURM_JOB_PARTITION}
     export PBS_NODENUM=0 PBS_TASKNUM=1 PBS_VNODENUM=0 PBS_VERSION=TORQUE-6.1.3
     export PBS_NP=${#qf_hosts[@]} PBS_NUM_NODES=$qf_nodes_asked PBS_NUM_PPN=$qf_tasks_per_node
-    export PBS_NODEFILE=$qf_spool/hosts PBS_GPUFILE=$qf_spool/gpus
+    export PBS_NODEFILE=$qf_files/hosts PBS_GPUFILE=$qf_files/gpus
     export PBS_O_HOST=$qf_submit_host PBS_O_QUEUE=$qf_first_queue PBS_O_SERVER=$qf_server
     export PBS_O_WORKDIR=$qf_work_directory
     # -V may have passed on those of the job that submitted this one.
@@ -37,13 +43,13 @@ qf_mail_torque() {
 
 qf_start() {
     local gpus
-    printf '%s\n' "${qf_hosts[@]}" >"$PBS_NODEFILE"
+    qf_write_list PBS_NODEFILE '%s\n' "${qf_hosts[@]}"
     read -ra gpus <<<"$QFERRY_GPUS"
-    ((${#gpus[@]} == 0)) || printf '%s-gpu%s\n' "${gpus[@]}" >"$PBS_GPUFILE"
+    qf_write_list PBS_GPUFILE '%s-gpu%s\n' "${gpus[@]}"
     if qf_wants_mail begin; then qf_mail_torque 'Begun execution'; fi
     umask "${qf_umask_asked:-022}"
     qf_enter "$qf_start_directory"
-    qf_is_interactive || qf_spool_output
+    qf_is_interactive || qf_write_to_copiers
     qf_log_in "$SHELL"
 }
 
@@ -71,7 +77,6 @@ qf_finish() {
     esac >>"$qf_spool/$complaints"
 
     if ! qf_is_interactive; then
-        umask "${qf_umask_asked:-077}"
         qf_deliver stdout "$qf_stdout" "$qf_stdout_appends"
         [[ -z $qf_stderr ]] || qf_deliver stderr "$qf_stderr" "$qf_stderr_appends"
     fi

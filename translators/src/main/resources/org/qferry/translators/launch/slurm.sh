@@ -27,7 +27,7 @@ qf_start() {
         [[ -r $qf_stdin ]] || { echo "the job did not run, because it cannot read $qf_stdin" >&2; exit 1; }
         exec <"$qf_stdin"
     fi
-    if qf_is_followed; then qf_spool_output; else exec >>"$qf_stdout" 2>>"${qf_stderr:-$qf_stdout}"; fi
+    if qf_is_followed; then qf_write_to_copiers; else exec >>"$qf_stdout" 2>>"${qf_stderr:-$qf_stdout}"; fi
     qf_script
 }
 
@@ -52,7 +52,6 @@ qf_last_words() {
 
 qf_finish() {
     local complaints=${qf_stderr:-$qf_stdout}
-    umask "$qf_umask"
     if qf_is_followed; then complaints=$qf_spool/stdout; fi
     if qf_is_followed && [[ -n $qf_stderr ]]; then complaints=$qf_spool/stderr; fi
     if qf_is_interactive || [[ ! -w $complaints ]]; then complaints=/dev/null; fi

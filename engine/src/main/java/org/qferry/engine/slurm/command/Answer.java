@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.qferry.engine.cluster.Caller;
 
 /** What came of one of Slurm's commands. */
 public record Answer(String program, Caller.Result result) {
@@ -25,6 +26,10 @@ public record Answer(String program, Caller.Result result) {
           "Unexpected message received",
           "in standby mode",
           "Problem talking to the database");
+
+  /** Its words for a message that it has not carried out, and asks to be sent again. */
+  private static final List<String> TRY_AGAIN =
+      List.of("Resource temporarily unavailable", "try again later", "please retry");
 
   public boolean succeeded() {
     return result.status() == 0;
@@ -49,6 +54,10 @@ public record Answer(String program, Caller.Result result) {
     return isSilence()
         && (says("(connect failure)") || says("in standby mode"))
         && Stream.of("timed out", "Zero Bytes", "reset").noneMatch(this::says);
+  }
+
+  public boolean asksForRetry() {
+    return !succeeded() && TRY_AGAIN.stream().anyMatch(this::says);
   }
 
   /** Slurm's own words, on one line. */

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import org.qferry.engine.cluster.Caller;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.translators.launch.ShellScript;
@@ -23,12 +24,26 @@ public final class Slurm {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(4);
 
+  /**
+   * Without slurmdbd, Slurm fails up to half of all changes of partition or account for a stale
+   * errno. Waiting does not help there, so that many tries come at once.
+   */
+  private static final int QUICK_RETRIES = 50;
+
   /** Beyond the patience. sbatch tries by itself for two minutes while the queue is full. */
   private static final Duration FOR_ONE_CALL = Duration.ofMinutes(3);
 
   /** Any other variable might change what a command does or prints, as SQUEUE_STATES would. */
   private static final Set<String> NEEDED =
-      Set.of("SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT", "LD_LIBRARY_PATH", "KRB5CCNAME");
+      Set.of(
+          "SLURM_CONF",
+          "SLURM_CONF_SERVER",
+          "SLURM_JWT",
+          "SLURM_SACK_SOCKET",
+          "SLURM_SACK_KEY",
+          "SLURM_SACK_JWKS",
+          "LD_LIBRARY_PATH",
+          "KRB5CCNAME");
 
   private static final Environment FOR_PARSING =
       Environment.of(Map.of("SLURM_TIME_FORMAT", "%s", "SLURM_BITSTR_LEN", "0", "TZ", "UTC"));
@@ -102,26 +117,45 @@ public final class Slurm {
 
   /** Asks until Slurm answers, with a refusal or otherwise. */
   public Answer tryAsking(List<String> words) throws IOException {
-    return answered(persist(() -> askOnce(words), Answer::isSilence), "");
+    return answered(
+        persist(
+            () -> askOnce(words, FOR_ONE_CALL),
+            answer -> answer.isSilence() || answer.asksForRetry()),
+        "");
   }
 
-  public Answer askOnce(List<String> words) throws IOException {
+  public Answer askOnce(List<String> words, Duration limit) throws IOException {
     return call(
         List.of(),
         words.stream().map(Bytes::of).toList(),
         neededVariables()
             .overlaidWith(caller.environment().keeping(Set.of("PATH", "HOME", "USER")::contains))
             .overlaidWith(FOR_PARSING),
-        Bytes.EMPTY);
+        Bytes.EMPTY,
+        limit);
   }
 
-  /** Has something changed. It is sent again only if it never arrived. A dry run only shows it. */
+  /**
+   * Has something changed. It is sent again only if it never arrived, or if Slurm asks for that. A
+   * dry run only shows it.
+   */
   public Answer order(List<String> words) throws IOException {
     if (isDryRun()) {
       caller.show(commandLine(words.stream().map(Bytes::of).toList()));
       return new Answer(words.get(0), new Caller.Result(0, "", ""));
     }
-    Answer answer = persist(() -> askOnce(words), Answer::wasNeverSent);
+    Answer answer = askOnce(words, FOR_ONE_CALL);
+    for (int retry = 0;
+        retry < QUICK_RETRIES
+            && answer.says("Resource temporarily unavailable")
+            && answer.asksForRetry();
+        retry++) {
+      answer = askOnce(words, FOR_ONE_CALL);
+    }
+    Predicate<Answer> notDone = last -> last.wasNeverSent() || last.asksForRetry();
+    if (notDone.test(answer)) {
+      answer = persist(() -> askOnce(words, FOR_ONE_CALL), notDone);
+    }
     return answered(answer, answer.wasNeverSent() ? "" : "; the change may yet have been made");
   }
 
@@ -134,7 +168,8 @@ public final class Slurm {
   public Answer sendThrough(
       List<Bytes> helper, List<Bytes> words, Environment environment, Bytes input)
       throws IOException {
-    return persist(() -> call(helper, words, environment, input), Answer::wasNeverSent);
+    return persist(
+        () -> call(helper, words, environment, input, FOR_ONE_CALL), Answer::wasNeverSent);
   }
 
   /** As it would be typed, with its line end. */
@@ -155,7 +190,7 @@ public final class Slurm {
   }
 
   private Answer answered(Answer answer, String outcome) throws IOException {
-    if (answer.isSilence()) {
+    if (answer.isSilence() || answer.asksForRetry()) {
       throw unanswered(answer, outcome);
     }
     return answer;
@@ -188,12 +223,13 @@ public final class Slurm {
     return seconds.map(Long::parseLong).map(Duration::ofSeconds).orElse(PATIENCE);
   }
 
-  private Answer call(List<Bytes> helper, List<Bytes> words, Environment environment, Bytes input)
+  private Answer call(
+      List<Bytes> helper, List<Bytes> words, Environment environment, Bytes input, Duration limit)
       throws IOException {
     String name = words.get(0).text();
     List<Bytes> arguments = new ArrayList<>(words);
     arguments.set(0, Bytes.of(program(name).toString()));
     arguments.addAll(0, helper);
-    return new Answer(name, caller.run(arguments, environment, input, FOR_ONE_CALL));
+    return new Answer(name, caller.run(arguments, environment, input, limit));
   }
 }

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.qferry.model.diagnostic.DiagnosticText;
 
 /**
  * Output with chosen fields. Slurm quotes nothing, and a job's name may hold any character, so the
@@ -36,7 +37,8 @@ public final class Table {
   }
 
   public List<String> sacctOptions() {
-    return List.of("--parsable", "--delimiter=" + mark, "--format=" + String.join(",", fields));
+    return List.of(
+        "--parsable", "--noconvert", "--delimiter=" + mark, "--format=" + String.join(",", fields));
   }
 
   public List<Line> read(String output) throws IOException {
@@ -46,9 +48,7 @@ public final class Table {
       for (int column = 0; column < cells.length; column++) {
         int end = output.indexOf(mark, at);
         if (end < 0) {
-          throw new IOException(
-              "cannot understand Slurm's answer: "
-                  + output.substring(at).lines().findFirst().orElse(""));
+          throw unreadable(output.substring(at).lines().findFirst().orElse(""));
         }
         cells[column] = output.substring(at, end);
         at = end + mark.length();
@@ -58,10 +58,17 @@ public final class Table {
     return lines;
   }
 
+  public static IOException unreadable(String what) {
+    return new IOException(
+        "cannot understand Slurm's answer ("
+            + DiagnosticText.visible(what)
+            + "); this qferry knows Slurm 22.05 to 26.05");
+  }
+
   /** One job or node. */
   public final class Line {
     private static final Set<String> NOTHING =
-        Set.of("(null)", "N/A", "n/a", "None", "none", "Unknown", "None assigned");
+        Set.of("(null)", "N/A", "n/a", "None", "NONE", "none", "Unknown", "None assigned");
 
     private final String[] cells;
 
@@ -78,14 +85,21 @@ public final class Table {
       return NOTHING.contains(raw(field)) ? "" : raw(field);
     }
 
-    /** The digits that it starts with; zero if there are none. */
-    public long number(String field) {
-      String text = raw(field);
+    /** Zero for nothing. Of a range such as {@code 2-4} or {@code 8+}, its start. */
+    public long number(String field) throws IOException {
+      String text = text(field);
       int end = 0;
       while (end < Math.min(text.length(), 18) && Character.isDigit(text.charAt(end))) {
         end++;
       }
+      if (end < text.length() && (end == 0 || "-+,".indexOf(text.charAt(end)) < 0)) {
+        throw unreadable(field);
+      }
       return end == 0 ? 0 : Long.parseLong(text, 0, end, 10);
+    }
+
+    public IOException unreadable(String field) {
+      return Table.unreadable(field + " is '" + raw(field) + "' for " + cells[0]);
     }
   }
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.qferry.engine.admission.Admission;
 import org.qferry.engine.admission.Defaults;
 import org.qferry.engine.slurm.record.Entry;
@@ -70,7 +71,7 @@ final class Amendment {
     if (keys.contains(Limits.WALLTIME) && running.isPresent()) {
       running
           .get()
-          .order(
+          .orderOrElse(
               "limit "
                   + request.get(Limits.WALLTIME).map(limit -> "" + limit.toSeconds()).orElse(""));
     }
@@ -123,6 +124,16 @@ final class Amendment {
     List<String> fields =
         Updates.between(
             before.options(), after.options(), amended, keeper.site(), record.isPresent());
+    if (!amended.queues().equals(old.queues())
+        && fields.stream().noneMatch(field -> field.startsWith("Partition="))) {
+      // The same routing queue now leads elsewhere.
+      fields =
+          Stream.concat(
+                  fields.stream(),
+                  Stream.ofNullable(after.options().get("--partition"))
+                      .map(name -> "Partition=" + name))
+              .toList();
+    }
     Optional<Target> free =
         jobs.only(each -> each.job().isWaiting() && each.job().holds().isEmpty());
     if (before.gate().isEmpty() && after.gate().isPresent() && free.isPresent()) {

@@ -20,6 +20,7 @@ import org.qferry.engine.slurm.submit.Gatekeeper;
 import org.qferry.model.Dialect;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.Moment;
+import org.qferry.model.diagnostic.Failures;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.JobState;
@@ -31,6 +32,9 @@ import org.qferry.model.request.Timing;
 
 /** Carries out what users ask to have done to jobs, and writes it into their records. */
 public final class Controls {
+  /** scancel does not know it by name. */
+  private static final int SIGPWR = 30;
+
   private final Gatekeeper keeper;
   private final Instant now;
 
@@ -78,7 +82,20 @@ public final class Controls {
     Moment.Deed deed =
         new Moment.Deed(
             keeper.slurm().caller().account().user(), change.getClass().getSimpleName());
-    all.write(new Entry.Done(now, deed, all.id().index(), queue, holds));
+    try {
+      all.write(new Entry.Done(now, deed, all.id().index(), queue, holds));
+    } catch (IOException e) {
+      // Slurm has made the change, so the command has succeeded.
+      keeper
+          .slurm()
+          .caller()
+          .warn(
+              "qferry: job "
+                  + id
+                  + "'s history misses this change: "
+                  + Failures.describe(e)
+                  + "\n");
+    }
   }
 
   /** Gives a waiting job new terms, as when another job has asked to run before it. */
@@ -117,17 +134,24 @@ public final class Controls {
    * Slurm ends the rest, and any that is cancelled a second time.
    */
   private static void cancel(Target jobs) throws IOException, RefusedException {
-    Predicate<Tracked.Element> byOrder =
+    Predicate<Tracked.Element> first =
         each ->
-            each.takesOrders()
-                && ((JobState.Running) each.job().state()).phase() != JobState.Phase.CANCELLING;
-    Optional<Target> others = jobs.only(byOrder.negate());
+            each.job().state() instanceof JobState.Running running
+                && running.phase() != JobState.Phase.CANCELLING;
+    Predicate<Tracked.Element> bySignal = first.and(Tracked.Element::takesCancelSignal);
+    Predicate<Tracked.Element> byOrder =
+        first.and(Tracked.Element::takesOrders).and(bySignal.negate());
+    Optional<Target> others = jobs.only(bySignal.or(byOrder).negate());
     if (others.isPresent()) {
       others.get().run("scancel");
     }
+    Optional<Target> signalled = jobs.only(bySignal);
+    if (signalled.isPresent()) {
+      signalled.get().run("scancel", "--batch", "--signal=" + SIGPWR);
+    }
     Optional<Target> ordered = jobs.only(byOrder);
     if (ordered.isPresent()) {
-      ordered.get().order("cancel");
+      ordered.get().orderOrElse("cancel", "scancel");
     }
   }
 
@@ -158,7 +182,7 @@ public final class Controls {
         new Target(
             jobs.slurm(),
             jobs.id(),
-            new Tracked(Optional.of(kept), jobs.tracked().elements()),
+            new Tracked(Optional.of(kept), jobs.tracked().elements(), false),
             jobs.elements());
     adopted.write(opened);
     adopted.write(new Entry.Numbered(submission.number()));
@@ -198,12 +222,17 @@ public final class Controls {
       throws IOException, RefusedException {
     Target running = jobs.those(Job::isRunning, new Refusal.NotStarted(jobs.id()));
     Optional<Target> ordered = running.only(Tracked.Element::takesOrders);
+    String[] bySlurm = {
+      "scancel", scriptOnly ? "--batch" : "--full", "--signal=" + signal.number()
+    };
     if (ordered.isPresent()) {
-      ordered.get().order("signal " + signal.number() + (scriptOnly ? " script" : " all"));
+      ordered
+          .get()
+          .orderOrElse("signal " + signal.number() + (scriptOnly ? " script" : " all"), bySlurm);
     }
     Optional<Target> others = running.only(each -> !each.takesOrders());
     if (others.isPresent()) {
-      others.get().run("scancel", scriptOnly ? "--batch" : "--full", "--signal=" + signal.number());
+      others.get().run(bySlurm);
     }
   }
 

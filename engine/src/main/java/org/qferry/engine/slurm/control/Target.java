@@ -70,11 +70,22 @@ record Target(Slurm slurm, JobId id, Tracked tracked, List<Tracked.Element> elem
     }
   }
 
-  /** Hands their batch scripts an order. See {@code qf_obey}. */
-  void order(String order) throws IOException, RefusedException {
+  /**
+   * Hands their batch scripts an order. See {@code qf_obey}.
+   *
+   * @param instead the command to run, if any, where the owner's home does not take the order
+   */
+  void orderOrElse(String order, String... instead) throws IOException, RefusedException {
     Tracked.Kept kept = tracked.kept().orElseThrow();
-    if (!slurm.isDryRun()) {
-      kept.folder().order(slurm.caller(), kept.record().tag(), id, order);
+    try {
+      if (!slurm.isDryRun()) {
+        kept.folder().order(slurm.caller(), kept.record().tag(), id, order);
+      }
+    } catch (IOException e) {
+      if (instead.length > 0) {
+        run(instead);
+      }
+      return;
     }
     if (first().request().has(Launch.INTERACTIVE)) {
       // Its script is a step. Any other step ignores the signal.
@@ -98,6 +109,10 @@ record Target(Slurm slurm, JobId id, Tracked tracked, List<Tracked.Element> elem
         answer.result().status() == ALREADY_DONE
             || answer.says("already finished")
             || answer.says("already completing or completed");
+    if (answer.succeeded() && words.contains("update")) {
+      // What the site's job_submit script has to say of the change.
+      slurm.caller().warn(answer.result().stderr());
+    }
     if (answer.succeeded() || (over && (elements.size() > 1 || words.get(0).equals("scancel")))) {
       return;
     } else if (answer.says("ermission denied") || answer.says("Invalid user id")) {

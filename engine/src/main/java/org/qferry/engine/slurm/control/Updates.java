@@ -85,6 +85,9 @@ final class Updates {
         fields.addAll(size(before, after));
       } else if (option.equals("--time")) {
         fields.add("TimeLimit=" + value.orElseGet(() -> site.longestTime(job.queues().get(0))));
+      } else if (option.equals("--gres") && value.isEmpty() && !site.config().isAtLeast("23.02")) {
+        // 22.05 takes a count of 0, and gives the job its GPUs all the same.
+        fields.add("TresPerNode=");
       } else if (option.equals("--comment") && !tagged) {
         fields.add("Comment=" + job.request().get(Labels.COMMENT).orElse(""));
       } else if (field != null) {

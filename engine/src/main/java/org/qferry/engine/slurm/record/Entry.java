@@ -1,6 +1,7 @@
 package org.qferry.engine.slurm.record;
 
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -37,6 +38,9 @@ public sealed interface Entry {
 
   /** Slurm's last word on jobs whose script could not write down their end. */
   record Seen(Row row) implements Entry {}
+
+  /** What a lost start had written has been delivered from a login node, as the notes say. */
+  record Recovered(OptionalInt index, int restarts, List<String> notes) implements Entry {}
 
   /** Slurm was found to have forgotten the job. */
   record Forgotten(Instant at) implements Entry {}

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.Submission;
 
@@ -18,6 +19,7 @@ public record JobRecord(
     OptionalLong number,
     List<Entry.Done> deeds,
     List<Row> seen,
+    List<Entry.Recovered> recoveries,
     Optional<Instant> forgotten,
     Map<OptionalInt, RunLog> runs) {
 
@@ -34,6 +36,7 @@ public record JobRecord(
     Optional<Instant> forgotten = Optional.empty();
     List<Entry.Done> deeds = new ArrayList<>();
     List<Row> seen = new ArrayList<>();
+    List<Entry.Recovered> recoveries = new ArrayList<>();
     for (Entry entry : entries) {
       if (entry instanceof Entry.Numbered numbered) {
         number = OptionalLong.of(numbered.number());
@@ -43,11 +46,14 @@ public record JobRecord(
         deeds.add(done);
       } else if (entry instanceof Entry.Seen last) {
         seen.add(last.row());
+      } else if (entry instanceof Entry.Recovered recovered) {
+        recoveries.add(recovered);
       } else if (entry instanceof Entry.Forgotten gone) {
         forgotten = Optional.of(gone.at());
       }
     }
-    return Optional.of(new JobRecord(tag, opened, terms, number, deeds, seen, forgotten, runs));
+    return Optional.of(
+        new JobRecord(tag, opened, terms, number, deeds, seen, recoveries, forgotten, runs));
   }
 
   public Submission submission() {
@@ -61,6 +67,18 @@ public record JobRecord(
 
   public RunLog runsOf(JobId id) {
     return runs.getOrDefault(id.index(), RunLog.EMPTY);
+  }
+
+  public JobRecord with(List<Entry.Recovered> more) {
+    List<Entry.Recovered> all = Stream.concat(recoveries.stream(), more.stream()).toList();
+    return new JobRecord(tag, opened, terms, number, deeds, seen, all, forgotten, runs);
+  }
+
+  /** Of two commands that tried at once, the first found the output. */
+  public Optional<Entry.Recovered> recovery(JobId id, RunLog.Attempt attempt) {
+    return recoveries.stream()
+        .filter(each -> each.index().equals(id.index()) && each.restarts() == attempt.restarts())
+        .findFirst();
   }
 
   /** In the order done. */

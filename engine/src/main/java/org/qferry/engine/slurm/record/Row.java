@@ -9,6 +9,7 @@ import org.qferry.engine.slurm.command.Spellings;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.JobId;
 import org.qferry.model.quantity.Memory;
+import org.qferry.model.quantity.Signal;
 import org.qferry.model.user.Account;
 
 /**
@@ -73,7 +74,65 @@ public record Row(
           "REVOKED");
 
   private static final Set<String> WAITING =
-      Set.of("PENDING", "REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "RESV_DEL_HOLD", "SPECIAL_EXIT");
+      Set.of(
+          "PENDING",
+          "REQUEUED",
+          "REQUEUE_HOLD",
+          "REQUEUE_FED",
+          "RESV_DEL_HOLD",
+          "SPECIAL_EXIT",
+          "EXPEDITING");
+  private static final Set<String> STARTED =
+      Set.of(
+          "RUNNING",
+          "SUSPENDED",
+          "STOPPED",
+          "CONFIGURING",
+          "RESIZING",
+          "SIGNALING",
+          "COMPLETING",
+          "STAGE_OUT");
+
+  public static boolean isKnownState(String state) {
+    return ENDED.contains(state) || WAITING.contains(state) || STARTED.contains(state);
+  }
+
+  /** Slurm gives 0:0 for some jobs that did not succeed, such as one that it ended itself. */
+  public Ending.Exit exitByState() {
+    if (state.equals("COMPLETED") || exit.shellStatus() != 0) {
+      return exit;
+    }
+    return Set.of("CANCELLED", "PREEMPTED", "REVOKED", "TIMEOUT").contains(state)
+        ? new Ending.Exit.BySignal(Signal.TERM)
+        : new Ending.Exit.WithCode(1);
+  }
+
+  public Row with(Ending.Exit other) {
+    return new Row(
+        number,
+        indexes,
+        ownNumber,
+        state,
+        reason,
+        owner,
+        partition,
+        submitted,
+        eligible,
+        start,
+        end,
+        timeLimit,
+        nodes,
+        tasks,
+        cpus,
+        memory,
+        gpus,
+        hosts,
+        other,
+        restarts,
+        priority,
+        dependency,
+        labels);
+  }
 
   public boolean hasEnded() {
     return ENDED.contains(state);

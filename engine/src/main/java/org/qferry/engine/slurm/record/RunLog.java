@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.qferry.engine.cluster.OutputMarks;
+import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.job.Ending;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.quantity.Signal;
@@ -21,6 +24,8 @@ import org.qferry.model.quantity.Signal;
  * <pre>
  * start N EPOCH OWN_NUMBER PID PARTITION HOST TASKS [HOST TASKS]...
  * use   N CPU_MS PEAK_KB
+ * no-orders N
+ * mark  N TEXT
  * note  N TEXT
  * end   N CAUSE code|signal|none NUMBER CPU_MS PEAK_KB EPOCH
  * </pre>
@@ -32,6 +37,8 @@ public record RunLog(List<Attempt> attempts) {
    * One start.
    *
    * @param tasks on each host, in order
+   * @param readsOrders false if the node cannot read the job's record
+   * @param marks see {@link OutputMarks}
    */
   public record Attempt(
       int restarts,
@@ -41,17 +48,65 @@ public record RunLog(List<Attempt> attempts) {
       String partition,
       Map<String, Integer> tasks,
       Ending.Usage usage,
+      boolean readsOrders,
+      List<String> marks,
       List<String> notes,
       Optional<Ending> ending) {
 
     private Attempt with(Ending.Usage used, List<String> allNotes, Optional<Ending> end) {
       return new Attempt(
-          restarts, started, ownNumber, processId, partition, tasks, used, allNotes, end);
+          restarts,
+          started,
+          ownNumber,
+          processId,
+          partition,
+          tasks,
+          used,
+          readsOrders,
+          marks,
+          allNotes,
+          end);
+    }
+
+    private Attempt with(boolean reads, List<String> allMarks) {
+      return new Attempt(
+          restarts, started, ownNumber, processId, partition, tasks, usage, reads, allMarks, notes,
+          ending);
+    }
+
+    public OutputMarks output() {
+      return OutputMarks.of(marks);
+    }
+
+    private boolean tellsMoreThan(Attempt other) {
+      return ending.isPresent() != other.ending.isPresent()
+          ? ending.isPresent()
+          : marks.size() + notes.size() > other.marks.size() + other.notes.size();
     }
   }
 
   public Optional<Attempt> last() {
     return attempts.isEmpty() ? Optional.empty() : Optional.of(attempts.get(attempts.size() - 1));
+  }
+
+  /** What a job that could write to no file has put into its comment. */
+  public static RunLog inComment(String comment) {
+    return Tag.runLogIn(comment)
+        .map(text -> EMPTY.plus(List.of(text.split("\\|", -1))))
+        .orElse(EMPTY);
+  }
+
+  /** A log that could not go on in one place starts afresh in the next. */
+  public RunLog merged(RunLog other) {
+    if (other.attempts.isEmpty() || attempts.isEmpty()) {
+      return attempts.isEmpty() ? other : this;
+    }
+    Map<Integer, Attempt> all = new TreeMap<>();
+    Stream.concat(attempts.stream(), other.attempts.stream())
+        .forEach(
+            attempt ->
+                all.merge(attempt.restarts(), attempt, (a, b) -> b.tellsMoreThan(a) ? b : a));
+    return new RunLog(List.copyOf(all.values()));
   }
 
   /** With more lines. A job can write anything there, so one that makes no sense is passed over. */
@@ -88,6 +143,8 @@ public record RunLog(List<Attempt> attempts) {
         words[5],
         tasks,
         Ending.Usage.NONE,
+        true,
+        List.of(),
         List.of(),
         Optional.empty());
   }
@@ -95,14 +152,17 @@ public record RunLog(List<Attempt> attempts) {
   private static Attempt later(Attempt run, String[] words, String line) {
     return switch (words[0]) {
       case "use" -> run.with(usage(words, 2), run.notes(), run.ending());
+      case "no-orders" -> run.with(false, run.marks());
+      case "mark" -> run.with(run.readsOrders(), plusText(run.marks(), line));
       case "note" ->
-          run.with(
-              run.usage(),
-              Stream.concat(run.notes().stream(), Stream.of(line.split(" ", 3)[2])).toList(),
-              run.ending());
+          run.with(run.usage(), plusText(run.notes(), DiagnosticText.visible(line)), run.ending());
       case "end" -> run.with(usage(words, 5), run.notes(), Optional.of(ending(run, words)));
       default -> run;
     };
+  }
+
+  private static List<String> plusText(List<String> texts, String line) {
+    return Stream.concat(texts.stream(), Stream.of(line.split(" ", 3)[2])).toList();
   }
 
   private static Ending ending(Attempt run, String[] words) {

@@ -30,7 +30,18 @@ public record Tag(Dialect dialect, String name) {
   /** What the job's owner wrote. */
   public static String restOf(String comment) {
     Matcher parts = COMMENT.matcher(comment);
-    return parts.lookingAt() ? comment.substring(parts.end()) : comment;
+    if (!parts.lookingAt()) {
+      return comment;
+    }
+    return runLogIn(comment).isPresent() ? "" : comment.substring(parts.end());
+  }
+
+  /** See {@code qf_publish_log}. */
+  static Optional<String> runLogIn(String comment) {
+    Matcher parts = COMMENT.matcher(comment);
+    return parts.lookingAt() && comment.startsWith("|start ", parts.end())
+        ? Optional.of(comment.substring(parts.end()))
+        : Optional.empty();
   }
 
   public String before(String comment) {

@@ -19,26 +19,33 @@ import org.qferry.translators.convert.SlurmNames;
 
 /**
  * The site that a command sees. The old site's files, if there are any, give its queues, defaults
- * and limits; Slurm always gives the state of queues and nodes.
+ * and limits; Slurm always gives the state of queues and nodes, unless its PrivateData keeps them
+ * from the caller.
  */
 public final class ClusterSite {
+  /** Stands for the default partition, where the caller may not know its name. */
+  public static final String UNSEEN_DEFAULT = "(default)";
+
   private final Optional<Site> files;
   private final Config config;
-  private final List<SlurmSite.Partition> partitions;
-  private final List<Node> nodes;
+  private final Optional<List<SlurmSite.Partition>> partitions;
+  private final Optional<List<Node>> nodes;
   private final Set<String> nodeNames;
   private final Site inSlurm;
   private final Site site;
   private @Nullable Admission admission;
 
   ClusterSite(
-      Optional<Site> files, Config config, List<SlurmSite.Partition> partitions, List<Node> nodes) {
+      Optional<Site> files,
+      Config config,
+      Optional<List<SlurmSite.Partition>> partitions,
+      Optional<List<Node>> nodes) {
     this.files = files;
     this.config = config;
     this.partitions = partitions;
     this.nodes = nodes;
-    nodeNames = nodes.stream().map(Node::name).collect(Collectors.toSet());
-    inSlurm = SlurmSite.of(config, partitions, nodes);
+    nodeNames = nodes.orElse(List.of()).stream().map(Node::name).collect(Collectors.toSet());
+    inSlurm = SlurmSite.of(config, partitions.orElse(List.of()), nodes.orElse(List.of()));
     site = files.map(this::withStates).orElse(inSlurm);
   }
 
@@ -59,11 +66,24 @@ public final class ClusterSite {
     return files;
   }
 
-  List<SlurmSite.Partition> partitions() {
+  public boolean showsPartitions() {
+    return partitions.isPresent();
+  }
+
+  public boolean showsNodes() {
+    return nodes.isPresent();
+  }
+
+  /** Whether Slurm has it, as far as the caller can tell. */
+  public boolean hasPartition(String queue) {
+    return partitions.isEmpty() || inSlurm.queue(partition(queue)).isPresent();
+  }
+
+  Optional<List<SlurmSite.Partition>> partitions() {
     return partitions;
   }
 
-  List<Node> nodes() {
+  Optional<List<Node>> nodes() {
     return nodes;
   }
 
@@ -81,16 +101,22 @@ public final class ClusterSite {
   }
 
   public boolean hasNode(String host) {
-    return nodeNames.contains(SlurmNames.node(host));
+    return nodes.isPresent()
+        ? nodeNames.contains(SlurmNames.node(host))
+        : site.node(host).filter(node -> node.cpus() > 0).isPresent();
   }
 
   /** As scontrol takes it. */
   public String longestTime(String queue) {
-    return inSlurm.queue(partition(queue)).map(SiteUpdates::longestTime).orElse("UNLIMITED");
+    return (showsPartitions() ? inSlurm.queue(partition(queue)) : site.queue(queue))
+        .map(SiteUpdates::longestTime)
+        .orElse("UNLIMITED");
   }
 
   public String partition(String queue) {
-    return inSlurm.queue(queue).isPresent() ? queue : SlurmNames.partition(queue);
+    return inSlurm.queue(queue).isPresent() || files.isEmpty()
+        ? queue
+        : SlurmNames.partition(queue);
   }
 
   public String queue(String partition) {
@@ -106,12 +132,16 @@ public final class ClusterSite {
   /** Partitions that the old site never had are queues too, so that their jobs have a place. */
   private Site withStates(Site old) {
     Map<String, Node> live = new HashMap<>();
-    nodes.forEach(node -> live.put(node.name(), node));
+    inSlurm.nodes().forEach(node -> live.put(node.name(), node));
     List<Node> allNodes = new ArrayList<>();
     for (Node node : old.nodes()) {
-      allNodes.add(withState(node, live.remove(SlurmNames.node(node.name()))));
+      // Slurm judges a job whose submitter may not know which nodes are up.
+      allNodes.add(
+          nodes.isEmpty()
+              ? node.with(Node.STATE, Node.State.UP, SlurmSite.SLURM)
+              : withState(node, live.remove(SlurmNames.node(node.name()))));
     }
-    nodes.stream().filter(node -> live.containsKey(node.name())).forEach(allNodes::add);
+    inSlurm.nodes().stream().filter(node -> live.containsKey(node.name())).forEach(allNodes::add);
 
     Map<String, Queue> others = new LinkedHashMap<>();
     inSlurm.queues().forEach(queue -> others.put(queue.name(), queue));

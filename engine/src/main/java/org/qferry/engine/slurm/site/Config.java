@@ -2,9 +2,11 @@ package org.qferry.engine.slurm.site;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.qferry.engine.slurm.command.Slurm;
 import org.qferry.engine.slurm.command.Spellings;
+import org.qferry.engine.slurm.command.Table;
 
 /** The controller's settings, from {@code scontrol show config}. */
 public record Config(Map<String, String> values) {
@@ -12,7 +14,20 @@ public record Config(Map<String, String> values) {
       "this Slurm does not forward X11; its slurm.conf needs PrologFlags=X11";
 
   static Config read(Slurm slurm) throws IOException {
-    return new Config(Spellings.pairs(slurm.ask("scontrol", "show", "config"), "\n"));
+    Map<String, String> values = Spellings.pairs(slurm.ask("scontrol", "show", "config"), "\n");
+    for (String key :
+        List.of(
+            "ClusterName",
+            "SLURM_VERSION",
+            "KillWait",
+            "MinJobAge",
+            "MaxArraySize",
+            "NEXT_JOB_ID")) {
+      if (!values.getOrDefault(key, "").matches(key.equals("ClusterName") ? ".+" : "\\d.*")) {
+        throw Table.unreadable("scontrol show config gives no " + key);
+      }
+    }
+    return new Config(values);
   }
 
   public String clusterName() {
@@ -28,8 +43,29 @@ public record Config(Map<String, String> values) {
     return values.getOrDefault("AccountingStorageType", "").endsWith("slurmdbd");
   }
 
+  /**
+   * @param release such as {@code 23.02}
+   */
+  public boolean isAtLeast(String release) {
+    return values.getOrDefault("SLURM_VERSION", "").compareTo(release) >= 0;
+  }
+
+  /** Whether users may be refused the sight of nodes or of partitions. */
+  boolean hidesSite() {
+    return values.getOrDefault("PrivateData", "").matches("(?i).*(nodes|partitions).*");
+  }
+
+  /** Whether a site's script may route and judge jobs. */
+  public boolean hasJobSubmitScript() {
+    return values.getOrDefault("JobSubmitPlugins", "").contains("lua");
+  }
+
   public boolean forwardsX11() {
     return values.getOrDefault("PrologFlags", "").contains("X11");
+  }
+
+  public boolean tracksByGroup() {
+    return values.getOrDefault("ProctrackType", "").endsWith("pgid");
   }
 
   public Duration killWait() {

@@ -26,23 +26,24 @@ public final class SiteCache {
   public ClusterSite get(Slurm slurm, Optional<Site> files, Instant now) throws IOException {
     Held last = held;
     if (last == null || now.isAfter(last.restUntil())) {
+      Config config = Config.read(slurm);
       return keep(
           new ClusterSite(
-              files, Config.read(slurm), SlurmSite.partitions(slurm), SlurmSite.nodes(slurm)),
+              files, config, SlurmSite.partitions(slurm, config), SlurmSite.nodes(slurm, config)),
           now.plus(PARTITIONS_LAST),
           now.plus(THE_REST_LASTS));
     } else if (now.isBefore(last.partitionsUntil())) {
       return last.site();
     }
     return keep(
-        with(last.site(), SlurmSite.partitions(slurm), last.site().nodes()),
+        with(last.site(), SlurmSite.partitions(slurm, last.site().config()), last.site().nodes()),
         now.plus(PARTITIONS_LAST),
         last.restUntil());
   }
 
   /** With the nodes as they are now. */
   public ClusterSite refreshNodes(Slurm slurm, ClusterSite site) throws IOException {
-    ClusterSite fresh = with(site, site.partitions(), SlurmSite.nodes(slurm));
+    ClusterSite fresh = with(site, site.partitions(), SlurmSite.nodes(slurm, site.config()));
     Held last = held;
     return last == null ? fresh : keep(fresh, last.partitionsUntil(), last.restUntil());
   }
@@ -53,7 +54,9 @@ public final class SiteCache {
 
   /** The same one if nothing has changed, with all that its admission has worked out. */
   private static ClusterSite with(
-      ClusterSite site, List<SlurmSite.Partition> partitions, List<Node> nodes) {
+      ClusterSite site,
+      Optional<List<SlurmSite.Partition>> partitions,
+      Optional<List<Node>> nodes) {
     return partitions.equals(site.partitions()) && nodes.equals(site.nodes())
         ? site
         : new ClusterSite(site.files(), site.config(), partitions, nodes);

@@ -37,6 +37,9 @@ public final class SiteUpdates {
   public static void apply(
       Slurm slurm, ClusterSite now, Optional<Site> files, List<SiteChange> changes)
       throws IOException, RefusedException {
+    if (!now.showsNodes() || !now.showsPartitions()) {
+      throw new RefusedException(new Refusal.NotAManager());
+    }
     Site wanted = new ClusterSite(files, now.config(), now.partitions(), now.nodes()).site();
     for (SiteChange change : changes) {
       if (change instanceof SiteChange.Reserve) {

@@ -14,6 +14,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.engine.slurm.command.Answer;
 import org.qferry.engine.slurm.command.Slurm;
 import org.qferry.engine.slurm.command.Spellings;
 import org.qferry.engine.slurm.command.Table;
@@ -66,13 +67,33 @@ final class SlurmSite {
             SLURM);
   }
 
-  static List<Partition> partitions(Slurm slurm) throws IOException {
-    return slurm
-        .ask("scontrol", "--all", "--oneliner", "show", "partition")
-        .lines()
-        .filter(line -> line.startsWith("PartitionName="))
-        .map(line -> partition(Spellings.pairs(line, " ")))
-        .toList();
+  /** Absent if PrivateData keeps them from the caller. */
+  static Optional<List<Partition>> partitions(Slurm slurm, Config config) throws IOException {
+    Optional<String> text =
+        askIfAllowed(slurm, config, "scontrol", "--all", "--oneliner", "show", "partition");
+    List<Partition> partitions = new ArrayList<>();
+    for (String line : text.orElse("").lines().toList()) {
+      Map<String, String> pairs = Spellings.pairs(line, " ");
+      if (line.startsWith("PartitionName=")
+          && pairs.getOrDefault("State", "").matches("UP|DOWN|DRAIN|INACTIVE")
+          && pairs.getOrDefault("PriorityTier", "").matches("\\d{1,9}")) {
+        partitions.add(partition(pairs));
+      } else if (!line.isBlank() && !line.startsWith("No partitions")) {
+        throw Table.unreadable(line);
+      }
+    }
+    return text.map(given -> partitions);
+  }
+
+  private static Optional<String> askIfAllowed(Slurm slurm, Config config, String... words)
+      throws IOException {
+    Answer answer = slurm.tryAsking(List.of(words));
+    if (answer.says("Access/permission denied") && config.hidesSite()) {
+      return Optional.empty();
+    } else if (!answer.succeeded()) {
+      throw new IOException(answer.cause());
+    }
+    return Optional.of(answer.text());
   }
 
   private static Partition partition(Map<String, String> pairs) {
@@ -105,21 +126,34 @@ final class SlurmSite {
         value.apply("Default").equals("YES"));
   }
 
-  static List<Node> nodes(Slurm slurm) throws IOException {
+  /** Absent if PrivateData keeps them from the caller, or the partitions, which sinfo needs. */
+  static Optional<List<Node>> nodes(Slurm slurm, Config config) throws IOException {
     Table table =
         new Table(
             "NodeList StateLong CPUs Sockets Cores Threads Memory Disk Weight Features Gres Reason Comment");
     Map<String, Node> nodes =
         new TreeMap<>(Comparator.comparing(String::length).thenComparing(name -> name));
     // A node is listed once for each of its partitions.
-    for (Table.Line line :
-        table.read(slurm.ask("sinfo", "--all", "--noheader", "--Node", table.formatOption()))) {
-      nodes.computeIfAbsent(line.raw("NodeList"), name -> node(name, line));
+    Optional<String> text =
+        askIfAllowed(
+            slurm,
+            config,
+            "sinfo",
+            "--all",
+            "--noheader",
+            "--noconvert",
+            "--Node",
+            table.formatOption());
+    for (Table.Line line : table.read(text.orElse(""))) {
+      String name = line.raw("NodeList");
+      if (!nodes.containsKey(name)) {
+        nodes.put(name, node(name, line));
+      }
     }
-    return List.copyOf(nodes.values());
+    return text.map(given -> List.copyOf(nodes.values()));
   }
 
-  private static Node node(String name, Table.Line line) {
+  private static Node node(String name, Table.Line line) throws IOException {
     List<Node.Gpu> gpus = new ArrayList<>();
     Map<String, Long> counted = new HashMap<>();
     for (Matcher gres = GRES.matcher(line.text("Gres")); gres.find(); ) {
@@ -148,7 +182,7 @@ final class SlurmSite {
                 Node.FEATURES, features.isEmpty() ? List.of() : List.of(features.split(",")), SLURM)
             .with(Node.GPUS, List.copyOf(gpus), SLURM)
             .with(Node.COUNTED, counted, SLURM)
-            .with(Node.STATE, state(line.raw("StateLong")), SLURM);
+            .with(Node.STATE, state(line), SLURM);
     return Stream.of(line.text("Comment"), line.text("Reason"))
         .filter(note -> !note.isEmpty() && !note.equals(NO_REASON))
         .findFirst()
@@ -156,11 +190,34 @@ final class SlurmSite {
         .orElse(node);
   }
 
-  /** A star marks a node that does not answer. */
-  private static Node.State state(String text) {
-    if (text.endsWith("*") || text.matches("(down|future|unknown|inval).*")) {
-      return Node.State.DOWN;
-    }
-    return text.matches("(drain|fail|maint).*") ? Node.State.DRAINED : Node.State.UP;
+  /** Signs follow the state's word. A star marks a node that does not answer. */
+  private static Node.State state(Table.Line line) throws IOException {
+    String text = line.raw("StateLong");
+    Node.State state =
+        switch (text.replaceFirst("[^a-z_].*", "")) {
+          case "down", "future", "unknown", "inval", "invalid", "invalid_reg" -> Node.State.DOWN;
+          case "drain", "drained", "draining", "fail", "failing", "maint" -> Node.State.DRAINED;
+          case "idle",
+              "mixed",
+              "allocated",
+              "completing",
+              "planned",
+              "reserved",
+              "blocked",
+              "perfctrs",
+              "cloud",
+              "external",
+              "reboot",
+              "reboot_issued",
+              "reboot_requested",
+              "power_down",
+              "power_up",
+              "powered_down",
+              "powering_down",
+              "powering_up" ->
+              Node.State.UP;
+          default -> throw line.unreadable("StateLong");
+        };
+    return text.endsWith("*") ? Node.State.DOWN : state;
   }
 }

@@ -11,12 +11,15 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.qferry.engine.admission.Quantities;
 import org.qferry.engine.slurm.command.Spellings;
+import org.qferry.engine.slurm.record.Entry;
 import org.qferry.engine.slurm.record.JobRecord;
 import org.qferry.engine.slurm.record.Row;
 import org.qferry.engine.slurm.record.RunLog;
 import org.qferry.engine.slurm.site.ClusterSite;
+import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.job.Allocation;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
@@ -25,6 +28,7 @@ import org.qferry.model.job.JobState;
 import org.qferry.model.job.Run;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
@@ -48,6 +52,8 @@ final class Assembly {
   private final NavigableMap<JobId, Optional<Row>> rows = new TreeMap<>();
   private final Submission submission;
   private final Waits waits;
+  private final boolean isLive;
+  private boolean lacksAnEnd;
 
   Assembly(Pairing.Pair pair, ClusterSite site, Recall recall, Instant now) {
     this.kept = pair.kept();
@@ -55,6 +61,7 @@ final class Assembly {
     this.site = site;
     this.recall = recall;
     this.now = now;
+    this.isLive = pair.isLive();
     record.ifPresent(its -> expect(pair.number(), its));
     pair.rows().forEach(this::enter);
     Optional<Row> leading =
@@ -79,6 +86,13 @@ final class Assembly {
         .flatMap(its -> its.get(Queue.KEEP_FINISHED))
         .or(() -> site.get(Site.KEEP_FINISHED))
         .orElse(KEEP_FINISHED);
+  }
+
+  static Duration longestKept(Site site) {
+    return Stream.concat(Stream.of(""), site.queues().stream().map(Queue::name))
+        .map(queue -> keptFor(site, queue))
+        .max(Comparator.naturalOrder())
+        .orElseThrow();
   }
 
   /** Slurm drops elements that are cancelled while they wait, and leaves no trace of them. */
@@ -123,14 +137,22 @@ final class Assembly {
         kept,
         expired
             ? elements.stream()
-                .map(each -> new Tracked.Element(each.job(), each.row(), each.attempt(), false))
+                .map(
+                    each ->
+                        new Tracked.Element(
+                            each.job(), each.row(), each.log(), each.attempt(), false))
                 .toList()
-            : elements);
+            : elements,
+        lacksAnEnd);
   }
 
   private Tracked.Element element(JobId id, Optional<Row> row) {
     Deeds deeds = new Deeds(record.map(its -> its.deedsTo(id)).orElse(List.of()));
-    RunLog log = record.map(its -> its.runsOf(id)).orElse(RunLog.EMPTY);
+    RunLog log =
+        record
+            .map(its -> its.runsOf(id))
+            .orElse(RunLog.EMPTY)
+            .merged(row.map(its -> RunLog.inComment(its.labels().comment())).orElse(RunLog.EMPTY));
     Optional<RunLog.Attempt> attempt =
         log.last().filter(last -> row.map(its -> its.isOfStart(last.restarts())).orElse(true));
     Set<Job.Hold> holds = deeds.holds(submission.request().is(Timing.HELD));
@@ -158,7 +180,7 @@ final class Assembly {
     Job job =
         new Job(id, submission, state, holds, (id.number() << 20) + id.index().orElse(0), starts);
     return new Tracked.Element(
-        job, row, attempt, !(job.isFinished() && deeds.last("Purge").isPresent()));
+        job, row, log, attempt, !(job.isFinished() && deeds.last("Purge").isPresent()));
   }
 
   private JobState started(
@@ -168,7 +190,7 @@ final class Assembly {
     if (row.isEmpty()
         || row.get().hasEnded()
         || (completing && attempt.flatMap(RunLog.Attempt::ending).isPresent())) {
-      return new JobState.Finished(run, ending(id, row, attempt, run.isPresent(), deeds));
+      return new JobState.Finished(run, ending(id, row, attempt, run.isPresent(), deeds, log));
     } else if (run.isEmpty()) {
       return new JobState.Waiting(new WaitReason.Undecided());
     } else if (completing || deeds.cancelledSince(run.get().started()).isPresent()) {
@@ -218,16 +240,35 @@ final class Assembly {
   }
 
   private Ending ending(
-      JobId id, Optional<Row> row, Optional<RunLog.Attempt> attempt, boolean ran, Deeds deeds) {
+      JobId id,
+      Optional<Row> row,
+      Optional<RunLog.Attempt> attempt,
+      boolean ran,
+      Deeds deeds,
+      RunLog log) {
     Optional<Instant> cancelled =
         deeds.cancelledSince(attempt.map(RunLog.Attempt::started).orElse(Instant.MIN));
     Optional<Ending.Cause> bySlurm = row.flatMap(its -> cause(its, ran, cancelled.isPresent()));
     Optional<Ending> written = attempt.flatMap(RunLog.Attempt::ending);
-    if (written.isPresent()) {
-      return bySlurm
-          .map(cause -> written.get().with(cause, written.get().notes()))
-          .orElse(written.get());
+    List<String> recovery =
+        log.last()
+            .flatMap(last -> record.flatMap(its -> its.recovery(id, last)))
+            .map(Entry.Recovered::notes)
+            .orElse(List.of());
+    // Whatever the log says, a job that Slurm counts as failed is no success.
+    if (written.isPresent()
+        && !(written.get().succeeded() && row.map(Row::state).equals(Optional.of("FAILED")))) {
+      return written
+          .get()
+          .with(
+              bySlurm.orElse(written.get().cause()),
+              Stream.concat(written.get().notes().stream(), recovery.stream()).toList());
     }
+    lacksAnEnd |=
+        !isLive
+            && row.isEmpty()
+            && cancelled.isEmpty()
+            && record.flatMap(JobRecord::forgotten).isEmpty();
     boolean inLiveArray = id.index().isPresent() && !ran;
     Ending.Cause cause =
         bySlurm.orElse(
@@ -237,16 +278,16 @@ final class Assembly {
                     ? Ending.Cause.CANCELLED
                     : Ending.Cause.LOST);
     List<String> notes = new ArrayList<>(attempt.map(RunLog.Attempt::notes).orElse(List.of()));
-    if (attempt.isPresent() && kept.isPresent()) {
-      notes.add(
-          "it was killed before its output was delivered, which is kept in "
-              + kept.get().folder().spool(kept.get().record().tag(), id));
-    } else if (cause == Ending.Cause.LOST) {
+    notes.addAll(recovery);
+    if (recovery.isEmpty() && written.isEmpty()) {
+      log.last().ifPresent(last -> notes.addAll(whereItsOutputIs(id, last)));
+    }
+    if (cause == Ending.Cause.LOST && row.isEmpty()) {
       notes.add("Slurm has forgotten it, and it left no word of its end");
     }
     return new Ending(
         cause,
-        row.filter(its -> ran).map(Row::exit),
+        row.filter(its -> ran).map(Row::exitByState),
         attempt.map(RunLog.Attempt::usage).orElse(Ending.Usage.NONE),
         row.flatMap(Row::end)
             .or(() -> cancelled)
@@ -254,6 +295,23 @@ final class Assembly {
             .orElse(now),
         notes,
         attempt.map(RunLog.Attempt::processId));
+  }
+
+  /** Of a start that was killed outright, while nobody has delivered that. */
+  private List<String> whereItsOutputIs(JobId id, RunLog.Attempt start) {
+    if (start.ending().isPresent() || submission.request().has(Launch.INTERACTIVE)) {
+      return List.of();
+    }
+    Stream<String> places =
+        start.marks().isEmpty()
+            ? kept.map(its -> its.folder().spool(its.record().tag(), id)).stream()
+            : start.output().places().values().stream().map(place -> place.path().text());
+    return places
+        .map(
+            place ->
+                DiagnosticText.visible(
+                    "it was killed before its output was delivered, which is kept in " + place))
+        .toList();
   }
 
   /** Absent if Slurm left the job to end by itself. */

@@ -1,11 +1,13 @@
 package org.qferry.engine.slurm.status;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -18,15 +20,15 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.qferry.engine.slurm.command.Slurm;
-import org.qferry.engine.slurm.record.Entry;
-import org.qferry.engine.slurm.record.JobRecord;
 import org.qferry.engine.slurm.record.RecordFolder;
 import org.qferry.engine.slurm.record.Row;
-import org.qferry.engine.slurm.record.RunLog;
+import org.qferry.engine.slurm.record.SpareFolders;
 import org.qferry.engine.slurm.record.Tag;
 import org.qferry.engine.slurm.site.ClusterSite;
-import org.qferry.model.diagnostic.Failures;
+import org.qferry.engine.slurm.site.Config;
 import org.qferry.model.job.Job;
+import org.qferry.model.job.JobId;
+import org.qferry.model.request.Timing;
 import org.qferry.model.user.Account;
 
 /**
@@ -34,11 +36,6 @@ import org.qferry.model.user.Account;
  * second, so that the calls to Slurm do not grow with the jobs that a command names or shows.
  */
 public final class Listing {
-  private static final System.Logger LOG = System.getLogger(Listing.class.getName());
-
-  /** A record outlasts its job's listing by this, for the jobs that are yet to depend on it. */
-  private static final Duration RECORDS_OUTLAST = Duration.ofDays(1);
-
   /** Slurm reads a larger number as some smaller one. */
   private static final long LARGEST_NUMBER = 0x7fffffffL;
 
@@ -48,8 +45,19 @@ public final class Listing {
   private final Clock clock;
   private final Map<Long, Optional<Tracked>> known = new TreeMap<>();
   private final Set<Long> stale = new HashSet<>();
-  private boolean complete;
+  private Extent extent = Extent.NONE;
+
+  /** Why the accounting, which may have known more of some jobs, was not heard. */
   private @Nullable IOException accountingFailure;
+
+  /** How much of the cluster's jobs has been asked for. */
+  private enum Extent {
+    NONE,
+    /** What the controller and the records have. */
+    CONTROLLER,
+    /** And what the accounting has of jobs that ended lately. */
+    ACCOUNTING
+  }
 
   public Listing(Slurm slurm, ClusterSite site, Recall recall, Clock clock) {
     this.slurm = slurm;
@@ -60,12 +68,24 @@ public final class Listing {
 
   /** In the order of their numbers, those no longer listed too. */
   public List<Tracked> all() throws IOException {
-    if (!complete || !stale.isEmpty()) {
-      Map<Long, Tracked> found = load(OptionalLong.empty());
+    return upTo(Extent.ACCOUNTING);
+  }
+
+  /** Those that have an element that waits or runs. The accounting is not asked. */
+  public List<Tracked> unfinished() throws IOException {
+    return upTo(Extent.CONTROLLER).stream()
+        .filter(job -> job.jobs().anyMatch(each -> !each.isFinished()))
+        .toList();
+  }
+
+  private List<Tracked> upTo(Extent wanted) throws IOException {
+    if (extent.compareTo(wanted) < 0 || !stale.isEmpty()) {
+      Extent reached = site.config().hasAccounting() ? wanted : Extent.ACCOUNTING;
+      Map<Long, Tracked> found = load(OptionalLong.empty(), reached);
       known.clear();
       stale.clear();
       found.forEach((number, job) -> known.put(number, Optional.of(job)));
-      complete = true;
+      extent = reached;
     }
     return known.values().stream().flatMap(Optional::stream).toList();
   }
@@ -73,22 +93,39 @@ public final class Listing {
   public Optional<Tracked> find(long number) throws IOException {
     if (number < 1 || number > LARGEST_NUMBER) {
       return Optional.empty();
-    } else if (stale.contains(number) || (known.isEmpty() && !complete)) {
+    } else if (stale.contains(number) || (known.isEmpty() && extent == Extent.NONE)) {
       return lookUp(number);
-    } else if (!known.containsKey(number) && !complete) {
-      all();
+    } else if (!known.containsKey(number) && extent == Extent.NONE) {
+      upTo(Extent.CONTROLLER);
     }
-    Optional<Tracked> found = known.getOrDefault(number, Optional.empty());
-    if (found.isEmpty() && accountingFailure != null) {
-      throw accountingFailure;
+    Optional<Tracked> found = known.get(number);
+    if (extent == Extent.CONTROLLER
+        && (found == null || found.filter(this::mayHaveForgottenElements).isPresent())) {
+      upTo(Extent.ACCOUNTING);
+      found = known.get(number);
+    }
+    if (found == null) {
+      return accountingFailure == null ? Optional.empty() : lookUp(number);
     }
     return found;
+  }
+
+  /** The elements that an id names. None only if Slurm is sure to have none. */
+  public List<Tracked.Element> named(JobId id) throws IOException {
+    Optional<Tracked> job = find(id.number());
+    List<Tracked.Element> named = job.map(found -> found.named(id)).orElse(List.of());
+    if (named.isEmpty() && job.isPresent() && accountingFailure != null) {
+      throw accountingFailure;
+    }
+    return named;
   }
 
   /** Asks anew, and looks as far back as the accounting goes. */
   public Optional<Tracked> lookUp(long number) throws IOException {
     Map<Long, Tracked> found =
-        number < 1 || number > LARGEST_NUMBER ? Map.of() : load(OptionalLong.of(number));
+        number < 1 || number > LARGEST_NUMBER
+            ? Map.of()
+            : load(OptionalLong.of(number), Extent.ACCOUNTING);
     Optional<Tracked> job = found.values().stream().findFirst();
     stale.remove(number);
     if (found.isEmpty() || found.containsKey(number)) {
@@ -124,7 +161,7 @@ public final class Listing {
         .findFirst();
   }
 
-  private Map<Long, Tracked> load(OptionalLong number) throws IOException {
+  private Map<Long, Tracked> load(OptionalLong number, Extent wanted) throws IOException {
     List<Row> live = recall.queue(slurm, number);
     Pairing pairing = new Pairing(records(live, number), live, number);
     if (pairing.hasNewlyMissing()) {
@@ -132,19 +169,67 @@ public final class Listing {
       live = recall.queue(slurm, number);
       pairing = new Pairing(pairing.records(), live, number);
     }
-    pairing.addEnded(ended(pairing, number));
     recall.learnLayouts(slurm, live, number);
     Instant now = clock.instant();
-    Map<Long, Tracked> found = new HashMap<>();
+    IdentityHashMap<Pairing.Pair, Tracked> assembled = new IdentityHashMap<>();
+    Map<Long, Tracked> found = assemble(pairing, assembled, now);
+    if (findsSpareLogs(found.values())) {
+      pairing = new Pairing(records(live, number), live, number);
+      found = assemble(pairing, assembled, now);
+    }
+    boolean heardAll = !site.config().hasAccounting();
+    if (!heardAll && wanted == Extent.ACCOUNTING) {
+      heardAll = addEnded(pairing, found.values(), number, now);
+      found = assemble(pairing, assembled, now);
+    }
     for (Pairing.Pair pair : pairing.pairs()) {
-      Tracked job = new Assembly(pair, site, recall, now).tracked();
-      found.put(pair.number(), job);
-      tidy(pair, job, now);
+      Tracked job = requireNonNull(found.get(pair.number()));
+      if (job.lacksAnEnd() && !heardAll) {
+        // To show it would be to guess.
+        found.remove(pair.number());
+      } else {
+        found.put(pair.number(), new Upkeep(slurm.caller(), site, recall, now).after(pair, job));
+      }
     }
     for (Tracked.Kept unsent : pairing.unnumbered()) {
-      if (unsent.record().submission().submitted().plus(RECORDS_OUTLAST).isBefore(now)) {
-        unsent.folder().remove(slurm.caller(), unsent.record().tag(), List.of());
+      if (unsent.record().submission().submitted().plus(Upkeep.RECORDS_OUTLAST).isBefore(now)) {
+        unsent.folder().remove(slurm.caller(), unsent.record().tag());
       }
+    }
+    return found;
+  }
+
+  /**
+   * @param assembled what has been worked out already; it is added to
+   */
+  private Map<Long, Tracked> assemble(
+      Pairing pairing, IdentityHashMap<Pairing.Pair, Tracked> assembled, Instant now) {
+    Map<Long, Tracked> found = new HashMap<>();
+    for (Pairing.Pair pair : pairing.pairs()) {
+      found.put(
+          pair.number(),
+          assembled.computeIfAbsent(pair, its -> new Assembly(its, site, recall, now).tracked()));
+    }
+    return found;
+  }
+
+  /** Looks for the run logs of jobs that have left too little word in their owners' homes. */
+  private boolean findsSpareLogs(Collection<Tracked> jobs) {
+    Map<RecordFolder, Set<String>> spares = new HashMap<>();
+    for (Tracked job : jobs) {
+      Tracked.Kept kept = job.kept().orElse(null);
+      if (kept != null
+          && job.elements().stream().anyMatch(Tracked.Element::mayHaveSpareLog)
+          && (!job.jobs().allMatch(Job::isFinished)
+              || recall.searched().add(kept.record().tag()))) {
+        spares
+            .computeIfAbsent(kept.folder(), its -> new HashSet<>())
+            .addAll(SpareFolders.of(job.submission()));
+      }
+    }
+    boolean found = false;
+    for (Map.Entry<RecordFolder, Set<String>> each : spares.entrySet()) {
+      found |= each.getKey().search(slurm.caller(), each.getValue());
     }
     return found;
   }
@@ -175,60 +260,48 @@ public final class Listing {
     return records;
   }
 
-  /** A listing can do without the database. A job that is asked for and not found cannot. */
-  private List<Row> ended(Pairing pairing, OptionalLong number) throws IOException {
-    if (!site.config().hasAccounting()) {
-      return List.of();
-    } else if (number.isPresent()) {
-      return pairing.needsAccounting()
-          ? Reports.accounting(slurm, "--jobs=" + number.getAsLong(), true)
-          : List.of();
+  /**
+   * Returns whether the accounting answered. Only a job that is asked for, and that nothing else
+   * tells the end of, is worth waiting for it.
+   */
+  private boolean addEnded(
+      Pairing pairing, Collection<Tracked> jobs, OptionalLong number, Instant now)
+      throws IOException {
+    Config config = site.config();
+    Accounting accounting = recall.accounting();
+    List<Long> endless =
+        jobs.stream().filter(Tracked::lacksAnEnd).map(job -> job.submission().number()).toList();
+    if (number.isPresent() && (jobs.isEmpty() || !endless.isEmpty())) {
+      pairing.addEnded(accounting.ofJob(slurm, config, number.getAsLong()));
+      return true;
     }
     try {
-      return recall.ended(slurm, site.config(), Assembly.keptFor(site.site(), ""), clock.instant());
+      Duration listedFor = Assembly.longestKept(site.site());
+      if (number.isPresent() && jobs.stream().anyMatch(this::mayHaveForgottenElements)) {
+        endless = jobs.stream().map(job -> job.submission().number()).toList();
+      } else if (number.isEmpty() && forgets(listedFor)) {
+        pairing.addEnded(accounting.recent(slurm, config, listedFor, now));
+      }
+      if (!endless.isEmpty()) {
+        pairing.addEnded(accounting.ofJobsIfPrompt(slurm, config, endless, now));
+      }
+      return true;
     } catch (IOException e) {
       accountingFailure = e;
-      return List.of();
+      return false;
     }
   }
 
-  /** Writes down what Slurm is about to forget, and removes a record that has had its time. */
-  private void tidy(Pairing.Pair pair, Tracked job, Instant now) {
-    Tracked.Kept kept = job.kept().orElse(null);
-    if (kept == null) {
-      return;
-    }
-    JobRecord record = kept.record();
-    Set<Entry> news = new LinkedHashSet<>();
-    if (record.number().isEmpty()) {
-      news.add(new Entry.Numbered(pair.number()));
-    }
-    Set<Row> looked = Collections.newSetFromMap(new IdentityHashMap<>());
-    for (Tracked.Element element : job.elements()) {
-      if (!element.attempt().flatMap(RunLog.Attempt::ending).equals(element.job().ending())) {
-        element
-            .row()
-            .filter(row -> row.hasEnded() && looked.add(row) && !record.hasSeen(row))
-            .ifPresent(row -> news.add(new Entry.Seen(row)));
-      }
-    }
-    if (!pair.isLive() && record.forgotten().isEmpty()) {
-      news.add(new Entry.Forgotten(now));
-    }
-    try {
-      for (Entry entry : news) {
-        kept.folder().add(slurm.caller(), record.tag(), entry);
-      }
-      if (!pair.isLive() && job.jobs().allMatch(each -> hasHadItsTime(each, now))) {
-        kept.folder().remove(slurm.caller(), record.tag(), record.runs().keySet());
-      }
-    } catch (IOException e) {
-      LOG.log(System.Logger.Level.WARNING, Failures.describe(e));
-    }
+  /** With no record, only the accounting has the elements that the controller has forgotten. */
+  private boolean mayHaveForgottenElements(Tracked job) {
+    return job.kept().isEmpty()
+        && job.submission().request().has(Timing.ARRAY)
+        && forgets(Duration.between(job.submission().submitted(), clock.instant()));
   }
 
-  private boolean hasHadItsTime(Job job, Instant now) {
-    Duration time = Assembly.keptFor(site.site(), job.queue()).plus(RECORDS_OUTLAST);
-    return job.ending().filter(end -> end.at().plus(time).isBefore(now)).isPresent();
+  /** Whether the controller forgets a job that ended so long ago. A MinJobAge of 0 means never. */
+  private boolean forgets(Duration age) {
+    Duration memory = site.config().memoryOfJobs();
+    return !memory.isZero() && age.compareTo(memory) > 0;
   }
 }

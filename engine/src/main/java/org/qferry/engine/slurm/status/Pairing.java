@@ -12,9 +12,7 @@ import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.engine.slurm.record.Row;
-import org.qferry.engine.slurm.record.RunLog;
 import org.qferry.engine.slurm.record.Tag;
-import org.qferry.model.job.JobId;
 
 /**
  * Finds each job's record. A number alone proves nothing: Slurm uses numbers again, and a record is
@@ -79,7 +77,7 @@ final class Pairing {
               Pair pair = pairs.get(number);
               if (pair == null) {
                 pairs.put(number, new Pair(number, Optional.empty(), rows, false));
-              } else if (pair.isLive()
+              } else if ((pair.isLive() || pair.kept().isEmpty())
                   ? pair.rows().get(0).owner().uid() == rows.get(0).owner().uid()
                       && !pair.rows().get(0).indexes().isEmpty()
                       && !rows.get(0).indexes().isEmpty()
@@ -106,24 +104,6 @@ final class Pairing {
   /** A record's job is not with the controller, and was there when last looked for. */
   boolean hasNewlyMissing() {
     return pairs.values().stream().anyMatch(Pairing::isNewlyMissing);
-  }
-
-  /** Of the one job asked for, neither the controller nor a record need have the whole story. */
-  boolean needsAccounting() {
-    return pairs.isEmpty()
-        || pairs.values().stream()
-            .anyMatch(
-                pair ->
-                    pair.kept().isEmpty()
-                        ? !pair.rows().get(0).indexes().isEmpty()
-                        : isNewlyMissing(pair) && !hasWrittenItsEnd(pair));
-  }
-
-  private static boolean hasWrittenItsEnd(Pair pair) {
-    return pair.kept()
-        .flatMap(kept -> kept.record().runsOf(JobId.of(pair.number())).last())
-        .flatMap(RunLog.Attempt::ending)
-        .isPresent();
   }
 
   private static boolean isNewlyMissing(Pair pair) {

@@ -1,16 +1,18 @@
 package org.qferry.engine.slurm.status;
 
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.qferry.engine.slurm.command.Slurm;
+import org.qferry.engine.slurm.record.DeferredEntries;
 import org.qferry.engine.slurm.record.RecordFolder;
 import org.qferry.engine.slurm.record.Row;
 import org.qferry.engine.slurm.site.Config;
@@ -28,11 +30,14 @@ public final class Recall {
   }
 
   private final Accounts accounts;
+  private final BiFunction<Account, String, DeferredEntries> deferred;
   private final Map<List<String>, RecordFolder> folders = new ConcurrentHashMap<>();
   private final Map<Start, List<Allocation.Share>> layouts = new ConcurrentHashMap<>();
-  private final Map<Long, String> groups = new ConcurrentHashMap<>();
-  private volatile List<Row> ended = List.of();
-  private volatile Instant endedUntil = Instant.MIN;
+  private final Map<String, String> groups = new ConcurrentHashMap<>();
+  private final Accounting accounting = new Accounting();
+
+  /** The tags of finished jobs whose spare folders have been searched. */
+  private final Set<String> searched = ConcurrentHashMap.newKeySet();
 
   /** What a job holds does not change while it runs. */
   private record Start(long ownNumber, Optional<Instant> at) {
@@ -41,14 +46,20 @@ public final class Recall {
     }
   }
 
-  public Recall(Accounts accounts) {
+  /**
+   * @param deferred those of an owner in a cluster, which all who may read them share
+   */
+  public Recall(Accounts accounts, BiFunction<Account, String, DeferredEntries> deferred) {
     this.accounts = accounts;
+    this.deferred = deferred;
   }
 
   public RecordFolder folder(Account owner, Config config) {
     return folders.computeIfAbsent(
         List.of(owner.user(), owner.home(), config.clusterName()),
-        key -> new RecordFolder(owner, config.clusterName()));
+        key ->
+            new RecordFolder(
+                owner, config.clusterName(), deferred.apply(owner, config.clusterName())));
   }
 
   Optional<RecordFolder> folderOfOwner(Row row, Config config) {
@@ -88,12 +99,11 @@ public final class Recall {
     return layouts.getOrDefault(new Start(row), List.of());
   }
 
-  /** The database's answer lasts as long as squeue still has every job that ended after it. */
-  List<Row> ended(Slurm slurm, Config config, Duration since, Instant now) throws IOException {
-    if (now.isAfter(endedUntil)) {
-      ended = Reports.accounting(slurm, "--starttime=now-" + since.toSeconds(), false);
-      endedUntil = now.plus(config.memoryOfJobs().dividedBy(2));
-    }
-    return ended;
+  Accounting accounting() {
+    return accounting;
+  }
+
+  Set<String> searched() {
+    return searched;
   }
 }

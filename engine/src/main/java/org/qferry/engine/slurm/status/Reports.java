@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.engine.slurm.command.Answer;
@@ -42,7 +43,11 @@ final class Reports {
   /** Backfill writes this in place of "no limit". */
   private static final Duration FOR_EVER = Duration.ofDays(365);
 
+  private static final Set<String> NO_LIMIT =
+      Set.of("", "UNLIMITED", "NOT_SET", "INVALID", "Partition_Limit");
+
   private static final Pattern GPUS = Pattern.compile("gpu(?::[^:,=]+)??[:=](\\d{1,6})(?:,|$)");
+  private static final Pattern EXIT = Pattern.compile("(-?\\d{1,10})(?::(\\d{1,3}))?");
   private static final Pattern ID = Pattern.compile("(\\d+)(?:_\\[?([^\\]]+)\\]?)?.*");
   private static final Pattern SHARE =
       Pattern.compile(
@@ -56,15 +61,18 @@ final class Reports {
    * @param groups their names by their ids, which a second call adds to if one is new. squeue looks
    *     a group up afresh for each job, and that would double its time.
    */
-  static List<Row> queue(Slurm slurm, OptionalLong number, Map<Long, String> groups)
+  static List<Row> queue(Slurm slurm, OptionalLong number, Map<String, String> groups)
       throws IOException {
     List<Table.Line> lines = squeue(slurm, QUEUE_FIELDS, number);
-    if (!lines.stream().allMatch(line -> groups.containsKey(line.number("GroupID")))) {
+    if (!lines.stream().allMatch(line -> groups.containsKey(line.raw("GroupID")))) {
       squeue(slurm, "GroupID GroupName", number)
-          .forEach(line -> groups.put(line.number("GroupID"), line.raw("GroupName")));
+          .forEach(line -> groups.put(line.raw("GroupID"), line.raw("GroupName")));
     }
-    return lines.stream()
-        .map(line -> fromQueue(line, groups))
+    List<Row> rows = new ArrayList<>(lines.size());
+    for (Table.Line line : lines) {
+      rows.add(fromQueue(line, groups));
+    }
+    return rows.stream()
         // The controller lists what it refused, for a while, under a number that nobody was told.
         .filter(
             row ->
@@ -80,7 +88,13 @@ final class Reports {
     Table table = new Table(fields);
     List<String> words =
         new ArrayList<>(
-            List.of("squeue", "--all", "--noheader", "--states=all", table.formatOption()));
+            List.of(
+                "squeue",
+                "--all",
+                "--noheader",
+                "--noconvert",
+                "--states=all",
+                table.formatOption()));
     number.ifPresent(one -> words.add("--jobs=" + one));
     Answer answer = slurm.tryAsking(words);
     if (!answer.succeeded() && !answer.says("Invalid job id")) {
@@ -92,23 +106,25 @@ final class Reports {
   /**
    * The jobs that have ended.
    *
-   * @param patient whether to wait for a database that does not answer
+   * @param limit absent to wait for a database that does not answer
    */
-  static List<Row> accounting(Slurm slurm, String selection, boolean patient) throws IOException {
+  static List<Row> accounting(Slurm slurm, String selection, Optional<Duration> limit)
+      throws IOException {
     Table table = new Table(ACCOUNTING_FIELDS);
     List<String> words =
         new ArrayList<>(List.of("sacct", "--allusers", "--allocations", "--noheader", selection));
     words.addAll(table.sacctOptions());
-    Answer answer = patient ? slurm.tryAsking(words) : slurm.askOnce(words);
+    Answer answer = limit.isEmpty() ? slurm.tryAsking(words) : slurm.askOnce(words, limit.get());
     if (!answer.succeeded()) {
       throw new IOException(answer.cause());
     }
     List<Row> rows = new ArrayList<>();
     for (Table.Line line : table.read(answer.text())) {
       Matcher id = ID.matcher(line.raw("JobID"));
-      if (id.matches()) {
-        rows.add(fromAccounting(line, id));
+      if (!id.matches()) {
+        throw line.unreadable("JobID");
       }
+      rows.add(fromAccounting(line, id));
     }
     return rows.stream().filter(Row::hasEnded).toList();
   }
@@ -145,27 +161,26 @@ final class Reports {
         .orElse(List.of());
   }
 
-  private static Row fromQueue(Table.Line line, Map<Long, String> groups) {
+  private static Row fromQueue(Table.Line line, Map<String, String> groups) throws IOException {
     long gid = line.number("GroupID");
-    int status = (int) line.number("exit_code");
     int nodes = (int) Math.max(1, line.number("NumNodes"));
     return new Row(
         line.number("ArrayJobID"),
-        line.text("ArrayTaskID"),
+        indexes(line, "ArrayTaskID", line.text("ArrayTaskID")),
         line.number("JobID"),
-        line.raw("State"),
+        state(line),
         line.text("Reason"),
         owner(
             line.raw("UserName"),
             line.number("UserID"),
-            groups.getOrDefault(gid, line.raw("GroupID")),
+            groups.getOrDefault(line.raw("GroupID"), line.raw("GroupID")),
             gid),
         line.raw("Partition"),
         moment(line, "SubmitTime").orElse(Instant.EPOCH),
         moment(line, "EligibleTime"),
         moment(line, "StartTime"),
         moment(line, "EndTime"),
-        limit(line.raw("TimeLimit")),
+        limit(line, "TimeLimit"),
         nodes,
         // For a job that names no count, Slurm prints a number near 2^32.
         Math.max(0, (int) line.number("NumTasks")),
@@ -173,7 +188,7 @@ final class Reports {
         memory(line.raw("tres-alloc")),
         Math.max(gpus(line.raw("tres-alloc")), nodes * gpus(line.raw("tres-per-node"))),
         line.text("NodeList"),
-        exit(status >> 8 & 0xff, status & 0x7f),
+        exit(line, "exit_code"),
         (int) line.number("RestartCnt"),
         line.number("PriorityLong"),
         line.text("Dependency"),
@@ -183,17 +198,22 @@ final class Reports {
             line.text("Account"),
             line.text("AllocNodes"),
             line.text("WorkDir"),
-            line.text("STDOUT")));
+            output(line)));
   }
 
-  private static Row fromAccounting(Table.Line line, Matcher id) {
-    String exit = line.raw("ExitCode");
+  /** From 24.05, squeue leaves a relative path as it is. */
+  private static String output(Table.Line line) {
+    String path = line.text("STDOUT");
+    return path.isEmpty() || path.startsWith("/") ? path : line.text("WorkDir") + "/" + path;
+  }
+
+  private static Row fromAccounting(Table.Line line, Matcher id) throws IOException {
     int cpus = (int) Math.max(line.number("NCPUS"), line.number("ReqCPUS"));
     return new Row(
         Long.parseLong(id.group(1)),
-        Objects.toString(id.group(2), ""),
+        indexes(line, "JobID", Objects.toString(id.group(2), "")),
         line.number("JobIDRaw"),
-        line.raw("State").replaceFirst(" .*", ""),
+        state(line),
         line.text("Reason"),
         owner(line.raw("User"), line.number("UID"), line.raw("Group"), line.number("GID")),
         line.raw("Partition"),
@@ -201,14 +221,14 @@ final class Reports {
         moment(line, "Eligible"),
         moment(line, "Start"),
         moment(line, "End"),
-        limit(line.raw("Timelimit")),
+        limit(line, "Timelimit"),
         (int) Math.max(1, line.number("NNodes")),
         cpus,
         cpus,
         memory(line.raw("ReqTRES")),
         gpus(line.raw("ReqTRES")),
         line.text("NodeList"),
-        exit((int) line.number("ExitCode"), Integer.parseInt("0" + exit.replaceFirst(".*:", ""))),
+        exit(line, "ExitCode"),
         Row.RESTARTS_UNKNOWN,
         0,
         "",
@@ -225,13 +245,36 @@ final class Reports {
     return new Account(user, uid, group, gid, List.of(group), "", "");
   }
 
-  private static Optional<Instant> moment(Table.Line line, String field) {
+  private static Optional<Instant> moment(Table.Line line, String field) throws IOException {
+    if (!line.text(field).chars().allMatch(Character::isDigit)) {
+      throw line.unreadable(field);
+    }
     long seconds = line.number(field);
     return seconds == 0 ? Optional.empty() : Optional.of(Instant.ofEpochSecond(seconds));
   }
 
-  private static Optional<Duration> limit(String text) {
-    return Spellings.time(text).filter(limit -> limit.compareTo(FOR_EVER) < 0);
+  private static String state(Table.Line line) throws IOException {
+    // As in "CANCELLED by 1001".
+    String state = line.raw("State").split(" ", 2)[0];
+    if (!Row.isKnownState(state)) {
+      throw line.unreadable("State");
+    }
+    return state;
+  }
+
+  private static String indexes(Table.Line line, String field, String text) throws IOException {
+    if (!text.isEmpty() && Spellings.ranges(text).isEmpty()) {
+      throw line.unreadable(field);
+    }
+    return text;
+  }
+
+  private static Optional<Duration> limit(Table.Line line, String field) throws IOException {
+    Optional<Duration> limit = Spellings.time(line.raw(field));
+    if (limit.isEmpty() && !NO_LIMIT.contains(line.text(field))) {
+      throw line.unreadable(field);
+    }
+    return limit.filter(time -> time.compareTo(FOR_EVER) < 0);
   }
 
   private static Memory memory(String resources) {
@@ -247,7 +290,20 @@ final class Reports {
     return count.find() ? Integer.parseInt(count.group(1)) : 1;
   }
 
-  private static Ending.Exit exit(int code, int signal) {
+  /** {@code CODE:SIGNAL}; or, from the squeue of 22.05, a wait status. */
+  private static Ending.Exit exit(Table.Line line, String field) throws IOException {
+    if (line.text(field).isEmpty() || line.raw(field).equals("-2")) {
+      // None has been set. The job's state says whether that is a success.
+      return new Ending.Exit.WithCode(0);
+    }
+    Matcher parts = EXIT.matcher(line.raw(field));
+    if (!parts.matches()) {
+      throw line.unreadable(field);
+    }
+    long first = Long.parseLong(parts.group(1));
+    int code = (int) (parts.group(2) == null ? first >> 8 : first) & 0xff;
+    int signal = parts.group(2) == null ? (int) first & 0x7f : Integer.parseInt(parts.group(2));
+    // Slurm puts numbers of its own where the signal would be, such as 125 for a lack of memory.
     return signal == 0 || signal > 64
         ? new Ending.Exit.WithCode(signal == 0 ? code : 1)
         : new Ending.Exit.BySignal(new Signal(signal));

@@ -10,6 +10,7 @@ import org.qferry.engine.slurm.record.JobRecord;
 import org.qferry.engine.slurm.record.RecordFolder;
 import org.qferry.engine.slurm.record.Row;
 import org.qferry.engine.slurm.record.RunLog;
+import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobId;
 import org.qferry.model.job.Submission;
@@ -19,23 +20,53 @@ import org.qferry.model.job.Submission;
  *
  * @param kept absent if it was not sent through qferry, or if the caller may not read its record
  * @param elements never empty, and in the order of their ids
+ * @param lacksAnEnd the controller has forgotten it, and nothing at hand says how it ended
  */
-public record Tracked(Optional<Kept> kept, List<Element> elements) {
+public record Tracked(Optional<Kept> kept, List<Element> elements, boolean lacksAnEnd) {
   /** A record, and where it is. */
   public record Kept(RecordFolder folder, JobRecord record) {}
 
   /**
    * @param row absent if Slurm knows it no longer
+   * @param log of all its starts
    * @param attempt its present or final start, if its batch script has written of it
    * @param listed whether status commands are still to show it
    */
   public record Element(
-      Job job, Optional<Row> row, Optional<RunLog.Attempt> attempt, boolean listed) {
+      Job job, Optional<Row> row, RunLog log, Optional<RunLog.Attempt> attempt, boolean listed) {
+
+    /** It may have written more than has been read of it, in a spare folder. */
+    boolean mayHaveSpareLog() {
+      return row.map(its -> !its.hosts().isEmpty()).orElse(true)
+          && !job.isWaiting()
+          && attempt
+              .map(
+                  run ->
+                      run.ending().isEmpty() && !row.map(Row::state).equals(Optional.of("RUNNING")))
+              .orElse(true);
+    }
+
+    /**
+     * Its last start, if that left its output in a spool file and no later one will go on with it.
+     */
+    Optional<RunLog.Attempt> undeliveredStart() {
+      return log.last()
+          .filter(last -> job.isFinished() && row.map(Row::hasEnded).orElse(true))
+          .filter(
+              last -> last.ending().filter(end -> end.cause() != Ending.Cause.NOT_READY).isEmpty());
+    }
+
+    /** Its batch script takes SIGPWR for a cancel. One of an earlier release would die of it. */
+    public boolean takesCancelSignal() {
+      return job.isRunning()
+          && attempt.filter(run -> run.ending().isEmpty() && !run.marks().isEmpty()).isPresent()
+          && row.filter(its -> its.state().equals("RUNNING")).isPresent();
+    }
 
     /** Its batch script is waiting for orders. */
     public boolean takesOrders() {
       return job.isRunning()
-          && attempt.filter(run -> run.ending().isEmpty()).isPresent()
+          && attempt.filter(run -> run.ending().isEmpty() && run.readsOrders()).isPresent()
           && row.filter(its -> its.state().equals("RUNNING")).isPresent();
     }
   }
@@ -62,6 +93,7 @@ public record Tracked(Optional<Kept> kept, List<Element> elements) {
         new Element(
             new Job(id, submission(), elements.get(0).job().state(), Set.of(), 0, 0),
             Optional.empty(),
+            RunLog.EMPTY,
             Optional.empty(),
             false);
     int at =

@@ -50,11 +50,13 @@ public record Gatekeeper(Slurm slurm, ClusterSite site, Listing listing) {
       }
     }
     List<String> queues = request.get(Labels.QUEUES).orElse(site.site().list(Site.DEFAULT_QUEUES));
-    if (queues.isEmpty()) {
+    if (queues.isEmpty() && !site.showsPartitions()) {
+      queues = List.of(ClusterSite.UNSEEN_DEFAULT);
+    } else if (queues.isEmpty()) {
       throw new RefusedException(new Refusal.NoDefaultQueue());
     }
     for (String queue : queues) {
-      if (site.site().queue(queue).isEmpty()) {
+      if (!site.hasPartition(queue)) {
         throw new RefusedException(new Refusal.UnknownQueue(queue));
       }
     }
@@ -173,7 +175,7 @@ public record Gatekeeper(Slurm slurm, ClusterSite site, Listing listing) {
 
     private long matching(Predicate<Job> test) {
       try {
-        return listing.all().stream()
+        return listing.unfinished().stream()
             .flatMap(Tracked::jobs)
             .filter(
                 job -> !job.isFinished() && job.id().number() != moving.orElse(0) && test.test(job))

@@ -12,6 +12,7 @@ import org.qferry.engine.slurm.command.Slurm;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Attachment;
+import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.translators.launch.ShellScript;
@@ -22,11 +23,13 @@ import org.qferry.translators.launch.ShellScript;
  * the job's CPUs from later steps.
  *
  * @param folder for {@code allocate.sh} to make, in the owner's home
+ * @param spareFolder for it to make if the home is full or read-only
  * @param variables those that sbatch would have been given
  */
 public record InteractiveJob(
     Slurm slurm,
     String folder,
+    Bytes spareFolder,
     Launch.Interaction how,
     boolean forwardsX11,
     Environment variables) {
@@ -49,7 +52,8 @@ public record InteractiveJob(
 
   /** Absent unless the request is interactive. The same under any server, as one may restart. */
   public static Optional<InteractiveJob> of(
-      Slurm slurm, String records, String tag, JobRequest request, Environment exported) {
+      Slurm slurm, String records, String tag, Submission submission, Environment exported) {
+    JobRequest request = submission.request();
     return request
         .get(Launch.INTERACTIVE)
         .map(
@@ -57,6 +61,7 @@ public record InteractiveJob(
                 new InteractiveJob(
                     slurm,
                     records + "/interactive/" + tag,
+                    submission.submitter().directory().plus(Bytes.of("/.qferry." + tag)),
                     how,
                     request.is(Launch.FORWARD_X11),
                     SbatchEnvironment.of(exported, slurm.neededVariables()).variables()));
@@ -95,6 +100,7 @@ public record InteractiveJob(
         Bytes.of("-pc"),
         Bytes.ofRaw(script),
         Bytes.of("qferry"),
-        Bytes.of(folder));
+        Bytes.of(folder),
+        spareFolder);
   }
 }

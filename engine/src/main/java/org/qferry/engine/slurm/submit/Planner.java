@@ -17,7 +17,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.engine.admission.Admission;
+import org.qferry.engine.admission.QueueBounds;
 import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.engine.cluster.Redaction;
 import org.qferry.engine.demand.Demands;
 import org.qferry.engine.jobs.JobTable;
 import org.qferry.engine.slurm.command.Spellings;
@@ -150,10 +152,76 @@ public final class Planner {
   }
 
   private void labels(Tag tag) {
-    options.put("--job-name", label(request.name().isBlank() ? "job" : request.name()));
+    options.put("--job-name", label(request.name().isBlank() ? "job" : Redaction.name(request)));
     options.put("--comment", tag.before(label(request.get(Labels.COMMENT).orElse(""))));
-    options.put(
-        "--partition", submission.queues().stream().map(site::partition).collect(joining(",")));
+    if (!submission.queues().contains(ClusterSite.UNSEEN_DEFAULT)) {
+      options.put(
+          "--partition",
+          route().orElse(submission.queues()).stream().map(site::partition).collect(joining(",")));
+    }
+  }
+
+  /** A converted site takes a job for a queue that is from_route_only by way of its route alone. */
+  private Optional<List<String>> route() {
+    if (!site.config().hasJobSubmitScript()
+        || queue().filter(queue -> queue.is(Queue.ROUTED_ONLY)).isEmpty()) {
+      return Optional.empty();
+    }
+    return Stream.concat(request.list(Labels.QUEUES).stream(), Stream.of(submission.firstQueue()))
+        .filter(
+            name ->
+                site.site().queue(name).filter(Queue::routes).isPresent()
+                    && site.hasPartition(name))
+        .findFirst()
+        .map(List::of);
+  }
+
+  private Optional<Queue> queue() {
+    return site.site().queue(submission.queues().get(0));
+  }
+
+  /**
+   * The old site held only what a job asked for against its queue's bounds, and Slurm holds all
+   * that it is told. So a default that lies outside them is left to Slurm's own.
+   */
+  private JobRequest withoutDefaultsOutOfBounds(JobRequest job) {
+    JobRequest within = job;
+    for (Key<JobRequest, ?> key : job.settings().keys()) {
+      Optional<QueueBounds.Breach> breach =
+          isSiteDefault(job, key) && queue().isPresent()
+              ? QueueBounds.breach(only(job, key), site.site(), queue().get())
+              : Optional.empty();
+      if (breach.isPresent() && breach.get().asked().contains(job.origin(key).orElseThrow())) {
+        within = within.without(key);
+        if (breach.get().refusal().tooLarge()) {
+          warnings.add(
+              TranslateCode.APPROXIMATED.warning(
+                  job.origin(key).orElseThrow(),
+                  "this default is above the limit of queue "
+                      + submission.queues().get(0)
+                      + ", so the job gets the partition's own"));
+        }
+      }
+    }
+    return within;
+  }
+
+  /** With its size, by which some measures are multiplied. */
+  private static JobRequest only(JobRequest job, Key<JobRequest, ?> key) {
+    JobRequest part = job;
+    for (Key<JobRequest, ?> other : job.settings().keys()) {
+      part = other.equals(key) || other.equals(Resources.CHUNKS) ? part : part.without(other);
+    }
+    return part;
+  }
+
+  private boolean isSiteDefault(JobRequest job, Key<JobRequest, ?> key) {
+    return job.has(key)
+        && Stream.concat(
+                site.site().list(Site.JOB_DEFAULTS).stream(),
+                site.site().queues().stream()
+                    .flatMap(queue -> queue.list(Queue.JOB_DEFAULTS).stream()))
+            .anyMatch(fallback -> fallback.sourced(key).equals(job.sourced(key)));
   }
 
   /** The record has it whole. Others read this with tools that take a line for a job. */
@@ -167,7 +235,7 @@ public final class Planner {
   }
 
   private void resources() throws RefusedException {
-    JobRequest rest = request;
+    JobRequest rest = withoutDefaultsOutOfBounds(request);
     for (Key<JobRequest, ?> key :
         List.<Key<JobRequest, ?>>of(
             Labels.NAME,
@@ -220,12 +288,7 @@ public final class Planner {
     JobRequest own = job;
     for (Key<JobRequest, Memory> key :
         List.of(Limits.RESIDENT_SIZE, Limits.VIRTUAL_MEMORY, Limits.VIRTUAL_MEMORY_PER_PROCESS)) {
-      if (job.has(key)
-          && Stream.concat(
-                  site.site().list(Site.JOB_DEFAULTS).stream(),
-                  site.site().queues().stream()
-                      .flatMap(queue -> queue.list(Queue.JOB_DEFAULTS).stream()))
-              .anyMatch(fallback -> fallback.sourced(key).equals(job.sourced(key)))) {
+      if (isSiteDefault(job, key)) {
         own = own.without(key);
       }
     }

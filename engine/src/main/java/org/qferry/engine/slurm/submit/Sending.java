@@ -12,6 +12,7 @@ import org.qferry.engine.slurm.command.Answer;
 import org.qferry.engine.slurm.command.Slurm;
 import org.qferry.engine.slurm.record.Entry;
 import org.qferry.engine.slurm.record.RecordFolder;
+import org.qferry.engine.slurm.record.SpareFolders;
 import org.qferry.engine.slurm.record.Tag;
 import org.qferry.engine.slurm.site.ClusterSite;
 import org.qferry.engine.slurm.site.Config;
@@ -54,7 +55,7 @@ public final class Sending {
     this.folder = listing.folderOf(slurm.caller().account());
     this.interactive =
         InteractiveJob.of(
-            slurm, folder.path(), tag.name(), terms.submission().request(), payload.environment());
+            slurm, folder.path(), tag.name(), terms.submission(), payload.environment());
   }
 
   /** Returns the job's number. The record is written first, so no job is ever without one. */
@@ -69,11 +70,10 @@ public final class Sending {
       slurm.caller().show(Slurm.commandLine(command).plus(script));
       throw new DryRunException();
     }
-    folder.add(
-        slurm.caller(),
-        tag.name(),
+    Entry.Opened opened =
         new Entry.Opened(
-            Entry.FORMAT, terms, payload.script().raw().startsWith("#!"), payload.followed()));
+            Entry.FORMAT, terms, payload.script().raw().startsWith("#!"), payload.followed());
+    folder.add(slurm.caller(), tag.name(), opened);
     long number =
         numberFrom(
             interactive.isPresent()
@@ -122,12 +122,14 @@ public final class Sending {
             new BatchScript.Setting(
                 folder.path(),
                 tag.name(),
+                tag.before(""),
                 home.directory().toString(),
                 home.settings(),
                 home.commandPath().apply(submission.request().dialect()),
                 String.valueOf(slurm.program("scontrol").getParent()),
                 environment.onlyForSbatch(),
-                site.config().killWait()));
+                site.config().killWait(),
+                site.config().tracksByGroup()));
   }
 
   public static BatchScript script(ClusterSite site, Submission submission, Payload payload) {
@@ -136,12 +138,15 @@ public final class Sending {
         payload,
         site.site(),
         Planner.mailer(site),
-        site.partition(submission.queues().get(0)));
+        site.partition(submission.queues().get(0)),
+        SpareFolders.of(submission));
   }
 
   private long numberFrom(Answer answer) throws IOException, RefusedException {
     Matcher number = NUMBER.matcher(answer.text());
     if (number.find()) {
+      // The site's job_submit script may have changed the job, and said so.
+      slurm.caller().warn(answer.result().stderr());
       return Long.parseLong(number.group(1));
     }
     boolean mayHaveArrived =
@@ -156,7 +161,7 @@ public final class Sending {
     } else if (mayHaveArrived) {
       return search(answer);
     }
-    folder.remove(slurm.caller(), tag.name(), List.of());
+    folder.remove(slurm.caller(), tag.name());
     if (answer.isSilence()) {
       throw slurm.unanswered(answer, ", and this one was not submitted");
     }

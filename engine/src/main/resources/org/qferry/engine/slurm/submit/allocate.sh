@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 #
-# allocate FOLDER SALLOC OPTION...: asks for an interactive job's nodes, and prints its number as
-# sbatch would. The job's batch script is on stdin. salloc stays behind, for as long as the command
-# that called this lives. In FOLDER:
+# allocate FOLDER SPARE_FOLDER SALLOC OPTION...: asks for an interactive job's nodes, and prints its
+# number as sbatch would. The job's batch script is on stdin. salloc stays behind, for as long as
+# the command that called this lives. In the first folder that can be written:
 #
 #   batch      the script, which attend.sh runs in the job
 #   variables  Slurm's own for the job, once its nodes are ready
@@ -11,8 +11,8 @@
 #   log        what salloc said
 #   ended      salloc's status
 
-folder=$1 caller=$PPID
-shift
+folders=("$1" "$2") caller=$PPID
+shift 2
 
 # What salloc runs, here on the login host, once it has the nodes.
 # shellcheck disable=SC2016  # That shell expands it.
@@ -42,11 +42,20 @@ keep() {
     command -p rm -rf -- "$folder"
 }
 
-(
+# It must have room for the files that are yet to be written, too.
+make_folder() (
     umask 077
     command -p rm -rf -- "$folder"
-    command -p mkdir -p -- "$folder" && command -p cat >"$folder/batch" && command -p mkfifo -- "$folder/end" && : >"$folder/log"
-) || exit 1
+    command -p mkdir -p -- "${folder%/*}" && command -p mkdir -- "$folder" || exit
+    printf %s "${script%.}" >"$folder/batch" && command -p mkfifo -- "$folder/end" && : >"$folder/log" &&
+        command -p head -c 65536 /dev/zero >"$folder/room" && command -p rm -- "$folder/room" && exit
+    command -p rm -rf -- "$folder"
+    exit 1
+)
+
+script=$(command -p cat && echo .)
+folder=${folders[0]}
+make_folder 2>/dev/null || { folder=${folders[1]} && make_folder; } || exit 1
 
 # In a group of its own, so that Ctrl-C at the terminal is for the job and not for salloc.
 set -m
@@ -56,6 +65,10 @@ set +m
 while :; do
     ended=$(command -p cat -- "$folder/ended" 2>/dev/null)
     if number; then
+        # What the site's job_submit script has said comes before salloc's own news.
+        while IFS= read -r line && [[ ! $line =~ (Pending|Granted)\ job\ allocation ]]; do
+            [[ $line == *'Job is in held state'* ]] || printf '%s\n' "$line" >&2
+        done <"$folder/log"
         exit 0
     elif [[ -n $ended ]]; then
         command -p cat -- "$folder/log" >&2

@@ -1,10 +1,11 @@
 # shellcheck shell=bash
 #
-# attend FOLDER SRUN [OPTION...]: runs an interactive job's batch script on our streams, ends the
-# job, and exits with the script's status. allocate.sh has made FOLDER.
+# attend FOLDER SPARE_FOLDER SRUN [OPTION...]: runs an interactive job's batch script on our streams, ends the
+# job, and exits with the script's status. allocate.sh has made one of the folders.
 
 folder=$1
-shift
+[[ -d $folder ]] || folder=$2
+shift 2
 
 until [[ -e $folder/variables ]]; do
     if [[ -s $folder/ended || ! -d $folder ]]; then

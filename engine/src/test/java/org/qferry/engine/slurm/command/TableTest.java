@@ -28,6 +28,7 @@ class TableTest {
   void anAnswerOfAnotherShapeIsNotTakenForAnEmptyQueue() {
     assertThatIOException()
         .isThrownBy(() -> new Table("JobID").read("maintenance until noon\n"))
-        .withMessage("cannot understand Slurm's answer: maintenance until noon");
+        .withMessage(
+            "cannot understand Slurm's answer (maintenance until noon); this qferry knows Slurm 22.05 to 26.05");
   }
 }

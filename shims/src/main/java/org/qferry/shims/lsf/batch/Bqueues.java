@@ -28,7 +28,7 @@ public final class Bqueues {
 
   private static int run(Asked asked) throws Complaint {
     List<Queue> queues = chosen(asked);
-    Map<String, Slots> slots = Slots.by(asked.cluster().jobs(), Job::queue);
+    Map<String, Slots> slots = Slots.by(asked.cluster().unfinishedJobs(), Job::queue);
     boolean isLong = asked.options().hasAny("-l", "-r");
     if (!isLong) {
       asked.header(

@@ -28,7 +28,8 @@ public final class Busers {
 
   private static int run(Asked asked) throws Complaint, IOException {
     LsfSiteView view = asked.view();
-    Map<String, Slots> byUser = Slots.by(asked.cluster().jobs(), job -> job.owner().user());
+    Map<String, Slots> byUser =
+        Slots.by(asked.cluster().unfinishedJobs(), job -> job.owner().user());
     Set<String> known = known(view, byUser);
     List<String> given =
         asked.operands().isEmpty() ? List.of(asked.call().caller().user()) : asked.operands();

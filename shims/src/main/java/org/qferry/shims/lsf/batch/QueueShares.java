@@ -49,7 +49,9 @@ record QueueShares(Asked asked, Queue queue, List<Share> shares) {
             total, Math.max(0, total - slots.running() - slots.suspended()));
     asked.out().println("USER/GROUP  SHARES  PRIORITY    PEND     RUN   USUSP   SSUSP  STARTED");
     List<Job> jobs =
-        asked.cluster().jobs().stream().filter(job -> job.queue().equals(queue.name())).toList();
+        asked.cluster().unfinishedJobs().stream()
+            .filter(job -> job.queue().equals(queue.name()))
+            .toList();
     Map<String, Slots> byUser = Slots.by(jobs, job -> job.owner().user());
     double parts = shares.stream().mapToDouble(Share::amount).sum();
     for (Share share : shares) {

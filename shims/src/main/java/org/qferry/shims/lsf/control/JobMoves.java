@@ -74,7 +74,7 @@ public final class JobMoves {
     Set<JobId> ids = named.stream().map(Job::id).collect(Collectors.toSet());
     long last =
         1
-            + asked.cluster().jobs().stream()
+            + asked.cluster().unfinishedJobs().stream()
                 .filter(
                     job ->
                         job.isWaiting()

@@ -27,7 +27,7 @@ public record Pool(String resource, long total, long reserved, List<String> host
       pools.addAll(of(host.node().get(Node.COUNTED), held, List.of(host.name())));
     }
     List<Map<String, Long>> held =
-        cluster.jobs().stream()
+        cluster.unfinishedJobs().stream()
             .filter(Job::isRunning)
             .flatMap(job -> job.run().stream())
             .map(run -> run.allocation().clusterWide())

@@ -85,7 +85,8 @@ public final class Bjobs {
    */
   private Collection<Job> chosen(List<String> unknown) throws Complaint {
     if (choice.ids().isEmpty()) {
-      return choice.filtered().stream().filter(job -> isInStateAsked(job, false)).toList();
+      return (options.hasAny("-a", "-A", "-d") ? choice.filtered() : choice.unfinished())
+          .stream().filter(job -> isInStateAsked(job, false)).toList();
     }
     Map<JobId, Job> chosen = new HashMap<>();
     for (String id : choice.ids()) {

@@ -37,8 +37,7 @@ public final class Bpeek {
       return resume(asked, resumed.get());
     }
     Job job = chosen(asked);
-    if (!job.belongsTo(asked.call().caller())
-        && !asked.cluster().isManager(asked.call().caller())) {
+    if (!job.belongsTo(asked.call().caller()) && !asked.call().caller().isRoot()) {
       throw Lsf.failure("Job <" + job.id() + ">: " + Refusals.DENIED);
     } else if (job.isWaiting()) {
       throw Lsf.failure("Job <" + job.id() + "> : Not yet started.");
@@ -90,8 +89,7 @@ public final class Bpeek {
     if (choice.ids().size() > 1) {
       throw asked.misuse();
     } else if (choice.ids().isEmpty()) {
-      return choice.filtered().stream()
-          .filter(job -> !job.isFinished())
+      return choice.unfinished().stream()
           .reduce((older, newer) -> newer)
           .orElseThrow(() -> choice.nothingFound("unfinished "));
     }

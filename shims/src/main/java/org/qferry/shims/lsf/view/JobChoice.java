@@ -77,11 +77,20 @@ public final class JobChoice {
 
   /** The caller's own jobs, or those of {@code -u}, that pass the other filters. */
   public List<Job> filtered() {
+    return filtered(asked.cluster().jobs());
+  }
+
+  /** Those of {@link #filtered()} that wait or run. */
+  public List<Job> unfinished() {
+    return filtered(asked.cluster().unfinishedJobs());
+  }
+
+  private List<Job> filtered(List<Job> jobs) {
     Account caller = asked.call().caller();
     Predicate<String> users =
         options.value("-u").map(asked.view()::users).orElse(caller.user()::equals);
     boolean narrowed = options.hasAny("-q", "-P", "-G", "-g", "-m", "-J");
-    return asked.cluster().jobs().stream()
+    return jobs.stream()
         .filter(
             job ->
                 users.test(job.owner().user())

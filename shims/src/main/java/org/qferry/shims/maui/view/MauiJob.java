@@ -62,7 +62,7 @@ public record MauiJob(Job job, boolean isInLine) {
           "MAXQUEUED");
 
   public static List<MauiJob> all(Cluster cluster) {
-    return unfinished(cluster.jobs(), cluster);
+    return unfinished(cluster.unfinishedJobs(), cluster);
   }
 
   /** The job, or an array's elements. */

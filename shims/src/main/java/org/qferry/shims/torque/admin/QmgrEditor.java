@@ -116,7 +116,7 @@ final class QmgrEditor {
     if (target == Target.SERVER) {
       throw refused("Invalid request");
     } else if (target == Target.QUEUE
-        && cluster.jobs().stream().anyMatch(job -> !job.isFinished() && job.queue().equals(name))) {
+        && cluster.unfinishedJobs().stream().anyMatch(job -> job.queue().equals(name))) {
       throw refused("Cannot delete busy queue");
     } else if (target == Target.NODE
         && cluster.nodes().stream()

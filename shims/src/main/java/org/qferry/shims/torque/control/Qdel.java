@@ -36,11 +36,8 @@ public final class Qdel {
 
   /** The caller's own; a manager's means everyone's. */
   private static List<String> everyJob(Invocation call, Cluster cluster) {
-    return cluster.jobs().stream()
-        .filter(
-            job ->
-                !job.isFinished()
-                    && (job.belongsTo(call.caller()) || cluster.isManager(call.caller())))
+    return cluster.unfinishedJobs().stream()
+        .filter(job -> job.belongsTo(call.caller()) || cluster.isManager(call.caller()))
         .map(job -> Long.toString(job.id().number()))
         .distinct()
         .toList();

@@ -32,10 +32,10 @@ final class QueueListing {
   private final List<Job> jobs;
   private final ServerSettings settings;
 
-  private QueueListing(PrintStream out, Cluster cluster) {
+  private QueueListing(PrintStream out, Cluster cluster, List<Job> jobs) {
     this.out = out;
     this.cluster = cluster;
-    this.jobs = cluster.jobs();
+    this.jobs = jobs;
     this.settings = new ServerSettings(cluster.site());
   }
 
@@ -51,7 +51,9 @@ final class QueueListing {
             : options.has("-f")
                 ? List.of("scontrol", "show", "partition")
                 : List.of("sinfo", "--summarize"));
-    QueueListing listing = new QueueListing(call.out(), cluster);
+    QueueListing listing =
+        new QueueListing(
+            call.out(), cluster, options.has("-q") ? cluster.unfinishedJobs() : cluster.jobs());
     if (options.has("-B") && options.has("-f")) {
       call.out().println("Server: " + cluster.serverName());
       JobListing.printAttributes(new SiteAttributes(cluster).ofServer(), options, call.out());

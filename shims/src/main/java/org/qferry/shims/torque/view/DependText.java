@@ -69,7 +69,7 @@ public final class DependText {
     if (followers == null) {
       Map<JobId, List<Link>> found = new HashMap<>();
       Set<Long> seen = new HashSet<>();
-      for (Job job : cluster.jobs()) {
+      for (Job job : cluster.unfinishedJobs()) {
         if (job.isWaiting()
             && job.request().has(Timing.DEPENDENCY)
             && seen.add(job.id().number())) {

@@ -53,11 +53,12 @@ elif [[ -n $copies ]]; then
     chosen=("${chosen[@]:0:10#$copies}")
 fi
 
-# A task leaves its status in a file, so that srun has nothing to say about it.
-# Under Slurm the node file is in a folder of the owner's, which every node sees.
-folder=${PBS_NODEFILE%/*}
-[[ -O $folder && -w $folder ]] || folder=${TMPDIR:-/tmp}
-statuses=$(command -p mktemp -d -p "$folder") || exit
+# A task leaves its status in a file's name, so that srun has nothing to say about it and no disk
+# is too full for it. Under Slurm, the node file is in a folder that every node sees.
+for folder in "${PBS_NODEFILE%/*}" "${TMPDIR:-/tmp}"; do
+    statuses=$(command -p mktemp -d -p "$folder" 2>/dev/null) && break
+done
+[[ -n $statuses ]] || fail "cannot write to $folder"
 trap 'command -p rm -r "$statuses"' EXIT
 for processor in "${chosen[@]}"; do
     [[ -z $verbose ]] || echo "pbsdsh: spawned task $processor" >&2
@@ -65,14 +66,15 @@ for processor in "${chosen[@]}"; do
     # shellcheck disable=SC2016  # The task's own shell expands these.
     PBS_NODENUM=${node_of[$name]} PBS_VNODENUM=$processor PBS_TASKNUM=$((processor + 2)) QFERRY_TEACH='' PATH=$QFERRY_PATH:$PATH \
         srun --overlap --preserve-env --nodes=1 --ntasks=1 --nodelist="$name" --input=none --chdir="${PBS_O_INITDIR:-$HOME}" \
-        /bin/bash -c 'file=$1; shift; "$@"; echo $? >"$file"' pbsdsh "$statuses/$processor" "$@" &
+        /bin/bash -c 'file=$1; shift; "$@"; : >"$file.$?"' pbsdsh "$statuses/$processor" "$@" &
     [[ -z $in_turn ]] || wait
 done
 wait
 
 result=0
 for processor in "${chosen[@]}"; do
-    status=$(command -p cat "$statuses/$processor" 2>/dev/null) || status=254
+    status=254
+    for file in "$statuses/$processor".*; do [[ ! -e $file ]] || status=${file##*.}; done
     [[ $status == 0 && -z $verbose ]] || echo "pbsdsh: task $processor exit status $status" >&2
     ((result)) || result=$status
 done

@@ -1,4 +1,4 @@
-package org.qferry.engine.builtin;
+package org.qferry.engine.cluster;
 
 import java.time.Duration;
 import java.util.Collections;
@@ -71,6 +71,13 @@ public final class Rights {
           new Refusal.Unavailable("only a manager may give a job a negative nice value"));
     }
     checkGroup(request, account);
+  }
+
+  /** Root may read any job's output. A manager has no more right to a user's files than others. */
+  public static void checkReading(Account caller, Job job) throws RefusedException {
+    if (!job.belongsTo(caller) && !caller.isRoot()) {
+      throw new RefusedException(new Refusal.NotPermitted(job.id()));
+    }
   }
 
   public static void checkGroup(JobRequest request, Account owner) throws RefusedException {

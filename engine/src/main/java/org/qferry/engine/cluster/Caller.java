@@ -1,8 +1,10 @@
-package org.qferry.engine.slurm.command;
+package org.qferry.engine.cluster;
 
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.user.Account;
@@ -19,6 +21,9 @@ public interface Caller {
   /** Prints on the caller's stdout. */
   void show(Bytes text);
 
+  /** Prints on the caller's stderr. */
+  void warn(String text);
+
   /**
    * Runs a program, named by its full path, away from the caller's streams.
    *
@@ -27,6 +32,30 @@ public interface Caller {
    */
   Result run(List<Bytes> arguments, Environment environment, Bytes input, Duration limit)
       throws IOException;
+
+  /**
+   * Runs one of the system's programs with the rights of an owner, who is the caller unless that is
+   * root.
+   */
+  default Result runAs(Account owner, List<Bytes> arguments, Duration limit) throws IOException {
+    Stream<String> becoming =
+        owner.uid() == account().uid()
+            ? Stream.of()
+            : Stream.of(
+                "setpriv",
+                "--reuid=" + owner.uid(),
+                "--regid=" + owner.gid(),
+                "--init-groups",
+                "--");
+    return run(
+        Stream.concat(
+                Stream.concat(Stream.of("/usr/bin/env"), becoming).map(Bytes::of),
+                arguments.stream())
+            .toList(),
+        Environment.of(Map.of("PATH", "/usr/bin:/bin", "LC_ALL", "C")),
+        Bytes.EMPTY,
+        limit);
+  }
 
   /** The plain files in a directory; none if it is missing. */
   List<Listed> list(Account owner, String directory) throws IOException;
@@ -41,7 +70,7 @@ public interface Caller {
   void replace(Account owner, String path, Bytes text) throws IOException;
 
   /** Files and empty directories, as far as that can be done. */
-  void remove(Account owner, List<String> paths) throws IOException;
+  void remove(Account owner, List<Bytes> paths) throws IOException;
 
   /** How a program ended, as {@code $?} has it, and what it printed. */
   record Result(int status, String stdout, String stderr) {}
@@ -49,5 +78,5 @@ public interface Caller {
   record Listed(String name, long size) {}
 
   /** At most {@code limit} bytes of a file. */
-  record Part(String path, long offset, int limit) {}
+  record Part(Bytes path, long offset, int limit) {}
 }

@@ -1,5 +1,6 @@
-package org.qferry.engine.builtin;
+package org.qferry.engine.cluster;
 
+import java.util.Optional;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
@@ -11,19 +12,28 @@ import org.qferry.model.source.Origin;
  * a script is for its owner and the managers only, so others, and the logs, get a word in its
  * place.
  */
-final class Discretion {
+public final class Redaction {
   private static final String IN_ITS_PLACE = "(script)";
 
-  private Discretion() {}
+  private Redaction() {}
 
-  static Job withoutScript(Job job) {
-    JobRequest request = job.request();
-    if (request.attribute("command_is_script").isEmpty()) {
+  /** The job's name, as anybody may read it. */
+  public static String name(JobRequest request) {
+    return showsScript(request) && request.attribute("command").equals(Optional.of(request.name()))
+        ? IN_ITS_PLACE
+        : request.name();
+  }
+
+  private static boolean showsScript(JobRequest request) {
+    return request.attribute("command_is_script").isPresent();
+  }
+
+  public static Job withoutScript(Job job) {
+    if (!showsScript(job.request())) {
       return job;
     }
-    String script = request.attribute("command").orElse("");
-    request = request.withAttribute("command", IN_ITS_PLACE);
-    if (request.name().equals(script)) {
+    JobRequest request = job.request().withAttribute("command", IN_ITS_PLACE);
+    if (!name(job.request()).equals(request.name())) {
       request = request.with(Labels.NAME, IN_ITS_PLACE, new Origin.Default("bsub"));
     }
     Submission whole = job.submission();

@@ -1,0 +1,88 @@
+# shellcheck shell=bash disable=SC2154,SC2034  # The qf_ variables are shared with the other parts.
+#
+# Takes a spool file to its destination, or else keeps it. Whoever uses this sets qf_spool to a folder
+# on a disk that must not fill, and provides qf_mark_place. What it prints on stderr is kept as notes.
+
+# Output below this size is worth no look at the disk, and may be kept among qferry's own files.
+qf_small=$((1 << 20))
+
+qf_size_of() { command -p stat -L -c %s -- "$1"; }
+qf_on_one_disk() { [[ $(command -p stat -L -c %d -- "$1") == "$(command -p stat -L -c %d -- "$2")" ]]; }
+
+# qf_has_room PATH MORE TOTAL [borrowed]: whether output of TOTAL bytes may take MORE on that disk.
+# It never fills a disk that its job did not name, nor the one that other jobs need in order to run.
+qf_has_room() {
+    local blocks free unit margin=0
+    (($3 >= qf_small)) || return 0
+    if [[ -n ${4-} ]] || qf_on_one_disk "$1" "$qf_spool"; then
+        margin=$(((32 << 20) + ($3 < 8 << 30 ? $3 / 8 : 1 << 30)))
+    fi
+    read -r blocks free unit <<<"$(command -p stat -f -c '%b %a %S' -- "$1")"
+    # Some file systems give no figures.
+    ((blocks == 0 || free * unit >= $2 + margin))
+}
+
+qf_rename() { command -p chmod '=rw' -- "$1" && command -p mv -T -- "$1" "$2"; }
+
+# qf_copy FILE SIZE PATH BEFORE AFTER: adds to PATH, which is open on descriptor 8, all or nothing.
+qf_copy() {
+    local start=0
+    if [[ -f $3 ]]; then
+        # The lock keeps array elements that share a file from writing into each other.
+        command -p flock -w 600 8
+        start=$(qf_size_of /dev/fd/8)
+        qf_has_room "$3" "$2" "$2" || return
+    fi
+    qf_offset=$start
+    if [[ -z $4 ]] || { "$4" >&8 && qf_offset=$(qf_size_of /dev/fd/8); }; then
+        command -p cat -- "$1" >&8 && "${5:-:}" >&8 && [[ $3 -ef /dev/fd/8 ]] && return
+    fi
+    [[ ! -f $3 ]] || command -p truncate -s "$start" /dev/fd/8
+    return 1
+}
+
+# qf_put STREAM FILE SIZE PATH APPEND [BEFORE [AFTER]]: the functions print what goes around the output.
+# shellcheck disable=SC2094  # qf_copy only looks at the path.
+qf_put() {
+    local stream=$1 file=$2 size=$3 path=$4 append=$5 before=${6-} after=${7-} qf_offset=0
+    if [[ $file -ef $path ]]; then
+        :
+    elif [[ -z $append$before && ! -e $path && ! -L $path && ${file%/*} -ef ${path%/*} ]] && qf_rename "$file" "$path" 2>/dev/null; then
+        :
+    # A file that is there keeps its mode, its links and its readers.
+    elif { { [[ -n $append ]] || : >"$path"; } && qf_copy "$file" "$size" "$path" "$before" "$after" 8>>"$path"; } 2>/dev/null; then
+        :
+    elif [[ -f $path && ! -L $path && ! -s $path && -w $path ]] && qf_on_one_disk "$file" "$path" &&
+        { command -p mv -T -- "$file" "$path" && command -p chmod '=rw' -- "$path"; } 2>/dev/null; then
+        qf_offset=0
+        [[ -z $before ]] || echo "$path has room for the job's $stream, but not for the report before it" >&2
+    else
+        echo "cannot write the job's $stream to $path" >&2
+        return 1
+    fi
+    [[ -f $path ]] || return 0
+    qf_mark_place "$stream" delivered "$qf_offset" "$size" "$path"
+    [[ $file -ef $path ]] || qf_remove_spool_file "$file"
+}
+
+qf_remove_spool_file() { [[ ${1##*/} != .qferry.* || ! -e $1 ]] || command -p rm -f -- "$1"; }
+
+# qf_keep STREAM FILE SIZE PATH SMALL_PLACE: for output that did not reach PATH. Sets qf_kept to its place.
+qf_keep() {
+    local stream=$1 file=$2 size=$3 path=$4 name=${2##*/}
+    qf_kept=$5
+    if ! ((size < qf_small)) ||
+        ! (umask 077 && command -p mkdir -p -- "${qf_kept%/*}" && command -p cat -- "$file" >>"$qf_kept") 2>/dev/null; then
+        ((size >= qf_small)) || { : >"$qf_kept"; } 2>/dev/null
+        qf_kept=${file%/*}/${name#.}
+        command -p mv -T -- "$file" "$qf_kept" 2>/dev/null || qf_kept=$file
+    fi
+    [[ $file == "$qf_kept" ]] || qf_remove_spool_file "$file"
+    qf_mark_place "$stream" delivered 0 "$size" "$qf_kept"
+    # The built-in engine takes it from there, and says where to.
+    [[ $qf_kept != "$qf_spool/$stream" ]] || return 0
+    local note="the job's $stream is kept in $qf_kept"
+    [[ $qf_kept != /tmp/* && $qf_kept != /var/tmp/* ]] || note+=" on $HOSTNAME"
+    echo "$note" >&2
+    [[ ! -f $path ]] || { echo "qferry: there was no room here, so $note" >>"$path"; } 2>/dev/null
+}
