@@ -10,7 +10,7 @@ as() {
 }
 
 fail() {
-    echo "FAILED: $*"
+    echo "FAILED: $*" | head -n 20
     ((++failures))
 }
 
@@ -41,6 +41,7 @@ await() {
     done
 }
 
+on_slurm() { [[ -d $QFERRY_HOME/../slurm ]]; }
 state() { squeue -h -t all -j "$1" -o %T; }
 is_in() { [[ $(state "$1") == "$2" ]]; }
 is_idle() { local left && left=$(squeue -h) && [[ -z $left ]]; }

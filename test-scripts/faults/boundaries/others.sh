@@ -5,7 +5,7 @@
 for held in '' yes; do
     n=0
     for command in "qsub -V -v NAMED=secret-named ${held:+-h}" "bsub -env all,NAMED=secret-named -o lsf.out ${held:+-H}" \
-        "sbatch --export=ALL,NAMED=secret-named ${held:+-H}"; do
+        "env NAMED=secret-named sbatch ${held:+-H}"; do
         ((++n))
         # shellcheck disable=SC2086  # a command and its options
         as user1 env INHERITED=secret-inherited $command >/dev/null <<END
@@ -84,10 +84,11 @@ same "user1's jobs after all that" "$before" "$(snapshot)"
 same "the queue and its node" 'up mixed' "$(sinfo -h -o '%a %T')"
 same "a signal" '' "$(ls signalled 2>/dev/null)"
 
-# listings USER
+# listings USER [PATTERN]: the pattern is of commands to leave out.
 listings() {
     local listing
     while read -r listing; do
+        [[ -z ${2-} || ! $listing =~ $2 ]] || continue
         # shellcheck disable=SC2086  # a command and its options
         as "$1" $listing </dev/null 2>&1
     done <<END
@@ -116,11 +117,13 @@ has "what its owner sees" secret-named "$shown"
 same "what another sees" '' "$(listings user2 | grep -o '.\{0,40\}secret-[a-z]*')"
 
 # Nothing can be listed, so every name is given.
-mapfile -t files < <(find "$QFERRY_HOME" -type f)
-has "the files" spool/1.1/environment "${files[*]}"
+mapfile -t files < <(qferry_files -type f)
+await grep -q secret-output "${files[@]}"
+has "the files" script "$(grep -als secret-script "${files[@]}")"
 same "files that another can read" '' "$(as user2 grep -als secret- "${files[@]}")"
 same "files that another can write" '' "$(as user2 find "${files[@]}" "$QFERRY_HOME"/{,spool,spool/*} -maxdepth 0 -writable 2>/dev/null)"
-same "what its owner can write in a spool" 'environment gpus hosts marks notes script stderr stdout wrapper' \
+on_slurm || same "what its owner can write in a spool" \
+    'environment gpus hosts marks notes script stderr stderr.chunk stdout stdout.chunk wrapper' \
     "$(as user1 find "$QFERRY_HOME"/spool/1.1{,/*} -maxdepth 0 -writable -printf '%f\n' | xargs)"
 
 touch go.1 go.2 go.3
@@ -128,7 +131,7 @@ scancel 4 5 6
 scancel "$own" 2>/dev/null
 await is_idle
 same "what another sees afterwards" '' "$(listings user2 | grep -o '.\{0,40\}secret-[a-z]*')"
-same "files that another can read afterwards" '' "$(find "$QFERRY_HOME" -type f -print0 | as user2 xargs -0 grep -als secret-)"
+same "files that another can read afterwards" '' "$(qferry_files -type f -print0 | as user2 xargs -0 grep -als secret-)"
 
 # Whatever a caller says, the kernel's word counts. "0" is a name here, of an account that is not root.
 sed '$a 0:x:61234:61234::/tmp:/bin/sh' /etc/passwd >passwd

@@ -38,8 +38,17 @@ done >/dev/null 2>&1
 await is_idle
 same "root's files" "$before" "$(state_of_roots)"
 has "what the jobs saw" ran "$(<seen)"
-lacks "what the jobs saw" secret-of-root "$(cat seen ./*.[oe][0-9]* slurm-*.out "$QFERRY_HOME"/undelivered/*)"
-same "who owns undelivered output" user1 "$(stat -c %U "$QFERRY_HOME"/undelivered/* | sort -u)"
+mapfile -t kept < <(qferry_files -path '*/undelivered/*')
+lacks "what the jobs saw" secret-of-root "$(cat seen ./*.[oe][0-9]* slurm-*.out "${kept[@]}")"
+same "who owns undelivered output" user1 "$(stat -c %U "${kept[@]}" | sort -u)"
+
+# A job says where its output is, and root reads that only as the job's owner.
+id=$(as user1 qsub -j oe <<<"echo 'place stdout spooling 0 0 $PWD/roots/file' >>\$QFERRY_SPOOL/marks; $PWD/gate liar")
+is_refused() { [[ $(qpeek "$id" 2>&1) == *'Permission denied'* ]]; }
+await is_refused
+qdel "$id"
+await is_idle
+same "root's files" "$before" "$(state_of_roots)"
 
 # Each of these notes the effective uid of any process that heeds it.
 install -m 666 /dev/null heeded
@@ -62,16 +71,18 @@ same "who heeded a user's variables" "BASH_ENV $(id -u user1) LD_PRELOAD $(id -u
 has "the hooks' variables" SLURM_JOB_USER=user1 "$(<hook-variables)"
 same "a user's variables in the hooks" '' "$(grep -E '^(LD_PRELOAD|BASH_ENV|USERS_OWN|NAMED|INHERITED)=' hook-variables)"
 
-# srun passes signals on to its job, which must not mean to the site's epilog.
-as user1 bash -c 'echo $$ >srun.pid; exec srun -J lingers true' &
-await test -e up.epilog
-as user1 kill -TERM "$(<srun.pid)"
-# The signal has been passed on once srun has taken it in.
-await grep -E '^ShdPnd:\s0+$' "/proc/$(<srun.pid)/status"
-squeue >/dev/null
-touch go.epilog
-wait $!
-same "the epilog's end" epilog-ended "$(ls epilog-ended)"
+# srun passes signals on to its job, which must not mean to the site's epilog. Slurm's own srun is its own affair.
+if ! on_slurm; then
+    as user1 bash -c 'echo $$ >srun.pid; exec srun -J lingers true' &
+    await test -e up.epilog
+    as user1 kill -TERM "$(<srun.pid)"
+    # The signal has been passed on once srun has taken it in.
+    await grep -E '^ShdPnd:\s0+$' "/proc/$(<srun.pid)/status"
+    squeue >/dev/null
+    touch go.epilog
+    wait $!
+    same "the epilog's end" epilog-ended "$(ls epilog-ended)"
+fi
 
 install -d -o user1 user1s
 said=$(QFERRY_HOME=$PWD/user1s/home qferry start --shared 2>&1) && fail "a shared server started where user1 could replace its home"

@@ -21,24 +21,27 @@ submit_nasty() {
     has "a variable, through bsub" "[$nasty]" "$(cat "$1/$nasty/lsf$word")"
     has "a variable, through qsub" "[$nasty]" "$(cat "$1/$nasty/pbs$word")"
     same "a command in a user's text" '' "$(find / /tmp /home/user1 -maxdepth 1 -name pwned; find . -name pwned)"
-    same "the mails" 3 "$(cat mail.* | grep -c '^\[-')"
-    same "a line of a user's making in a log" '' "$(grep -ra '^Bcc' "$QFERRY_HOME"/{logdir,server_priv,server.log})"
+    # A real Slurm sends sbatch's mail itself.
+    same "the mails" "$(on_slurm && echo 2 || echo 3)" "$(cat mail.* | grep -c '^\[-')"
+    same "a line of a user's making in a log" '' "$(grep -ras '^Bcc' "$QFERRY_HOME"/{logdir,server_priv,server.log})"
 }
 
 rm -f mail.*
 submit_nasty mail-with-subject
 same "a line end in a subject or an address" '' "$(head -qn1 mail.* | grep -av ']$')"
-has "a name in a hook's variables" "SLURM_JOB_NAME=$nasty" "$(<hook-variables)"
+# A real Slurm runs the hooks itself.
+on_slurm || has "a name in a hook's variables" "SLURM_JOB_NAME=$nasty" "$(<hook-variables)"
 as user1 qstat -x >jobs.xml
 xmllint --noout jobs.xml || fail "qstat -x wrote no XML"
 same "a name in XML" "$word" "$(xmllint --xpath 'string((//Job_Name)[last()])' jobs.xml)"
 same "an element of a user's making" 0 "$(xmllint --xpath 'count(//x)' jobs.xml)"
-same "a line of a user's making in a listing" '' "$(listings user1 | grep -a '^Bcc')"
-same "bacct's complaints about its own log" '' "$(as user1 bacct -l 2>&1 >/dev/null)"
+same "a line of a user's making in a listing" '' "$(listings user1 "$(on_slurm && echo '^s[qca]')" | grep -a '^Bcc')"
+on_slurm || same "bacct's complaints about its own log" '' "$(as user1 bacct -l 2>&1 >/dev/null)"
 
 # At an Openlava site the program is called as sendmail is, and the headers are ours to write.
 cp -r "${0%/*}/../conformance/openlava/site" openlava
 echo "LSB_MAILPROG=$PWD/mailer" >>openlava/lsf.conf
+! on_slurm || scontrol create PartitionName=normal Nodes=ALL
 qferry start --site openlava >/dev/null 2>&1
 rm -f mail.*
 submit_nasty sendmail
