@@ -42,12 +42,13 @@ qf_copy() {
 }
 
 # qf_put STREAM FILE SIZE PATH APPEND [BEFORE [AFTER]]: the functions print what goes around the output.
+# A command that follows the job goes on reading FILE, since another job may write to PATH.
 # shellcheck disable=SC2094  # qf_copy only looks at the path.
 qf_put() {
     local stream=$1 file=$2 size=$3 path=$4 append=$5 before=${6-} after=${7-} qf_offset=0
     if [[ $file -ef $path ]]; then
         :
-    elif [[ -z $append$before && ! -e $path && ! -L $path && ${file%/*} -ef ${path%/*} ]] && qf_rename "$file" "$path" 2>/dev/null; then
+    elif [[ -z $append$before && ! -e $qf_spool/followed && ! -e $path && ! -L $path && ${file%/*} -ef ${path%/*} ]] && qf_rename "$file" "$path" 2>/dev/null; then
         :
     # A file that is there keeps its mode, its links and its readers.
     elif { { [[ -n $append ]] || : >"$path"; } && qf_copy "$file" "$size" "$path" "$before" "$after" 8>>"$path"; } 2>/dev/null; then
@@ -60,7 +61,7 @@ qf_put() {
         echo "cannot write the job's $stream to $path" >&2
         return 1
     fi
-    [[ -f $path ]] || return 0
+    [[ -f $path && ! (-e $qf_spool/followed && -e $file) ]] || return 0
     qf_mark_place "$stream" delivered "$qf_offset" "$size" "$path"
     [[ $file -ef $path ]] || qf_remove_spool_file "$file"
 }

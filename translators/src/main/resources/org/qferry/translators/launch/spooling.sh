@@ -250,7 +250,7 @@ qf_discard() {
     qf_remove_spool_file "$qf_file"
 }
 
-# No spool file is left behind, but for a reader who has no other way to the output.
+# No spool file is left behind, but for a command that follows the job and removes it afterwards.
 qf_clear_spool_files() {
     local stream
     for stream in stdout stderr; do
