@@ -13,9 +13,17 @@
   <modules>
     <module>model</module>
     <module>grammars</module>
-    <module>translators</module>
-    <module>engine</module>
+    <module>translators/dialects</module>
+    <module>translators/output</module>
+    <module>translators/scripts</module>
+    <module>translators/sites</module>
+    <module>engine/scheduler</module>
+    <module>engine/cluster</module>
+    <module>engine/local</module>
+    <module>engine/slurm</module>
     <module>shims</module>
+    <module>migration</module>
+    <module>server</module>
     <module>cli</module>
     <module>test-scripts</module>
   </modules>

@@ -9,17 +9,17 @@
   </parent>
 
   <artifactId>qferry-cli</artifactId>
-  <description>The qferry command, the server, the launcher and the package.</description>
+  <description>The qferry command and the packages.</description>
 
   <dependencies>
     <dependency>
       <groupId>org.qferry</groupId>
-      <artifactId>qferry-shims</artifactId>
+      <artifactId>qferry-server</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.qferry</groupId>
-      <artifactId>qferry-engine</artifactId>
+      <artifactId>qferry-migration</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -32,19 +32,10 @@
       <artifactId>progressbar</artifactId>
       <version>0.10.2</version>
     </dependency>
-    <dependency>
-      <groupId>org.webjars.npm</groupId>
-      <artifactId>uplot</artifactId>
-      <version>1.6.30</version>
-    </dependency>
   </dependencies>
 
   <build>
     <plugins>
-      <plugin>
-        <groupId>gg.jte</groupId>
-        <artifactId>jte-maven-plugin</artifactId>
-      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>org.qferry</groupId>
-      <artifactId>qferry-translators</artifactId>
+      <artifactId>qferry-scripts</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

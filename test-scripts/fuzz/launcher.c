@@ -2,7 +2,7 @@
  * A libFuzzer target: the launcher's side of the protocol, with the input as what the server says.
  * Every path is /dev/null or missing, and no program is started, so no input can touch the machine.
  */
-#include "../../cli/src/main/c/launcher/launcher.h"
+#include "../../server/src/main/c/launcher/launcher.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -42,9 +42,9 @@ static int open_nothing(const char *path) {
 #define fork() denied()
 #define geteuid() 1
 #define main launcher_main
-#include "../../cli/src/main/c/launcher/errands.c"
-#include "../../cli/src/main/c/launcher/main.c"
-#include "../../cli/src/main/c/system.c"
+#include "../../server/src/main/c/launcher/errands.c"
+#include "../../server/src/main/c/launcher/main.c"
+#include "../../server/src/main/c/system.c"
 
 /* These read all that they are given, so that a list with no end is noticed. */
 int run_program(char **arguments, char **environment) {

@@ -1,8 +1,9 @@
 package org.qferry;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -11,7 +12,10 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.qferry.cluster.Rights;
 import org.qferry.model.Dialect;
 
 class ArchitectureTest {
@@ -20,54 +24,65 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("org.qferry");
 
-  private static final String[] IMPURE_HALF = {
-    "org.qferry.engine.builtin..",
-    "org.qferry.engine.cluster..",
-    "org.qferry.engine.launch..",
-    "org.qferry.engine.store..",
-    "org.qferry.engine.slurm.."
-  };
+  /** Each module's top package, and those of the other modules that it may use. */
+  private static final Map<String, String> MAY_USE =
+      Map.ofEntries(
+          Map.entry("model", ""),
+          Map.entry("grammars", "model"),
+          Map.entry("dialects", "model grammars"),
+          Map.entry("output", "model dialects"),
+          Map.entry("scripts", "model grammars dialects output"),
+          Map.entry("sites", "model grammars dialects output"),
+          Map.entry("scheduler", "model"),
+          Map.entry("cluster", "model dialects scheduler"),
+          Map.entry("local", "model dialects scheduler cluster"),
+          Map.entry("slurm", "model grammars dialects scripts scheduler cluster"),
+          Map.entry("shims", "model grammars dialects scripts"),
+          Map.entry("migration", "model grammars dialects output scripts sites scheduler"),
+          Map.entry("server", "model dialects scheduler cluster local slurm shims"));
 
   @Test
   void importsPointOneWay() {
-    layeredArchitecture()
-        .consideringOnlyDependenciesInLayers()
-        .layer("model")
-        .definedBy("org.qferry.model..")
-        .layer("grammars")
-        .definedBy("org.qferry.grammars..")
-        .layer("translators")
-        .definedBy("org.qferry.translators..")
-        .layer("engine")
-        .definedBy("org.qferry.engine..")
-        .layer("shims")
-        .definedBy("org.qferry.shims..")
-        .layer("cli")
-        .definedBy("org.qferry.cli..")
-        .whereLayer("cli")
-        .mayNotBeAccessedByAnyLayer()
-        .whereLayer("shims")
-        .mayOnlyBeAccessedByLayers("cli")
-        .whereLayer("engine")
-        .mayOnlyBeAccessedByLayers("cli")
-        .whereLayer("translators")
-        .mayOnlyBeAccessedByLayers("cli", "shims", "engine")
-        .whereLayer("grammars")
-        .mayOnlyBeAccessedByLayers("cli", "shims", "engine", "translators")
+    MAY_USE.forEach(
+        (module, others) ->
+            noClasses()
+                .that()
+                .resideInAPackage("org.qferry." + module + "..")
+                .should()
+                .dependOnClassesThat(
+                    resideInAnyPackage("org.qferry..")
+                        .and(
+                            resideOutsideOfPackages(
+                                Stream.of((module + " " + others).split(" "))
+                                    .map(name -> "org.qferry." + name + "..")
+                                    .toArray(String[]::new))))
+                .check(PRODUCT));
+  }
+
+  @Test
+  void noPackagesDependOnEachOther() {
+    slices().matching("org.qferry.(**)").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void onlyTheClusterJudgesACaller() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("org.qferry.cluster")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Rights.class)
         .check(PRODUCT);
   }
 
   @Test
-  void ofTheEngineOnlyTheJobLaunchAndSlurmReadOrWriteADialect() {
-    noClasses()
-        .that()
-        .resideInAPackage("org.qferry.engine..")
-        .and()
-        .resideOutsideOfPackages("org.qferry.engine.launch..", "org.qferry.engine.slurm..")
-        .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage("org.qferry.translators..", "org.qferry.grammars..")
-        .check(PRODUCT);
+  void noTwoClassesShareAName() {
+    assertThat(
+            PRODUCT.stream()
+                .filter(
+                    each -> each.isTopLevelClass() && !each.getSimpleName().equals("package-info"))
+                .map(JavaClass::getSimpleName))
+        .doesNotHaveDuplicates();
   }
 
   @Test
@@ -85,9 +100,7 @@ class ArchitectureTest {
   void theSchedulerKnowsNoDialectNoClockAndNoFile() {
     noClasses()
         .that()
-        .resideInAPackage("org.qferry.engine..")
-        .and()
-        .resideOutsideOfPackages(IMPURE_HALF)
+        .resideInAPackage("org.qferry.scheduler..")
         .should()
         .dependOnClassesThat(
             resideInAnyPackage("java.nio.file..", "java.sql..", "java.util.concurrent.."))

@@ -3,8 +3,8 @@ package org.qferry.cli;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import org.qferry.cli.console.Console;
-import org.qferry.cli.zone.Tz;
 import org.qferry.model.Environment;
+import org.qferry.server.zone.Tz;
 
 /** The only class that touches this process's own streams, environment and exit status. */
 public final class Main {

@@ -18,7 +18,7 @@ import org.qferry.grammars.constraint.Constraints;
 import org.qferry.grammars.list.TermLists;
 import org.qferry.grammars.requirement.Requirements;
 import org.qferry.grammars.requirement.Section;
-import org.qferry.model.job.JobId;
+import org.qferry.model.JobId;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.request.value.Comparison;

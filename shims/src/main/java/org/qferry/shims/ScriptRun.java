@@ -8,14 +8,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.script.Reading;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
@@ -33,8 +35,6 @@ import org.qferry.shims.call.Submitting;
 import org.qferry.shims.call.Waiting;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.torque.submit.TorqueOrigin;
-import org.qferry.translators.script.JobReaders;
-import org.qferry.translators.script.Reading;
 
 /**
  * {@code qferry run}: submits a script in its own dialect, and shows its output as it is written.

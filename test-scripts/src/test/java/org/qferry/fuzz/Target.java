@@ -11,24 +11,24 @@ import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.List;
-import org.qferry.cli.protocol.Call;
-import org.qferry.cli.protocol.Rations;
-import org.qferry.cli.protocol.Wire;
+import org.qferry.dialects.SiteReader;
+import org.qferry.dialects.SiteReading;
+import org.qferry.dialects.script.Context;
+import org.qferry.dialects.slurm.script.SbatchReader;
+import org.qferry.migration.history.History;
+import org.qferry.migration.history.InferredSite;
+import org.qferry.migration.history.Logs;
 import org.qferry.model.Bytes;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.source.SourceFile;
-import org.qferry.translators.accounting.History;
-import org.qferry.translators.accounting.InferredSite;
-import org.qferry.translators.accounting.Logs;
-import org.qferry.translators.convert.Conversion;
-import org.qferry.translators.script.Context;
-import org.qferry.translators.script.slurm.SbatchReader;
-import org.qferry.translators.site.SiteReader;
-import org.qferry.translators.site.SiteReading;
-import org.qferry.translators.site.doctor.SiteChecks;
-import org.qferry.translators.translate.Choices;
-import org.qferry.translators.translate.Translation;
-import org.qferry.translators.translate.Translator;
+import org.qferry.scripts.Translator;
+import org.qferry.scripts.common.TranslateOptions;
+import org.qferry.scripts.common.Translation;
+import org.qferry.server.protocol.Call;
+import org.qferry.server.protocol.Connection;
+import org.qferry.server.protocol.PerUserLimits;
+import org.qferry.sites.convert.Conversion;
+import org.qferry.sites.doctor.SiteChecks;
 
 /** What takes other people's bytes. Whatever they are, it must answer in words and not throw. */
 enum Target {
@@ -37,7 +37,8 @@ enum Target {
     @Override
     void take(byte[] input) {
       SourceFile script = new SourceFile("job", Bytes.of(input));
-      Choices choices = Choices.usual(ZonedDateTime.of(2030, 6, 15, 12, 0, 0, 0, ZoneOffset.UTC));
+      TranslateOptions choices =
+          TranslateOptions.usual(ZonedDateTime.of(2030, 6, 15, 12, 0, 0, 0, ZoneOffset.UTC));
       new SbatchReader().read(script, Context.NOWHERE).diagnostics().forEach(DiagnosticText::of);
       Translation once = new Translator(choices).translate(script, path -> false);
       once.diagnostics().forEach(DiagnosticText::of);
@@ -88,12 +89,12 @@ enum Target {
         UnixDomainSocketAddress address =
             (UnixDomainSocketAddress) server.bind(null).getLocalAddress();
         try (SocketChannel launcher = SocketChannel.open(address);
-            Rations.Ticket ticket = Rations.ofThisProcess(false).admit(0);
-            Wire wire = new Wire(server.accept(), ticket)) {
+            PerUserLimits.Ticket ticket = PerUserLimits.ofThisProcess(false).admit(0);
+            Connection wire = new Connection(server.accept(), ticket)) {
           launcher.write(ByteBuffer.wrap(input));
           launcher.shutdownOutput();
           Call.receive(wire);
-        } catch (Wire.HungUpException notALauncher) {
+        } catch (Connection.HungUpException notALauncher) {
           // This is the answer to garbage.
         } finally {
           Files.delete(address.getPath());

@@ -3,7 +3,7 @@ package org.qferry.cli.console;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.stream.Stream;
-import org.qferry.shims.Family;
+import org.qferry.shims.CommandFamily;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -33,7 +33,7 @@ public final class Misuse {
   }
 
   private static String noSuchCommand(String word) {
-    return Stream.of(Family.values())
+    return Stream.of(CommandFamily.values())
         .filter(family -> family.commands().containsKey(word) || family.scripts().containsKey(word))
         .findFirst()
         .map(

@@ -11,11 +11,11 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.qferry.cli.console.Console;
-import org.qferry.cli.server.Home;
-import org.qferry.cli.server.Installation;
-import org.qferry.cli.server.LsfConf;
-import org.qferry.shims.Family;
-import org.qferry.translators.launch.ShellScript;
+import org.qferry.dialects.shell.ShellScript;
+import org.qferry.server.Home;
+import org.qferry.server.Installation;
+import org.qferry.server.LsfConf;
+import org.qferry.shims.CommandFamily;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Parameters;
@@ -35,22 +35,22 @@ final class EnvCommand implements Callable<Integer> {
       converter = FamilyNames.class,
       description =
           "Any of ${COMPLETION-CANDIDATES}. The default is all but slurm, so that a real Slurm's commands stay in view.")
-  private List<Family> families = new ArrayList<>();
+  private List<CommandFamily> families = new ArrayList<>();
 
   /** Also takes the names that people and the other subcommands have for them. */
-  static final class FamilyNames implements ITypeConverter<Family> {
+  static final class FamilyNames implements ITypeConverter<CommandFamily> {
     private static final Map<String, String> ALIASES = Map.of("pbs", "torque", "openlava", "lsf");
 
     @Override
-    public Family convert(String typed) {
+    public CommandFamily convert(String typed) {
       String name = typed.toLowerCase(Locale.ROOT);
-      return Stream.of(Family.values())
+      return Stream.of(CommandFamily.values())
           .filter(family -> family.toString().equals(ALIASES.getOrDefault(name, name)))
           .findFirst()
           .orElseThrow(
               () ->
                   new TypeConversionException(
-                      "'" + typed + "' is none of " + List.of(Family.values())));
+                      "'" + typed + "' is none of " + List.of(CommandFamily.values())));
     }
   }
 
@@ -62,9 +62,11 @@ final class EnvCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Installation installation = Installation.current();
     Home home = Home.of(console.environment());
-    List<Family> chosen =
+    List<CommandFamily> chosen =
         families.isEmpty()
-            ? Stream.of(Family.values()).filter(family -> family != Family.SLURM).toList()
+            ? Stream.of(CommandFamily.values())
+                .filter(family -> family != CommandFamily.SLURM)
+                .toList()
             : families.stream().distinct().toList();
     String folders =
         Stream.concat(
@@ -76,7 +78,7 @@ final class EnvCommand implements Callable<Integer> {
         new ShellScript()
             .code("export QFERRY_HOME=" + ShellScript.quote(home.directory().toString()))
             .code("export PATH=" + ShellScript.quote(folders) + ":\"$PATH\"");
-    if (chosen.contains(Family.LSF)) {
+    if (chosen.contains(CommandFamily.LSF)) {
       lines.code("export LSF_ENVDIR=" + ShellScript.quote(LsfConf.folder(home).toString()));
     }
     // With no MANPATH before, the colon at the end keeps the system's own pages in view.

@@ -2,7 +2,7 @@ package org.qferry.cli.control;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.qferry.cli.server.Server;
+import org.qferry.server.Server;
 
 /** A subcommand that runs in the server. In the {@code qferry} process it only gives its help. */
 interface InServer extends Server.OwnCommands, Callable<Integer> {

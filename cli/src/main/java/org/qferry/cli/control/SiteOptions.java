@@ -7,11 +7,11 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
-import org.qferry.cli.server.BackendChoice;
-import org.qferry.cli.server.Home;
-import org.qferry.cli.server.Installation;
-import org.qferry.cli.server.SiteLoader;
-import org.qferry.engine.builtin.EngineCode;
+import org.qferry.scheduler.queue.EngineCode;
+import org.qferry.server.BackendChoice;
+import org.qferry.server.Home;
+import org.qferry.server.Installation;
+import org.qferry.server.SiteLoader;
 import picocli.CommandLine.Option;
 
 /** The options of {@code start} and {@code serve}. What is not given stays as it last was. */

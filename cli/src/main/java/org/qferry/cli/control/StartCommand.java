@@ -4,9 +4,9 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.qferry.cli.console.Console;
-import org.qferry.cli.server.BackendChoice;
-import org.qferry.cli.server.Home;
-import org.qferry.cli.server.Installation;
+import org.qferry.server.BackendChoice;
+import org.qferry.server.Home;
+import org.qferry.server.Installation;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 

@@ -1,9 +1,9 @@
 package org.qferry.cli.control;
 
 import java.io.UncheckedIOException;
-import org.qferry.cli.server.Server;
-import org.qferry.engine.slurm.command.NoAnswerException;
+import org.qferry.server.Server;
 import org.qferry.shims.call.Invocation;
+import org.qferry.slurm.command.NoAnswerException;
 import picocli.CommandLine.Command;
 
 /** The last step of {@code qferry start}. By this name, a server of another build makes way. */

@@ -4,13 +4,13 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import org.qferry.cli.server.Home;
-import org.qferry.cli.server.Server;
-import org.qferry.cli.server.SiteLoader;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
+import org.qferry.server.Home;
+import org.qferry.server.Server;
+import org.qferry.server.SiteLoader;
 import org.qferry.shims.call.Invocation;
 import picocli.CommandLine.Command;
 

@@ -1,7 +1,7 @@
 package org.qferry.cli.control;
 
 import java.io.IOException;
-import org.qferry.cli.server.Server;
+import org.qferry.server.Server;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import picocli.CommandLine.Command;

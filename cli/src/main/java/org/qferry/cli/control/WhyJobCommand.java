@@ -2,15 +2,15 @@ package org.qferry.cli.control;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.qferry.cli.server.Server;
 import org.qferry.cli.why.ExplanationText;
 import org.qferry.model.Bytes;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.DiagnosticText;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.why.Explanation;
+import org.qferry.server.Server;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import picocli.CommandLine.Command;

@@ -9,10 +9,10 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.qferry.shims.Family;
+import org.qferry.dialects.script.KnownOption;
+import org.qferry.dialects.script.KnownOption.Effect;
+import org.qferry.shims.CommandFamily;
 import org.qferry.shims.call.Shim;
-import org.qferry.translators.script.KnownOption;
-import org.qferry.translators.script.KnownOption.Effect;
 
 /**
  * One of the old commands: the options of its table, with the words that its family's resource has
@@ -39,7 +39,7 @@ record CommandPage(
   /** Options, by their main spellings, that one text describes. A flag's value is empty. */
   record Entry(List<String> names, String value, String text) {}
 
-  static List<CommandPage> of(Family family) {
+  static List<CommandPage> of(CommandFamily family) {
     List<Article> articles = Article.allOf(family + ".txt");
     List<Entry> common = entries(articles.get(0));
     List<CommandPage> pages = new ArrayList<>();

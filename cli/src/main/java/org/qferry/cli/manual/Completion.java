@@ -3,7 +3,7 @@ package org.qferry.cli.manual;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
-import org.qferry.shims.Family;
+import org.qferry.shims.CommandFamily;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 
@@ -16,7 +16,7 @@ public final class Completion {
   }
 
   /** Options that work, once a dash is typed; otherwise files. It never calls the server. */
-  public static String of(Family family) {
+  public static String of(CommandFamily family) {
     String function = "_qferry_" + family;
     List<CommandPage> pages =
         CommandPage.of(family).stream().filter(page -> !page.entries().isEmpty()).toList();

@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
+import org.qferry.dialects.site.ledger.Spelling;
 import org.qferry.model.diagnostic.DiagnosticText;
-import org.qferry.translators.site.ledger.Spelling;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 

@@ -13,14 +13,14 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.qferry.engine.builtin.EngineCode;
-import org.qferry.engine.launch.MailWarnings;
-import org.qferry.engine.slurm.submit.SlurmCode;
+import org.qferry.dialects.script.ScriptCode;
+import org.qferry.dialects.site.ledger.SiteCode;
+import org.qferry.local.launch.MailWarnings;
+import org.qferry.migration.history.LogCode;
 import org.qferry.model.diagnostic.Code;
-import org.qferry.translators.accounting.LogCode;
-import org.qferry.translators.script.ScriptCode;
-import org.qferry.translators.site.ledger.SiteCode;
-import org.qferry.translators.translate.TranslateCode;
+import org.qferry.scheduler.queue.EngineCode;
+import org.qferry.scripts.common.TranslateCode;
+import org.qferry.slurm.submit.SlurmCode;
 
 /** Every diagnostic code, with the advice and the example that {@code codes.txt} has for it. */
 final class Findings {

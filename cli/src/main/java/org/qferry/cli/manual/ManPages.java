@@ -9,8 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.qferry.shims.Family;
-import org.qferry.translators.script.KnownOption.Effect;
+import org.qferry.dialects.script.KnownOption.Effect;
+import org.qferry.shims.CommandFamily;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -40,7 +40,7 @@ public final class ManPages {
     return pages;
   }
 
-  public Map<String, String> of(Family family) {
+  public Map<String, String> of(CommandFamily family) {
     Map<String, String> pages = new TreeMap<>();
     CommandPage.of(family)
         .forEach(page -> pages.put(page.name() + ".1", standIn(family, page).toString()));
@@ -65,7 +65,7 @@ public final class ManPages {
     page.section("THE OLD COMMANDS")
         .paragraphs(
             List.of("qferry env puts a family of these on PATH, and their pages on MANPATH."));
-    for (Family family : Family.values()) {
+    for (CommandFamily family : CommandFamily.values()) {
       page.item(
           family.toString(),
           "",
@@ -108,7 +108,7 @@ public final class ManPages {
     return page.section("SEE ALSO").paragraphs(List.of("qferry(1)"));
   }
 
-  private Roff standIn(Family family, CommandPage command) {
+  private Roff standIn(CommandFamily family, CommandPage command) {
     List<String> paragraphs = new ArrayList<>(command.paragraphs());
     paragraphs.add(
         "This is qferry's %s, one of the commands that qferry env %s puts on PATH. It exits 75 if qferry itself is in trouble."

@@ -11,8 +11,8 @@ import java.util.Map;
 import org.qferry.cli.Qferry;
 import org.qferry.cli.manual.Completion;
 import org.qferry.cli.manual.ManPages;
-import org.qferry.cli.server.Installation;
-import org.qferry.shims.Family;
+import org.qferry.server.Installation;
+import org.qferry.shims.CommandFamily;
 import org.sqlite.util.LibraryLoaderUtil;
 import picocli.CommandLine;
 
@@ -29,7 +29,7 @@ public final class Packager {
 
   private static void writeCommands(Installation installation) throws IOException {
     Path answers = Files.createDirectories(installation.root().resolve("lib/answers"));
-    for (Family family : Family.values()) {
+    for (CommandFamily family : CommandFamily.values()) {
       Path folder = Files.createDirectories(installation.commands(family));
       for (Map.Entry<String, String> script : family.scripts().entrySet()) {
         Files.setPosixFilePermissions(
@@ -55,7 +55,7 @@ public final class Packager {
     write(installation.root().resolve("share/man/man1"), pages.own());
     write(installation.completions(), Map.of("qferry", Completion.own(qferry)));
     // Apart for each family, so that they hide no page of a real Slurm's.
-    for (Family family : Family.values()) {
+    for (CommandFamily family : CommandFamily.values()) {
       write(installation.manPages(family).resolve("man1"), pages.of(family));
       write(installation.completions(), Map.of("qferry-" + family, Completion.of(family)));
     }

@@ -19,23 +19,26 @@ import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
-import org.qferry.cli.rehearse.figures.Rehearsal;
-import org.qferry.cli.rehearse.figures.Summary;
-import org.qferry.cli.rehearse.report.Reports;
-import org.qferry.cli.rehearse.report.Verdict;
-import org.qferry.engine.dispatch.Pace;
-import org.qferry.engine.replay.Outcomes;
-import org.qferry.engine.replay.Replay;
+import org.qferry.migration.history.History;
+import org.qferry.migration.history.InferredSite;
+import org.qferry.migration.history.Logs;
+import org.qferry.migration.rehearse.Gaps;
+import org.qferry.migration.rehearse.RehearsedSite;
+import org.qferry.migration.rehearse.Workload;
+import org.qferry.migration.rehearse.figures.Rehearsal;
+import org.qferry.migration.rehearse.figures.Summary;
+import org.qferry.migration.rehearse.report.Conclusion;
+import org.qferry.migration.rehearse.report.ReportWriter;
 import org.qferry.model.diagnostic.Diagnostic;
-import org.qferry.translators.accounting.History;
-import org.qferry.translators.accounting.InferredSite;
-import org.qferry.translators.accounting.Logs;
-import org.qferry.translators.convert.output.NewFile;
-import org.qferry.translators.convert.output.OutputDirectory;
-import org.qferry.translators.output.Batch;
-import org.qferry.translators.output.Inputs;
-import org.qferry.translators.output.Outputs;
-import org.qferry.translators.output.Product;
+import org.qferry.output.Batch;
+import org.qferry.output.Inputs;
+import org.qferry.output.Outputs;
+import org.qferry.output.Product;
+import org.qferry.scheduler.dispatch.BackfillLimits;
+import org.qferry.scheduler.replay.Outcomes;
+import org.qferry.scheduler.replay.Replay;
+import org.qferry.sites.convert.output.NewFile;
+import org.qferry.sites.convert.output.OutputDirectory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -97,8 +100,8 @@ public final class RehearseCommand implements Callable<Integer> {
       return refuse(directory + ": Not a directory");
     }
     // The sites are read first: a mistake in one shows at once, and not after a long log.
-    Optional<Configuration> givenOld = Optional.ofNullable(site).map(Configuration::read);
-    Optional<Configuration> givenNew = Optional.ofNullable(against).map(Configuration::read);
+    Optional<RehearsedSite> givenOld = Optional.ofNullable(site).map(RehearsedSite::read);
+    Optional<RehearsedSite> givenNew = Optional.ofNullable(against).map(RehearsedSite::read);
     if (!Stream.concat(givenOld.stream(), givenNew.stream()).allMatch(this::isUsable)) {
       return 2;
     }
@@ -106,7 +109,7 @@ public final class RehearseCommand implements Callable<Integer> {
       return refuse(against + " is not a configuration of Slurm; qferry convert makes one");
     }
     Inputs inputs = new Inputs();
-    for (Configuration given : Stream.concat(givenOld.stream(), givenNew.stream()).toList()) {
+    for (RehearsedSite given : Stream.concat(givenOld.stream(), givenNew.stream()).toList()) {
       inputs.addSite(given.reading().files(), List.of(directory));
     }
     List<Path> logFiles = logFiles();
@@ -116,21 +119,21 @@ public final class RehearseCommand implements Callable<Integer> {
       return 2;
     }
     List<NewFile> inferred = givenOld.isPresent() ? List.of() : InferredSite.of(history);
-    Configuration old =
+    RehearsedSite old =
         givenOld.orElseGet(
-            () -> Configuration.of("inferred from the logs", "inferred-site/", inferred));
-    Configuration slurm = givenNew.orElseGet(old::converted);
+            () -> RehearsedSite.of("inferred from the logs", "inferred-site/", inferred));
+    RehearsedSite slurm = givenNew.orElseGet(old::converted);
     if (!isUsable(old) || !isUsable(slurm)) {
       return 2;
     }
     try (Batch batch = new Batch(new Outputs(inputs, force), Product.REHEARSAL)) {
-      Reports reports = new Reports(batch, directory);
+      ReportWriter reports = new ReportWriter(batch, directory);
       OutputDirectory.write(batch, directory.resolve("inferred-site"), inferred);
       Rehearsal rehearsal = rehearse(history, old, slurm);
       Summary summary = Summary.of(rehearsal);
       reports.write(rehearsal, summary);
       batch.commit();
-      console.out().append(new Verdict(summary).text(directory)).flush();
+      console.out().append(new Conclusion(summary).text(directory)).flush();
       return summary.causes().isEmpty() && history.problems().isEmpty() ? 0 : 1;
     }
   }
@@ -153,7 +156,7 @@ public final class RehearseCommand implements Callable<Integer> {
     return files;
   }
 
-  private boolean isUsable(Configuration configuration) {
+  private boolean isUsable(RehearsedSite configuration) {
     console.report(configuration.errors());
     return configuration.errors().isEmpty();
   }
@@ -171,15 +174,15 @@ public final class RehearseCommand implements Callable<Integer> {
   }
 
   /** The two replays share nothing that changes, so each has a thread. */
-  private Rehearsal rehearse(History history, Configuration old, Configuration slurm) {
+  private Rehearsal rehearse(History history, RehearsedSite old, RehearsedSite slurm) {
     Workload workload = new Workload(history, old.site());
-    Pace pace = thorough ? Pace.THOROUGH : Pace.REPLAY;
+    BackfillLimits backfillLimits = thorough ? BackfillLimits.THOROUGH : BackfillLimits.REPLAY;
     try (ProgressBar bar = progressBar(2L * history.jobs().size())) {
       IntConsumer progress = bar == null ? jobs -> {} : bar::stepBy;
       CompletableFuture<Outcomes> before =
           CompletableFuture.supplyAsync(
-              () -> Replay.run(old.site(), workload.arrivals(old), pace, progress));
-      Outcomes after = Replay.run(slurm.site(), workload.arrivals(slurm), pace, progress);
+              () -> Replay.run(old.site(), workload.arrivals(old), backfillLimits, progress));
+      Outcomes after = Replay.run(slurm.site(), workload.arrivals(slurm), backfillLimits, progress);
       Rehearsal.Side oldSide = old.side(before.join());
       Rehearsal.Side newSide = slurm.side(after);
       return new Rehearsal(

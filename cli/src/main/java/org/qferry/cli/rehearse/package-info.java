@@ -1,4 +1,4 @@
-/** {@code qferry rehearse}: a site's history, replayed under its old policy and under Slurm's. */
+/** The {@code rehearse} command. */
 @NullMarked
 package org.qferry.cli.rehearse;
 

@@ -9,6 +9,9 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.qferry.dialects.script.FindingJson;
+import org.qferry.dialects.script.Reading;
+import org.qferry.dialects.script.ValueText;
 import org.qferry.grammars.array.ArrayRanges;
 import org.qferry.model.Bytes;
 import org.qferry.model.quantity.Count;
@@ -28,9 +31,6 @@ import org.qferry.model.request.value.OutputFile;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Sourced;
 import org.qferry.model.source.Span;
-import org.qferry.translators.script.FindingJson;
-import org.qferry.translators.script.Reading;
-import org.qferry.translators.script.ValueText;
 
 /** The document of {@code qferry inspect --json}. Its shape is a contract: see docs/scripts.md. */
 final class RequestJson {

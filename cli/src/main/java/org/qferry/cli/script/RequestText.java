@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.qferry.dialects.script.ValueText;
 import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.request.Chunk;
@@ -14,7 +15,6 @@ import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.model.source.Span;
 import org.qferry.model.text.English;
-import org.qferry.translators.script.ValueText;
 
 /** A request laid out for people: a setting, its value and its origin on each line. */
 final class RequestText {

@@ -15,19 +15,19 @@ import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
+import org.qferry.dialects.ScriptFiles;
 import org.qferry.model.Bytes;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.diagnostic.Severity;
 import org.qferry.model.source.SourceFile;
-import org.qferry.translators.script.ScriptFiles;
-import org.qferry.translators.translate.TranslateCode;
-import org.qferry.translators.translate.Translation;
-import org.qferry.translators.translate.Translation.Outcome;
-import org.qferry.translators.translate.tree.Diffs;
-import org.qferry.translators.translate.tree.FileResult;
-import org.qferry.translators.translate.tree.Report;
-import org.qferry.translators.translate.tree.Tally;
+import org.qferry.scripts.common.TranslateCode;
+import org.qferry.scripts.common.Translation;
+import org.qferry.scripts.common.Translation.Outcome;
+import org.qferry.scripts.tree.Diffs;
+import org.qferry.scripts.tree.FileResult;
+import org.qferry.scripts.tree.Tally;
+import org.qferry.scripts.tree.TranslationReport;
 
 /** Everything that a run of translate prints and reports, file by file. */
 final class RunOutput {
@@ -43,12 +43,12 @@ final class RunOutput {
   private final Wanted wanted;
   private final OutputStream stdout;
   private final PrintStream stderr;
-  private final Report report;
+  private final TranslationReport report;
   private final Tally tally = new Tally();
   private @Nullable ProgressBar bar;
   private int status;
 
-  RunOutput(Console console, Wanted wanted, Report report) {
+  RunOutput(Console console, Wanted wanted, TranslationReport report) {
     this.console = console;
     this.wanted = wanted;
     this.stdout = new BufferedOutputStream(console.stdout());

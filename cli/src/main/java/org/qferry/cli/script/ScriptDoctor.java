@@ -12,8 +12,11 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.qferry.engine.admission.Admission;
-import org.qferry.engine.capacity.SiteIndex;
+import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.ScriptFiles;
+import org.qferry.dialects.script.Context;
+import org.qferry.dialects.script.Reading;
+import org.qferry.dialects.script.ScriptCode;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Directives;
 import org.qferry.model.Dialect;
@@ -32,12 +35,9 @@ import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.source.Span;
-import org.qferry.translators.script.Context;
-import org.qferry.translators.script.JobReaders;
-import org.qferry.translators.script.Reading;
-import org.qferry.translators.script.ScriptCode;
-import org.qferry.translators.script.ScriptFiles;
-import org.qferry.translators.translate.tree.Found;
+import org.qferry.scheduler.admission.Admission;
+import org.qferry.scheduler.capacity.SiteIndex;
+import org.qferry.scripts.tree.Found;
 
 /** The part of {@code qferry doctor} that examines job scripts. */
 public final class ScriptDoctor {

@@ -5,12 +5,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.qferry.cli.console.Console;
+import org.qferry.dialects.ScriptFiles;
+import org.qferry.dialects.SiteReader;
+import org.qferry.dialects.SiteReading;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.SourceFile;
-import org.qferry.translators.script.ScriptFiles;
-import org.qferry.translators.site.SiteReader;
-import org.qferry.translators.site.SiteReading;
 
 /** Loads scripts, and the site that they are read for. */
 public final class ScriptInput {

@@ -13,27 +13,27 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
+import org.qferry.dialects.ScriptFiles;
+import org.qferry.dialects.SiteReader;
+import org.qferry.dialects.SiteReading;
 import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.diagnostic.Severity;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.SourceFile;
-import org.qferry.translators.output.Inputs;
-import org.qferry.translators.output.Outputs;
-import org.qferry.translators.output.Places;
-import org.qferry.translators.script.ScriptFiles;
-import org.qferry.translators.site.SiteReader;
-import org.qferry.translators.site.SiteReading;
-import org.qferry.translators.translate.Choices;
-import org.qferry.translators.translate.CommandTranslator;
-import org.qferry.translators.translate.Translation;
-import org.qferry.translators.translate.Translator;
-import org.qferry.translators.translate.tree.Destination;
-import org.qferry.translators.translate.tree.FileResult;
-import org.qferry.translators.translate.tree.ReportFiles;
-import org.qferry.translators.translate.tree.Survey;
-import org.qferry.translators.translate.tree.TreeRun;
+import org.qferry.output.Inputs;
+import org.qferry.output.Outputs;
+import org.qferry.output.Places;
+import org.qferry.scripts.CommandTranslator;
+import org.qferry.scripts.Translator;
+import org.qferry.scripts.common.TranslateOptions;
+import org.qferry.scripts.common.Translation;
+import org.qferry.scripts.tree.Destination;
+import org.qferry.scripts.tree.FileResult;
+import org.qferry.scripts.tree.InputListing;
+import org.qferry.scripts.tree.ReportFiles;
+import org.qferry.scripts.tree.TreeRun;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -159,8 +159,8 @@ public final class TranslateCommand implements Callable<Integer> {
     if (siteDirectory != null && site.isEmpty()) {
       return 2;
     }
-    Choices choices =
-        new Choices(
+    TranslateOptions choices =
+        new TranslateOptions(
             site,
             Optional.ofNullable(home),
             Optional.ofNullable(lsfUnit).map(unit -> unit.size()),
@@ -183,8 +183,8 @@ public final class TranslateCommand implements Callable<Integer> {
     if (readsStandardInput()) {
       inputs.add(Path.of("/dev/stdin"));
     }
-    Survey survey =
-        Survey.of(
+    InputListing survey =
+        InputListing.of(
             readsStandardInput() ? List.of() : paths, Optional.ofNullable(output), reports, inputs);
     Outputs outputs = new Outputs(inputs, force);
     try (ReportFiles audit = new ReportFiles(outputs)) {
@@ -259,7 +259,7 @@ public final class TranslateCommand implements Callable<Integer> {
     return readsStandardInput() || (paths.size() == 1 && !Files.isDirectory(paths.get(0)));
   }
 
-  private int translateCommand(String line, Choices choices) {
+  private int translateCommand(String line, TranslateOptions choices) {
     Translation translation =
         new CommandTranslator(choices, TranslateCommand::scriptIfThere).translate(line);
     console.report(

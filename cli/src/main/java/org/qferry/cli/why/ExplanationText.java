@@ -10,11 +10,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.qferry.engine.demand.Amounts;
 import org.qferry.grammars.hostlist.HostLists;
-import org.qferry.model.cluster.Forecast;
+import org.qferry.model.JobId;
 import org.qferry.model.job.Allocation;
-import org.qferry.model.job.JobId;
+import org.qferry.model.job.Forecast;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Span;
@@ -22,6 +21,7 @@ import org.qferry.model.why.Explanation;
 import org.qferry.model.why.Explanation.Cause;
 import org.qferry.model.why.Explanation.RuledOut;
 import org.qferry.model.why.Explanation.Statement;
+import org.qferry.scheduler.demand.Amounts;
 
 /** Words an {@link Explanation} for people. */
 public final class ExplanationText {

@@ -4,16 +4,16 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
 import org.qferry.cli.console.Console;
-import org.qferry.engine.scheduler.Scheduler;
+import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.ScriptFiles;
+import org.qferry.dialects.script.Context;
+import org.qferry.dialects.script.Mistake;
+import org.qferry.dialects.script.Reading;
 import org.qferry.model.Dialect;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.why.Explanation;
-import org.qferry.translators.script.Context;
-import org.qferry.translators.script.JobReaders;
-import org.qferry.translators.script.Mistake;
-import org.qferry.translators.script.Reading;
-import org.qferry.translators.script.ScriptFiles;
+import org.qferry.scheduler.queue.Scheduler;
 
 /** Tries a script on an idle site, and prints the verdict. */
 public final class ScriptTrial {

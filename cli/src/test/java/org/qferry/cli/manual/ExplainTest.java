@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.qferry.cli.Qferry;
 import org.qferry.cli.console.Console;
 import org.qferry.model.Environment;
-import org.qferry.translators.translate.TranslateCode;
+import org.qferry.scripts.common.TranslateCode;
 
 class ExplainTest {
   @TempDir private Path work;

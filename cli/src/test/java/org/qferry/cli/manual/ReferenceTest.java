@@ -15,9 +15,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.qferry.shims.Family;
-import org.qferry.translators.script.KnownOption;
-import org.qferry.translators.script.KnownOption.Effect;
+import org.qferry.dialects.script.KnownOption;
+import org.qferry.dialects.script.KnownOption.Effect;
+import org.qferry.shims.CommandFamily;
 
 /** The manual's reference parts say what the code does, and all of it. */
 class ReferenceTest {
@@ -32,8 +32,8 @@ class ReferenceTest {
   private static final Set<String> SCRIPTS = Set.of("pbsdsh", "blaunch");
 
   @ParameterizedTest
-  @EnumSource(Family.class)
-  void everyCommandHasAPage(Family family) {
+  @EnumSource(CommandFamily.class)
+  void everyCommandHasAPage(CommandFamily family) {
     assertThat(CommandPage.of(family))
         .extracting(CommandPage::name)
         .containsExactlyInAnyOrderElementsOf(
@@ -42,8 +42,8 @@ class ReferenceTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Family.class)
-  void aPageDescribesTheOptionsThatWorkAndNoOthers(Family family) {
+  @EnumSource(CommandFamily.class)
+  void aPageDescribesTheOptionsThatWorkAndNoOthers(CommandFamily family) {
     for (CommandPage page : CommandPage.of(family)) {
       if (SCRIPTS.contains(page.name())) {
         continue;
@@ -108,7 +108,22 @@ class ReferenceTest {
   /** Each first group that the product's sources have, once. */
   private static List<String> found(Pattern pattern) throws IOException {
     Set<String> found = new TreeSet<>();
-    for (String module : List.of("model", "grammars", "translators", "engine", "shims", "cli")) {
+    for (String module :
+        List.of(
+            "model",
+            "grammars",
+            "translators/dialects",
+            "translators/output",
+            "translators/scripts",
+            "translators/sites",
+            "engine/scheduler",
+            "engine/cluster",
+            "engine/local",
+            "engine/slurm",
+            "shims",
+            "migration",
+            "server",
+            "cli")) {
       try (Stream<Path> files = Files.walk(CHECKOUT.resolve(module).resolve("src/main"))) {
         for (Path file :
             files

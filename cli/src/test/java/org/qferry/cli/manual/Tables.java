@@ -10,8 +10,8 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.qferry.shims.Family;
-import org.qferry.translators.script.KnownOption.Effect;
+import org.qferry.dialects.script.KnownOption.Effect;
+import org.qferry.shims.CommandFamily;
 
 /** Writes the parts of the manual's pages that stand between "generated" comments. */
 final class Tables {
@@ -35,7 +35,7 @@ final class Tables {
               List.of("Variable", "Meaning"),
               Article.allOf("variables.txt").stream()
                   .map(variable -> List.of(code(variable.heading()), variable.text())));
-      default -> commands(Family.valueOf(name.toUpperCase(Locale.ROOT)));
+      default -> commands(CommandFamily.valueOf(name.toUpperCase(Locale.ROOT)));
     };
   }
 
@@ -54,7 +54,7 @@ final class Tables {
                             prose(finding.advice()))));
   }
 
-  private static String commands(Family family) {
+  private static String commands(CommandFamily family) {
     return table(
         List.of("Command", "To", "Takes", "Warns of", "Refuses"),
         CommandPage.of(family).stream()
@@ -68,7 +68,8 @@ final class Tables {
                                 .filter(
                                     name ->
                                         !name.matches("--(version|help|usage|about)")
-                                            && !(family == Family.LSF && name.matches("-[hV]")))
+                                            && !(family == CommandFamily.LSF
+                                                && name.matches("-[hV]")))
                                 .toList()),
                         options(page.names(Effect.NONE)),
                         options(page.names(Effect.REFUSED)))));

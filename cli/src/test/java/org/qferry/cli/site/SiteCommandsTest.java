@@ -19,10 +19,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.qferry.cli.Qferry;
 import org.qferry.cli.console.Console;
-import org.qferry.cli.server.SiteLoader;
 import org.qferry.model.Environment;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.server.SiteLoader;
 
 class SiteCommandsTest {
   @TempDir private Path work;

@@ -17,24 +17,24 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.qferry.cli.Qferry;
 import org.qferry.cli.console.Console;
-import org.qferry.engine.scheduler.Event;
-import org.qferry.engine.scheduler.Scheduler;
+import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.SiteReader;
+import org.qferry.dialects.script.Context;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.quantity.Umask;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.user.Account;
 import org.qferry.model.user.Submitter;
-import org.qferry.translators.script.Context;
-import org.qferry.translators.script.JobReaders;
-import org.qferry.translators.site.SiteReader;
+import org.qferry.scheduler.queue.Event;
+import org.qferry.scheduler.queue.Scheduler;
 
 /** Among these are the "cores", "smt" and "gpus" reports from sites that moved to Slurm. */
 class WhyTest {

@@ -19,7 +19,7 @@ import org.qferry.grammars.condition.ConditionParser.JobContext;
 import org.qferry.grammars.condition.ConditionParser.NotContext;
 import org.qferry.grammars.condition.ConditionParser.UnaryContext;
 import org.qferry.model.Bytes;
-import org.qferry.model.job.JobId;
+import org.qferry.model.JobId;
 import org.qferry.model.request.value.Comparison;
 import org.qferry.model.request.value.Dependency;
 import org.qferry.model.request.value.Dependency.ElementState;

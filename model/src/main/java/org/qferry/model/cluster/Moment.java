@@ -3,23 +3,55 @@ package org.qferry.model.cluster;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobState;
 
 /**
  * A step in a job's life, and how the job stood after it.
  *
- * @param deed what was asked of the job, if it was not the engine's own step
+ * @param action what was asked of the job, if it was not the engine's own step
  */
 public record Moment(
-    Instant at, Optional<Deed> deed, String queue, JobState state, Set<Job.Hold> holds) {
+    Instant at, Optional<Action> action, String queue, JobState state, Set<Job.Hold> holds) {
   public Moment {
     holds = Set.copyOf(holds);
   }
 
-  /**
-   * @param kind {@code Submit}, or the simple name of a {@code Change}: {@code Cancel}, {@code
-   *     Alter}
-   */
-  public record Deed(String user, String kind) {}
+  /** What somebody asked to have done. */
+  public record Action(String user, Kind kind) {}
+
+  /** A submission, or a kind of {@link Change}. */
+  public enum Kind {
+    SUBMIT(Void.class),
+    /** One that this release does not know. Another login node may run a later one. */
+    OTHER(Void.class),
+    CANCEL(Change.Cancel.class),
+    PURGE(Change.Purge.class),
+    HOLD(Change.Hold.class),
+    RELEASE(Change.Release.class),
+    SUSPEND(Change.Suspend.class),
+    RESUME(Change.Resume.class),
+    SEND(Change.Send.class),
+    ALTER(Change.Alter.class),
+    MOVE(Change.Move.class),
+    REQUEUE(Change.Requeue.class),
+    RUN_NOW(Change.RunNow.class),
+    REORDER(Change.Reorder.class),
+    SWAP(Change.Swap.class),
+    SET_PRIORITY(Change.SetPriority.class);
+
+    private final Class<?> change;
+
+    Kind(Class<?> change) {
+      this.change = change;
+    }
+
+    public static Kind of(Change change) {
+      return Stream.of(values())
+          .filter(kind -> kind.change.isInstance(change))
+          .findFirst()
+          .orElseThrow();
+    }
+  }
 }

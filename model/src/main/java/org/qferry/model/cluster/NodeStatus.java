@@ -1,8 +1,8 @@
 package org.qferry.model.cluster;
 
 import java.util.List;
+import org.qferry.model.JobId;
 import org.qferry.model.job.Allocation;
-import org.qferry.model.job.JobId;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.site.Node;
 

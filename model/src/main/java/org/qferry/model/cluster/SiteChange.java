@@ -3,9 +3,9 @@ package org.qferry.model.cluster;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.qferry.model.site.Node;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
-import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.source.Origin;
 

@@ -3,6 +3,7 @@ package org.qferry.model.job;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import org.qferry.model.JobId;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.user.Account;
 

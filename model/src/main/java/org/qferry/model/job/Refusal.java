@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Locale;
+import org.qferry.model.JobId;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 

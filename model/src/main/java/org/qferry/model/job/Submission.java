@@ -38,4 +38,9 @@ public record Submission(
         ? FOR_A_WAITING_COMMAND
         : atThisSite;
   }
+
+  /** The same job, after a change to what it asks for. */
+  public Submission with(JobRequest changed, List<String> itsQueues) {
+    return new Submission(number, changed, submitter, submitted, firstQueue, itsQueues, warnings);
+  }
 }

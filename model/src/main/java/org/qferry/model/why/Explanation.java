@@ -2,9 +2,9 @@ package org.qferry.model.why;
 
 import java.util.List;
 import java.util.Optional;
-import org.qferry.model.cluster.Forecast;
+import org.qferry.model.JobId;
 import org.qferry.model.diagnostic.Diagnostic;
-import org.qferry.model.job.JobId;
+import org.qferry.model.job.Forecast;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.source.Origin;
 

@@ -1,6 +1,6 @@
 package org.qferry.shims.call;
 
-import org.qferry.model.job.JobId;
+import org.qferry.model.JobId;
 
 /**
  * Where a command that waits for a job has got to. If the server goes away, the next one is called

@@ -3,8 +3,8 @@ package org.qferry.shims.call;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
+import org.qferry.dialects.script.KnownOption;
 import org.qferry.model.cluster.Cluster;
-import org.qferry.translators.script.KnownOption;
 
 /** A legacy command. */
 public interface Shim {

@@ -7,15 +7,18 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.qferry.dialects.script.Context;
+import org.qferry.dialects.script.Mistake;
+import org.qferry.dialects.script.Reading;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Attachment;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.diagnostic.Severity;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
@@ -24,9 +27,6 @@ import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.value.Export;
 import org.qferry.model.source.SourceFile;
-import org.qferry.translators.script.Context;
-import org.qferry.translators.script.Mistake;
-import org.qferry.translators.script.Reading;
 
 /** The steps that every submit command takes, whatever its dialect. */
 public final class Submitting {

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Optional;
+import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.grammars.site.PlainCommands;
+import org.qferry.model.JobId;
 import org.qferry.model.diagnostic.DiagnosticText;
-import org.qferry.model.job.JobId;
-import org.qferry.translators.script.slurm.SlurmValues;
 
 /**
  * With {@code QFERRY_TEACH=1}, an old command also prints its Slurm equivalent on stderr, so that

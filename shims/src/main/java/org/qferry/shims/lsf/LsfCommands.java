@@ -3,6 +3,7 @@ package org.qferry.shims.lsf;
 import static java.util.Map.entry;
 
 import java.util.Map;
+import org.qferry.dialects.JobReaders;
 import org.qferry.model.Dialect;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.accounting.Bacct;
@@ -24,7 +25,6 @@ import org.qferry.shims.lsf.list.Bjobs;
 import org.qferry.shims.lsf.list.Bpeek;
 import org.qferry.shims.lsf.submit.Bmod;
 import org.qferry.shims.lsf.submit.Bsub;
-import org.qferry.translators.script.JobReaders;
 
 /** Openlava's commands, and those of IBM LSF that scripts and tools call. */
 public final class LsfCommands {

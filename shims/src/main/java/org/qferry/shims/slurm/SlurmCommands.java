@@ -1,6 +1,7 @@
 package org.qferry.shims.slurm;
 
 import java.util.Map;
+import org.qferry.dialects.JobReaders;
 import org.qferry.model.Dialect;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.slurm.control.Scancel;
@@ -11,7 +12,6 @@ import org.qferry.shims.slurm.list.Squeue;
 import org.qferry.shims.slurm.submit.Salloc;
 import org.qferry.shims.slurm.submit.Sbatch;
 import org.qferry.shims.slurm.submit.Srun;
-import org.qferry.translators.script.JobReaders;
 
 /** Slurm's commands. */
 public final class SlurmCommands {

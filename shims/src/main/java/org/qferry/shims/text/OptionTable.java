@@ -9,9 +9,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.qferry.dialects.script.KnownOption;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
-import org.qferry.translators.script.KnownOption;
 
 /**
  * The options of a command that does not describe a job, read as GNU getopt would: clustered, with

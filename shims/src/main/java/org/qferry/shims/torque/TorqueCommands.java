@@ -4,6 +4,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.script.KnownOption;
 import org.qferry.model.Dialect;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.torque.admin.Pbsnodes;
@@ -20,8 +22,6 @@ import org.qferry.shims.torque.list.Qstat;
 import org.qferry.shims.torque.log.Tracejob;
 import org.qferry.shims.torque.submit.Qsub;
 import org.qferry.shims.torque.view.Synopsis;
-import org.qferry.translators.script.JobReaders;
-import org.qferry.translators.script.KnownOption;
 
 /** Torque's commands. */
 public final class TorqueCommands {

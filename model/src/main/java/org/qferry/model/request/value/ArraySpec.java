@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.qferry.model.job.JobId;
+import org.qferry.model.JobId;
 
 /**
  * The indexes of an array's elements.

@@ -3,7 +3,7 @@ package org.qferry.model.request.value;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
-import org.qferry.model.job.JobId;
+import org.qferry.model.JobId;
 
 /** A condition on other jobs that must hold before a job starts. */
 public sealed interface Dependency {

@@ -5,13 +5,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import org.qferry.dialects.lsf.accounting.AcctWriter;
+import org.qferry.dialects.lsf.accounting.FinishRecord;
 import org.qferry.model.Dialect;
 import org.qferry.model.cluster.JobObserver;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.job.Job;
 import org.qferry.model.site.Site;
-import org.qferry.translators.accounting.lsf.AcctWriter;
-import org.qferry.translators.accounting.lsf.FinishRecord;
 
 /**
  * Appends a line to lsb.acct when a job ends: any job at an Openlava site, and one sent by bsub at
@@ -32,7 +32,7 @@ public record AcctLog(Path home) implements JobObserver {
     // A change that is asked of a job after its end, such as a purge, is no second end.
     boolean justEnded =
         job.ending()
-            .filter(ending -> moment.deed().isEmpty() || !ending.at().isBefore(moment.at()))
+            .filter(ending -> moment.action().isEmpty() || !ending.at().isBefore(moment.at()))
             .isPresent();
     if (belongs && justEnded) {
       if (!Files.isDirectory(directory())) {

@@ -12,19 +12,19 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
+import org.qferry.dialects.lsf.accounting.AcctReader;
+import org.qferry.dialects.lsf.accounting.FinishRecord;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.Bytes;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.hosts.Load;
 import org.qferry.shims.lsf.report.Paragraphs;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.Refusals;
 import org.qferry.shims.text.Text;
-import org.qferry.translators.accounting.lsf.AcctReader;
-import org.qferry.translators.accounting.lsf.FinishRecord;
 
 /** IBM LSF's {@code bacct}: finished jobs, from lsb.acct, however long ago they ended. */
 public final class Bacct {
@@ -38,11 +38,11 @@ public final class Bacct {
   /** For {@code -f}, which has to come through the caller in one piece. */
   private static final int LARGEST_FILE = 128 << 20;
 
-  private final Asked asked;
+  private final LsfCall asked;
   private final Paragraphs text;
   private final Totals totals = new Totals();
 
-  private Bacct(Asked asked) {
+  private Bacct(LsfCall asked) {
     this.asked = asked;
     this.text = Paragraphs.of(asked);
   }

@@ -9,24 +9,24 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.qferry.model.job.JobId;
+import org.qferry.dialects.lsf.accounting.FinishRecord;
+import org.qferry.model.JobId;
 import org.qferry.model.site.Site;
 import org.qferry.model.user.Account;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.lsf.report.Interval;
 import org.qferry.shims.lsf.report.Paragraphs;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.JobChoice;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfSiteView;
-import org.qferry.translators.accounting.lsf.FinishRecord;
 
 /** Which of the log's jobs {@code bacct} is asked about. */
 final class RecordFilter implements Predicate<FinishRecord> {
-  private final Asked asked;
+  private final LsfCall asked;
   private final List<Predicate<FinishRecord>> tests = new ArrayList<>();
   private final StringBuilder description = new StringBuilder();
 
-  RecordFilter(Asked asked) throws Complaint {
+  RecordFilter(LsfCall asked) throws Complaint {
     this.asked = asked;
     Account caller = asked.call().caller();
     List<String> users =

@@ -3,7 +3,7 @@ package org.qferry.shims.lsf.accounting;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.DoubleSummaryStatistics;
-import org.qferry.translators.accounting.lsf.FinishRecord;
+import org.qferry.dialects.lsf.accounting.FinishRecord;
 
 /** The summary that ends {@code bacct}'s report. Times are in seconds. */
 final class Totals {

@@ -14,7 +14,7 @@ import org.qferry.shims.lsf.hosts.HostChoice;
 import org.qferry.shims.lsf.hosts.Load;
 import org.qferry.shims.lsf.hosts.LsfHost;
 import org.qferry.shims.lsf.hosts.Pool;
-import org.qferry.shims.lsf.view.Asked;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.text.Text;
 
@@ -29,15 +29,15 @@ public final class Lshosts {
           "[HOST]... | -s [RESOURCE]...",
           Lshosts::run);
 
-  private final Asked asked;
+  private final LsfCall asked;
   private final Load machine;
 
-  private Lshosts(Asked asked) throws IOException {
+  private Lshosts(LsfCall asked) throws IOException {
     this.asked = asked;
     this.machine = Load.measure(asked.call());
   }
 
-  private static int run(Asked asked) throws Complaint, IOException {
+  private static int run(LsfCall asked) throws Complaint, IOException {
     if (asked.has("-s")) {
       printPools(asked);
     } else if (asked.has("-l")) {
@@ -48,7 +48,7 @@ public final class Lshosts {
     return 0;
   }
 
-  static void printPools(Asked asked) throws Complaint {
+  static void printPools(LsfCall asked) throws Complaint {
     List<Pool> pools = Pool.named(asked);
     asked.header("RESOURCE                                VALUE       LOCATION");
     pools.forEach(

@@ -1,8 +1,8 @@
 package org.qferry.shims.lsf.base;
 
 import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 
 /** {@code lsid}. */
@@ -11,7 +11,7 @@ public final class Lsid {
 
   private Lsid() {}
 
-  private static int run(Asked asked) {
+  private static int run(LsfCall asked) {
     asked
         .out()
         .printf(

@@ -20,8 +20,8 @@ import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.hosts.LsfHost;
 import org.qferry.shims.lsf.hosts.Pool;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfSiteView;
 
@@ -66,7 +66,7 @@ public final class Lsinfo {
 
   private Lsinfo() {}
 
-  private static int run(Asked asked) throws Complaint {
+  private static int run(LsfCall asked) throws Complaint {
     boolean all = !asked.options().hasAny("-m", "-M", "-r", "-t") && asked.operands().isEmpty();
     List<String> parts = new ArrayList<>();
     if (all || asked.has("-r") || !asked.operands().isEmpty()) {
@@ -82,7 +82,7 @@ public final class Lsinfo {
     return 0;
   }
 
-  private static String resourceTable(Asked asked) throws Complaint {
+  private static String resourceTable(LsfCall asked) throws Complaint {
     Set<String> counted =
         Pool.all(asked.cluster()).stream()
             .map(Pool::resource)
@@ -111,7 +111,7 @@ public final class Lsinfo {
   }
 
   /** Openlava's own, those that lsf.shared declares, and any others that the hosts have. */
-  private static Map<String, Resource> resources(Asked asked, Set<String> counted) {
+  private static Map<String, Resource> resources(LsfCall asked, Set<String> counted) {
     Map<String, Resource> resources = new LinkedHashMap<>();
     Stream.of(
             BUILT_IN
@@ -155,7 +155,7 @@ public final class Lsinfo {
         hasDescription ? described.group(1) : "");
   }
 
-  private static String typeTable(Asked asked) {
+  private static String typeTable(LsfCall asked) {
     return Stream.concat(
             asked.view().written("HostType").map(row -> row.name().strip()),
             LsfHost.all(asked.cluster()).stream().map(Lshosts::type))
@@ -164,7 +164,7 @@ public final class Lsinfo {
   }
 
   /** The models that hosts have; with {@code -M}, all that are declared. */
-  private static String modelTable(Asked asked) {
+  private static String modelTable(LsfCall asked) {
     LsfSiteView view = asked.view();
     Stream<String> declared =
         asked.has("-M") ? view.written("HostModel").map(Written::subject) : Stream.empty();

@@ -11,8 +11,8 @@ import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.hosts.HostChoice;
 import org.qferry.shims.lsf.hosts.Load;
 import org.qferry.shims.lsf.hosts.LsfHost;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.text.Text;
 
@@ -27,7 +27,7 @@ public final class Lsload {
 
   private Lsload() {}
 
-  private static int run(Asked asked) throws Complaint, IOException {
+  private static int run(LsfCall asked) throws Complaint, IOException {
     if (asked.has("-s")) {
       Lshosts.printPools(asked);
       return 0;
@@ -58,7 +58,7 @@ public final class Lsload {
     return 0;
   }
 
-  private static List<String> indexes(Asked asked) throws Complaint {
+  private static List<String> indexes(LsfCall asked) throws Complaint {
     List<String> named =
         asked.options().value("-I").map(list -> List.of(list.split(":", -1))).orElse(List.of());
     if (!Load.NAMES.containsAll(named)) {
@@ -70,7 +70,11 @@ public final class Lsload {
   }
 
   private static void print(
-      Asked asked, String host, String status, List<String> indexes, UnaryOperator<String> value) {
+      LsfCall asked,
+      String host,
+      String status,
+      List<String> indexes,
+      UnaryOperator<String> value) {
     String name =
         asked.options().hasAny("-l", "-w")
             ? Text.left(host, 23)

@@ -19,7 +19,7 @@ import org.qferry.shims.lsf.hosts.Load;
 import org.qferry.shims.lsf.hosts.LsfHost;
 import org.qferry.shims.lsf.hosts.Pool;
 import org.qferry.shims.lsf.hosts.Slots;
-import org.qferry.shims.lsf.view.Asked;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.text.Text;
 
@@ -34,7 +34,7 @@ public final class Bhosts {
 
   private Bhosts() {}
 
-  private static int run(Asked asked) throws Complaint, IOException {
+  private static int run(LsfCall asked) throws Complaint, IOException {
     if (asked.has("-s")) {
       List<Pool> pools = Pool.named(asked);
       asked.header("RESOURCE                 TOTAL       RESERVED       LOCATION");
@@ -62,7 +62,7 @@ public final class Bhosts {
     return 0;
   }
 
-  private static void printTable(Asked asked, List<LsfHost> hosts) {
+  private static void printTable(LsfCall asked, List<LsfHost> hosts) {
     boolean wide = asked.has("-w");
     int statusWidth = wide ? 15 : 12;
     asked.header(
@@ -82,7 +82,7 @@ public final class Bhosts {
     }
   }
 
-  private static String perUser(Asked asked, LsfHost host) {
+  private static String perUser(LsfCall asked, LsfHost host) {
     return asked
         .view()
         .slotLimit(
@@ -95,7 +95,7 @@ public final class Bhosts {
         .formatted(host.node().cpus(), slots.all(), slots.running(), 0, slots.suspended(), 0);
   }
 
-  private static void printLong(Asked asked, LsfHost host, Load load, List<Pool> pools) {
+  private static void printLong(LsfCall asked, LsfHost host, Load load, List<Pool> pools) {
     PrintStream out = asked.out();
     out.println("HOST  " + host.name());
     out.println(

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.qferry.model.site.Site;
 import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.view.Asked;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfSiteView;
 import org.qferry.shims.text.Text;
@@ -23,7 +23,7 @@ public final class Bparams {
 
   private record Parameter(String name, Object value, String unit, String meaning) {}
 
-  private static int run(Asked asked) {
+  private static int run(LsfCall asked) {
     LsfSiteView view = asked.view();
     PrintStream out = asked.out();
     if (asked.has("-a")) {

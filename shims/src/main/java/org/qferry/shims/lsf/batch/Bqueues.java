@@ -14,8 +14,8 @@ import org.qferry.model.user.Account;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.hosts.Slots;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfSiteView;
 
@@ -26,7 +26,7 @@ public final class Bqueues {
 
   private Bqueues() {}
 
-  private static int run(Asked asked) throws Complaint {
+  private static int run(LsfCall asked) throws Complaint {
     List<Queue> queues = chosen(asked);
     Map<String, Slots> slots = Slots.by(asked.cluster().unfinishedJobs(), Job::queue);
     boolean isLong = asked.options().hasAny("-l", "-r");
@@ -47,7 +47,7 @@ public final class Bqueues {
     return 0;
   }
 
-  private static List<Queue> chosen(Asked asked) throws Complaint {
+  private static List<Queue> chosen(LsfCall asked) throws Complaint {
     LsfSiteView view = asked.view();
     List<Queue> queues = new ArrayList<>();
     for (String name : asked.operands()) {

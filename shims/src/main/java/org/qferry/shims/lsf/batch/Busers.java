@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
-import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.hosts.Slots;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfSiteView;
 
@@ -26,7 +26,7 @@ public final class Busers {
 
   private Busers() {}
 
-  private static int run(Asked asked) throws Complaint, IOException {
+  private static int run(LsfCall asked) throws Complaint, IOException {
     LsfSiteView view = asked.view();
     Map<String, Slots> byUser =
         Slots.by(asked.cluster().unfinishedJobs(), job -> job.owner().user());

@@ -9,8 +9,8 @@ import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfSiteView;
 import org.qferry.shims.text.Text;
@@ -40,7 +40,7 @@ public final class GroupListing {
     this.title = title;
   }
 
-  private int run(Asked asked) throws Complaint {
+  private int run(LsfCall asked) throws Complaint {
     LsfSiteView view = asked.view();
     Set<String> groups = view.groups(kind).keySet();
     for (String name : asked.operands()) {

@@ -16,12 +16,12 @@ import org.qferry.model.source.Settings;
 import org.qferry.shims.lsf.hosts.Load;
 import org.qferry.shims.lsf.hosts.Slots;
 import org.qferry.shims.lsf.report.LimitRows;
-import org.qferry.shims.lsf.view.Asked;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfSiteView;
 import org.qferry.shims.text.Text;
 
 /** One queue, as {@code bqueues} shows it. */
-record QueueRecord(Asked asked, Queue queue, Slots slots) {
+record QueueRecord(LsfCall asked, Queue queue, Slots slots) {
   /** Shown as lsb.queues has them, after the users and the hosts. */
   private static final List<String> AS_WRITTEN =
       List.of("ADMINISTRATORS", "PRE_EXEC", "POST_EXEC", "REQUEUE_EXIT_VALUES", "RES_REQ");

@@ -7,17 +7,17 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.qferry.model.job.Job;
 import org.qferry.model.site.Node;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
-import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Share;
 import org.qferry.shims.lsf.hosts.Slots;
-import org.qferry.shims.lsf.view.Asked;
+import org.qferry.shims.lsf.view.LsfCall;
 
 /** The table of a queue's fair shares, in {@code bqueues -l}. */
-record QueueShares(Asked asked, Queue queue, List<Share> shares) {
-  static QueueShares of(Asked asked, Queue queue) {
+record QueueShares(LsfCall asked, Queue queue, List<Share> shares) {
+  static QueueShares of(LsfCall asked, Queue queue) {
     Optional<String> name = Optional.of(queue.name());
     return new QueueShares(
         asked,

@@ -15,8 +15,8 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfSiteView;
 import org.qferry.shims.lsf.view.Refusals;
@@ -32,7 +32,7 @@ public final class Badmin {
 
   private Badmin() {}
 
-  private static int run(Asked asked) throws Complaint, IOException, InterruptedException {
+  private static int run(LsfCall asked) throws Complaint, IOException, InterruptedException {
     if (asked.operands().isEmpty()) {
       throw asked.misuse();
     }
@@ -48,10 +48,10 @@ public final class Badmin {
           changeQueues(asked, names, "inactivated", queue -> new SiteChange.StopQueue(queue, true));
       case "hopen" -> changeHosts(asked, names, "Open", Node.State.UP);
       case "hclose" -> changeHosts(asked, names, "Close", Node.State.DRAINED);
-      case "ckconfig" -> Configuration.check(asked, false);
-      case "reconfig", "mbdrestart" -> Configuration.check(asked, true);
+      case "ckconfig" -> ConfigurationCommands.check(asked, false);
+      case "reconfig", "mbdrestart" -> ConfigurationCommands.check(asked, true);
       case "showconf" -> {
-        Configuration.show(asked, "MBD configuration");
+        ConfigurationCommands.show(asked, "MBD configuration");
         yield 0;
       }
       default ->
@@ -61,7 +61,7 @@ public final class Badmin {
   }
 
   private static int changeQueues(
-      Asked asked, List<String> names, String done, Function<String, SiteChange> change)
+      LsfCall asked, List<String> names, String done, Function<String, SiteChange> change)
       throws IOException, InterruptedException, Complaint {
     List<String> queues = queues(asked.site(), names);
     if (queues.isEmpty()) {
@@ -82,7 +82,7 @@ public final class Badmin {
     return names.equals(List.of("all")) ? site.queues().stream().map(Queue::name).toList() : names;
   }
 
-  private static int changeHosts(Asked asked, List<String> names, String verb, Node.State state)
+  private static int changeHosts(LsfCall asked, List<String> names, String verb, Node.State state)
       throws IOException, InterruptedException, Complaint {
     Set<String> hosts = new LinkedHashSet<>();
     for (String name : names.isEmpty() ? List.of(asked.call().submitter().host()) : names) {
@@ -108,7 +108,7 @@ public final class Badmin {
     return 0;
   }
 
-  private static void amend(Asked asked, String beforeFailure, List<SiteChange> changes)
+  private static void amend(LsfCall asked, String beforeFailure, List<SiteChange> changes)
       throws Complaint {
     try {
       asked.cluster().amend(asked.call().caller(), changes);

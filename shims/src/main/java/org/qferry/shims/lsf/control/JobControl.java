@@ -11,16 +11,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.quantity.Signal;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.JobChoice;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.Refusals;
 
@@ -59,7 +59,7 @@ public final class JobControl {
 
   private JobControl() {}
 
-  private static int kill(Asked asked) throws Complaint, IOException, InterruptedException {
+  private static int kill(LsfCall asked) throws Complaint, IOException, InterruptedException {
     if (asked.has("-l")) {
       asked
           .out()
@@ -86,7 +86,7 @@ public final class JobControl {
         job -> ends && job.isWaiting() ? new Change.Cancel() : new Change.Send(signal, false));
   }
 
-  private static int run(Asked asked, Action action)
+  private static int run(LsfCall asked, Action action)
       throws Complaint, IOException, InterruptedException {
     JobChoice choice = new JobChoice(asked, asked.operands());
     List<String> ids = choice.idsToChange(job -> !job.isFinished());
@@ -117,7 +117,7 @@ public final class JobControl {
 
   /** Changes those of an id's jobs that are unfinished. Returns why it could not, if so. */
   static Optional<String> apply(
-      Asked asked, String id, List<Job> named, Function<Job, Change> change) {
+      LsfCall asked, String id, List<Job> named, Function<Job, Change> change) {
     List<Job> unfinished =
         named.stream()
             .filter(job -> !job.isFinished())

@@ -7,15 +7,15 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.RefusedException;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.JobChoice;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.Refusals;
 
@@ -32,7 +32,8 @@ public final class JobMoves {
 
   private JobMoves() {}
 
-  private static int switchQueue(Asked asked) throws Complaint, IOException, InterruptedException {
+  private static int switchQueue(LsfCall asked)
+      throws Complaint, IOException, InterruptedException {
     if (asked.operands().isEmpty()) {
       throw asked.misuse();
     }
@@ -54,7 +55,7 @@ public final class JobMoves {
         });
   }
 
-  private static int reorder(Asked asked, boolean fromTop) throws Complaint {
+  private static int reorder(LsfCall asked, boolean fromTop) throws Complaint {
     List<String> operands = asked.operands();
     if (operands.isEmpty() || operands.size() > 2) {
       throw asked.misuse();
@@ -101,7 +102,7 @@ public final class JobMoves {
     return 0;
   }
 
-  private static int requeue(Asked asked) throws Complaint, IOException, InterruptedException {
+  private static int requeue(LsfCall asked) throws Complaint, IOException, InterruptedException {
     boolean running = asked.options().hasAny("-a", "-r") || !asked.options().hasAny("-d", "-e");
     Predicate<Job> eligible =
         job ->

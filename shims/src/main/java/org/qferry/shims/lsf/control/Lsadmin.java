@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.view.Asked;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 
 /** {@code lsadmin}. */
@@ -14,10 +14,10 @@ public final class Lsadmin {
 
   private Lsadmin() {}
 
-  private static int run(Asked asked) throws Complaint {
+  private static int run(LsfCall asked) throws Complaint {
     List<String> words = asked.operands();
     if (words.equals(List.of("reconfig")) || words.equals(List.of("ckconfig"))) {
-      return Configuration.check(asked, words.contains("reconfig"));
+      return ConfigurationCommands.check(asked, words.contains("reconfig"));
     } else if (words.size() < 2 || !words.subList(0, 2).equals(List.of("showconf", "lim"))) {
       throw asked.misuse();
     }
@@ -26,7 +26,7 @@ public final class Lsadmin {
       hosts.addAll(asked.view().hosts(name));
     }
     for (String host : hosts.isEmpty() ? List.of(asked.cluster().serverName()) : hosts) {
-      Configuration.show(asked, "LIM configuration for host <" + host + ">");
+      ConfigurationCommands.show(asked, "LIM configuration for host <" + host + ">");
     }
     return 0;
   }

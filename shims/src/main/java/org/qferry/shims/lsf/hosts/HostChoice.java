@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.qferry.dialects.lsf.script.LsfValues;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Hosts;
@@ -13,17 +14,16 @@ import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.Refusals;
-import org.qferry.translators.script.lsf.LsfValues;
 
 /** Which hosts a command means. */
 public final class HostChoice {
   private HostChoice() {}
 
   /** The hosts that the operands name, or else all, less those that fail any {@code -R}. */
-  public static List<LsfHost> of(Asked asked) throws Complaint {
+  public static List<LsfHost> of(LsfCall asked) throws Complaint {
     Set<String> named = new HashSet<>();
     for (String operand : asked.operands()) {
       named.addAll(asked.view().hosts(operand));
@@ -42,7 +42,7 @@ public final class HostChoice {
     return hosts;
   }
 
-  private static Predicate<Node> requirement(Asked asked) throws Complaint {
+  private static Predicate<Node> requirement(LsfCall asked) throws Complaint {
     try {
       Optional<Selection> selection =
           LsfValues.requirement(

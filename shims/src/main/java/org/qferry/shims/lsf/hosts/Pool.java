@@ -11,8 +11,8 @@ import org.qferry.model.job.Job;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 
 /** An amount of a counted resource, and the hosts that draw on it. */
 public record Pool(String resource, long total, long reserved, List<String> hosts) {
@@ -56,7 +56,7 @@ public record Pool(String resource, long total, long reserved, List<String> host
   }
 
   /** For {@code -s}: of the resources that the operands name, or else all. */
-  public static List<Pool> named(Asked asked) throws Complaint {
+  public static List<Pool> named(LsfCall asked) throws Complaint {
     List<Pool> pools = all(asked.cluster());
     for (String name : asked.operands()) {
       if (pools.stream().noneMatch(pool -> pool.resource().equals(name))) {

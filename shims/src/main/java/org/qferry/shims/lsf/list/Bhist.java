@@ -10,18 +10,18 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.qferry.model.JobId;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.Run;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.report.Interval;
 import org.qferry.shims.lsf.report.LimitRows;
 import org.qferry.shims.lsf.report.Paragraphs;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.JobChoice;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.lsf.view.Refusals;
@@ -42,7 +42,7 @@ public final class Bhist {
 
   private Bhist() {}
 
-  private static int run(Asked asked) throws Complaint, IOException {
+  private static int run(LsfCall asked) throws Complaint, IOException {
     List<Job> jobs = chosen(asked);
     if (jobs.isEmpty()) {
       asked.out().println(Refusals.NO_JOB);
@@ -57,7 +57,7 @@ public final class Bhist {
               "JOBID   USER    JOB_NAME  PEND    PSUSP   RUN     USUSP   SSUSP   UNKWN   TOTAL");
     }
     for (int n = 0; n < jobs.size(); n++) {
-      Timeline timeline = new Timeline(asked, jobs.get(n));
+      BhistEvents timeline = new BhistEvents(asked, jobs.get(n));
       if (isLong) {
         asked.out().println(n == 0 ? "" : Paragraphs.RULE + "\n");
         printLong(asked, timeline);
@@ -69,7 +69,7 @@ public final class Bhist {
     return 0;
   }
 
-  private static List<Job> chosen(Asked asked) throws Complaint {
+  private static List<Job> chosen(LsfCall asked) throws Complaint {
     JobChoice choice = new JobChoice(asked, asked.operands());
     Options options = asked.options();
     Map<JobId, Job> named = new TreeMap<>();
@@ -94,13 +94,13 @@ public final class Bhist {
   }
 
   private static Predicate<Job> within(
-      Asked asked, String option, Function<Job, Optional<Instant>> time) throws Complaint {
+      LsfCall asked, String option, Function<Job, Optional<Instant>> time) throws Complaint {
     Optional<Interval> interval = Interval.of(asked, option);
     return job ->
         interval.isEmpty() || time.apply(job).filter(interval.get()::contains).isPresent();
   }
 
-  private static void printRow(Asked asked, Timeline timeline) {
+  private static void printRow(LsfCall asked, BhistEvents timeline) {
     LsfJob shown = timeline.shown();
     String user = shown.job().owner().user();
     boolean wide = asked.has("-w");
@@ -116,10 +116,10 @@ public final class Bhist {
                 + seconds(timeline, 8, 10));
   }
 
-  private static void printLong(Asked asked, Timeline timeline) {
+  private static void printLong(LsfCall asked, BhistEvents timeline) {
     Paragraphs text = Paragraphs.of(asked);
     LsfJob shown = timeline.shown();
-    JobStory story = new JobStory(shown, text);
+    JobDescription story = new JobDescription(shown, text);
     text.print(story.identity(false));
     text.print(shown.job().submission().submitted(), story.submission(true));
     asked.out().print(LimitRows.of(shown.job().request(), shown.fromHost()));
@@ -138,7 +138,7 @@ public final class Bhist {
     }
   }
 
-  private static String seconds(Timeline timeline, int width, int totalWidth) {
+  private static String seconds(BhistEvents timeline, int width, int totalWidth) {
     Map<String, Long> spent = timeline.secondsByStatus();
     return STATES.stream()
             .map(state -> Text.left(spent.getOrDefault(state, 0L) + " ", width))

@@ -9,15 +9,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.qferry.model.JobId;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.JobChoice;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.text.Options;
@@ -31,11 +31,11 @@ public final class Bjobs {
           "[JOBID | \"JOBID[INDEXES]\"]...",
           asked -> new Bjobs(asked).run());
 
-  private final Asked asked;
+  private final LsfCall asked;
   private final Options options;
   private final JobChoice choice;
 
-  private Bjobs(Asked asked) throws Complaint {
+  private Bjobs(LsfCall asked) throws Complaint {
     this.asked = asked;
     this.options = asked.options();
     this.choice = new JobChoice(asked, asked.operands());
@@ -108,9 +108,9 @@ public final class Bjobs {
     } else if (options.hasAny("-l", "-UF")) {
       new LongListing(asked).print(jobs);
     } else if (options.has("-A")) {
-      new JobTable(asked).printArrays(jobs);
+      new BjobsTable(asked).printArrays(jobs);
     } else {
-      new JobTable(asked).print(jobs);
+      new BjobsTable(asked).print(jobs);
     }
   }
 

@@ -16,9 +16,9 @@ import org.qferry.model.request.Launch;
 import org.qferry.shims.call.Checkpoint;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.JobChoice;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.Refusals;
 
@@ -31,7 +31,7 @@ public final class Bpeek {
 
   private Bpeek() {}
 
-  private static int run(Asked asked) throws Complaint, IOException, InterruptedException {
+  private static int run(LsfCall asked) throws Complaint, IOException, InterruptedException {
     Optional<Checkpoint> resumed = asked.call().resumedAt();
     if (resumed.isPresent()) {
       return resume(asked, resumed.get());
@@ -69,7 +69,7 @@ public final class Bpeek {
   }
 
   /** The run that was being followed may be over by now. */
-  private static int resume(Asked asked, Checkpoint point)
+  private static int resume(LsfCall asked, Checkpoint point)
       throws Complaint, IOException, InterruptedException {
     for (Job job : asked.cluster().jobs(point.job())) {
       if (job.run().isPresent() && job.starts() == point.progress()) {
@@ -84,7 +84,7 @@ public final class Bpeek {
   }
 
   /** With no id, the caller's newest job that passes the filters. */
-  private static Job chosen(Asked asked) throws Complaint {
+  private static Job chosen(LsfCall asked) throws Complaint {
     JobChoice choice = new JobChoice(asked, asked.operands());
     if (choice.ids().size() > 1) {
       throw asked.misuse();
@@ -100,7 +100,7 @@ public final class Bpeek {
         .orElseThrow(() -> Lsf.failure(JobChoice.notFound(id)));
   }
 
-  private static void follow(Asked asked, Job job, Cluster.Follower output)
+  private static void follow(LsfCall asked, Job job, Cluster.Follower output)
       throws IOException, InterruptedException {
     Predicate<List<Job>> isOver =
         jobs -> jobs.stream().noneMatch(now -> now.isRunning() && now.starts() == job.starts());

@@ -19,8 +19,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.JobChoice;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.text.Text;
 
@@ -32,7 +32,7 @@ final class ChosenFields {
       Pattern.compile("([%\\w]+)(?::(-?)([0-9]{0,4})(?::([kmgtp])b?)?)?");
   private static final int INVALID_FIELD = 99;
 
-  private final Asked asked;
+  private final LsfCall asked;
   private final String delimiter;
   private final List<Column> columns = new ArrayList<>();
 
@@ -70,7 +70,7 @@ final class ChosenFields {
     private Json() {}
   }
 
-  ChosenFields(Asked asked, String format) throws Complaint {
+  ChosenFields(LsfCall asked, String format) throws Complaint {
     this.asked = asked;
     Matcher delimiters = DELIMITER.matcher(format);
     this.delimiter = delimiters.find() ? delimiters.group(2) : " ";

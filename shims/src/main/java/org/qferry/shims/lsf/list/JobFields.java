@@ -58,7 +58,7 @@ final class JobFields {
     }
 
     String time(Instant time) {
-      return JobTable.SHORT_TIME.format(time.atZone(now.getZone()));
+      return BjobsTable.SHORT_TIME.format(time.atZone(now.getZone()));
     }
 
     String size(Memory amount, String suffix) {

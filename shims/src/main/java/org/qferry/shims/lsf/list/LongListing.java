@@ -9,17 +9,17 @@ import org.qferry.model.job.Run;
 import org.qferry.shims.lsf.hosts.Load;
 import org.qferry.shims.lsf.report.LimitRows;
 import org.qferry.shims.lsf.report.Paragraphs;
-import org.qferry.shims.lsf.view.Asked;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.text.JobFacts;
 
 /** {@code bjobs -l}, and {@code -UF}, which is the same with no line breaks. */
 final class LongListing {
-  private final Asked asked;
+  private final LsfCall asked;
   private final PrintStream out;
   private final Paragraphs text;
 
-  LongListing(Asked asked) {
+  LongListing(LsfCall asked) {
     this.asked = asked;
     this.out = asked.out();
     this.text = Paragraphs.of(asked);
@@ -30,7 +30,7 @@ final class LongListing {
       out.println(n == 0 ? "" : Paragraphs.RULE + "\n");
       LsfJob shown = jobs.get(n);
       Job job = shown.job();
-      JobStory story = new JobStory(shown, text);
+      JobDescription story = new JobDescription(shown, text);
       text.print(story.identity(true));
       text.print(job.submission().submitted(), story.submission(false));
       out.print(
@@ -72,7 +72,7 @@ final class LongListing {
   }
 
   private void printEnd(Job job, Ending ending) {
-    String words = JobStory.end(ending);
+    String words = JobDescription.end(ending);
     text.print(ending.at(), words.equals("Exited") ? words : words + ".");
     if (job.run().isPresent()) {
       out.println(

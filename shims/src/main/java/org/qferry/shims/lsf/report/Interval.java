@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.lsf.view.Asked;
 import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfCall;
 
 /**
  * {@code FROM,TO}, as {@code bhist} and {@code bacct} take it. Each end is {@code
@@ -24,7 +24,7 @@ public record Interval(Instant from, Instant to) {
   private static final Pattern TIME = Pattern.compile("(?:(.+)/)?([0-9]{1,2}):([0-9]{1,2})");
 
   /** Absent if the option was not given. */
-  public static Optional<Interval> of(Asked asked, String option) throws Complaint {
+  public static Optional<Interval> of(LsfCall asked, String option) throws Complaint {
     Optional<String> text = asked.options().value(option);
     try {
       return text.map(given -> parse(given, asked.call().now()));

@@ -7,7 +7,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import org.qferry.shims.lsf.view.Asked;
+import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.text.Text;
 
 /** The running text of the long listings. */
@@ -19,7 +19,7 @@ public record Paragraphs(PrintStream out, ZoneId zone, boolean unbroken) {
   private static final int LINE = 79;
   private static final int INDENT = 21;
 
-  public static Paragraphs of(Asked asked) {
+  public static Paragraphs of(LsfCall asked) {
     return new Paragraphs(asked.out(), asked.call().now().getZone(), asked.has("-UF"));
   }
 

@@ -13,14 +13,19 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.dialects.script.GivenOption;
+import org.qferry.dialects.script.Reading;
+import org.qferry.dialects.slurm.SlurmNames;
+import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.diagnostic.Severity;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.JobRequest;
@@ -39,11 +44,6 @@ import org.qferry.shims.lsf.view.JobChoice;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.lsf.view.Refusals;
-import org.qferry.translators.convert.SlurmNames;
-import org.qferry.translators.script.CommandLine;
-import org.qferry.translators.script.GivenOption;
-import org.qferry.translators.script.Reading;
-import org.qferry.translators.script.slurm.SlurmValues;
 
 /**
  * {@code bmod}: bsub's options for a job that is waiting. One with an {@code n} after it is

@@ -4,6 +4,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.dialects.script.JobReader;
+import org.qferry.dialects.script.Reading;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.cluster.Cluster;
@@ -18,6 +22,9 @@ import org.qferry.model.request.Timing;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.source.Span;
+import org.qferry.scripts.CommandTranslator;
+import org.qferry.scripts.common.TranslateOptions;
+import org.qferry.scripts.common.Translation;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Submitting;
@@ -26,13 +33,6 @@ import org.qferry.shims.call.Waiting;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
-import org.qferry.translators.script.CommandLine;
-import org.qferry.translators.script.JobReader;
-import org.qferry.translators.script.JobReaders;
-import org.qferry.translators.script.Reading;
-import org.qferry.translators.translate.Choices;
-import org.qferry.translators.translate.CommandTranslator;
-import org.qferry.translators.translate.Translation;
 
 /** {@code bsub}. */
 public final class Bsub {
@@ -124,7 +124,7 @@ public final class Bsub {
     if (!Teaching.isOn(call)) {
       return;
     }
-    Choices choices = Choices.at(cluster.site(), call.now());
+    TranslateOptions choices = TranslateOptions.at(cluster.site(), call.now());
     // A script that is named, and read, is translated as one on standard input is.
     List<Bytes> arguments =
         call.arguments()

@@ -3,13 +3,13 @@ package org.qferry.shims.lsf.submit;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.qferry.dialects.script.Mistake;
 import org.qferry.model.job.Refusal;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Submitting;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.Refusals;
-import org.qferry.translators.script.Mistake;
 
 /** Openlava's words for what is wrong with the options of {@code bsub} and {@code bmod}. */
 final class Mistakes {

@@ -2,6 +2,8 @@ package org.qferry.shims.lsf.submit;
 
 import java.io.IOException;
 import java.util.Optional;
+import org.qferry.dialects.script.ScriptCode;
+import org.qferry.dialects.script.options.ScriptChecks;
 import org.qferry.grammars.directive.Directives;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
@@ -10,8 +12,6 @@ import org.qferry.model.site.Site;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.source.Span;
 import org.qferry.shims.call.Invocation;
-import org.qferry.translators.script.ScriptCode;
-import org.qferry.translators.script.options.ScriptChecks;
 
 /**
  * The script of {@code bsub FILE}. To Openlava it is only a command; IBM LSF reads its directives

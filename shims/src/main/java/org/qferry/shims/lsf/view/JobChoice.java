@@ -7,9 +7,9 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.text.Wildcard;
 import org.qferry.model.user.Account;
@@ -23,13 +23,13 @@ import org.qferry.shims.text.Options;
 public final class JobChoice {
   private static final Pattern ID = Pattern.compile("([0-9]{1,18})(?:\\[(.+)])?");
 
-  private final Asked asked;
+  private final LsfCall asked;
   private final Options options;
   private final List<String> operands;
   private final Set<String> hosts = new HashSet<>();
 
   /** Fails if a filter names something that the site does not have, or an id is not one. */
-  public JobChoice(Asked asked, List<String> operands) throws Complaint {
+  public JobChoice(LsfCall asked, List<String> operands) throws Complaint {
     this.asked = asked;
     this.options = asked.options();
     this.operands = operands;

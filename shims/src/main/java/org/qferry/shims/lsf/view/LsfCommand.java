@@ -2,13 +2,13 @@ package org.qferry.shims.lsf.view;
 
 import java.io.IOException;
 import java.util.List;
+import org.qferry.dialects.script.KnownOption;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.text.OptionTable;
 import org.qferry.shims.text.Options;
-import org.qferry.translators.script.KnownOption;
 
 /** A command with plain options, which answers {@code -h} and {@code -V} as all the others do. */
 public final class LsfCommand implements Shim {
@@ -19,7 +19,7 @@ public final class LsfCommand implements Shim {
   /** What the command does once its options are known. */
   public interface Body {
     /** Returns the exit status. */
-    int run(Asked asked) throws IOException, InterruptedException, Complaint;
+    int run(LsfCall asked) throws IOException, InterruptedException, Complaint;
   }
 
   /**
@@ -50,7 +50,7 @@ public final class LsfCommand implements Shim {
     } else if (operands.isEmpty() && !options.operands().isEmpty()) {
       throw Lsf.failure(usage);
     }
-    Asked asked = new Asked(call, cluster, options, usage);
+    LsfCall asked = new LsfCall(call, cluster, options, usage);
     SlurmEquivalents.teach(asked);
     return body.run(asked);
   }

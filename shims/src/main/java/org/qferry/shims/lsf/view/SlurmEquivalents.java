@@ -4,23 +4,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.model.job.Job;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Teaching;
 import org.qferry.shims.text.Options;
-import org.qferry.translators.convert.SlurmNames;
 
 /** What {@code QFERRY_TEACH} shows for each of the commands that have plain options. */
 final class SlurmEquivalents {
-  private final Asked asked;
+  private final LsfCall asked;
   private final Options options;
 
-  private SlurmEquivalents(Asked asked) {
+  private SlurmEquivalents(LsfCall asked) {
     this.asked = asked;
     this.options = asked.options();
   }
 
-  static void teach(Asked asked) throws Complaint {
+  static void teach(LsfCall asked) throws Complaint {
     if (Teaching.isOn(asked.call())) {
       new SlurmEquivalents(asked).teach();
     }

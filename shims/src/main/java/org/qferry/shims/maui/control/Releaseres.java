@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.RefusedException;
-import org.qferry.model.site.policy.Policy;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.policy.Reservation;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;

@@ -15,14 +15,17 @@ import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.qferry.dialects.site.reading.BadValue;
+import org.qferry.dialects.slurm.script.SlurmValues;
+import org.qferry.dialects.torque.maui.MauiValues;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.site.Node;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
-import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
@@ -34,9 +37,6 @@ import org.qferry.shims.call.Teaching;
 import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Options;
-import org.qferry.translators.script.slurm.SlurmValues;
-import org.qferry.translators.site.maui.MauiValues;
-import org.qferry.translators.site.reading.BadValue;
 
 /** {@code setres}: sets nodes aside for one stretch of time. */
 public final class Setres {

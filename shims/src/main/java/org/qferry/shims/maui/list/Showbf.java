@@ -8,6 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.qferry.dialects.site.reading.BadValue;
+import org.qferry.dialects.site.reading.SettingValues;
+import org.qferry.dialects.torque.maui.MauiValues;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.site.Node;
 import org.qferry.shims.call.Complaint;
@@ -18,9 +21,6 @@ import org.qferry.shims.maui.view.MauiNode;
 import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Options;
-import org.qferry.translators.site.maui.MauiValues;
-import org.qferry.translators.site.reading.BadValue;
-import org.qferry.translators.site.reading.Values;
 
 /** {@code showbf}: how many processors a job could have at once, and for how long. */
 public final class Showbf {
@@ -37,7 +37,7 @@ public final class Showbf {
     int fewest;
     try {
       shortest = MauiValues.time(options.value("-d").orElse("0"));
-      fewest = Values.count(options.value("-r").orElse("1"));
+      fewest = SettingValues.count(options.value("-r").orElse("1"));
     } catch (BadValue e) {
       throw SYNTAX.usage(call.command(), String.valueOf(e.getMessage()));
     }

@@ -3,7 +3,7 @@ package org.qferry.shims.maui.list;
 import java.time.Instant;
 import java.util.Optional;
 import org.qferry.model.cluster.Cluster;
-import org.qferry.model.cluster.Forecast;
+import org.qferry.model.job.Forecast;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.text.English;
 import org.qferry.shims.call.Complaint;

@@ -9,17 +9,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import org.qferry.dialects.torque.maui.MauiParameters;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.job.Job;
-import org.qferry.model.site.policy.Policy;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.policy.Weights;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Settings;
 import org.qferry.model.text.English;
 import org.qferry.shims.maui.view.MauiJob;
 import org.qferry.shims.text.Text;
-import org.qferry.translators.site.maui.MauiParameters;
 
 /**
  * {@code diagnose -p}: each waiting job's priority, term by term. Only the terms that have a weight

@@ -13,11 +13,14 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.qferry.dialects.site.reading.BadValue;
+import org.qferry.dialects.torque.maui.MauiParameters;
+import org.qferry.dialects.torque.maui.MauiValues;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.site.Placing;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
-import org.qferry.model.site.policy.Policy;
 import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.site.policy.Weights;
 import org.qferry.model.source.Key;
@@ -31,9 +34,6 @@ import org.qferry.shims.maui.view.MauiSyntax;
 import org.qferry.shims.maui.view.MauiText;
 import org.qferry.shims.text.Options;
 import org.qferry.shims.text.Text;
-import org.qferry.translators.site.maui.MauiParameters;
-import org.qferry.translators.site.maui.MauiValues;
-import org.qferry.translators.site.reading.BadValue;
 
 /**
  * {@code showconfig}: the settings in force, with Maui's defaults for those that the site leaves

@@ -7,6 +7,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.dialects.script.GivenOption;
+import org.qferry.dialects.script.Reading;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
@@ -25,10 +29,6 @@ import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Submitting;
 import org.qferry.shims.slurm.view.SlurmIds;
-import org.qferry.translators.script.CommandLine;
-import org.qferry.translators.script.GivenOption;
-import org.qferry.translators.script.JobReaders;
-import org.qferry.translators.script.Reading;
 
 /** {@code scontrol update JobId=...}. Each key is read as the sbatch option that it stands for. */
 final class JobUpdate {

@@ -4,10 +4,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.qferry.dialects.slurm.script.SlurmValues;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.quantity.Signal;
@@ -19,7 +20,6 @@ import org.qferry.shims.slurm.view.SlurmCommand;
 import org.qferry.shims.slurm.view.SlurmIds;
 import org.qferry.shims.slurm.view.Usage;
 import org.qferry.shims.text.Options;
-import org.qferry.translators.script.slurm.SlurmValues;
 
 /** {@code scancel}. */
 public final class Scancel {

@@ -91,8 +91,7 @@ public final class Scontrol {
             parts[0],
             "jobid jobs nodename nodes partitionname partitions configuration hostnames hostlist hostlistsorted")
         .orElse("")) {
-      case "jobid", "jobs" ->
-          JobRecord.print(name, options.has("--details"), records, call, cluster);
+      case "jobid", "jobs" -> ShowJob.print(name, options.has("--details"), records, call, cluster);
       case "nodename", "nodes" -> SiteRecords.printNodes(name, records, call, cluster);
       case "partitionname", "partitions" -> SiteRecords.printPartitions(name, records, cluster);
       case "configuration" -> SiteRecords.printConfiguration(call, cluster);

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.NodeStatus;
@@ -26,7 +27,6 @@ import org.qferry.shims.slurm.view.SlurmJob;
 import org.qferry.shims.slurm.view.SlurmNode;
 import org.qferry.shims.slurm.view.SlurmPartition;
 import org.qferry.shims.text.Text;
-import org.qferry.translators.script.slurm.SlurmValues;
 
 /** {@code scontrol show} for nodes, partitions and the configuration. */
 final class SiteRecords {

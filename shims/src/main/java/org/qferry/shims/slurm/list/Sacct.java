@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Ending;
@@ -29,7 +30,6 @@ import org.qferry.shims.slurm.view.Usage;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Options;
 import org.qferry.shims.text.Text;
-import org.qferry.translators.script.slurm.SlurmValues;
 
 /** {@code sacct}, over the jobs that the engine still knows. */
 public final class Sacct {

@@ -6,11 +6,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.qferry.dialects.script.Reading;
 import org.qferry.model.Bytes;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
@@ -24,7 +25,6 @@ import org.qferry.shims.call.Submitting;
 import org.qferry.shims.call.Waiting;
 import org.qferry.shims.slurm.view.SlurmErrors;
 import org.qferry.shims.slurm.view.Usage;
-import org.qferry.translators.script.Reading;
 
 /** Gets an allocation for srun or salloc: an interactive job whose script runs their command. */
 final class Allocating {

@@ -9,6 +9,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.dialects.script.Context;
+import org.qferry.dialects.script.GivenOption;
+import org.qferry.dialects.script.KnownOption;
+import org.qferry.dialects.script.Reading;
+import org.qferry.dialects.script.ScriptCode;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Cluster;
@@ -19,12 +25,6 @@ import org.qferry.shims.call.Submitting;
 import org.qferry.shims.slurm.view.SlurmErrors;
 import org.qferry.shims.slurm.view.Usage;
 import org.qferry.shims.text.OptionTable;
-import org.qferry.translators.script.CommandLine;
-import org.qferry.translators.script.Context;
-import org.qferry.translators.script.GivenOption;
-import org.qferry.translators.script.KnownOption;
-import org.qferry.translators.script.Reading;
-import org.qferry.translators.script.ScriptCode;
 
 /**
  * The arguments of srun or salloc: the command's own options, those that it shares with sbatch, and

@@ -3,6 +3,8 @@ package org.qferry.shims.slurm.submit;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
+import org.qferry.dialects.script.KnownOption;
+import org.qferry.dialects.script.options.ScriptChecks;
 import org.qferry.model.Bytes;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Submission;
@@ -10,8 +12,6 @@ import org.qferry.model.request.Launch;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.slurm.view.Usage;
-import org.qferry.translators.script.KnownOption;
-import org.qferry.translators.script.options.ScriptChecks;
 
 /** {@code salloc}. */
 public final class Salloc {

@@ -7,14 +7,19 @@ import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.dialects.script.JobReader;
+import org.qferry.dialects.script.Reading;
+import org.qferry.dialects.slurm.script.DefinedOptions;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
-import org.qferry.model.cluster.Forecast;
 import org.qferry.model.job.Ending;
+import org.qferry.model.job.Forecast;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
@@ -27,11 +32,6 @@ import org.qferry.shims.call.Waiting;
 import org.qferry.shims.slurm.view.SlurmErrors;
 import org.qferry.shims.slurm.view.Usage;
 import org.qferry.shims.text.Text;
-import org.qferry.translators.script.CommandLine;
-import org.qferry.translators.script.JobReader;
-import org.qferry.translators.script.JobReaders;
-import org.qferry.translators.script.Reading;
-import org.qferry.translators.script.slurm.DefinedOptions;
 
 /** {@code sbatch}. */
 public final class Sbatch {

@@ -4,6 +4,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.qferry.dialects.script.KnownOption;
+import org.qferry.dialects.script.Reading;
+import org.qferry.dialects.script.options.ScriptChecks;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Cluster;
@@ -15,9 +18,6 @@ import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.slurm.view.SlurmIds;
 import org.qferry.shims.slurm.view.Usage;
-import org.qferry.translators.script.KnownOption;
-import org.qferry.translators.script.Reading;
-import org.qferry.translators.script.options.ScriptChecks;
 
 /**
  * {@code srun}. Inside a job it starts a step: the caller's own launcher runs the tasks, so they

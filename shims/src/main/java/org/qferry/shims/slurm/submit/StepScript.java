@@ -12,6 +12,9 @@ import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.dialects.script.GivenOption;
+import org.qferry.dialects.shell.ShellScript;
+import org.qferry.dialects.slurm.SlurmVariables;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
@@ -23,9 +26,6 @@ import org.qferry.model.request.Layout;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
-import org.qferry.translators.launch.ShellScript;
-import org.qferry.translators.launch.SlurmVariables;
-import org.qferry.translators.script.GivenOption;
 
 /** Writes the bash that starts a step's tasks. See {@code step.sh}. */
 final class StepScript {

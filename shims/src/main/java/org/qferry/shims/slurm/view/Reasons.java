@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.qferry.dialects.slurm.script.SlurmDependencies;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobState;
@@ -16,7 +17,6 @@ import org.qferry.model.request.value.Dependency;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.shims.text.JobFacts;
-import org.qferry.translators.script.slurm.SlurmDependencies;
 
 /** Slurm's words for why a job waits or failed. */
 final class Reasons {

@@ -1,13 +1,13 @@
 package org.qferry.shims.slurm.view;
 
 import java.util.List;
+import org.qferry.dialects.script.KnownOption;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.text.OptionTable;
 import org.qferry.shims.text.Options;
-import org.qferry.translators.script.KnownOption;
 
 /**
  * A command with plain options, which answers {@code --help} and {@code --version} as all the

@@ -7,11 +7,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import org.qferry.dialects.script.Mistake;
 import org.qferry.model.job.Refusal;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Submitting;
-import org.qferry.translators.script.Mistake;
 
 /** Slurm's words for what its controller refuses, and for mistakes in a request. */
 public final class SlurmErrors {

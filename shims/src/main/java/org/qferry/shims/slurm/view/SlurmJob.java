@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
@@ -29,7 +30,6 @@ import org.qferry.model.source.Key;
 import org.qferry.model.text.Ranges;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
-import org.qferry.translators.script.slurm.SlurmValues;
 
 /**
  * A job as Slurm shows it.

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.qferry.dialects.torque.site.ServerSettings;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.site.QmgrCommand;
 import org.qferry.grammars.site.QmgrCommand.Target;
@@ -21,7 +22,6 @@ import org.qferry.shims.call.Teaching;
 import org.qferry.shims.text.Options;
 import org.qferry.shims.torque.view.TorqueIds;
 import org.qferry.shims.torque.view.TorqueSyntax;
-import org.qferry.translators.site.torque.ServerSettings;
 
 /**
  * {@code qmgr}: reads commands, from {@code -c} or a line at a time, and hands each to a printer or

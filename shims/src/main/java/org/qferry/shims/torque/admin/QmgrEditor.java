@@ -8,6 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.qferry.dialects.site.reading.SettingValues;
+import org.qferry.dialects.torque.site.Attribute;
+import org.qferry.dialects.torque.site.ServerSettings;
+import org.qferry.dialects.torque.site.TorqueSite;
 import org.qferry.grammars.site.QmgrCommand;
 import org.qferry.grammars.site.QmgrCommand.Operator;
 import org.qferry.grammars.site.QmgrCommand.Target;
@@ -23,10 +27,6 @@ import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.SiteAttributes;
-import org.qferry.translators.site.reading.Values;
-import org.qferry.translators.site.torque.Attribute;
-import org.qferry.translators.site.torque.ServerSettings;
-import org.qferry.translators.site.torque.TorqueSite;
 
 /**
  * qmgr's {@code create}, {@code delete}, {@code set} and {@code unset}, for one object. A command
@@ -163,9 +163,9 @@ final class QmgrEditor {
     if (given.operator() == Operator.ASSIGN || (adds && old.isEmpty())) {
       return Optional.of(value);
     } else if (attribute.kind() == Attribute.Kind.LIST || attribute.name().equals("state")) {
-      List<String> items = new ArrayList<>(Values.names(old));
-      items.removeAll(Values.names(value));
-      items.addAll(adds ? Values.names(value) : List.of());
+      List<String> items = new ArrayList<>(SettingValues.names(old));
+      items.removeAll(SettingValues.names(value));
+      items.addAll(adds ? SettingValues.names(value) : List.of());
       return Optional.of(String.join(",", items));
     }
     return attribute
@@ -201,7 +201,7 @@ final class QmgrEditor {
   }
 
   private static Node.State nodeState(String value) throws Complaint {
-    List<String> words = Values.names(value);
+    List<String> words = SettingValues.names(value);
     if (!List.of("free", "offline", "down", "busy", "job-exclusive", "reserve", "state-unknown")
         .containsAll(words)) {
       throw refused("Illegal attribute or resource value for state");

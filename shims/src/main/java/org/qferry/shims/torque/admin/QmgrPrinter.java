@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import org.qferry.dialects.torque.site.Attribute;
+import org.qferry.dialects.torque.site.ServerSettings;
 import org.qferry.grammars.site.QmgrCommand;
 import org.qferry.grammars.site.QmgrCommand.Target;
 import org.qferry.model.cluster.Cluster;
@@ -13,8 +15,6 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.text.English;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.torque.view.SiteAttributes;
-import org.qferry.translators.site.torque.Attribute;
-import org.qferry.translators.site.torque.ServerSettings;
 
 /**
  * qmgr's {@code list}, which shows attributes, and {@code print}, which writes the commands that

@@ -7,13 +7,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.script.JobReader;
+import org.qferry.dialects.script.Mistake;
+import org.qferry.dialects.script.Reading;
+import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Chunk;
@@ -30,11 +35,6 @@ import org.qferry.shims.text.OptionTable;
 import org.qferry.shims.text.Options;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.Synopsis;
-import org.qferry.translators.script.JobReader;
-import org.qferry.translators.script.JobReaders;
-import org.qferry.translators.script.Mistake;
-import org.qferry.translators.script.Reading;
-import org.qferry.translators.script.slurm.SlurmValues;
 
 /** {@code qalter}. The options that it shares with qsub go through qsub's reader. */
 public final class Qalter {

@@ -12,6 +12,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.qferry.dialects.torque.script.TorqueValues;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.request.Labels;
@@ -24,7 +25,6 @@ import org.qferry.shims.text.Options;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.TorqueIds;
 import org.qferry.shims.torque.view.TorqueJob;
-import org.qferry.translators.script.pbs.TorqueValues;
 
 /** The test of a job that each of {@code qselect}'s options stands for. */
 final class Criteria {

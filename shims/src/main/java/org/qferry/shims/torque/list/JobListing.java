@@ -7,6 +7,7 @@ import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.qferry.dialects.torque.script.TorqueValues;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
@@ -20,7 +21,6 @@ import org.qferry.shims.torque.view.DependText;
 import org.qferry.shims.torque.view.JobAttributes;
 import org.qferry.shims.torque.view.TorqueJob;
 import org.qferry.shims.torque.view.TorqueXml;
-import org.qferry.translators.script.pbs.TorqueValues;
 
 /** The four views that {@code qstat} has of jobs. */
 final class JobListing {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.dialects.torque.site.ServerSettings;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.site.Bounds;
@@ -23,7 +24,6 @@ import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.SiteAttributes;
 import org.qferry.shims.torque.view.TorqueIds;
 import org.qferry.shims.torque.view.TorqueJob;
-import org.qferry.translators.site.torque.ServerSettings;
 
 /** The views that {@code qstat} has of queues and of the server: -q, -Q and -B. */
 final class QueueListing {

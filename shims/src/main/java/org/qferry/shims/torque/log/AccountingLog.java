@@ -18,11 +18,11 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.qferry.model.Dialect;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.JobObserver;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.Run;
 import org.qferry.model.request.Labels;
 import org.qferry.model.site.Site;
@@ -87,18 +87,17 @@ public final class AccountingLog implements JobObserver {
 
   private void record(Job job, Moment moment, String server, BiConsumer<Character, String> log) {
     moment
-        .deed()
+        .action()
         .ifPresent(
-            deed -> {
-              switch (deed.kind()) {
-                case "Submit" ->
+            action -> {
+              switch (action.kind()) {
+                case SUBMIT ->
                     Stream.of(job.submission().firstQueue(), job.queue())
                         .distinct()
                         .forEach(queue -> log.accept('Q', "queue=" + queue));
-                case "Move" -> log.accept('Q', "queue=" + job.queue());
-                case "Cancel", "Purge" ->
-                    log.accept('D', "requestor=" + deed.user() + "@" + server);
-                case "Requeue" -> log.accept('R', "");
+                case MOVE -> log.accept('Q', "queue=" + job.queue());
+                case CANCEL, PURGE -> log.accept('D', "requestor=" + action.user() + "@" + server);
+                case REQUEUE -> log.accept('R', "");
                 default -> {}
               }
             });
@@ -111,7 +110,7 @@ public final class AccountingLog implements JobObserver {
     } else if (job.isFinished()) {
       startsLogged.remove(job.id());
       Ending ending = job.ending().orElseThrow();
-      if (run.isPresent() && moment.deed().isEmpty()) {
+      if (run.isPresent() && moment.action().isEmpty()) {
         log.accept('E', started(job, run.get()) + ended(job, run.get(), ending));
       } else if (ending.cause() == Ending.Cause.UNMEETABLE_DEPENDENCY) {
         log.accept('A', "");

@@ -16,10 +16,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.JobState;
 import org.qferry.model.site.Site;
 import org.qferry.shims.call.Complaint;
@@ -41,27 +41,27 @@ public final class Tracejob {
       "tracejob [-a] [-s] [-l] [-m] [-n days] [-q] [-v] [-w width] [-z] JOBID...";
   public static final OptionTable OPTIONS =
       new OptionTable(Synopsis.wording(SYNOPSIS), "-a -c= -l -m -n= -q -s -v -w= -z", "-f= -p=");
-  private static final Map<String, String> DEEDS =
+  private static final Map<Moment.Kind, String> ACTIONS =
       Map.of(
-          "Cancel",
+          Moment.Kind.CANCEL,
           "Job deleted",
-          "Purge",
+          Moment.Kind.PURGE,
           "Job purged",
-          "Hold",
+          Moment.Kind.HOLD,
           "Holds set",
-          "Release",
+          Moment.Kind.RELEASE,
           "Holds released",
-          "Alter",
+          Moment.Kind.ALTER,
           "Job Modified",
-          "Requeue",
+          Moment.Kind.REQUEUE,
           "Job Rerun",
-          "Send",
+          Moment.Kind.SEND,
           "Job sent a signal",
-          "Suspend",
+          Moment.Kind.SUSPEND,
           "Job suspended",
-          "Resume",
+          Moment.Kind.RESUME,
           "Job resumed",
-          "Move",
+          Moment.Kind.MOVE,
           "Job moved");
 
   private record Entry(String id, Instant time, char log, String text) {}
@@ -135,20 +135,20 @@ public final class Tracejob {
       Consumer<String> log =
           text -> entries.add(new Entry(TorqueIds.of(job.id(), cluster), moment.at(), 'S', text));
       moment
-          .deed()
+          .action()
           .ifPresent(
-              deed ->
+              action ->
                   log.accept(
-                      deed.kind().equals("Submit")
+                      action.kind().equals(Moment.Kind.SUBMIT)
                           ? "Job Queued at request of %s@%s, job name = %s, queue = %s"
                               .formatted(
-                                  deed.user(),
+                                  action.user(),
                                   cluster.serverName(),
                                   TorqueJob.name(job),
                                   moment.queue())
-                          : DEEDS.getOrDefault(deed.kind(), "Job Modified")
+                          : ACTIONS.getOrDefault(action.kind(), "Job Modified")
                               + " at request of "
-                              + deed.user()
+                              + action.user()
                               + "@"
                               + cluster.serverName()));
       if (moment.state() instanceof JobState.Running running && !wasRunning) {

@@ -3,6 +3,11 @@ package org.qferry.shims.torque.submit;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.dialects.script.JobReader;
+import org.qferry.dialects.script.Mistake;
+import org.qferry.dialects.script.Reading;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
@@ -17,6 +22,8 @@ import org.qferry.model.request.Launch;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.SourceFile;
+import org.qferry.scripts.CommandTranslator;
+import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Submitting;
@@ -24,13 +31,6 @@ import org.qferry.shims.call.Teaching;
 import org.qferry.shims.call.Waiting;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.TorqueIds;
-import org.qferry.translators.script.CommandLine;
-import org.qferry.translators.script.JobReader;
-import org.qferry.translators.script.JobReaders;
-import org.qferry.translators.script.Mistake;
-import org.qferry.translators.script.Reading;
-import org.qferry.translators.translate.Choices;
-import org.qferry.translators.translate.CommandTranslator;
 
 /** {@code qsub}. */
 public final class Qsub {
@@ -107,7 +107,7 @@ public final class Qsub {
 
   private static void teach(Invocation call, Cluster cluster, Optional<SourceFile> script) {
     if (Teaching.isOn(call)) {
-      Choices choices = Choices.at(cluster.site(), call.now());
+      TranslateOptions choices = TranslateOptions.at(cluster.site(), call.now());
       Teaching.say(
           call,
           new CommandTranslator(choices, path -> script)

@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.dialects.shell.ShellScript;
 import org.qferry.grammars.site.PlainCommands;
 import org.qferry.model.Bytes;
 import org.qferry.model.site.Site;
@@ -16,8 +18,6 @@ import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.Submitting;
 import org.qferry.shims.text.Text;
-import org.qferry.translators.launch.ShellScript;
-import org.qferry.translators.script.CommandLine;
 
 /**
  * The site's program that sees each script first. It runs as the submitter, with qsub's arguments,

@@ -11,9 +11,9 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.JobId;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
 

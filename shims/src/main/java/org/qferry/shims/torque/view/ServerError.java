@@ -2,8 +2,8 @@ package org.qferry.shims.torque.view;
 
 import java.util.Map;
 import java.util.Optional;
+import org.qferry.dialects.script.Mistake;
 import org.qferry.model.job.Refusal;
-import org.qferry.translators.script.Mistake;
 
 /** What pbs_server would answer. A command exits with the error's number, modulo 256. */
 public record ServerError(int status, String text) {

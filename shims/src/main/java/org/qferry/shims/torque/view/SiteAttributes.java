@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import org.qferry.dialects.torque.site.ServerSettings;
 import org.qferry.grammars.site.QmgrCommand.Target;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.NodeStatus;
@@ -19,7 +20,6 @@ import org.qferry.model.site.Site;
 import org.qferry.model.text.Ranges;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
-import org.qferry.translators.site.torque.ServerSettings;
 
 /**
  * What Torque says of its server, queues and nodes: their settings, and their state beside them.

@@ -3,8 +3,8 @@ package org.qferry.shims.torque.view;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
-import org.qferry.model.job.JobId;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.Timing;
 

@@ -1,8 +1,0 @@
-/**
- * What a rehearsal comes to. The records here are also the format of summary.json, so their
- * components keep their names.
- */
-@NullMarked
-package org.qferry.cli.rehearse.figures;
-
-import org.jspecify.annotations.NullMarked;

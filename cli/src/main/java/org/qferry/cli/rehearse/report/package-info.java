@@ -1,5 +1,0 @@
-/** Writes a rehearsal out: for a browser, for programs, for a spreadsheet and for a terminal. */
-@NullMarked
-package org.qferry.cli.rehearse.report;
-
-import org.jspecify.annotations.NullMarked;

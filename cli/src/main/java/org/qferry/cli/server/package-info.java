@@ -1,5 +1,0 @@
-/** The resident server: its home, its socket, its callers, and the package that it runs from. */
-@NullMarked
-package org.qferry.cli.server;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Reads {@code TZ} as the C library does. Java itself knows only the names of zones. */
-@NullMarked
-package org.qferry.cli.zone;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,215 @@
+package org.qferry.cluster;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.qferry.model.Environment;
+import org.qferry.model.JobId;
+import org.qferry.model.cluster.Attachment;
+import org.qferry.model.cluster.Change;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.cluster.Moment;
+import org.qferry.model.cluster.NodeStatus;
+import org.qferry.model.cluster.Schedule;
+import org.qferry.model.cluster.SiteChange;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Forecast;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.Payload;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.value.Selection;
+import org.qferry.model.site.Site;
+import org.qferry.model.user.Account;
+import org.qferry.model.user.Submitter;
+import org.qferry.model.why.Explanation;
+import org.qferry.scheduler.capacity.SiteIndex;
+import org.qferry.scheduler.demand.Demands;
+
+/**
+ * The one Cluster, for one caller. Every rule about who may do or see what is applied here, and so
+ * is the same on both back ends.
+ *
+ * @param shared whether the server takes other accounts' calls
+ */
+public record CheckedCluster(Backend backend, Caller viewer, boolean shared) implements Cluster {
+  @Override
+  public boolean isManager(Account account) {
+    return backend.authority() == Backend.Authority.CALLER || Cluster.super.isManager(account);
+  }
+
+  @Override
+  public Submission submit(
+      JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
+      throws RefusedException {
+    Rights.checkSubmission(request, submitter.account(), this, shared);
+    return backend.submit(request, submitter, payload, warnings);
+  }
+
+  @Override
+  public void change(Account caller, JobId id, Change change) throws RefusedException {
+    backend.atomically(
+        () -> {
+          if (change instanceof Change.Swap swap) {
+            check(caller, swap.other(), change);
+          }
+          check(caller, id, change);
+          backend.change(caller.user(), id, change);
+        });
+  }
+
+  private void check(Account caller, JobId id, Change change) throws RefusedException {
+    List<Job> jobs = backend.jobs(id);
+    boolean leftToBackend = backend.authority() == Backend.Authority.BACKEND;
+    if (!isOperator(caller)
+        && !jobs.stream()
+            .allMatch(
+                job ->
+                    Rights.allow(caller, job, change)
+                        || (leftToBackend && !job.belongsTo(caller)))) {
+      throw new RefusedException(new Refusal.NotPermitted(id));
+    }
+    if (change instanceof Change.Alter alter
+        && alter.changes().has(Labels.GROUP)
+        && !jobs.isEmpty()) {
+      Rights.checkGroup(alter.changes(), backend.ownerInFull(jobs.get(0)));
+    }
+  }
+
+  @Override
+  public void reconfigure(Account caller) throws RefusedException {
+    require(isManager(caller));
+    backend.reconfigure();
+  }
+
+  @Override
+  public void checkSiteFiles(Account caller) throws RefusedException {
+    require(isManager(caller));
+    backend.checkSiteFiles();
+  }
+
+  @Override
+  public void amend(Account caller, List<SiteChange> changes) throws RefusedException {
+    boolean changesSettings = changes.stream().anyMatch(SiteChange.Commands.class::isInstance);
+    require(
+        backend.authority() == Backend.Authority.BACKEND
+            || (changesSettings ? isManager(caller) : isOperator(caller)));
+    backend.amend(changes);
+  }
+
+  private static void require(boolean allowed) throws RefusedException {
+    if (!allowed) {
+      throw new RefusedException(new Refusal.NotAManager());
+    }
+  }
+
+  @Override
+  public Follower follow(Account caller, Job job) throws RefusedException {
+    Rights.checkReading(caller, job);
+    return new OutputFollower(
+        viewer, job.owner(), backend.output(job), Optional.of(() -> backend.unfollow(job)));
+  }
+
+  @Override
+  public Follower watch(Account caller, Job job) throws RefusedException {
+    Rights.checkReading(caller, job);
+    return new OutputFollower(viewer, job.owner(), backend.output(job), Optional.empty());
+  }
+
+  @Override
+  public List<Job> jobs() {
+    return redacted(backend.jobs());
+  }
+
+  @Override
+  public List<Job> unfinishedJobs() {
+    return redacted(backend.unfinishedJobs());
+  }
+
+  @Override
+  public List<Job> jobs(JobId id) {
+    return redacted(backend.jobs(id));
+  }
+
+  @Override
+  public List<Job> await(JobId id, Predicate<List<Job>> test, Duration patience)
+      throws InterruptedException {
+    return redacted(backend.await(id, test, patience));
+  }
+
+  private List<Job> redacted(List<Job> jobs) {
+    Account caller = viewer.account();
+    return isManager(caller)
+        ? jobs
+        : jobs.stream()
+            .map(job -> job.belongsTo(caller) ? job : Redaction.withoutScript(job))
+            .toList();
+  }
+
+  @Override
+  public List<String> nodesMeeting(Selection selection) throws RefusedException {
+    return Demands.nodesMeeting(selection, new SiteIndex(site()));
+  }
+
+  @Override
+  public Site site() {
+    return backend.site();
+  }
+
+  @Override
+  public Path home() {
+    return backend.home();
+  }
+
+  @Override
+  public Forecast forecast(JobRequest request, Submitter submitter) throws RefusedException {
+    return backend.forecast(request, submitter);
+  }
+
+  @Override
+  public long nextNumber() {
+    return backend.nextNumber();
+  }
+
+  @Override
+  public List<NodeStatus> nodes() {
+    return backend.nodes();
+  }
+
+  @Override
+  public Explanation explain(JobId id) throws RefusedException {
+    return backend.explain(id);
+  }
+
+  @Override
+  public Schedule schedule() {
+    return backend.schedule();
+  }
+
+  @Override
+  public List<Moment> history(Job job) throws IOException {
+    return backend.history(job);
+  }
+
+  @Override
+  public Ending.Usage usage(Job job) {
+    return backend.usage(job);
+  }
+
+  @Override
+  public Optional<Long> processId(Job job) {
+    return backend.processId(job);
+  }
+
+  @Override
+  public Attachment attachment(Job job, Environment exported) throws InterruptedException {
+    return backend.attachment(job, exported);
+  }
+}

@@ -1,0 +1,143 @@
+package org.qferry.cluster.wrapper;
+
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.qferry.dialects.shell.ShellScript;
+import org.qferry.model.Bytes;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.Payload;
+import org.qferry.model.quantity.Signal;
+import org.qferry.model.request.Launch;
+import org.qferry.model.request.Limits;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+
+/**
+ * Writes what sbatch is given: a job's script and wrapper as data, and {@code batch.sh} to run
+ * them.
+ *
+ * @param job with no number yet; of an array, any element
+ * @param partition what Slurm calls the job's queue
+ * @param spareFolders for the run log, if the owner's home does not take it
+ */
+public record BatchScript(
+    Job job,
+    Payload payload,
+    Site site,
+    Optional<Mailer> mailer,
+    String partition,
+    List<String> spareFolders) {
+  private static final String SUPERVISOR =
+      ShellScript.resource(BatchScript.class, "run-log.sh")
+          + ShellScript.resource(BatchScript.class, "batch.sh");
+
+  private static final String INTERACTIVE =
+      ShellScript.resource(BatchScript.class, "interactive.sh");
+
+  /** No escaped text holds this line, since all its backslashes are doubled. */
+  private static final String END = "\\END";
+
+  /**
+   * Where things are, as a node sees them.
+   *
+   * @param folder of the owner's job records
+   * @param comment how the job's comment starts
+   * @param home the submitter's {@code QFERRY_HOME}
+   * @param homeSettings the {@code settings} of a home like it
+   * @param commandPath the folders of qferry's commands
+   * @param slurmFolder of Slurm's commands
+   * @param onlyForSbatch variables that the job is not to get
+   * @param killWait from Slurm's SIGTERM to its SIGKILL
+   * @param tracksByGroup Slurm signals one process group only, which is not the script's
+   */
+  public record Setting(
+      String folder,
+      String tag,
+      String comment,
+      String home,
+      String homeSettings,
+      String commandPath,
+      String slurmFolder,
+      List<String> onlyForSbatch,
+      Duration killWait,
+      boolean tracksByGroup) {}
+
+  public Bytes write(Setting setting) {
+    return new ShellScript()
+        .code("#!/bin/bash -p")
+        .set("qf_folder", setting.folder())
+        .set("qf_tag", setting.tag())
+        .set("qf_comment", setting.comment())
+        .set("qf_spools", JobWrapper.spoolsOutput(job.request(), payload))
+        .set("qf_home", setting.home())
+        .set("qf_home_settings", setting.homeSettings())
+        .set("qf_path", setting.commandPath())
+        .set("qf_submit_host", job.submission().submitter().host())
+        .set("qf_followed", payload.followed())
+        .set("qf_kill_wait", Long.toString(setting.killWait().toSeconds()))
+        .set(
+            "qf_after_slurms_term",
+            Integer.toString((setting.tracksByGroup() ? Signal.TERM : Signal.CONT).number()))
+        .setArray("qf_only_for_sbatch", setting.onlyForSbatch().stream().map(Bytes::of))
+        .set("qf_slurm_bin", setting.slurmFolder() + "/")
+        .code("[[ -x ${qf_slurm_bin}scontrol ]] || qf_slurm_bin=")
+        .code(printing("qf_script_text", payload.script()))
+        .code(alterable().raw())
+        .code(SUPERVISOR + (job.request().has(Launch.INTERACTIVE) ? INTERACTIVE : ""))
+        .code("qf_batch")
+        .toBytes();
+  }
+
+  /** The part that follows from the request. A later one, beside the job's record, replaces it. */
+  public Bytes alterable() {
+    Optional<Queue> queue = site.queue(job.queue());
+    KillSequence killSequence =
+        KillSequence.of(
+            job.request().dialect(),
+            queue.flatMap(its -> its.get(Queue.KILL_DELAY)).or(() -> site.get(Site.KILL_DELAY)));
+    return new ShellScript()
+        .set("qf_queue", job.queue())
+        .set("qf_partition", partition)
+        .setArray("qf_spare_folders", spareFolders.stream().map(Bytes::of))
+        .set(
+            "qf_walltime",
+            job.request().get(Limits.WALLTIME).map(Duration::toSeconds).filter(limit -> limit > 0))
+        .setArray("qf_on_cancel", words(killSequence.onCancel()))
+        .setArray("qf_on_limit", words(killSequence.onTimeLimit()))
+        .setArray(
+            "qf_requeue_codes",
+            queue.stream()
+                .flatMap(its -> its.list(Queue.REQUEUE_EXIT_CODES).stream())
+                .map(code -> Bytes.of(code.toString())))
+        .code(printing("qf_wrapper_text", JobWrapper.write(job, payload, site, mailer)))
+        .toBytes();
+  }
+
+  private static Stream<Bytes> words(List<KillSequence.Step> steps) {
+    return steps.stream()
+        .flatMap(step -> Stream.of(step.signal().number(), step.patience().toMillis()))
+        .map(number -> Bytes.of(number.toString()));
+  }
+
+  /**
+   * sbatch refuses NUL and CRLF, so control bytes are written as printf's {@code %b} reads them.
+   */
+  private static String printing(String function, Bytes contents) {
+    StringBuilder code = new StringBuilder(contents.length() + 1024);
+    code.append(function).append("() { command -p cat <<'" + END + "'\n");
+    for (byte each : contents.toArray()) {
+      char c = (char) (each & 0xff);
+      if (c == '\\') {
+        code.append("\\\\");
+      } else if ((c < ' ' && c != '\n' && c != '\t') || c >= 0x7f) {
+        code.append("\\x").append(HexFormat.of().toHexDigits(each));
+      } else {
+        code.append(c);
+      }
+    }
+    return code.append("\n" + END + "\n}").toString();
+  }
+}

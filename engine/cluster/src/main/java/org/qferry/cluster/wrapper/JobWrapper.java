@@ -1,0 +1,261 @@
+package org.qferry.cluster.wrapper;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.dialects.shell.ShellScript;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.Payload;
+import org.qferry.model.job.Run;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.request.Chunk;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Launch;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.OutputFile;
+import org.qferry.model.request.value.PathTemplate;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
+import org.qferry.model.user.Account;
+import org.qferry.model.user.Submitter;
+
+/** Writes the bash wrapper that goes around a job's untouched script. See {@code common.sh}. */
+public final class JobWrapper {
+  /** What the wrapper honours. */
+  public static final Set<Key<?, ?>> ACTS_ON =
+      Set.of(
+          Labels.NAME,
+          Labels.ACCOUNT,
+          Labels.MAIL_ON,
+          Labels.MAIL_TO,
+          Launch.START_DIRECTORY,
+          Launch.WORK_DIRECTORY,
+          Launch.STDOUT,
+          Launch.STDERR,
+          Launch.STDIN,
+          Launch.SHELL,
+          Launch.LOGIN_SHELL,
+          Launch.EXPORT,
+          Launch.ARGUMENTS,
+          Launch.UMASK,
+          Launch.INTERACTIVE,
+          Limits.CPU_TIME,
+          Limits.CPU_TIME_PER_PROCESS,
+          Limits.VIRTUAL_MEMORY,
+          Limits.VIRTUAL_MEMORY_PER_PROCESS,
+          Limits.RESIDENT_SIZE,
+          Limits.DATA_SIZE,
+          Limits.STACK_SIZE,
+          Limits.CORE_FILE_SIZE,
+          Limits.FILE_SIZE,
+          Launch.BEFORE_COMMAND,
+          Launch.AFTER_COMMAND,
+          Queue.BEFORE_COMMAND,
+          Queue.AFTER_COMMAND,
+          Queue.PROCESS_NICE,
+          Site.MAIL_PROGRAM);
+
+  private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+  private static final String COMMON = part("common") + part("spooling") + delivery();
+  private static final Map<Dialect, String> PARTS =
+      Map.of(Dialect.PBS, part("pbs"), Dialect.LSF, part("lsf"), Dialect.SLURM, part("slurm"));
+
+  private final Job job;
+  private final JobRequest request;
+  private final ShellScript script = new ShellScript();
+
+  private JobWrapper(Job job) {
+    this.job = job;
+    this.request = job.request();
+  }
+
+  /**
+   * @param mailer absent if no mail can be sent
+   */
+  public static Bytes write(Job job, Payload payload, Site site, Optional<Mailer> mailer) {
+    JobWrapper wrapper = new JobWrapper(job);
+    wrapper.script.code("#!/bin/bash -p").set("qf_server", site.get(Site.SERVER_NAME));
+    wrapper.writeIdentity();
+    wrapper.writeSize();
+    wrapper.writeLaunch(payload);
+    wrapper.writeCommandsAround(site.queue(job.queue()));
+    wrapper.writeMail(mailer);
+    wrapper.writePaths();
+    return wrapper
+        .script
+        .code(COMMON)
+        .code(requireNonNull(PARTS.get(job.request().dialect())))
+        .code("qf_main \"$@\"")
+        .toBytes();
+  }
+
+  /** Whether the job's output goes through pipes, to the copiers of {@code spooling.sh}. */
+  public static boolean spoolsOutput(JobRequest request, Payload payload) {
+    return !request.has(Launch.INTERACTIVE)
+        && (request.dialect() != Dialect.SLURM || payload.followed());
+  }
+
+  /** The functions that take a spool file to its destination. */
+  public static String delivery() {
+    return part("delivery");
+  }
+
+  private static String part(String name) {
+    return ShellScript.resource(JobWrapper.class, name + ".sh");
+  }
+
+  private void writeIdentity() {
+    Submitter submitter = job.submission().submitter();
+    Account owner = job.owner();
+    boolean canLogIn = !owner.shell().matches("|.*/(nologin|false)");
+    script
+        .set("qf_user", owner.user())
+        .set("qf_home", owner.home())
+        .set("qf_own_shell", canLogIn ? owner.shell() : "/bin/bash")
+        .set("qf_name", request.name())
+        .set("qf_account", request.get(Labels.ACCOUNT))
+        .set("qf_first_queue", job.submission().firstQueue())
+        .set("qf_submit_host", submitter.host())
+        .set("qf_submit_directory", submitter.directory())
+        .set("qf_submitted", Long.toString(job.submission().submitted().toEpochMilli(), 36))
+        .setArray(
+            "qf_ranges",
+            request.get(Timing.ARRAY).stream()
+                .flatMap(array -> array.ranges().stream())
+                .flatMap(range -> Stream.of(range.first(), range.last(), range.step()))
+                .map(number -> Bytes.of(number.toString())))
+        .set("qf_written_directory", request.attribute("init_work_dir"))
+        .set("qf_written_stdout", request.attribute("-o").or(() -> request.attribute("-oo")))
+        .set("qf_written_stderr", request.attribute("-e").or(() -> request.attribute("-eo")))
+        .set("qf_written_keep", request.attribute("Keep_Files"))
+        .set("qf_written_join", request.attribute("Join_Path"))
+        .set("qf_written_requirements", request.attribute("-R"));
+  }
+
+  private void writeSize() {
+    Optional<Run> run = job.run();
+    script
+        .set(
+            "qf_nodes_asked",
+            Integer.toString(request.chunks().stream().mapToInt(Chunk::fewestNodes).sum()))
+        .set(
+            "qf_tasks_per_node",
+            request.chunks().get(0).get(Chunk.TASKS_PER_NODE).orElse(1).toString())
+        .set(
+            "qf_walltime",
+            run.map(Run::timeLimit).orElse(request.get(Limits.WALLTIME)).map(Duration::toSeconds))
+        .set(
+            "qf_memory_kb",
+            run.map(started -> started.allocation().nodes().get(0).memory().kilobytes()))
+        .set("qf_job_memory_kb", ProcessLimits.wholeJobMemory(request).map(Memory::kilobytes))
+        .setArray("qf_limits", ProcessLimits.ulimitArguments(request).stream().map(Bytes::of));
+  }
+
+  private void writeLaunch(Payload payload) {
+    script
+        .set("qf_shell", request.get(Launch.SHELL))
+        .set("qf_login_shell", request.get(Launch.LOGIN_SHELL))
+        .set("qf_has_interpreter", payload.script().raw().startsWith("#!"))
+        .setArray("qf_arguments", request.list(Launch.ARGUMENTS).stream())
+        .set(
+            "qf_umask",
+            request.get(Launch.UMASK).orElse(job.submission().submitter().umask()).toString())
+        .set("qf_umask_asked", request.get(Launch.UMASK))
+        .set("qf_followed", payload.followed())
+        .set("qf_spools", spoolsOutput(request, payload))
+        .set("qf_interactive", request.has(Launch.INTERACTIVE));
+  }
+
+  private void writeCommandsAround(Optional<Queue> queue) {
+    script
+        .set("qf_before", request.get(Launch.BEFORE_COMMAND))
+        .set("qf_after", request.get(Launch.AFTER_COMMAND))
+        .set("qf_queue_before", queue.flatMap(its -> its.get(Queue.BEFORE_COMMAND)))
+        .set("qf_queue_after", queue.flatMap(its -> its.get(Queue.AFTER_COMMAND)))
+        .set("qf_nice", queue.flatMap(its -> its.get(Queue.PROCESS_NICE)));
+  }
+
+  private void writeMail(Optional<Mailer> mailer) {
+    List<String> recipients =
+        request.list(Labels.MAIL_TO).stream().filter(Mailer::isAddress).toList();
+    script
+        .set("qf_mail_program", mailer.map(Mailer::program))
+        .set("qf_mail_takes_subject", mailer.map(Mailer::takesSubject).orElse(false))
+        .setArray(
+            "qf_mail_to",
+            (recipients.isEmpty() ? Stream.of(job.owner().user()) : recipients.stream())
+                .map(Bytes::of))
+        .setArray(
+            "qf_mail_on",
+            request.list(Labels.MAIL_ON).stream()
+                .map(event -> Bytes.of(event.name().toLowerCase(Locale.ROOT))));
+  }
+
+  private void writePaths() {
+    PathTemplate submitted =
+        PathTemplate.of(new PathTemplate.Gap(PathTemplate.Field.SUBMIT_DIRECTORY));
+    script
+        .code("qf_start_directory=" + word(request.get(Launch.START_DIRECTORY).orElse(submitted)))
+        .code("qf_work_directory=" + word(request.get(Launch.WORK_DIRECTORY).orElse(submitted)))
+        .set(
+            "qf_start_directory_asked",
+            request
+                .origin(Launch.START_DIRECTORY)
+                .filter(from -> !(from instanceof Origin.Default))
+                .isPresent())
+        .set("qf_stdout_appends", request.get(Launch.STDOUT).map(OutputFile::append).orElse(false))
+        .set("qf_stderr_appends", request.get(Launch.STDERR).map(OutputFile::append).orElse(false))
+        // A function, because these paths may use the variables that the wrapper is yet to set.
+        .code("qf_resolve_paths() {")
+        .code("qf_stdout=" + request.get(Launch.STDOUT).map(file -> word(file.path())).orElse(""))
+        .code("qf_stderr=" + request.get(Launch.STDERR).map(file -> word(file.path())).orElse(""))
+        .code("qf_stdin=" + request.get(Launch.STDIN).map(JobWrapper::word).orElse(""))
+        .code("}");
+  }
+
+  /** For the right of an assignment, where bash neither splits nor globs what it expands. */
+  private static String word(PathTemplate path) {
+    return path.parts().stream().map(JobWrapper::word).collect(joining());
+  }
+
+  private static String word(PathTemplate.Part part) {
+    if (part instanceof PathTemplate.Variable variable
+        && VARIABLE_NAME.matcher(variable.name()).matches()) {
+      return "${" + variable.name() + "-" + ShellScript.quote(variable.written()) + "}";
+    }
+    if (!(part instanceof PathTemplate.Gap gap)) {
+      return ShellScript.quote(part.toString());
+    }
+    return switch (gap.field()) {
+      case SUBMIT_DIRECTORY -> "${qf_submit_directory}";
+      case HOME -> "${qf_home}";
+      case USER -> "${qf_user}";
+      case NAME -> "${qf_name}";
+      case NUMBER -> padded("${QFERRY_JOB_NUMBER}", gap.width());
+      case OWN_NUMBER -> padded("${SLURM_JOB_ID}", gap.width());
+      case INDEX -> padded("${qf_path_index}", gap.width());
+      case INDEX_DIGIT -> padded("${qf_path_index: -1}", gap.width());
+      case RESTARTS -> padded("${SLURM_RESTART_COUNT:-0}", gap.width());
+      case FULL_ID -> "${qf_full_id}";
+      case NODE -> "${QFERRY_SLOTS%% *}";
+    };
+  }
+
+  private static String padded(String number, int width) {
+    return width == 0 ? number : "$(printf %0" + width + "d \"" + number + "\")";
+  }
+}

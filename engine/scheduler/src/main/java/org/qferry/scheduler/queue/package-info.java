@@ -1,0 +1,8 @@
+/**
+ * The deterministic heart of the built-in engine: events in, decisions out. It reads no clock and
+ * starts no process.
+ */
+@NullMarked
+package org.qferry.scheduler.queue;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,416 @@
+package org.qferry.slurm;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.qferry.cluster.Backend;
+import org.qferry.cluster.OutputFollower;
+import org.qferry.dialects.slurm.SlurmNames;
+import org.qferry.model.Environment;
+import org.qferry.model.JobId;
+import org.qferry.model.cluster.Attachment;
+import org.qferry.model.cluster.Change;
+import org.qferry.model.cluster.Moment;
+import org.qferry.model.cluster.NodeStatus;
+import org.qferry.model.cluster.Schedule;
+import org.qferry.model.cluster.SiteChange;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Forecast;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.Payload;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.site.Site;
+import org.qferry.model.user.Account;
+import org.qferry.model.user.Submitter;
+import org.qferry.model.why.Explanation;
+import org.qferry.scheduler.admission.Admission;
+import org.qferry.scheduler.dependency.Resolver;
+import org.qferry.scheduler.jobs.JobTable;
+import org.qferry.slurm.command.Slurm;
+import org.qferry.slurm.control.Controls;
+import org.qferry.slurm.record.Entry;
+import org.qferry.slurm.record.RunLog;
+import org.qferry.slurm.record.Tag;
+import org.qferry.slurm.site.ClusterSite;
+import org.qferry.slurm.site.OldSite;
+import org.qferry.slurm.site.SiteCache;
+import org.qferry.slurm.status.JobHistory;
+import org.qferry.slurm.status.Listing;
+import org.qferry.slurm.status.TrackedJob;
+import org.qferry.slurm.submit.InteractiveJob;
+import org.qferry.slurm.submit.SbatchPlanner;
+import org.qferry.slurm.submit.SbatchSubmission;
+import org.qferry.slurm.submit.SlurmAdmission;
+
+/** Slurm, as one command sees it. What it has asked once, it does not ask again until it waits. */
+final class SlurmBackend implements Backend {
+  private static final Duration SHORTEST_PAUSE = Duration.ofMillis(200);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+
+  private final SlurmService service;
+  private final Slurm slurm;
+  private final Clock clock;
+  private final Instant begun;
+  private Instant nextLook = Instant.MIN;
+  private @Nullable SlurmAdmission slurmAdmission;
+  private @Nullable List<NodeStatus> nodes;
+
+  SlurmBackend(SlurmService service, Slurm slurm) {
+    this.service = service;
+    this.slurm = slurm;
+    this.clock = service.setup().clock();
+    this.begun = clock.instant();
+  }
+
+  /** A step that calls Slurm. */
+  private interface Asking<T, E extends Exception> {
+    T get() throws IOException, E;
+  }
+
+  /** Silence is no refusal, and no answer: it ends the command with a status of its own. */
+  private static <T, E extends Exception> T asking(Asking<T, E> step) throws E {
+    try {
+      return step.get();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private SlurmAdmission slurmAdmission() {
+    if (slurmAdmission == null) {
+      ClusterSite site =
+          asking(
+              () ->
+                  service
+                      .siteCache(slurm.caller())
+                      .get(slurm, service.files().map(OldSite::site), clock.instant()));
+      slurmAdmission =
+          new SlurmAdmission(
+              slurm, site, new Listing(slurm, site, service.userCache(slurm.caller()), clock));
+    }
+    return slurmAdmission;
+  }
+
+  private Listing listing() {
+    return slurmAdmission().listing();
+  }
+
+  @Override
+  public Site site() {
+    return slurmAdmission().site().site();
+  }
+
+  @Override
+  public Path home() {
+    return service.setup().home().directory();
+  }
+
+  @Override
+  public Submission submit(
+      JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
+      throws RefusedException {
+
+    return asking(() -> send(request, submitter, payload, warnings));
+  }
+
+  private Submission send(
+      JobRequest asked, Submitter submitter, Payload payload, List<Diagnostic> warnings)
+      throws IOException, RefusedException {
+    Instant now = clock.instant();
+    refuseOtherClusters();
+    Admission.Admitted admitted = slurmAdmission().admit(asked, submitter, OptionalLong.empty());
+    JobTable others = slurmAdmission().tableFor(admitted.request());
+    Resolver resolver = slurmAdmission().resolver(others, submitter.account());
+    JobRequest request = resolver.resolve(admitted.request());
+    resolver.followers(request, 0);
+    Tag tag = Tag.fresh(request.dialect());
+    Submission draft =
+        new Submission(
+            0, request, submitter, now, admitted.firstQueue(), admitted.queues(), warnings);
+    Entry.Terms terms = SbatchPlanner.plan(slurmAdmission(), draft, tag, others, now);
+    SbatchSubmission sending = new SbatchSubmission(slurmAdmission(), tag, terms, payload);
+    long number = sending.send(service.setup().home());
+    for (Submission follower : resolver.followers(request, number)) {
+      new Controls(slurmAdmission(), now)
+          .amend(listing().find(follower.number()).orElseThrow(), follower);
+    }
+    List<String> queues =
+        admitted.queues().contains(ClusterSite.UNSEEN_DEFAULT)
+            ? listing().find(number).map(job -> job.submission().queues()).orElse(admitted.queues())
+            : admitted.queues();
+    return new Submission(
+        number,
+        request,
+        submitter,
+        now,
+        admitted.firstQueue(),
+        queues,
+        terms.submission().warnings());
+  }
+
+  /** sbatch would send the job there, and the old commands see one cluster only. */
+  private void refuseOtherClusters() throws RefusedException {
+    String here = slurmAdmission().site().config().clusterName();
+    Optional<String> others =
+        slurm
+            .caller()
+            .environment()
+            .get("SLURM_CLUSTERS")
+            .filter(
+                names ->
+                    !names.isEmpty()
+                        && Collections.disjoint(List.of(names.split(",")), List.of(here, "all")));
+    if (others.isPresent()) {
+      throw new RefusedException(
+          new Refusal.Unavailable(
+              "SLURM_CLUSTERS is '"
+                  + others.get()
+                  + "', and this command can only submit to "
+                  + here
+                  + "; unset it, or use sbatch"));
+    }
+  }
+
+  @Override
+  public Forecast forecast(JobRequest request, Submitter submitter) throws RefusedException {
+    throw new RefusedException(
+        new Refusal.Unavailable("only Slurm can tell: use sbatch --test-only"));
+  }
+
+  @Override
+  public long nextNumber() {
+    return asking(() -> SiteCache.nextNumber(slurm));
+  }
+
+  @Override
+  public Authority authority() {
+    return service.files().isEmpty() ? Authority.BACKEND : Authority.SITE;
+  }
+
+  @Override
+  public void reconfigure() throws RefusedException {
+    administer(Administration::reread);
+  }
+
+  @Override
+  public void checkSiteFiles() throws RefusedException {
+    administer(Administration::check);
+  }
+
+  @Override
+  public void amend(List<SiteChange> changes) throws RefusedException {
+    administer(site -> site.amend(changes));
+  }
+
+  private interface Task {
+    void carryOut(Administration site) throws IOException, RefusedException;
+  }
+
+  private void administer(Task task) throws RefusedException {
+    try {
+      task.carryOut(new Administration(service.files(), slurm, this::freshSlurmAdmission, clock));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      siteHasChanged();
+    }
+  }
+
+  private SlurmAdmission freshSlurmAdmission() {
+    siteHasChanged();
+    return slurmAdmission();
+  }
+
+  private void siteHasChanged() {
+    service.siteHasChanged();
+    slurmAdmission = null;
+    nodes = null;
+  }
+
+  @Override
+  public List<Job> jobs() {
+    return listed(asking(() -> listing().all()).stream().flatMap(job -> job.elements().stream()));
+  }
+
+  @Override
+  public List<Job> unfinishedJobs() {
+    return asking(() -> listing().unfinished()).stream()
+        .flatMap(TrackedJob::jobs)
+        .filter(job -> !job.isFinished())
+        .toList();
+  }
+
+  @Override
+  public List<Job> jobs(JobId id) {
+    return listed(named(id).stream());
+  }
+
+  private List<TrackedJob.Element> named(JobId id) {
+    return asking(() -> listing().named(id));
+  }
+
+  private static List<Job> listed(Stream<TrackedJob.Element> elements) {
+    return elements.filter(TrackedJob.Element::listed).map(TrackedJob.Element::job).toList();
+  }
+
+  private Optional<TrackedJob> find(JobId id) {
+    return asking(() -> listing().find(id.number()));
+  }
+
+  private Optional<TrackedJob.Element> element(Job job) {
+    return named(job.id()).stream().findFirst();
+  }
+
+  @Override
+  public List<NodeStatus> nodes() {
+    if (nodes == null) {
+      Map<String, List<NodeStatus.Tenant>> tenants = new HashMap<>();
+      for (Job job : unfinishedJobs()) {
+        job.run().filter(run -> job.isRunning()).stream()
+            .flatMap(run -> run.allocation().nodes().stream())
+            .forEach(
+                share ->
+                    tenants
+                        .computeIfAbsent(share.node(), name -> new ArrayList<>())
+                        .add(new NodeStatus.Tenant(job.id(), share)));
+      }
+      ClusterSite fresh =
+          asking(
+              () -> service.siteCache(slurm.caller()).refreshNodes(slurm, slurmAdmission().site()));
+      if (!fresh.showsNodes()) {
+        throw new UncheckedIOException(
+            new IOException(
+                "Slurm shows its nodes only to its operators (PrivateData in slurm.conf)"));
+      }
+      slurmAdmission = new SlurmAdmission(slurm, fresh, listing());
+      nodes =
+          fresh.site().nodes().stream()
+              .map(
+                  node ->
+                      new NodeStatus(
+                          node, tenants.getOrDefault(SlurmNames.node(node.name()), List.of())))
+              .toList();
+    }
+    return nodes;
+  }
+
+  @Override
+  public Explanation explain(JobId id) throws RefusedException {
+    return JobHistory.explain(
+        named(id).stream()
+            .min(
+                Comparator.comparing((TrackedJob.Element each) -> !each.job().isWaiting())
+                    .thenComparing(each -> !each.job().isRunning()))
+            .orElseThrow(() -> new RefusedException(new Refusal.UnknownJob(id))));
+  }
+
+  @Override
+  public Schedule schedule() {
+    return JobHistory.schedule(asking(() -> listing().unfinished()));
+  }
+
+  @Override
+  public List<Moment> history(Job job) {
+    return find(job.id()).map(tracked -> JobHistory.history(tracked, job)).orElse(List.of());
+  }
+
+  @Override
+  public Ending.Usage usage(Job job) {
+    return job.ending()
+        .map(Ending::usage)
+        .or(() -> element(job).flatMap(TrackedJob.Element::attempt).map(RunLog.Attempt::usage))
+        .orElse(Ending.Usage.NONE);
+  }
+
+  @Override
+  public Optional<Long> processId(Job job) {
+    return job.isRunning()
+        ? element(job).flatMap(TrackedJob.Element::attempt).map(RunLog.Attempt::processId)
+        : Optional.empty();
+  }
+
+  /** Slurm tells only the one group that a job has. */
+  @Override
+  public Account ownerInFull(Job job) {
+    return service.setup().accounts().inFull(job.owner()).orElse(job.owner());
+  }
+
+  @Override
+  public void change(String user, JobId id, Change change) throws RefusedException {
+    Optional<TrackedJob> job = find(id);
+    List<TrackedJob.Element> named = named(id).stream().filter(TrackedJob.Element::listed).toList();
+    if (named.isEmpty()) {
+      throw new RefusedException(new Refusal.UnknownJob(id));
+    }
+    try {
+      asking(
+          () -> {
+            new Controls(slurmAdmission(), clock.instant())
+                .apply(id, job.orElseThrow(), named, change);
+            return true;
+          });
+    } finally {
+      listing().changed(id.number());
+    }
+  }
+
+  /** The longer a command has waited, the less often it asks. */
+  @Override
+  public List<Job> await(JobId id, Predicate<List<Job>> test, Duration patience)
+      throws InterruptedException {
+    Instant end = clock.instant().plus(patience);
+    while (true) {
+      if (!clock.instant().isBefore(nextLook)) {
+        listing().changed(id.number());
+        Duration pause =
+            SHORTEST_PAUSE.plus(Duration.between(begun, clock.instant()).dividedBy(20));
+        nextLook = clock.instant().plus(Collections.min(List.of(pause, LONGEST_PAUSE)));
+      }
+      List<Job> jobs = jobs(id);
+      if (test.test(jobs) || !clock.instant().isBefore(end)) {
+        return jobs;
+      }
+      Thread.sleep(
+          Math.max(
+              1,
+              Duration.between(clock.instant(), Collections.min(List.of(end, nextLook)))
+                  .toMillis()));
+    }
+  }
+
+  @Override
+  public OutputFollower.Source output(Job job) throws RefusedException {
+    if (element(job).isEmpty()) {
+      throw new RefusedException(new Refusal.UnknownJob(job.id()));
+    }
+    return new OutputPlaces(listing(), job.id());
+  }
+
+  @Override
+  public Attachment attachment(Job job, Environment exported) {
+    TrackedJob.Kept kept = find(job.id()).flatMap(TrackedJob::kept).orElseThrow();
+    return asking(
+        InteractiveJob.of(
+                    slurm, kept.folder().path(), kept.record().tag(), job.submission(), exported)
+                .orElseThrow()
+            ::attachment);
+  }
+}

@@ -1,0 +1,97 @@
+package org.qferry.slurm;
+
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.qferry.cluster.Caller;
+import org.qferry.cluster.CheckedCluster;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.user.Account;
+import org.qferry.slurm.command.Slurm;
+import org.qferry.slurm.record.DeferredEntries;
+import org.qferry.slurm.site.OldSite;
+import org.qferry.slurm.site.SiteCache;
+import org.qferry.slurm.status.UserCache;
+
+/**
+ * What lasts from one command to the next. All of it can be asked for again: Slurm holds the queue,
+ * and the records are in their owners' homes.
+ */
+public final class SlurmService {
+  private final SlurmSetup setup;
+  private final Optional<OldSite> files;
+  private final Map<Viewer, UserCache> userCaches = new ConcurrentHashMap<>();
+  private final Map<Path, DeferredEntries> deferred = new ConcurrentHashMap<>();
+  private final Map<Viewer, SiteCache> sites = new ConcurrentHashMap<>();
+
+  /** An account, and the cluster that its variables lead to. */
+  private record Viewer(long uid, Optional<String> configuration, Optional<String> server) {
+    Viewer(Caller caller) {
+      this(
+          caller.account().uid(),
+          caller.environment().get("SLURM_CONF"),
+          caller.environment().get("SLURM_CONF_SERVER"));
+    }
+  }
+
+  public SlurmService(SlurmSetup setup) throws IOException {
+    this.setup = setup;
+    this.files =
+        setup.site().isEmpty()
+            ? Optional.empty()
+            : Optional.of(new OldSite(setup.site().get(), setup.home().directory()));
+  }
+
+  /** For one command. It fails with {@link UncheckedIOException} when Slurm does not answer. */
+  public Cluster clusterFor(Caller caller) {
+    return new CheckedCluster(
+        new SlurmBackend(this, new Slurm(caller, setup.serversPath())), caller, setup.shared());
+  }
+
+  /** Slurm's own program of this name. */
+  public Path program(Caller caller, String name) throws IOException {
+    return new Slurm(caller, setup.serversPath()).program(name);
+  }
+
+  public boolean forwardsX11(Caller caller) throws IOException {
+    return siteCache(caller)
+        .get(
+            new Slurm(caller, setup.serversPath()),
+            files.map(OldSite::site),
+            setup.clock().instant())
+        .config()
+        .forwardsX11();
+  }
+
+  SlurmSetup setup() {
+    return setup;
+  }
+
+  Optional<OldSite> files() {
+    return files;
+  }
+
+  UserCache userCache(Caller caller) {
+    return userCaches.computeIfAbsent(
+        new Viewer(caller), viewer -> new UserCache(setup.accounts(), this::deferred));
+  }
+
+  private DeferredEntries deferred(Account owner, String cluster) {
+    // The cluster's name comes through the caller's own process, which could make it up.
+    String name = owner.uid() + "-" + URLEncoder.encode(cluster, StandardCharsets.UTF_8);
+    return deferred.computeIfAbsent(
+        setup.home().directory().resolve("deferred-records").resolve(name), DeferredEntries::new);
+  }
+
+  SiteCache siteCache(Caller caller) {
+    return sites.computeIfAbsent(new Viewer(caller), viewer -> new SiteCache());
+  }
+
+  void siteHasChanged() {
+    sites.clear();
+  }
+}

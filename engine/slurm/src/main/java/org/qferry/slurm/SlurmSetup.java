@@ -1,0 +1,22 @@
+package org.qferry.slurm;
+
+import java.time.Clock;
+import java.util.Optional;
+import org.qferry.cluster.SiteSource;
+import org.qferry.slurm.status.UserCache;
+import org.qferry.slurm.submit.JobHome;
+
+/**
+ * What the Slurm Cluster is given by the server that runs it.
+ *
+ * @param site the old site's files; absent to take queues and nodes from Slurm
+ * @param serversPath where Slurm's commands are looked for after the caller's PATH
+ * @param shared whether other accounts than the server's own will call
+ */
+public record SlurmSetup(
+    Optional<SiteSource> site,
+    JobHome home,
+    String serversPath,
+    UserCache.Accounts accounts,
+    boolean shared,
+    Clock clock) {}

@@ -1,0 +1,215 @@
+package org.qferry.slurm.control;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.qferry.cluster.wrapper.JobWrapper;
+import org.qferry.model.Bytes;
+import org.qferry.model.Environment;
+import org.qferry.model.cluster.Change;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.Payload;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
+import org.qferry.model.request.Hosts;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
+import org.qferry.scheduler.admission.Admission;
+import org.qferry.scheduler.queue.RequestEdits;
+import org.qferry.slurm.record.Entry;
+import org.qferry.slurm.record.JobRecord;
+import org.qferry.slurm.record.Tag;
+import org.qferry.slurm.status.TrackedJob;
+import org.qferry.slurm.submit.SbatchPlanner;
+import org.qferry.slurm.submit.SbatchSubmission;
+import org.qferry.slurm.submit.SlurmAdmission;
+
+/** Changes a job's request: admits it again, and tells Slurm, the record and the batch script. */
+final class Amendment implements RequestEdits.Readmission {
+  private final SlurmAdmission slurmAdmission;
+  private final JobTarget jobs;
+  private final Submission old;
+  private final Instant now;
+
+  /**
+   * @param jobs all unfinished
+   */
+  Amendment(SlurmAdmission slurmAdmission, JobTarget jobs, Instant now) {
+    this.slurmAdmission = slurmAdmission;
+    this.jobs = jobs;
+    this.old = jobs.tracked().submission();
+    this.now = now;
+  }
+
+  /** Returns the job's queue. */
+  String alter(Change.Alter alter) throws IOException, RefusedException {
+    edits().checkInTime(jobs.id(), alter);
+    Submission altered = edits().altered(alter);
+    replace(altered);
+    Optional<JobTarget> running = jobs.only(TrackedJob.Element::takesOrders);
+    if (alter.keys().contains(Limits.WALLTIME) && running.isPresent()) {
+      running
+          .get()
+          .orderOrElse(
+              "limit "
+                  + altered
+                      .request()
+                      .get(Limits.WALLTIME)
+                      .map(limit -> "" + limit.toSeconds())
+                      .orElse(""));
+    }
+    return altered.queues().get(0);
+  }
+
+  /** Returns the job's queue. */
+  String move(Change.Move move) throws IOException, RefusedException {
+    if (!jobs.any(Job::isWaiting)) {
+      throw new RefusedException(
+          new Refusal.Unavailable("Slurm cannot move a job that has started to another queue"));
+    }
+    Submission moved = edits().moved(move);
+    replace(moved);
+    return moved.queues().get(0);
+  }
+
+  /** Slurm starts nothing out of turn, so the job is freed of what keeps it back and put first. */
+  void putFirst(Optional<String> host) throws IOException, RefusedException {
+    JobRequest request = old.request().without(Hosts.ARCH).without(Timing.BEGIN);
+    replace(
+        old.with(
+            host.map(
+                    name ->
+                        request.with(
+                            Hosts.REQUIRED, List.of(name), new Origin.Default("a manager")))
+                .orElse(request),
+            old.queues()));
+    jobs.update(List.of("Priority=" + Integer.MAX_VALUE));
+  }
+
+  void replace(Submission amended) throws IOException, RefusedException {
+    if (jobs.elements().size() < jobs.tracked().jobs().filter(job -> !job.isFinished()).count()) {
+      throw new RefusedException(new Refusal.PartOfArray(jobs.id()));
+    }
+    Optional<JobRecord> record = jobs.tracked().kept().map(TrackedJob.Kept::record);
+    Tag tag = new Tag(old.request().dialect(), record.map(JobRecord::tag).orElse(""));
+    Entry.Terms after = plan(amended, tag);
+    Entry.Terms before = record.isPresent() ? record.get().terms() : plan(old, tag);
+    if (record.isEmpty()) {
+      refuseWhatOnlyTheWrapperDoes(amended);
+    }
+    List<String> fields =
+        ScontrolUpdates.between(
+            before.options(), after.options(), amended, slurmAdmission.site(), record.isPresent());
+    if (!amended.queues().equals(old.queues())
+        && fields.stream().noneMatch(field -> field.startsWith("Partition="))) {
+      // The same routing queue now leads elsewhere.
+      fields =
+          Stream.concat(
+                  fields.stream(),
+                  Stream.ofNullable(after.options().get("--partition"))
+                      .map(name -> "Partition=" + name))
+              .toList();
+    }
+    Optional<JobTarget> free =
+        jobs.only(each -> each.job().isWaiting() && each.job().holds().isEmpty());
+    if (before.gate().isEmpty() && after.gate().isPresent() && free.isPresent()) {
+      free.get().run("scontrol", "uhold");
+    }
+    // First, since the job may start as soon as Slurm has the change.
+    rewriteWrapper(amended);
+    try {
+      jobs.update(fields);
+    } catch (RefusedException e) {
+      rewriteWrapper(old);
+      throw e;
+    }
+    jobs.write(new Entry.Amended(after));
+    if (before.gate().isPresent() && after.gate().isEmpty() && free.isPresent()) {
+      free.get().run("scontrol", "release");
+    }
+  }
+
+  private Entry.Terms plan(Submission submission, Tag tag) throws IOException, RefusedException {
+    return SbatchPlanner.plan(
+        slurmAdmission, submission, tag, slurmAdmission.tableFor(submission.request()), now);
+  }
+
+  private void refuseWhatOnlyTheWrapperDoes(Submission amended) throws RefusedException {
+    for (Key<JobRequest, ?> key : amended.request().settings().keys()) {
+      if (JobWrapper.ACTS_ON.contains(key)
+          && !Set.of(Labels.NAME, Labels.ACCOUNT, Labels.MAIL_ON, Labels.MAIL_TO).contains(key)
+          && !amended.request().sourced(key).equals(old.request().sourced(key))
+          && amended.request().origin(key).orElse(null) instanceof Origin.CommandLine) {
+        throw new RefusedException(
+            new Refusal.Unavailable(
+                "the "
+                    + key.id().replace('_', ' ')
+                    + " of job "
+                    + jobs.id()
+                    + " cannot be changed without its record, which only qsub and bsub make"));
+      }
+    }
+  }
+
+  private void rewriteWrapper(Submission submission) throws IOException {
+    TrackedJob.Kept kept = jobs.tracked().kept().orElse(null);
+    if (kept != null && !jobs.slurm().isDryRun()) {
+      Entry.Opened opened = kept.record().opened();
+      Payload outline =
+          new Payload(
+              Bytes.of(opened.hasInterpreter() ? "#!" : ""), Environment.EMPTY, opened.followed());
+      kept.folder()
+          .alter(
+              jobs.slurm().caller(),
+              kept.record().tag(),
+              SbatchSubmission.script(slurmAdmission.site(), submission, outline).alterable());
+    }
+  }
+
+  private RequestEdits edits() {
+    return new RequestEdits(this, jobs.elements().stream().map(TrackedJob.Element::job).toList());
+  }
+
+  @Override
+  public Site site() {
+    return slurmAdmission.site().site();
+  }
+
+  @Override
+  public boolean hasRules() {
+    return slurmAdmission.site().hasFiles();
+  }
+
+  @Override
+  public JobRequest resolve(JobRequest request) throws RefusedException {
+    try {
+      return slurmAdmission
+          .resolver(slurmAdmission.tableFor(request), old.submitter().account())
+          .resolve(request);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public JobRequest recheck(JobRequest request, JobRequest changes, List<String> queues)
+      throws RefusedException {
+    return slurmAdmission.recheck(request, changes, queues);
+  }
+
+  @Override
+  public Admission.Admitted admit(JobRequest request) throws RefusedException {
+    return slurmAdmission.admit(request, old.submitter(), OptionalLong.of(old.number()));
+  }
+}

@@ -1,0 +1,287 @@
+package org.qferry.slurm.control;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.qferry.model.Dialect;
+import org.qferry.model.JobId;
+import org.qferry.model.cluster.Change;
+import org.qferry.model.cluster.Moment;
+import org.qferry.model.diagnostic.Failures;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.JobState;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
+import org.qferry.model.quantity.Signal;
+import org.qferry.model.request.Timing;
+import org.qferry.slurm.record.Entry;
+import org.qferry.slurm.record.JobRecord;
+import org.qferry.slurm.record.RecordFolder;
+import org.qferry.slurm.record.Row;
+import org.qferry.slurm.record.Tag;
+import org.qferry.slurm.status.TrackedJob;
+import org.qferry.slurm.submit.SlurmAdmission;
+
+/** Carries out what users ask to have done to jobs, and writes it into their records. */
+public final class Controls {
+  /** scancel does not know it by name. */
+  private static final int SIGPWR = 30;
+
+  private final SlurmAdmission slurmAdmission;
+  private final Instant now;
+
+  public Controls(SlurmAdmission slurmAdmission, Instant now) {
+    this.slurmAdmission = slurmAdmission;
+    this.now = now;
+  }
+
+  /**
+   * @param named the elements of {@code job} that {@code id} names, at least one
+   */
+  public void apply(JobId id, TrackedJob job, List<TrackedJob.Element> named, Change change)
+      throws IOException, RefusedException {
+    JobTarget all =
+        new JobTarget(
+            slurmAdmission.slurm(),
+            named.size() == 1 && id.number() != job.submission().number()
+                ? named.get(0).job().id()
+                : id,
+            job,
+            named);
+    String queue = all.first().queue();
+    Set<Job.Hold> holds = Set.of();
+    if (change instanceof Change.Purge) {
+      all = purge(all);
+    } else if (change instanceof Change.Requeue requeue) {
+      requeue(all, requeue.held());
+      holds = requeue.held() ? Set.of(Job.Hold.USER) : holds;
+    } else {
+      JobTarget unfinished = all.those(each -> !each.isFinished(), new Refusal.AlreadyFinished(id));
+      if (change instanceof Change.Hold hold) {
+        holds = hold.holds();
+        setHolds(unfinished, held -> held.addAll(hold.holds()));
+      } else if (change instanceof Change.Release release) {
+        holds = release.holds();
+        setHolds(unfinished, held -> held.removeAll(release.holds()));
+      } else if (change instanceof Change.Alter alter) {
+        queue = new Amendment(slurmAdmission, unfinished, now).alter(alter);
+      } else if (change instanceof Change.Move move) {
+        queue = new Amendment(slurmAdmission, unfinished, now).move(move);
+      } else {
+        applyToUnfinished(unfinished, change);
+      }
+    }
+    Moment.Action action =
+        new Moment.Action(slurmAdmission.slurm().caller().account().user(), Moment.Kind.of(change));
+    try {
+      all.write(new Entry.Done(now, action, all.id().index(), queue, holds));
+    } catch (IOException e) {
+      // Slurm has made the change, so the command has succeeded.
+      slurmAdmission
+          .slurm()
+          .caller()
+          .warn(
+              "qferry: job "
+                  + id
+                  + "'s history misses this change: "
+                  + Failures.describe(e)
+                  + "\n");
+    }
+  }
+
+  /** Gives a waiting job new terms, as when another job has asked to run before it. */
+  public void amend(TrackedJob job, Submission amended) throws IOException, RefusedException {
+    new Amendment(slurmAdmission, waiting(job), now).replace(amended);
+  }
+
+  /** Sends a job on that has waited in a routing queue while that was stopped. */
+  public void routeOnward(TrackedJob job) throws IOException, RefusedException {
+    new Amendment(slurmAdmission, waiting(job), now)
+        .move(new Change.Move(job.submission().queues().get(0), false));
+  }
+
+  private JobTarget waiting(TrackedJob job) throws RefusedException {
+    JobId id = JobId.of(job.submission().number());
+    return new JobTarget(slurmAdmission.slurm(), id, job, job.elements())
+        .those(Job::isWaiting, new Refusal.AlreadyStarted(id));
+  }
+
+  private void applyToUnfinished(JobTarget jobs, Change change)
+      throws IOException, RefusedException {
+    if (change instanceof Change.Cancel) {
+      cancel(jobs);
+    } else if (change instanceof Change.Send send) {
+      signal(jobs, send.signal(), send.scriptOnly());
+    } else if (change instanceof Change.Suspend) {
+      signal(jobs, Signal.STOP, false);
+    } else if (change instanceof Change.Resume) {
+      signal(jobs, Signal.CONT, false);
+    } else {
+      intervene(jobs.those(Job::isWaiting, new Refusal.AlreadyStarted(jobs.id())), change);
+    }
+  }
+
+  /**
+   * A job's batch script ends it as its old system would have, and has time to deliver its output.
+   * Slurm ends the rest, and any that is cancelled a second time.
+   */
+  private static void cancel(JobTarget jobs) throws IOException, RefusedException {
+    Predicate<TrackedJob.Element> first =
+        each ->
+            each.job().state() instanceof JobState.Running running
+                && running.phase() != JobState.Phase.CANCELLING;
+    Predicate<TrackedJob.Element> bySignal = first.and(TrackedJob.Element::takesCancelSignal);
+    Predicate<TrackedJob.Element> byOrder =
+        first.and(TrackedJob.Element::takesOrders).and(bySignal.negate());
+    Optional<JobTarget> others = jobs.only(bySignal.or(byOrder).negate());
+    if (others.isPresent()) {
+      others.get().run("scancel");
+    }
+    Optional<JobTarget> signalled = jobs.only(bySignal);
+    if (signalled.isPresent()) {
+      signalled.get().run("scancel", "--batch", "--signal=" + SIGPWR);
+    }
+    Optional<JobTarget> ordered = jobs.only(byOrder);
+    if (ordered.isPresent()) {
+      ordered.get().orderOrElse("cancel", "scancel");
+    }
+  }
+
+  /**
+   * Slurm hides no job, so one that was sent with sbatch gets a record to say that it is purged.
+   */
+  private JobTarget purge(JobTarget jobs) throws IOException, RefusedException {
+    Optional<JobTarget> unfinished = jobs.only(each -> !each.job().isFinished());
+    if (unfinished.isPresent()) {
+      unfinished.get().run("scancel");
+    }
+    if (jobs.tracked().kept().isPresent()) {
+      return jobs;
+    }
+    Row row = jobs.elements().get(0).row().orElseThrow();
+    RecordFolder folder =
+        slurmAdmission
+            .listing()
+            .folderFor(row)
+            .orElseThrow(() -> new RefusedException(new Refusal.NotPermitted(jobs.id())));
+    Submission submission = jobs.tracked().submission();
+    String tag = Tag.in(row.labels().comment()).orElseGet(() -> Tag.fresh(Dialect.SLURM)).name();
+    Entry.Terms terms = new Entry.Terms(submission, Map.of(), Optional.empty());
+    Entry.Opened opened = new Entry.Opened(Entry.FORMAT, terms, true, false);
+    TrackedJob.Kept kept =
+        new TrackedJob.Kept(folder, JobRecord.of(tag, List.of(opened), Map.of()).orElseThrow());
+    JobTarget adopted =
+        new JobTarget(
+            jobs.slurm(),
+            jobs.id(),
+            new TrackedJob(Optional.of(kept), jobs.tracked().elements(), false),
+            jobs.elements());
+    adopted.write(opened);
+    adopted.write(new Entry.Numbered(submission.number()));
+    return adopted;
+  }
+
+  /** Slurm holds a job while it has any hold. The owner may lift only one made by uhold. */
+  private static void setHolds(JobTarget jobs, Consumer<Set<Job.Hold>> change)
+      throws IOException, RefusedException {
+    boolean gated = jobs.tracked().kept().flatMap(kept -> kept.record().terms().gate()).isPresent();
+    Function<Job, String> verbAfter =
+        job -> {
+          Set<Job.Hold> holds = new HashSet<>(job.holds());
+          change.accept(holds);
+          return verb(holds, gated);
+        };
+    for (String verb : List.of("hold", "uhold", "release")) {
+      Optional<JobTarget> those =
+          jobs.only(
+              each ->
+                  verbAfter.apply(each.job()).equals(verb)
+                      && !verb(each.job().holds(), gated).equals(verb));
+      if (those.isPresent()) {
+        those.get().run("scontrol", verb);
+      }
+    }
+  }
+
+  static String verb(Set<Job.Hold> holds, boolean gated) {
+    if (holds.stream().anyMatch(hold -> hold != Job.Hold.USER)) {
+      return "hold";
+    }
+    return holds.isEmpty() && !gated ? "release" : "uhold";
+  }
+
+  private static void signal(JobTarget jobs, Signal signal, boolean scriptOnly)
+      throws IOException, RefusedException {
+    JobTarget running = jobs.those(Job::isRunning, new Refusal.NotStarted(jobs.id()));
+    Optional<JobTarget> ordered = running.only(TrackedJob.Element::takesOrders);
+    String[] bySlurm = {
+      "scancel", scriptOnly ? "--batch" : "--full", "--signal=" + signal.number()
+    };
+    if (ordered.isPresent()) {
+      ordered
+          .get()
+          .orderOrElse("signal " + signal.number() + (scriptOnly ? " script" : " all"), bySlurm);
+    }
+    Optional<JobTarget> others = running.only(each -> !each.takesOrders());
+    if (others.isPresent()) {
+      others.get().run(bySlurm);
+    }
+  }
+
+  /** Of an array with running elements, only those. */
+  private static void requeue(JobTarget jobs, boolean held) throws IOException, RefusedException {
+    boolean anyRunning = jobs.any(Job::isRunning);
+    JobTarget again =
+        jobs.those(
+            anyRunning ? Job::isRunning : Job::isFinished, new Refusal.NotStarted(jobs.id()));
+    if (anyRunning && jobs.first().request().get(Timing.RERUNNABLE).equals(Optional.of(false))) {
+      throw new RefusedException(new Refusal.NotRerunnable(jobs.id()));
+    }
+    if (again.elements().stream().anyMatch(each -> each.row().isEmpty())) {
+      throw new RefusedException(
+          new Refusal.Unavailable(
+              "Slurm has forgotten job " + jobs.id() + " and its script; submit it again"));
+    }
+    if (anyRunning && jobs.tracked().kept().isPresent()) {
+      again.update(List.of("Requeue=1"));
+    }
+    again.run("scontrol", held ? "requeuehold" : "requeue");
+    try {
+      // Slurm would keep it waiting for two minutes. But a node refuses a job that comes back in
+      // the second in which it was told to end it, and a busy node is told late.
+      again.update(List.of("StartTime=now+8"));
+    } catch (RefusedException e) {
+      // It is requeued all the same.
+    }
+  }
+
+  private void intervene(JobTarget waiting, Change change) throws IOException, RefusedException {
+    if (change instanceof Change.SetPriority set && set.priority().isPresent()) {
+      waiting.update(
+          List.of(
+              "Priority=" + Math.max(1, Math.min(set.priority().getAsLong(), Integer.MAX_VALUE))));
+    } else if (change instanceof Change.SetPriority) {
+      // Slurm works a priority out afresh when it releases a job.
+      waiting.run("scontrol", "hold");
+      waiting.run("scontrol", verb(waiting.first().holds(), false));
+    } else if (change instanceof Change.RunNow run) {
+      new Amendment(slurmAdmission, waiting, now).putFirst(run.host());
+    } else if (change instanceof Change.Reorder reorder
+        && reorder.fromTop()
+        && reorder.position() == 1) {
+      waiting.run("scontrol", "top");
+    } else {
+      throw new RefusedException(
+          new Refusal.Unavailable(
+              "Slurm orders jobs by priority, and can only put one first among its owner's"));
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package org.qferry.slurm.record;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.qferry.model.JobId;
+import org.qferry.model.job.Submission;
+
+/** What is written down of one submission. */
+public record JobRecord(
+    String tag,
+    Entry.Opened opened,
+    Entry.Terms terms,
+    OptionalLong number,
+    List<Entry.Done> actions,
+    List<Row> seen,
+    List<Entry.Recovered> recoveries,
+    Optional<Instant> forgotten,
+    Map<OptionalInt, RunLog> runs) {
+
+  /** Absent unless the entries are those of a record of this format. */
+  public static Optional<JobRecord> of(
+      String tag, List<Entry> entries, Map<OptionalInt, RunLog> runs) {
+    if (entries.isEmpty()
+        || !(entries.get(0) instanceof Entry.Opened opened)
+        || opened.format() != Entry.FORMAT) {
+      return Optional.empty();
+    }
+    Entry.Terms terms = opened.terms();
+    OptionalLong number = OptionalLong.empty();
+    Optional<Instant> forgotten = Optional.empty();
+    List<Entry.Done> actions = new ArrayList<>();
+    List<Row> seen = new ArrayList<>();
+    List<Entry.Recovered> recoveries = new ArrayList<>();
+    for (Entry entry : entries) {
+      if (entry instanceof Entry.Numbered numbered) {
+        number = OptionalLong.of(numbered.number());
+      } else if (entry instanceof Entry.Amended amended) {
+        terms = amended.terms();
+      } else if (entry instanceof Entry.Done done) {
+        actions.add(done);
+      } else if (entry instanceof Entry.Seen last) {
+        seen.add(last.row());
+      } else if (entry instanceof Entry.Recovered recovered) {
+        recoveries.add(recovered);
+      } else if (entry instanceof Entry.Forgotten gone) {
+        forgotten = Optional.of(gone.at());
+      }
+    }
+    return Optional.of(
+        new JobRecord(tag, opened, terms, number, actions, seen, recoveries, forgotten, runs));
+  }
+
+  public Submission submission() {
+    return terms.submission();
+  }
+
+  public boolean hasSeen(Row row) {
+    return seen.stream()
+        .anyMatch(old -> old.ownNumber() == row.ownNumber() && old.end().equals(row.end()));
+  }
+
+  public RunLog runsOf(JobId id) {
+    return runs.getOrDefault(id.index(), RunLog.EMPTY);
+  }
+
+  public JobRecord with(List<Entry.Recovered> more) {
+    List<Entry.Recovered> all = Stream.concat(recoveries.stream(), more.stream()).toList();
+    return new JobRecord(tag, opened, terms, number, actions, seen, all, forgotten, runs);
+  }
+
+  /** Of two commands that tried at once, the first found the output. */
+  public Optional<Entry.Recovered> recovery(JobId id, RunLog.Attempt attempt) {
+    return recoveries.stream()
+        .filter(each -> each.index().equals(id.index()) && each.restarts() == attempt.restarts())
+        .findFirst();
+  }
+
+  /** In the order done. */
+  public List<Entry.Done> actionsTo(JobId id) {
+    return actions.stream()
+        .filter(done -> done.index().isEmpty() || done.index().equals(id.index()))
+        .toList();
+  }
+}

@@ -1,0 +1,335 @@
+package org.qferry.slurm.record;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.cluster.Caller;
+import org.qferry.cluster.OutputMarks;
+import org.qferry.cluster.format.StoredFormat;
+import org.qferry.model.Bytes;
+import org.qferry.model.JobId;
+import org.qferry.model.diagnostic.Failures;
+import org.qferry.model.text.ClassResource;
+import org.qferry.model.user.Account;
+
+/**
+ * One account's records for one cluster, in {@code ~/.qferry/slurm/CLUSTER/jobs}:
+ *
+ * <ul>
+ *   <li>{@code TAG.job}: its {@link Entry}s;
+ *   <li>{@code TAG[.INDEX].run}: its {@link RunLog}s, a file each since NFS cannot append from two
+ *       hosts at once;
+ *   <li>{@code TAG.orders} and {@code TAG.altered}: for {@code batch.sh}.
+ * </ul>
+ *
+ * A home may be full or read-only. Entries then wait among the {@link DeferredEntries}, and run
+ * logs go to {@link SpareFolders}.
+ *
+ * <p>Files only grow, so what has been read is remembered, and only new lines are fetched.
+ */
+public final class RecordFolder {
+  private static final System.Logger LOG = System.getLogger(RecordFolder.class.getName());
+  private static final Pattern NAME =
+      Pattern.compile("([0-9a-f]{16})(?:\\.(\\d{1,9}))?\\.(job|run)");
+  static final StoredFormat FORMAT =
+      new StoredFormat(ClassResource.read(RecordFolder.class, "stored.txt").text());
+  private static final int TAG_LENGTH = 16;
+  private static final int MOST_AT_ONCE = 8 << 20;
+
+  private static final Duration FOR_A_LOOK = Duration.ofMinutes(1);
+
+  private final Account owner;
+  private final String path;
+  private final DeferredEntries deferred;
+  private final Map<String, Known> known = new HashMap<>();
+
+  /** Those that have been seen to be the owner's, and to hold something. */
+  private final Set<String> spareFolders = new LinkedHashSet<>();
+
+  /** What has been read of one job. The maps are by the files' paths. */
+  private static final class Known {
+    final List<Entry> entries = new ArrayList<>();
+    final Map<String, Long> bytesRead = new HashMap<>();
+    final Map<String, IndexedLog> runs = new HashMap<>();
+    List<String> deferred = List.of();
+    Optional<JobRecord> record = Optional.empty();
+  }
+
+  private record IndexedLog(OptionalInt index, RunLog log) {}
+
+  /** A file that has grown. */
+  private record Unread(String tag, OptionalInt index, boolean isRunLog, Caller.Part part) {}
+
+  public RecordFolder(Account owner, String cluster, DeferredEntries deferred) {
+    this.owner = owner;
+    this.path = owner.home() + "/.qferry/slurm/" + cluster;
+    this.deferred = deferred;
+  }
+
+  public Account owner() {
+    return owner;
+  }
+
+  public String path() {
+    return path;
+  }
+
+  public String spool(String tag, JobId id) {
+    return path + "/spool/" + tag + suffix(id.index());
+  }
+
+  /**
+   * How the names start under which a job's output is kept, if it is small and cannot be delivered.
+   */
+  public String undelivered(JobId id) {
+    return path + "/undelivered/" + id.number() + suffix(id.index()) + ".";
+  }
+
+  /** If the home does not take the entry, it is deferred. */
+  public void add(Caller caller, String tag, Entry entry) throws IOException {
+    String line = FORMAT.write(Entry.class, entry);
+    List<String> earlier = deferred.of(tag);
+    try {
+      append(caller, file(tag + ".job"), Stream.concat(earlier.stream(), Stream.of(line)).toList());
+    } catch (IOException atHome) {
+      try {
+        deferred.add(tag, line);
+        return;
+      } catch (IOException e) {
+        throw new IOException(
+            atHome.getMessage() + "; nor can the server keep it: " + Failures.describe(e), e);
+      }
+    }
+    deferred.remove(tag, earlier);
+  }
+
+  /** See {@code qf_obey}. */
+  public void order(Caller caller, String tag, JobId id, String order) throws IOException {
+    String whom = id.index().isPresent() ? Integer.toString(id.index().getAsInt()) : "all";
+    append(caller, file(tag + ".orders"), List.of(whom + " " + order));
+  }
+
+  public void alter(Caller caller, String tag, Bytes settings) throws IOException {
+    try {
+      caller.replace(owner, file(tag + ".altered"), settings);
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  /** Output that was not delivered stays. */
+  public synchronized void remove(Caller caller, String tag) throws IOException {
+    List<Bytes> paths = new ArrayList<>();
+    Known job = known.getOrDefault(tag, new Known());
+    job.runs.forEach(
+        (file, run) -> {
+          run.log().attempts().stream()
+              .flatMap(attempt -> attempt.output().places().values().stream())
+              .filter(place -> place.state() == OutputMarks.State.UNREAD)
+              .forEach(place -> paths.add(place.path()));
+          paths.add(Bytes.of(file));
+        });
+    Stream.of(".orders", ".altered", ".job")
+        .forEach(ending -> paths.add(Bytes.of(file(tag + ending))));
+    // These go only if they are empty.
+    spareFolders.forEach(
+        folder -> paths.addAll(List.of(Bytes.of(folder + "/spool"), Bytes.of(folder))));
+    caller.remove(owner, paths);
+    deferred.remove(tag, deferred.of(tag));
+  }
+
+  /** Looks for run logs in more folders. Returns whether a later {@link #read} may find more. */
+  public synchronized boolean search(Caller caller, Collection<String> folders) {
+    boolean found = false;
+    for (String folder : folders) {
+      try {
+        if (!spareFolders.contains(folder)
+            && !caller.list(owner, folder).isEmpty()
+            && isOwn(caller, folder)) {
+          found |= spareFolders.add(folder);
+        }
+      } catch (IOException notForTheOwner) {
+        // Then the job could not write there either.
+      }
+    }
+    return found;
+  }
+
+  /** Others may be able to write to its parent, and to make a log up. */
+  private boolean isOwn(Caller caller, String folder) throws IOException {
+    List<Bytes> stat = Stream.of("stat", "-c", "%u %F", "--", folder).map(Bytes::of).toList();
+    return caller.runAs(owner, stat, FOR_A_LOOK).stdout().equals(owner.uid() + " directory\n");
+  }
+
+  /** In two errands however many there are, unless much is new or the home has been full. */
+  public synchronized List<JobRecord> read(Caller caller) throws IOException {
+    if (caller.account().uid() == owner.uid()) {
+      catchUp(caller);
+    }
+    Map<String, List<String>> waiting = deferred.all();
+    List<Caller.Listed> files = caller.list(owner, path + "/jobs");
+    Set<String> tags = new HashSet<>(waiting.keySet());
+    files.stream()
+        .map(Caller.Listed::name)
+        .filter(name -> name.endsWith(".job"))
+        .forEach(name -> tags.add(name.substring(0, name.length() - ".job".length())));
+    known.keySet().retainAll(tags);
+    tags.forEach(tag -> known.computeIfAbsent(tag, its -> new Known()));
+
+    List<Unread> unread = new ArrayList<>(unread(path + "/jobs", files));
+    for (String folder : List.copyOf(spareFolders)) {
+      try {
+        unread(folder, caller.list(owner, folder)).stream()
+            .filter(Unread::isRunLog)
+            .forEach(unread::add);
+      } catch (IOException gone) {
+        spareFolders.remove(folder);
+      }
+    }
+    Set<String> changed = new HashSet<>();
+    try {
+      fetch(caller, unread, changed);
+    } finally {
+      known.forEach(
+          (tag, job) -> {
+            List<String> lines = waiting.getOrDefault(tag, List.of());
+            if (changed.contains(tag) || !lines.equals(job.deferred)) {
+              job.deferred = lines;
+              job.record = assemble(tag, job);
+            }
+          });
+    }
+    return known.values().stream().flatMap(each -> each.record.stream()).toList();
+  }
+
+  /** Moves the deferred entries into the home, as far as that has room. */
+  private void catchUp(Caller caller) throws IOException {
+    for (Map.Entry<String, List<String>> job : deferred.all().entrySet()) {
+      try {
+        append(caller, file(job.getKey() + ".job"), job.getValue());
+      } catch (IOException stillFull) {
+        return;
+      }
+      deferred.remove(job.getKey(), job.getValue());
+    }
+  }
+
+  private List<Unread> unread(String folder, List<Caller.Listed> files) {
+    List<Unread> unread = new ArrayList<>();
+    for (Caller.Listed file : files) {
+      Known job =
+          file.name().length() < TAG_LENGTH
+              ? null
+              : known.get(file.name().substring(0, TAG_LENGTH));
+      String whole = folder + "/" + file.name();
+      long from = job == null ? Long.MAX_VALUE : job.bytesRead.getOrDefault(whole, 0L);
+      Matcher name = NAME.matcher(file.name());
+      if (file.size() > from && name.matches()) {
+        unread.add(
+            new Unread(
+                name.group(1),
+                name.group(2) == null
+                    ? OptionalInt.empty()
+                    : OptionalInt.of(Integer.parseInt(name.group(2))),
+                name.group(3).equals("run"),
+                new Caller.Part(
+                    Bytes.of(whole), from, (int) Math.min(file.size() - from, MOST_AT_ONCE))));
+      }
+    }
+    return unread;
+  }
+
+  private void fetch(Caller caller, List<Unread> unread, Set<String> changed) throws IOException {
+    for (int from = 0, to = 0; from < unread.size(); from = to) {
+      for (long size = 0; to < unread.size() && size < MOST_AT_ONCE; to++) {
+        size += unread.get(to).part().limit();
+      }
+      List<Unread> batch = unread.subList(from, to);
+      Iterator<Bytes> contents =
+          caller.read(owner, batch.stream().map(Unread::part).toList()).iterator();
+      for (Unread file : batch) {
+        take(file, contents.next());
+        changed.add(file.tag());
+      }
+    }
+  }
+
+  private void take(Unread file, Bytes text) {
+    // A line with no end is still being written.
+    int whole = text.raw().lastIndexOf('\n') + 1;
+    List<String> lines = text.slice(0, whole).text().lines().toList();
+    String name = file.part().path().text();
+    Known job = requireNonNull(known.get(file.tag()));
+    job.bytesRead.merge(name, (long) whole, Long::sum);
+    if (file.isRunLog()) {
+      RunLog earlier = job.runs.containsKey(name) ? job.runs.get(name).log() : RunLog.EMPTY;
+      job.runs.put(name, new IndexedLog(file.index(), earlier.plus(lines)));
+    } else {
+      job.entries.addAll(entries(file.tag(), lines));
+    }
+  }
+
+  private Optional<JobRecord> assemble(String tag, Known job) {
+    Map<OptionalInt, RunLog> runs = new HashMap<>();
+    job.runs.values().forEach(run -> runs.merge(run.index(), run.log(), RunLog::merged));
+    // An entry is in both while it is being moved.
+    return JobRecord.of(
+        tag,
+        Stream.concat(
+                job.entries.stream(),
+                entries(tag, job.deferred).stream().filter(entry -> !job.entries.contains(entry)))
+            .toList(),
+        runs);
+  }
+
+  private List<Entry> entries(String tag, List<String> lines) {
+    List<Entry> entries = new ArrayList<>();
+    for (String line : lines) {
+      try {
+        entries.add(FORMAT.read(Entry.class, line));
+      } catch (JsonProcessingException e) {
+        LOG.log(
+            System.Logger.Level.WARNING,
+            "a line of " + file(tag + ".job") + " is passed over: " + e.getOriginalMessage());
+      }
+    }
+    return entries;
+  }
+
+  private void append(Caller caller, String file, List<String> lines) throws IOException {
+    try {
+      caller.append(owner, file, Bytes.of(String.join("\n", lines) + "\n"));
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  private IOException unwritable(IOException cause) {
+    return new IOException(
+        "cannot write the job's record in " + path + ": " + cause.getMessage(), cause);
+  }
+
+  private String file(String name) {
+    return path + "/jobs/" + name;
+  }
+
+  private static String suffix(OptionalInt index) {
+    return index.isPresent() ? "." + index.getAsInt() : "";
+  }
+}

@@ -1,0 +1,88 @@
+package org.qferry.slurm.site;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.qferry.slurm.command.Slurm;
+import org.qferry.slurm.command.SlurmFields;
+import org.qferry.slurm.command.Table;
+
+/** The controller's settings, from {@code scontrol show config}. */
+public record Config(Map<String, String> values) {
+  public static final String NO_X11 =
+      "this Slurm does not forward X11; its slurm.conf needs PrologFlags=X11";
+
+  static Config read(Slurm slurm) throws IOException {
+    Map<String, String> values = SlurmFields.pairs(slurm.ask("scontrol", "show", "config"), "\n");
+    for (String key :
+        List.of(
+            "ClusterName",
+            "SLURM_VERSION",
+            "KillWait",
+            "MinJobAge",
+            "MaxArraySize",
+            "NEXT_JOB_ID")) {
+      if (!values.getOrDefault(key, "").matches(key.equals("ClusterName") ? ".+" : "\\d.*")) {
+        throw Table.unreadable("scontrol show config gives no " + key);
+      }
+    }
+    return new Config(values);
+  }
+
+  public String clusterName() {
+    return values.getOrDefault("ClusterName", "cluster");
+  }
+
+  /** Without its domain, which job ids do not carry. */
+  String controller() {
+    return values.getOrDefault("SlurmctldHost[0]", "slurm").replaceFirst("[.(].*", "");
+  }
+
+  public boolean hasAccounting() {
+    return values.getOrDefault("AccountingStorageType", "").endsWith("slurmdbd");
+  }
+
+  /**
+   * @param release such as {@code 23.02}
+   */
+  public boolean isAtLeast(String release) {
+    return values.getOrDefault("SLURM_VERSION", "").compareTo(release) >= 0;
+  }
+
+  /** Whether users may be refused the sight of nodes or of partitions. */
+  boolean hidesSite() {
+    return values.getOrDefault("PrivateData", "").matches("(?i).*(nodes|partitions).*");
+  }
+
+  /** Whether a site's script may route and judge jobs. */
+  public boolean hasJobSubmitScript() {
+    return values.getOrDefault("JobSubmitPlugins", "").contains("lua");
+  }
+
+  public boolean forwardsX11() {
+    return values.getOrDefault("PrologFlags", "").contains("X11");
+  }
+
+  public boolean tracksByGroup() {
+    return values.getOrDefault("ProctrackType", "").endsWith("pgid");
+  }
+
+  public Duration killWait() {
+    return Duration.ofSeconds(number("KillWait"));
+  }
+
+  /** How long squeue still shows a job that has ended. */
+  public Duration memoryOfJobs() {
+    return Duration.ofSeconds(number("MinJobAge"));
+  }
+
+  public long nextNumber() {
+    return number("NEXT_JOB_ID");
+  }
+
+  long number(String key) {
+    String digits = values.getOrDefault(key, "").replaceFirst("\\D.*", "");
+    return digits.isEmpty() ? 0 : Long.parseLong(digits);
+  }
+}

@@ -1,0 +1,103 @@
+package org.qferry.slurm.status;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.qferry.model.JobId;
+import org.qferry.model.job.Ending;
+import org.qferry.model.job.Job;
+import org.qferry.model.job.Submission;
+import org.qferry.slurm.record.JobRecord;
+import org.qferry.slurm.record.RecordFolder;
+import org.qferry.slurm.record.Row;
+import org.qferry.slurm.record.RunLog;
+
+/**
+ * A job or an array, as Slurm and its record have it.
+ *
+ * @param kept absent if it was not sent through qferry, or if the caller may not read its record
+ * @param elements never empty, and in the order of their ids
+ * @param lacksAnEnd the controller has forgotten it, and nothing at hand says how it ended
+ */
+public record TrackedJob(Optional<Kept> kept, List<Element> elements, boolean lacksAnEnd) {
+  /** A record, and where it is. */
+  public record Kept(RecordFolder folder, JobRecord record) {}
+
+  /**
+   * @param row absent if Slurm knows it no longer
+   * @param log of all its starts
+   * @param attempt its present or final start, if its batch script has written of it
+   * @param listed whether status commands are still to show it
+   */
+  public record Element(
+      Job job, Optional<Row> row, RunLog log, Optional<RunLog.Attempt> attempt, boolean listed) {
+
+    /** It may have written more than has been read of it, in a spare folder. */
+    boolean mayHaveSpareLog() {
+      return row.map(its -> !its.hosts().isEmpty()).orElse(true)
+          && !job.isWaiting()
+          && attempt
+              .map(
+                  run ->
+                      run.ending().isEmpty() && !row.map(Row::state).equals(Optional.of("RUNNING")))
+              .orElse(true);
+    }
+
+    /**
+     * Its last start, if that left its output in a spool file and no later one will go on with it.
+     */
+    Optional<RunLog.Attempt> undeliveredStart() {
+      return log.last()
+          .filter(last -> job.isFinished() && row.map(Row::hasEnded).orElse(true))
+          .filter(
+              last -> last.ending().filter(end -> end.cause() != Ending.Cause.NOT_READY).isEmpty());
+    }
+
+    /** Its batch script takes SIGPWR for a cancel. One of an earlier release would die of it. */
+    public boolean takesCancelSignal() {
+      return job.isRunning()
+          && attempt.filter(run -> run.ending().isEmpty() && !run.marks().isEmpty()).isPresent()
+          && row.filter(its -> its.state().equals("RUNNING")).isPresent();
+    }
+
+    /** Its batch script is waiting for orders. */
+    public boolean takesOrders() {
+      return job.isRunning()
+          && attempt.filter(run -> run.ending().isEmpty() && run.readsOrders()).isPresent()
+          && row.filter(its -> its.state().equals("RUNNING")).isPresent();
+    }
+  }
+
+  public Submission submission() {
+    return elements.get(0).job().submission();
+  }
+
+  public Stream<Job> jobs() {
+    return elements.stream().map(Element::job);
+  }
+
+  /** Those that an id names. An element can also be named by Slurm's own number for it. */
+  public List<Element> named(JobId id) {
+    if (id.number() != submission().number()) {
+      return elements.stream()
+          .filter(
+              each -> each.job().run().filter(run -> run.ownNumber() == id.number()).isPresent())
+          .toList();
+    } else if (id.index().isEmpty()) {
+      return elements;
+    }
+    Element probe =
+        new Element(
+            new Job(id, submission(), elements.get(0).job().state(), Set.of(), 0, 0),
+            Optional.empty(),
+            RunLog.EMPTY,
+            Optional.empty(),
+            false);
+    int at =
+        Collections.binarySearch(elements, probe, Comparator.comparing(each -> each.job().id()));
+    return at < 0 ? List.of() : List.of(elements.get(at));
+  }
+}

@@ -1,0 +1,188 @@
+package org.qferry.slurm.submit;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.cluster.wrapper.BatchScript;
+import org.qferry.model.Bytes;
+import org.qferry.model.job.Payload;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
+import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.Launch;
+import org.qferry.model.request.Timing;
+import org.qferry.slurm.command.Answer;
+import org.qferry.slurm.command.Slurm;
+import org.qferry.slurm.record.Entry;
+import org.qferry.slurm.record.RecordFolder;
+import org.qferry.slurm.record.SpareFolders;
+import org.qferry.slurm.record.Tag;
+import org.qferry.slurm.site.ClusterSite;
+import org.qferry.slurm.site.Config;
+import org.qferry.slurm.status.Listing;
+
+/** One job on its way to Slurm. */
+public final class SbatchSubmission {
+  /** The batch script is qferry's, so the old job's directives and limits must not reach Slurm. */
+  private static final List<String> ALWAYS =
+      List.of(
+          "--parsable", "--ignore-pbs", "--export=ALL", "--propagate=NONE", "--output=/dev/null");
+
+  private static final Pattern NUMBER = Pattern.compile("(?m)^(\\d{1,18})(;.*)?$");
+
+  private final Slurm slurm;
+  private final ClusterSite site;
+  private final Listing listing;
+  private final Tag tag;
+  private final Entry.Terms terms;
+  private final Payload payload;
+  private final RecordFolder folder;
+  private final Optional<InteractiveJob> interactive;
+
+  public SbatchSubmission(
+      SlurmAdmission slurmAdmission, Tag tag, Entry.Terms terms, Payload payload) {
+    this.slurm = slurmAdmission.slurm();
+    this.site = slurmAdmission.site();
+    this.listing = slurmAdmission.listing();
+    this.tag = tag;
+    this.terms = terms;
+    this.payload = payload;
+    this.folder = listing.folderOf(slurm.caller().account());
+    this.interactive =
+        InteractiveJob.of(
+            slurm, folder.path(), tag.name(), terms.submission(), payload.environment());
+  }
+
+  /** Returns the job's number. The record is written first, so no job is ever without one. */
+  public long send(JobHome home) throws IOException, RefusedException {
+    SbatchEnvironment environment = environment();
+    if (terms.submission().request().is(Launch.FORWARD_X11) && !site.config().forwardsX11()) {
+      throw new RefusedException(new Refusal.Unavailable(Config.NO_X11));
+    }
+    Bytes script = script(home, environment);
+    List<Bytes> command = interactive.map(job -> job.command(options())).orElseGet(this::command);
+    if (slurm.isDryRun()) {
+      slurm.caller().show(Slurm.commandLine(command).plus(script));
+      throw new DryRunException();
+    }
+    Entry.Opened opened =
+        new Entry.Opened(
+            Entry.FORMAT, terms, payload.script().raw().startsWith("#!"), payload.followed());
+    folder.add(slurm.caller(), tag.name(), opened);
+    long number =
+        numberFrom(
+            interactive.isPresent()
+                ? interactive.get().allocate(command, script)
+                : slurm.send(command, environment.variables(), script));
+    listing.changed(number);
+    try {
+      folder.add(slurm.caller(), tag.name(), new Entry.Numbered(number));
+    } catch (IOException e) {
+      // The job is in, and its submitter must hear so. The next listing finds it by its tag.
+    }
+    if (terms.gate().orElse(null) instanceof WaitReason.DependencyUnmeetable
+        && terms.submission().request().is(Timing.CANCEL_IF_UNMEETABLE)) {
+      slurm.order(List.of("scancel", Long.toString(number)));
+    }
+    return number;
+  }
+
+  private SbatchEnvironment environment() {
+    return SbatchEnvironment.of(payload.environment(), slurm.neededVariables());
+  }
+
+  /** What says where and when the job may run, for sbatch or salloc. */
+  List<String> options() {
+    List<String> words = new ArrayList<>();
+    terms
+        .options()
+        .forEach((name, value) -> words.add(value.isEmpty() ? name : name + "=" + value));
+    if (terms.gate().isPresent() || terms.submission().request().is(Timing.HELD)) {
+      words.add("--hold");
+    }
+    return words;
+  }
+
+  private List<Bytes> command() {
+    return Stream.of(List.of("sbatch"), ALWAYS, options())
+        .flatMap(List::stream)
+        .map(Bytes::of)
+        .toList();
+  }
+
+  private Bytes script(JobHome home, SbatchEnvironment environment) throws IOException {
+    Submission submission = terms.submission();
+    return script(site, submission, payload)
+        .write(
+            new BatchScript.Setting(
+                folder.path(),
+                tag.name(),
+                tag.before(""),
+                home.directory().toString(),
+                home.settings(),
+                home.commandPath().apply(submission.request().dialect()),
+                String.valueOf(slurm.program("scontrol").getParent()),
+                environment.onlyForSbatch(),
+                site.config().killWait(),
+                site.config().tracksByGroup()));
+  }
+
+  public static BatchScript script(ClusterSite site, Submission submission, Payload payload) {
+    return new BatchScript(
+        SbatchPlanner.draft(submission),
+        payload,
+        site.site(),
+        SbatchPlanner.mailer(site),
+        site.partition(submission.queues().get(0)),
+        SpareFolders.of(submission));
+  }
+
+  private long numberFrom(Answer answer) throws IOException, RefusedException {
+    Matcher number = NUMBER.matcher(answer.text());
+    if (number.find()) {
+      // The site's job_submit script may have changed the job, and said so.
+      slurm.caller().warn(answer.result().stderr());
+      return Long.parseLong(number.group(1));
+    }
+    boolean mayHaveArrived =
+        answer.isSilence()
+            ? !answer.wasNeverSent()
+            : answer.succeeded()
+                || (answer.result().status() > 128 && answer.result().status() < 255);
+    if (mayHaveArrived && interactive.isPresent()) {
+      // With salloc gone, nothing would ever give the nodes back.
+      slurm.order(List.of("scancel", Long.toString(search(answer))));
+      throw slurm.unanswered(answer, ", but for this one, which is cancelled");
+    } else if (mayHaveArrived) {
+      return search(answer);
+    }
+    folder.remove(slurm.caller(), tag.name());
+    if (answer.isSilence()) {
+      throw slurm.unanswered(answer, ", and this one was not submitted");
+    }
+    throw new RefusedException(
+        new Refusal.Unavailable("Slurm refuses the job (" + answer.cause() + ")"));
+  }
+
+  /** A controller that is behind may yet take the job, so it is looked for and never sent again. */
+  private long search(Answer lost) throws IOException {
+    String doubt =
+        ". This one was sent once and may yet appear, with the comment " + tag.before("");
+    OptionalLong found;
+    try {
+      found = slurm.persist(() -> listing.numberOf(tag), OptionalLong::isEmpty);
+    } catch (IOException e) {
+      throw slurm.unanswered(lost, doubt);
+    }
+    if (found.isEmpty()) {
+      throw slurm.unanswered(lost, doubt);
+    }
+    return found.getAsLong();
+  }
+}

@@ -1,5 +1,0 @@
-/** What holds for a job on either back end: who may see and change it, and where its output is. */
-@NullMarked
-package org.qferry.engine.cluster;
-
-import org.jspecify.annotations.NullMarked;

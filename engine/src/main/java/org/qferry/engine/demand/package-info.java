@@ -1,8 +1,0 @@
-/**
- * A request, worked out for one queue into the plain numbers and sets of nodes that placement
- * needs.
- */
-@NullMarked
-package org.qferry.engine.demand;
-
-import org.jspecify.annotations.NullMarked;

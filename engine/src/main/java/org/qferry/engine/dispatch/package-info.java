@@ -1,7 +1,0 @@
-/**
- * Decides which of the jobs that are ready start now: their order, who blocks whom, and backfill.
- */
-@NullMarked
-package org.qferry.engine.dispatch;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * The jobs that the scheduler knows, with the counts and indexes that spare it from searching them.
- */
-@NullMarked
-package org.qferry.engine.jobs;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** A site's rules for sharing itself: quotas, priorities, fair shares and reservations. */
-@NullMarked
-package org.qferry.engine.policy;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Runs a history of jobs through the scheduler, in simulated time. */
-@NullMarked
-package org.qferry.engine.replay;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * The deterministic heart of the built-in engine: events in, decisions out. It reads no clock and
- * starts no process.
- */
-@NullMarked
-package org.qferry.engine.scheduler;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Changes to jobs, as calls of scancel and scontrol. */
-@NullMarked
-package org.qferry.engine.slurm.control;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The Cluster that drives a real Slurm through its commands, run as each caller. */
-@NullMarked
-package org.qferry.engine.slurm;
-
-import org.jspecify.annotations.NullMarked;

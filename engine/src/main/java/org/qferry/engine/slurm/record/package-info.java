@@ -1,5 +1,0 @@
-/** What Slurm has no place for, kept for each job in its owner's home. */
-@NullMarked
-package org.qferry.engine.slurm.record;
-
-import org.jspecify.annotations.NullMarked;

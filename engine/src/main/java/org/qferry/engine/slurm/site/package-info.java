@@ -1,5 +1,0 @@
-/** Slurm's settings, partitions and nodes as a site, and changes to them. */
-@NullMarked
-package org.qferry.engine.slurm.site;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Turns an admitted request into one call of sbatch. */
-@NullMarked
-package org.qferry.engine.slurm.submit;
-
-import org.jspecify.annotations.NullMarked;

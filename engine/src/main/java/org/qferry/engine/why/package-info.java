@@ -1,7 +1,0 @@
-/**
- * Explains a job by asking the code that admits and places it, and by trying changes on that code.
- */
-@NullMarked
-package org.qferry.engine.why;
-
-import org.jspecify.annotations.NullMarked;

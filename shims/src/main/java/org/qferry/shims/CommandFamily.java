@@ -1,0 +1,112 @@
+package org.qferry.shims;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.qferry.dialects.shell.ShellScript;
+import org.qferry.model.Dialect;
+import org.qferry.model.cluster.JobObserver;
+import org.qferry.shims.call.Shim;
+import org.qferry.shims.lsf.LsfCommands;
+import org.qferry.shims.lsf.accounting.AcctLog;
+import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.maui.MauiCommands;
+import org.qferry.shims.slurm.SlurmCommands;
+import org.qferry.shims.slurm.view.Usage;
+import org.qferry.shims.torque.TorqueCommands;
+import org.qferry.shims.torque.log.AccountingLog;
+
+/** The commands of one system. They are installed together, and a site picks which are on PATH. */
+public enum CommandFamily {
+  TORQUE(Dialect.PBS),
+  MAUI(Dialect.PBS),
+  LSF(Dialect.LSF),
+  SLURM(Dialect.SLURM);
+
+  private final Dialect dialect;
+
+  CommandFamily(Dialect dialect) {
+    this.dialect = dialect;
+  }
+
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  /** By name. */
+  public Map<String, Shim> commands() {
+    return switch (this) {
+      case TORQUE -> TorqueCommands.BY_NAME;
+      case MAUI -> MauiCommands.BY_NAME;
+      case LSF -> LsfCommands.BY_NAME;
+      case SLURM -> SlurmCommands.BY_NAME;
+    };
+  }
+
+  /**
+   * Its commands that are whole bash scripts, by name. They run on compute nodes, where there may
+   * be neither Java nor a server.
+   */
+  public Map<String, String> scripts() {
+    return switch (this) {
+      case TORQUE -> Map.of("pbsdsh", script("torque/submit/pbsdsh.sh"));
+      case LSF -> Map.of("blaunch", script("lsf/submit/blaunch.sh"));
+      case MAUI, SLURM -> Map.of();
+    };
+  }
+
+  private String script(String resource) {
+    ShellScript script = new ShellScript().code("#!/bin/bash -p");
+    new TreeMap<>(fixedAnswers())
+        .forEach(
+            (option, answer) ->
+                script.code(
+                    "if [[ $* == %s ]]; then echo %s >&%d; exit; fi"
+                        .formatted(option, ShellScript.quote(answer), answersOnStderr() ? 2 : 1)));
+    return script.code(ShellScript.resource(CommandFamily.class, resource)).toBytes().text();
+  }
+
+  /**
+   * What each of its commands prints for an option given alone. The launcher needs no server for
+   * these.
+   */
+  public Map<String, String> fixedAnswers() {
+    return switch (this) {
+      case TORQUE -> Map.of("--version", TorqueCommands.VERSION);
+      case MAUI -> Map.of("--version", MauiCommands.VERSION, "-V", MauiCommands.VERSION);
+      case LSF -> Map.of("-V", Lsf.VERSION);
+      case SLURM -> Map.of("--version", Usage.VERSION, "-V", Usage.VERSION);
+    };
+  }
+
+  /** Whether its {@link #fixedAnswers} go to stderr. */
+  public boolean answersOnStderr() {
+    return this == LSF;
+  }
+
+  /** What writes this system's logs, under the site's home. */
+  public List<JobObserver> observers(Path home) {
+    return switch (this) {
+      case TORQUE -> List.of(new AccountingLog(home));
+      case LSF -> List.of(new AcctLog(home));
+      case MAUI, SLURM -> List.of();
+    };
+  }
+
+  public static Optional<Shim> command(String name) {
+    return Stream.of(values())
+        .map(family -> family.commands().get(name))
+        .filter(Objects::nonNull)
+        .findFirst();
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

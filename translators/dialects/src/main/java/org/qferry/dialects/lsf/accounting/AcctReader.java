@@ -1,0 +1,167 @@
+package org.qferry.dialects.lsf.accounting;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.qferry.grammars.SyntaxException;
+import org.qferry.model.JobId;
+import org.qferry.model.job.Ending;
+import org.qferry.model.quantity.Count;
+import org.qferry.model.quantity.Memory;
+
+/** Reads a line of lsb.acct, as Openlava or IBM LSF wrote it. */
+public final class AcctReader {
+  private static final Pattern FIELD =
+      Pattern.compile("\\G *(?:\"((?:[^\"]++|\"\")*+)\"|([^ \"]++))");
+
+  private static final Pattern KIND = Pattern.compile("[A-Z0-9]+(_[A-Z0-9]+)+");
+  private static final Pattern AMOUNT = Pattern.compile("-?[0-9]{1,15}(\\.[0-9]*)?");
+  private static final int EXCLUSIVE = 1 << 6;
+
+  private final Matcher fields;
+  private final Map<String, String> options = new HashMap<>();
+  private int at;
+
+  private AcctReader(String line) {
+    this.fields = FIELD.matcher(line.strip());
+  }
+
+  /** Absent for a blank line, or a record of another kind. */
+  public static Optional<FinishRecord> read(String line) throws SyntaxException {
+    AcctReader reader = new AcctReader(line.replaceFirst("^\uFEFF", ""));
+    if (line.isBlank()) {
+      return Optional.empty();
+    }
+    String kind = reader.text();
+    if (!KIND.matcher(kind).matches()) {
+      throw reader.expected("the name of a record, such as JOB_FINISH");
+    }
+    return kind.equals("JOB_FINISH") ? Optional.of(reader.finish()) : Optional.empty();
+  }
+
+  private FinishRecord finish() throws SyntaxException {
+    // Platform's and IBM's versions have a dot, and Openlava's do not.
+    boolean ofIbm = text().contains(".");
+    Instant ended = time().orElse(Instant.EPOCH);
+    long number = number();
+    long uid = number();
+    if ((number() & EXCLUSIVE) != 0) {
+      options.put("-x", "");
+    }
+    int fewestSlots = count();
+    Instant submitted = time().orElse(ended);
+    Optional<Instant> begin = time();
+    Optional<Instant> deadline = time();
+    Optional<Instant> started = time();
+    String user = text();
+    String queue = text();
+    takeOptions("-R", "-w", "-E");
+    String fromHost = text();
+    String directory = text();
+    takeOptions("-i", "-o", "-e");
+    skip(1);
+    option("-m", String.join(" ", counted()));
+    List<String> slots = counted();
+    boolean succeeded = (number() & AcctWriter.DONE) != 0;
+    skip(1);
+    String name = text();
+    String command = text();
+    double cpuSeconds = amount() + amount();
+    skip(1 + AcctWriter.OTHER_USAGE_FIELDS);
+    takeOptions("-u");
+    String project = text();
+    int waitStatus = count();
+    int mostSlots = count();
+    takeOptions("-L");
+    skip(ofIbm ? 1 : 0);
+    int index = count();
+    Memory peak = Memory.ofKilobytes(1).times((long) amount());
+    return new FinishRecord(
+        index == 0 ? JobId.of(number) : JobId.of(number, index),
+        uid,
+        user,
+        queue,
+        new FinishRecord.Asked(
+            name,
+            command,
+            project,
+            fromHost,
+            directory,
+            new Count(fewestSlots, Math.max(fewestSlots, mostSlots)),
+            begin,
+            deadline,
+            options),
+        submitted,
+        started,
+        ended,
+        slots,
+        succeeded,
+        waitStatus,
+        new Ending.Usage(Duration.ofMillis(Math.round(cpuSeconds * 1000)), peak));
+  }
+
+  private String text() throws SyntaxException {
+    if (!fields.find()) {
+      throw expected("more fields");
+    }
+    at = fields.start();
+    return fields.group(1) != null ? fields.group(1).replace("\"\"", "\"") : fields.group(2);
+  }
+
+  private void skip(int count) throws SyntaxException {
+    for (int n = 0; n < count; n++) {
+      text();
+    }
+  }
+
+  private void takeOptions(String... names) throws SyntaxException {
+    for (String name : names) {
+      option(name, text());
+    }
+  }
+
+  private void option(String name, String value) {
+    if (!value.isEmpty()) {
+      options.put(name, value);
+    }
+  }
+
+  /** What is unknown is -1 in the file, and 0 here. */
+  private double amount() throws SyntaxException {
+    String text = text();
+    if (!AMOUNT.matcher(text).matches()) {
+      throw expected("a number");
+    }
+    return Math.max(0, Double.parseDouble(text));
+  }
+
+  private long number() throws SyntaxException {
+    return (long) amount();
+  }
+
+  private int count() throws SyntaxException {
+    return (int) amount();
+  }
+
+  private Optional<Instant> time() throws SyntaxException {
+    return Optional.of(number()).filter(seconds -> seconds > 0).map(Instant::ofEpochSecond);
+  }
+
+  private List<String> counted() throws SyntaxException {
+    List<String> texts = new ArrayList<>();
+    for (int left = count(); left > 0; left--) {
+      texts.add(text());
+    }
+    return texts;
+  }
+
+  private SyntaxException expected(String what) {
+    return new SyntaxException("expected " + what, at, at);
+  }
+}

@@ -1,0 +1,63 @@
+package org.qferry.dialects.lsf.script;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.dialects.script.Context;
+import org.qferry.dialects.script.GivenOption;
+import org.qferry.dialects.script.options.OptionValues;
+import org.qferry.dialects.script.options.RequestDraft;
+import org.qferry.grammars.SyntaxException;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.source.Origin;
+
+/** LSF's ways to write a time, a size and a resource requirement. */
+public final class LsfValues {
+  private static final Pattern TIME =
+      Pattern.compile("(?:([0-9]{1,6}):)?([0-9]{1,9}(?:\\.[0-9]{1,9})?)(?:/[^/]+)?");
+  private static final Pattern SIZE =
+      Pattern.compile("([0-9]{1,19}(?:\\.[0-9]{0,9})?)(?:([KMGTP])B?)?", Pattern.CASE_INSENSITIVE);
+  private static final Pattern MOMENT = Pattern.compile("[0-9]{1,4}(?::[0-9]{1,2}){1,4}");
+
+  private LsfValues() {}
+
+  /** {@code [hours:]minutes}. A host or model to scale by, after a slash, is allowed and unused. */
+  public static Duration time(String text) throws SyntaxException {
+    Matcher parts = OptionValues.match(TIME, text, "[hours:]minutes");
+    return Duration.ofHours(OptionValues.field(parts, 1))
+        .plusSeconds(Math.round(Double.parseDouble(parts.group(2)) * 60));
+  }
+
+  public static Memory size(String text, Memory bareUnit) throws SyntaxException {
+    Matcher parts = OptionValues.match(SIZE, text, "a number, perhaps with KB, MB, GB or TB");
+    return OptionValues.size(
+        parts.group(1),
+        parts.group(2) == null ? bareUnit.bytes() : OptionValues.unit(parts.group(2)));
+  }
+
+  /** {@code [[[year:]month:]day:]hour:minute}: the next such time. */
+  static Instant moment(String text, ZonedDateTime now) throws SyntaxException {
+    OptionValues.match(MOMENT, text, "[[[year:]month:]day:]hour:minute");
+    return OptionValues.nextTime(now, Stream.of(text.split(":")).map(Integer::valueOf).toList(), 0);
+  }
+
+  /** A queue's {@code RES_REQ} as a small request, with the text as its attribute {@code -R}. */
+  public static JobRequest requirement(String text, Optional<Memory> bareSizeUnit, Origin origin)
+      throws SyntaxException {
+
+    RequestDraft job =
+        new RequestDraft(Dialect.LSF, BsubOptions.TABLE, CommandLine.EMPTY, Context.NOWHERE);
+    ResourceRequirement requirement = new ResourceRequirement(job, bareSizeUnit);
+    requirement.add(new GivenOption("-R", Optional.of(Bytes.of(text)), origin));
+    requirement.settle();
+    return job.request();
+  }
+}

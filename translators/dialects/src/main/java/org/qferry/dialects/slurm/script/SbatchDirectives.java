@@ -1,0 +1,81 @@
+package org.qferry.dialects.slurm.script;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.qferry.dialects.script.Mistake;
+import org.qferry.dialects.script.ScriptCode;
+import org.qferry.dialects.script.options.Argument;
+import org.qferry.dialects.script.options.RequestDraft;
+import org.qferry.dialects.script.options.Scan;
+import org.qferry.dialects.script.options.ScriptChecks;
+import org.qferry.grammars.directive.Directive;
+import org.qferry.grammars.directive.Directives;
+import org.qferry.grammars.directive.Word;
+import org.qferry.model.Dialect;
+import org.qferry.model.source.SourceFile;
+import org.qferry.model.source.Span;
+
+/** Takes a script's {@code #SBATCH} lines in as options. */
+final class SbatchDirectives {
+  private SbatchDirectives() {}
+
+  static List<Directive> take(RequestDraft job, SourceFile script) {
+    Span start = script.top();
+    if (script.raw().substring(script.contentStart()).isBlank()) {
+      job.refuse(
+          Mistake.of(ScriptCode.EMPTY_SCRIPT, "", script.raw(), start, "the script is empty"));
+    } else if (!script.namesInterpreter()) {
+      job.refuse(
+          Mistake.of(ScriptCode.NO_INTERPRETER, "", "", start, "sbatch needs #! on the first line")
+              .withRemedy("Start the script with a line such as #!/bin/bash."));
+    }
+    List<Directive> header = ScriptChecks.header(job, Directives.of(Dialect.SLURM, script), script);
+    List<Argument> words = new ArrayList<>();
+    for (Directive directive : header) {
+      for (Word word : directive.words()) {
+        Argument argument = Argument.of(word, script);
+        ScriptChecks.checkCharacters(job, word.text(), argument.origin());
+        words.add(argument);
+        if (!word.closed()) {
+          job.refuse(ScriptChecks.unclosedQuote(word, script));
+        }
+      }
+    }
+    Scan scan = Scan.of(SbatchOptions.TABLE, Scan.Style.ANYWHERE, words);
+    scan.mistakes().forEach(job::refuse);
+    scan.operands().forEach(word -> job.refuse(stray(word)));
+    job.overlay(scan.options());
+    return header;
+  }
+
+  private static Mistake stray(Argument word) {
+    String text = word.text().text();
+    return word.hasTypographicDash()
+        ? word.dashMistake()
+        : Mistake.of(
+            ScriptCode.STRAY_WORD,
+            "",
+            text,
+            word.origin(),
+            "'" + text + "' is neither an option nor an option's value");
+  }
+
+  static void warnOfOlder(RequestDraft job, SourceFile script) {
+    for (Dialect old : List.of(Dialect.PBS, Dialect.LSF)) {
+      String marker = old == Dialect.PBS ? "#PBS" : "#BSUB";
+      Directives.of(old, script).stream()
+          .filter(directive -> script.raw().startsWith(marker, directive.start()))
+          .findFirst()
+          .ifPresent(
+              directive ->
+                  job.report(
+                      ScriptCode.FOREIGN_DIRECTIVE
+                          .warning(
+                              ScriptChecks.place(directive, script),
+                              marker
+                                  + " lines are not read here, but Slurm's own sbatch obeys them over #SBATCH")
+                          .withRemedy(
+                              "Run qferry translate on the script, or add #SBATCH --ignore-pbs.")));
+    }
+  }
+}

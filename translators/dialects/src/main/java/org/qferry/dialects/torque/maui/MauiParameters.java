@@ -1,0 +1,205 @@
+package org.qferry.dialects.torque.maui;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.site.reading.BadValue;
+import org.qferry.dialects.site.reading.Rules;
+import org.qferry.dialects.site.reading.SettingValues;
+import org.qferry.dialects.site.reading.SettingsDraft;
+import org.qferry.dialects.site.reading.SiteDraft;
+import org.qferry.model.site.Bounds;
+import org.qferry.model.site.Placing;
+import org.qferry.model.site.Policy;
+import org.qferry.model.site.Site;
+import org.qferry.model.site.Written;
+import org.qferry.model.site.policy.Scope;
+import org.qferry.model.site.policy.Weights;
+import org.qferry.model.source.Key;
+
+/** The parameters of maui.cfg that hold for the whole site. */
+public final class MauiParameters {
+  /** Each weight's name, less WEIGHT or CAP; older spellings come after the current one. */
+  private static final List<Map.Entry<String, Key<Weights, Long>>> WEIGHTS =
+      List.of(
+          Map.entry("CRED DIRECTSPEC", Weights.STANDING),
+          Map.entry("USER", Weights.USER),
+          Map.entry("GROUP", Weights.GROUP),
+          Map.entry("ACCOUNT", Weights.ACCOUNT),
+          Map.entry("QOS", Weights.QOS),
+          Map.entry("CLASS", Weights.QUEUE),
+          Map.entry("FS FAIRSHARE", Weights.FAIRSHARE),
+          Map.entry("FSUSER", Weights.USER_SHARE),
+          Map.entry("FSGROUP", Weights.GROUP_SHARE),
+          Map.entry("FSACCOUNT", Weights.ACCOUNT_SHARE),
+          Map.entry("FSQOS", Weights.QOS_SHARE),
+          Map.entry("FSCLASS", Weights.QUEUE_SHARE),
+          Map.entry("SERV SERVICE", Weights.SERVICE),
+          Map.entry("QUEUETIME", Weights.WAIT),
+          Map.entry("XFACTOR XF", Weights.EXPANSION),
+          Map.entry("BYPASS", Weights.PASSED_OVER),
+          Map.entry("RES RESOURCE", Weights.RESOURCES),
+          Map.entry("NODE", Weights.NODES),
+          Map.entry("PROC", Weights.CPUS),
+          Map.entry("MEM", Weights.MEMORY),
+          Map.entry("WALLTIME", Weights.WALLTIME),
+          Map.entry("PS", Weights.CPU_SECONDS),
+          Map.entry("PE", Weights.CPU_EQUIVALENTS));
+
+  private static final Map<String, Policy.Usage> USAGES =
+      Map.of(
+          "DEDICATEDPS", Policy.Usage.CPU_TIME_HELD,
+          "PSDEDICATED", Policy.Usage.CPU_TIME_HELD,
+          "ON", Policy.Usage.CPU_TIME_HELD,
+          "DEDICATEDPES", Policy.Usage.CPU_EQUIVALENTS_HELD,
+          "PESDEDICATED", Policy.Usage.CPU_EQUIVALENTS_HELD,
+          "UTILIZEDPS", Policy.Usage.CPU_TIME_USED,
+          "PSUTILIZED", Policy.Usage.CPU_TIME_USED);
+
+  private MauiParameters() {}
+
+  /** What maui.cfg calls a weight. */
+  public static String nameOf(Key<Weights, Long> weight) {
+    return WEIGHTS.stream()
+        .filter(entry -> entry.getValue().equals(weight))
+        .map(entry -> SettingValues.names(entry.getKey()).get(0) + "WEIGHT")
+        .findAny()
+        .orElse(weight.id());
+  }
+
+  static Rules<SettingsDraft<Site>> rules(SiteDraft draft) {
+    Rules<SettingsDraft<Site>> rules = UnusedParameters.rules();
+    addWeights(rules);
+    addOldLimits(rules, draft);
+    return rules
+        .on("SERVERHOST", (site, s) -> site.offer(Site.SERVER_NAME, s.value(), s.place()))
+        .on(
+            "ADMIN1",
+            (site, s) -> site.add(Site.MANAGERS, SettingValues.names(s.value()), s.place()))
+        .on(
+            "ADMIN2",
+            (site, s) -> site.add(Site.OPERATORS, SettingValues.names(s.value()), s.place()))
+        .on(
+            "ENABLENEGJOBPRIORITY",
+            (site, s) ->
+                site.setSwitch(
+                    Policy.NEGATIVE_PRIORITIES, SettingValues.truth(s.value()), s.place()))
+        .on("FSPOLICY", MauiParameters::fairshare)
+        .on("FSDEPTH", Rules.set(Policy.USAGE_WINDOWS_KEPT, SettingValues::count))
+        .on("FSINTERVAL", Rules.set(Policy.USAGE_WINDOW, MauiValues::time))
+        .on("FSDECAY", Rules.set(Policy.USAGE_DECAY, SettingValues::decimal))
+        .on("JOBMAXOVERRUN", Rules.set(Policy.OVERRUN, MauiValues::time))
+        .on("BACKFILLPOLICY BACKFILLTYPE", PlacementPolicies::backfill)
+        .on(
+            "BACKFILLDEPTH",
+            unlessZero(Rules.set(Placing.BACKFILL_CANDIDATES, SettingValues::count)))
+        .on("RESERVATIONDEPTH", Rules.set(Placing.BACKFILL_DEPTH, SettingValues::count))
+        .on("RESERVATIONPOLICY", PlacementPolicies::reservationPolicy)
+        .on("NODEALLOCATIONPOLICY", PlacementPolicies::nodeChoice)
+        .on("NODEACCESSPOLICY", (site, s) -> PlacementPolicies.nodeAccess(s, draft))
+        .on("JOBNODEMATCHPOLICY", PlacementPolicies::nodeMatch)
+        .on(
+            "SYSTEMMAXPROCPERJOB",
+            unlessZero(
+                (site, s) ->
+                    site.set(
+                        Placing.MAXIMUM, Bounds.CPUS, SettingValues.count(s.value()), s.place())))
+        .on(
+            "SYSTEMMAXJOBWALLTIME",
+            (site, s) ->
+                site.set(Placing.MAXIMUM, Bounds.WALLTIME, MauiValues.time(s.value()), s.place()))
+        .on(
+            """
+            TARGWEIGHT TARGETWEIGHT TARGETQUEUETIMEWEIGHT TARGETXFACTORWEIGHT USAGEWEIGHT ATTRWEIGHT SWAPWEIGHT DISKWEIGHT
+            USAGECONSUMEDWEIGHT USAGEREMAININGWEIGHT USAGEPERCENTWEIGHT USAGEEXECUTIONTIMEWEIGHT SPVIOLATIONWEIGHT
+            ATTRATTRWEIGHT ATTRSTATEWEIGHT URGENCYWEIGHT XFMINWCLIMIT
+            """,
+            unlessZero(
+                (site, s) ->
+                    site.ledger()
+                        .rule(
+                            s.place(),
+                            Verdict.dropped(
+                                "Slurm's priority has no such term",
+                                "Leave it out, or compute it in a site_factor plugin."))))
+        .on(
+            "REJECTNEGPRIOJOBS",
+            (site, s) ->
+                site.ledger()
+                    .rule(
+                        s.place(),
+                        SettingValues.truth(s.value())
+                            ? Verdict.dropped(
+                                "Slurm's priorities are never negative",
+                                "Keep those users out with an access list.")
+                            : Verdict.SLURM_DEFAULT));
+  }
+
+  private static void addWeights(Rules<SettingsDraft<Site>> rules) {
+    for (Map.Entry<String, Key<Weights, Long>> weight : WEIGHTS) {
+      for (String stem : SettingValues.names(weight.getKey())) {
+        rules.on(
+            stem + "WEIGHT",
+            (site, s) ->
+                site.set(
+                    Policy.WEIGHTS, weight.getValue(), MauiValues.whole(s.value()), s.place()));
+        rules.on(
+            stem + "CAP",
+            unlessZero(
+                (site, s) ->
+                    site.set(
+                        Policy.CAPS, weight.getValue(), MauiValues.whole(s.value()), s.place())));
+      }
+    }
+  }
+
+  /** {@code MAXJOBPERUSER} and its kin, which came before USERCFG[DEFAULT]. */
+  private static void addOldLimits(Rules<SettingsDraft<Site>> rules, SiteDraft draft) {
+    for (Scope.Dimension party :
+        List.of(Scope.Dimension.USER, Scope.Dimension.GROUP, Scope.Dimension.ACCOUNT)) {
+      for (String measure : List.of("JOB", "PROC", "NODE", "PS", "PE")) {
+        String name = "MAX" + measure + "PER" + party;
+        rules.on(
+            name + " " + name + "COUNT",
+            (site, s) -> Credentials.limit(Scope.of(party, Scope.EACH), "MAX" + measure, s, draft));
+        rules.notApplicable("the limit itself is a setting of its own", name + "POLICY");
+      }
+    }
+  }
+
+  /** A decaying window is in force only under a policy. */
+  static void finish(SiteDraft draft) {
+    SettingsDraft<Site> site = draft.site();
+    if (site.has(Policy.USAGE)) {
+      site.offer(Policy.USAGE_WINDOW, Duration.ofHours(12), MauiConfig.DEFAULT);
+      site.offer(Policy.USAGE_WINDOWS_KEPT, 8, MauiConfig.DEFAULT);
+      site.offer(Policy.USAGE_DECAY, 1.0, MauiConfig.DEFAULT);
+    }
+  }
+
+  private static Rules.Action<SettingsDraft<Site>> unlessZero(
+      Rules.Action<SettingsDraft<Site>> action) {
+    return (site, setting) -> {
+      if (setting.value().matches("[0:.]+|-1")) {
+        site.asSlurmDoes(setting.place());
+      } else {
+        action.apply(site, setting);
+      }
+    };
+  }
+
+  private static void fairshare(SettingsDraft<Site> site, Written setting) throws BadValue {
+    if (SettingValues.upper(setting.value()).matches("\\[?NONE\\]?|OFF")) {
+      site.unset(Policy.USAGE, setting.place());
+      return;
+    }
+    site.set(
+        Policy.USAGE,
+        SettingValues.choice(setting.value().replace("%", ""), USAGES),
+        setting.place());
+    if (setting.value().endsWith("%")) {
+      site.set(Policy.RELATIVE_SHARES, true, setting.place());
+    }
+  }
+}

@@ -1,0 +1,280 @@
+package org.qferry.dialects.torque.script;
+
+import static org.qferry.dialects.script.options.SubmitOptionTable.READ_ELSEWHERE;
+import static org.qferry.dialects.script.options.SubmitOptionTable.sets;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.qferry.dialects.script.GivenOption;
+import org.qferry.dialects.script.Mistake;
+import org.qferry.dialects.script.ScriptCode;
+import org.qferry.dialects.script.options.Option.Action;
+import org.qferry.dialects.script.options.OptionValues;
+import org.qferry.dialects.script.options.Paths;
+import org.qferry.dialects.script.options.RequestDraft;
+import org.qferry.grammars.SyntaxException;
+import org.qferry.grammars.constraint.Constraints;
+import org.qferry.grammars.list.Term;
+import org.qferry.grammars.list.TermLists;
+import org.qferry.model.Bytes;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.request.Hosts;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Launch;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Resources;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.CountedResource;
+import org.qferry.model.request.value.GpuRequest;
+import org.qferry.model.request.value.MemoryRequest;
+import org.qferry.model.request.value.Per;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Span;
+
+/** The resources of {@code -l}. Each is handled as an option of its own, named after it. */
+final class ResourceList {
+  /** Torque and Moab know these, or PBS Pro does. */
+  private static final Set<String> NOT_ACTED_ON =
+      Set.of(
+          ("accelerator accelerator_model cpuclock cpupercent ddisk deadline depend dmem energy_used epilogue flags"
+                  + " gattr geometry gmetric hostlist image jgroup jobflags latency loglevel max_walltime maxmem"
+                  + " mppnodes mpparch mpphost mpplabels mppt minpreempttime minprocspeed neednodes nodeallocpolicy"
+                  + " nodect nodeset nodesetdelay nodesetisoptional opsys os other partition pref procs_bitmap"
+                  + " prologue queuejob reqattr retrycount retrycc rmtype sid signal stagein storage subnode_list"
+                  + " taskdistpolicy template termsig termtime tid trig trl var vcores wcrequeue")
+              .split(" "));
+
+  private static final Map<String, Action> TABLE =
+      Map.ofEntries(
+          Map.entry("walltime", time(Limits.WALLTIME)),
+          Map.entry("minwclimit", time(Limits.LEAST_WALLTIME)),
+          Map.entry("min_walltime", time(Limits.LEAST_WALLTIME)),
+          Map.entry("cput", time(Limits.CPU_TIME)),
+          Map.entry("pcput", time(Limits.CPU_TIME_PER_PROCESS)),
+          Map.entry("mem", size(Resources.MEMORY, MemoryRequest.PerJob::new)),
+          Map.entry("pmem", size(Resources.MEMORY_PER_PROCESS, amount -> amount)),
+          Map.entry("mppmem", size(Resources.MEMORY_PER_PROCESS, amount -> amount)),
+          Map.entry("vmem", size(Limits.VIRTUAL_MEMORY, amount -> amount)),
+          Map.entry("pvmem", size(Limits.VIRTUAL_MEMORY_PER_PROCESS, amount -> amount)),
+          Map.entry("file", size(Limits.FILE_SIZE, amount -> amount)),
+          Map.entry("jobfs", size(Resources.TEMPORARY_DISK, amount -> amount)),
+          Map.entry("arch", sets(Hosts.ARCH, text -> text)),
+          Map.entry("host", sets(Hosts.REQUIRED, text -> List.of(text.split("\\+")))),
+          Map.entry("qos", sets(Labels.QOS, text -> text)),
+          Map.entry("advres", sets(Labels.RESERVATION, text -> text)),
+          Map.entry("nice", sets(Timing.NICE, text -> OptionValues.between(-20, 19, text))),
+          Map.entry("naccesspolicy", ResourceList::accessPolicy),
+          Map.entry("feature", ResourceList::features),
+          Map.entry("software", ResourceList::licences),
+          Map.entry("gpus", gpus(Per.NODE)),
+          Map.entry("ngpus", gpus(Per.JOB)),
+          Map.entry("gres", ResourceList::generic),
+          Map.entry("wd", sets(Launch.START_DIRECTORY, text -> Paths.SUBMIT_DIRECTORY)));
+
+  private static final Pattern GPUS = Pattern.compile("gpus?(?:[:+]([0-9]{1,9}))?");
+  private static final Pattern LICENCE = Pattern.compile("([^:+]+)(?:[:+]([0-9]{1,9}))?");
+
+  private ResourceList() {}
+
+  static boolean knows(String name) {
+    return TABLE.containsKey(name)
+        || PbsShape.RESOURCES.contains(name)
+        || NOT_ACTED_ON.contains(name);
+  }
+
+  /** Merges every {@code -l}, resource by resource. */
+  static Map<String, GivenOption> of(RequestDraft job) {
+    Map<String, GivenOption> resources = new LinkedHashMap<>();
+    for (GivenOption list : job.all("-l")) {
+      job.attempt(
+          list,
+          ScriptCode.BAD_RESOURCE_LIST,
+          (draft, given) -> {
+            for (Term term : TermLists.resources(given.text())) {
+              GivenOption resource =
+                  new GivenOption(
+                      term.name(), term.value().map(Bytes::of), given.originAt(term.start()));
+              GivenOption earlier = resources.put(term.name(), resource);
+              if (earlier != null
+                  && earlier.origin() instanceof Span
+                  && resource.origin() instanceof Span
+                  && !earlier.value().equals(resource.value())) {
+                job.report(
+                    ScriptCode.OVERRIDDEN.note(
+                        earlier.origin(),
+                        written(earlier) + " has no effect: " + written(resource) + " counts"));
+              }
+            }
+          });
+    }
+    return resources;
+  }
+
+  static void apply(RequestDraft job, Map<String, GivenOption> resources) {
+    for (GivenOption resource : resources.values()) {
+      String name = resource.name();
+      job.attribute("Resource_List." + name, resource.text());
+      if (resource.text().isEmpty() && !name.equals("wd")) {
+        refuse(
+            job,
+            resource,
+            ScriptCode.RESOURCE_WITHOUT_VALUE,
+            "the resource " + name + " has no value; write " + name + "=VALUE, with no blanks");
+      } else if (TABLE.containsKey(name) || PbsShape.RESOURCES.contains(name)) {
+        attempt(
+            job, resource, ScriptCode.BAD_RESOURCE_VALUE, TABLE.getOrDefault(name, READ_ELSEWHERE));
+      } else if (NOT_ACTED_ON.contains(name)) {
+        job.notActedOn(resource.origin(), written(resource));
+      } else {
+        unknown(job, resource);
+      }
+    }
+    new PbsShape(job, resources).settle();
+  }
+
+  static void attempt(RequestDraft job, GivenOption resource, ScriptCode kind, Action step) {
+    try {
+      step.apply(job, resource);
+    } catch (SyntaxException fault) {
+      String message = RequestDraft.cannotRead(written(resource), fault);
+      job.refuse(
+          Mistake.of(kind, "-l", resource.text(), resource.originAt(fault.start()), message)
+              .about(resource.name()));
+    }
+  }
+
+  static String written(GivenOption resource) {
+    return resource.name() + "=" + resource.text();
+  }
+
+  private static void refuse(
+      RequestDraft job, GivenOption resource, ScriptCode kind, String message) {
+    job.refuse(
+        Mistake.of(kind, "-l", resource.text(), resource.origin(), message).about(resource.name()));
+  }
+
+  private static void unknown(RequestDraft job, GivenOption resource) {
+    String message = "Torque has no resource called " + resource.name();
+    if (resource.name().equals("ppn")) {
+      refuse(
+          job,
+          resource,
+          ScriptCode.UNKNOWN_RESOURCE,
+          message + "; join it to nodes with a colon: nodes=1:" + written(resource));
+    } else if (job.context().submitting()) {
+      refuse(job, resource, ScriptCode.UNKNOWN_RESOURCE, message);
+    } else {
+      job.report(
+          ScriptCode.UNKNOWN_RESOURCE.warning(
+              resource.origin(), message + ", so " + written(resource) + " is not acted on"));
+    }
+  }
+
+  private static Action time(Key<JobRequest, Duration> key) {
+    return (job, given) -> {
+      Duration time = TorqueValues.time(given.text());
+      job.set(key, time, given.origin());
+      job.attribute("Resource_List." + given.name(), TorqueValues.printTime(time));
+    };
+  }
+
+  /** Zero asks for nothing. */
+  private static <T> Action size(Key<JobRequest, T> key, Function<Memory, T> meaning) {
+    return (job, given) -> {
+      Memory size = TorqueValues.size(given.text());
+      job.attribute("Resource_List." + given.name(), TorqueValues.spellSize(given.text()));
+      if (size.exceeds(Memory.ZERO)) {
+        job.set(key, meaning.apply(size), given.origin());
+        if (size.megabytes() == 1 && given.text().chars().allMatch(Character::isDigit)) {
+          job.report(
+              ScriptCode.SUSPICIOUS_VALUE
+                  .warning(
+                      given.origin(), written(given) + " has no unit, so it is that many bytes")
+                  .withRemedy("Add mb or gb."));
+        }
+      }
+    };
+  }
+
+  private static Action gpus(Per per) {
+    return (job, given) -> addGpus(job, OptionValues.natural(given.text()), per, given.origin());
+  }
+
+  private static void addGpus(RequestDraft job, int count, Per per, Origin origin) {
+    if (count > 0) {
+      job.set(Resources.GPUS, List.of(new GpuRequest(count, per, Optional.empty())), origin);
+    }
+  }
+
+  private static void generic(RequestDraft job, GivenOption given) {
+    Matcher gpus = GPUS.matcher(given.text());
+    if (gpus.matches()) {
+      addGpus(
+          job,
+          gpus.group(1) == null ? 1 : (int) OptionValues.field(gpus, 1),
+          Per.NODE,
+          given.origin());
+    } else {
+      job.notActedOn(given.origin(), written(given));
+    }
+  }
+
+  private static void accessPolicy(RequestDraft job, GivenOption given) {
+    switch (given.text().toLowerCase(Locale.ROOT)) {
+      case "singlejob" -> job.set(Resources.SHARING, Resources.Sharing.EXCLUSIVE, given.origin());
+      case "singleuser" -> job.set(Resources.SHARING, Resources.Sharing.SAME_USER, given.origin());
+      case "shared" -> {}
+      default -> job.notActedOn(given.origin(), written(given));
+    }
+  }
+
+  /** Torque never checks these, so one that the site lacks must not cost the user the job. */
+  private static void features(RequestDraft job, GivenOption given) throws SyntaxException {
+    List<String> names = List.of(given.text().split("[:&|]"));
+    boolean known =
+        job.context()
+            .site()
+            .map(
+                site ->
+                    site.nodes().stream()
+                        .anyMatch(node -> !Collections.disjoint(node.list(Node.FEATURES), names)))
+            .orElse(true);
+    if (known && !given.text().contains("!")) {
+      job.set(Hosts.SELECTION, Constraints.parse(given.text().replace(':', '&')), given.origin());
+    } else {
+      job.notActedOn(given.origin(), written(given));
+    }
+  }
+
+  private static void licences(RequestDraft job, GivenOption given) {
+    for (String item : given.text().split("[%;]")) {
+      Matcher licence = LICENCE.matcher(item);
+      if (licence.matches()
+          && job.context()
+              .site()
+              .map(site -> site.get(Site.COUNTED).orElse(Map.of()).containsKey(licence.group(1)))
+              .orElse(true)) {
+        job.add(
+            Resources.COUNTED,
+            new CountedResource(
+                licence.group(1), Math.max(1, OptionValues.field(licence, 2)), Per.JOB),
+            given.origin());
+      } else {
+        job.notActedOn(given.origin(), "software=" + item);
+      }
+    }
+  }
+}

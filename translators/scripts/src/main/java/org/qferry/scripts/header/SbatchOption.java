@@ -1,0 +1,21 @@
+package org.qferry.scripts.header;
+
+import org.qferry.grammars.directive.Words;
+import org.qferry.model.source.Origin;
+import org.qferry.scripts.shell.Quoting;
+
+/**
+ * An option for sbatch.
+ *
+ * @param value empty for a flag
+ * @param origin of the setting that it stands for
+ */
+public record SbatchOption(String name, String value, Origin origin) {
+  public String asDirective() {
+    return "#SBATCH " + (value.isEmpty() ? name : name + "=" + Words.quoteForSbatch(value));
+  }
+
+  public String asShellWord() {
+    return value.isEmpty() ? name : name + "=" + Quoting.literal(value);
+  }
+}

@@ -1,0 +1,266 @@
+package org.qferry.scripts.header;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.dialects.script.Reading;
+import org.qferry.dialects.script.ScriptCode;
+import org.qferry.dialects.script.ValueText;
+import org.qferry.dialects.slurm.SlurmNames;
+import org.qferry.dialects.slurm.script.SlurmDependencies;
+import org.qferry.dialects.slurm.script.SlurmValues;
+import org.qferry.grammars.array.ArrayRanges;
+import org.qferry.model.Bytes;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Labels.MailEvent;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.Dependency;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Sourced;
+import org.qferry.model.source.Span;
+import org.qferry.scripts.common.TranslateCode;
+import org.qferry.scripts.common.TranslateOptions;
+
+/** Writes a PBS or LSF request as the Slurm job that means the same. */
+public final class SbatchWriter {
+  private static final Pattern TIME_OF_DAY =
+      Pattern.compile("[0-9]{4}(\\.[0-9]{2})?|[0-9]+:[0-9]+");
+  private static final Pattern WITH_YEAR =
+      Pattern.compile("[0-9]{10,12}(\\.[0-9]{2})?|([0-9]+:){4}[0-9]+");
+
+  private final SbatchDraft header;
+
+  private SbatchWriter(SbatchDraft header) {
+    this.header = header;
+  }
+
+  public static SbatchHeader write(Reading reading, TranslateOptions choices) {
+    Optional<SiteDefaults> atSite =
+        choices.site().map(site -> new SiteDefaults(reading.request(), site));
+    SbatchDraft header =
+        new SbatchDraft(
+            atSite.map(SiteDefaults::request).orElse(reading.request()), reading, choices);
+    atSite.ifPresent(defaults -> defaults.findings().forEach(header::report));
+    SbatchWriter writer = new SbatchWriter(header);
+    writer.resources();
+    writer.dependency();
+    new FileOptions(header).write();
+    writer.mail();
+    new EnvironmentOptions(header).write();
+    return header.finish();
+  }
+
+  /**
+   * Only what Slurm must know of a job that runs inside the wrapper.
+   *
+   * @param own the request without the limits that are only its queue's
+   * @param elsewhere what the caller answers for
+   */
+  public static SbatchHeader writeForWrapper(
+      JobRequest request, JobRequest own, Set<Key<?, ?>> elsewhere, TranslateOptions choices) {
+    SbatchDraft header =
+        new SbatchDraft(
+            request,
+            new Reading(own, List.of(), List.of(), Bytes.EMPTY, List.of(), List.of()),
+            choices);
+    SbatchWriter writer = new SbatchWriter(header);
+    writer.resources();
+    writer.mail();
+    request.settings().keys().stream().filter(elsewhere::contains).forEach(key -> header.take(key));
+    return header.finish();
+  }
+
+  private void resources() {
+    labels();
+    SizeOptions size = new SizeOptions(header);
+    size.write();
+    new MemoryOptions(header, size).write();
+    new HostOptions(header, size).write();
+    walltime();
+    timing();
+  }
+
+  private void labels() {
+    header.copy(Labels.NAME, "--job-name", name -> name);
+    header.copy(Labels.ACCOUNT, "--account", SbatchWriter::account);
+    header.copy(Labels.QOS, "--qos", SbatchWriter::account);
+    header.copy(Labels.RESERVATION, "--reservation", SlurmNames::reservation);
+    header.copy(Labels.COMMENT, "--comment", text -> text);
+    Stream.of(Labels.NAME, Labels.ACCOUNT)
+        .flatMap(key -> header.takeWritten(key).stream())
+        .forEach(label -> warnOfVariable(label.value(), label.origin()));
+    header
+        .take(Labels.QUEUES)
+        .ifPresent(
+            queues -> {
+              List<String> names = queues.value().stream().map(SlurmNames::partition).toList();
+              header.add("--partition", String.join(",", names), queues.origin());
+              for (String queue : queues.value()) {
+                warnOfVariable(queue, queues.origin());
+                if (header.choices.site().filter(site -> site.queue(queue).isEmpty()).isPresent()) {
+                  header.report(
+                      TranslateCode.ASSUMED.warning(
+                          queues.origin(),
+                          "the site has no queue called "
+                              + queue
+                              + "; Slurm is assumed to have such a partition"));
+                }
+              }
+            });
+    if (header.choices.site().isEmpty()) {
+      Origin place = header.request.origin(Labels.QUEUES).orElse(header.unsaid);
+      header.report(
+          TranslateCode.ASSUMED.note(
+              place, "Slurm is assumed to have the old site's names and defaults"));
+    }
+  }
+
+  /** Slurm ignores the case of these, so the user's own is kept. */
+  private static String account(String name) {
+    return SlurmNames.isPlain(name) ? name : SlurmNames.account(name);
+  }
+
+  private void warnOfVariable(String text, Origin place) {
+    if (text.contains("$") && place instanceof Span) {
+      header.report(
+          ScriptCode.SUSPICIOUS_VALUE
+              .warning(
+                  place,
+                  "no scheduler expands variables in a directive, so "
+                      + text
+                      + " is taken as it stands")
+              .withRemedy("Give the value on sbatch's command line."));
+    }
+  }
+
+  private void walltime() {
+    header
+        .take(Limits.WALLTIME)
+        .ifPresent(
+            limit -> {
+              header.add("--time", inMinutes(limit.value()), limit.origin());
+              if (limit.value().isZero()) {
+                header.approximated(
+                    limit.origin(),
+                    "a walltime of 0 is no limit to Slurm, so the job gets one minute");
+              }
+            });
+    header.copy(Limits.LEAST_WALLTIME, "--time-min", SbatchWriter::inMinutes);
+  }
+
+  /** Rounded up: Slurm counts whole minutes, and reads 0 as no limit. */
+  private static String inMinutes(Duration time) {
+    return SlurmValues.printTime(Duration.ofMinutes(Math.max(1, time.plusSeconds(59).toMinutes())));
+  }
+
+  private void timing() {
+    header.copy(Timing.ARRAY, "--array", ArrayRanges::print);
+    header.flag(Timing.HELD, "--hold");
+    header
+        .take(Timing.BEGIN)
+        .ifPresent(begin -> moment("--begin", begin, header.written("-a") + header.written("-b")));
+    header
+        .take(Timing.DEADLINE)
+        .ifPresent(
+            end -> {
+              moment("--deadline", end, header.written("-t"));
+              header.approximated(
+                  end.origin(),
+                  "Slurm drops a job that cannot end by its deadline, and does not start it only to end it then");
+            });
+    header
+        .take(Timing.NICE)
+        .ifPresent(
+            nice -> {
+              if (nice.value() > 0) {
+                header.add("--nice", nice.value(), nice.origin());
+                header.approximated(
+                    nice.origin(),
+                    "Slurm's --nice lowers the job's place in the queue, not its share of a CPU");
+              }
+            });
+    Optional<Sourced<Boolean>> rerunnable = header.takeWritten(Timing.RERUNNABLE);
+    rerunnable.ifPresent(
+        rerun -> header.add(rerun.value() ? "--requeue" : "--no-requeue", "", rerun.origin()));
+    if (!header.request.has(Timing.RERUNNABLE)) {
+      header.add("--no-requeue", "", header.unsaid);
+    }
+  }
+
+  /** A time of day must stay one: the script will be submitted on other days than this. */
+  private void moment(String option, Sourced<Instant> moment, String written) {
+    LocalDateTime local = LocalDateTime.ofInstant(moment.value(), header.choices.now().getZone());
+    boolean daily = TIME_OF_DAY.matcher(written).matches();
+    String text =
+        (daily ? DateTimeFormatter.ISO_LOCAL_TIME : DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+            .format(local);
+    header.add(option, text, moment.origin());
+    if (!daily && !WITH_YEAR.matcher(written).matches()) {
+      header.approximated(
+          moment.origin(), written + " has no year, so it becomes the next such time, " + text);
+    }
+  }
+
+  private void dependency() {
+    boolean cancel = header.take(Timing.CANCEL_IF_UNMEETABLE).map(Sourced::value).orElse(false);
+    Optional<Sourced<Dependency>> dependency = header.take(Timing.DEPENDENCY);
+    if (dependency.isEmpty()) {
+      return;
+    }
+    Origin place = dependency.get().origin();
+    Optional<String> text = SlurmDependencies.print(dependency.get().value());
+    if (text.isEmpty()) {
+      header.add("--hold", "", place);
+      header.report(
+          TranslateCode.NOT_TRANSLATED
+              .warning(
+                  place,
+                  "Slurm cannot wait for "
+                      + ValueText.of(dependency.get().value())
+                      + ", so the job is held, lest it start too soon")
+              .withRemedy("Remove --hold, and submit with --dependency=afterok:ID or the like."));
+      return;
+    }
+    header.add("--dependency", text.get(), place);
+    if (cancel) {
+      header.add("--kill-on-invalid-dep", "yes", place);
+    }
+    if (place instanceof Span) {
+      header.report(
+          TranslateCode.OLD_JOB_ID
+              .warning(place, "the job ids in this dependency are the old system's")
+              .withRemedy("Put in the ids that Slurm gives."));
+    }
+  }
+
+  private void mail() {
+    Optional<Sourced<List<String>>> to = header.take(Labels.MAIL_TO);
+    // Torque's default, mail on failure, matters to those who say where mail should go.
+    header
+        .take(Labels.MAIL_ON)
+        .filter(events -> to.isPresent() || !(events.origin() instanceof Origin.Default))
+        .ifPresent(events -> header.add("--mail-type", mailTypes(events.value()), events.origin()));
+    header.copy(Labels.MAIL_TO, "--mail-user", addresses -> String.join(",", addresses));
+    to.ifPresent(
+        addresses -> warnOfVariable(String.join(",", addresses.value()), addresses.origin()));
+  }
+
+  private static String mailTypes(List<MailEvent> events) {
+    return events.isEmpty()
+        ? "NONE"
+        : events.stream()
+            .map(event -> event == MailEvent.ABORT ? "FAIL" : event.name())
+            .collect(joining(","));
+  }
+}

@@ -1,0 +1,22 @@
+package org.qferry.scripts.header;
+
+import java.util.Map;
+import org.qferry.model.source.Origin;
+import org.qferry.scripts.shell.Language;
+
+/**
+ * Something that the script must do for itself before its first command.
+ *
+ * @param purpose for the warning, should the script's language have no line for it
+ * @param lines by language
+ */
+public record SetupStep(String purpose, Origin origin, Map<Language, String> lines) {
+  static SetupStep inSh(String purpose, Origin origin, String sh) {
+    return new SetupStep(purpose, origin, Map.of(Language.BASH, sh, Language.SH, sh));
+  }
+
+  static SetupStep inShells(String purpose, Origin origin, String sh, String csh) {
+    return new SetupStep(
+        purpose, origin, Map.of(Language.BASH, sh, Language.SH, sh, Language.CSH, csh));
+  }
+}

@@ -1,0 +1,21 @@
+package org.qferry.scripts.tree;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.Locale;
+
+/** An account of a run, which is told of each file in turn. */
+public interface TranslationReport {
+  void add(FileResult file) throws IOException;
+
+  /** Completes the report, and closes its stream. */
+  void finish(Tally tally) throws IOException;
+
+  /** JSON if the name ends in {@code .json}, and otherwise HTML. */
+  static TranslationReport to(Path name, OutputStream stream) throws IOException {
+    return name.toString().toLowerCase(Locale.ROOT).endsWith(".json")
+        ? new JsonReport(stream)
+        : new HtmlReport(stream);
+  }
+}

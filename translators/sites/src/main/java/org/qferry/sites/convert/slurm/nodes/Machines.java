@@ -1,0 +1,74 @@
+package org.qferry.sites.convert.slurm.nodes;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.qferry.dialects.slurm.SlurmNames;
+import org.qferry.grammars.hostlist.HostLists;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Site;
+
+/** The nodes that take jobs, in the order in which host lists compress best. */
+public final class Machines {
+  public static final String MEMORY_UNKNOWN =
+      "memory is not tracked, because not every node's is known";
+  private final List<Node> nodes;
+  private final Map<String, Integer> positions = new HashMap<>();
+  private final boolean tracksMemory;
+
+  public Machines(Site site) {
+    nodes =
+        HostOrder.sorted(
+            site.nodes().stream().filter(node -> node.cpus() > 0).toList(), Node::name);
+    nodes.forEach(node -> positions.put(node.name(), positions.size()));
+    // A node that is out of service reports nothing, and need not cost the others their tracking.
+    tracksMemory =
+        nodes.stream().anyMatch(node -> node.has(Node.MEMORY))
+            && nodes.stream()
+                .allMatch(node -> node.has(Node.MEMORY) || node.state() != Node.State.UP);
+  }
+
+  public List<Node> all() {
+    return nodes;
+  }
+
+  public boolean tracksMemory() {
+    return tracksMemory;
+  }
+
+  /** Those of the hosts that take jobs, in the order of {@link #all}. */
+  public List<Node> among(Collection<String> hosts) {
+    return hosts.stream()
+        .filter(positions::containsKey)
+        .map(positions::get)
+        .distinct()
+        .sorted()
+        .map(nodes::get)
+        .toList();
+  }
+
+  public static String hostList(List<Node> nodes) {
+    return HostLists.compress(nodes.stream().map(node -> SlurmNames.node(node.name())).toList());
+  }
+
+  /** The most for each CPU that lets every one of the nodes fill all its CPUs. */
+  public static OptionalLong megabytesPerCpu(List<Node> nodes) {
+    return nodes.stream()
+        .flatMap(
+            node ->
+                node
+                    .get(Node.MEMORY)
+                    .map(memory -> Math.max(1, megabytes(memory) / node.cpus()))
+                    .stream())
+        .mapToLong(Long::longValue)
+        .min();
+  }
+
+  /** Rounded down: a node must have all that is declared. */
+  static long megabytes(Memory memory) {
+    return memory.bytes() >> 20;
+  }
+}

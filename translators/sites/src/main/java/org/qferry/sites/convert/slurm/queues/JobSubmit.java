@@ -1,0 +1,168 @@
+package org.qferry.sites.convert.slurm.queues;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.slurm.SlurmNames;
+import org.qferry.model.Dialect;
+import org.qferry.model.request.Hosts;
+import org.qferry.model.site.Bounds;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Settings;
+import org.qferry.model.source.Sourced;
+import org.qferry.sites.convert.output.NewFile;
+import org.qferry.sites.convert.output.Output;
+import org.qferry.sites.convert.output.Templates;
+import org.qferry.sites.convert.slurm.nodes.Machines;
+
+/** The data table of job_submit.lua. The code around it is the same for every site. */
+public final class JobSubmit {
+  private final Output out;
+  private final Site site;
+  private final Machines machines;
+  private final LuaTable table;
+  private final boolean chargesDefaultAccount;
+  private final Set<String> definedUsers = new HashSet<>();
+
+  /**
+   * @param uncharged the site's default account, if jobs are to go to their owners' own instead
+   */
+  public JobSubmit(
+      Output out, Machines machines, List<Queue> queues, Optional<Sourced<String>> uncharged) {
+    this.chargesDefaultAccount = uncharged.isEmpty();
+    this.out = out;
+    this.site = out.site();
+    this.machines = machines;
+    this.table = new LuaTable(out);
+    site.get(Site.USER_GROUPS).ifPresent(groups -> groups.values().forEach(definedUsers::addAll));
+
+    LuaTable rows = new LuaTable(out);
+    LuaTable aliases = new LuaTable(out);
+    for (Queue queue : queues) {
+      String name = SlurmNames.partition(queue.name());
+      rows.nested(LuaTable.named(name), row(queue));
+      if (!name.equals(queue.name())) {
+        aliases.put(LuaTable.named(queue.name()), name);
+      }
+    }
+    site.sourced(Site.DEFAULT_QUEUES)
+        .filter(list -> list.value().size() > 1)
+        .ifPresent(list -> table.put("default_queues", partitions(list.value()), list.origin()));
+    uncharged.ifPresent(account -> table.put("default_project", account.value(), account.origin()));
+    table.nested("aliases", aliases);
+    if (queues.stream().anyMatch(queue -> QueueTerms.defaults(site, queue).has(Hosts.ARCH))) {
+      table.put(
+          "arches",
+          machines.all().stream()
+              .flatMap(node -> node.get(Node.ARCH).stream())
+              .map(SlurmNames::feature)
+              .distinct()
+              .sorted()
+              .toList());
+    }
+    if (!machines.tracksMemory() && !machines.all().isEmpty()) {
+      table.put("memory_unknown", true);
+    }
+    table.nested("queues", rows);
+  }
+
+  public boolean isNeeded() {
+    return !table.isEmpty();
+  }
+
+  public void write() {
+    if (isNeeded()) {
+      String text =
+          Templates.text("job_submit.lua").replace("@SITE@", "local site = " + table.text());
+      out.add(NewFile.text("job_submit.lua", "routing, access lists, limits and defaults", text));
+    }
+  }
+
+  private LuaTable row(Queue queue) {
+    LuaTable row = new LuaTable(out);
+    queue
+        .sourced(Queue.ROUTES)
+        .ifPresent(routes -> row.put("routes", partitions(routes.value()), routes.origin()));
+    queue.origin(Queue.ROUTED_ONLY).ifPresent(from -> row.put("routed_only", true, from));
+    access(queue, row);
+    queue.origin(Queue.BATCH_ONLY).ifPresent(from -> row.put("batch_only", true, from));
+    queue.origin(Queue.INTERACTIVE_ONLY).ifPresent(from -> row.put("interactive_only", true, from));
+    Origin[] exclusive = queue.origin(Queue.EXCLUSIVE_ALLOWED).stream().toArray(Origin[]::new);
+    if (queue
+        .get(Queue.EXCLUSIVE_ALLOWED)
+        .orElse(!site.isWrittenFor(Dialect.LSF) || site.queues().isEmpty())) {
+      Stream.of(exclusive).forEach(from -> out.ledger().rule(from, Verdict.SLURM_DEFAULT));
+    } else {
+      row.put("no_exclusive", true, exclusive);
+    }
+    row.inline("min", bounds(queue.minimum(), true));
+    row.inline("max", bounds(QueueTerms.maximum(site, queue), false));
+    row.inline("defaults", new LuaDefaults(out, machines, queue).table(chargesDefaultAccount));
+    return row;
+  }
+
+  private void access(Queue queue, LuaTable row) {
+    queue
+        .sourced(Queue.USERS)
+        .ifPresent(
+            users -> row.put("users", users.value().stream().distinct().toList(), users.origin()));
+    queue
+        .sourced(Queue.DENIED_USERS)
+        .ifPresent(users -> row.put("denied_users", users.value(), users.origin()));
+    List<String> groups =
+        new ArrayList<>(QueueTerms.checksGroups(queue) ? queue.list(Queue.GROUPS) : List.of());
+    if (site.isWrittenFor(Dialect.LSF)) {
+      // LSF takes a name that it does not know for a user's, or else a Unix group's.
+      queue.list(Queue.USERS).stream()
+          .filter(name -> !definedUsers.contains(name))
+          .forEach(groups::add);
+    }
+    if (!groups.isEmpty()) {
+      row.put(
+          "groups",
+          groups,
+          queue.origin(Queue.GROUPS).or(() -> queue.origin(Queue.USERS)).orElseThrow());
+    }
+    queue
+        .origin(Queue.USERS_OR_GROUPS)
+        .ifPresent(from -> out.carried(from, "job_submit.lua: users and groups"));
+  }
+
+  private LuaTable bounds(Settings<Bounds> bounds, boolean least) {
+    LuaTable limits = new LuaTable(out);
+    if (least) {
+      bounds
+          .sourced(Bounds.WALLTIME)
+          .ifPresent(
+              time -> limits.put("minutes", QueueTerms.minutes(time.value()), time.origin()));
+      bounds
+          .sourced(Bounds.NODES)
+          .ifPresent(count -> limits.put("nodes", count.value(), count.origin()));
+    }
+    bounds
+        .sourced(Bounds.CPUS)
+        .ifPresent(count -> limits.put("cpus", count.value(), count.origin()));
+    bounds
+        .sourced(Bounds.GPUS)
+        .ifPresent(count -> limits.put("gpus", count.value(), count.origin()));
+    bounds
+        .sourced(Bounds.MEMORY)
+        .ifPresent(size -> limits.put("memory", size.value().megabytes(), size.origin()));
+    bounds
+        .sourced(Bounds.MEMORY_PER_PROCESS)
+        .or(() -> bounds.sourced(Bounds.RESIDENT_SIZE))
+        .ifPresent(size -> limits.put("memory_per_task", size.value().megabytes(), size.origin()));
+    return limits;
+  }
+
+  private static List<String> partitions(List<String> queues) {
+    return queues.stream().map(SlurmNames::partition).toList();
+  }
+}

@@ -1,0 +1,5 @@
+/** Brings a Slurm site's own files up to date. */
+@NullMarked
+package org.qferry.sites.convert.upgrade;
+
+import org.jspecify.annotations.NullMarked;

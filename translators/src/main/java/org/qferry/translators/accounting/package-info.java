@@ -1,5 +1,0 @@
-/** Reads a site's history from its accounting logs, whichever system wrote them. */
-@NullMarked
-package org.qferry.translators.accounting;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What every writer of a converted site works with. */
-@NullMarked
-package org.qferry.translators.convert.output;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Writes a site out as the files of a Slurm cluster. */
-@NullMarked
-package org.qferry.translators.convert;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The nodes of the new cluster: their lines in slurm.conf, and gres.conf. */
-@NullMarked
-package org.qferry.translators.convert.slurm.nodes;
-
-import org.jspecify.annotations.NullMarked;

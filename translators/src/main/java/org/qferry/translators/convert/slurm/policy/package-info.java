@@ -1,5 +1,0 @@
-/** Who goes first and who may hold what: priority weights, sacctmgr.sh and scontrol.sh. */
-@NullMarked
-package org.qferry.translators.convert.slurm.policy;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Queues as partitions, and in job_submit.lua whatever a partition cannot hold. */
-@NullMarked
-package org.qferry.translators.convert.slurm.queues;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Brings a Slurm site's own files up to date. */
-@NullMarked
-package org.qferry.translators.convert.upgrade;
-
-import org.jspecify.annotations.NullMarked;

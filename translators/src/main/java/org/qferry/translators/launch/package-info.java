@@ -1,8 +1,0 @@
-/**
- * What turns a started job into a Torque, Openlava or Slurm one: its wrapper, its variables and its
- * last signals.
- */
-@NullMarked
-package org.qferry.translators.launch;
-
-import org.jspecify.annotations.NullMarked;

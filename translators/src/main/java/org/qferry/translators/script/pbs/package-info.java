@@ -1,5 +1,0 @@
-/** qsub's options and {@code #PBS} lines: Torque's, and the PBS Pro forms that scripts carry. */
-@NullMarked
-package org.qferry.translators.script.pbs;
-
-import org.jspecify.annotations.NullMarked;

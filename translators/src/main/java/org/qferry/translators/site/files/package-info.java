@@ -1,5 +1,0 @@
-/** Finding a site's files, and telling what each one is. */
-@NullMarked
-package org.qferry.translators.site.files;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Reads what hardware reports tell of a site's nodes. */
-@NullMarked
-package org.qferry.translators.site.inventory;
-
-import org.jspecify.annotations.NullMarked;

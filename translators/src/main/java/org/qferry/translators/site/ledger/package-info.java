@@ -1,5 +1,0 @@
-/** What became of each setting of a site's files, and why. */
-@NullMarked
-package org.qferry.translators.site.ledger;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * What all the readers of sites share: lines, values, tables of rules, and a site under
- * construction.
- */
-@NullMarked
-package org.qferry.translators.site.reading;
-
-import org.jspecify.annotations.NullMarked;

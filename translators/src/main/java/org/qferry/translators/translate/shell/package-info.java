@@ -1,8 +1,0 @@
-/**
- * As much of the sh and csh families as a translation needs: where variables and commands stand,
- * and how to quote.
- */
-@NullMarked
-package org.qferry.translators.translate.shell;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Translates whole trees: finds the files, saves the results and tells what happened. */
-@NullMarked
-package org.qferry.translators.translate.tree;
-
-import org.jspecify.annotations.NullMarked;
