@@ -30,7 +30,7 @@ mv ../qferry ../qferry.old
 cp -a ../../new ../qferry
 qferry start >/dev/null 2>&1
 
-diff <(echo "$before") <(listing)
+diff <(echo "$before") - <<<"$(listing)"
 has 'max_user_queuable = 77' "$(qstat -Qf short)"
 has 'Job Modified' "$(as user1 tracejob "$held")"
 is before "$(as user1 qpeek "$running")"

@@ -21,6 +21,8 @@ import org.qferry.model.site.Site;
  *
  * @param job with no number yet; of an array, any element
  * @param partition what Slurm calls the job's queue
+ * @param comment how the job's comment starts
+ * @param tracksByGroup Slurm signals one process group only, which is not the script's
  * @param spareFolders for the run log, if the owner's home does not take it
  */
 public record BatchScript(
@@ -29,7 +31,9 @@ public record BatchScript(
     Site site,
     Optional<Mailer> mailer,
     String partition,
-    List<String> spareFolders) {
+    List<String> spareFolders,
+    String comment,
+    boolean tracksByGroup) {
   private static final String SUPERVISOR =
       ShellScript.resource(BatchScript.class, "run-log.sh")
           + ShellScript.resource(BatchScript.class, "batch.sh");
@@ -44,55 +48,60 @@ public record BatchScript(
    * Where things are, as a node sees them.
    *
    * @param folder of the owner's job records
-   * @param comment how the job's comment starts
    * @param home the submitter's {@code QFERRY_HOME}
    * @param homeSettings the {@code settings} of a home like it
    * @param commandPath the folders of qferry's commands
    * @param slurmFolder of Slurm's commands
    * @param onlyForSbatch variables that the job is not to get
    * @param killWait from Slurm's SIGTERM to its SIGKILL
-   * @param tracksByGroup Slurm signals one process group only, which is not the script's
    */
   public record Setting(
       String folder,
       String tag,
-      String comment,
       String home,
       String homeSettings,
       String commandPath,
       String slurmFolder,
       List<String> onlyForSbatch,
-      Duration killWait,
-      boolean tracksByGroup) {}
+      Duration killWait) {}
 
   public Bytes write(Setting setting) {
     return new ShellScript()
         .code("#!/bin/bash -p")
         .set("qf_folder", setting.folder())
         .set("qf_tag", setting.tag())
-        .set("qf_comment", setting.comment())
-        .set("qf_spools", JobWrapper.spoolsOutput(job.request(), payload))
         .set("qf_home", setting.home())
         .set("qf_home_settings", setting.homeSettings())
         .set("qf_path", setting.commandPath())
         .set("qf_submit_host", job.submission().submitter().host())
         .set("qf_followed", payload.followed())
         .set("qf_kill_wait", Long.toString(setting.killWait().toSeconds()))
-        .set(
-            "qf_after_slurms_term",
-            Integer.toString((setting.tracksByGroup() ? Signal.TERM : Signal.CONT).number()))
         .setArray("qf_only_for_sbatch", setting.onlyForSbatch().stream().map(Bytes::of))
         .set("qf_slurm_bin", setting.slurmFolder() + "/")
         .code("[[ -x ${qf_slurm_bin}scontrol ]] || qf_slurm_bin=")
         .code(printing("qf_script_text", payload.script()))
         .code(alterable().raw())
-        .code(SUPERVISOR + (job.request().has(Launch.INTERACTIVE) ? INTERACTIVE : ""))
-        .code("qf_batch")
+        .code(
+            "[[ ! -r $qf_folder/jobs/$qf_tag.altered ]] || source \"$qf_folder/jobs/$qf_tag.altered\"")
+        .code(supervisor())
         .toBytes();
   }
 
-  /** The part that follows from the request. A later one, beside the job's record, replaces it. */
-  public Bytes alterable() {
+  /**
+   * What a job that has been altered runs instead, from beside its record. It brings its own
+   * supervisor, since Slurm may hold one of another release, which does not suit this wrapper.
+   */
+  public Bytes replacement() {
+    return new ShellScript().code(alterable().raw()).code(supervisor()).toBytes();
+  }
+
+  /** It ends by exiting. */
+  private String supervisor() {
+    return SUPERVISOR + (job.request().has(Launch.INTERACTIVE) ? INTERACTIVE : "") + "qf_batch";
+  }
+
+  /** The part that follows from the request. */
+  private Bytes alterable() {
     Optional<Queue> queue = site.queue(job.queue());
     KillSequence killSequence =
         KillSequence.of(
@@ -101,6 +110,11 @@ public record BatchScript(
     return new ShellScript()
         .set("qf_queue", job.queue())
         .set("qf_partition", partition)
+        .set("qf_comment", comment)
+        .set("qf_spools", JobWrapper.spoolsOutput(job.request(), payload))
+        .set(
+            "qf_after_slurms_term",
+            Integer.toString((tracksByGroup ? Signal.TERM : Signal.CONT).number()))
         .setArray("qf_spare_folders", spareFolders.stream().map(Bytes::of))
         .set(
             "qf_walltime",

@@ -10,8 +10,6 @@
 
 export -n SHELLOPTS BASHOPTS
 qf_record=$qf_folder/jobs/$qf_tag
-# shellcheck source=/dev/null  # The settings again, as qalter or bmod left them.
-[[ ! -r $qf_record.altered ]] || source "$qf_record.altered"
 qf_index=${SLURM_ARRAY_TASK_ID-}
 qf_attempt=${SLURM_RESTART_COUNT:-0}
 qf_cause=by-itself qf_steps=() qf_next_step=0 qf_sent=' ' qf_cpu_ms=0 qf_peak_kb=0

@@ -173,7 +173,12 @@ final class Amendment implements RequestEdits.Readmission {
           .alter(
               jobs.slurm().caller(),
               kept.record().tag(),
-              SbatchSubmission.script(slurmAdmission.site(), submission, outline).alterable());
+              SbatchSubmission.script(
+                      slurmAdmission.site(),
+                      new Tag(submission.request().dialect(), kept.record().tag()),
+                      submission,
+                      outline)
+                  .replacement());
     }
   }
 

@@ -118,29 +118,30 @@ public final class SbatchSubmission {
 
   private Bytes script(JobHome home, SbatchEnvironment environment) throws IOException {
     Submission submission = terms.submission();
-    return script(site, submission, payload)
+    return script(site, tag, submission, payload)
         .write(
             new BatchScript.Setting(
                 folder.path(),
                 tag.name(),
-                tag.before(""),
                 home.directory().toString(),
                 home.settings(),
                 home.commandPath().apply(submission.request().dialect()),
                 String.valueOf(slurm.program("scontrol").getParent()),
                 environment.onlyForSbatch(),
-                site.config().killWait(),
-                site.config().tracksByGroup()));
+                site.config().killWait()));
   }
 
-  public static BatchScript script(ClusterSite site, Submission submission, Payload payload) {
+  public static BatchScript script(
+      ClusterSite site, Tag tag, Submission submission, Payload payload) {
     return new BatchScript(
         SbatchPlanner.draft(submission),
         payload,
         site.site(),
         SbatchPlanner.mailer(site),
         site.partition(submission.queues().get(0)),
-        SpareFolders.of(submission));
+        SpareFolders.of(submission),
+        tag.before(""),
+        site.config().tracksByGroup());
   }
 
   private long numberFrom(Answer answer) throws IOException, RefusedException {
