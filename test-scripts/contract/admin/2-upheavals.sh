@@ -180,7 +180,8 @@ test_a_stalled_slurmdbd_holds_up_no_command() {
     array=$(as user1 sbatch --parsable -a 1-2 -o /dev/null --wrap './gate array')
     started array
     qmgr -c 'set queue night max_user_queuable = 50'
-    qferry stop; qferry start
+    # Sooner than finished jobs are to be listed.
+    reconfigure MinJobAge=600
     # It notes a call beforehand, since one that is given up never returns.
     mkdir spies
     printf '#!/bin/bash\necho sacct >>%q/calls\nexec %q "$@"\n' "$PWD" "$(command -v sacct)" >spies/sacct
@@ -188,7 +189,7 @@ test_a_stalled_slurmdbd_holds_up_no_command() {
     chmod 755 spies/sacct
     PATH=$PWD/spies:$PATH
     kill -STOP "$(</run/slurm/state/slurmdbd.pid)"
-    trap 'kill -CONT "$(</run/slurm/state/slurmdbd.pid)"; touch go' EXIT
+    trap 'kill -CONT "$(</run/slurm/state/slurmdbd.pid)"; touch go; reconfigure undo' EXIT
     id=$(submit -h -q night gate)
     for command in 'pbsnodes -l all' bjobs bqueues showq 'qstat -q' "qstat -f $id" "qstat ${array}[]" "qdel ${array}[] $id"; do
         # shellcheck disable=SC2086  # It is a command and its arguments.

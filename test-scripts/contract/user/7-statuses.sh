@@ -57,6 +57,12 @@ test_every_move_is_made() {
 
 test_gpus_are_taken_away() {
     id=$(pbs 'wc -l <$PBS_GPUFILE; echo "[$CUDA_VISIBLE_DEVICES]"' -h -l nodes=1:ppn=2:gpus=2 -j oe -o out)
+    if on_slurm && [[ $(sbatch --version) =~ \ 2[345]\. ]]; then
+        exits 164 qalter -l nodes=1:ppn=2 "$id"
+        has 'cannot take all' "$said"
+        qdel "$id"
+        return
+    fi
     qalter -l nodes=1:ppn=2 "$id"
     qrls "$id"
     ends "$id"

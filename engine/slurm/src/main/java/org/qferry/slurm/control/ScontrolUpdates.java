@@ -14,6 +14,7 @@ import org.qferry.model.job.Submission;
 import org.qferry.model.request.Labels;
 import org.qferry.slurm.command.SlurmFields;
 import org.qferry.slurm.site.ClusterSite;
+import org.qferry.slurm.site.Config;
 
 /** The fields of {@code scontrol update} that lead from one set of sbatch's options to another. */
 final class ScontrolUpdates {
@@ -42,7 +43,7 @@ final class ScontrolUpdates {
           Map.entry("--constraint", new Field("Features", "")),
           Map.entry("--nodelist", new Field("ReqNodeList", "")),
           Map.entry("--exclude", new Field("ExcNodeList", "")),
-          Map.entry("--gres", new Field("Gres", "gpu:0")),
+          Map.entry("--gres", new Field("Gres", Optional.empty(), gres -> gres)),
           Map.entry("--licenses", new Field("Licenses", "")),
           Map.entry("--mail-type", new Field("MailType", "NONE")),
           Map.entry("--mail-user", new Field("MailUser", "")),
@@ -88,9 +89,8 @@ final class ScontrolUpdates {
         fields.addAll(size(before, after));
       } else if (option.equals("--time")) {
         fields.add("TimeLimit=" + value.orElseGet(() -> site.longestTime(job.queues().get(0))));
-      } else if (option.equals("--gres") && value.isEmpty() && !site.config().isAtLeast("23.02")) {
-        // 22.05 takes a count of 0, and gives the job its GPUs all the same.
-        fields.add("TresPerNode=");
+      } else if (option.equals("--gres") && value.isEmpty()) {
+        fields.add(withoutGres(site.config()));
       } else if (option.equals("--comment") && !tagged) {
         fields.add("Comment=" + job.request().get(Labels.COMMENT).orElse(""));
       } else if (field != null) {
@@ -107,6 +107,18 @@ final class ScontrolUpdates {
       }
     }
     return List.copyOf(fields);
+  }
+
+  /** Every release answers that a count of 0 is set, but only 26.05 then gives the job none. */
+  private static String withoutGres(Config config) throws RefusedException {
+    if (config.isAtLeast("26.05")) {
+      return "Gres=gpu:0";
+    } else if (!config.isAtLeast("23.02")) {
+      return "TresPerNode=";
+    }
+    throw new RefusedException(
+        new Refusal.Unavailable(
+            "this release of Slurm cannot take all of a job's GPUs away; submit the job again"));
   }
 
   /** Slurm works none of these out from the others once it has the job. */
