@@ -100,6 +100,14 @@ test_output_that_outgrows_its_disk_is_kept_whole() {
     seq 200000 | cmp - small/lsf.out
 }
 
+# Kills user3's jobs with no time to deliver anything, as a node's failure does.
+kill_outright() {
+    local processes
+    mapfile -t processes < <(pgrep -u user3)
+    kill -STOP "${processes[@]}" || true
+    kill -KILL "${processes[@]}" || true
+}
+
 test_a_lost_job_leaves_what_it_wrote() {
     only_on_slurm
     chmod 777 .
@@ -111,10 +119,7 @@ test_a_lost_job_leaves_what_it_wrote() {
     becomes 'so far' as user3 qpeek "$id"
     becomes start as user3 qpeek "$again"
     becomes 'so far' eval "as user3 bpeek $lsf | tail -n 1"
-    # With no time to deliver anything, as when the power fails.
-    mapfile -t processes < <(pgrep -u user3)
-    kill -STOP "${processes[@]}" || true
-    kill -KILL "${processes[@]}" || true
+    kill_outright
     for job in "$id" "$lsf"; do third_sees "$job" C job_state; done
     has 'so far' "$(<out)"
     has 'cut short' "$(<out)"
@@ -126,4 +131,30 @@ test_a_lost_job_leaves_what_it_wrote() {
     ends "$again"
     is 'user3 start' "$(stat -c %U again) $(head -n 1 again)"
     is '' "$(find . -name '.qferry.*')"
+}
+
+is_queued_again() { [[ $(squeue -h -j "$1" -o %T) == PENDING ]]; }
+
+test_a_lost_job_that_runs_again_loses_nothing() {
+    only_on_slurm
+    chmod 777 .
+    unseen=$(third 'echo start; ./gate unseen' -j oe -o unseen)
+    seen=$(third 'echo start; ./gate seen' -j oe -o seen)
+    started unseen; started seen
+    becomes start as user3 qpeek "$unseen"
+    becomes start as user3 qpeek "$seen"
+    kill_outright
+    for id in "${unseen%.*}" "${seen%.*}"; do
+        eventually scontrol requeuehold "$id"
+        eventually is_queued_again "$id"
+    done
+    touch go
+    scontrol release "${unseen%.*}"
+    scontrol update "JobId=${unseen%.*}" StartTime=now+8
+    eventually test -e unseen
+    is 'start start' "$(xargs <unseen)"
+    test ! -e seen
+    is H "$(state "$seen")"
+    is start "$(head -n 1 seen)"
+    qdel "$seen"
 }

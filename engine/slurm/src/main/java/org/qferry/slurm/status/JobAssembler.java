@@ -258,6 +258,9 @@ final class JobAssembler {
     Optional<Ending> written = attempt.flatMap(RunLog.Attempt::ending);
     List<String> recovery =
         log.last()
+            .filter(
+                last ->
+                    last.ending().filter(end -> end.cause() != Ending.Cause.NOT_READY).isEmpty())
             .flatMap(last -> record.flatMap(its -> its.recovery(id, last)))
             .map(Entry.Recovered::notes)
             .orElse(List.of());

@@ -46,12 +46,18 @@ public record TrackedJob(Optional<Kept> kept, List<Element> elements, boolean la
               .orElse(true);
     }
 
-    /**
-     * Its last start, if that left its output in a spool file and no later one will go on with it.
-     */
+    /** Its last start, if that is over and may have left its output in a spool file. */
     Optional<RunLog.Attempt> undeliveredStart() {
       return log.last()
-          .filter(last -> job.isFinished() && row.map(Row::hasEnded).orElse(true))
+          // A batch script that exited 0 has delivered all, though NFS may not show its last lines
+          // yet.
+          .filter(
+              last ->
+                  row.map(
+                          its ->
+                              its.isWaiting()
+                                  || (its.hasEnded() && !its.state().equals("COMPLETED")))
+                      .orElse(true))
           .filter(
               last -> last.ending().filter(end -> end.cause() != Ending.Cause.NOT_READY).isEmpty());
     }

@@ -13,6 +13,8 @@ if [[ ! -f $file ]] || ! command exec 9>>"$file"; then
 fi
 flock 9
 [[ $file -ef /dev/fd/9 ]] || exit 3
+# NFS may go on showing a file under the name that it has just had.
+[[ $file == "$path" || ! $file -ef $path ]] || exit 3
 
 [[ ! -s $file ]] || printf '\nqferry: this output is cut short: the job was lost on %s.\n' "$node" >&9 2>/dev/null
 size=$(qf_size_of "$file")
