@@ -30,6 +30,10 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Each test has a site of its own, and keeps about one core busy. -->
+          <forkCount>2</forkCount>
+        </configuration>
         <executions>
           <execution>
             <!-- These tests run the package, which "mvn test" does not build. -->

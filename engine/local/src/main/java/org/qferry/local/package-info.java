@@ -1,4 +1,4 @@
-/** The Cluster that runs jobs on this machine: the scheduler, the store and the runner, joined. */
+/** The back end that runs jobs on this machine: the scheduler, the store and the runner, joined. */
 @NullMarked
 package org.qferry.local;
 

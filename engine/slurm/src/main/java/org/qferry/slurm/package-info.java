@@ -1,4 +1,4 @@
-/** The Cluster that drives a real Slurm through its commands, run as each caller. */
+/** The back end that drives a real Slurm through its commands, run as each caller. */
 @NullMarked
 package org.qferry.slurm;
 

@@ -1,6 +1,6 @@
 /**
- * The deterministic heart of the built-in engine: events in, decisions out. It reads no clock and
- * starts no process.
+ * The built-in engine's state machine: events in, decisions out. It reads no clock and starts no
+ * process.
  */
 @NullMarked
 package org.qferry.scheduler.queue;
