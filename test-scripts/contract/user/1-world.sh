@@ -56,7 +56,7 @@ test_a_job_is_told_its_gpus() {
 
 test_nodes_have_no_java_and_no_server() {
     only_on_slurm
-    java -version
+    test -x "$(command -v java)"
     test -S "$QFERRY_HOME/socket"
     id=$(pbs "java -version 2>/dev/null || echo no java; ls -A '$QFERRY_HOME'; qstat || echo failed" -o out -e err)
     ends "$id"
