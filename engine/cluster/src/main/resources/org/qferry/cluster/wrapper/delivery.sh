@@ -22,8 +22,6 @@ qf_has_room() {
     ((blocks == 0 || free * unit >= $2 + margin))
 }
 
-qf_rename() { command -p chmod '=rw' -- "$1" && command -p mv -T -- "$1" "$2"; }
-
 # qf_copy FILE SIZE PATH BEFORE AFTER: adds to PATH, which is open on descriptor 8, all or nothing.
 qf_copy() {
     local start=0
@@ -41,25 +39,37 @@ qf_copy() {
     return 1
 }
 
+# qf_rename_to_new FILE PATH: for a destination that is not there yet. A follower goes on reading FILE.
+qf_rename_to_new() {
+    [[ ! -e $qf_spool/followed && ! -e $2 && ! -L $2 && ${1%/*} -ef ${2%/*} ]] &&
+        command -p chmod '=rw' -- "$1" && command -p mv -T -- "$1" "$2"
+}
+
+# qf_rename_over_empty FILE PATH: for a disk with no room for a second copy. PATH keeps its owner and mode.
+qf_rename_over_empty() {
+    [[ -f $2 && ! -L $2 && ! -s $2 && -w $2 && $(command -p stat -c %h -- "$2") == 1 ]] && qf_on_one_disk "$1" "$2" &&
+        command -p chown --reference="$2" -- "$1" && command -p chmod --reference="$2" -- "$1" && command -p mv -T -- "$1" "$2"
+}
+
+# qf_write FILE SIZE PATH APPEND BEFORE AFTER: a file that is there keeps its mode, its links and its readers.
+# shellcheck disable=SC2094  # qf_copy only looks at the path.
+qf_write() {
+    [[ ! $1 -ef $3 ]] || return 0
+    [[ -n $4$5 ]] || ! qf_rename_to_new "$1" "$3" || return 0
+    { [[ -n $4 ]] || : >"$3"; } && qf_copy "$1" "$2" "$3" "$5" "$6" 8>>"$3"
+}
+
 # qf_put STREAM FILE SIZE PATH APPEND [BEFORE [AFTER]]: the functions print what goes around the output.
 # A command that follows the job goes on reading FILE, since another job may write to PATH.
-# shellcheck disable=SC2094  # qf_copy only looks at the path.
 qf_put() {
     local stream=$1 file=$2 size=$3 path=$4 append=$5 before=${6-} after=${7-} qf_offset=0
-    if [[ $file -ef $path ]]; then
-        :
-    elif [[ -z $append$before && ! -e $qf_spool/followed && ! -e $path && ! -L $path && ${file%/*} -ef ${path%/*} ]] && qf_rename "$file" "$path" 2>/dev/null; then
-        :
-    # A file that is there keeps its mode, its links and its readers.
-    elif { { [[ -n $append ]] || : >"$path"; } && qf_copy "$file" "$size" "$path" "$before" "$after" 8>>"$path"; } 2>/dev/null; then
-        :
-    elif [[ -f $path && ! -L $path && ! -s $path && -w $path ]] && qf_on_one_disk "$file" "$path" &&
-        { command -p mv -T -- "$file" "$path" && command -p chmod '=rw' -- "$path"; } 2>/dev/null; then
+    if ! qf_write "$file" "$size" "$path" "$append" "$before" "$after" 2>/dev/null; then
+        if ! qf_rename_over_empty "$file" "$path" 2>/dev/null; then
+            echo "cannot write the job's $stream to $path" >&2
+            return 1
+        fi
         qf_offset=0
         [[ -z $before ]] || echo "$path has room for the job's $stream, but not for the report before it" >&2
-    else
-        echo "cannot write the job's $stream to $path" >&2
-        return 1
     fi
     [[ -f $path && ! (-e $qf_spool/followed && -e $file) ]] || return 0
     qf_mark_place "$stream" delivered "$qf_offset" "$size" "$path"
@@ -68,14 +78,20 @@ qf_put() {
 
 qf_remove_spool_file() { [[ ${1##*/} != .qferry.* || ! -e $1 ]] || command -p rm -f -- "$1"; }
 
+# qf_append_whole FILE PATH: all or nothing, since PATH may hold what an earlier start of the job left.
+qf_append_whole() (
+    umask 077 && command -p mkdir -p -- "${2%/*}" && : >>"$2" || exit
+    before=$(qf_size_of "$2")
+    command -p cat -- "$1" >>"$2" || { command -p truncate -s "$before" -- "$2" && exit 1; }
+)
+
 # qf_keep STREAM FILE SIZE PATH SMALL_PLACE: for output that did not reach PATH. Sets qf_kept to its place.
 qf_keep() {
-    local stream=$1 file=$2 size=$3 path=$4 name=${2##*/}
+    local stream=$1 file=$2 size=$3 path=$4 name=${2##*/} count=1
     qf_kept=$5
-    if ! ((size < qf_small)) ||
-        ! (umask 077 && command -p mkdir -p -- "${qf_kept%/*}" && command -p cat -- "$file" >>"$qf_kept") 2>/dev/null; then
-        ((size >= qf_small)) || { : >"$qf_kept"; } 2>/dev/null
+    if ((size >= qf_small)) || ! qf_append_whole "$file" "$qf_kept" 2>/dev/null; then
         qf_kept=${file%/*}/${name#.}
+        while [[ -e $qf_kept || -L $qf_kept ]]; do qf_kept=${file%/*}/${name#.}.$((++count)); done
         command -p mv -T -- "$file" "$qf_kept" 2>/dev/null || qf_kept=$file
     fi
     [[ $file == "$qf_kept" ]] || qf_remove_spool_file "$file"
