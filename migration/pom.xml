@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>org.qferry</groupId>
-      <artifactId>qferry-scheduler</artifactId>
+      <artifactId>qferry-slurm</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

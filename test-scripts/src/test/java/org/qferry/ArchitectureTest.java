@@ -38,7 +38,8 @@ class ArchitectureTest {
           Map.entry("local", "model dialects scheduler cluster"),
           Map.entry("slurm", "model grammars dialects scripts scheduler cluster"),
           Map.entry("shims", "model grammars dialects scripts"),
-          Map.entry("migration", "model grammars dialects output scripts sites scheduler"),
+          Map.entry(
+              "migration", "model grammars dialects output scripts sites scheduler cluster slurm"),
           Map.entry("server", "model dialects scheduler cluster local slurm shims"));
 
   @Test

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.script.Reading;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
@@ -93,7 +95,9 @@ public final class ScriptRun {
               call,
               cluster,
               submission,
-              request.dialect() == Dialect.PBS ? TorqueOrigin.addedTo(exported, call) : exported,
+              Profiles.of(request).has(Trait.SETS_PBS_O_VARIABLES)
+                  ? TorqueOrigin.addedTo(exported, call)
+                  : exported,
               job -> {})
           .orElse(1);
     }
@@ -126,7 +130,7 @@ public final class ScriptRun {
     JobRequest request =
         reading.request().with(Launch.WAIT, true, new Origin.Default("qferry run"));
     Payload payload = Submitting.payload(call, reading);
-    if (request.dialect() == Dialect.PBS) {
+    if (Profiles.of(request).has(Trait.SETS_PBS_O_VARIABLES)) {
       request = TorqueOrigin.described(request, call, cluster);
       payload = TorqueOrigin.addedTo(payload, call);
     }

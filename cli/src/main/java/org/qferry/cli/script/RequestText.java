@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.qferry.dialects.Profiles;
 import org.qferry.dialects.script.ValueText;
-import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
@@ -40,7 +40,7 @@ final class RequestText {
         Math.min(WIDEST_VALUE, rows.stream().mapToInt(row -> row.value.length()).max().orElse(1));
     String layout = "\n  %-" + names + "s  %-" + values + "s  %s";
 
-    String system = request.dialect() == Dialect.SLURM ? "Slurm" : request.dialect().name();
+    String system = Profiles.of(request).names().scripts();
     return DiagnosticText.visible(
             "%s: %s job, %s".formatted(path, system, English.counted(request.fewestCpus(), "CPU")))
         + rows.stream()

@@ -13,9 +13,11 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cli.console.Console;
+import org.qferry.dialects.Profiles;
 import org.qferry.dialects.ScriptFiles;
 import org.qferry.dialects.SiteReader;
 import org.qferry.dialects.SiteReading;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.diagnostic.Severity;
@@ -242,7 +244,7 @@ public final class TranslateCommand implements Callable<Integer> {
     require(
         home == null || home.startsWith("/"),
         "--home takes an absolute path, with %u for the user.");
-    require(dialect != Dialect.SLURM, "--dialect is pbs or lsf.");
+    require(dialect == null || Profiles.of(dialect).has(Trait.LEGACY), "--dialect is pbs or lsf.");
   }
 
   private void require(boolean condition, String otherwise) {

@@ -11,10 +11,24 @@ import org.qferry.model.source.SourceFile;
 
 /** Finds a script's directives, by each dialect's own idea of one. Any text can be scanned. */
 public final class Directives {
-  private static final Pattern BSUB =
-      Pattern.compile("[ \t]*#[ \t]*BSUB(?=[ \t]*(-|\u00e2\u0080|\u00e2\u0088|\u00c2\u00a0))");
-  private static final Pattern SBATCH = Pattern.compile("#SBATCH");
-  private static final Pattern PBS = pbsMarker("#PBS");
+  /**
+   * How a dialect marks a directive.
+   *
+   * @param clue stands in every one, and is quick to search for
+   * @param continues a backslash at its end joins the next line to it
+   * @param colonIsComment a line that starts with one does not end the header
+   */
+  private record Marking(String clue, Pattern marker, boolean continues, boolean colonIsComment) {}
+
+  private static final Marking PBS = pbs("#PBS");
+  private static final Marking BSUB =
+      new Marking(
+          "BSUB",
+          Pattern.compile("[ \t]*#[ \t]*BSUB(?=[ \t]*(-|\u00e2\u0080|\u00e2\u0088|\u00c2\u00a0))"),
+          true,
+          false);
+  private static final Marking SBATCH =
+      new Marking("#SBATCH", Pattern.compile("#SBATCH"), false, false);
   private static final Pattern HERE_DOCUMENT =
       Pattern.compile("(?<!<)<<-?[ \t]*[\"'\\\\]?([A-Za-z_!][\\w.-]*)");
 
@@ -24,37 +38,27 @@ public final class Directives {
   private record Line(int start, int from, int end, Place place) {}
 
   public static List<Directive> of(Dialect dialect, SourceFile file) {
-    String clue =
-        switch (dialect) {
-          case PBS -> "#PBS";
-          case LSF -> "BSUB";
-          case SLURM -> "#SBATCH";
-        };
-    return read(
-        dialect, file, lines(dialect, file, marker(dialect), file.raw().lastIndexOf(clue), false));
+    return all(dialect, marking(dialect), file);
   }
 
   /** Those before the first command. The rest of the script is not looked at. */
   public static List<Directive> inHeader(Dialect dialect, SourceFile file) {
-    return read(
-        dialect, file, lines(dialect, file, marker(dialect), file.raw().length() - 1, true));
+    return read(dialect, file, lines(file, marking(dialect), file.raw().length() - 1, true));
   }
 
   /** How many stand before the first command. */
   public static int countInHeader(Dialect dialect, SourceFile file) {
-    return lines(dialect, file, marker(dialect), file.raw().length() - 1, true).size();
+    return lines(file, marking(dialect), file.raw().length() - 1, true).size();
   }
 
   /** For {@code qsub -C}. With an empty prefix, no line is a directive. */
   public static List<Directive> ofPbs(String prefix, SourceFile file) {
-    int last = prefix.isEmpty() ? -1 : file.raw().lastIndexOf(Bytes.of(prefix).raw());
-    return read(
-        Dialect.PBS,
-        file,
-        lines(Dialect.PBS, file, prefix.equals("#PBS") ? PBS : pbsMarker(prefix), last, false));
+    return prefix.isEmpty()
+        ? List.of()
+        : all(Dialect.PBS, prefix.equals(PBS.clue) ? PBS : pbs(prefix), file);
   }
 
-  private static Pattern marker(Dialect dialect) {
+  private static Marking marking(Dialect dialect) {
     return switch (dialect) {
       case PBS -> PBS;
       case LSF -> BSUB;
@@ -62,8 +66,13 @@ public final class Directives {
     };
   }
 
-  private static Pattern pbsMarker(String prefix) {
-    return Pattern.compile("[ \t]*" + Pattern.quote(Bytes.of(prefix).raw()));
+  private static Marking pbs(String prefix) {
+    String raw = Bytes.of(prefix).raw();
+    return new Marking(raw, Pattern.compile("[ \t]*" + Pattern.quote(raw)), true, true);
+  }
+
+  private static List<Directive> all(Dialect dialect, Marking marking, SourceFile file) {
+    return read(dialect, file, lines(file, marking, file.raw().lastIndexOf(marking.clue), false));
   }
 
   private static List<Directive> read(Dialect dialect, SourceFile file, List<Line> lines) {
@@ -77,10 +86,9 @@ public final class Directives {
   /**
    * @param last no line that starts after this offset is looked at
    */
-  private static List<Line> lines(
-      Dialect dialect, SourceFile file, Pattern marker, int last, boolean headerOnly) {
+  private static List<Line> lines(SourceFile file, Marking marking, int last, boolean headerOnly) {
     String raw = file.raw();
-    Matcher markers = marker.matcher(raw);
+    Matcher markers = marking.marker.matcher(raw);
     List<Line> found = new ArrayList<>();
     Place place = Place.HEADER;
     String terminator = "";
@@ -88,7 +96,7 @@ public final class Directives {
         start <= last && (place == Place.HEADER || !headerOnly); ) {
       int end = lineEnd(raw, start);
       if (markers.region(start, end).lookingAt()) {
-        while (dialect != Dialect.SLURM && end < raw.length() && isContinued(raw, end)) {
+        while (marking.continues && end < raw.length() && isContinued(raw, end)) {
           end = lineEnd(raw, end + 1);
         }
         found.add(new Line(start, markers.end(), withoutReturn(raw, end), place));
@@ -96,7 +104,7 @@ public final class Directives {
         String line = raw.substring(start, end).strip();
         if (place == Place.HERE_DOCUMENT) {
           place = line.equals(terminator) ? Place.BODY : place;
-        } else if (isCommand(line, dialect == Dialect.PBS && raw.charAt(start) == ':')) {
+        } else if (isCommand(line, marking.colonIsComment && raw.charAt(start) == ':')) {
           terminator = terminatorIn(line);
           place = terminator.isEmpty() ? Place.BODY : Place.HERE_DOCUMENT;
         }

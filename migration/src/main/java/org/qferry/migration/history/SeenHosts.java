@@ -10,7 +10,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.qferry.model.Dialect;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
@@ -66,7 +67,7 @@ final class SeenHosts {
             .computeIfAbsent(job.ask(), ask -> new HashMap<>())
             .merge(slots.host(), 1, Integer::sum);
         // Torque numbers a host's slots. LSF does not, so they show only by being used together.
-        if (job.ask().dialect() == Dialect.LSF && job.ran()) {
+        if (!Profiles.of(job.ask().dialect()).has(Trait.LOGS_NUMBER_SLOTS) && job.ran()) {
           peaks.computeIfAbsent(slots.host(), name -> new Peak()).add(job, slots.count());
         }
       }
@@ -74,7 +75,7 @@ final class SeenHosts {
     peaks.forEach((name, peak) -> host(name).slots = Math.max(host(name).slots, peak.highest()));
     ranOn.forEach(
         (ask, names) -> {
-          JobRequest request = submissions.of(ask, 1).old();
+          JobRequest request = submissions.of(ask, 1).request();
           names.forEach((name, jobs) -> learn(host(name), request, jobs));
         });
   }

@@ -2,7 +2,6 @@ package org.qferry.migration.rehearse;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.qferry.dialects.SiteReader;
 import org.qferry.dialects.SiteReading;
 import org.qferry.dialects.site.ledger.SiteCode;
@@ -53,7 +52,7 @@ public record RehearsedSite(String name, SiteReading reading, Site site, List<Di
   }
 
   public boolean isSlurm() {
-    return site.dialect().equals(Optional.of(Dialect.SLURM));
+    return site.isWrittenFor(Dialect.SLURM);
   }
 
   /**

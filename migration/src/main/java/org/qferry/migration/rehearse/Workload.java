@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.migration.history.History;
 import org.qferry.migration.history.LoggedJob;
@@ -38,7 +38,7 @@ public final class Workload {
   private static final int REQUESTS_REMEMBERED = 20_000;
 
   /** These have no bearing on when a job runs, and every job's request is copied several times. */
-  private static final Set<Key<JobRequest, ?>> BAGGAGE =
+  private static final Set<Key<JobRequest, ?>> IRRELEVANT =
       Set.of(
           Labels.MAIL_ON,
           Launch.EXPORT,
@@ -53,15 +53,15 @@ public final class Workload {
   private final Site old;
   private final LoggedRequests submissions;
   private final Map<Kind, Sent> kinds = new HashMap<>();
-  private final Map<LoggedJob.Ask, LoggedRequests.Pair> requests = new HashMap<>();
+  private final Map<LoggedJob.Ask, LoggedRequests.Read> requests = new HashMap<>();
   private final List<Sent> sent = new ArrayList<>();
-  private final Map<String, Long> doubts = new TreeMap<>();
+  private final Map<String, Long> doubts = new ConcurrentSkipListMap<>();
 
   private record Kind(LoggedJob.Owner owner, LoggedJob.Ask ask) {}
 
-  private record Sent(LoggedRequests.Pair requests, Submitter submitter) {}
+  private record Sent(LoggedRequests.Read read, Submitter submitter) {}
 
-  private record Variant(LoggedJob.Ask ask, String account, long timeLimit) {}
+  private record Variant(LoggedJob.Owner owner, LoggedJob.Ask ask, long timeLimit) {}
 
   public Workload(History history, Site old) {
     this.jobs = history.jobs();
@@ -69,14 +69,21 @@ public final class Workload {
     submissions = new LoggedRequests(old);
     for (LoggedJob job : jobs) {
       Sent like = kinds.computeIfAbsent(new Kind(job.owner(), job.ask()), kind -> sent(job));
-      like.requests().doubts().forEach(doubt -> doubts.merge(doubt, 1L, Long::sum));
+      count(like.read());
       sent.add(like);
     }
   }
 
-  /** What was assumed or left out of requests, and for how many jobs. */
+  /**
+   * What was assumed or left out of requests, and for how many jobs. Complete once Slurm's arrivals
+   * have been fetched.
+   */
   Map<String, Long> doubts() {
     return doubts;
+  }
+
+  private void count(LoggedRequests.Read read) {
+    read.doubts().forEach(doubt -> doubts.merge(doubt, 1L, Long::sum));
   }
 
   private Sent sent(LoggedJob job) {
@@ -84,27 +91,28 @@ public final class Workload {
         requests.computeIfAbsent(job.ask(), ask -> requests(ask, job.cpus())), submitter(job));
   }
 
-  private LoggedRequests.Pair requests(LoggedJob.Ask ask, int cpus) {
+  private LoggedRequests.Read requests(LoggedJob.Ask ask, int cpus) {
     // A trace only numbers its queues.
     boolean unknown = ask.queue().matches("queue[0-9]+") && old.queue(ask.queue()).isEmpty();
-    LoggedRequests.Pair pair =
-        submissions.of(unknown ? new LoggedJob.Ask(ask.dialect(), "", ask.options()) : ask, cpus);
-    List<String> all = new ArrayList<>(pair.doubts());
-    if (unknown) {
-      all.add(
-          "the site has no queue called " + ask.queue() + ", so the job goes to the default one");
-    }
-    return new LoggedRequests.Pair(light(pair.old()), light(pair.slurm()), all);
+    return unknown
+        ? light(submissions.of(new LoggedJob.Ask(ask.dialect(), "", ask.options()), cpus))
+            .doubting(
+                "the site has no queue called "
+                    + ask.queue()
+                    + ", so the job goes to the default one")
+        : light(submissions.of(ask, cpus));
   }
 
-  private static JobRequest light(JobRequest request) {
+  private static LoggedRequests.Read light(LoggedRequests.Read read) {
+    JobRequest request = read.request();
     Settings<JobRequest> settings = request.settings();
-    for (Key<JobRequest, ?> key : BAGGAGE) {
+    for (Key<JobRequest, ?> key : IRRELEVANT) {
       settings = settings.without(key);
     }
     Map<String, String> attributes = new LinkedHashMap<>(request.attributes());
     attributes.keySet().removeIf(name -> !name.startsWith("Resource_List."));
-    return new JobRequest(request.dialect(), settings, attributes);
+    return new LoggedRequests.Read(
+        new JobRequest(request.dialect(), settings, attributes), read.doubts());
   }
 
   /**
@@ -135,11 +143,12 @@ public final class Workload {
         new Umask(0));
   }
 
-  /** For one thread. Each is made when it is fetched. */
+  /** As the old commands submit them. For one thread; each is made when it is fetched. */
   public List<Arrival> arrivals(RehearsedSite to) {
-    Map<Variant, JobRequest> made = new HashMap<>();
+    Map<Variant, LoggedRequests.Read> made = new HashMap<>();
     IdentityHashMap<Submitter, Submitter> enrolled = new IdentityHashMap<>();
-    boolean slurm = to.isSlurm();
+    boolean translates = to.isSlurm();
+    SlurmRequests slurm = new SlurmRequests(old);
     return new AbstractList<>() {
       @Override
       public int size() {
@@ -153,18 +162,18 @@ public final class Workload {
         if (made.size() > REQUESTS_REMEMBERED) {
           made.clear();
         }
-        // Slurm counts whole minutes.
-        long limit = slurm ? (job.timeLimit() + 59) / 60 * 60 : job.timeLimit();
-        JobRequest request =
+        LoggedRequests.Read read =
             made.computeIfAbsent(
-                new Variant(job.ask(), job.owner().account(), limit),
+                new Variant(job.owner(), job.ask(), job.timeLimit()),
                 variant ->
-                    request(
-                        slurm ? like.requests().slurm() : like.requests().old(), variant, slurm));
+                    translates
+                        ? light(slurm.of(request(like, job), like.submitter()))
+                        : new LoggedRequests.Read(request(like, job), List.of()));
+        count(read);
         return new Arrival(
             job.eligible(),
-            request,
-            slurm
+            read.request(),
+            translates
                 ? enrolled.computeIfAbsent(like.submitter(), Workload::enrolled)
                 : like.submitter(),
             job.ran() ? OptionalLong.of(job.length()) : OptionalLong.empty(),
@@ -173,15 +182,16 @@ public final class Workload {
     };
   }
 
-  private static JobRequest request(JobRequest bare, Variant variant, boolean slurm) {
-    String account = variant.account();
+  private static JobRequest request(Sent like, LoggedJob job) {
+    JobRequest bare = like.read().request();
+    String account = job.owner().account();
     JobRequest charged =
         account.isEmpty()
             ? bare
-            : bare.with(Labels.ACCOUNT, slurm ? SlurmNames.account(account) : account, LOG);
-    return variant.timeLimit() == 0
+            : bare.with(Labels.ACCOUNT, account, new Origin.CommandLine(account));
+    return job.timeLimit() == 0
         ? charged
-        : charged.with(Limits.WALLTIME, Duration.ofSeconds(variant.timeLimit()), LOG);
+        : charged.with(Limits.WALLTIME, Duration.ofSeconds(job.timeLimit()), LOG);
   }
 
   /** In Slurm's database a user's account is called after their group, in lower case. */

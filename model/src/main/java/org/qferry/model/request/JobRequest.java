@@ -62,6 +62,11 @@ public record JobRequest(
     return overlaidWith(new JobRequest(dialect, Settings.none(), Map.of(name, text)));
   }
 
+  /** If so, its attributes are that dialect's, as its submitter wrote them. */
+  public boolean isWrittenFor(Dialect system) {
+    return dialect == system;
+  }
+
   public Optional<String> attribute(String name) {
     return Optional.ofNullable(attributes.get(name));
   }

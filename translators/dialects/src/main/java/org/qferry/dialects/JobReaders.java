@@ -1,11 +1,8 @@
 package org.qferry.dialects;
 
 import java.util.Optional;
-import org.qferry.dialects.lsf.script.BsubReader;
 import org.qferry.dialects.script.JobReader;
 import org.qferry.dialects.script.ScriptText;
-import org.qferry.dialects.slurm.script.SbatchReader;
-import org.qferry.dialects.torque.script.QsubReader;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Directives;
 import org.qferry.model.Bytes;
@@ -17,11 +14,7 @@ public final class JobReaders {
   private JobReaders() {}
 
   public static JobReader of(Dialect dialect) {
-    return switch (dialect) {
-      case PBS -> new QsubReader();
-      case LSF -> new BsubReader();
-      case SLURM -> new SbatchReader();
-    };
+    return Profiles.of(dialect).reader().get();
   }
 
   /**

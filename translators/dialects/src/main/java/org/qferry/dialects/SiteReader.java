@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import org.qferry.dialects.lsf.site.LsfSite;
 import org.qferry.dialects.script.ScriptText;
 import org.qferry.dialects.site.files.Disk;
 import org.qferry.dialects.site.files.FileKind;
@@ -18,8 +17,6 @@ import org.qferry.dialects.site.files.SiteFiles;
 import org.qferry.dialects.site.ledger.Ledger;
 import org.qferry.dialects.site.ledger.SiteCode;
 import org.qferry.dialects.site.reading.SiteDraft;
-import org.qferry.dialects.slurm.site.SlurmSite;
-import org.qferry.dialects.torque.site.TorqueSite;
 import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.site.Site;
@@ -104,11 +101,7 @@ public final class SiteReader {
       return new SiteReading(
           new Site(Optional.empty(), Settings.none(), List.of(), List.of()), ledger, files, root);
     }
-    switch (dialect.get()) {
-      case PBS -> TorqueSite.read(files, commands, draft);
-      case LSF -> LsfSite.read(files, draft);
-      case SLURM -> SlurmSite.read(files, draft);
-    }
+    Profiles.of(dialect.get()).siteReader().read(files, commands, draft);
     files.take(FileKind.REPORT);
     files.unread().forEach(file -> ledger.report(unread(file, files.kind(file), dialect.get())));
     return new SiteReading(draft.build(dialect.get()), ledger, files, root);

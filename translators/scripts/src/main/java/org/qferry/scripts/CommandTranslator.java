@@ -10,6 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.script.CommandLine;
 import org.qferry.dialects.script.Context;
 import org.qferry.dialects.script.JobReader;
@@ -62,12 +64,13 @@ public final class CommandTranslator {
     List<Bytes> literal =
         words.stream().flatMap(word -> word.literal().stream()).map(Bytes::ofRaw).toList();
     String name = literal.isEmpty() ? "" : ScriptChecks.baseName(literal.get(0));
-    if (literal.size() == words.size() && (name.equals("qsub") || name.equals("bsub"))) {
+    Optional<Dialect> submits = Profiles.submittedBy(name);
+    if (literal.size() == words.size() && submits.isPresent()) {
       String rest = text.text(words.get(words.size() - 1).range().end(), text.raw().length());
       Matcher redirected = REDIRECTED_SCRIPT.matcher(rest);
       if (rest.isBlank() || redirected.matches()) {
         return translate(
-            name.equals("qsub") ? Dialect.PBS : Dialect.LSF,
+            submits.get(),
             literal.subList(1, literal.size()),
             rest.isBlank() ? Optional.empty() : Optional.of(redirected.group(1)));
       }
@@ -96,7 +99,10 @@ public final class CommandTranslator {
     JobReader reader = JobReaders.of(dialect);
     CommandLine line = reader.parse(arguments);
     Context context = choices.context(path -> false);
-    boolean runsOperands = dialect == Dialect.LSF ? !line.operands().isEmpty() : line.has("-x");
+    boolean runsOperands =
+        Profiles.of(dialect).has(Trait.SUBMITS_COMMANDS)
+            ? !line.operands().isEmpty()
+            : line.has("-x");
     boolean interactive = Stream.of("-I", "-Ip", "-Is").anyMatch(line::has);
     Optional<String> path =
         runsOperands

@@ -3,7 +3,8 @@ package org.qferry.scripts;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.qferry.model.Dialect;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
@@ -36,7 +37,7 @@ record Interpreter(Language language, Optional<String> added, Optional<Diagnosti
       return new Interpreter(declared.get(), Optional.empty(), Optional.empty());
     }
     Optional<String> named = request.get(Launch.SHELL);
-    boolean guessed = named.isEmpty() && request.dialect() == Dialect.PBS;
+    boolean guessed = named.isEmpty() && Profiles.of(request).has(Trait.RUNS_LOGIN_SHELL);
     String shell =
         named.orElseGet(() -> guessed ? loginShell(script.raw()) : systemShell(script.raw()));
     String line = "#!" + (shell.startsWith("/") ? "" : "/usr/bin/env ") + shell;

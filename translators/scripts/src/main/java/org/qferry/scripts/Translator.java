@@ -3,11 +3,14 @@ package org.qferry.scripts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.ScriptText;
 import org.qferry.grammars.directive.Directive;
@@ -84,10 +87,9 @@ public final class Translator {
         slurm.stream()
             .flatMap(d -> d.words().stream())
             .anyMatch(word -> word.text().raw().equals("--ignore-pbs"));
-    int pbs = Directives.countInHeader(Dialect.PBS, script);
-    int lsf = Directives.countInHeader(Dialect.LSF, script);
-    if (!isSettled && pbs + lsf > 0) {
-      return translation.ofJob(pbs >= lsf ? Dialect.PBS : Dialect.LSF, isDirectory);
+    Optional<Dialect> legacy = isSettled ? Optional.empty() : mostInHeader(script);
+    if (legacy.isPresent()) {
+      return translation.ofJob(legacy.get(), isDirectory);
     } else if (!slurm.isEmpty()) {
       return new Translation(
           Translation.Outcome.ALREADY_SLURM, Optional.of(script.bytes()), List.of());
@@ -107,6 +109,15 @@ public final class Translator {
       return translation.ofJob(dialect.get(), isDirectory);
     }
     return withoutDirectives(translation, body, script);
+  }
+
+  /** A tie goes to the older system. */
+  private static Optional<Dialect> mostInHeader(SourceFile script) {
+    return Profiles.with(Trait.LEGACY)
+        .map(dialect -> Map.entry(dialect, Directives.countInHeader(dialect, script)))
+        .filter(count -> count.getValue() > 0)
+        .max(Map.Entry.comparingByValue())
+        .map(Map.Entry::getKey);
   }
 
   private static Translation withoutDirectives(
@@ -138,8 +149,10 @@ public final class Translator {
    * A script is a job even if its directives come too late, unless they are text that it prints.
    */
   private static Optional<Dialect> belowACommand(SourceFile script, Body body) {
-    return Stream.of(Dialect.LSF, Dialect.PBS)
-        .filter(dialect -> body.language().isShell() || dialect == Dialect.LSF)
+    return Stream.concat(
+            Profiles.with(Trait.READS_LATE_DIRECTIVES),
+            Profiles.with(Trait.LEGACY).filter(any -> body.language().isShell()))
+        .distinct()
         .filter(
             dialect ->
                 Directives.of(dialect, script).stream()

@@ -5,6 +5,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.KillSequence;
 import org.qferry.dialects.shell.ShellScript;
 import org.qferry.model.Bytes;
 import org.qferry.model.job.Job;
@@ -104,9 +106,12 @@ public record BatchScript(
   private Bytes alterable() {
     Optional<Queue> queue = site.queue(job.queue());
     KillSequence killSequence =
-        KillSequence.of(
-            job.request().dialect(),
-            queue.flatMap(its -> its.get(Queue.KILL_DELAY)).or(() -> site.get(Site.KILL_DELAY)));
+        Profiles.of(job.request())
+            .killSequence()
+            .apply(
+                queue
+                    .flatMap(its -> its.get(Queue.KILL_DELAY))
+                    .or(() -> site.get(Site.KILL_DELAY)));
     return new ShellScript()
         .set("qf_queue", job.queue())
         .set("qf_partition", partition)

@@ -1,7 +1,10 @@
 package org.qferry.cluster.wrapper;
 
+import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toUnmodifiableMap;
+import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import java.time.Duration;
 import java.util.List;
@@ -9,8 +12,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.shell.ShellScript;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
@@ -35,44 +41,53 @@ import org.qferry.model.user.Submitter;
 
 /** Writes the bash wrapper that goes around a job's untouched script. See {@code common.sh}. */
 public final class JobWrapper {
+  /** The settings that the wrapper gets as they are, by the names of their variables. */
+  private static final Map<String, Key<JobRequest, ?>> OF_THE_JOB =
+      new TreeMap<>(
+          Map.ofEntries(
+              entry("qf_account", Labels.ACCOUNT),
+              entry("qf_shell", Launch.SHELL),
+              entry("qf_login_shell", Launch.LOGIN_SHELL),
+              entry("qf_umask_asked", Launch.UMASK),
+              entry("qf_before", Launch.BEFORE_COMMAND),
+              entry("qf_after", Launch.AFTER_COMMAND)));
+
+  private static final Map<String, Key<Queue, ?>> OF_THE_QUEUE =
+      new TreeMap<>(
+          Map.ofEntries(
+              entry("qf_queue_before", Queue.BEFORE_COMMAND),
+              entry("qf_queue_after", Queue.AFTER_COMMAND),
+              entry("qf_nice", Queue.PROCESS_NICE)));
+
   /** What the wrapper honours. */
   public static final Set<Key<?, ?>> ACTS_ON =
-      Set.of(
-          Labels.NAME,
-          Labels.ACCOUNT,
-          Labels.MAIL_ON,
-          Labels.MAIL_TO,
-          Launch.START_DIRECTORY,
-          Launch.WORK_DIRECTORY,
-          Launch.STDOUT,
-          Launch.STDERR,
-          Launch.STDIN,
-          Launch.SHELL,
-          Launch.LOGIN_SHELL,
-          Launch.EXPORT,
-          Launch.ARGUMENTS,
-          Launch.UMASK,
-          Launch.INTERACTIVE,
-          Limits.CPU_TIME,
-          Limits.CPU_TIME_PER_PROCESS,
-          Limits.VIRTUAL_MEMORY,
-          Limits.VIRTUAL_MEMORY_PER_PROCESS,
-          Limits.RESIDENT_SIZE,
-          Limits.DATA_SIZE,
-          Limits.STACK_SIZE,
-          Limits.CORE_FILE_SIZE,
-          Limits.FILE_SIZE,
-          Launch.BEFORE_COMMAND,
-          Launch.AFTER_COMMAND,
-          Queue.BEFORE_COMMAND,
-          Queue.AFTER_COMMAND,
-          Queue.PROCESS_NICE,
-          Site.MAIL_PROGRAM);
+      Stream.of(
+              OF_THE_JOB.values().stream(),
+              OF_THE_QUEUE.values().stream(),
+              Ulimits.keys(),
+              Stream.of(
+                  Labels.NAME,
+                  Labels.MAIL_ON,
+                  Labels.MAIL_TO,
+                  Launch.START_DIRECTORY,
+                  Launch.WORK_DIRECTORY,
+                  Launch.STDOUT,
+                  Launch.STDERR,
+                  Launch.STDIN,
+                  Launch.EXPORT,
+                  Launch.ARGUMENTS,
+                  Launch.INTERACTIVE,
+                  Site.MAIL_PROGRAM))
+          .<Key<?, ?>>flatMap(keys -> keys)
+          .collect(toUnmodifiableSet());
 
   private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
   private static final String COMMON = part("common") + part("spooling") + delivery();
   private static final Map<Dialect, String> PARTS =
-      Map.of(Dialect.PBS, part("pbs"), Dialect.LSF, part("lsf"), Dialect.SLURM, part("slurm"));
+      Stream.of(Dialect.values())
+          .collect(
+              toUnmodifiableMap(
+                  dialect -> dialect, dialect -> part(dialect.name().toLowerCase(Locale.ROOT))));
 
   private final Job job;
   private final JobRequest request;
@@ -92,7 +107,7 @@ public final class JobWrapper {
     wrapper.writeIdentity();
     wrapper.writeSize();
     wrapper.writeLaunch(payload);
-    wrapper.writeCommandsAround(site.queue(job.queue()));
+    wrapper.writePlainSettings(site.queue(job.queue()));
     wrapper.writeMail(mailer);
     wrapper.writePaths();
     return wrapper
@@ -106,7 +121,7 @@ public final class JobWrapper {
   /** Whether the job's output goes through pipes, to the copiers of {@code spooling.sh}. */
   public static boolean spoolsOutput(JobRequest request, Payload payload) {
     return !request.has(Launch.INTERACTIVE)
-        && (request.dialect() != Dialect.SLURM || payload.followed());
+        && (Profiles.of(request).has(Trait.SPOOLS_OUTPUT) || payload.followed());
   }
 
   /** The functions that take a spool file to its destination. */
@@ -127,7 +142,6 @@ public final class JobWrapper {
         .set("qf_home", owner.home())
         .set("qf_own_shell", canLogIn ? owner.shell() : "/bin/bash")
         .set("qf_name", request.name())
-        .set("qf_account", request.get(Labels.ACCOUNT))
         .set("qf_first_queue", job.submission().firstQueue())
         .set("qf_submit_host", submitter.host())
         .set("qf_submit_directory", submitter.directory())
@@ -161,32 +175,25 @@ public final class JobWrapper {
         .set(
             "qf_memory_kb",
             run.map(started -> started.allocation().nodes().get(0).memory().kilobytes()))
-        .set("qf_job_memory_kb", ProcessLimits.wholeJobMemory(request).map(Memory::kilobytes))
-        .setArray("qf_limits", ProcessLimits.ulimitArguments(request).stream().map(Bytes::of));
+        .set("qf_job_memory_kb", Ulimits.wholeJobMemory(request).map(Memory::kilobytes))
+        .setArray("qf_limits", Ulimits.arguments(request).map(Bytes::of));
   }
 
   private void writeLaunch(Payload payload) {
     script
-        .set("qf_shell", request.get(Launch.SHELL))
-        .set("qf_login_shell", request.get(Launch.LOGIN_SHELL))
         .set("qf_has_interpreter", payload.script().raw().startsWith("#!"))
         .setArray("qf_arguments", request.list(Launch.ARGUMENTS).stream())
         .set(
             "qf_umask",
             request.get(Launch.UMASK).orElse(job.submission().submitter().umask()).toString())
-        .set("qf_umask_asked", request.get(Launch.UMASK))
         .set("qf_followed", payload.followed())
         .set("qf_spools", spoolsOutput(request, payload))
         .set("qf_interactive", request.has(Launch.INTERACTIVE));
   }
 
-  private void writeCommandsAround(Optional<Queue> queue) {
-    script
-        .set("qf_before", request.get(Launch.BEFORE_COMMAND))
-        .set("qf_after", request.get(Launch.AFTER_COMMAND))
-        .set("qf_queue_before", queue.flatMap(its -> its.get(Queue.BEFORE_COMMAND)))
-        .set("qf_queue_after", queue.flatMap(its -> its.get(Queue.AFTER_COMMAND)))
-        .set("qf_nice", queue.flatMap(its -> its.get(Queue.PROCESS_NICE)));
+  private void writePlainSettings(Optional<Queue> queue) {
+    OF_THE_JOB.forEach((name, key) -> script.set(name, request.get(key)));
+    OF_THE_QUEUE.forEach((name, key) -> script.set(name, queue.flatMap(its -> its.get(key))));
   }
 
   private void writeMail(Optional<Mailer> mailer) {

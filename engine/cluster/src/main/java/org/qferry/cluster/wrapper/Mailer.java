@@ -1,7 +1,7 @@
 package org.qferry.cluster.wrapper;
 
-import java.util.Optional;
-import org.qferry.model.Dialect;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.model.site.Site;
 
 /**
@@ -12,9 +12,10 @@ import org.qferry.model.site.Site;
 public record Mailer(String program, boolean takesSubject) {
   /** The site's own program, or the one that its system would use. It may not exist. */
   public static Mailer of(Site site) {
-    boolean slurm = site.dialect().equals(Optional.of(Dialect.SLURM));
+    boolean takesSubject = Profiles.has(site, Trait.MAILS_WITH_SUBJECT_OPTION);
     return new Mailer(
-        site.get(Site.MAIL_PROGRAM).orElse(slurm ? "/usr/bin/mail" : "/usr/sbin/sendmail"), slurm);
+        site.get(Site.MAIL_PROGRAM).orElse(takesSubject ? "/usr/bin/mail" : "/usr/sbin/sendmail"),
+        takesSubject);
   }
 
   /** Whether an address can be neither an option nor a second header. */

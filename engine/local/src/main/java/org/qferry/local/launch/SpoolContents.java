@@ -10,11 +10,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import org.qferry.cluster.wrapper.JobWrapper;
-import org.qferry.cluster.wrapper.KillSequence;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.KillSequence;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.shell.ShellScript;
 import org.qferry.dialects.slurm.SlurmVariables;
 import org.qferry.model.Bytes;
-import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
 import org.qferry.model.job.Allocation;
 import org.qferry.model.job.Job;
@@ -64,11 +65,12 @@ final class SpoolContents {
   /** See {@code orders.c}. */
   private String orders(Payload payload) {
     KillSequence killSequence =
-        KillSequence.of(
-            job.request().dialect(),
-            site.queue(run.queue())
-                .flatMap(queue -> queue.get(Queue.KILL_DELAY))
-                .or(() -> site.get(Site.KILL_DELAY)));
+        Profiles.of(job.request())
+            .killSequence()
+            .apply(
+                site.queue(run.queue())
+                    .flatMap(queue -> queue.get(Queue.KILL_DELAY))
+                    .or(() -> site.get(Site.KILL_DELAY)));
     Allocation.Share share = run.allocation().nodes().get(0);
     StringJoiner orders = new StringJoiner("\n", "", "\n");
     orders
@@ -147,7 +149,7 @@ final class SpoolContents {
         .set("prolog", site.get(Site.PROLOG))
         .set("epilog", site.get(Site.EPILOG))
         .setArray("variables", SlurmVariables.of(job, run, site).entries().stream())
-        .set("torque", site.dialect().equals(Optional.of(Dialect.PBS)))
+        .set("torque", Profiles.has(site, Trait.HOOKS_TAKE_ARGUMENTS))
         .set("id", job.id() + "." + site.get(Site.SERVER_NAME).orElseThrow())
         .set("user", job.owner().user())
         .set("group", job.request().get(Labels.GROUP).orElse(job.owner().group()))

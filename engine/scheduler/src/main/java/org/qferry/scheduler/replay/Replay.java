@@ -72,7 +72,7 @@ public final class Replay {
       Site site, List<Arrival> arrivals, BackfillLimits backfillLimits, IntConsumer progress) {
     this.arrivals = arrivals;
     this.progress = progress;
-    scheduler = new Scheduler(prepared(site), backfillLimits);
+    scheduler = new Scheduler(asReplayed(site), backfillLimits);
     problems = new JobProblems(site);
     outcomes = new Outcomes(arrivals.size());
     site.queues()
@@ -95,7 +95,7 @@ public final class Replay {
    * A log names the queue in which a job ran, so the job is let straight in. Nobody lists finished
    * jobs.
    */
-  private static Site prepared(Site site) {
+  public static Site asReplayed(Site site) {
     List<Queue> queues =
         site.queues().stream()
             .map(

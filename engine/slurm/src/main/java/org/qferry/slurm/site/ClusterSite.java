@@ -1,5 +1,6 @@
 package org.qferry.slurm.site;
 
+import java.io.File;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -9,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.qferry.cluster.wrapper.Mailer;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
@@ -22,7 +24,7 @@ import org.qferry.scheduler.capacity.SiteIndex;
  * and limits; Slurm always gives the state of queues and nodes, unless its PrivateData keeps them
  * from the caller.
  */
-public final class ClusterSite {
+public final class ClusterSite implements TargetCluster {
   /** Stands for the default partition, where the caller may not know its name. */
   public static final String UNSEEN_DEFAULT = "(default)";
 
@@ -49,6 +51,7 @@ public final class ClusterSite {
     site = files.map(this::withStates).orElse(inSlurm);
   }
 
+  @Override
   public Site site() {
     return site;
   }
@@ -100,10 +103,23 @@ public final class ClusterSite {
     return admission;
   }
 
+  @Override
   public boolean hasNode(String host) {
     return nodes.isPresent()
         ? nodeNames.contains(SlurmNames.node(host))
-        : site.node(host).filter(node -> node.cpus() > 0).isPresent();
+        : TargetCluster.super.hasNode(host);
+  }
+
+  @Override
+  public boolean routesFrom(String queue) {
+    return config.hasJobSubmitScript()
+        && site.queue(queue).filter(Queue::routes).isPresent()
+        && hasPartition(queue);
+  }
+
+  @Override
+  public Optional<Mailer> mailer() {
+    return Optional.of(Mailer.of(site)).filter(mailer -> new File(mailer.program()).canExecute());
   }
 
   /** As scontrol takes it. */
@@ -113,6 +129,7 @@ public final class ClusterSite {
         .orElse("UNLIMITED");
   }
 
+  @Override
   public String partition(String queue) {
     return inSlurm.queue(queue).isPresent() || files.isEmpty()
         ? queue

@@ -137,7 +137,7 @@ public final class SbatchSubmission {
         SbatchPlanner.draft(submission),
         payload,
         site.site(),
-        SbatchPlanner.mailer(site),
+        site.mailer(),
         site.partition(submission.queues().get(0)),
         SpareFolders.of(submission),
         tag.before(""),

@@ -28,7 +28,7 @@ public record AcctLog(Path home) implements JobObserver {
 
   @Override
   public void observe(Job job, Moment moment, Site site) throws IOException {
-    boolean belongs = job.request().dialect() == Dialect.LSF || site.isWrittenFor(Dialect.LSF);
+    boolean belongs = job.request().isWrittenFor(Dialect.LSF) || site.isWrittenFor(Dialect.LSF);
     // A change that is asked of a job after its end, such as a purge, is no second end.
     boolean justEnded =
         job.ending()

@@ -8,7 +8,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.qferry.model.Dialect;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.RefusedException;
@@ -43,7 +44,7 @@ public final class Bpeek {
       throw Lsf.failure("Job <" + job.id() + "> : Not yet started.");
     } else if (job.request().has(Launch.INTERACTIVE)) {
       throw Lsf.failure("Job <" + job.id() + "> : Cannot bpeek an interactive job.");
-    } else if (job.request().dialect() == Dialect.SLURM) {
+    } else if (!Profiles.of(job.request()).has(Trait.SPOOLS_OUTPUT)) {
       throw Lsf.failure(
           "Job <"
               + job.id()

@@ -58,7 +58,7 @@ public final class LimitRows {
                 .get(kind.key())
                 .filter(
                     limit ->
-                        request.dialect() != Dialect.LSF
+                        !request.isWrittenFor(Dialect.LSF)
                             || request.attribute(kind.option()).isPresent());
           }
         },

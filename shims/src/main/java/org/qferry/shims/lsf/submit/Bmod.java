@@ -161,7 +161,7 @@ public final class Bmod {
     } else if (unfinished.get(0).owner().uid() != call.caller().uid()
         && !cluster.isOperator(call.caller())) {
       throw failure(Refusals.DENIED);
-    } else if (!removals.isEmpty() && unfinished.get(0).request().dialect() != Dialect.LSF) {
+    } else if (!removals.isEmpty() && !unfinished.get(0).request().isWrittenFor(Dialect.LSF)) {
       throw failure(
           "bmod: the job was not sent by bsub, so it has no option "
               + removals.iterator().next()

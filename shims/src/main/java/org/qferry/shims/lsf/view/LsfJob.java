@@ -43,7 +43,7 @@ public record LsfJob(Job job) {
 
   /** False if its command stands in for a name. */
   public boolean isNamed() {
-    return job.request().dialect() != Dialect.LSF || option("-J").isPresent();
+    return !job.request().isWrittenFor(Dialect.LSF) || option("-J").isPresent();
   }
 
   public String project() {

@@ -212,7 +212,7 @@ final class QmgrEditor {
   }
 
   private boolean takesCommands() {
-    return site.dialect().orElse(Dialect.PBS) == Dialect.PBS;
+    return site.dialect().isEmpty() || site.isWrittenFor(Dialect.PBS);
   }
 
   private void save() throws Complaint {

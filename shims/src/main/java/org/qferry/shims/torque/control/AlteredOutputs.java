@@ -19,7 +19,7 @@ record AlteredOutputs(Options options, Cluster cluster) {
 
   Change.Alter withOutputs(JobRequest old, JobRequest changes) {
     if (!options.hasAny("-o", "-e", "-j", "-k")
-        && !(options.has("-N") && old.dialect() == Dialect.PBS)) {
+        && !(options.has("-N") && old.isWrittenFor(Dialect.PBS))) {
       return new Change.Alter(changes, Set.of());
     }
     OutputPaths was = OutputPaths.of(old);

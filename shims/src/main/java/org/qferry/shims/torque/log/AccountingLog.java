@@ -52,7 +52,7 @@ public final class AccountingLog implements JobObserver {
 
   @Override
   public void observe(Job job, Moment moment, Site site) throws IOException {
-    if (job.request().dialect() != Dialect.PBS && !site.isWrittenFor(Dialect.PBS)) {
+    if (!job.request().isWrittenFor(Dialect.PBS) && !site.isWrittenFor(Dialect.PBS)) {
       return;
     }
     LocalDateTime time = LocalDateTime.ofInstant(moment.at(), zone);

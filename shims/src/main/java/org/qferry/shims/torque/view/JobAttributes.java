@@ -86,7 +86,7 @@ public final class JobAttributes {
     put("Hold_Types", shown.holds());
     put("interactive", request.get(Launch.INTERACTIVE).map(how -> "True"));
     putWritten(
-        "Join_Path", request.dialect() == Dialect.PBS || request.has(Launch.STDERR) ? "n" : "oe");
+        "Join_Path", request.isWrittenFor(Dialect.PBS) || request.has(Launch.STDERR) ? "n" : "oe");
     putWritten("Keep_Files", "n");
     putWritten("Mail_Points", "a");
     putWritten("Mail_Users", String.join(",", request.list(Labels.MAIL_TO)));
@@ -96,7 +96,7 @@ public final class JobAttributes {
             job.ending().map(Ending::at).or(() -> job.run().map(Run::started)).orElse(submitted)));
     putWritten(
         "Output_Path",
-        request.has(Launch.STDOUT) || request.dialect() == Dialect.PBS
+        request.has(Launch.STDOUT) || request.isWrittenFor(Dialect.PBS)
             ? OutputPaths.show(paths.stdout(), shown)
             : "");
     put("Priority", request.get(Timing.USER_PRIORITY).orElse(0));

@@ -21,7 +21,7 @@ public record OutputPaths(PathTemplate stdout, PathTemplate stderr) {
   public static OutputPaths of(JobRequest request) {
     PathTemplate written =
         request.get(Launch.STDOUT).map(OutputFile::path).orElse(usual(request, 'o'));
-    if (request.has(Launch.STDERR) || request.dialect() != Dialect.PBS) {
+    if (request.has(Launch.STDERR) || !request.isWrittenFor(Dialect.PBS)) {
       return new OutputPaths(
           written, request.get(Launch.STDERR).map(OutputFile::path).orElse(written));
     }

@@ -171,7 +171,7 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
               }
             });
     JobFacts.timeLimit(job).ifPresent(limit -> resources.put("walltime", Text.hours(limit)));
-    if (request.dialect() != Dialect.PBS) {
+    if (!request.isWrittenFor(Dialect.PBS)) {
       resources.putIfAbsent("nodect", Integer.toString(JobFacts.nodes(job)));
       resources.putIfAbsent("procs", Integer.toString(JobFacts.cpus(job)));
     }

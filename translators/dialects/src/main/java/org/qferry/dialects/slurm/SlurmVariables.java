@@ -106,12 +106,12 @@ public final class SlurmVariables {
 
   private void addRequest(JobRequest request, Allocation allocation) {
     Chunk chunk = request.chunks().get(0);
-    if (request.dialect() != Dialect.SLURM
+    if (!request.isWrittenFor(Dialect.SLURM)
         || chunk.has(Chunk.TASKS)
         || chunk.has(Chunk.TASKS_PER_NODE)) {
       set("SLURM_NTASKS SLURM_NPROCS", allocation.tasks());
     }
-    if (request.dialect() == Dialect.SLURM) {
+    if (request.isWrittenFor(Dialect.SLURM)) {
       chunk.get(Chunk.TASKS_PER_NODE).ifPresent(tasks -> set("SLURM_NTASKS_PER_NODE", tasks));
     }
     chunk.get(Chunk.CPUS_PER_TASK).ifPresent(cpus -> set("SLURM_CPUS_PER_TASK", cpus));

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.qferry.model.Dialect;
+import org.qferry.dialects.Profiles;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.shell.ShellSyntax.Command;
@@ -154,8 +154,7 @@ public final class Calls {
         if (!scriptsAreCertain) {
           throw new Uncertain("a job script inside this one is not translated");
         }
-        yield new SubmitCalls(
-                body, command, name.equals("qsub") ? Dialect.PBS : Dialect.LSF, choices)
+        yield new SubmitCalls(body, command, Profiles.submittedBy(name).orElseThrow(), choices)
             .rewrite();
       }
       case "qdel", "bkill" -> "scancel " + String.join(" ", ids(arguments));

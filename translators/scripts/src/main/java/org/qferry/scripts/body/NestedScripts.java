@@ -8,6 +8,8 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.script.Reading;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
@@ -47,11 +49,11 @@ public final class NestedScripts {
     this.choices = choices;
     for (Command command : body.syntax.commands()) {
       String name = command.words().get(0).literal().orElse("");
-      if ((name.endsWith("qsub") || name.endsWith("bsub"))
-          && command.input() == ShellSyntax.Input.HERE_DOCUMENT) {
-        submitters.put(
-            command.words().get(command.words().size() - 1).range().end(),
-            name.endsWith("qsub") ? Dialect.PBS : Dialect.LSF);
+      if (command.input() == ShellSyntax.Input.HERE_DOCUMENT) {
+        int end = command.words().get(command.words().size() - 1).range().end();
+        Profiles.with(Trait.LEGACY)
+            .filter(dialect -> name.endsWith(Profiles.of(dialect).names().submitCommand()))
+            .forEach(dialect -> submitters.put(end, dialect));
       }
     }
   }
@@ -90,7 +92,7 @@ public final class NestedScripts {
       Optional<Dialect> dialect =
           JobReaders.guess(SourceFile.of("", body.text(document.body()).replaceAll("(?m)^\t+", "")))
               .or(() -> submitter(document));
-      if (dialect.isPresent() && dialect.get() != Dialect.SLURM) {
+      if (dialect.isPresent() && Profiles.of(dialect.get()).has(Trait.LEGACY)) {
         covered.set(document.body().start(), document.body().end());
         translate(document, dialect.get(), inner).ifPresent(cause -> leave(document.body(), cause));
       }

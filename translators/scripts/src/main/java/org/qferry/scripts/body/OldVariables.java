@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.qferry.dialects.script.options.Paths;
-import org.qferry.model.Dialect;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
@@ -57,17 +56,21 @@ final class OldVariables {
     this.job = job;
     this.request = job.request();
     this.isArray = request.has(Timing.ARRAY);
-    if (request.dialect() == Dialect.PBS) {
-      pbs(
-          choices
-              .site()
-              .flatMap(site -> site.get(Site.SERVER_NAME))
-              .map(Quoting::literal)
-              .orElse(Quoting.variable("SLURM_CLUSTER_NAME")),
-          mayBeArray);
-    } else {
-      lsf(mayBeArray);
-    }
+    Runnable definition =
+        switch (request.dialect()) {
+          case PBS -> () -> pbs(serverName(choices), mayBeArray);
+          case LSF -> () -> lsf(mayBeArray);
+          case SLURM -> throw new IllegalArgumentException("Slurm's variables need no translation");
+        };
+    definition.run();
+  }
+
+  private static String serverName(TranslateOptions choices) {
+    return choices
+        .site()
+        .flatMap(site -> site.get(Site.SERVER_NAME))
+        .map(Quoting::literal)
+        .orElse(Quoting.variable("SLURM_CLUSTER_NAME"));
   }
 
   /** In an order in which they can be defined. */

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
-import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Profile;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.script.CommandLine;
 import org.qferry.dialects.script.Context;
 import org.qferry.dialects.script.JobReader;
@@ -31,14 +33,14 @@ final class SubmitCalls {
 
   private final Body body;
   private final Command command;
-  private final Dialect dialect;
+  private final Profile profile;
   private final TranslateOptions choices;
   private final Placeholders placeholders = new Placeholders();
 
   SubmitCalls(Body body, Command command, Dialect dialect, TranslateOptions choices) {
     this.body = body;
     this.command = command;
-    this.dialect = dialect;
+    this.profile = Profiles.of(dialect);
     this.choices = choices;
   }
 
@@ -46,9 +48,9 @@ final class SubmitCalls {
   String rewrite() throws Uncertain {
     List<Token> words = command.words().subList(1, command.words().size());
     List<Bytes> arguments = words.stream().map(this::value).toList();
-    JobReader reader = JobReaders.of(dialect);
+    JobReader reader = profile.reader().get();
     CommandLine line = reader.parse(arguments);
-    boolean wraps = dialect == Dialect.LSF && !line.operands().isEmpty();
+    boolean wraps = profile.has(Trait.SUBMITS_COMMANDS) && !line.operands().isEmpty();
     Optional<Token> script =
         wraps
             ? Optional.empty()
@@ -69,7 +71,7 @@ final class SubmitCalls {
     check(reading, slurm, wraps);
 
     StringJoiner call = new StringJoiner(" ").add("sbatch");
-    if (dialect == Dialect.PBS) {
+    if (profile.has(Trait.PRINTS_BARE_ID)) {
       call.add(line.has("-z") ? "--quiet" : "--parsable");
     }
     for (SbatchOption option : slurm.options()) {
@@ -86,7 +88,7 @@ final class SubmitCalls {
     boolean wraps = operands > 0;
     if (words.stream().anyMatch(word -> word.patterned() && !script.equals(Optional.of(word)))) {
       throw new Uncertain("the shell will expand a pattern in it");
-    } else if (dialect == Dialect.LSF && command.captured()) {
+    } else if (!profile.has(Trait.PRINTS_BARE_ID) && command.captured()) {
       throw new Uncertain("the script reads its reply, which sbatch words differently");
     } else if (script.isEmpty()
         && !wraps
@@ -144,7 +146,9 @@ final class SubmitCalls {
       }
     }
     // The script's own -V is out of sight, and a variable too many does less harm than one too few.
-    if (option.name().equals("--export") && dialect == Dialect.PBS && !value.startsWith("ALL")) {
+    if (option.name().equals("--export")
+        && profile.has(Trait.ADDS_TO_EXPORTS)
+        && !value.startsWith("ALL")) {
       value = "ALL," + value;
     }
     return value.isEmpty()

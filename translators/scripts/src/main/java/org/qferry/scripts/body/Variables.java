@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.qferry.model.Dialect;
+import org.qferry.dialects.Profiles;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Launch;
@@ -34,8 +34,6 @@ import org.qferry.scripts.shell.ShellSyntax.Range;
  * afterwards: in single quotes, say, that another shell will expand.
  */
 public final class Variables {
-  private static final Pattern PBS = Pattern.compile("PBS_[A-Z0-9_]+|NCPUS");
-  private static final Pattern LSF = Pattern.compile("LS[BF]?_[A-Z0-9_]+");
   private static final Pattern INDEX = Pattern.compile("PBS_ARRAYID|PBS_ARRAY_INDEX|LSB_JOBINDEX");
   private static final Pattern SETTER =
       Pattern.compile("(?:\\b(?:setenv|unsetenv|set|unset|read|for)|@)[ \t]+\\z");
@@ -68,7 +66,7 @@ public final class Variables {
     this.choices = choices;
     this.live = new HashSet<>(body.syntax.variables());
     for (Range mention :
-        body.words((job.request().dialect() == Dialect.PBS ? PBS : LSF).asMatchPredicate())) {
+        body.words(Profiles.of(job.request()).names().variables().asMatchPredicate())) {
       mentions.computeIfAbsent(body.text(mention), name -> new ArrayList<>()).add(mention);
     }
     boolean mayBeArray = mentions.keySet().stream().anyMatch(name -> INDEX.matcher(name).matches());

@@ -3,6 +3,8 @@ package org.qferry.scripts.common;
 import java.time.ZonedDateTime;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.script.Context;
 import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
@@ -37,7 +39,8 @@ public record TranslateOptions(
   }
 
   public boolean knowsLsfUnit() {
-    return bareSizeUnit.isPresent() || site.flatMap(Site::dialect).equals(Optional.of(Dialect.LSF));
+    return bareSizeUnit.isPresent()
+        || site.filter(known -> Profiles.has(known, Trait.SITE_SETS_SIZE_UNIT)).isPresent();
   }
 
   /** The translator's own variables must not shape a job that others will submit. */

@@ -12,6 +12,7 @@ import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
+import org.qferry.model.request.ProcessLimit;
 import org.qferry.model.request.value.Export;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
@@ -127,10 +128,7 @@ final class EnvironmentOptions {
 
   /** Slurm has no options for these, but they are only the limits that a shell can set. */
   private void limits() {
-    size(Limits.STACK_SIZE, 's', "stacksize");
-    size(Limits.DATA_SIZE, 'd', "datasize");
-    size(Limits.CORE_FILE_SIZE, 'c', "coredumpsize");
-    size(Limits.FILE_SIZE, 'f', "filesize");
+    ProcessLimit.PLAIN.forEach(limit -> size(limit.key(), limit.letter(), limit.cshName()));
     size(
         header.request.has(Limits.VIRTUAL_MEMORY_PER_PROCESS)
             ? Limits.VIRTUAL_MEMORY_PER_PROCESS

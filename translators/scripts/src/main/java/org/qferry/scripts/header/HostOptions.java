@@ -8,12 +8,12 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.qferry.dialects.script.ValueText;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.grammars.constraint.Constraints;
 import org.qferry.grammars.hostlist.HostLists;
-import org.qferry.model.Dialect;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Hosts;
@@ -39,6 +39,7 @@ final class HostOptions {
   private final SbatchDraft header;
   private final SizeOptions size;
   private final List<Sourced<Selection>> features = new ArrayList<>();
+  private final List<Sourced<Selection>> unsaid = new ArrayList<>();
   private final List<Sourced<String>> required = new ArrayList<>();
   private final List<Sourced<String>> excluded = new ArrayList<>();
   private final List<Sourced<String>> generic = new ArrayList<>();
@@ -47,9 +48,19 @@ final class HostOptions {
   HostOptions(SbatchDraft header, SizeOptions size) {
     this.header = header;
     this.size = size;
+    read();
   }
 
-  void write() {
+  /** The parts of the selection that Slurm has no way to say. */
+  List<Sourced<Selection>> unsaid() {
+    return unsaid;
+  }
+
+  void exclude(List<String> hosts, Origin origin) {
+    hosts.forEach(host -> excluded.add(new Sourced<>(host, origin)));
+  }
+
+  private void read() {
     chunks();
     header
         .take(Resources.GPUS)
@@ -78,7 +89,9 @@ final class HostOptions {
     header
         .take(Hosts.CANDIDATES)
         .ifPresent(candidates -> candidates(candidates.value(), candidates.origin()));
+  }
 
+  void write() {
     list("--gres", generic);
     list("--licenses", licences);
     list("--nodelist", required.stream().map(host -> host.map(SlurmNames::node)).toList());
@@ -182,7 +195,7 @@ final class HostOptions {
       return;
     }
     licences.add(new Sourced<>(SlurmNames.licence(name) + ":" + count, origin));
-    if (!isLicence && header.request.dialect() == Dialect.LSF) {
+    if (!isLicence && Profiles.of(header.request).has(Trait.NAMES_LICENCES_LIKE_NODE_RESOURCES)) {
       header.assumed(
           origin,
           name
@@ -197,7 +210,7 @@ final class HostOptions {
     } else if (asFeatures.isPresent()) {
       features.add(new Sourced<>(asFeatures.get(), origin));
     } else if (!(selection instanceof Selection.Compare test && compare(test, origin))) {
-      header.leftOut(origin, "selecting hosts by " + ValueText.of(selection));
+      unsaid.add(new Sourced<>(selection, origin));
     }
   }
 

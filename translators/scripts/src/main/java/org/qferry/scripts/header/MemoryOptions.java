@@ -6,8 +6,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.slurm.script.SlurmValues;
-import org.qferry.model.Dialect;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Limits;
@@ -36,10 +37,12 @@ final class MemoryOptions {
 
   void write() {
     List<Need> needs = new ArrayList<>();
-    inChunks()
-        .or(() -> header.request.sourced(Resources.MEMORY).map(this::reserved))
-        .ifPresent(needs::add);
-    header.take(Resources.MEMORY);
+    Optional<Sourced<MemoryRequest>> asked = header.take(Resources.MEMORY);
+    if (asked.isPresent() && asked.get().value() instanceof MemoryRequest.PerGpu each) {
+      header.add("--mem-per-gpu", each.amount().megabytes() + "M", asked.get().origin());
+    } else {
+      inChunks().or(() -> asked.map(this::reserved)).ifPresent(needs::add);
+    }
     header
         .take(Resources.MEMORY_PER_PROCESS)
         .ifPresent(each -> needs.add(perCpu(each.value(), each.origin())));
@@ -135,7 +138,8 @@ final class MemoryOptions {
   }
 
   private void stateUnits() {
-    if (header.request.dialect() != Dialect.LSF || header.choices.knowsLsfUnit()) {
+    if (!Profiles.of(header.request).has(Trait.SITE_SETS_SIZE_UNIT)
+        || header.choices.knowsLsfUnit()) {
       return;
     }
     if (BARE_RESERVATION.matcher(header.request.attribute("-R").orElse("")).find()) {

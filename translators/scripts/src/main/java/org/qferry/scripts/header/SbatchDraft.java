@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.Reading;
 import org.qferry.dialects.script.ValueText;
@@ -29,17 +30,44 @@ final class SbatchDraft {
   /** For whatever the request leaves unsaid. */
   final Origin unsaid = new Origin.Default("the old system");
 
-  private final Reading reading;
+  /** Whether the job runs inside the wrapper, and is no translated script. */
+  final boolean wrapped;
+
+  private final JobRequest own;
+  private final UnaryOperator<String> written;
   private final Set<Key<JobRequest, ?>> handled = new HashSet<>();
   private final List<SbatchOption> options = new ArrayList<>();
   private final List<SetupStep> setup = new ArrayList<>();
   private final List<Diagnostic> diagnostics = new ArrayList<>();
   private Optional<SetupStep> move = Optional.empty();
 
-  SbatchDraft(JobRequest request, Reading reading, TranslateOptions choices) {
+  private SbatchDraft(
+      JobRequest request,
+      JobRequest own,
+      UnaryOperator<String> written,
+      boolean wrapped,
+      TranslateOptions choices) {
     this.request = request;
-    this.reading = reading;
+    this.own = own;
+    this.written = written;
+    this.wrapped = wrapped;
     this.choices = choices;
+  }
+
+  /**
+   * @param request the one that was read, with the site's defaults
+   */
+  static SbatchDraft ofScript(JobRequest request, Reading reading, TranslateOptions choices) {
+    return new SbatchDraft(
+        request,
+        reading.request(),
+        option -> reading.option(option).map(GivenOption::text).orElse(""),
+        false,
+        choices);
+  }
+
+  static SbatchDraft ofWrappedJob(JobRequest request, JobRequest own, TranslateOptions choices) {
+    return new SbatchDraft(request, own, option -> "", true, choices);
   }
 
   /** The caller now answers for the setting. */
@@ -50,7 +78,7 @@ final class SbatchDraft {
 
   /** Whether the job itself asks for it, and not its queue or site. */
   boolean isOwn(Key<JobRequest, ?> key) {
-    return reading.request().has(key);
+    return own.has(key);
   }
 
   boolean isTaken(Key<JobRequest, ?> key) {
@@ -84,7 +112,7 @@ final class SbatchDraft {
 
   /** An old option's value as it was typed; empty if it was not. */
   String written(String option) {
-    return reading.option(option).map(GivenOption::text).orElse("");
+    return written.apply(option);
   }
 
   void first(SetupStep step) {

@@ -15,6 +15,11 @@ public record SbatchOption(String name, String value, Origin origin) {
     return "#SBATCH " + (value.isEmpty() ? name : name + "=" + Words.quoteForSbatch(value));
   }
 
+  /** As one of sbatch's arguments. */
+  public String asArgument() {
+    return value.isEmpty() ? name : name + "=" + value;
+  }
+
   public String asShellWord() {
     return value.isEmpty() ? name : name + "=" + Quoting.literal(value);
   }

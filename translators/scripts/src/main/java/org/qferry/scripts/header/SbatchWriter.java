@@ -18,13 +18,15 @@ import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.dialects.slurm.script.SlurmDependencies;
 import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.grammars.array.ArrayRanges;
-import org.qferry.model.Bytes;
+import org.qferry.model.job.RefusedException;
+import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Labels.MailEvent;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
+import org.qferry.model.request.value.Selection;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
@@ -49,11 +51,21 @@ public final class SbatchWriter {
     Optional<SiteDefaults> atSite =
         choices.site().map(site -> new SiteDefaults(reading.request(), site));
     SbatchDraft header =
-        new SbatchDraft(
+        SbatchDraft.ofScript(
             atSite.map(SiteDefaults::request).orElse(reading.request()), reading, choices);
     atSite.ifPresent(defaults -> defaults.findings().forEach(header::report));
     SbatchWriter writer = new SbatchWriter(header);
-    writer.resources();
+    writer.labels();
+    writer.queues();
+    HostOptions hosts = writer.resources();
+    hosts
+        .unsaid()
+        .forEach(
+            part ->
+                header.leftOut(part.origin(), "selecting hosts by " + ValueText.of(part.value())));
+    hosts.write();
+    writer.walltime();
+    writer.timing();
     writer.dependency();
     new FileOptions(header).write();
     writer.mail();
@@ -61,45 +73,73 @@ public final class SbatchWriter {
     return header.finish();
   }
 
+  /** Slurm has no expression to select hosts by, but it can be told which nodes fail one. */
+  public interface FailingNodes {
+    List<String> of(Sourced<Selection> selection) throws RefusedException;
+  }
+
   /**
-   * Only what Slurm must know of a job that runs inside the wrapper.
+   * Only what Slurm must know of a job that runs inside the wrapper. Its name, comment, partition,
+   * hold and dependencies are the caller's affair.
    *
    * @param own the request without the limits that are only its queue's
-   * @param elsewhere what the caller answers for
+   * @param elsewhere what else the caller answers for
    */
   public static SbatchHeader writeForWrapper(
-      JobRequest request, JobRequest own, Set<Key<?, ?>> elsewhere, TranslateOptions choices) {
-    SbatchDraft header =
-        new SbatchDraft(
-            request,
-            new Reading(own, List.of(), List.of(), Bytes.EMPTY, List.of(), List.of()),
-            choices);
+      JobRequest request,
+      JobRequest own,
+      Set<Key<?, ?>> elsewhere,
+      FailingNodes failing,
+      TranslateOptions choices)
+      throws RefusedException {
+    SbatchDraft header = SbatchDraft.ofWrappedJob(request, own, choices);
     SbatchWriter writer = new SbatchWriter(header);
-    writer.resources();
-    writer.mail();
+    writer.accounting();
+    HostOptions hosts = writer.resources();
+    if (!hosts.unsaid().isEmpty()) {
+      Sourced<Selection> selection = request.sourced(Hosts.SELECTION).orElseThrow();
+      hosts.exclude(failing.of(selection), selection.origin());
+    }
+    hosts.write();
+    writer.walltime();
+    writer.timing();
+    if (!elsewhere.contains(Labels.MAIL_ON)) {
+      writer.mail();
+    }
+    Stream.of(
+            Labels.NAME,
+            Labels.COMMENT,
+            Labels.QUEUES,
+            Timing.DEPENDENCY,
+            Timing.CANCEL_IF_UNMEETABLE)
+        .forEach(key -> header.take(key));
     request.settings().keys().stream().filter(elsewhere::contains).forEach(key -> header.take(key));
     return header.finish();
   }
 
-  private void resources() {
-    labels();
+  /** Writes the size and the memory. The hosts' options are read, and are yet to be written. */
+  private HostOptions resources() {
     SizeOptions size = new SizeOptions(header);
     size.write();
     new MemoryOptions(header, size).write();
-    new HostOptions(header, size).write();
-    walltime();
-    timing();
+    return new HostOptions(header, size);
   }
 
   private void labels() {
     header.copy(Labels.NAME, "--job-name", name -> name);
+    warnOfVariable(Labels.NAME);
+    accounting();
+    header.copy(Labels.COMMENT, "--comment", text -> text);
+  }
+
+  private void accounting() {
     header.copy(Labels.ACCOUNT, "--account", SbatchWriter::account);
     header.copy(Labels.QOS, "--qos", SbatchWriter::account);
     header.copy(Labels.RESERVATION, "--reservation", SlurmNames::reservation);
-    header.copy(Labels.COMMENT, "--comment", text -> text);
-    Stream.of(Labels.NAME, Labels.ACCOUNT)
-        .flatMap(key -> header.takeWritten(key).stream())
-        .forEach(label -> warnOfVariable(label.value(), label.origin()));
+    warnOfVariable(Labels.ACCOUNT);
+  }
+
+  private void queues() {
     header
         .take(Labels.QUEUES)
         .ifPresent(
@@ -129,6 +169,10 @@ public final class SbatchWriter {
   /** Slurm ignores the case of these, so the user's own is kept. */
   private static String account(String name) {
     return SlurmNames.isPlain(name) ? name : SlurmNames.account(name);
+  }
+
+  private void warnOfVariable(Key<JobRequest, String> label) {
+    header.takeWritten(label).ifPresent(text -> warnOfVariable(text.value(), text.origin()));
   }
 
   private void warnOfVariable(String text, Origin place) {
@@ -166,9 +210,14 @@ public final class SbatchWriter {
 
   private void timing() {
     header.copy(Timing.ARRAY, "--array", ArrayRanges::print);
-    header.flag(Timing.HELD, "--hold");
+    if (header.wrapped) {
+      header.take(Timing.HELD);
+    } else {
+      header.flag(Timing.HELD, "--hold");
+    }
     header
         .take(Timing.BEGIN)
+        .filter(begin -> !header.wrapped || begin.value().isAfter(header.choices.now().toInstant()))
         .ifPresent(begin -> moment("--begin", begin, header.written("-a") + header.written("-b")));
     header
         .take(Timing.DEADLINE)
@@ -200,6 +249,11 @@ public final class SbatchWriter {
 
   /** A time of day must stay one: the script will be submitted on other days than this. */
   private void moment(String option, Sourced<Instant> moment, String written) {
+    if (header.wrapped) {
+      // As seconds since 1970, which no time zone can change.
+      header.add(option, "uts" + moment.value().getEpochSecond(), moment.origin());
+      return;
+    }
     LocalDateTime local = LocalDateTime.ofInstant(moment.value(), header.choices.now().getZone());
     boolean daily = TIME_OF_DAY.matcher(written).matches();
     String text =

@@ -3,7 +3,8 @@ package org.qferry.scripts.header;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.qferry.model.Dialect;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Layout;
 import org.qferry.model.request.Resources;
@@ -98,14 +99,14 @@ final class SizeOptions {
                       "Slurm takes no range of tasks, so the job gets the least of " + count));
     }
     boolean lastIsShort = each.filter(count -> tasks() % count.value() != 0).isPresent();
-    if (lastIsShort && header.request.dialect() == Dialect.PBS) {
+    if (lastIsShort && Profiles.of(header.request).has(Trait.TASKS_PER_NODE_IS_CEILING)) {
       // On a Cray the figure for a node is only a ceiling, and Slurm would fill the last node up to
       // it.
       header.approximated(
           origin,
           "the tasks do not fill the last node, so Slurm spreads them over the nodes as it sees fit");
     } else if (each.isPresent()) {
-      header.add("--ntasks-per-node", each.get().value(), each.get().origin());
+      tasksPerNode(each.get().value(), each.get().origin());
       if (lastIsShort) {
         header.approximated(
             each.get().origin(),
@@ -114,7 +115,16 @@ final class SizeOptions {
                 + " CPUs too, though it has fewer tasks");
       }
     } else if (first.has(Chunk.NODES) && !first.has(Chunk.TASKS)) {
-      header.add("--ntasks-per-node", 1, origin);
+      tasksPerNode(1, origin);
+    }
+  }
+
+  /** On one node --ntasks gives the same job, and one whose size its owner can still change. */
+  private void tasksPerNode(int count, Origin place) {
+    if (!header.wrapped || !hosts().equals(OptionalLong.of(1))) {
+      header.add("--ntasks-per-node", count, place);
+    } else if (!header.has("--ntasks")) {
+      header.add("--ntasks", count, place);
     }
   }
 

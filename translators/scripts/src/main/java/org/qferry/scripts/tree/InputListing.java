@@ -12,7 +12,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.qferry.dialects.JobReaders;
-import org.qferry.model.Dialect;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.source.Origin;
 import org.qferry.output.Inputs;
@@ -129,7 +130,7 @@ public final class InputListing {
     try {
       return file.load()
           .flatMap(JobReaders::guess)
-          .filter(kind -> kind != Dialect.SLURM)
+          .filter(kind -> Profiles.of(kind).has(Trait.LEGACY))
           .isPresent();
     } catch (IOException unreadable) {
       return false;

@@ -85,7 +85,9 @@ public record FinishRecord(
     JobRequest request = job.request();
     Map<String, String> options =
         new HashMap<>(
-            request.dialect() == Dialect.LSF ? request.attributes() : Map.of("-J", request.name()));
+            request.isWrittenFor(Dialect.LSF)
+                ? request.attributes()
+                : Map.of("-J", request.name()));
     request.attribute("-oo").ifPresent(path -> options.put("-o", path));
     request.attribute("-eo").ifPresent(path -> options.put("-e", path));
     String directory = job.submission().submitter().directory().text();

@@ -2,6 +2,7 @@ package org.qferry.dialects.slurm.script;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.options.Argument;
@@ -17,6 +18,9 @@ import org.qferry.model.source.Span;
 
 /** Takes a script's {@code #SBATCH} lines in as options. */
 final class SbatchDirectives {
+  private static final List<Map.Entry<Dialect, String>> OBEYED_BY_SBATCH =
+      List.of(Map.entry(Dialect.PBS, "#PBS"), Map.entry(Dialect.LSF, "#BSUB"));
+
   private SbatchDirectives() {}
 
   static List<Directive> take(RequestDraft job, SourceFile script) {
@@ -61,9 +65,9 @@ final class SbatchDirectives {
   }
 
   static void warnOfOlder(RequestDraft job, SourceFile script) {
-    for (Dialect old : List.of(Dialect.PBS, Dialect.LSF)) {
-      String marker = old == Dialect.PBS ? "#PBS" : "#BSUB";
-      Directives.of(old, script).stream()
+    for (Map.Entry<Dialect, String> old : OBEYED_BY_SBATCH) {
+      String marker = old.getValue();
+      Directives.of(old.getKey(), script).stream()
           .filter(directive -> script.raw().startsWith(marker, directive.start()))
           .findFirst()
           .ifPresent(
