@@ -96,6 +96,11 @@ public final class Quotas {
       return null;
     }
 
+    /** Those that hold on all hosts together, each with the party whose jobs it counts. */
+    public List<Map.Entry<Quota, Scope>> inForce() {
+      return overall.stream().map(rule -> Map.entry(rule.quota, rule.party)).toList();
+    }
+
     public boolean holdOnHosts() {
       return !onHosts.isEmpty();
     }
