@@ -42,7 +42,7 @@ static int open_nothing(const char *path) {
 #define fork() denied()
 #define geteuid() 1
 #define main launcher_main
-#include "../../server/src/main/c/launcher/errands.c"
+#include "../../server/src/main/c/launcher/operations.c"
 #include "../../server/src/main/c/launcher/main.c"
 #include "../../server/src/main/c/system.c"
 

@@ -33,7 +33,7 @@ int run_program(char **arguments, char **environment);
 /* Ties the caller's streams, or terminal, to the job whose spool is `spool`. -1 if it is gone. */
 int attach_to_job(const char *spool, bool terminal);
 
-/* Does an errand of the Slurm Cluster. The answer, or NULL with errno set. */
-char *run_errand(char **fields, size_t count, size_t *size);
+/* Runs a program or works on a file, for the server and with the caller's rights. The answer, or NULL with errno set. */
+char *run_operation(char **fields, size_t count, size_t *size);
 
 #endif

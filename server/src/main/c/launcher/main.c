@@ -194,9 +194,9 @@ static void answer_output(int server, char **fields) {
     close(caught);
 }
 
-static void answer_errand(int server, char **fields, size_t count) {
+static void answer_operation(int server, char **fields, size_t count) {
     size_t size;
-    char *answer = run_errand(fields, count, &size);
+    char *answer = run_operation(fields, count, &size);
     if (answer) send_frame(server, 'D', answer, size);
     else answer_failure(server);
     free(answer);
@@ -216,7 +216,7 @@ static void carry_out(int server, char type, char *payload, size_t size) {
     } else if (type == 'Q' && count >= 3) {
         answer_output(server, fields);
     } else if (type == 'N' && count >= 3) {
-        answer_errand(server, fields, count);
+        answer_operation(server, fields, count);
     } else if (type == 'W' && count == 4) {
         set_checkpoint(fields);
         checkpoint.may_start = *fields[3] == '1';

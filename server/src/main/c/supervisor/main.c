@@ -30,7 +30,7 @@ enum {
     LIMITED_SAMPLE_MS = 500,
     KILL_AGAIN_MS = 100,
     /* For hooks and for delivering output, which can hang on a dead file server. */
-    ERRAND_PATIENCE_MS = 3600000
+    CHILD_PATIENCE_MS = 3600000
 };
 
 /* What a finished script leaves behind gets a moment first: it may be a `tee` with more to write. */
@@ -154,10 +154,10 @@ static struct watch watch_job(pid_t script) {
 }
 
 /* Waits for a hook or for the wrapper's last phase. What it leaves running, such as a mailer, may go on. */
-static bool errand_succeeds(pid_t errand) {
-    const long long give_up_ms = milliseconds_now() + ERRAND_PATIENCE_MS;
+static bool child_succeeds(pid_t child) {
+    const long long give_up_ms = milliseconds_now() + CHILD_PATIENCE_MS;
     int status = 0;
-    while (waitpid(errand, &status, WNOHANG) == 0) {
+    while (waitpid(child, &status, WNOHANG) == 0) {
         if (milliseconds_now() > give_up_ms) signal_tree(SIGKILL);
         await_news(give_up_ms + SAMPLE_MS, false); /* A user's signals must not reach the site's hooks. */
     }
@@ -165,7 +165,7 @@ static bool errand_succeeds(pid_t errand) {
 }
 
 static bool hook_succeeds(char *which, char *status) {
-    return access("hooks", F_OK) < 0 || errand_succeeds(start_hook(which, status));
+    return access("hooks", F_OK) < 0 || child_succeeds(start_hook(which, status));
 }
 
 static struct watch without_script(const char *cause) {
@@ -184,7 +184,7 @@ static void start_copiers(char *wrapper, int *write_ends) {
     }
     struct plan outside = plan;
     outside.mark = 0;
-    errand_succeeds(start_wrapper(&outside, (char *[]){"/bin/bash", "-p", wrapper, "spool", NULL}, NULL, read_ends));
+    child_succeeds(start_wrapper(&outside, (char *[]){"/bin/bash", "-p", wrapper, "spool", NULL}, NULL, read_ends));
     for (int n = 0; n < 2; n++) close(read_ends[n]);
 }
 
@@ -293,7 +293,7 @@ int main(int count, char **arguments) {
     bool noted = replace_file("outcome", status, false);
 
     hook_succeeds("epilog", status);
-    errand_succeeds(start_wrapper(&plan, (char *[]){"/bin/bash", "-p", wrapper, "finish", status, NULL}, NULL, NULL));
+    child_succeeds(start_wrapper(&plan, (char *[]){"/bin/bash", "-p", wrapper, "finish", status, NULL}, NULL, NULL));
     if (!noted || fdatasync(open("outcome", O_RDONLY | O_CLOEXEC)) < 0 || rename("outcome", "status") < 0)
         while (!replace_file("status", status, true) && errno != ENOENT) nap(1000); /* The disk is full. */
     unsigned char verdict = (unsigned char)shell_status(end.wait_status);

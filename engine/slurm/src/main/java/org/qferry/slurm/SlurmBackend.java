@@ -6,20 +6,15 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cluster.Backend;
 import org.qferry.cluster.OutputFollower;
-import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.model.Environment;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Attachment;
@@ -41,23 +36,17 @@ import org.qferry.model.site.Site;
 import org.qferry.model.user.Account;
 import org.qferry.model.user.Submitter;
 import org.qferry.model.why.Explanation;
-import org.qferry.scheduler.admission.Admission;
-import org.qferry.scheduler.dependency.Resolver;
-import org.qferry.scheduler.jobs.JobTable;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.control.Controls;
-import org.qferry.slurm.record.Entry;
 import org.qferry.slurm.record.RunLog;
-import org.qferry.slurm.record.Tag;
 import org.qferry.slurm.site.ClusterSite;
 import org.qferry.slurm.site.OldSite;
 import org.qferry.slurm.site.SiteCache;
+import org.qferry.slurm.status.AllocatedNodes;
 import org.qferry.slurm.status.JobHistory;
 import org.qferry.slurm.status.Listing;
 import org.qferry.slurm.status.TrackedJob;
 import org.qferry.slurm.submit.InteractiveJob;
-import org.qferry.slurm.submit.SbatchPlanner;
-import org.qferry.slurm.submit.SbatchSubmission;
 import org.qferry.slurm.submit.SlurmAdmission;
 
 /** Slurm, as one command sees it. What it has asked once, it does not ask again until it waits. */
@@ -128,65 +117,10 @@ final class SlurmBackend implements Backend {
       JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
       throws RefusedException {
 
-    return asking(() -> send(request, submitter, payload, warnings));
-  }
-
-  private Submission send(
-      JobRequest asked, Submitter submitter, Payload payload, List<Diagnostic> warnings)
-      throws IOException, RefusedException {
-    Instant now = clock.instant();
-    refuseOtherClusters();
-    Admission.Admitted admitted = slurmAdmission().admit(asked, submitter, OptionalLong.empty());
-    JobTable others = slurmAdmission().tableFor(admitted.request());
-    Resolver resolver = slurmAdmission().resolver(others, submitter.account());
-    JobRequest request = resolver.resolve(admitted.request());
-    resolver.followers(request, 0);
-    Tag tag = Tag.fresh(request.dialect());
-    Submission draft =
-        new Submission(
-            0, request, submitter, now, admitted.firstQueue(), admitted.queues(), warnings);
-    Entry.Terms terms = SbatchPlanner.plan(slurmAdmission(), draft, tag, others, now);
-    SbatchSubmission sending = new SbatchSubmission(slurmAdmission(), tag, terms, payload);
-    long number = sending.send(service.setup().home());
-    for (Submission follower : resolver.followers(request, number)) {
-      new Controls(slurmAdmission(), now)
-          .amend(listing().find(follower.number()).orElseThrow(), follower);
-    }
-    List<String> queues =
-        admitted.queues().contains(ClusterSite.UNSEEN_DEFAULT)
-            ? listing().find(number).map(job -> job.submission().queues()).orElse(admitted.queues())
-            : admitted.queues();
-    return new Submission(
-        number,
-        request,
-        submitter,
-        now,
-        admitted.firstQueue(),
-        queues,
-        terms.submission().warnings());
-  }
-
-  /** sbatch would send the job there, and the old commands see one cluster only. */
-  private void refuseOtherClusters() throws RefusedException {
-    String here = slurmAdmission().site().config().clusterName();
-    Optional<String> others =
-        slurm
-            .caller()
-            .environment()
-            .get("SLURM_CLUSTERS")
-            .filter(
-                names ->
-                    !names.isEmpty()
-                        && Collections.disjoint(List.of(names.split(",")), List.of(here, "all")));
-    if (others.isPresent()) {
-      throw new RefusedException(
-          new Refusal.Unavailable(
-              "SLURM_CLUSTERS is '"
-                  + others.get()
-                  + "', and this command can only submit to "
-                  + here
-                  + "; unset it, or use sbatch"));
-    }
+    return asking(
+        () ->
+            new JobSubmitter(slurmAdmission(), service.setup().home(), clock.instant())
+                .send(request, submitter, payload, warnings));
   }
 
   @Override
@@ -282,16 +216,7 @@ final class SlurmBackend implements Backend {
   @Override
   public List<NodeStatus> nodes() {
     if (nodes == null) {
-      Map<String, List<NodeStatus.Tenant>> tenants = new HashMap<>();
-      for (Job job : unfinishedJobs()) {
-        job.run().filter(run -> job.isRunning()).stream()
-            .flatMap(run -> run.allocation().nodes().stream())
-            .forEach(
-                share ->
-                    tenants
-                        .computeIfAbsent(share.node(), name -> new ArrayList<>())
-                        .add(new NodeStatus.Tenant(job.id(), share)));
-      }
+      List<Job> jobs = unfinishedJobs();
       ClusterSite fresh =
           asking(
               () -> service.siteCache(slurm.caller()).refreshNodes(slurm, slurmAdmission().site()));
@@ -301,13 +226,7 @@ final class SlurmBackend implements Backend {
                 "Slurm shows its nodes only to its operators (PrivateData in slurm.conf)"));
       }
       slurmAdmission = new SlurmAdmission(slurm, fresh, listing());
-      nodes =
-          fresh.site().nodes().stream()
-              .map(
-                  node ->
-                      new NodeStatus(
-                          node, tenants.getOrDefault(SlurmNames.node(node.name()), List.of())))
-              .toList();
+      nodes = AllocatedNodes.withTenants(fresh.site().nodes(), jobs);
     }
     return nodes;
   }

@@ -94,12 +94,4 @@ public record Job(
   public Job withHolds(Set<Hold> other) {
     return new Job(id, submission, state, other, rank, starts, priority);
   }
-
-  public Job withRank(long other) {
-    return new Job(id, submission, state, holds, other, starts, priority);
-  }
-
-  public Job withPriority(OptionalLong other) {
-    return new Job(id, submission, state, holds, rank, starts, other);
-  }
 }

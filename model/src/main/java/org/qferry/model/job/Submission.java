@@ -39,6 +39,10 @@ public record Submission(
         : atThisSite;
   }
 
+  public Submission numbered(long given) {
+    return new Submission(given, request, submitter, submitted, firstQueue, queues, warnings);
+  }
+
   /** The same job, after a change to what it asks for. */
   public Submission with(JobRequest changed, List<String> itsQueues) {
     return new Submission(number, changed, submitter, submitted, firstQueue, itsQueues, warnings);

@@ -26,7 +26,7 @@ enum Frame {
   KIND_OF_FILE('K'),
   RUN_PROGRAM('P'),
   READ_PROGRAM('Q'),
-  ERRAND('N'),
+  OPERATION('N'),
   ATTACH('T');
 
   final char letter;

@@ -11,9 +11,9 @@ import org.qferry.model.Environment;
 import org.qferry.model.user.Account;
 
 /**
- * Has the caller's launcher do the Slurm Cluster's errands (see {@code errands.c}). An errand's
- * fields are its verb and, for files, the owner's ids. In an answer a number is ended by NUL, and
- * contents follow their size.
+ * Has the caller's launcher run programs and work on files (see {@code operations.c}). An
+ * operation's fields are its verb and, for files, the owner's ids. In an answer a number is ended
+ * by NUL, and contents follow their size.
  */
 public record LauncherCaller(RemoteInvocation call) implements Caller {
   private static final int LARGEST_ANSWER = 256 << 20;
@@ -51,7 +51,7 @@ public record LauncherCaller(RemoteInvocation call) implements Caller {
     environment.entries().stream()
         .filter(entry -> entry.raw().indexOf('\0') < 0)
         .forEach(fields::add);
-    Reply reply = new Reply(call.errand(fields, LARGEST_ANSWER));
+    Reply reply = new Reply(call.operation(fields, LARGEST_ANSWER));
     return new Result((int) reply.number(), reply.contents().text(), reply.contents().text());
   }
 
@@ -98,7 +98,7 @@ public record LauncherCaller(RemoteInvocation call) implements Caller {
 
   private Reply onFiles(String verb, Account owner, Stream<Bytes> fields) throws IOException {
     Stream<Bytes> head = Stream.of(Bytes.of(verb), number(owner.uid()), number(owner.gid()));
-    return new Reply(call.errand(Stream.concat(head, fields).toList(), LARGEST_ANSWER));
+    return new Reply(call.operation(Stream.concat(head, fields).toList(), LARGEST_ANSWER));
   }
 
   private static Bytes number(long value) {

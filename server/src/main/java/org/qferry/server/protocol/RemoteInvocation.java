@@ -210,8 +210,8 @@ public final class RemoteInvocation implements Invocation {
   }
 
   /** See {@link LauncherCaller}. */
-  Bytes errand(List<Bytes> fields, int limit) throws IOException {
-    return wire.ask(Frame.ERRAND, fields, limit);
+  Bytes operation(List<Bytes> fields, int limit) throws IOException {
+    return wire.ask(Frame.OPERATION, fields, limit);
   }
 
   private static List<Bytes> program(List<Bytes> arguments, Environment environment) {

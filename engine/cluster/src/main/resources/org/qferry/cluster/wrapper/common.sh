@@ -112,7 +112,7 @@ qf_finish_all() {
     local stream
     if [[ -n $qf_before$qf_queue_before && $qf_cause == by-itself ]] && command -p grep -qx not-ready "$qf_spool/marks"; then
         for stream in stdout stderr; do
-            qf_seal $stream
+            qf_close_stream $stream
             # What a start that was lost has written stays for the next.
             command -p grep -qx "resumed $stream" "$qf_spool/marks" || qf_discard $stream
         done

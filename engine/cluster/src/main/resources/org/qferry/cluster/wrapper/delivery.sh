@@ -9,7 +9,7 @@ qf_small=$((1 << 20))
 qf_size_of() { command -p stat -L -c %s -- "$1"; }
 qf_on_one_disk() { [[ $(command -p stat -L -c %d -- "$1") == "$(command -p stat -L -c %d -- "$2")" ]]; }
 
-# qf_has_room PATH MORE TOTAL [borrowed]: whether output of TOTAL bytes may take MORE on that disk.
+# qf_has_room PATH MORE TOTAL [IS_FALLBACK]: whether output of TOTAL bytes may take MORE on that disk.
 # It never fills a disk that its job did not name, nor the one that other jobs need in order to run.
 qf_has_room() {
     local blocks free unit margin=0

@@ -95,7 +95,7 @@ qf_before_output_in_file() {
 }
 
 qf_mail_output() {
-    qf_seal stdout
+    qf_close_stream stdout
     [[ -n $qf_mail_program ]] && { qf_before_output && command -p cat -- "$qf_file" && qf_after_output; } | qf_mail "$qf_subject"
 }
 
@@ -115,7 +115,7 @@ qf_finish() {
     qf_name_outputs
     [[ -z $qf_stderr ]] || qf_deliver stderr "$qf_stderr" "$qf_stderr_appends"
     if [[ -z $qf_stdout ]]; then
-        if qf_is_followed || qf_mail_output; then qf_settle stdout; fi
+        if qf_is_followed || qf_mail_output; then qf_set_handled stdout; fi
         return
     fi
     # With one file for both streams, what stderr just wrote there must stay.

@@ -11,7 +11,7 @@
 #   copier STREAM PID
 #   whole STREAM SIZE     once all that the job wrote is in the spool file
 
-declare -A qf_sealed_file=() qf_sealed_size=() qf_settled=()
+declare -A qf_closed_file=() qf_closed_size=() qf_handled=()
 
 qf_mark() { { printf '%s\n' "$*" >>"$qf_spool/marks"; } 2>/dev/null; }
 
@@ -89,8 +89,8 @@ qf_move_spool_file() {
     [[ -z $chunk ]] || old=$(command -p readlink /dev/fd/5)
     for folder in "${qf_folders[@]}"; do
         new=$folder/$qf_spool_name
-        [[ $folder != "${qf_above[0]-}" ]] && qf_borrowed=yes || qf_borrowed=''
-        { qf_has_room "$folder" "$qf_size" "$qf_size" "$qf_borrowed" 2>/dev/null && qf_create "$new"; } || continue
+        [[ $folder != "${qf_above[0]-}" ]] && qf_is_fallback=yes || qf_is_fallback=''
+        { qf_has_room "$folder" "$qf_size" "$qf_size" "$qf_is_fallback" 2>/dev/null && qf_create "$new"; } || continue
         if [[ -z $chunk ]] || { command -p head -c "$qf_size" /dev/fd/5 && command -p cat -- "$chunk"; } >&6 2>/dev/null; then
             exec 5>&6 6>&-
             qf_file=$new
@@ -101,7 +101,7 @@ qf_move_spool_file() {
         exec 6>&-
         command -p rm -f -- "$new"
     done
-    qf_borrowed=yes
+    qf_is_fallback=yes
     return 1
 }
 
@@ -109,14 +109,14 @@ qf_move_spool_file() {
 qf_open_spool_file() {
     local folder
     qf_list_folders "$1"
-    qf_size=0 qf_borrowed=''
+    qf_size=0 qf_is_fallback=''
     for folder in "${qf_above[@]}" "${qf_folders[@]}"; do
         [[ -z $qf_file ]] || break
         [[ ! -f $folder/$qf_spool_name || ! -O $folder/$qf_spool_name || -L $folder/$qf_spool_name ]] || qf_file=$folder/$qf_spool_name
     done
     if [[ -f $qf_file ]] && { command exec 5>>"$qf_file"; } 2>/dev/null; then
         [[ ! -s $qf_file ]] || qf_size=$(qf_size_of /dev/fd/5)
-        [[ ${qf_file%/*} == "${qf_above[0]-}" ]] || qf_borrowed=yes
+        [[ ${qf_file%/*} == "${qf_above[0]-}" ]] || qf_is_fallback=yes
         qf_mark_place "$1" spooling 0 0 "$qf_file"
     else
         qf_move_spool_file "$1" || { qf_file='' && exec 5>/dev/null && return 1; }
@@ -138,7 +138,7 @@ qf_spool_input() {
         # The job may have removed the file, with the rest of its folder.
         elif [[ -n $failed || ! $qf_file -ef /dev/fd/5 ]]; then
             qf_move_spool_file "$1" "$chunk" || return
-        elif (((qf_size + bytes) / qf_small > qf_size / qf_small)) && ! qf_has_room "$qf_file" 0 $((qf_size + bytes)) "$qf_borrowed"; then
+        elif (((qf_size + bytes) / qf_small > qf_size / qf_small)) && ! qf_has_room "$qf_file" 0 $((qf_size + bytes)) "$qf_is_fallback"; then
             qf_move_spool_file "$1" "$chunk" || return
         fi
         ((qf_size += bytes)) || true
@@ -205,14 +205,14 @@ qf_await_copier() {
     done
 }
 
-# qf_seal STREAM: sets qf_file and qf_size to its spool file, to which nothing more will be added.
-qf_seal() {
-    if [[ -z ${qf_sealed_file[$1]-} ]]; then
+# qf_close_stream STREAM: sets qf_file and qf_size to its spool file, to which nothing more will be added.
+qf_close_stream() {
+    if [[ -z ${qf_closed_file[$1]-} ]]; then
         qf_file='' qf_size=0
         ! qf_choose_stream "$1" || qf_complete_spool_file "$1"
-        qf_sealed_file[$1]=${qf_file:-/dev/null} qf_sealed_size[$1]=$qf_size
+        qf_closed_file[$1]=${qf_file:-/dev/null} qf_closed_size[$1]=$qf_size
     fi
-    qf_file=${qf_sealed_file[$1]} qf_size=${qf_sealed_size[$1]}
+    qf_file=${qf_closed_file[$1]} qf_size=${qf_closed_size[$1]}
 }
 
 qf_complete_spool_file() {
@@ -238,12 +238,12 @@ qf_complete_spool_file() {
 
 # qf_deliver STREAM PATH APPEND [BEFORE [AFTER]]
 qf_deliver() {
-    qf_seal "$1"
-    qf_put "$1" "$qf_file" "$qf_size" "${@:2}" && qf_settled[$1]=yes
+    qf_close_stream "$1"
+    qf_put "$1" "$qf_file" "$qf_size" "${@:2}" && qf_handled[$1]=yes
 }
 
-# qf_settle STREAM: it has been mailed, or is not wanted.
-qf_settle() { qf_settled[$1]=yes; }
+# qf_set_handled STREAM: it has been mailed, or is not wanted.
+qf_set_handled() { qf_handled[$1]=yes; }
 
 qf_discard() {
     qf_mark_place "$1" delivered 0 0 "$qf_file"
@@ -258,10 +258,10 @@ qf_clear_spool_files() {
             [[ ! -s $qf_spool/$stream ]] || : >"$qf_spool/$stream"
             continue
         fi
-        qf_seal $stream
+        qf_close_stream $stream
         if [[ ${qf_file##*/} != .qferry.* || ! -e $qf_file ]]; then
             continue
-        elif [[ -z ${qf_settled[$stream]-} && -s $qf_file ]]; then
+        elif [[ -z ${qf_handled[$stream]-} && -s $qf_file ]]; then
             qf_keep $stream "$qf_file" "$qf_size" "$qf_path" "${QFERRY_UNDELIVERED:-$qf_spool/}$stream"
         elif [[ -e $qf_spool/followed && -s $qf_file ]]; then
             qf_mark_place $stream unread 0 "$qf_size" "$qf_file"

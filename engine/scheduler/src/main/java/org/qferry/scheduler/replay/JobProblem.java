@@ -18,8 +18,4 @@ public record JobProblem(Kind kind, String cause, String detail, Optional<Origin
     /** It is ended at a time limit that it did not have before. */
     CUT_SHORT
   }
-
-  public boolean keepsItFromRunning() {
-    return kind != Kind.CUT_SHORT;
-  }
 }

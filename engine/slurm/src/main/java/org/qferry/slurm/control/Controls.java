@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.qferry.model.Dialect;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
@@ -21,7 +22,7 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.quantity.Signal;
-import org.qferry.model.request.Timing;
+import org.qferry.scheduler.queue.ChangeTargets;
 import org.qferry.slurm.record.Entry;
 import org.qferry.slurm.record.JobRecord;
 import org.qferry.slurm.record.RecordFolder;
@@ -56,28 +57,36 @@ public final class Controls {
                 : id,
             job,
             named);
+    Set<JobId> ids =
+        ChangeTargets.of(id, named.stream().map(TrackedJob.Element::job).toList(), change).stream()
+            .map(Job::id)
+            .collect(Collectors.toSet());
+    JobTarget jobs = all.only(each -> ids.contains(each.job().id())).orElseThrow();
     String queue = all.first().queue();
     Set<Job.Hold> holds = Set.of();
     if (change instanceof Change.Purge) {
-      all = purge(all);
+      all = purge(jobs);
     } else if (change instanceof Change.Requeue requeue) {
-      requeue(all, requeue.held());
+      requeue(jobs, requeue.held());
       holds = requeue.held() ? Set.of(Job.Hold.USER) : holds;
+    } else if (change instanceof Change.Hold hold) {
+      holds = hold.holds();
+      setHolds(jobs, held -> held.addAll(hold.holds()));
+    } else if (change instanceof Change.Release release) {
+      holds = release.holds();
+      setHolds(jobs, held -> held.removeAll(release.holds()));
+    } else if (change instanceof Change.Alter alter) {
+      queue = new Amendment(slurmAdmission, jobs, now).alter(alter);
+    } else if (change instanceof Change.Move move) {
+      queue = new Amendment(slurmAdmission, jobs, now).move(move);
+    } else if (change instanceof Change.Cancel) {
+      cancel(jobs);
+    } else if (change instanceof Change.Send send) {
+      signal(jobs, send.signal(), send.scriptOnly());
+    } else if (change instanceof Change.Suspend || change instanceof Change.Resume) {
+      signal(jobs, change instanceof Change.Suspend ? Signal.STOP : Signal.CONT, false);
     } else {
-      JobTarget unfinished = all.those(each -> !each.isFinished(), new Refusal.AlreadyFinished(id));
-      if (change instanceof Change.Hold hold) {
-        holds = hold.holds();
-        setHolds(unfinished, held -> held.addAll(hold.holds()));
-      } else if (change instanceof Change.Release release) {
-        holds = release.holds();
-        setHolds(unfinished, held -> held.removeAll(release.holds()));
-      } else if (change instanceof Change.Alter alter) {
-        queue = new Amendment(slurmAdmission, unfinished, now).alter(alter);
-      } else if (change instanceof Change.Move move) {
-        queue = new Amendment(slurmAdmission, unfinished, now).move(move);
-      } else {
-        applyToUnfinished(unfinished, change);
-      }
+      intervene(jobs, change);
     }
     Moment.Action action =
         new Moment.Action(slurmAdmission.slurm().caller().account().user(), Moment.Kind.of(change));
@@ -112,21 +121,6 @@ public final class Controls {
     JobId id = JobId.of(job.submission().number());
     return new JobTarget(slurmAdmission.slurm(), id, job, job.elements())
         .those(Job::isWaiting, new Refusal.AlreadyStarted(id));
-  }
-
-  private void applyToUnfinished(JobTarget jobs, Change change)
-      throws IOException, RefusedException {
-    if (change instanceof Change.Cancel) {
-      cancel(jobs);
-    } else if (change instanceof Change.Send send) {
-      signal(jobs, send.signal(), send.scriptOnly());
-    } else if (change instanceof Change.Suspend) {
-      signal(jobs, Signal.STOP, false);
-    } else if (change instanceof Change.Resume) {
-      signal(jobs, Signal.CONT, false);
-    } else {
-      intervene(jobs.those(Job::isWaiting, new Refusal.AlreadyStarted(jobs.id())), change);
-    }
   }
 
   /**
@@ -218,9 +212,8 @@ public final class Controls {
     return holds.isEmpty() && !gated ? "release" : "uhold";
   }
 
-  private static void signal(JobTarget jobs, Signal signal, boolean scriptOnly)
+  private static void signal(JobTarget running, Signal signal, boolean scriptOnly)
       throws IOException, RefusedException {
-    JobTarget running = jobs.those(Job::isRunning, new Refusal.NotStarted(jobs.id()));
     Optional<JobTarget> ordered = running.only(TrackedJob.Element::takesOrders);
     String[] bySlurm = {
       "scancel", scriptOnly ? "--batch" : "--full", "--signal=" + signal.number()
@@ -236,21 +229,13 @@ public final class Controls {
     }
   }
 
-  /** Of an array with running elements, only those. */
-  private static void requeue(JobTarget jobs, boolean held) throws IOException, RefusedException {
-    boolean anyRunning = jobs.any(Job::isRunning);
-    JobTarget again =
-        jobs.those(
-            anyRunning ? Job::isRunning : Job::isFinished, new Refusal.NotStarted(jobs.id()));
-    if (anyRunning && jobs.first().request().get(Timing.RERUNNABLE).equals(Optional.of(false))) {
-      throw new RefusedException(new Refusal.NotRerunnable(jobs.id()));
-    }
+  private static void requeue(JobTarget again, boolean held) throws IOException, RefusedException {
     if (again.elements().stream().anyMatch(each -> each.row().isEmpty())) {
       throw new RefusedException(
           new Refusal.Unavailable(
-              "Slurm has forgotten job " + jobs.id() + " and its script; submit it again"));
+              "Slurm has forgotten job " + again.id() + " and its script; submit it again"));
     }
-    if (anyRunning && jobs.tracked().kept().isPresent()) {
+    if (again.any(Job::isRunning) && again.tracked().kept().isPresent()) {
       again.update(List.of("Requeue=1"));
     }
     again.run("scontrol", held ? "requeuehold" : "requeue");

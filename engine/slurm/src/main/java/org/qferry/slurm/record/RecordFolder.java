@@ -177,7 +177,10 @@ public final class RecordFolder {
     return caller.runAs(owner, stat, FOR_A_LOOK).stdout().equals(owner.uid() + " directory\n");
   }
 
-  /** In two errands however many there are, unless much is new or the home has been full. */
+  /**
+   * In two calls of the launcher however many there are, unless much is new or the home has been
+   * full.
+   */
   public synchronized List<JobRecord> read(Caller caller) throws IOException {
     if (caller.account().uid() == owner.uid()) {
       catchUp(caller);

@@ -5,6 +5,8 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.qferry.model.Dialect;
 
 /**
@@ -14,7 +16,10 @@ import org.qferry.model.Dialect;
 public record Tag(Dialect dialect, String name) {
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final Pattern COMMENT =
-      Pattern.compile("qferry:(PBS|LSF|SLURM):([0-9a-f]{16})(?: |$)");
+      Pattern.compile(
+          Stream.of(Dialect.values())
+              .map(Dialect::name)
+              .collect(Collectors.joining("|", "qferry:(", "):([0-9a-f]{16})(?: |$)")));
 
   public static Tag fresh(Dialect dialect) {
     return new Tag(dialect, HexFormat.of().toHexDigits(RANDOM.nextLong()));

@@ -6,21 +6,43 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.qferry.dialects.slurm.SlurmNames;
+import org.qferry.model.cluster.NodeStatus;
 import org.qferry.model.job.Allocation;
+import org.qferry.model.job.Job;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.value.CountedResource;
 import org.qferry.model.request.value.Per;
+import org.qferry.model.site.Node;
 import org.qferry.slurm.command.SlurmFields;
 import org.qferry.slurm.record.Row;
 import org.qferry.slurm.record.RunLog;
 
 /** What a job holds on each node, from the best source that is still there. */
-final class AllocatedNodes {
+public final class AllocatedNodes {
   private AllocatedNodes() {}
+
+  /** Each node, with its shares of the jobs that run. */
+  public static List<NodeStatus> withTenants(List<Node> nodes, List<Job> jobs) {
+    Map<String, List<NodeStatus.Tenant>> tenants =
+        jobs.stream()
+            .filter(Job::isRunning)
+            .flatMap(
+                job ->
+                    job.run().orElseThrow().allocation().nodes().stream()
+                        .map(share -> new NodeStatus.Tenant(job.id(), share)))
+            .collect(Collectors.groupingBy(tenant -> tenant.share().node()));
+    return nodes.stream()
+        .map(
+            node ->
+                new NodeStatus(node, tenants.getOrDefault(SlurmNames.node(node.name()), List.of())))
+        .toList();
+  }
 
   /**
    * None if the job never started.

@@ -1,14 +1,9 @@
 package org.qferry.migration.rehearse.report;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Objects;
 import org.qferry.migration.rehearse.figures.Gap;
 import org.qferry.migration.rehearse.figures.Summary;
+import org.qferry.model.text.ClassResource;
 
 /**
  * What the template is given.
@@ -48,10 +43,6 @@ public record Page(Summary summary, String json) {
   }
 
   private static String resource(String name) {
-    try (InputStream in = Objects.requireNonNull(Page.class.getResourceAsStream(name), name)) {
-      return new String(in.readAllBytes(), UTF_8);
-    } catch (IOException fault) {
-      throw new UncheckedIOException(fault);
-    }
+    return ClassResource.read(Page.class, name).text();
   }
 }

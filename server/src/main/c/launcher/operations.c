@@ -155,7 +155,7 @@ static bool as_owner(const char *verb, char **fields, size_t count, FILE *answer
     return done;
 }
 
-char *run_errand(char **fields, size_t count, size_t *size) {
+char *run_operation(char **fields, size_t count, size_t *size) {
     char *block;
     FILE *answer = open_memstream(&block, size);
     if (!answer) die("out of memory");
