@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.qferry.model.site.policy.Party;
+import org.qferry.model.site.policy.Preemption;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.site.policy.Scope;
@@ -51,6 +52,29 @@ public final class Policy {
 
   public static final Key<Site, List<Share>> SHARES = new Key<>("shares");
   public static final Key<Site, List<Quota>> QUOTAS = new Key<>("quotas");
+
+  /**
+   * The parties to which a quota for "each" does not apply. Each has the limit {@link Quota#NONE}.
+   */
+  public static final Key<Site, List<Quota>> EXEMPTIONS = new Key<>("exemptions");
+
+  /**
+   * Quotas that follow from other settings. They hold beside {@link #QUOTAS}: none takes the place
+   * of another, and no command lists them.
+   */
+  public static final Key<Site, List<Quota>> IMPLIED_QUOTAS = new Key<>("implied_quotas");
+
+  /** A job counts towards every group of its owner's, and not towards its own group alone. */
+  public static final Key<Site, Boolean> ALL_GROUPS_COUNT = new Key<>("all_groups_count");
+
+  /** A job gets its default QOS if it names one that none of its parties may use. */
+  public static final Key<Site, Boolean> QOS_BY_LIST = new Key<>("qos_by_list");
+
+  public static final Key<Site, List<Preemption>> PREEMPTIONS = new Key<>("preemptions");
+
+  /** If not set, {@link Preemption.Action#REQUEUE}. */
+  public static final Key<Site, Preemption.Action> PREEMPT_ACTION = new Key<>("preempt_action");
+
   public static final Key<Site, List<Party>> PARTIES = new Key<>("parties");
   public static final Key<Site, List<Reservation>> RESERVATIONS = new Key<>("reservations");
 
@@ -72,6 +96,9 @@ public final class Policy {
    */
   public static final Key<Site, Map<String, List<String>>> ACCOUNT_MEMBERS =
       new Key<>("account_members");
+
+  /** If set, a job may name any account, but is charged to it only if it is one of these. */
+  public static final Key<Site, List<String>> CHARGED_ACCOUNTS = new Key<>("charged_accounts");
 
   /** A job that names this account is charged as one that names none is. */
   public static final Key<Site, String> DEFAULT_PROJECT = new Key<>("default_project");

@@ -46,6 +46,9 @@ public record Queue(String name, Origin origin, Settings<Queue> settings)
   /** If set, only members of these Unix groups may submit. */
   public static final Key<Queue, List<String>> GROUPS = new Key<>("groups");
 
+  /** {@link #GROUPS} is held against the job's own group, not against all of its owner's. */
+  public static final Key<Queue, Boolean> JOB_GROUP_ONLY = new Key<>("job_group_only");
+
   /** Unfinished jobs, counting each element of an array. */
   public static final Key<Queue, Integer> MAX_QUEUED = new Key<>("max_queued");
 

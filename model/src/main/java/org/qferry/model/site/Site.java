@@ -43,6 +43,10 @@ public record Site(
   public static final Key<Site, Long> FIRST_JOB_NUMBER = new Key<>("first_job_number");
   public static final Key<Site, Integer> MAX_ARRAY_ELEMENTS = new Key<>("max_array_elements");
   public static final Key<Site, Integer> MAX_ARRAY_INDEX = new Key<>("max_array_index");
+
+  /** How many elements of an array may run at once. An array that asks for more is refused. */
+  public static final Key<Site, Integer> MAX_ARRAY_RUNNING = new Key<>("max_array_running");
+
   public static final Key<Site, Duration> KEEP_FINISHED = new Key<>("keep_finished");
 
   /** From one signal to the next, harder one, when a job is ended. */
@@ -103,6 +107,19 @@ public record Site(
 
   public boolean isWrittenFor(Dialect system) {
     return dialect.equals(Optional.of(system));
+  }
+
+  /** Whether it is a queue that runs jobs, and that a routing queue sends some to. */
+  public boolean routesTo(Queue destination) {
+    return !destination.routes()
+        && queues.stream().anyMatch(queue -> queue.list(Queue.ROUTES).contains(destination.name()));
+  }
+
+  /** LSF takes a name for a Unix group's if no user has it, which its files do not tell. */
+  public boolean mayBeUnixGroup(String name) {
+    return isWrittenFor(Dialect.LSF)
+        && get(USER_GROUPS).orElse(Map.of()).values().stream()
+            .noneMatch(members -> members.contains(name));
   }
 
   /** A site whose files name no queue gets one, on all its nodes. */

@@ -1,9 +1,12 @@
 package org.qferry.scheduler.admission;
 
+import java.util.Collection;
 import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Resources;
 import org.qferry.model.site.Placing;
@@ -25,7 +28,7 @@ final class Access {
       return Optional.of(new Refusal.QueueClosed(queue.name()));
     }
     if ((queue.is(Queue.ROUTED_ONLY) && !routed)
-        || submitter.filter(s -> !isListed(s, queue)).isPresent()) {
+        || submitter.filter(s -> !isListed(job, s, site, queue)).isPresent()) {
       return Optional.of(
           new Refusal.QueueForbidden(
               queue.name(), submitter.map(s -> s.account().user()).orElse("a user")));
@@ -34,11 +37,16 @@ final class Access {
         .map(kind -> new Refusal.WrongKindOfJob(queue.name(), kind));
   }
 
-  private static boolean isListed(Submitter submitter, Queue queue) {
+  private static boolean isListed(JobRequest job, Submitter submitter, Site site, Queue queue) {
     Account account = submitter.account();
-    Optional<Boolean> user = queue.get(Queue.USERS).map(users -> users.contains(account.user()));
+    Optional<Boolean> user = queue.get(Queue.USERS).map(users -> isAmong(account, users, site));
+    Collection<String> own =
+        queue.is(Queue.JOB_GROUP_ONLY)
+            ? List.of(
+                job.get(Labels.GROUP).filter(account.groups()::contains).orElse(account.group()))
+            : account.groups();
     Optional<Boolean> group =
-        queue.get(Queue.GROUPS).map(groups -> !Collections.disjoint(groups, account.groups()));
+        queue.get(Queue.GROUPS).map(groups -> !Collections.disjoint(groups, own));
     boolean listed =
         (queue.is(Queue.USERS_OR_GROUPS) && user.isPresent() && group.isPresent())
             ? (user.get() || group.get())
@@ -49,6 +57,12 @@ final class Access {
             .get(Queue.SUBMIT_HOSTS)
             .map(hosts -> hosts.stream().anyMatch(host -> isHost(host, submitter.host())))
             .orElse(true);
+  }
+
+  private static boolean isAmong(Account account, List<String> users, Site site) {
+    return users.contains(account.user())
+        || account.groups().stream()
+            .anyMatch(group -> users.contains(group) && site.mayBeUnixGroup(group));
   }
 
   /** A leading {@code *} matches any start. The submitter's host comes without its domain. */

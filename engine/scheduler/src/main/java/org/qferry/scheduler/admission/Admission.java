@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
+import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
@@ -18,7 +19,6 @@ import org.qferry.model.site.Placing;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
-import org.qferry.model.site.policy.Quota;
 import org.qferry.model.user.Submitter;
 import org.qferry.scheduler.capacity.SiteIndex;
 import org.qferry.scheduler.capacity.Tenant;
@@ -63,9 +63,15 @@ public final class Admission {
    * @param stated the part of it that is held against the queues' bounds
    * @param jobs how many it makes
    * @param submitter absent to leave access lists out of it
+   * @param waitsForRoom a queue that is full takes it all the same
    */
   private record Applicant(
-      JobRequest job, JobRequest stated, int jobs, Optional<Submitter> submitter, Census census) {}
+      JobRequest job,
+      JobRequest stated,
+      int jobs,
+      Optional<Submitter> submitter,
+      Census census,
+      boolean waitsForRoom) {}
 
   public Admission(SiteIndex index) {
     this.index = index;
@@ -74,14 +80,13 @@ public final class Admission {
     quotas = new Quotas(index);
     credentialsCache = new CredentialsCache(site);
     limitsUnfinished =
-        site.list(Policy.QUOTAS).stream()
-            .anyMatch(quota -> quota.measure() == Quota.Measure.UNFINISHED_JOBS);
+        site.list(Policy.QUOTAS).stream().anyMatch(quota -> quota.measure().refuses());
   }
 
-  /** The quotas under which a {@link Census} is to count a job until it finishes. */
+  /** The quotas under which a {@link Census} is to count an unfinished job, as it now is. */
   public List<Quotas.Rule> quotasOn(Job job) {
     return limitsUnfinished
-        ? quotas.rulesFor(credentialsCache.of(job)).onUnfinishedJobs()
+        ? quotas.rulesFor(credentialsCache.of(job)).onUnfinishedJobs(job.isWaiting())
         : List.of();
   }
 
@@ -136,7 +141,7 @@ public final class Admission {
     if (submitter.isPresent()) {
       JobCountLimits.checkRoom(jobs, site, submitter.get().account().user(), census);
     }
-    return admit(new Applicant(job, job, jobs, submitter, census));
+    return admit(new Applicant(job, job, jobs, submitter, census, false));
   }
 
   /**
@@ -290,13 +295,34 @@ public final class Admission {
     return breach.isPresent();
   }
 
+  /**
+   * Torque keeps a job in its routing queue while the destinations are full. Here it waits in the
+   * first of them, which runs no more jobs than it has room for.
+   */
   private Admitted route(Applicant applicant, Queue queue, List<String> route)
+      throws RefusedException {
+    try {
+      return route(applicant, queue, route, applicant.waitsForRoom());
+    } catch (RefusedException refused) {
+      if (!route.isEmpty()) {
+        throw refused;
+      }
+      return route(applicant, queue, route, true);
+    }
+  }
+
+  private Admitted route(Applicant applicant, Queue queue, List<String> route, boolean waitsForRoom)
       throws RefusedException {
     List<String> longer = Stream.concat(route.stream(), Stream.of(queue.name())).toList();
     JobRequest job = applicant.job().withDefaults(queue.list(Queue.JOB_DEFAULTS));
     Applicant routed =
         new Applicant(
-            job, applicant.stated(), applicant.jobs(), applicant.submitter(), applicant.census());
+            job,
+            applicant.stated(),
+            applicant.jobs(),
+            applicant.submitter(),
+            applicant.census(),
+            waitsForRoom);
     List<Refusal> causes = new ArrayList<>();
     for (String destination : queue.list(Queue.ROUTES)) {
       try {
@@ -311,9 +337,10 @@ public final class Admission {
   }
 
   private static void checkRoom(Applicant applicant, Queue queue) throws RefusedException {
-    JobCountLimits.checkRoom(applicant.jobs(), queue, Optional.empty(), applicant.census());
+    Census census = applicant.waitsForRoom() ? Census.EMPTY : applicant.census();
+    JobCountLimits.checkRoom(applicant.jobs(), queue, Optional.empty(), census);
     Optional<String> user = applicant.submitter().map(submitter -> submitter.account().user());
-    JobCountLimits.checkRoom(applicant.jobs(), queue, user, applicant.census());
+    JobCountLimits.checkRoom(applicant.jobs(), queue, user, census);
   }
 
   /**

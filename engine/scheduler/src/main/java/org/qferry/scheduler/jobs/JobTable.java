@@ -1,5 +1,7 @@
 package org.qferry.scheduler.jobs;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -98,6 +100,10 @@ public final class JobTable implements Admission.Census {
         before != null
             && before.isFinished() == job.isFinished()
             && before.queue().equals(job.queue());
+    if (sameSeat && !job.isFinished() && job.isWaiting() != requireNonNull(before).isWaiting()) {
+      quotasOn.apply(before).forEach(rule -> add(unfinishedUnder, rule, -1));
+      quotasOn.apply(job).forEach(rule -> add(unfinishedUnder, rule, 1));
+    }
     if (before != null) {
       count(before, sameSeat ? 0 : -1);
       before.run().ifPresent(run -> byOwnNumber.remove(run.ownNumber()));

@@ -187,25 +187,47 @@ final class Formula {
     return isScaled(factor) ? Math.max(1, nodes.stream().mapToLong(measure).sum()) : 1;
   }
 
-  /** A user's association with no priority of its own has that of its account. */
+  /**
+   * Slurm has one weight for associations, and a user's with no priority has that of its account.
+   * Where groups have a weight of their own, the terms add up.
+   */
   private double priority(JobCredentials credentials, Dimension kind) {
+    boolean inherits = site.is(Policy.ASSOCIATIONS) && !weights.has(Weights.GROUP);
     List<Dimension> kinds =
-        kind == Dimension.USER && site.is(Policy.ASSOCIATIONS)
+        kind == Dimension.USER && inherits
             ? List.of(kind, Dimension.ACCOUNT, Dimension.GROUP)
             : List.of(kind);
     Stream<Long> ofQueue =
         site.queue(credentials.queue()).stream().flatMap(queue -> priority(queue, kind));
     double priority =
         (double)
-            Stream.concat(
-                    kinds.stream()
-                        .flatMap(it -> credentials.setting(site, it, Party.PRIORITY).stream()),
-                    ofQueue)
+            Stream.concat(kinds.stream().flatMap(it -> ofParty(credentials, it).stream()), ofQueue)
                 .findFirst()
                 .orElse(0L);
     return isScaled(FACTORS.get(PARTIES.indexOf(kind)))
         ? priority / Math.max(1, highest(kinds))
         : priority;
+  }
+
+  /** To Maui, zero is no priority, and QOSCFG[DEFAULT]'s is only for the jobs that have no QOS. */
+  private Optional<Long> ofParty(JobCredentials credentials, Dimension kind) {
+    if (site.is(Policy.ASSOCIATIONS) && !weights.has(Weights.GROUP)) {
+      return credentials.setting(site, kind, Party.PRIORITY);
+    }
+    boolean hasQos =
+        credentials
+            .qos()
+            .filter(qos -> !site.is(Policy.ASSOCIATIONS) || !qos.equals("normal"))
+            .isPresent();
+    return credentials
+        .party(site, kind)
+        .flatMap(own -> own.get(Party.PRIORITY))
+        .filter(priority -> priority != 0)
+        .or(
+            () ->
+                JobCredentials.party(site, kind, Scope.EACH)
+                    .filter(each -> kind != Dimension.QOS || !hasQos)
+                    .flatMap(each -> each.get(Party.PRIORITY)));
   }
 
   private static Stream<Long> priority(Queue queue, Dimension kind) {

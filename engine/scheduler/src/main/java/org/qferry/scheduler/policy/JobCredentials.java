@@ -3,6 +3,7 @@ package org.qferry.scheduler.policy;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -55,30 +56,40 @@ public record JobCredentials(
             });
     Optional<String> named =
         job.get(Labels.ACCOUNT)
+            .map(name -> site.is(Policy.ASSOCIATIONS) ? name.toLowerCase(Locale.ROOT) : name)
             .filter(name -> !site.get(Policy.DEFAULT_PROJECT).equals(Optional.of(name)));
     JobCredentials bare =
         new JobCredentials(user, List.copyOf(groups), named, job.get(Labels.QOS), queue);
-    if (!site.has(Policy.PARTIES) && !site.is(Policy.ASSOCIATIONS)) {
-      return bare;
-    }
-    Optional<String> account =
-        bare.account.or(() -> bare.setting(site, Dimension.USER, Party.DEFAULT_ACCOUNT));
-    JobCredentials charged = new JobCredentials(user, bare.groups, account, bare.qos, queue);
+    Optional<String> account = named.or(() -> bare.defaultAccount(site));
     Optional<String> qos =
-        bare.qos.or(
-            () ->
-                Stream.of(Dimension.values())
-                    .flatMap(kind -> charged.setting(site, kind, Party.DEFAULT_QOS).stream())
-                    .findFirst());
-    Optional<String> usual = Optional.of("normal").filter(name -> site.is(Policy.ASSOCIATIONS));
+        QosAccess.granted(new JobCredentials(user, bare.groups, account, bare.qos, queue), site);
+    if (!site.is(Policy.ASSOCIATIONS)) {
+      return new JobCredentials(user, bare.groups, account, qos, queue);
+    }
     // With associations, groups are accounts, and a job that is charged to one counts under that.
-    Stream<String> charge = account.filter(name -> site.is(Policy.ASSOCIATIONS)).stream();
+    Optional<String> charged =
+        account
+            .filter(
+                name ->
+                    site.get(Policy.CHARGED_ACCOUNTS).map(all -> all.contains(name)).orElse(true))
+            .or(() -> bare.setting(site, Dimension.USER, Party.OWN_ACCOUNT));
     return new JobCredentials(
         user,
-        Stream.concat(charge, bare.groups.stream()).distinct().toList(),
+        Stream.concat(charged.stream(), bare.groups.stream()).distinct().toList(),
         account,
-        qos.or(() -> usual),
+        qos.or(() -> Optional.of("normal")),
         queue);
+  }
+
+  /** What is said of its user or group comes before what is said of all users. */
+  private Optional<String> defaultAccount(Site site) {
+    return Stream.of(
+            party(site, Dimension.USER),
+            party(site, Dimension.GROUP),
+            party(site, Dimension.USER, Scope.EACH),
+            party(site, Dimension.GROUP, Scope.EACH))
+        .flatMap(party -> party.flatMap(it -> it.get(Party.DEFAULT_ACCOUNT)).stream())
+        .findFirst();
   }
 
   /** Without its other groups. */
@@ -109,12 +120,19 @@ public record JobCredentials(
    * name.
    */
   <T> Optional<T> setting(Site site, Dimension kind, Key<Party, T> key) {
-    return Stream.concat(name(kind).stream(), Stream.of(Scope.EACH))
-        .flatMap(
-            name ->
-                site.list(Policy.PARTIES).stream()
-                    .filter(p -> p.kind() == kind && p.name().equals(name)))
-        .flatMap(party -> party.get(key).stream())
+    return party(site, kind)
+        .flatMap(own -> own.get(key))
+        .or(() -> party(site, kind, Scope.EACH).flatMap(each -> each.get(key)));
+  }
+
+  /** Its own party of a kind, if the site names that. */
+  Optional<Party> party(Site site, Dimension kind) {
+    return name(kind).flatMap(name -> party(site, kind, name));
+  }
+
+  static Optional<Party> party(Site site, Dimension kind, String name) {
+    return site.list(Policy.PARTIES).stream()
+        .filter(party -> party.kind() == kind && party.name().equals(name))
         .findFirst();
   }
 
@@ -128,7 +146,10 @@ public record JobCredentials(
       Dimension dimension = part.getKey();
       Optional<String> name =
           part.getValue().equals(Scope.EACH) ? name(dimension) : Optional.of(part.getValue());
-      if (dimension != Dimension.HOST) {
+      if (dimension == Dimension.QOS && name.isEmpty()) {
+        // The jobs that have no QOS count together, as those of any other do.
+        names.put(dimension, Party.NO_QOS);
+      } else if (dimension != Dimension.HOST) {
         if (name.filter(n -> is(dimension, n)).isEmpty()) {
           return Optional.empty();
         }

@@ -69,7 +69,7 @@ public record JobSize(long cpus, long nodes, long megabytes, long seconds) {
       case CPU_SECONDS -> (long) Math.min((double) cpus * seconds, Long.MAX_VALUE >> 24);
       case WALLTIME_SECONDS -> seconds;
       case CPU_EQUIVALENTS -> (long) Math.ceil(cpuEquivalents(site));
-      case ELIGIBLE_JOBS, UNFINISHED_JOBS -> 0;
+      case ELIGIBLE_JOBS, UNFINISHED_JOBS, WAITING_JOBS -> 0;
     };
   }
 

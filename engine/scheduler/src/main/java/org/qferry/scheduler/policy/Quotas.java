@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.model.JobId;
 import org.qferry.model.job.Refusal;
@@ -24,6 +25,7 @@ public final class Quotas {
   private final SiteIndex site;
   private final List<Quota> all;
   private final List<Quota> ofOneJob;
+  private final List<Quota> implied;
   private final Rules none = new Rules(List.of(), List.of(), List.of());
   private final Map<JobCredentials, Rules> byCredentials = new HashMap<>();
   private final Map<List<Object>, Rule> rules = new HashMap<>();
@@ -123,17 +125,21 @@ public final class Quotas {
       return Optional.empty();
     }
 
-    /** Those on waiting and running jobs together. */
-    public List<Rule> onUnfinishedJobs() {
+    /** Those that count jobs from their submission: ones that wait, or ones that have started. */
+    public List<Rule> onUnfinishedJobs(boolean waiting) {
       return counting.stream()
-          .filter(rule -> rule.quota.measure() == Quota.Measure.UNFINISHED_JOBS)
+          .filter(
+              rule ->
+                  waiting
+                      ? rule.quota.measure().refuses()
+                      : rule.quota.measure() == Quota.Measure.UNFINISHED_JOBS)
           .toList();
     }
 
     /** The first quota on unfinished jobs that so many more would pass. */
     public Optional<Refusal.LargerThanQuota> tooMany(int jobs, ToLongFunction<Rule> unfinished) {
       for (Rule rule : overall) {
-        if (rule.quota.measure() == Quota.Measure.UNFINISHED_JOBS
+        if (rule.quota.measure().refuses()
             && jobs + unfinished.applyAsLong(rule) > rule.quota.limit()) {
           return Optional.of(
               new Refusal.LargerThanQuota(
@@ -173,12 +179,13 @@ public final class Quotas {
 
   public Quotas(SiteIndex site) {
     this.site = site;
-    all = site.site().list(Policy.QUOTAS);
+    all = both(site.site().list(Policy.QUOTAS), site.site().list(Policy.EXEMPTIONS));
+    implied = site.site().list(Policy.IMPLIED_QUOTAS);
     ofOneJob = site.site().list(Policy.JOB_LIMITS);
   }
 
   public boolean isEmpty() {
-    return all.isEmpty() && ofOneJob.isEmpty();
+    return all.isEmpty() && implied.isEmpty() && ofOneJob.isEmpty();
   }
 
   public Rules rulesFor(JobCredentials credentials) {
@@ -186,30 +193,44 @@ public final class Quotas {
   }
 
   private Rules find(JobCredentials whole) {
+    JobCredentials grouped =
+        site.site().is(Policy.ALL_GROUPS_COUNT) ? whole : whole.inOwnGroupOnly();
     JobCredentials credentials =
-        site.site().is(Policy.ASSOCIATIONS) ? whole.inOwnGroupOnly() : whole;
+        site.site().is(Policy.ASSOCIATIONS) ? whole.inOwnGroupOnly() : grouped;
     List<Rule> counting = within(all, credentials);
+    List<Rule> beside = matching(implied, grouped);
     return new Rules(
-        counting, notOverridden(counting), notOverridden(within(ofOneJob, credentials)));
+        both(counting, beside),
+        both(notOverridden(counting), beside),
+        notOverridden(within(ofOneJob, credentials)));
+  }
+
+  private static <T> List<T> both(List<T> some, List<T> more) {
+    return Stream.concat(some.stream(), more.stream()).toList();
   }
 
   /** A quota for "each" gives way to a like one that names the party. */
   private List<Rule> within(List<Quota> quotas, JobCredentials credentials) {
-    List<Rule> found =
-        quotas.stream()
-            .flatMap(
-                quota ->
-                    credentials
-                        .within(quota.scope())
-                        .map(
-                            party ->
-                                rules.computeIfAbsent(
-                                    List.of(quota, party), key -> new Rule(quota, party)))
-                        .stream())
-            .toList();
     return without(
-        found,
-        (other, rule) -> other.party.equals(rule.party) && wildcards(other) < wildcards(rule));
+            matching(quotas, credentials),
+            (other, rule) -> other.party.equals(rule.party) && wildcards(other) < wildcards(rule))
+        .stream()
+        .filter(rule -> !rule.quota.exempts())
+        .toList();
+  }
+
+  private List<Rule> matching(List<Quota> quotas, JobCredentials credentials) {
+    return quotas.stream()
+        .flatMap(
+            quota ->
+                credentials
+                    .within(quota.scope())
+                    .map(
+                        party ->
+                            rules.computeIfAbsent(
+                                List.of(quota, party), key -> new Rule(quota, party)))
+                    .stream())
+        .toList();
   }
 
   /**

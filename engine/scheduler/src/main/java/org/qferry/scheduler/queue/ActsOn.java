@@ -145,6 +145,12 @@ final class ActsOn {
         Policy.DEFAULT_PROJECT,
         Policy.JOB_LIMITS,
         Policy.QUOTAS,
+        Policy.EXEMPTIONS,
+        Policy.IMPLIED_QUOTAS,
+        Policy.ALL_GROUPS_COUNT,
+        Policy.QOS_BY_LIST,
+        Policy.CHARGED_ACCOUNTS,
+        Queue.JOB_GROUP_ONLY,
         Policy.PARTIES,
         Policy.RESERVATIONS);
     return Set.copyOf(keys);
@@ -159,13 +165,10 @@ final class ActsOn {
         .flatMap(weights -> weights.sourced(Weights.PASSED_OVER))
         .filter(weight -> weight.value() != 0)
         .ifPresent(weight -> found.add(weight.map(w -> "priority for having been passed over")));
-    for (Party party : site.list(Policy.PARTIES)) {
-      party
-          .sourced(Party.ALLOWED_QOS)
-          .ifPresent(list -> found.add(list.map(l -> "who may use a QOS")));
-      party
-          .sourced(Party.ACCOUNTS)
-          .ifPresent(list -> found.add(list.map(l -> "who may use an account")));
+    if (!site.is(Policy.QOS_BY_LIST)) {
+      site.list(Policy.PARTIES).stream()
+          .flatMap(party -> party.sourced(Party.ALLOWED_QOS).stream())
+          .forEach(list -> found.add(list.map(l -> "who may use a QOS")));
     }
     return found;
   }

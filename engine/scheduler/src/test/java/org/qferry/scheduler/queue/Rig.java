@@ -58,6 +58,7 @@ public final class Rig {
   Scheduler scheduler;
   Instant now = START;
   String user = "ann";
+  private List<String> groups = List.of(user);
   List<Decision> last = List.of();
 
   public Rig(Site site) {
@@ -127,8 +128,12 @@ public final class Rig {
     return slurmSite(lines, List.of());
   }
 
-  public Rig as(String name) {
+  /**
+   * @param groups the user's own first; by default one of their name
+   */
+  public Rig as(String name, String... groups) {
     user = name;
+    this.groups = groups.length == 0 ? List.of(name) : List.of(groups);
     return this;
   }
 
@@ -142,7 +147,7 @@ public final class Rig {
 
   public Submitter submitter() {
     Account account =
-        new Account(user, 1000, user, 1000, List.of(user), "/home/" + user, "/bin/sh");
+        new Account(user, 1000, groups.get(0), 1000, groups, "/home/" + user, "/bin/sh");
     return new Submitter(account, "head", Bytes.of("/home/" + user), new Umask(18));
   }
 

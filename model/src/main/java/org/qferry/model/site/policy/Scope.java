@@ -2,8 +2,11 @@ package org.qferry.model.site.policy;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -56,6 +59,20 @@ public record Scope(Map<Dimension, String> names) {
   /** Whether it has these dimensions and no other. */
   public boolean isBy(Dimension... dimensions) {
     return names.keySet().equals(Set.of(dimensions));
+  }
+
+  /** Itself and the scopes that have "each" for some of its names, the narrowest first. */
+  public List<Scope> andWider() {
+    List<Scope> scopes = new ArrayList<>(List.of(this));
+    names.forEach(
+        (dimension, name) -> {
+          if (!name.equals(EACH)) {
+            List.copyOf(scopes).forEach(scope -> scopes.add(scope.and(dimension, EACH)));
+          }
+        });
+    scopes.sort(
+        Comparator.comparingInt(scope -> Collections.frequency(scope.names.values(), EACH)));
+    return scopes;
   }
 
   /** For people: {@code each user and queue short}. */

@@ -107,7 +107,7 @@ final class Reasons {
     boolean ofUser = party.name(Scope.Dimension.USER).isPresent();
     String counted =
         switch (measure) {
-          case JOBS, ELIGIBLE_JOBS, UNFINISHED_JOBS -> "Jobs";
+          case JOBS, ELIGIBLE_JOBS, UNFINISHED_JOBS, WAITING_JOBS -> "Jobs";
           case CPUS, CPU_EQUIVALENTS -> "Cpu";
           case NODES -> "Node";
           case MEGABYTES -> "Mem";

@@ -2,6 +2,10 @@ package org.qferry.sites.convert;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.qferry.sites.convert.Conversions.convert;
+import static org.qferry.sites.convert.Conversions.file;
+import static org.qferry.sites.convert.Conversions.lines;
+import static org.qferry.sites.convert.Conversions.readBack;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,37 +38,6 @@ import org.qferry.sites.doctor.SiteChecks;
 
 class ConversionTest {
   private static final String QUEUE = "c q q queue_type=e, enabled=t, started=t\n";
-
-  private static Conversion convert(String... files) {
-    Conversion conversion = Conversion.of(Sites.of(files));
-    assertThat(conversion.tally().get(Fate.UNACCOUNTED)).isZero();
-    return conversion;
-  }
-
-  private static String file(Conversion conversion, String name) {
-    return conversion.files().stream()
-        .filter(file -> file.name().equals(name))
-        .findAny()
-        .orElseThrow()
-        .content()
-        .text();
-  }
-
-  /** Without comments. */
-  private static List<String> lines(Conversion conversion, String name) {
-    return file(conversion, name)
-        .lines()
-        .map(line -> line.replaceFirst("#.*", "").strip())
-        .filter(line -> !line.isEmpty())
-        .toList();
-  }
-
-  private static SiteReading readBack(Conversion conversion) {
-    return SiteReader.of(
-        conversion.files().stream()
-            .map(file -> new SourceFile(file.name(), file.content()))
-            .toList());
-  }
 
   @Test
   void nodesThatAreAlikeShareALineThatNamesItsSource() {
@@ -274,48 +247,6 @@ class ConversionTest {
           .extracting(quota -> quota.scope() + " " + quota.limit())
           .containsExactlyInAnyOrder("queue none 1", "queue c 3");
     }
-  }
-
-  @Test
-  void aDefaultProjectIsChargedOnlyIfThatEscapesNoLimit() {
-    String queues = "Begin Queue\nQUEUE_NAME=q\nEnd Queue";
-    String parameters = "Begin Parameters\nDEFAULT_PROJECT=General\nEnd Parameters";
-    Conversion free = convert("lsb.queues", queues, "lsb.params", parameters);
-    assertThat(file(free, "job_submit.lua")).contains("account = \"general\"");
-    assertThat(lines(free, "sacctmgr.sh"))
-        .contains("acct add account general", "open_to_all general");
-
-    Conversion limited =
-        convert(
-            "lsb.queues",
-            queues,
-            "lsb.params",
-            parameters,
-            "lsb.resources",
-            "Begin Limit\nPROJECTS=General\nSLOTS=2\nEnd Limit");
-    assertThat(file(limited, "job_submit.lua"))
-        .contains("default_project = \"general\"")
-        .doesNotContain("account = \"general\"");
-    assertThat(lines(limited, "sacctmgr.sh"))
-        .contains("open_to_all general", "groups_under general");
-    assertThat(readBack(limited).diagnostics()).isEmpty();
-    assertThat(readBack(limited).site().get(Policy.DEFAULT_PROJECT)).contains("general");
-  }
-
-  @Test
-  void whatADefaultOrAReservationNamesIsMade() {
-    Conversion conversion =
-        convert(
-            "q",
-            QUEUE + "s q q resources_default.qos=Silver\nc n n1 np=2",
-            "maui.cfg",
-            "SRCFG[r] PERIOD=INFINITY HOSTLIST=n1 ACCOUNTLIST=teaching");
-    assertThat(lines(conversion, "sacctmgr.sh"))
-        .contains(
-            "acct add qos silver",
-            "every user QOS+=silver",
-            "acct add account teaching",
-            "open_to_all teaching");
   }
 
   @Test

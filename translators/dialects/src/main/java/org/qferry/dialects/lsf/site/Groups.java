@@ -2,6 +2,7 @@ package org.qferry.dialects.lsf.site;
 
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,6 +37,7 @@ final class Groups {
   private final SiteDraft draft;
   private final Key<Site, Map<String, List<String>>> key;
   private final Map<String, Members> groups = new HashMap<>();
+  private final Set<String> inAnyGroup = new HashSet<>();
   private long members;
 
   private Groups(SiteDraft draft, Key<Site, Map<String, List<String>>> key) {
@@ -53,6 +55,10 @@ final class Groups {
 
   boolean has(String name) {
     return groups.containsKey(name);
+  }
+
+  boolean hasMember(String name) {
+    return inAnyGroup.contains(name);
   }
 
   /** A group may name only groups that stand before it, so there can be no loop. */
@@ -110,6 +116,7 @@ final class Groups {
       throw new BadValue("all groups together can have at most " + MOST_MEMBERS + " members");
     }
     groups.put(setting.subject(), group);
+    inAnyGroup.addAll(group.names());
     return group.names();
   }
 

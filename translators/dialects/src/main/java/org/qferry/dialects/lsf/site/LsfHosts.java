@@ -61,6 +61,7 @@ final class LsfHosts {
                 (node, s) ->
                     draft
                         .policy()
+                        .quotas()
                         .add(
                             new Quota(
                                 Scope.of(Scope.Dimension.HOST, node.name())

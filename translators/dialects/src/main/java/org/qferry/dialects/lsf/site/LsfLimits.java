@@ -3,9 +3,16 @@ package org.qferry.dialects.lsf.site;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.dialects.lsf.script.LsfValues;
 import org.qferry.dialects.site.ledger.Ledger;
 import org.qferry.dialects.site.ledger.Verdict;
 import org.qferry.dialects.site.reading.BadValue;
@@ -15,6 +22,8 @@ import org.qferry.dialects.site.reading.SiteDraft;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.site.Cell;
 import org.qferry.model.Bytes;
+import org.qferry.model.quantity.Memory;
+import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
@@ -38,6 +47,10 @@ final class LsfLimits {
       Map.of(
           "SLOTS", Quota.Measure.CPUS, "JOBS", Quota.Measure.JOBS, "MEM", Quota.Measure.MEGABYTES);
 
+  private static final Pattern NO_FILTER =
+      Pattern.compile(
+          "(?i)NAME|SLOTS|SLOTS_PER_PROCESSOR|JOBS|MEM|SWP|TMP|RESOURCE|LICENSE|FWD_TASKS|INELIGIBLE|ELIGIBLE_PEND_JOBS");
+
   private static final int MOST_SCOPES = 100_000;
 
   private final SiteDraft draft;
@@ -50,11 +63,33 @@ final class LsfLimits {
     this.groups = groups;
   }
 
+  /**
+   * The jobs that a name stands for.
+   *
+   * @param exempt it is taken out of "each"
+   * @param mayBeGroup it is a Unix group if no user has the name
+   */
+  private record Subject(Scope scope, boolean exempt, boolean mayBeGroup) {
+    Subject(Scope scope) {
+      this(scope, false, false);
+    }
+
+    Subject and(Subject other) {
+      return new Subject(
+          scope.and(other.scope), exempt || other.exempt, mayBeGroup || other.mayBeGroup);
+    }
+  }
+
   void readUsers(ConfigSection table) {
-    Rules<List<Scope>> columns =
-        new Rules<List<Scope>>("a user in lsb.users")
-            .on("MAX_JOBS", (scopes, s) -> limit(scopes, Quota.Measure.CPUS, s))
-            .on("MAX_PEND_JOBS", (scopes, s) -> limit(scopes, Quota.Measure.UNFINISHED_JOBS, s))
+    Rules<List<Subject>> columns =
+        new Rules<List<Subject>>("a user in lsb.users")
+            .on(
+                "MAX_JOBS",
+                (whom, s) -> limit(whom, Quota.Measure.CPUS, SettingValues.count(s.value()), s))
+            .on(
+                "MAX_PEND_JOBS",
+                (whom, s) ->
+                    limit(whom, Quota.Measure.WAITING_JOBS, SettingValues.count(s.value()), s))
             .dropped(
                 "JL/P",
                 "Slurm gives a CPU to one job at a time",
@@ -69,32 +104,58 @@ final class LsfLimits {
           name,
           ledger,
           () -> {
-            List<Scope> scopes =
+            List<Subject> whom =
                 users(
                     name.value().replaceFirst("@$", ""), name.value().endsWith("@"), name.place());
-            row.entries().forEach(entry -> columns.apply(scopes, entry.setting(), ledger));
+            if (name.value().endsWith("@") && whom.stream().anyMatch(Subject::mayBeGroup)) {
+              throw new BadValue("list the group's members in a UserGroup of that name");
+            }
+            row.entries().forEach(entry -> columns.apply(whom, entry.setting(), ledger));
+            if (row.entries().stream()
+                .noneMatch(entry -> entry.setting().name().equalsIgnoreCase("MAX_JOBS"))) {
+              // "default" is only for the users who have no line.
+              whom.forEach(
+                  it ->
+                      draft
+                          .policy()
+                          .quotas()
+                          .tighten(
+                              new Quota(it.scope(), Quota.Measure.CPUS, Quota.NONE, name.place())));
+            }
           });
     }
   }
 
   /** A group is limited as a whole, unless each member is meant. */
-  private List<Scope> users(String name, boolean eachMember, Origin place) throws SyntaxException {
+  private List<Subject> users(String name, boolean eachMember, Origin place)
+      throws SyntaxException {
     if (name.equals("default") || name.equals("all")) {
-      return List.of(Scope.of(Scope.Dimension.USER, Scope.EACH));
+      return List.of(new Subject(Scope.of(Scope.Dimension.USER, Scope.EACH)));
     } else if (groups.has(name) && eachMember) {
       Groups.Members members = groups.resolve(List.of(name), place);
       return (members.everyone() ? List.of(Scope.EACH) : members.names())
-          .stream().map(user -> Scope.of(Scope.Dimension.USER, user)).toList();
+          .stream().map(user -> new Subject(Scope.of(Scope.Dimension.USER, user))).toList();
+    } else if (groups.has(name) && groups.resolve(List.of(name), place).everyone()) {
+      return List.of(new Subject(new Scope(Map.of())));
     } else if (groups.has(name) || name.endsWith("/")) {
-      return List.of(Scope.of(Scope.Dimension.GROUP, name.replaceFirst("/$", "")));
+      return List.of(new Subject(Scope.of(Scope.Dimension.GROUP, name.replaceFirst("/$", ""))));
     }
-    return List.of(Scope.of(Scope.Dimension.USER, name));
+    return List.of(
+        new Subject(Scope.of(Scope.Dimension.USER, name), false, !groups.hasMember(name)));
   }
 
-  private void limit(List<Scope> scopes, Quota.Measure measure, Written setting) throws BadValue {
-    int most = SettingValues.count(setting.value());
-    scopes.forEach(
-        scope -> draft.policy().tighten(new Quota(scope, measure, most, setting.place())));
+  private void limit(List<Subject> whom, Quota.Measure measure, long most, Written setting) {
+    for (Subject subject : whom) {
+      Quota quota =
+          new Quota(
+              subject.scope(), measure, subject.exempt() ? Quota.NONE : most, setting.place());
+      draft.policy().quotas().tighten(quota);
+      if (subject.mayBeGroup() && !measure.refuses()) {
+        Map<Scope.Dimension, String> names = new HashMap<>(subject.scope().names());
+        names.put(Scope.Dimension.GROUP, requireNonNull(names.remove(Scope.Dimension.USER)));
+        draft.policy().imply(quota.on(new Scope(names)));
+      }
+    }
     ledger.ruleIfUnused(
         setting.place(), Verdict.notApplicable("it applies to nobody, or a lower limit does"));
   }
@@ -112,16 +173,34 @@ final class LsfLimits {
     }
   }
 
+  /** Each holds beside all the others. */
   private void readLimit(List<Written> settings) {
+    draft.policy().quotas().startSet();
     List<Written> filters =
         settings.stream().filter(s -> FILTERS.containsKey(SettingValues.upper(s.name()))).toList();
+    // Without a filter that cannot be told, the limit would hit jobs that it never did.
+    Optional<Written> unknownFilter =
+        settings.stream()
+            .filter(
+                s -> !filters.contains(s) && !isBlank(s) && !NO_FILTER.matcher(s.name()).matches())
+            .findFirst();
     for (Written setting : settings) {
       Quota.Measure measure = MEASURES.get(SettingValues.upper(setting.name()));
-      if (measure != null && !setting.value().endsWith("%")) {
-        Rules.attempt(setting, ledger, () -> limit(scopes(filters, setting), measure, setting));
-        filters.forEach(filter -> ledger.follows(filter.place(), setting.place()));
-      } else if (setting.name().equalsIgnoreCase("NAME") || setting.value().matches("-|\\(\\)")) {
+      if (setting.name().equalsIgnoreCase("NAME") || isBlank(setting)) {
         ledger.rule(setting.place(), Verdict.notApplicable("Slurm's limits have no names"));
+      } else if (unknownFilter.isPresent()) {
+        ledger.rule(
+            setting.place(),
+            Verdict.dropped(
+                "the whole limit is left out, since Slurm cannot pick jobs by "
+                    + unknownFilter.get().name(),
+                "Give those jobs a queue or a project, limit that, and convert again."));
+      } else if (measure != null && !setting.value().endsWith("%")) {
+        Rules.attempt(
+            setting,
+            ledger,
+            () -> limit(subjects(filters, setting), measure, amount(measure, setting), setting));
+        filters.forEach(filter -> ledger.follows(filter.place(), setting.place()));
       } else {
         ledger.ruleIfUnused(
             setting.place(),
@@ -132,26 +211,40 @@ final class LsfLimits {
     }
   }
 
-  private List<Scope> scopes(List<Written> filters, Written limit)
-      throws BadValue, SyntaxException {
-    List<Scope> scopes = List.of(new Scope(Map.of()));
-    for (Written filter : filters) {
-      List<Scope> choices = choices(filter, limit);
-      if ((long) scopes.size() * choices.size() > MOST_SCOPES) {
-        throw new BadValue("a limit can cover at most " + MOST_SCOPES + " combinations of names");
-      }
-      scopes = scopes.stream().flatMap(scope -> choices.stream().map(scope::and)).toList();
-    }
-    return scopes;
+  private static boolean isBlank(Written setting) {
+    return setting.value().matches("-|\\(\\)");
   }
 
-  private List<Scope> choices(Written filter, Written limit) throws SyntaxException {
+  /** Memory is in megabytes, unless the site has a unit for its limits. */
+  private long amount(Quota.Measure measure, Written setting) throws BadValue, SyntaxException {
+    Memory unit = draft.site().get(Site.BARE_SIZE_UNIT).orElse(Memory.ofMegabytes(1));
+    return measure == Quota.Measure.MEGABYTES
+        ? LsfValues.size(setting.value(), unit).megabytes()
+        : SettingValues.count(setting.value());
+  }
+
+  private List<Subject> subjects(List<Written> filters, Written limit)
+      throws BadValue, SyntaxException {
+    List<Subject> subjects = List.of(new Subject(new Scope(Map.of())));
+    for (Written filter : filters) {
+      List<Subject> choices = choices(filter, limit);
+      if ((long) subjects.size() * choices.size() > MOST_SCOPES) {
+        throw new BadValue("a limit can cover at most " + MOST_SCOPES + " combinations of names");
+      }
+      subjects = subjects.stream().flatMap(subject -> choices.stream().map(subject::and)).toList();
+    }
+    return subjects;
+  }
+
+  private List<Subject> choices(Written filter, Written limit) throws SyntaxException {
     Scope.Dimension dimension = requireNonNull(FILTERS.get(SettingValues.upper(filter.name())));
     boolean each = SettingValues.upper(filter.name()).startsWith("PER_");
     List<String> words = SettingValues.listed(filter.value());
     List<String> names =
         words.stream().filter(word -> !word.startsWith("~") && !word.equals("-")).toList();
-    if (words.stream().anyMatch(word -> word.startsWith("~"))) {
+    List<String> excluded =
+        words.stream().filter(word -> word.startsWith("~")).map(word -> word.substring(1)).toList();
+    if (!each && !excluded.isEmpty()) {
       ledger.rule(limit.place(), Verdict.approximated("the names after ~ are limited too"));
     } else if (!each && names.size() > 1) {
       ledger.rule(
@@ -161,18 +254,37 @@ final class LsfLimits {
                   + String.join(", ", names)
                   + " gets the whole limit, where they shared it"));
     }
-    if (names.isEmpty() || names.contains("all")) {
-      return List.of(
-          each && !names.isEmpty() ? Scope.of(dimension, Scope.EACH) : new Scope(Map.of()));
+    if (names.isEmpty() || (!each && names.contains("all"))) {
+      return List.of(new Subject(new Scope(Map.of())));
     }
-    List<Scope> choices = new ArrayList<>();
+    List<Subject> choices = named(dimension, names, each, filter);
+    if (!each) {
+      return choices;
+    }
+    Set<Scope> exempt =
+        named(dimension, excluded, true, filter).stream()
+            .map(Subject::scope)
+            .collect(Collectors.toCollection(LinkedHashSet::new));
+    return Stream.concat(
+            choices.stream()
+                .map(Subject::scope)
+                .filter(scope -> !exempt.contains(scope))
+                .map(Subject::new),
+            exempt.stream().map(scope -> new Subject(scope, true, false)))
+        .toList();
+  }
+
+  private List<Subject> named(
+      Scope.Dimension dimension, List<String> names, boolean each, Written filter)
+      throws SyntaxException {
+    List<Subject> subjects = new ArrayList<>();
     for (String name : names) {
-      choices.addAll(
+      subjects.addAll(
           dimension == Scope.Dimension.USER
               ? users(name, each, filter.place())
-              : List.of(Scope.of(dimension, name)));
+              : List.of(new Subject(Scope.of(dimension, name.equals("all") ? Scope.EACH : name))));
     }
-    return choices;
+    return subjects;
   }
 
   /** {@code USER_SHARES[[ann,3] [chem@,2] [default,1]]}, within a queue or a group. */
@@ -192,13 +304,13 @@ final class LsfLimits {
         throw new BadValue("expected [name,shares], not " + share.text());
       }
       String name = fields.get(0).equals("others") ? "default" : fields.get(0);
-      for (Scope holder :
+      for (Subject holder :
           names.users(name.replaceFirst("@$", ""), name.endsWith("@"), setting.place())) {
         draft
             .policy()
             .add(
                 new Share(
-                    within.and(holder),
+                    within.and(holder.scope()),
                     SettingValues.count(fields.get(1)),
                     Share.Kind.PARTS,
                     setting.place()));

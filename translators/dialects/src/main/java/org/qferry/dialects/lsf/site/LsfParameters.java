@@ -18,6 +18,7 @@ import org.qferry.model.request.Labels;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
+import org.qferry.model.site.policy.Preemption;
 import org.qferry.model.source.SourceFile;
 
 /** lsf.conf, lsb.params, and the administrators of lsf.cluster. */
@@ -112,10 +113,18 @@ final class LsfParameters {
               "MAX_USER_PRIORITY JOB_PRIORITY_OVER_TIME",
               "it is not converted",
               "Users order their own jobs with --nice; see PriorityWeightAge too.")
+          .on(
+              "PREEMPT_SLOT_SUSPEND",
+              Rules.set(
+                  Policy.PREEMPT_ACTION,
+                  text ->
+                      SettingValues.truth(text)
+                          ? Preemption.Action.SUSPEND
+                          : Preemption.Action.REQUEUE))
           .dropped(
               "PREEMPT* MAX_PREEMPT* NO_PREEMPT_* MAX_JOB_PREEMPT",
-              "preemption is not converted",
-              "Set PreemptType=preempt/partition_prio and PreemptMode.")
+              "it is not converted",
+              "See PreemptParameters and PreemptExemptTime in slurm.conf(5).")
           .dropped(
               "MAX_PREEXEC_RETRY LOCAL_MAX_PREEXEC_RETRY MAX_JOB_REQUEUE DEFAULT_APPLICATION DEFAULT_JOBGROUP DEFAULT_USER_GROUP DEFAULT_JOB_*",
               "it is not converted",

@@ -35,10 +35,12 @@ import org.qferry.model.source.Key;
 final class LsfQueues {
 
   private final SiteDraft draft;
+  private final QueuePreemption preemption;
   private final Rules<SettingsDraft<Queue>> rules;
 
   LsfQueues(SiteDraft draft, Groups hostGroups, Groups userGroups) {
     this.draft = draft;
+    this.preemption = new QueuePreemption(draft);
     QueueMembers members = new QueueMembers(draft, hostGroups, userGroups);
     Memory unit = draft.site().get(Site.BARE_SIZE_UNIT).orElse(Memory.ofKilobytes(1));
     Rules.Reader<Memory> size = text -> LsfValues.size(text, unit);
@@ -95,10 +97,7 @@ final class LsfQueues {
                 "PJOB_LIMIT",
                 "Slurm gives a CPU to one job at a time",
                 "If jobs are to share CPUs, set OverSubscribe on the partition.")
-            .dropped(
-                "PREEMPTION",
-                "preemption is not converted",
-                "Set PreemptType=preempt/partition_prio, and PreemptMode on the lower partitions.")
+            .on("PREEMPTION", preemption::read)
             .dropped(
                 "CHKPNT MIG",
                 "Slurm neither checkpoints nor moves jobs",
@@ -148,6 +147,11 @@ final class LsfQueues {
         .sorted(Comparator.comparing(setting -> setting.name().equalsIgnoreCase("RES_REQ")))
         .forEach(setting -> rules.apply(queue, setting, ledger));
     queue.offer(Queue.TIER, 1, LsfSite.DEFAULT);
+  }
+
+  /** Once every queue has been read. */
+  void finish() {
+    preemption.finish();
   }
 
   private static void nice(SettingsDraft<Queue> queue, Written setting) throws BadValue {
@@ -206,6 +210,7 @@ final class LsfQueues {
       }
       draft
           .policy()
+          .quotas()
           .add(
               new Quota(
                   scope,

@@ -14,6 +14,7 @@ import org.qferry.dialects.site.reading.SettingsDraft;
 import org.qferry.dialects.site.reading.SiteDraft;
 import org.qferry.model.job.Refusal.CannotFit.Need;
 import org.qferry.model.site.Placing;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
@@ -71,8 +72,10 @@ public final class LsfSite {
     take("USERGROUP").forEach(userGroups::define);
     LsfLimits limits = new LsfLimits(draft, userGroups);
     take("USER").forEach(limits::readUsers);
+    draft.policy().quotas().startSet();
     LsfQueues queues = new LsfQueues(draft, hostGroups, userGroups);
     take("QUEUE").forEach(queues::read);
+    queues.finish();
     take("LIMIT").forEach(limits::readLimit);
     sections.forEach(
         section ->
@@ -93,6 +96,7 @@ public final class LsfSite {
     site.set(Placing.NODE_CHOICE, Placing.NodeChoice.IN_ORDER, DEFAULT);
     site.set(Placing.PASSING, Placing.Passing.ALWAYS, DEFAULT);
     site.set(Placing.OVER_QUOTA_REFUSED, true, DEFAULT);
+    site.set(Policy.ALL_GROUPS_COUNT, true, DEFAULT);
     site.set(Placing.EXCLUSIVE_NEEDS_LEAVE, true, DEFAULT);
     site.set(
         Placing.UNFIT_WAITS, List.copyOf(EnumSet.complementOf(EnumSet.of(Need.CPUS))), DEFAULT);

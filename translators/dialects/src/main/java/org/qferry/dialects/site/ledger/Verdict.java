@@ -1,6 +1,7 @@
 package org.qferry.dialects.site.ledger;
 
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A setting's fate, in words.
@@ -13,6 +14,9 @@ public record Verdict(Fate fate, String text, Optional<String> remedy) {
   public static final Verdict SLURM_DEFAULT = carried("Slurm does the same by default");
 
   public static final Verdict ONLY_STATE = notApplicable("a state, not a setting");
+
+  /** One line can stand for thousands of limits, each with a loss of its own. */
+  private static final int LONGEST_TEXT = 1000;
 
   public static Verdict carried(String where) {
     return new Verdict(Fate.CARRIED, where, Optional.empty());
@@ -34,8 +38,19 @@ public record Verdict(Fate fate, String text, Optional<String> remedy) {
     return new Verdict(fate, text, Optional.of(advice));
   }
 
-  /** A setting with several effects is as badly off as the worst of them. */
+  /** A setting with several effects is as badly off as the worst, and has every loss said. */
   Verdict orWorse(Verdict other) {
-    return other.fate.compareTo(fate) > 0 ? other : this;
+    Verdict worse = other.fate.compareTo(fate) > 0 ? other : this;
+    Verdict lesser = other.fate.compareTo(fate) > 0 ? this : other;
+    if (lesser.fate.compareTo(Fate.CARRIED) <= 0
+        || worse.text.contains(lesser.text)
+        || worse.text.length() > LONGEST_TEXT) {
+      return worse;
+    }
+    return new Verdict(
+        worse.fate,
+        worse.text + "; also, " + lesser.text,
+        Stream.concat(worse.remedy.stream(), lesser.remedy.stream())
+            .reduce((first, second) -> first.contains(second) ? first : first + " " + second));
   }
 }

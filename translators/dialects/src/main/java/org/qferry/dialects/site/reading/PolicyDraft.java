@@ -9,7 +9,9 @@ import org.qferry.dialects.site.ledger.Ledger;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Party;
+import org.qferry.model.site.policy.Preemption;
 import org.qferry.model.site.policy.Quota;
+import org.qferry.model.site.policy.QuotaSets;
 import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Share;
@@ -18,35 +20,42 @@ import org.qferry.model.source.Origin;
 
 /** A site's quotas, shares, parties and reservations under construction. The last word counts. */
 public final class PolicyDraft {
-  private record Counter(Scope scope, Quota.Measure measure) {}
 
   private record Name(Scope.Dimension kind, String name) {}
 
   private final Ledger ledger;
-  private final Map<Counter, Quota> quotas = new LinkedHashMap<>();
+  private final QuotaSets quotas;
+  private final List<Quota> implied = new ArrayList<>();
+  private final Map<List<Object>, Quota> jobLimits = new LinkedHashMap<>();
+  private final List<Preemption> preemptions = new ArrayList<>();
   private final Map<Scope, Share> shares = new LinkedHashMap<>();
   private final Map<Name, SettingsDraft<Party>> parties = new LinkedHashMap<>();
   private final Map<String, SettingsDraft<Reservation>> reservations = new LinkedHashMap<>();
 
   PolicyDraft(Ledger ledger) {
     this.ledger = ledger;
+    quotas = new QuotaSets((loser, winner) -> ledger.replaced(loser.origin(), winner.origin()));
   }
 
-  public void add(Quota quota) {
-    Quota old = quotas.put(new Counter(quota.scope(), quota.measure()), quota);
+  public QuotaSets quotas() {
+    return quotas;
+  }
+
+  /** See {@link Policy#IMPLIED_QUOTAS}. */
+  public void imply(Quota quota) {
+    implied.add(quota);
+  }
+
+  /** See {@link Policy#JOB_LIMITS}. */
+  public void limitEachJob(Quota quota) {
+    Quota old = jobLimits.put(List.of(quota.scope(), quota.measure()), quota);
     if (old != null) {
       ledger.replaced(old.origin(), quota.origin());
     }
   }
 
-  /** For a limit that holds beside any other on the same jobs, so that the lower one counts. */
-  public void tighten(Quota quota) {
-    Quota old = quotas.get(new Counter(quota.scope(), quota.measure()));
-    if (old == null || quota.limit() <= old.limit()) {
-      add(quota);
-    } else {
-      ledger.replaced(quota.origin(), old.origin());
-    }
+  public void add(Preemption preemption) {
+    preemptions.add(preemption);
   }
 
   public void add(Share share) {
@@ -70,7 +79,16 @@ public final class PolicyDraft {
     parties.forEach(
         (key, party) ->
             named.add(new Party(key.kind(), key.name(), party.origin(), party.settings())));
-    setAll(site, Policy.QUOTAS, List.copyOf(quotas.values()), Quota::origin);
+    List<Quota> merged = quotas.merged();
+    setAll(
+        site,
+        Policy.QUOTAS,
+        merged.stream().filter(quota -> !quota.exempts()).toList(),
+        Quota::origin);
+    setAll(site, Policy.EXEMPTIONS, merged.stream().filter(Quota::exempts).toList(), Quota::origin);
+    setAll(site, Policy.IMPLIED_QUOTAS, List.copyOf(implied), Quota::origin);
+    setAll(site, Policy.JOB_LIMITS, List.copyOf(jobLimits.values()), Quota::origin);
+    setAll(site, Policy.PREEMPTIONS, List.copyOf(preemptions), Preemption::origin);
     setAll(site, Policy.SHARES, List.copyOf(shares.values()), Share::origin);
     setAll(site, Policy.PARTIES, List.copyOf(named), Party::origin);
     setAll(

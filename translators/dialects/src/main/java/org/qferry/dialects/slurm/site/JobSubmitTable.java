@@ -48,7 +48,7 @@ final class JobSubmitTable {
   private static final String BEGIN = "-- BEGIN SITE TABLE";
   private static final String END = "-- END SITE TABLE";
 
-  private record Entry(Written setting, LuaField field) {
+  record Entry(Written setting, LuaField field) {
     List<String> list() {
       return field.fields().stream().map(LuaField::value).toList();
     }
@@ -105,7 +105,14 @@ final class JobSubmitTable {
             .on(
                 "default_project",
                 (it, s) -> draft.site().set(Policy.DEFAULT_PROJECT, s.value(), s.place()))
-            .on("aliases", SlurmSite.passedOn());
+            .on(
+                "max_array_running",
+                (it, s) ->
+                    draft
+                        .site()
+                        .set(Site.MAX_ARRAY_RUNNING, SettingValues.count(s.value()), s.place()))
+            .on("aliases memory_limits_apart", SlurmSite.passedOn());
+    new JobSubmitParties(draft, this::entries).addTo(rules);
     entries("", fields).forEach(entry -> rules.apply(entry, entry.setting(), ledger));
   }
 
@@ -147,6 +154,22 @@ final class JobSubmitTable {
                   list(Queue.GROUPS).apply(it, s);
                   it.queue().set(Queue.USERS_OR_GROUPS, true, s.place());
                 })
+            .on(
+                "job_groups",
+                (it, s) -> {
+                  list(Queue.GROUPS).apply(it, s);
+                  it.queue().set(Queue.JOB_GROUP_ONLY, true, s.place());
+                })
+            .on("job_group_only", flag(Queue.JOB_GROUP_ONLY))
+            .on(
+                "max_queued",
+                (it, s) ->
+                    it.queue().set(Queue.MAX_QUEUED, SettingValues.count(s.value()), s.place()))
+            .on(
+                "max_queued_per_user",
+                (it, s) ->
+                    it.queue()
+                        .set(Queue.MAX_QUEUED_PER_USER, SettingValues.count(s.value()), s.place()))
             .on("routed_only", flag(Queue.ROUTED_ONLY))
             .on("batch_only", flag(Queue.BATCH_ONLY))
             .on("interactive_only", flag(Queue.INTERACTIVE_ONLY))
@@ -227,6 +250,7 @@ final class JobSubmitTable {
                 text -> SettingValues.choice(text, Map.of("TRUE", Resources.Sharing.EXCLUSIVE))))
         .on("nodes", size(Chunk.NODES, text -> Count.exactly(SettingValues.count(text))))
         .on("tasks", size(Chunk.TASKS, text -> Count.exactly(SettingValues.count(text))))
+        .on("host", size(Chunk.HOST, text -> text))
         .on("tasks_per_node", size(Chunk.TASKS_PER_NODE, SettingValues::count))
         .on("licenses", counted(Per.JOB))
         .on("gres", counted(Per.NODE));

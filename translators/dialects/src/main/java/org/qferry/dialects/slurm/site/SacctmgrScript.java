@@ -3,7 +3,6 @@ package org.qferry.dialects.slurm.site;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,6 +25,7 @@ import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Party;
+import org.qferry.model.site.policy.Preemption;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Share;
@@ -58,7 +58,6 @@ final class SacctmgrScript {
   private final Map<String, List<String>> partitionsByQos = new HashMap<>();
 
   private final Map<String, List<String>> members = new TreeMap<>();
-  private final Map<List<Object>, Quota> jobLimits = new LinkedHashMap<>();
 
   /** Every login has been given the account of its group, unless it had one. */
   private boolean enrolled;
@@ -87,10 +86,8 @@ final class SacctmgrScript {
     files.forEach(
         file -> ScriptCommand.forEach(file, ACCOUNTING, draft.ledger(), reader::accounting));
     draft.site().offer(Policy.ASSOCIATIONS, true, SlurmSite.DEFAULT);
-    if (!reader.jobLimits.isEmpty()) {
-      draft
-          .site()
-          .set(Policy.JOB_LIMITS, List.copyOf(reader.jobLimits.values()), SlurmSite.DEFAULT);
+    if (draft.site().has(Policy.CHARGED_ACCOUNTS)) {
+      return; // job_submit.lua takes any account
     }
     all.stream()
         .filter(file -> file.path().endsWith(".conf"))
@@ -161,7 +158,12 @@ final class SacctmgrScript {
                 draft
                     .policy()
                     .party(Scope.Dimension.USER, user, accounts.place())
-                    .offer(Party.DEFAULT_ACCOUNT, account, accounts.place()));
+                    .offer(
+                        draft.site().has(Policy.CHARGED_ACCOUNTS)
+                            ? Party.OWN_ACCOUNT
+                            : Party.DEFAULT_ACCOUNT,
+                        account,
+                        accounts.place()));
       }
     }
   }
@@ -196,12 +198,23 @@ final class SacctmgrScript {
       SlurmValues.time(setting.value())
           .ifPresent(
               most ->
-                  limitEachJob(
-                      new Quota(
-                          scope,
-                          Quota.Measure.WALLTIME_SECONDS,
-                          most.toSeconds(),
-                          setting.place())));
+                  draft
+                      .policy()
+                      .limitEachJob(
+                          new Quota(
+                              scope,
+                              Quota.Measure.WALLTIME_SECONDS,
+                              most.toSeconds(),
+                              setting.place())));
+    } else if (setting.name().equalsIgnoreCase("Preempt") && scope.isBy(Scope.Dimension.QOS)) {
+      SettingValues.names(setting.value())
+          .forEach(
+              qos ->
+                  draft
+                      .policy()
+                      .add(
+                          new Preemption(
+                              scope, Scope.of(Scope.Dimension.QOS, qos), setting.place())));
     } else if (setting.name().matches("(?i)Flags\\+?")
         && SettingValues.upper(setting.value()).contains("DENYONLIMIT")) {
       draft.site().offer(Placing.OVER_QUOTA_REFUSED, true, setting.place());
@@ -252,7 +265,9 @@ final class SacctmgrScript {
       String amount = fields[fields.length - 1];
       Quota.Measure measure =
           MEASURES.get(SettingValues.upper(key.group(2) + (fields.length == 2 ? fields[0] : "")));
-      if (measure != null && !amount.equals("-1")) {
+      if (measure != null && amount.equals("-1") && !perJob) {
+        draft.policy().quotas().add(new Quota(scope, measure, Quota.NONE, setting.place()));
+      } else if (measure != null && !amount.equals("-1")) {
         long most =
             measure == Quota.Measure.MEGABYTES
                 ? SlurmValues.size(amount).megabytes()
@@ -264,15 +279,11 @@ final class SacctmgrScript {
                 measure == Quota.Measure.CPU_SECONDS ? most * 60 : most,
                 setting.place());
         if (perJob) {
-          limitEachJob(quota);
+          draft.policy().limitEachJob(quota);
         } else {
-          draft.policy().add(quota);
+          draft.policy().quotas().add(quota);
         }
       }
     }
-  }
-
-  private void limitEachJob(Quota quota) {
-    jobLimits.put(List.of(quota.scope(), quota.measure()), quota);
   }
 }

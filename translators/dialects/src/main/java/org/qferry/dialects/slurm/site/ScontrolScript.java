@@ -50,7 +50,14 @@ final class ScontrolScript {
                         draft.knownNodes(HostLists.expand(s.value()), s.place()),
                         s.place()))
             .on("NodeCnt", Rules.set(Reservation.NODE_COUNT, SettingValues::count))
-            .on("Users", Rules.set(Reservation.USERS, SettingValues::names))
+            .on(
+                "Users",
+                (it, s) -> {
+                  // One that is open to all but root has its lists in job_submit.lua.
+                  if (!s.value().equals("-root")) {
+                    it.set(Reservation.USERS, SettingValues.names(s.value()), s.place());
+                  }
+                })
             .on("Groups", Rules.set(Reservation.GROUPS, SettingValues::names))
             .on("Accounts", Rules.set(Reservation.ACCOUNTS, SettingValues::names))
             .on("StartTime", ScontrolScript::start)

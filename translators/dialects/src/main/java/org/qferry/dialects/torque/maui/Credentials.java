@@ -66,11 +66,13 @@ final class Credentials {
   private final SiteDraft draft;
   private final List<Written> settings = new ArrayList<>();
   private final Map<String, Written> firstOfMissingClass = new HashMap<>();
+  private final JobFlags flags;
   private final Rules<Subject> common;
   private final Rules<SettingsDraft<Queue>> ofClasses;
 
   Credentials(SiteDraft draft) {
     this.draft = draft;
+    this.flags = new JobFlags(draft);
     this.common =
         new Rules<Subject>("a credential in maui.cfg")
             .on(
@@ -82,11 +84,10 @@ final class Credentials {
             .on("PRIORITY", party(Party.PRIORITY, MauiValues::whole))
             .on("FSTARGET", this::share)
             .on("QDEF", party(Party.DEFAULT_QOS, text -> text))
-            .on(
-                "QLIST",
-                party(Party.ALLOWED_QOS, text -> MauiValues.list(text.replaceAll("[&^]", ""))))
+            .on("QLIST", this::qualities)
             .on("ADEF", party(Party.DEFAULT_ACCOUNT, text -> text))
-            .on("ALIST", party(Party.ACCOUNTS, MauiValues::list))
+            .on("ALIST", this::accounts)
+            .on("QFLAGS FLAGS JOBFLAGS", (it, s) -> flags.read(it.scope(), s))
             .dropped(
                 "MAXIPROC MAXINODE MAXIPS MAXIPE MAXIWC MAXIMEM",
                 "Slurm limits only the number of jobs that gain priority",
@@ -99,10 +100,6 @@ final class Credentials {
                 "PLIST PDEF",
                 "Maui's partitions are not converted",
                 "Give those nodes a Slurm partition with an access list.")
-            .dropped(
-                "QFLAGS FLAGS JOBFLAGS",
-                "flags are not converted",
-                "See Flags and Preempt under QOS in sacctmgr(1).")
             .dropped(
                 "QTTARGET XFTARGET QTWEIGHT XFWEIGHT FSWEIGHT",
                 "Slurm's weights are the same for all jobs",
@@ -140,6 +137,7 @@ final class Credentials {
       }
       apply(subject, setting);
     }
+    flags.finish();
   }
 
   private void apply(Subject subject, Written setting) {
@@ -195,7 +193,7 @@ final class Credentials {
                         setting.subject(), known, "Create the queue, or remove this line.")));
   }
 
-  /** {@code 2,4} is a soft and a hard limit. Zero and -1 are none. */
+  /** {@code 2,4} is a soft and a hard limit. Zero leaves the limit to DEFAULT; -1 is none. */
   static void limit(Scope scope, String key, Written setting, SiteDraft draft) throws BadValue {
     Quota.Measure measure = requireNonNull(MEASURES.get(SettingValues.upper(key)));
     List<Long> amounts = new ArrayList<>();
@@ -211,9 +209,46 @@ final class Credentials {
         amounts.get(0) < hard ? OptionalLong.of(amounts.get(0)) : OptionalLong.empty();
     if (hard <= 0) {
       draft.site().asSlurmDoes(setting.place());
-    } else {
-      draft.policy().add(new Quota(scope, measure, hard, soft, setting.place()));
     }
+    if (hard != 0) {
+      draft
+          .policy()
+          .quotas()
+          .add(
+              new Quota(
+                  scope,
+                  measure,
+                  hard < 0 ? Quota.NONE : hard,
+                  soft.stream().filter(it -> it > 0).findAny(),
+                  setting.place()));
+    }
+  }
+
+  /**
+   * With {@code &} the list narrows those of a job's other parties; with {@code ^} it ousts them.
+   */
+  private void qualities(Subject subject, Written setting) {
+    String text = setting.value();
+    SettingsDraft<Party> party =
+        draft.policy().party(subject.kind(), subject.name(), setting.place());
+    party.add(Party.ALLOWED_QOS, MauiValues.list(text.replaceAll("[&^]", "")), setting.place());
+    if (text.matches(".*[&^].*")) {
+      party.set(
+          Party.QOS_LIST,
+          text.contains("&") ? Party.QosList.NARROWS : Party.QosList.ONLY,
+          setting.place());
+    }
+  }
+
+  private void accounts(Subject unused, Written setting) {
+    draft
+        .ledger()
+        .rule(
+            setting.place(),
+            setting.place().path().endsWith("moab.cfg")
+                ? Verdict.dropped(
+                    "anyone may name any account", "Refuse the others in job_submit.lua.")
+                : Verdict.notApplicable("Maui reads it, but lets anyone name any account"));
   }
 
   private void share(Subject subject, Written setting) throws BadValue {

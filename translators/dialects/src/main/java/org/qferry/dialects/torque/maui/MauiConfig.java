@@ -51,6 +51,8 @@ public final class MauiConfig {
   /** Adds to a draft that already has whatever Torque's files tell. */
   public void read() {
     draft.site().set(Policy.WEIGHTS, Weights.WAIT, 1L, DEFAULT);
+    draft.site().set(Policy.QOS_BY_LIST, true, DEFAULT);
+    draft.policy().quotas().startSet();
     files.unread(FileKind.MAUI).stream()
         .sorted(
             Comparator.comparing(

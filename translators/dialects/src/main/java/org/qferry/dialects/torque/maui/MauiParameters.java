@@ -9,11 +9,12 @@ import org.qferry.dialects.site.reading.Rules;
 import org.qferry.dialects.site.reading.SettingValues;
 import org.qferry.dialects.site.reading.SettingsDraft;
 import org.qferry.dialects.site.reading.SiteDraft;
-import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
+import org.qferry.model.site.policy.Preemption;
+import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Weights;
 import org.qferry.model.source.Key;
@@ -56,6 +57,14 @@ public final class MauiParameters {
           "PESDEDICATED", Policy.Usage.CPU_EQUIVALENTS_HELD,
           "UTILIZEDPS", Policy.Usage.CPU_TIME_USED,
           "PSUTILIZED", Policy.Usage.CPU_TIME_USED);
+
+  /** Torque cannot checkpoint most jobs, which are then requeued. */
+  private static final Map<String, Preemption.Action> PREEMPT_ACTIONS =
+      Map.of(
+          "REQUEUE", Preemption.Action.REQUEUE,
+          "CHECKPOINT", Preemption.Action.REQUEUE,
+          "SUSPEND", Preemption.Action.SUSPEND,
+          "CANCEL", Preemption.Action.CANCEL);
 
   private MauiParameters() {}
 
@@ -103,12 +112,19 @@ public final class MauiParameters {
             "SYSTEMMAXPROCPERJOB",
             unlessZero(
                 (site, s) ->
-                    site.set(
-                        Placing.MAXIMUM, Bounds.CPUS, SettingValues.count(s.value()), s.place())))
+                    limitEachJob(Quota.Measure.CPUS, SettingValues.count(s.value()), s, draft)))
         .on(
             "SYSTEMMAXJOBWALLTIME",
-            (site, s) ->
-                site.set(Placing.MAXIMUM, Bounds.WALLTIME, MauiValues.time(s.value()), s.place()))
+            unlessZero(
+                (site, s) ->
+                    limitEachJob(
+                        Quota.Measure.WALLTIME_SECONDS,
+                        MauiValues.time(s.value()).toSeconds(),
+                        s,
+                        draft)))
+        .on(
+            "PREEMPTPOLICY PREEMPTIONPOLICY",
+            Rules.set(Policy.PREEMPT_ACTION, text -> SettingValues.choice(text, PREEMPT_ACTIONS)))
         .on(
             """
             TARGWEIGHT TARGETWEIGHT TARGETQUEUETIMEWEIGHT TARGETXFACTORWEIGHT USAGEWEIGHT ATTRWEIGHT SWAPWEIGHT DISKWEIGHT
@@ -134,6 +150,12 @@ public final class MauiParameters {
                                 "Slurm's priorities are never negative",
                                 "Keep those users out with an access list.")
                             : Verdict.SLURM_DEFAULT));
+  }
+
+  /** Torque takes a job that is over it, whatever the queue, and Maui never starts that job. */
+  private static void limitEachJob(
+      Quota.Measure measure, long most, Written setting, SiteDraft draft) {
+    draft.policy().limitEachJob(new Quota(new Scope(Map.of()), measure, most, setting.place()));
   }
 
   private static void addWeights(Rules<SettingsDraft<Site>> rules) {

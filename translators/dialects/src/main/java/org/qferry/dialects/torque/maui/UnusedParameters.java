@@ -47,8 +47,8 @@ final class UnusedParameters {
             "Confine jobs to their CPUs with TaskPlugin=task/cgroup.")
         .dropped(
             "PREEMPT*",
-            "preemption is not converted",
-            "Set PreemptType=preempt/qos and PreemptMode, and give each QOS its Preempt list.")
+            "it is not converted",
+            "See PreemptParameters and PreemptExemptTime in slurm.conf(5).")
         .dropped(
             "RESOURCELIMITPOLICY WCVIOLATIONACTION",
             "it is not converted",

@@ -17,6 +17,7 @@ import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Key;
+import org.qferry.model.source.Sourced;
 
 /** What a Torque queue's attributes mean. */
 final class QueueAttributes {
@@ -24,6 +25,7 @@ final class QueueAttributes {
 
   private final SiteDraft draft;
   private final boolean hasMaui;
+  private final boolean isSloppyEverywhere;
   private final Rules<Subject> rules;
   private final Map<SettingsDraft<Queue>, Written> neededFeatures = new LinkedHashMap<>();
 
@@ -31,7 +33,8 @@ final class QueueAttributes {
    * @param hasMaui Maui weighs a queue's priority with other things; Torque's own scheduler serves
    *     the queues strictly in its order
    */
-  QueueAttributes(SiteDraft draft, boolean hasMaui) {
+  QueueAttributes(SiteDraft draft, ServerState.Entity server, boolean hasMaui) {
+    this.isSloppyEverywhere = server.isTrue("acl_group_sloppy");
     this.draft = draft;
     this.hasMaui = hasMaui;
     this.rules =
@@ -71,7 +74,7 @@ final class QueueAttributes {
                 "resources_default.neednodes features_required required_login_property",
                 this::needNodes)
             .on("acl_users", QueueAttributes::users)
-            .on("acl_groups", QueueAttributes::groups)
+            .on("acl_groups", this::groups)
             .on("acl_hosts", this::hosts)
             .on("acl_user_enable", enables("acl_users"))
             .on("acl_group_enable", enables("acl_groups"))
@@ -83,7 +86,7 @@ final class QueueAttributes {
                         .setSwitch(
                             Queue.USERS_OR_GROUPS, SettingValues.truth(s.value()), s.place()))
             .on("disallowed_types", QueueAttributes::disallowed)
-            .notApplicable("Slurm looks at all of a user's groups", "acl_group_sloppy")
+            .on("acl_group_sloppy", QueueAttributes::sloppy)
             .notApplicable(
                 "a job is routed once, when it is submitted",
                 "route_held_jobs route_waiting_jobs route_retry_time route_lifetime alt_router")
@@ -118,6 +121,39 @@ final class QueueAttributes {
     neededFeatures.forEach(
         (queue, setting) ->
             draft.confine(queue, List.of(setting.value().split("[:,]")), setting.place()));
+  }
+
+  /** A routed job waits until its destination has room, so no more run there than it holds. */
+  void limitRoutedJobs() {
+    draft.queues().stream()
+        .flatMap(queue -> queue.list(Queue.ROUTES).stream())
+        .distinct()
+        .flatMap(name -> draft.findQueue(name).stream())
+        .filter(queue -> !queue.has(Queue.ROUTES))
+        .forEach(
+            queue -> {
+              Scope all = Scope.of(Scope.Dimension.QUEUE, queue.name());
+              queue.sourced(Queue.MAX_QUEUED).ifPresent(most -> limitRunning(all, most));
+              queue
+                  .sourced(Queue.MAX_QUEUED_PER_USER)
+                  .ifPresent(most -> limitRunning(all.and(Scope.Dimension.USER, Scope.EACH), most));
+            });
+  }
+
+  private void limitRunning(Scope scope, Sourced<Integer> most) {
+    draft.policy().imply(new Quota(scope, Quota.Measure.JOBS, most.value(), most.origin()));
+  }
+
+  private static void sloppy(Subject it, Written setting) throws BadValue {
+    SettingValues.truth(setting.value());
+    it.entity()
+        .get("acl_groups")
+        .ifPresentOrElse(
+            list -> it.queue().ledger().follows(setting.place(), list.place()),
+            () ->
+                it.queue()
+                    .ledger()
+                    .rule(setting.place(), Verdict.notApplicable("the queue has no acl_groups")));
   }
 
   private static <T> Rules.Action<Subject> set(Key<Queue, T> key, Rules.Reader<T> reader) {
@@ -233,8 +269,14 @@ final class QueueAttributes {
     }
   }
 
-  private static void groups(Subject it, Written setting) {
+  private void groups(Subject it, Written setting) {
     if (isEnabled(it, "acl_group_enable", setting)) {
+      if (!it.entity()
+          .get("acl_group_sloppy")
+          .map(own -> SettingValues.isTrue(own.value()))
+          .orElse(isSloppyEverywhere)) {
+        it.queue().set(Queue.JOB_GROUP_ONLY, true, setting.place());
+      }
       it.queue()
           .set(
               Queue.GROUPS,

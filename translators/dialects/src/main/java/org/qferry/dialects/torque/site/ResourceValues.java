@@ -24,6 +24,7 @@ import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.site.Bounds;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Written;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
@@ -71,13 +72,30 @@ final class ResourceValues {
       owner.set(
           side, requireNonNull(SIZES.get(resource)), TorqueValues.size(setting.value()), from);
     } else if (COUNTS.containsKey(resource)) {
-      owner.set(
-          side, requireNonNull(COUNTS.get(resource)), SettingValues.count(setting.value()), from);
+      boundCount(owner, side, requireNonNull(COUNTS.get(resource)), setting);
     } else if (resource.equals("nodes")) {
       boundNodes(owner, side, setting);
     } else {
       owner.ledger().reject(unknown(setting));
     }
+  }
+
+  /** Several resources count CPUs, or GPUs. All their limits hold, so the strictest counts. */
+  private static <O> void boundCount(
+      SettingsDraft<O> owner,
+      Key<O, Settings<Bounds>> side,
+      Key<Bounds, Integer> measure,
+      Written setting)
+      throws BadValue {
+    int count = SettingValues.count(setting.value());
+    owner
+        .get(side)
+        .flatMap(bounds -> bounds.sourced(measure))
+        .filter(old -> !measure.equals(Bounds.NODES))
+        .filter(old -> side.equals(Queue.MINIMUM) ? old.value() > count : old.value() < count)
+        .ifPresentOrElse(
+            old -> owner.ledger().replaced(setting.place(), old.origin()),
+            () -> owner.set(side, measure, count, setting.place()));
   }
 
   /**

@@ -2,6 +2,7 @@ package org.qferry.dialects.torque.site;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.qferry.dialects.site.ledger.Verdict;
 import org.qferry.dialects.site.reading.BadValue;
 import org.qferry.dialects.site.reading.Rules;
@@ -9,15 +10,18 @@ import org.qferry.dialects.site.reading.SettingValues;
 import org.qferry.dialects.site.reading.SettingsDraft;
 import org.qferry.dialects.site.reading.SiteDraft;
 import org.qferry.model.site.Placing;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
+import org.qferry.model.source.Sourced;
 
 /** What the attributes of Torque's server mean. */
 final class ServerAttributes {
   private final SiteDraft draft;
   private final Rules<SettingsDraft<Site>> rules;
+  private @Nullable Sourced<Integer> requeueCode;
 
   ServerAttributes(SiteDraft draft) {
     this.draft = draft;
@@ -83,7 +87,7 @@ final class ServerAttributes {
                 disable_server_id_check dont_write_nodes_file idle_slot_limit legacy_vmem ghost_* owner_purge
                 job_must_report cray_enabled interactive_jobs_can_roam copy_on_rerun pass_cpuclock
                 job_full_report_time exit_code_canceled_job extra_resc checkpoint_dir credential_lifetime
-                automatic_requeue_exit_code cgroup_per_task default_gpu_mode submit_hosts_only sched_version
+                cgroup_per_task default_gpu_mode submit_hosts_only sched_version
                 """)
             .dropped(
                 "default_node node_pack",
@@ -93,14 +97,31 @@ final class ServerAttributes {
                 "job_exclusive_on_use",
                 "it is not converted",
                 "Add OverSubscribe=EXCLUSIVE to each partition.")
-            .dropped(
-                "max_slot_limit",
-                "Slurm has no limit on the running elements of each array",
-                "Set MaxJobsPerUser on a QOS.");
+            .on("max_slot_limit", Rules.set(Site.MAX_ARRAY_RUNNING, SettingValues::count))
+            .on(
+                "automatic_requeue_exit_code",
+                (site, s) ->
+                    requeueCode = new Sourced<>(SettingValues.integer(s.value()), s.place()));
   }
 
   void apply(ServerState.Entity server) {
     server.attributes().forEach(attribute -> rules.apply(draft.site(), attribute, draft.ledger()));
+  }
+
+  /** Once the queues are known: what the server sets for all of them. */
+  void applyToQueues() {
+    Sourced<Integer> code = requeueCode;
+    if (code != null) {
+      draft
+          .queues()
+          .forEach(
+              queue -> queue.set(Queue.REQUEUE_EXIT_CODES, List.of(code.value()), code.origin()));
+      draft
+          .ledger()
+          .ruleIfUnused(
+              code.origin(),
+              Verdict.dropped("the site's queues are not known", "Set RequeueExit in slurm.conf."));
+    }
   }
 
   private Rules.Action<SettingsDraft<Site>> quota(Scope scope, Quota.Measure measure) {
@@ -114,7 +135,7 @@ final class ServerAttributes {
     if (most == 0) {
       draft.site().asSlurmDoes(setting.place());
     } else {
-      draft.policy().add(new Quota(scope, measure, most, setting.place()));
+      draft.policy().quotas().add(new Quota(scope, measure, most, setting.place()));
     }
   }
 

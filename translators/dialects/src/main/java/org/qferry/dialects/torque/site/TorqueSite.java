@@ -62,14 +62,17 @@ public final class TorqueSite {
     MomConfigs.read(files.take(FileKind.MOM_CONFIG), draft);
     draft.nodes().forEach(node -> node.offer(Node.CPUS, 1, DEFAULT));
     files.take(FileKind.SERVER_NAME).forEach(file -> readServerName(file, draft));
-    new ServerAttributes(draft).apply(server.itself());
+    ServerAttributes attributes = new ServerAttributes(draft);
+    attributes.apply(server.itself());
     MauiConfig maui = new MauiConfig(files, draft);
-    QueueAttributes queues = new QueueAttributes(draft, hasMaui);
+    QueueAttributes queues = new QueueAttributes(draft, server.itself(), hasMaui);
     server.queues().forEach(queues::apply);
     if (hasMaui) {
       maui.read();
     }
     queues.confineToFeatures();
+    queues.limitRoutedJobs();
+    attributes.applyToQueues();
     files.take(FileKind.TORQUE_CFG).forEach(file -> readClientSettings(file, draft));
     files.take(FileKind.TORQUE_HOOK).forEach(file -> readHook(file, draft));
 

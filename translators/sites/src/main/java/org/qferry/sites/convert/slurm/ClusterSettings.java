@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -26,6 +27,7 @@ import org.qferry.sites.convert.output.Conf;
 import org.qferry.sites.convert.output.Output;
 import org.qferry.sites.convert.slurm.nodes.GresFile;
 import org.qferry.sites.convert.slurm.nodes.Machines;
+import org.qferry.sites.convert.slurm.policy.LicenceCounters;
 import org.qferry.sites.convert.slurm.queues.QueueTerms;
 
 /** The lines of slurm.conf that hold for the whole cluster. */
@@ -103,7 +105,7 @@ final class ClusterSettings {
     }
   }
 
-  void placement() {
+  void placement(LicenceCounters counters) {
     conf.heading("Scheduling");
     conf.set("SelectType", "select/cons_tres");
     boolean spreads =
@@ -136,10 +138,10 @@ final class ClusterSettings {
           "a job passes a waiting one only if it does not delay it");
     }
     schedulerParameters(backfills);
-    countedResources();
+    countedResources(counters);
   }
 
-  private void countedResources() {
+  private void countedResources(LicenceCounters counters) {
     Set<String> types = new TreeSet<>();
     for (Node node : machines.all()) {
       types.addAll(GresFile.others(node).keySet());
@@ -148,13 +150,18 @@ final class ClusterSettings {
     if (!types.isEmpty()) {
       conf.set("GresTypes", String.join(",", types));
     }
+    List<String> licences = new ArrayList<>();
     site.get(Site.COUNTED)
-        .map(
-            pools ->
-                pools.entrySet().stream()
-                    .map(pool -> SlurmNames.licence(pool.getKey()) + ":" + pool.getValue())
-                    .collect(joining(",")))
-        .ifPresent(licences -> conf.set("Licenses", licences, origins(Site.COUNTED)));
+        .orElse(Map.of())
+        .forEach((name, count) -> licences.add(SlurmNames.licence(name) + ":" + count));
+    counters.byLicence().forEach((name, quota) -> licences.add(name + ":" + quota.limit()));
+    if (!counters.byLicence().isEmpty()) {
+      conf.comment(
+          "Each limit_ licence is a limit on running jobs: see counters in job_submit.lua.");
+    }
+    if (!licences.isEmpty()) {
+      conf.set("Licenses", String.join(",", licences), origins(Site.COUNTED));
+    }
   }
 
   private void schedulerParameters(boolean backfills) {

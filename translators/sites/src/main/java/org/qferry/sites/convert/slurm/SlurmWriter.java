@@ -11,6 +11,7 @@ import org.qferry.sites.convert.slurm.nodes.GresFile;
 import org.qferry.sites.convert.slurm.nodes.Machines;
 import org.qferry.sites.convert.slurm.nodes.NodeLines;
 import org.qferry.sites.convert.slurm.policy.AccountsScript;
+import org.qferry.sites.convert.slurm.policy.Preemptions;
 import org.qferry.sites.convert.slurm.policy.PriorityWeights;
 import org.qferry.sites.convert.slurm.policy.ReservationsScript;
 import org.qferry.sites.convert.slurm.queues.JobSubmit;
@@ -27,7 +28,7 @@ public final class SlurmWriter {
     AccountsScript accounts = new AccountsScript(out, queues, priorities);
     ReservationsScript reservations = new ReservationsScript(out, machines);
     Partitions partitions = new Partitions(out, machines, queues, priorities);
-    JobSubmit jobSubmit = new JobSubmit(out, machines, queues, accounts.unchargedAccount());
+    JobSubmit jobSubmit = new JobSubmit(out, machines, queues, accounts, priorities, reservations);
     Hooks hooks = new Hooks(out, queues);
 
     Conf conf = new Conf(out, "slurm.conf");
@@ -36,7 +37,8 @@ public final class SlurmWriter {
     conf.comment("and report.html says what became of every one of those.");
     ClusterSettings cluster = new ClusterSettings(out, conf, machines, queues);
     cluster.identity();
-    cluster.placement();
+    cluster.placement(accounts.counters());
+    new Preemptions(out).writeForQueues(conf);
     priorities.write(conf);
     cluster.jobs();
     hooks.write(conf);

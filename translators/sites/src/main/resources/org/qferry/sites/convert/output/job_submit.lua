@@ -1,4 +1,4 @@
--- What the site's queues do and Slurm's partitions cannot say. Written by qferry convert.
+-- What the site did and Slurm's own settings cannot say. Written by qferry convert.
 --
 -- Edit the table freely, and keep to constants so that qferry can read it back. slurmctld
 -- loads this file again when it changes. Each entry of `queues` is a partition, and may have:
@@ -7,15 +7,35 @@
 --   routed_only       takes jobs only by way of a route
 --   users             only these may submit; `denied_users` may not
 --   groups            members of these Unix groups may submit too (see also AllowGroups)
+--   job_group_only    for `groups`, only the group that the job is sent under counts
+--   job_groups        the job must be sent under one of these Unix groups
+--   max_queued, max_queued_per_user
+--                     unfinished jobs; a route passes over a partition that is full
 --   batch_only, interactive_only, no_exclusive
 --   min, max          minutes, nodes, cpus, gpus, memory (MB, for the job), memory_per_task
---   defaults          arch, features, minutes, nodes, tasks, tasks_per_node, memory_per_node,
+--   defaults          arch, features, minutes, nodes, tasks, tasks_per_node, host, memory_per_node,
 --                     memory_per_cpu, gres, licenses, account, qos, requeue, exclusive
 --
 -- Only what a job asks for is held against min and max. A partition's MaxTime, MaxNodes,
 -- AllowGroups and State count too; they are in slurm.conf.
 --
--- A job that names the table's `default_project` is charged as one that names no account is.
+-- A job has five parties: its user, group, project (--account), qos and queue. The table may have:
+--
+--   accounts          the projects that are charged to accounts of their names. Any other job is
+--                     charged to its owner's default account. Its project is always its WCKey.
+--   parties           for each kind, by name or for the rest ("*"):
+--                       priority   points; those of a job's parties are added up
+--                       project    for jobs that name none
+--                       qos        the default; the user's comes first, then the group's, the
+--                                  project's and the queue's
+--                       may_use    other QOS; with list = "narrows" or "only", no others
+--   plain_qos         the QOS of a job that has no other. With it, only the lists give a job a QOS.
+--   counters          limits on running jobs. Each is a licence in slurm.conf, whose number is the
+--                     limit. A job that has all the parties named takes one for each of what it
+--                     `counts`: jobs, cpus, nodes, or memory in MB.
+--   user_groups       the members of groups that are not Unix groups
+--   reservations      a job that has any of the parties listed, or needs at most so many `minutes`,
+--                     gets the reservation, if that `reaches` its partition
 
 -- BEGIN SITE TABLE
 @SITE@
@@ -77,6 +97,7 @@ local function asked_for(job)
   local cpus = math.max(given(job.min_cpus, slurm.NO_VAL) or 1, tasks)
   asked.cpus = (names_cpus or nodes > 1) and cpus or nil
   asked.names_cpus = names_cpus
+  asked.all_cpus = math.max(cpus, tasks * (given(job.cpus_per_task, slurm.NO_VAL16) or 1))
 
   local per_node, per_task = gpus_in(job.tres_per_node), gpus_in(job.tres_per_task)
   asked.gpus = gpus_in(job.tres_per_job) or (per_node and per_node * nodes)
@@ -87,21 +108,43 @@ local function asked_for(job)
   elseif job.min_mem_per_node then -- 0 is all of a node's
     asked.memory = job.min_mem_per_node == 0 and math.huge or job.min_mem_per_node * nodes
   end
+  asked.all_memory = asked.memory
   asked.memory_per_task = asked.memory and asked.memory / tasks
+  if site.memory_limits_apart then -- Torque holds mem and pmem each against its own limit only
+    asked[job.min_mem_per_cpu and "memory" or "memory_per_task"] = nil
+  end
   return asked
 end
 
-local function ask_id(option, uid)
-  local id = io.popen(string.format("id %s %.0f", option, uid))
-  local names = words(id:read("*a"), "%S+")
-  id:close()
+local function ask(command, id, pattern)
+  local answer = io.popen(string.format("%s %.0f", command, id))
+  local names = words(answer:read("*a"), pattern)
+  answer:close()
   return names
 end
 
-local function in_any_group(uid, groups)
-  if not groups then return false end
-  for _, group in ipairs(ask_id("-Gn", uid)) do
-    if contains(groups, group) then return true end
+-- slurmctld waits for each look-up, so none is made until a rule needs it.
+local function owner_of(job)
+  local look_up = {
+    -- Slurm knows the owner's name for a new job, and for a waiting one only the number.
+    name = function() return job.user_name or ask("id -un", job.user_id, "%S+")[1] end,
+    group = function() return ask("getent group", job.group_id, "[^:]+")[1] end,
+    groups = function() return ask("id -Gn", job.user_id, "%S+") end,
+    -- qferry's qsub has counted the queue, and knows of -W group_list, which Slurm is not told.
+    through = function() return job.script and job.environment and job.environment.QFERRY_BACKEND end,
+  }
+  return setmetatable({ id = job.user_id }, {
+    __index = function(owner, key)
+      owner[key] = look_up[key]() or ""
+      return owner[key]
+    end,
+  })
+end
+
+local function in_any_group(user, queue)
+  if not queue.groups then return false end
+  for _, group in ipairs(queue.job_group_only and user.through == "" and { user.group } or user.groups) do
+    if contains(queue.groups, group) then return true end
   end
   return false
 end
@@ -109,7 +152,49 @@ end
 local function may_submit(queue, user)
   if user.id == 0 then return true end
   if contains(queue.denied_users, user.name) then return false end
-  return not queue.users or contains(queue.users, user.name) or in_any_group(user.id, queue.groups)
+  if queue.job_groups and not contains(queue.job_groups, user.group) and user.through == "" then
+    return false
+  end
+  return not queue.users or contains(queue.users, user.name) or in_any_group(user, queue)
+end
+
+local FIRST_FINISHED_STATE = 3
+
+-- The table that this file is loaded beside may be old already, and is not read.
+local listed = { source = slurm.jobs, jobs = {} }
+
+local function is_unfinished(record) return record.job_state % 256 < FIRST_FINISHED_STATE end
+
+-- Slurm makes slurm.jobs afresh at most once a second, so an old one can lack the newest jobs and
+-- point to finished ones that are gone. Only those that were unfinished when it was new are read.
+local function unfinished_in(name, user)
+  local all, own = 0, 0
+  for _, record in ipairs(listed.jobs) do
+    if is_unfinished(record) and record.partition == name then
+      local jobs = math.max(1, record.array_task_cnt or 1)
+      all, own = all + jobs, own + (record.user_id == user.id and jobs or 0)
+    end
+  end
+  return all, own
+end
+
+local function list_jobs()
+  if listed.source == slurm.jobs then return end
+  for _, queue in pairs(queues) do
+    if queue.max_queued or queue.max_queued_per_user then
+      listed = { source = slurm.jobs, jobs = {} }
+      for _, record in pairs(slurm.jobs) do
+        if is_unfinished(record) then listed.jobs[#listed.jobs + 1] = record end
+      end
+      return
+    end
+  end
+end
+
+local function is_full(name, queue, user)
+  if not (queue.max_queued or queue.max_queued_per_user) or user.through ~= "" then return false end
+  local all, own = unfinished_in(name, user)
+  return all >= (queue.max_queued or math.huge) or own >= (queue.max_queued_per_user or math.huge)
 end
 
 local function outside_limits(queue, partition, asked)
@@ -144,6 +229,8 @@ local function objection(name, request, is_routed)
     return "takes only interactive jobs"
   elseif queue.no_exclusive and job.shared == slurm.JOB_SHARED_NONE then
     return "takes no exclusive jobs"
+  elseif not (is_routed and request.waits_for_room) and is_full(name, queue, request.user) then
+    return "has as many jobs as it takes"
   end
   return outside_limits(queue, partition, asked_for(job))
 end
@@ -178,8 +265,9 @@ local function apply_defaults(job, defaults)
   if defaults.features and not job.features then job.features = defaults.features end
   if defaults.arch and not names_arch(job) then require_feature(job, defaults.arch) end
   if defaults.minutes and not asked.minutes then job.time_limit = defaults.minutes end
-  if (defaults.nodes or defaults.tasks) and not (asked.nodes or asked.cpus) then
-    apply_size(job, defaults)
+  if not (asked.nodes or asked.cpus) then
+    if defaults.nodes or defaults.tasks then apply_size(job, defaults) end
+    if defaults.host and not job.req_nodes then job.req_nodes = defaults.host end
   end
   if defaults.memory_per_node and not asked.memory then
     job.min_mem_per_node = defaults.memory_per_node
@@ -249,7 +337,13 @@ end
 local function place(names, request)
   local reached, changes, objections = {}, nil, {}
   for _, typed in ipairs(names) do
-    local name, its_changes = destination((site.aliases or {})[typed] or typed, request, {}, objections)
+    local first = (site.aliases or {})[typed] or typed
+    request.waits_for_room = false
+    local name, its_changes = destination(first, request, {}, objections)
+    if not name then
+      request.waits_for_room = true
+      name, its_changes = destination(first, request, {}, {})
+    end
     if name and not contains(reached, name) then
       reached[#reached + 1] = name
       changes = changes or its_changes
@@ -258,19 +352,224 @@ local function place(names, request)
   return reached, changes, objections
 end
 
+local NOBODY = {}
+
+-- What the table says of one of a job's parties, and of those that it does not name.
+local function entries(kind, who)
+  local named = (site.parties or NOBODY)[kind]
+  if not named then return NOBODY, NOBODY end
+  return named[who[kind] or false] or NOBODY, named["*"] or NOBODY
+end
+
+local function default_project(who)
+  local user, each_user = entries("user", who)
+  local group, each_group = entries("group", who)
+  return user.project or group.project or each_user.project or each_group.project
+end
+
+local function lists(party, qos) return party.qos == qos or contains(party.may_use, qos) end
+
+local QOS_GIVERS = { "user", "group", "project", "queue" }
+
+local function may_use(qos, who)
+  local own_user, each_user = entries("user", who)
+  local added = qos == site.plain_qos or qos == (own_user.qos or each_user.qos)
+  local narrowed
+  for _, kind in ipairs(QOS_GIVERS) do
+    local own, each = entries(kind, who)
+    if own.list == "only" then return lists(own, qos) end
+    if own.list == "narrows" then narrowed = narrowed ~= false and lists(own, qos) end
+    if own.qos or own.may_use then
+      added = added or lists(own, qos)
+    elseif lists(each, qos) then
+      added = added or who[kind] ~= nil
+    end
+  end
+  if narrowed ~= nil then return narrowed end
+  return added
+end
+
+-- As under Maui, a job that may not have the QOS that it names gets its default one.
+local function granted_qos(wish, who)
+  local wishes, last_resorts = { wish ~= site.plain_qos and wish or nil }, { site.plain_qos }
+  for _, kind in ipairs(QOS_GIVERS) do
+    local own, each = entries(kind, who)
+    wishes[#wishes + 1] = own.qos
+    wishes[#wishes + 1] = each.qos
+    for _, qos in ipairs(own.may_use or {}) do last_resorts[#last_resorts + 1] = qos end
+  end
+  for _, some in ipairs({ wishes, last_resorts }) do
+    for _, qos in ipairs(some) do
+      if may_use(qos, who) then return qos end
+    end
+  end
+  return site.plain_qos
+end
+
+local function parties_of(owner, queue, project, qos)
+  local who = setmetatable({ user = owner.name, queue = queue }, {
+    __index = function(_, kind) return kind == "group" and owner.group or nil end,
+  })
+  who.project = project or default_project(who)
+  who.qos = site.plain_qos and granted_qos(qos, who) or qos
+  return who
+end
+
+local function priority_of(who)
+  local points = site.base_priority or 0
+  for _, kind in ipairs({ "user", "group", "project", "qos" }) do
+    local own, each = entries(kind, who)
+    points = points + (own.priority or each.priority or 0)
+  end
+  return points
+end
+
+local function is_party(kind, name, who, owner)
+  if kind ~= "group" or not site.all_groups_count then return who[kind] == name end
+  local members = (site.user_groups or NOBODY)[name]
+  if members then return contains(members, owner.name) end
+  return name ~= owner.name and contains(owner.groups, name) -- a user's name is not a group's
+end
+
+local KINDS = { "queue", "user", "project", "qos", "group" } -- the costly one last
+
+-- The job's own licences, and one of each counter's for each unit that it counts.
+local function licences_of(own, size, who, owner)
+  local licences = {}
+  for name, counter in pairs(site.counters) do
+    local counts = size[counter.counts] > 0
+    for _, kind in ipairs(KINDS) do
+      counts = counts and (not counter[kind] or is_party(kind, counter[kind], who, owner))
+    end
+    if counts then licences[#licences + 1] = string.format("%s:%.0f", name, size[counter.counts]) end
+  end
+  table.sort(licences)
+  for _, licence in ipairs(words(own, "[^,;]+")) do
+    if not site.counters[licence:match("^[^:=*]*")] then licences[#licences + 1] = licence end
+  end
+  return table.concat(licences, ",")
+end
+
+local function admits(reservation, minutes, who)
+  for _, kind in ipairs(KINDS) do
+    if reservation[kind] and contains(reservation[kind], who[kind]) then return true end
+  end
+  return reservation.minutes ~= nil and minutes <= reservation.minutes
+end
+
+-- Of those that exist and let the job in, the one that starts first.
+local function reservation_for(minutes, who)
+  local chosen
+  for name, reservation in pairs(site.reservations or NOBODY) do
+    local made = (slurm.reservations or NOBODY)[name]
+    if made and contains(reservation.reaches, who.queue) and admits(reservation, minutes, who) then
+      local rival = chosen and slurm.reservations[chosen].start_time
+      if not rival or made.start_time < rival or (made.start_time == rival and name < chosen) then
+        chosen = name
+      end
+    end
+  end
+  return chosen
+end
+
+-- What follows from a job's parties in a partition. `wish` has the job's own project, qos,
+-- licenses, reservation and minutes, and its size in each measure that a counter can count.
+local function terms_in(partition, wish, owner)
+  local who = parties_of(owner, partition.name, wish.project, wish.qos)
+  local minutes = wish.minutes or given(partition.default_time, slurm.NO_VAL) or partition.max_time
+  local named = (site.reservations or NOBODY)[wish.reservation or false]
+  return {
+    project = who.project,
+    qos = who.qos,
+    priority = priority_of(who),
+    licenses = site.counters and licences_of(wish.licenses, wish, who, owner),
+    reservation = wish.reservation or reservation_for(minutes, who),
+    is_shut_out = named and not admits(named, minutes, who),
+  }
+end
+
+-- A job has one QOS and one list of licences, so it keeps the partitions that agree with the first.
+local function settle_terms(names, partitions, wish, owner)
+  local terms, kept = terms_in(partitions[names[1]], wish, owner), { names[1] }
+  for at = 2, #names do
+    local other = terms_in(partitions[names[at]], wish, owner)
+    if other.qos == terms.qos and other.licenses == terms.licenses and not other.is_shut_out then
+      kept[#kept + 1] = names[at]
+    else
+      slurm.log_user("%s", "partition " .. names[at] .. " is left out: it has other limits than " .. names[1])
+    end
+  end
+  return terms, table.concat(kept, ",")
+end
+
+local function nonempty(text)
+  if text and text ~= "" then return text end
+end
+
+local function lower(text) return nonempty(text) and text:lower() end
+
+local function size_of(asked)
+  local memory = asked.all_memory ~= math.huge and asked.all_memory
+  return { jobs = 1, cpus = asked.all_cpus, nodes = asked.nodes or 1, memory = memory or 0 }
+end
+
+local function tell_of_qos(wish, terms)
+  if wish and wish ~= terms.qos and wish ~= site.plain_qos then
+    slurm.log_user("%s", "QOS " .. wish .. " is not open to this job, which gets " .. terms.qos)
+  end
+end
+
+local function apply_terms(job, reached, partitions, owner)
+  local asked = asked_for(job)
+  local wish = size_of(asked)
+  wish.project, wish.qos = lower(job.account) or lower(job.wckey), lower(job.qos)
+  wish.licenses, wish.reservation, wish.minutes = job.licenses, nonempty(job.reservation), asked.minutes
+  local terms, kept = settle_terms(reached, partitions, wish, owner)
+  if terms.is_shut_out then
+    slurm.log_user("%s", "reservation " .. wish.reservation .. " is not open to this job")
+    return slurm.ESLURM_ACCESS_DENIED
+  end
+  job.partition = kept
+  -- Until slurmdbd is up, nobody has a default account, and Slurm takes any.
+  if terms.project and site.accounts and job.default_account then
+    job.wckey = terms.project
+    job.account = contains(site.accounts, terms.project) and terms.project or job.default_account
+  elseif terms.project and not lower(job.account) and not lower(job.wckey) then
+    job.account = terms.project
+  end
+  tell_of_qos(wish.qos, terms)
+  if terms.qos then job.qos = terms.qos end
+  if terms.licenses and (terms.licenses ~= "" or job.licenses) then job.licenses = terms.licenses end
+  if terms.reservation and owner.id ~= 0 then job.reservation = terms.reservation end
+  if site.parties then job.site_factor = terms.priority end
+  return slurm.SUCCESS
+end
+
+local function throttle_array(job)
+  local most, array = site.max_array_running, job.array_inx
+  if not (most and nonempty(array)) then return true end
+  local own = tonumber(array:match("%%(%d+)$"))
+  if not own or own == 0 then job.array_inx = array:gsub("%%0+$", "") .. string.format("%%%.0f", most) end
+  if (own or 0) <= most then return true end
+  slurm.log_user("%s", string.format("at most %.0f elements of an array may run at once", most))
+  return false
+end
+
 function slurm_job_submit(job, partitions, submit_uid)
-  if job.account and job.account:lower() == site.default_project then job.account = "" end
-  local names = candidates(job, partitions)
+  list_jobs()
+  if not throttle_array(job) then return slurm.ERROR end
+  local names, owner = candidates(job, partitions), owner_of(job)
   if #names > 0 then
     local reached, changes, objections = place(names, {
       job = job,
       partitions = partitions,
-      user = { id = job.user_id, name = job.user_name },
+      user = owner,
       is_interactive = job.script == nil,
     })
     if #reached == 0 then return refuse(objections) end
-    job.partition = job.partition and table.concat(reached, ",") or reached[1]
     for key, value in pairs(changes) do job[key] = value end
+    local status = apply_terms(job, job.partition and reached or { reached[1] }, partitions, owner)
+    if status ~= slurm.SUCCESS then return status end
   end
   if site.memory_unknown and (job.min_mem_per_node or job.min_mem_per_cpu) then
     -- A node with no RealMemory has 1 MB, so Slurm would refuse every request for memory.
@@ -286,12 +585,13 @@ local function any_routes(names)
   return false
 end
 
+local UNSET = {
+  time_limit = slurm.NO_VAL, min_nodes = slurm.NO_VAL, num_tasks = slurm.NO_VAL,
+  min_cpus = slurm.NO_VAL, ntasks_per_node = slurm.NO_VAL16, cpus_per_task = slurm.NO_VAL16,
+}
+
 -- A change must leave the job within its partition's rules, as a new job would have to be.
-function slurm_job_modify(change, job, partitions, modify_uid)
-  local UNSET = {
-    time_limit = slurm.NO_VAL, min_nodes = slurm.NO_VAL, num_tasks = slurm.NO_VAL,
-    min_cpus = slurm.NO_VAL, ntasks_per_node = slurm.NO_VAL16, cpus_per_task = slurm.NO_VAL16,
-  }
+local function move(change, job, partitions, modify_uid, owner)
   local TRES = { "tres_per_job", "tres_per_node", "tres_per_task" }
   local merged, resized = { shared = change.shared }, false
   for key, marker in pairs(UNSET) do
@@ -317,8 +617,6 @@ function slurm_job_modify(change, job, partitions, modify_uid)
   if memory then
     merged.min_mem_per_node, merged.min_mem_per_cpu = memory.min_mem_per_node, memory.min_mem_per_cpu
   end
-  -- Slurm knows the owner's name for a new job, and for a waiting one only the number.
-  local owner = { id = job.user_id, name = job.user_name or ask_id("-un", job.user_id)[1] }
   local waits_in = words(job.partition, "[^,]+")
   local request = { job = merged, partitions = partitions, user = owner, waits_in = waits_in }
   if not change.partition then
@@ -334,6 +632,92 @@ function slurm_job_modify(change, job, partitions, modify_uid)
   change.partition = table.concat(reached, ",")
   if changes.features then change.features = changes.features end
   return slurm.SUCCESS
+end
+
+-- Slurm does not tell a waiting job's tasks, so a new size that is given in part is rounded up.
+local function size_after(change, job)
+  local had = math.max(1, job.min_nodes)
+  local nodes = given(change.min_nodes, slurm.NO_VAL) or had
+  local tasks, per_node = given(change.num_tasks, slurm.NO_VAL), given(change.ntasks_per_node, slurm.NO_VAL16)
+  local per_task = given(change.cpus_per_task, slurm.NO_VAL16)
+  tasks = tasks or (per_node and per_node * nodes)
+  local cpus = given(change.min_cpus, slurm.NO_VAL)
+    or (tasks and tasks * (per_task or math.max(1, job.pn_min_cpus)))
+    or math.ceil(job.min_cpus * math.max(1, nodes / had)) * (per_task or 1)
+  cpus = math.max(cpus, nodes, (tasks or 1) * (per_task or 1))
+  local memory = (change.min_mem_per_node or change.min_mem_per_cpu) and change or job
+  local per_cpu = memory.min_mem_per_cpu
+  return {
+    jobs = 1, cpus = cpus, nodes = nodes,
+    memory = per_cpu and per_cpu * cpus or (memory.min_mem_per_node or 0) * nodes,
+  }
+end
+
+local function bears_on_terms(change)
+  for key, marker in pairs(UNSET) do
+    if change[key] ~= marker then return true end
+  end
+  return change.account or change.wckey or change.qos or change.licenses or change.reservation
+    or change.exc_nodes or change.min_mem_per_node or change.min_mem_per_cpu
+end
+
+local PENDING = 0
+
+-- Nor may a change be a way round what followed from the job's parties.
+local function change_terms(change, job, partitions, owner)
+  if job.job_state % 256 ~= PENDING then
+    if not (site.counters and change.licenses) then return slurm.SUCCESS end
+    slurm.log_user("%s", "a job that has started keeps its licences")
+    return slurm.ESLURM_ACCESS_DENIED
+  end
+  local names = {}
+  for _, name in ipairs(words(change.partition or job.partition, "[^,]+")) do
+    if partitions[name] then names[#names + 1] = name end
+  end
+  if #names == 0 then return slurm.SUCCESS end
+
+  local project = lower(change.account) or lower(change.wckey)
+  local keeps_project = lower(site.accounts and job.wckey or not site.accounts and job.account or nil)
+  local was_given = (site.reservations or NOBODY)[job.resv_name or false]
+  local wish = size_after(change, job)
+  wish.project = project or (keeps_project and nonempty(keeps_project:match("^[^*]*")))
+  wish.qos, wish.licenses = lower(change.qos) or lower(job.qos), change.licenses or job.licenses
+  wish.reservation = nonempty(change.reservation) or (not was_given and job.resv_name or nil)
+  wish.minutes = given(change.time_limit, slurm.NO_VAL) or given(job.time_limit, slurm.NO_VAL)
+  local terms, kept = settle_terms(names, partitions, wish, owner)
+  if terms.is_shut_out then
+    slurm.log_user("%s", "reservation " .. wish.reservation .. " is not open to this job")
+    return slurm.ESLURM_ACCESS_DENIED
+  end
+  if change.partition then change.partition = kept end
+  if project and site.accounts and change.default_account then
+    change.wckey = project
+    change.account = contains(site.accounts, project) and project or change.default_account
+  end
+  tell_of_qos(lower(change.qos), terms)
+  if site.plain_qos and (change.qos or (job.qos and job.qos ~= terms.qos)) then change.qos = terms.qos end
+  -- Slurm takes an empty text from here as no change, so neither of these can just be taken away.
+  if terms.licenses and (change.licenses or terms.licenses ~= (job.licenses or "")) then
+    change.licenses = nonempty(terms.licenses) or (next(site.counters) or "") .. ":0"
+  end
+  if terms.reservation and terms.reservation ~= job.resv_name then
+    change.reservation = terms.reservation
+  elseif was_given and not terms.reservation and not change.reservation then
+    local nodes = slurm.reservations[job.resv_name].node_list
+    change.exc_nodes = nonempty(change.exc_nodes) and change.exc_nodes .. "," .. nodes or nodes
+  end
+  if site.parties then change.site_factor = terms.priority end
+  return slurm.SUCCESS
+end
+
+function slurm_job_modify(change, job, partitions, modify_uid)
+  list_jobs()
+  local owner = owner_of(job)
+  local status = move(change, job, partitions, modify_uid, owner)
+  -- root may break the rules, short of moving a job.
+  local matters = change.partition or (modify_uid ~= 0 and bears_on_terms(change))
+  if status ~= slurm.SUCCESS or not matters then return status end
+  return change_terms(change, job, partitions, owner)
 end
 
 return slurm.SUCCESS

@@ -80,27 +80,12 @@ open_to_all() {
     [[ -z $users ]] || acct add user "$users" "Account=$1"
 }
 
-# groups_under ACCOUNT: its limits hold for all jobs that name no account.
-groups_under() {
-    local groups
-    groups=$(sacctmgr --noheader --parsable2 list user format=DefaultAccount | sort -u |
-        { grep -vxF -e root -e "$1" -e '' || true; } | paste -sd,)
-    [[ -z $groups ]] || acct modify account "$groups" set "Parent=$1"
-}
-
 # share_rest user|account SHARES NAME...: divides the shares among all who are not named.
 share_rest() {
     local others
     mapfile -t others < <(all "$1" | grep -vxFf <(printf '%s\n' "${@:3}"))
     ((${#others[@]} == 0)) ||
         acct modify "$1" "$(IFS=, && echo "${others[*]}")" set "Fairshare=$(($2 / ${#others[@]} + 1))"
-}
-
-# in_partition USER PARTITION: makes room for settings that hold in that partition only.
-in_partition() {
-    local account
-    account=$(sacctmgr --noheader --parsable2 list user "$1" format=DefaultAccount)
-    [[ -z $account ]] || acct add user "$1" "Account=$account" "Partition=$2"
 }
 
 # The site. qferry reads these lines back, as long as their words are constants.

@@ -11,22 +11,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.dialects.slurm.site.AccountingFiles;
 import org.qferry.grammars.site.PlainCommands;
 import org.qferry.model.Dialect;
-import org.qferry.model.request.Labels;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
-import org.qferry.model.site.policy.Party;
-import org.qferry.model.site.policy.Quota;
-import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.site.policy.Scope;
-import org.qferry.model.site.policy.Share;
-import org.qferry.model.source.Sourced;
 import org.qferry.sites.convert.output.Conf;
 import org.qferry.sites.convert.output.NewFile;
 import org.qferry.sites.convert.output.Output;
@@ -42,12 +35,16 @@ public final class AccountsScript {
   private final Site site;
   private final Associations associations;
   private final AccountLimits limits;
+  private final AccountTree tree;
+  private final LicenceCounters counters;
   private final List<String> lines = new ArrayList<>();
 
   public AccountsScript(Output out, List<Queue> queues, PriorityWeights priorities) {
     this.out = out;
     this.site = out.site();
-    this.associations = new Associations(out, queues, priorities);
+    this.tree = new AccountTree(site, priorities);
+    this.counters = new LicenceCounters(out);
+    this.associations = new Associations(out, queues, priorities, tree, counters);
     this.limits = associations.limits();
   }
 
@@ -55,43 +52,23 @@ public final class AccountsScript {
     return limits.qosOf(queue.name());
   }
 
-  /**
-   * The site's default project, if jobs must not be charged to it. Slurm counts a job under one
-   * account only, so they would escape the limits and shares of their owner's group.
-   */
-  public Optional<Sourced<String>> unchargedAccount() {
-    return defaultProject()
-        .filter(project -> associations.needEnforcing())
-        .map(project -> project.map(SlurmNames::account));
+  public AccountTree tree() {
+    return tree;
   }
 
-  private Optional<Sourced<String>> defaultProject() {
-    return site.list(Site.JOB_DEFAULTS).stream()
-        .flatMap(defaults -> defaults.sourced(Labels.ACCOUNT).stream())
-        .findFirst();
+  public LicenceCounters counters() {
+    return counters;
   }
 
-  /** A limit on the default project must still reach the jobs that are not charged to it. */
-  private void keepDefaultProject(Sourced<String> project) {
-    String account = SlurmNames.account(project.value());
-    boolean isLimited =
-        site.list(Policy.QUOTAS).stream()
-            .flatMap(quota -> quota.scope().name(Scope.Dimension.ACCOUNT).stream())
-            .anyMatch(name -> name.equals(project.value()) || name.equals(Scope.EACH));
-    if (isLimited) {
-      command("groups_under", account);
-    }
-    out.approximated(
-        project.origin(),
-        "a job of this project, or of none, is charged to its owner's group, so that the limits of both hold; sacct shows the group's account");
+  /** Whether Slurm refuses the users, accounts and QOS that its database does not have. */
+  public boolean areEnforced() {
+    return associations.needEnforcing();
   }
 
   public void write() {
     command("add_cluster", SlurmNames.cluster(site));
     create();
-    defaultProject()
-        .filter(project -> associations.needEnforcing())
-        .ifPresent(this::keepDefaultProject);
+
     associations.targets().forEach(this::shareTheRest);
     limits.all().forEach(this::modify);
     if (site.isWrittenFor(Dialect.LSF) && site.has(Policy.QUOTAS)) {
@@ -116,49 +93,30 @@ public final class AccountsScript {
 
   private void create() {
     Set<String> users = new TreeSet<>();
-    Set<String> qualities = new TreeSet<>(associations.qualities());
-    Set<String> accounts = new TreeSet<>(associations.members().keySet());
+    Set<String> qualities = associations.qualities();
+    String ofJobs = String.join(",", qualities);
+    Set<String> accounts = new TreeSet<>(tree.projectAccounts());
+    tree.members().keySet().forEach(group -> accounts.add(SlurmNames.account(group)));
     Map<Holder.Kind, Set<String>> byKind =
         Map.of(Holder.Kind.USER, users, Holder.Kind.ACCOUNT, accounts, Holder.Kind.QOS, qualities);
     limits.all().keySet().stream()
         .filter(holder -> !holder.isEvery())
         .forEach(holder -> requireNonNull(byKind.get(holder.kind())).add(holder.name()));
-    accounts.addAll(namedAccounts());
     accounts.remove("root");
+    qualities.remove("normal");
     if (limits.limitsPartitions()) {
       qualities.add(QOS_WITHOUT_LIMITS);
     }
     qualities.forEach(qos -> command("acct", "add", "qos", qos));
     accounts.forEach(account -> command("acct", "add", "account", account));
-    // The site's own groups come first, so that their members' jobs count towards them.
-    site.get(Site.USER_GROUPS)
-        .orElse(Map.of())
-        .forEach(
-            (group, names) -> {
-              if (accounts.contains(SlurmNames.account(group))) {
-                join(SlurmNames.account(group), names);
-              }
-            });
+    // The site's own groups come first, so that they are their members' accounts.
+    tree.members().forEach((group, names) -> join(SlurmNames.account(group), names));
     command(Stream.concat(Stream.of("enrol"), users.stream()).toArray(String[]::new));
-    associations.members().forEach(this::join);
-    associations
-        .defaultAccounts()
-        .forEach(
-            (user, account) ->
-                lines.add(
-                    out.traced(
-                        "acct modify user " + user + " set DefaultAccount=" + account.value(),
-                        "#",
-                        List.of(account.origin()))));
-    namedAccounts().forEach(account -> command("open_to_all", account));
-    limits
-        .all()
-        .keySet()
-        .forEach(
-            holder ->
-                holder
-                    .partition()
-                    .ifPresent(partition -> command("in_partition", holder.name(), partition)));
+    tree.projectAccounts().forEach(account -> command("open_to_all", account));
+    if (!tree.qualities().isEmpty()) {
+      lines.add("# Who may use which QOS depends on the partition too, so job_submit.lua decides.");
+      command("acct", "modify", "account", "root", "set", "QOS+=" + ofJobs);
+    }
   }
 
   private void join(String account, Collection<String> users) {
@@ -166,33 +124,6 @@ public final class AccountsScript {
     if (!names.isEmpty()) {
       command("acct", "add", "user", names, "Account=" + account);
     }
-  }
-
-  /** Those that jobs name with -A or -P, which the old system let anyone do. */
-  private Set<String> namedAccounts() {
-    Stream<Scope> scopes =
-        Stream.concat(
-            site.list(Policy.QUOTAS).stream().map(Quota::scope),
-            site.list(Policy.SHARES).stream().map(Share::scope));
-    Stream<String> parties =
-        site.list(Policy.PARTIES).stream()
-            .filter(party -> party.kind() == Scope.Dimension.ACCOUNT)
-            .map(Party::name);
-    Stream<String> limited =
-        Stream.concat(
-                scopes.flatMap(scope -> scope.name(Scope.Dimension.ACCOUNT).stream()), parties)
-            .filter(
-                name ->
-                    !name.equals(Scope.EACH)
-                        && limits.all().containsKey(Holder.of(Scope.Dimension.ACCOUNT, name)));
-    Stream<String> ofReservations =
-        site.list(Policy.RESERVATIONS).stream()
-            .flatMap(reservation -> reservation.list(Reservation.ACCOUNTS).stream());
-    return Stream.of(limited, ofReservations, defaultProject().map(Sourced::value).stream())
-        .flatMap(names -> names)
-        .map(SlurmNames::account)
-        .filter(name -> !associations.members().containsKey(name))
-        .collect(Collectors.toCollection(TreeSet::new));
   }
 
   private void shareTheRest(Holder.Kind kind, Map<String, Long> named) {
@@ -209,9 +140,8 @@ public final class AccountsScript {
   }
 
   private void modify(Holder holder, AccountLimits.Values values) {
-    // sacctmgr checks a default QOS against the list as it stood, and sets a level apart from
-    // limits.
-    boolean apart = values.byKey().containsKey("QOS+") || values.byKey().containsKey("AdminLevel");
+    // sacctmgr sets a level apart from limits.
+    boolean apart = values.byKey().containsKey("AdminLevel");
     List<String> pairs =
         values.byKey().entrySet().stream()
             .map(key -> key.getKey() + "=" + String.join(",", key.getValue()))
@@ -239,10 +169,11 @@ public final class AccountsScript {
       conf.set("AccountingStorageTRES", "gres/gpu");
     }
     if (associations.needEnforcing()) {
-      conf.comment(
-          "With this, a user whom sacctmgr.sh has not enrolled is refused, and so is an --account");
-      conf.comment("that it has not made.");
+      conf.comment("With this, a user whom sacctmgr.sh has not enrolled is refused.");
       conf.set("AccountingStorageEnforce", "associations,limits,qos");
+      conf.comment("job_submit.lua keeps a job's project as its WCKey.");
+      conf.set("TrackWCKey", "yes");
+      new Preemptions(out).writeForQos(conf);
     }
     return conf.text();
   }

@@ -1,10 +1,8 @@
 package org.qferry.sites.convert.slurm.policy;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.model.site.policy.Scope;
 
@@ -12,9 +10,8 @@ import org.qferry.model.site.policy.Scope;
  * Something in Slurm's database that has limits: a user, an account or a QOS.
  *
  * @param name or {@link Scope#EACH}
- * @param partition for a user's settings in that partition only
  */
-record Holder(Kind kind, String name, Optional<String> partition) {
+record Holder(Kind kind, String name) {
   /** In the order in which sacctmgr.sh sets them. */
   enum Kind {
     QOS,
@@ -25,10 +22,8 @@ record Holder(Kind kind, String name, Optional<String> partition) {
   /** What holds for all comes before the exceptions to it. */
   static final Comparator<Holder> ORDER =
       Comparator.comparing(Holder::kind)
-          .thenComparing(holder -> holder.partition().isPresent())
           .thenComparing(holder -> !holder.isEvery())
-          .thenComparing(Holder::name)
-          .thenComparing(holder -> holder.partition().orElse(""));
+          .thenComparing(Holder::name);
 
   /** A group is an account of its name. */
   static Holder of(Scope.Dimension dimension, String name) {
@@ -39,13 +34,7 @@ record Holder(Kind kind, String name, Optional<String> partition) {
           default -> Kind.ACCOUNT;
         };
     return new Holder(
-        kind,
-        kind == Kind.USER || name.equals(Scope.EACH) ? name : SlurmNames.account(name),
-        Optional.empty());
-  }
-
-  Holder in(String queue) {
-    return new Holder(kind, name, Optional.of(SlurmNames.partition(queue)));
+        kind, kind == Kind.USER || name.equals(Scope.EACH) ? name : SlurmNames.account(name));
   }
 
   boolean isEvery() {
@@ -55,12 +44,6 @@ record Holder(Kind kind, String name, Optional<String> partition) {
   /** The start of the command that sets its values. */
   List<String> command() {
     String entity = kind.name().toLowerCase(Locale.ROOT);
-    if (isEvery()) {
-      return List.of("every", entity);
-    }
-    List<String> words = new ArrayList<>(List.of("acct", "modify", entity, name));
-    partition.ifPresent(only -> words.addAll(List.of("where", "Partition=" + only)));
-    words.add("set");
-    return words;
+    return isEvery() ? List.of("every", entity) : List.of("acct", "modify", entity, name, "set");
   }
 }

@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.dialects.site.ledger.Verdict;
 import org.qferry.dialects.slurm.script.SlurmValues;
@@ -43,6 +44,10 @@ public final class PriorityWeights {
   private static final List<Key<Weights, Long>> SHARES =
       List.of(Weights.USER_SHARE, Weights.GROUP_SHARE, Weights.ACCOUNT_SHARE);
 
+  /** job_submit.lua adds these up, as a job's site factor. */
+  private static final List<Key<Weights, Long>> PARTIES =
+      List.of(Weights.USER, Weights.GROUP, Weights.ACCOUNT, Weights.QOS);
+
   private final Output out;
   private final Site site;
   private final Settings<Weights> weights;
@@ -62,12 +67,15 @@ public final class PriorityWeights {
     double range = Math.max(0, queues.getMax()) - (double) lowestQueue;
     queueStep = Math.max(1, range / SlurmValues.LARGEST_SHORT);
     double standing =
-        site.list(Policy.PARTIES).stream().mapToDouble(this::unscaledPoints).max().orElse(0);
+        site.list(Policy.PARTIES).stream()
+            .mapToDouble(party -> Math.abs(unscaledPoints(party)))
+            .max()
+            .orElse(0);
     long cpus = site.nodes().stream().mapToLong(Node::cpus).sum();
     double most =
         weight(Weights.QUEUE) * range
             + weight(Weights.WAIT) * (double) FULL_WAIT.toMinutes()
-            + 2 * standing
+            + 2 * PARTIES.size() * standing
             + sharePoints()
             + (weight(Weights.CPUS) + weight(Weights.NODES)) * (double) cpus;
     scale = Math.max(1, most / MOST_POINTS);
@@ -83,21 +91,32 @@ public final class PriorityWeights {
         Math.round((queue.get(Queue.PRIORITY).orElse(0) - (double) lowestQueue) / queueStep));
   }
 
-  /** What a user's, account's or QOS's priority is worth. */
-  Optional<Long> points(Party party) {
+  /** What a party's priority is worth. */
+  public Optional<Sourced<Long>> points(Party party) {
     Optional<Sourced<Long>> priority = party.sourced(Party.PRIORITY);
     if (priority.isEmpty() || unscaledPoints(party) == 0) {
       priority.ifPresent(value -> hadNoEffect(value.origin()));
       return Optional.empty();
     }
-    if (unscaledPoints(party) < 0) {
-      out.dropped(
-          priority.get().origin(),
-          "Slurm has no negative priorities",
-          "Raise everyone else's Priority with sacctmgr.");
-      return Optional.empty();
-    }
-    return Optional.of(scaled(unscaledPoints(party)));
+    Key<Weights, Long> factor = Weights.standingOf(party.kind()).orElseThrow();
+    Stream.of(factor, Weights.STANDING)
+        .flatMap(key -> weights.origin(key).stream())
+        .forEach(from -> out.carried(from, "job_submit.lua: it is multiplied into each priority"));
+    return priority.map(value -> value.map(unused -> Math.round(unscaledPoints(party) / scale)));
+  }
+
+  /** What every job gets, where the site let priorities be negative: Slurm's end at 1. */
+  public Optional<Sourced<Long>> base() {
+    double lowest =
+        site.list(Policy.PARTIES).stream()
+            .collect(Collectors.toMap(Party::kind, this::unscaledPoints, Math::min))
+            .values()
+            .stream()
+            .mapToDouble(points -> Math.min(0, points))
+            .sum();
+    return site.origin(Policy.NEGATIVE_PRIORITIES)
+        .filter(from -> lowest < 0)
+        .map(from -> new Sourced<>(1 + Math.round(-lowest / scale), from));
   }
 
   /** Whether a share changed the order of jobs at all. */
@@ -133,8 +152,7 @@ public final class PriorityWeights {
         List.of(Weights.WAIT));
     term(
         conf, "PriorityWeightPartition", weight(Weights.QUEUE) * queueStep, List.of(Weights.QUEUE));
-    standing(conf, "PriorityWeightAssoc", List.of(Weights.USER, Weights.GROUP, Weights.ACCOUNT));
-    standing(conf, "PriorityWeightQOS", List.of(Weights.QOS));
+
     term(conf, "PriorityWeightFairshare", sharePoints(), SHARES);
     resources(conf);
     decay.write(conf, sharePoints() != 0);
@@ -144,13 +162,6 @@ public final class PriorityWeights {
   private void term(Conf conf, String key, double points, List<Key<Weights, Long>> factors) {
     if (points > 0) {
       conf.set(key, scaled(points), origins(factors));
-    }
-  }
-
-  /** The weight is multiplied into each Priority in sacctmgr.sh, since several share one key. */
-  private void standing(Conf conf, String key, List<Key<Weights, Long>> factors) {
-    if (factors.stream().anyMatch(factor -> weight(factor) > 0)) {
-      conf.set(key, 1, origins(factors));
     }
   }
 
@@ -178,11 +189,12 @@ public final class PriorityWeights {
                       .flatMap(List::stream)
                       .anyMatch(
                           factor -> factor.equals(key) && Weights.effective(weights, factor) != 0);
-              boolean lacksShares = SHARES.contains(key) && sharePoints() == 0;
+              boolean weighsNothing =
+                  PARTIES.contains(key) || (SHARES.contains(key) && sharePoints() == 0);
               out.ledger()
                   .ruleIfUnused(
                       value.origin(),
-                      counts && !lacksShares
+                      counts && !weighsNothing
                           ? Verdict.dropped(
                               "Slurm's priority has no such term",
                               key.equals(Weights.EXPANSION)
@@ -214,11 +226,11 @@ public final class PriorityWeights {
     return hasParts ? 10_000 : weight * SHARE_RANGE;
   }
 
-  /** A queue's priority goes to its partition, not to the database. */
+  /** A queue's priority goes to its partition. */
   private double unscaledPoints(Party party) {
     return Weights.standingOf(party.kind())
         .filter(factor -> !factor.equals(Weights.QUEUE))
-        .map(factor -> weight(factor) * party.get(Party.PRIORITY).orElse(0L))
+        .map(factor -> Weights.effective(weights, factor) * party.get(Party.PRIORITY).orElse(0L))
         .orElse(0.0);
   }
 

@@ -41,6 +41,26 @@ public final class ReservationsScript {
   /** Its users' jobs get in without asking, and may run elsewhere too, as under Maui. */
   private static final String FLAGS = "MAGNETIC,FLEX,IGNORE_JOBS";
 
+  /** Open to all, since job_submit.lua decides which jobs get in. */
+  private static final String ASSIGNED_FLAGS = "FLEX,IGNORE_JOBS";
+
+  private static final List<Key<Reservation, ?>> LISTS =
+      List.of(
+          Reservation.USERS,
+          Reservation.GROUPS,
+          Reservation.ACCOUNTS,
+          Reservation.QUEUES,
+          Reservation.QOS,
+          Reservation.MAX_WALLTIME);
+
+  /**
+   * A reservation that job_submit.lua gives to the jobs that meet any of its lists.
+   *
+   * @param name in Slurm
+   * @param nodes none, if it is for any nodes
+   */
+  public record Assigned(String name, Reservation reservation, List<Node> nodes) {}
+
   private record Kept(Set<String> queues, Origin origin) {}
 
   private record Slot(String suffix, String start, String duration, String flag) {}
@@ -49,37 +69,37 @@ public final class ReservationsScript {
   private final Machines machines;
   private final Map<String, List<Kept>> kept = new HashMap<>();
   private final List<String> lines = new ArrayList<>();
+  private final List<Assigned> assigned = new ArrayList<>();
 
   public ReservationsScript(Output out, Machines machines) {
     this.out = out;
     this.machines = machines;
     for (Reservation reservation : out.site().list(Policy.RESERVATIONS)) {
       List<Node> nodes = nodes(reservation);
-      boolean byQueue = reservation.has(Reservation.QUEUES);
-      Optional<String> access = access(reservation);
+      List<Key<Reservation, ?>> lists = LISTS.stream().filter(reservation::has).toList();
       if (nodes.isEmpty()
           && (reservation.has(Reservation.NODES) || !reservation.has(Reservation.NODE_COUNT))) {
         drop(
             reservation,
             machines.all().isEmpty() ? "the site's nodes are not known" : "it holds no node",
             "Add the list of nodes, or correct the reservation's, and convert again.");
-      } else if (access.isPresent()) {
-        reserve(reservation, nodes, access.get());
-      } else if (byQueue && reservation.period() == Reservation.Period.ALWAYS && !nodes.isEmpty()) {
+      } else if (lists.equals(List.of(Reservation.QUEUES))
+          && reservation.period() == Reservation.Period.ALWAYS
+          && !nodes.isEmpty()) {
         Kept reserved =
             new Kept(Set.copyOf(reservation.list(Reservation.QUEUES)), reservation.origin());
         nodes.forEach(
             node -> kept.computeIfAbsent(node.name(), unused -> new ArrayList<>()).add(reserved));
         origins(reservation)
             .forEach(from -> out.carried(from, "slurm.conf: the nodes are in no other partition"));
-        ruleOnLostLists(reservation, Reservation.QUEUES);
       } else {
-        drop(
-            reservation,
-            "a Slurm reservation admits users, groups or accounts, not queues, QOS or short jobs",
-            "Give the nodes a partition of their own, or name users and convert again.");
+        reserve(reservation, nodes, access(reservation, lists));
       }
     }
+  }
+
+  public List<Assigned> assigned() {
+    return List.copyOf(assigned);
   }
 
   public List<Node> withoutThoseKeptFrom(Queue queue, List<Node> nodes, Conf.Row row) {
@@ -123,67 +143,42 @@ public final class ReservationsScript {
         .toList();
   }
 
-  /**
-   * Slurm takes one kind of list: it refuses users with groups, and needs both users and accounts.
-   */
-  private Optional<String> access(Reservation reservation) {
-    Map<Key<Reservation, List<String>>, String> words =
-        Map.of(
-            Reservation.GROUPS,
-            "Groups",
-            Reservation.USERS,
-            "Users",
-            Reservation.ACCOUNTS,
-            "Accounts");
-    for (Key<Reservation, List<String>> key :
-        List.of(Reservation.GROUPS, Reservation.USERS, Reservation.ACCOUNTS)) {
-      if (!reservation.list(key).isEmpty()) {
-        ruleOnLostLists(reservation, key);
-        Stream<String> names =
-            reservation.list(key).stream()
-                .map(name -> key.equals(Reservation.ACCOUNTS) ? SlurmNames.account(name) : name);
-        return Optional.of(words.get(key) + "=" + names.collect(joining(",")));
-      }
+  /** Slurm takes one list, of users or of groups. Its accounts are not the old projects. */
+  private static Optional<String> access(Reservation reservation, List<Key<Reservation, ?>> lists) {
+    if (lists.isEmpty()) {
+      return Optional.of("Users=root");
     }
-    boolean admitsNobody =
-        Stream.of(Reservation.QUEUES, Reservation.QOS, Reservation.MAX_WALLTIME)
-            .noneMatch(reservation::has);
-    return admitsNobody ? Optional.of("Users=root") : Optional.empty();
+    return Map.of(Reservation.USERS, "Users=", Reservation.GROUPS, "Groups=").entrySet().stream()
+        .filter(list -> lists.equals(List.of(list.getKey())))
+        .map(
+            list ->
+                list.getValue() + reservation.list(list.getKey()).stream().collect(joining(",")))
+        .filter(list -> !list.endsWith("="))
+        .findAny();
   }
 
-  private void ruleOnLostLists(Reservation reservation, Key<Reservation, ?> used) {
-    Stream.of(
-            Reservation.USERS,
-            Reservation.GROUPS,
-            Reservation.ACCOUNTS,
-            Reservation.QUEUES,
-            Reservation.QOS,
-            Reservation.MAX_WALLTIME)
-        .filter(key -> !key.equals(used))
-        .flatMap(key -> reservation.origin(key).stream())
-        .forEach(
-            from ->
-                out.dropped(
-                    from,
-                    "only the reservation's list of " + used.id() + " lets jobs in",
-                    "Bring these jobs' owners into that list."));
-  }
-
-  private void reserve(Reservation reservation, List<Node> nodes, String access) {
+  /**
+   * @param access absent to leave that to job_submit.lua
+   */
+  private void reserve(Reservation reservation, List<Node> nodes, Optional<String> access) {
     String where =
         nodes.isEmpty()
             ? "NodeCnt=" + reservation.get(Reservation.NODE_COUNT).orElseThrow()
             : "Nodes=" + Machines.hostList(nodes);
     for (Slot slot : slots(reservation)) {
+      String name = SlurmNames.reservation(reservation.name()) + slot.suffix();
+      if (access.isEmpty()) {
+        assigned.add(new Assigned(name, reservation, nodes));
+      }
       String command =
           Stream.of(
                   "reserve",
-                  "ReservationName=" + SlurmNames.reservation(reservation.name()) + slot.suffix(),
+                  "ReservationName=" + name,
                   "StartTime=" + slot.start(),
                   "Duration=" + slot.duration(),
                   where,
-                  access,
-                  "Flags=" + FLAGS + slot.flag())
+                  access.orElse("Users=-root"),
+                  "Flags=" + (access.isPresent() ? FLAGS : ASSIGNED_FLAGS) + slot.flag())
               .map(PlainCommands::quote)
               .collect(joining(" "));
       lines.add("# " + out.trace(origins(reservation)) + "\n" + command);
@@ -194,6 +189,15 @@ public final class ReservationsScript {
                 out.carried(
                     from,
                     "scontrol.sh: reservation " + SlurmNames.reservation(reservation.name())));
+    if (access.isEmpty()) {
+      LISTS.stream()
+          .flatMap(list -> reservation.origin(list).stream())
+          .forEach(
+              from ->
+                  out.approximated(
+                      from,
+                      "job_submit.lua gives these jobs the reservation, and Slurm then tries them before all others and lets them into no other"));
+    }
     if (reservation.period() == Reservation.Period.ALWAYS) {
       out.ledger()
           .rule(

@@ -3,7 +3,6 @@ package org.qferry.sites.convert.slurm.queues;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.qferry.dialects.site.ledger.Verdict;
@@ -21,6 +20,9 @@ import org.qferry.sites.convert.output.NewFile;
 import org.qferry.sites.convert.output.Output;
 import org.qferry.sites.convert.output.Templates;
 import org.qferry.sites.convert.slurm.nodes.Machines;
+import org.qferry.sites.convert.slurm.policy.AccountsScript;
+import org.qferry.sites.convert.slurm.policy.PriorityWeights;
+import org.qferry.sites.convert.slurm.policy.ReservationsScript;
 
 /** The data table of job_submit.lua. The code around it is the same for every site. */
 public final class JobSubmit {
@@ -28,15 +30,16 @@ public final class JobSubmit {
   private final Site site;
   private final Machines machines;
   private final LuaTable table;
-  private final boolean chargesDefaultAccount;
+
   private final Set<String> definedUsers = new HashSet<>();
 
-  /**
-   * @param uncharged the site's default account, if jobs are to go to their owners' own instead
-   */
   public JobSubmit(
-      Output out, Machines machines, List<Queue> queues, Optional<Sourced<String>> uncharged) {
-    this.chargesDefaultAccount = uncharged.isEmpty();
+      Output out,
+      Machines machines,
+      List<Queue> queues,
+      AccountsScript accounts,
+      PriorityWeights priorities,
+      ReservationsScript reservations) {
     this.out = out;
     this.site = out.site();
     this.machines = machines;
@@ -55,7 +58,15 @@ public final class JobSubmit {
     site.sourced(Site.DEFAULT_QUEUES)
         .filter(list -> list.value().size() > 1)
         .ifPresent(list -> table.put("default_queues", partitions(list.value()), list.origin()));
-    uncharged.ifPresent(account -> table.put("default_project", account.value(), account.origin()));
+    site.sourced(Site.MAX_ARRAY_RUNNING)
+        .ifPresent(most -> table.put("max_array_running", most.value(), most.origin()));
+    if (site.isWrittenFor(Dialect.PBS)
+        && queues.stream()
+            .flatMap(queue -> Stream.of(queue.minimum(), QueueTerms.maximum(site, queue)))
+            .anyMatch(
+                bounds -> bounds.has(Bounds.MEMORY) || bounds.has(Bounds.MEMORY_PER_PROCESS))) {
+      table.put("memory_limits_apart", true);
+    }
     table.nested("aliases", aliases);
     if (queues.stream().anyMatch(queue -> QueueTerms.defaults(site, queue).has(Hosts.ARCH))) {
       table.put(
@@ -71,6 +82,7 @@ public final class JobSubmit {
       table.put("memory_unknown", true);
     }
     table.nested("queues", rows);
+    new LuaParties(out, accounts, priorities).addTo(table, reservations.assigned());
   }
 
   public boolean isNeeded() {
@@ -104,11 +116,32 @@ public final class JobSubmit {
     }
     row.inline("min", bounds(queue.minimum(), true));
     row.inline("max", bounds(QueueTerms.maximum(site, queue), false));
-    row.inline("defaults", new LuaDefaults(out, machines, queue).table(chargesDefaultAccount));
+    row.inline("defaults", new LuaDefaults(out, machines, queue).table());
+    if (site.routesTo(queue)) {
+      queue.sourced(Queue.MAX_QUEUED).ifPresent(most -> room(row, "max_queued", most));
+      queue
+          .sourced(Queue.MAX_QUEUED_PER_USER)
+          .ifPresent(most -> room(row, "max_queued_per_user", most));
+    }
     return row;
   }
 
+  private void room(LuaTable row, String key, Sourced<Integer> most) {
+    row.put(key, most.value(), most.origin());
+    out.approximated(
+        most.origin(),
+        "a routed job that finds every destination full waits in the first, not in the routing queue; and jobs that are sent within one second may not be counted");
+  }
+
   private void access(Queue queue, LuaTable row) {
+    if (queue.is(Queue.JOB_GROUP_ONLY)) {
+      Sourced<List<String>> groups = queue.sourced(Queue.GROUPS).orElseThrow();
+      if (QueueTerms.checksGroups(queue)) {
+        row.put("job_group_only", true, groups.origin());
+      } else {
+        row.put("job_groups", groups.value(), groups.origin());
+      }
+    }
     queue
         .sourced(Queue.USERS)
         .ifPresent(

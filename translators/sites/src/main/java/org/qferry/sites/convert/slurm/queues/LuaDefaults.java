@@ -19,11 +19,8 @@ import org.qferry.model.request.value.Selection;
 import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Placing;
-import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
-import org.qferry.model.site.policy.Party;
-import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
@@ -50,13 +47,10 @@ final class LuaDefaults {
     this.table = new LuaTable(out);
   }
 
-  LuaTable table(boolean withAccount) {
+  LuaTable table() {
     text(Hosts.ARCH, "arch", SlurmNames::feature);
-    if (withAccount) {
-      text(Labels.ACCOUNT, "account", SlurmNames::account);
-    }
+    text(Labels.ACCOUNT, "account", SlurmNames::account);
     text(Labels.QOS, "qos", SlurmNames::account);
-    defaultQos();
     defaults
         .sourced(Timing.RERUNNABLE)
         .ifPresent(again -> table.put("requeue", again.value(), again.origin()));
@@ -89,17 +83,6 @@ final class LuaDefaults {
     return table;
   }
 
-  private void defaultQos() {
-    for (Party party : out.site().list(Policy.PARTIES)) {
-      if (party.kind() == Scope.Dimension.QUEUE
-          && (party.name().equals(queue.name()) || party.name().equals(Scope.EACH))) {
-        party
-            .sourced(Party.DEFAULT_QOS)
-            .ifPresent(qos -> table.put("qos", SlurmNames.account(qos.value()), qos.origin()));
-      }
-    }
-  }
-
   /**
    * A partition holds these itself, but a routed job has left its first before they are applied.
    */
@@ -125,9 +108,14 @@ final class LuaDefaults {
   private void size(Chunk chunk, Origin from) {
     chunk.list(Chunk.FEATURES).forEach(name -> feature(SlurmNames.feature(name), from));
     chunk.get(Chunk.GPUS).ifPresent(count -> resource("gpu:" + count, from));
-    if (chunk.has(Chunk.HOST)) {
-      out.approximated(from, "the default names no host");
-    }
+    chunk
+        .get(Chunk.HOST)
+        .ifPresent(
+            host ->
+                table.put(
+                    "host",
+                    SlurmNames.node(out.site().node(host).map(Node::name).orElse(host)),
+                    from));
     boolean packed = chunk.is(Chunk.PACKABLE) && !out.site().is(Placing.EXACT_NODE_COUNTS);
     if (chunk.fewestCpus() == 1) {
       out.ledger().rule(from, Verdict.SLURM_DEFAULT);

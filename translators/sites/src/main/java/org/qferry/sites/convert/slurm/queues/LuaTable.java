@@ -75,7 +75,9 @@ final class LuaTable {
 
   private static String literal(Object value) {
     if (value instanceof Collection<?> list) {
-      return list.stream().map(LuaTable::literal).collect(joining(", ", "{ ", " }"));
+      return list.isEmpty()
+          ? "{}"
+          : list.stream().map(LuaTable::literal).collect(joining(", ", "{ ", " }"));
     }
     return value instanceof String text ? LuaField.quote(text) : value.toString();
   }

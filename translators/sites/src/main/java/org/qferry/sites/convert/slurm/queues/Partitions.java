@@ -26,6 +26,7 @@ import org.qferry.sites.convert.output.Conf;
 import org.qferry.sites.convert.output.Output;
 import org.qferry.sites.convert.slurm.nodes.Machines;
 import org.qferry.sites.convert.slurm.policy.AccountsScript;
+import org.qferry.sites.convert.slurm.policy.Preemptions;
 import org.qferry.sites.convert.slurm.policy.PriorityWeights;
 import org.qferry.sites.convert.slurm.policy.ReservationsScript;
 
@@ -57,6 +58,7 @@ public final class Partitions {
     conf.heading("Partitions");
     Optional<Sourced<String>> usual = defaultQueue();
     PartitionQos qos = new PartitionQos(out, conf);
+    Preemptions preemptions = new Preemptions(out);
     for (Queue queue : queues) {
       String name = SlurmNames.partition(queue.name());
       qos.give(name, accounts.qosOf(queue));
@@ -81,6 +83,7 @@ public final class Partitions {
         memory(queue, nodes, row);
         order(queue, row);
         sharing(queue, row);
+        preemptions.put(queue, row);
       }
       access(queue, row);
       state(queue, row);

@@ -1,0 +1,102 @@
+package org.qferry.sites.convert.slurm.policy;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.site.reading.SiteDraft;
+import org.qferry.model.site.Policy;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Preemption;
+import org.qferry.model.site.policy.Scope;
+import org.qferry.model.source.Origin;
+import org.qferry.sites.convert.output.Conf;
+import org.qferry.sites.convert.output.Output;
+
+/** Preemption: between QOS by their Preempt lists, and between queues by their tiers. */
+public final class Preemptions {
+  private final Output out;
+  private final Site site;
+  private final List<Preemption> all;
+  private final Preemption.Action action;
+
+  public Preemptions(Output out) {
+    this.out = out;
+    this.site = out.site();
+    this.all = site.list(Policy.PREEMPTIONS);
+    this.action = site.get(Policy.PREEMPT_ACTION).orElse(Preemption.Action.REQUEUE);
+    site.origin(Policy.PREEMPT_ACTION)
+        .ifPresent(
+            from ->
+                out.ledger()
+                    .ruleIfUnused(from, Verdict.notApplicable("no job may preempt another")));
+  }
+
+  /** Slurm does not start with this unless it has slurmdbd. */
+  void writeForQos(Conf conf) {
+    if (isBy(Scope.Dimension.QOS)) {
+      write(conf, "preempt/qos");
+    }
+  }
+
+  public void writeForQueues(Conf conf) {
+    if (isBy(Scope.Dimension.QUEUE)) {
+      write(conf, "preempt/partition_prio");
+    }
+  }
+
+  private boolean isBy(Scope.Dimension dimension) {
+    return all.stream().anyMatch(preemption -> preemption.preemptor().isBy(dimension));
+  }
+
+  private void write(Conf conf, String type) {
+    conf.set("PreemptType", type, all.stream().map(Preemption::origin).toArray(Origin[]::new));
+    Origin[] chosen = site.origin(Policy.PREEMPT_ACTION).stream().toArray(Origin[]::new);
+    conf.set("PreemptMode", action == Preemption.Action.SUSPEND ? "SUSPEND,GANG" : action, chosen);
+    if (action == Preemption.Action.SUSPEND) {
+      Stream.of(chosen)
+          .forEach(
+              from ->
+                  out.approximated(
+                      from, "a suspended job keeps its memory, so a preemptor must fit beside it"));
+    }
+  }
+
+  /** Any partition of a higher tier preempts one that allows it, so those are the ones to name. */
+  public void put(Queue queue, Conf.Row row) {
+    if (!isBy(Scope.Dimension.QUEUE)) {
+      return;
+    }
+    Scope own = Scope.of(Scope.Dimension.QUEUE, queue.name());
+    List<Preemption> against = all.stream().filter(it -> it.preemptee().equals(own)).toList();
+    if (against.isEmpty()) {
+      row.put("PreemptMode", "OFF");
+      return;
+    }
+    row.put("PreemptMode", action, against.stream().map(Preemption::origin).toArray(Origin[]::new));
+    List<String> others =
+        site.queues().stream()
+            .filter(other -> other.get(Queue.TIER).orElse(0) > queue.get(Queue.TIER).orElse(0))
+            .map(Queue::name)
+            .filter(
+                name ->
+                    against.stream()
+                        .noneMatch(
+                            it -> it.preemptor().equals(Scope.of(Scope.Dimension.QUEUE, name))))
+            .toList();
+    if (!others.isEmpty()) {
+      against.forEach(
+          it ->
+              out.ledger()
+                  .rule(
+                      it.origin(),
+                      Verdict.approximated(
+                              "the jobs of "
+                                  + queue.name()
+                                  + " give way to those of "
+                                  + SiteDraft.someOf(others)
+                                  + " too, as to any partition of a higher tier")
+                          .withRemedy("To prevent that, give those partitions its PriorityTier.")));
+    }
+  }
+}
