@@ -181,13 +181,13 @@ class RehearseTest {
         "--site",
         SITE,
         "--against",
-        edited("EnforcePartLimits=ALL", "PreemptType=preempt/partition_prio"));
+        edited("EnforcePartLimits=ALL", "TopologyPlugin=topology/tree"));
     assertThat(summary().get("not_modelled"))
         .anyMatch(
             gap ->
-                gap.get("what").asText().endsWith("no job is preempted")
-                    && gap.at("/setting/text").asText().startsWith("PreemptType"));
-    assertThat(file("report.html")).contains("no job is preempted");
+                gap.get("what").asText().endsWith("without regard to the network")
+                    && gap.at("/setting/text").asText().startsWith("TopologyPlugin"));
+    assertThat(file("report.html")).contains("without regard to the network");
   }
 
   @Test

@@ -29,7 +29,8 @@ public final class Gaps {
   private static final Map<String, String> SLURM_SETTINGS =
       new TreeMap<>(
           Map.of(
-              "Preempt.*|GraceTime", "no job is preempted",
+              "Preempt(ExemptTime|Parameters)|GraceTime",
+                  "a job gives way at once, and the engine chooses which",
               "Topology.*", "nodes are chosen without regard to the network",
               "(Allow|Deny)(Accounts|Qos)|ReqResv|Alternate",
                   "this rule on who may use a partition is not applied",

@@ -45,7 +45,6 @@ public final class Workload {
           Launch.STDOUT,
           Launch.STDERR,
           Launch.START_DIRECTORY,
-          Timing.RERUNNABLE,
           Timing.CANCEL_IF_UNMEETABLE,
           Timing.OWN_ELEMENT_NUMBERS);
 

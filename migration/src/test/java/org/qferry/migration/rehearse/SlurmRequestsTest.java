@@ -16,6 +16,7 @@ import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Resources;
+import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.SourceFile;
@@ -48,7 +49,7 @@ class SlurmRequestsTest {
   private static final Site OPENLAVA =
       site(
           "lsb.queues",
-          "Begin Queue\nQUEUE_NAME = normal\nEnd Queue\n",
+          "Begin Queue\nQUEUE_NAME = normal\nPRIORITY = 9\nPREEMPTION = PREEMPTIVE[idle]\nEnd Queue\nBegin Queue\nQUEUE_NAME = idle\nPRIORITY = 1\nEnd Queue\n",
           "lshosts",
           """
           HOST_NAME type model cpuf ncpus maxmem maxswp server RESOURCES
@@ -83,6 +84,12 @@ class SlurmRequestsTest {
 
     assertThat(read.request().get(Hosts.EXCLUDED)).contains(List.of("n01"));
     assertThat(read.doubts()).singleElement().asString().contains("chosen now");
+  }
+
+  @Test
+  void aJobThatOpenlavaWouldRequeueIsNotLeftToBeKilled() {
+    assertThat(sent(OPENLAVA, "idle").request().get(Timing.RERUNNABLE)).contains(true);
+    assertThat(sent(OPENLAVA, "normal").request().get(Timing.RERUNNABLE)).contains(false);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package org.qferry.model.job;
 
+import java.time.Instant;
 import java.util.Optional;
 
 /** How far a job has come. */
@@ -10,10 +11,25 @@ public sealed interface JobState {
    * It holds its allocation in every phase.
    *
    * @param toRequeue it is being ended in order to wait again
+   * @param preempted since when it has been suspended, or told to end, for another job's sake
    */
-  record Running(Run run, Phase phase, boolean toRequeue) implements JobState {
+  record Running(Run run, Phase phase, boolean toRequeue, Optional<Instant> preempted)
+      implements JobState {
     public Running(Run run, Phase phase) {
       this(run, phase, false);
+    }
+
+    public Running(Run run, Phase phase, boolean toRequeue) {
+      this(run, phase, toRequeue, Optional.empty());
+    }
+
+    public Running with(Run revised) {
+      return new Running(revised, phase, toRequeue, preempted);
+    }
+
+    /** It goes on by itself once its CPUs are free, and its time limit stands still till then. */
+    public boolean isSuspendedForAnother() {
+      return phase == Phase.SUSPENDED && preempted.isPresent();
     }
   }
 

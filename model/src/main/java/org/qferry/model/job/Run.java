@@ -15,4 +15,8 @@ public record Run(
     String queue,
     Allocation allocation,
     Instant started,
-    Optional<Duration> timeLimit) {}
+    Optional<Duration> timeLimit) {
+  public Run withTimeLimit(Optional<Duration> limit) {
+    return new Run(ownNumber, queue, allocation, started, limit);
+  }
+}

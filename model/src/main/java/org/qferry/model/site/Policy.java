@@ -75,6 +75,13 @@ public final class Policy {
   /** If not set, {@link Preemption.Action#REQUEUE}. */
   public static final Key<Site, Preemption.Action> PREEMPT_ACTION = new Key<>("preempt_action");
 
+  /** If not set, {@link Preemption.NotRerunnable#SPARED}. */
+  public static final Key<Site, Preemption.NotRerunnable> PREEMPT_NOT_RERUNNABLE =
+      new Key<>("preempt_not_rerunnable");
+
+  /** A job does not give way to one of lower priority. */
+  public static final Key<Site, Boolean> PREEMPT_BY_PRIORITY = new Key<>("preempt_by_priority");
+
   public static final Key<Site, List<Party>> PARTIES = new Key<>("parties");
   public static final Key<Site, List<Reservation>> RESERVATIONS = new Key<>("reservations");
 

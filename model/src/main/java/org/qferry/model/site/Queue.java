@@ -3,6 +3,7 @@ package org.qferry.model.site;
 import java.time.Duration;
 import java.util.List;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.site.policy.Preemption;
 import org.qferry.model.source.HasSettings;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
@@ -21,6 +22,9 @@ public record Queue(String name, Origin origin, Settings<Queue> settings)
 
   /** Takes jobs only from a routing queue. */
   public static final Key<Queue, Boolean> ROUTED_ONLY = new Key<>("routed_only");
+
+  /** Set only if it differs from {@link Policy#PREEMPT_ACTION}. */
+  public static final Key<Queue, Preemption.Action> PREEMPT_ACTION = new Key<>("preempt_action");
 
   /** Takes no new jobs. */
   public static final Key<Queue, Boolean> CLOSED = new Key<>("closed");

@@ -33,10 +33,15 @@ final class Orders {
 
   /** Sets, moves or lifts the deadline. */
   static String deadline(Job job) {
-    Run run = job.run().orElseThrow();
+    JobState.Running running = (JobState.Running) job.state();
+    Run run = running.run();
     return "deadline "
         + Stream.concat(
-                run.timeLimit().map(run.started()::plus).stream(),
+                run
+                    .timeLimit()
+                    .filter(limit -> !running.isSuspendedForAnother())
+                    .map(run.started()::plus)
+                    .stream(),
                 job.request().get(Timing.DEADLINE).stream())
             .min(Comparator.naturalOrder())
             .map(Instant::toEpochMilli)

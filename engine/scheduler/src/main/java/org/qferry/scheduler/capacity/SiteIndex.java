@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.qferry.model.job.Allocation;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Placing;
@@ -111,6 +112,15 @@ public final class SiteIndex {
   public int indexOf(String node) {
     Machine machine = byName.get(node);
     return machine == null ? -1 : machine.index();
+  }
+
+  /** Of its nodes, those that the site still has. */
+  public BitSet indexesOf(Allocation allocation) {
+    BitSet nodes = new BitSet();
+    for (Allocation.Share share : allocation.nodes()) {
+      machine(share.node()).ifPresent(machine -> nodes.set(machine.index()));
+    }
+    return nodes;
   }
 
   public Optional<Pool> pool(String queue) {

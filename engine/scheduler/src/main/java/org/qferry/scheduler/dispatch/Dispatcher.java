@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.job.Forecast;
@@ -28,6 +29,7 @@ import org.qferry.scheduler.demand.PlacementConstraints;
 import org.qferry.scheduler.placement.Placer;
 import org.qferry.scheduler.policy.CredentialsCache;
 import org.qferry.scheduler.policy.FairshareUsage;
+import org.qferry.scheduler.policy.PreemptionRules;
 import org.qferry.scheduler.policy.Priorities;
 
 /** Holds the jobs that are ready and those that run, and moves jobs from the one to the other. */
@@ -46,6 +48,8 @@ public final class Dispatcher {
   private final BackfillBudget ranking;
   private final PendingLists lines;
   private final Occupancy occupancy;
+  private final PreemptionRules preemptionRules;
+  private final PreemptionPlanner preemption;
   private final Map<QueueEntry, WaitReason> reasons = new HashMap<>();
   private Priorities priorities;
   private SchedulingPass pass;
@@ -60,6 +64,8 @@ public final class Dispatcher {
     credentialsCache = new CredentialsCache(site.site());
     lines = new PendingLists(passing);
     occupancy = new Occupancy(site);
+    preemptionRules = new PreemptionRules(site.site());
+    preemption = new PreemptionPlanner(occupancy, preemptionRules);
     planner = new BackfillTimer(backfillLimits, occupancy);
     ranking = new BackfillBudget(backfillLimits);
     priorities = new Priorities(site);
@@ -145,6 +151,7 @@ public final class Dispatcher {
 
   public void enqueue(JobId job, List<QueueEntry> queueEntries) {
     lines.add(job, queueEntries);
+    queueEntries.forEach(preemption::waiting);
     passIsStale = passIsStale || isPast(queueEntries);
     earn();
   }
@@ -170,7 +177,10 @@ public final class Dispatcher {
   }
 
   private void remove(JobId job) {
-    lines.of(job).forEach(planner::forget);
+    for (QueueEntry queueEntry : lines.of(job)) {
+      planner.forget(queueEntry);
+      passIsStale |= preemption.noLongerWaiting(queueEntry);
+    }
     lines.remove(job);
   }
 
@@ -192,11 +202,13 @@ public final class Dispatcher {
         run.allocation(),
         run.started(),
         run.timeLimit());
+    preemption.started(job.id(), credentialsCache.of(job));
     passIsStale = true;
   }
 
   public void release(JobId job) {
     occupancy.release(job);
+    preemption.ended(job);
     earn();
     passIsStale = true;
   }
@@ -206,12 +218,21 @@ public final class Dispatcher {
     if (lines.all().isEmpty()) {
       return Optional.empty();
     }
-    Optional<Instant> postponed = planner.nextPass();
-    return reopening.filter(at -> postponed.filter(at::isAfter).isEmpty()).or(() -> postponed);
+    return Stream.of(planner.nextPass(), reopening, preemption.nextLook())
+        .flatMap(Optional::stream)
+        .min(Comparator.naturalOrder());
   }
 
   /** Starts one job, if any can start. Call it until none does. */
   public Optional<Start> startNext(Instant now) {
+    while (preemption.hasHandoverDue()) {
+      Optional<Start> start = preemption.handOver(now);
+      start.ifPresent(found -> take(found, false, now));
+      passIsStale = true;
+      if (start.isPresent()) {
+        return start;
+      }
+    }
     if (passIsStale || reopening.filter(at -> !at.isAfter(now)).isPresent()) {
       pass = new SchedulingPass(lines, occupancy, passing, planner);
       passIsStale = false;
@@ -222,6 +243,29 @@ public final class Dispatcher {
     Optional<Start> start = inTurn.or(() -> pass.nextOutOfTurn(now));
     start.ifPresent(found -> take(found, inTurn.isPresent(), now));
     return start;
+  }
+
+  /**
+   * Makes room for one job, once none can start.
+   *
+   * @param running gives a running job as it now stands
+   */
+  public Optional<Preempting> preemptNext(Function<JobId, Job> running, Instant now) {
+    PreemptionPlanner.Plan plan =
+        preemption.plan(lines.all(), running, priorities, now).orElse(null);
+    if (plan == null) {
+      return Optional.empty();
+    }
+    Optional<Start> start =
+        Optional.of(new Start(plan.preemptor(), plan.allocation(), plan.preemptor().timeLimit(now)))
+            .filter(any -> preemptionRules.suspend());
+    start.ifPresentOrElse(found -> take(found, false, now), () -> preemption.awaitHandover(plan));
+    passIsStale = true;
+    return Optional.of(new Preempting(plan.preemptees(), start));
+  }
+
+  public PreemptionRules preemptionRules() {
+    return preemptionRules;
   }
 
   /** Starts a job wherever there is room, whatever its turn, the quotas and the reservations. */
@@ -259,6 +303,7 @@ public final class Dispatcher {
         start.allocation(),
         now,
         start.timeLimit());
+    preemption.started(queueEntry.job(), queueEntry.credentials());
     // It may also have used up the licence or quota of a job that holds others up.
     passIsStale |= queueEntry.canBeBarred() && pass.isHeldUpInVain();
     pass.started(queueEntries);

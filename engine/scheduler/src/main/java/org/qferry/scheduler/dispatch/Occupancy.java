@@ -43,10 +43,18 @@ final class Occupancy {
 
   private final Map<List<Object>, Boolean> fitsWhenIdle = new HashMap<>();
 
+  private final BitSet closedNodes = new BitSet();
+
   /** How many jobs keep other users off their nodes. */
   private int keptForAUser;
 
-  record Stay(JobId job, Allocation allocation, Instant end, boolean limited, Tenant.Claim claim) {}
+  record Stay(
+      JobId job,
+      JobCredentials credentials,
+      Allocation allocation,
+      Instant end,
+      boolean limited,
+      Tenant.Claim claim) {}
 
   Occupancy(SiteIndex site) {
     ledger = new ResourcesInUse(site);
@@ -71,6 +79,15 @@ final class Occupancy {
     return bookings;
   }
 
+  /** Those that are being cleared for a preemptor, and take no job. The planner changes the set. */
+  BitSet closedNodes() {
+    return closedNodes;
+  }
+
+  Stay stay(JobId job) {
+    return Objects.requireNonNull(stays.get(job));
+  }
+
   void take(
       JobId job,
       JobRequest request,
@@ -88,7 +105,13 @@ final class Occupancy {
       shares.charge(job, credentials, extent);
     }
     Stay stay =
-        new Stay(job, allocation, QueueEntry.end(start, timeLimit), timeLimit.isPresent(), claim);
+        new Stay(
+            job,
+            credentials,
+            allocation,
+            QueueEntry.end(start, timeLimit),
+            timeLimit.isPresent(),
+            claim);
     stays.put(job, stay);
     byEnd.add(stay);
   }
@@ -166,11 +189,22 @@ final class Occupancy {
 
   /** Where the queue entry could start now, among some nodes. */
   Optional<Allocation> place(QueueEntry queueEntry, BitSet nodes, Instant now) {
-    if (ledger.idleCpus() < queueEntry.fewestIdleCpus()) {
+    return place(queueEntry, ledger, nodes, now);
+  }
+
+  /** The same, were only so much held. */
+  Optional<Allocation> place(
+      QueueEntry queueEntry, ResourcesInUse held, BitSet nodes, Instant now) {
+    if (held.idleCpus() < queueEntry.fewestIdleCpus()) {
       return Optional.empty();
     }
+    BitSet open = nodes;
+    if (closedNodes.intersects(nodes)) {
+      open = (BitSet) nodes.clone();
+      open.andNot(closedNodes);
+    }
     return new Placer(queueEntry.demand(), queueEntry.user(), queueEntry.quotas().allowance())
-        .place(ledger, unbooked(nodes, queueEntry, now, queueEntry.end(now)));
+        .place(held, unbooked(open, queueEntry, now, queueEntry.end(now)));
   }
 
   /** From then on, a plan rests on a guess. */

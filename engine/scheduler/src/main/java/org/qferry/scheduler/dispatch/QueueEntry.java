@@ -165,6 +165,13 @@ public final class QueueEntry {
             : formula.rank(extent, credentials, who.submitted());
   }
 
+  /** As it would be if priorities were worked out now. */
+  double priorityAt(Priorities formula, Instant now) {
+    return who.priority().isPresent()
+        ? priority
+        : formula.afterWaiting(extent, credentials, Duration.between(who.submitted(), now));
+  }
+
   /**
    * The nodes that it requires, if they are as many as it needs; otherwise none. Callers only read
    * it.

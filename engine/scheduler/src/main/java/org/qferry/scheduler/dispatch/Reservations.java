@@ -116,8 +116,6 @@ final class Reservations {
   }
 
   BitSet nodesOf(Allocation allocation) {
-    BitSet nodes = new BitSet();
-    allocation.nodes().forEach(share -> nodes.set(site.indexOf(share.node())));
-    return nodes;
+    return site.indexesOf(allocation);
   }
 }

@@ -111,6 +111,11 @@ public final class Priorities {
         + Math.min(0, wait) * pointsForASecond;
   }
 
+  /** What a job counts for once it has waited so long. */
+  public double afterWaiting(JobSize job, JobCredentials credentials, Duration wait) {
+    return rank(job, credentials, at.minus(wait));
+  }
+
   /** With each of its factors, for showing. */
   public Schedule.Priority of(JobRequest job, JobCredentials credentials, Instant submitted) {
     double[] values =

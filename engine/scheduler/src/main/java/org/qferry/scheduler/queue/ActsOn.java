@@ -152,6 +152,11 @@ final class ActsOn {
         Policy.CHARGED_ACCOUNTS,
         Queue.JOB_GROUP_ONLY,
         Policy.PARTIES,
+        Queue.PREEMPT_ACTION,
+        Policy.PREEMPTIONS,
+        Policy.PREEMPT_ACTION,
+        Policy.PREEMPT_NOT_RERUNNABLE,
+        Policy.PREEMPT_BY_PRIORITY,
         Policy.RESERVATIONS);
     return Set.copyOf(keys);
   }
@@ -170,6 +175,9 @@ final class ActsOn {
           .flatMap(party -> party.sourced(Party.ALLOWED_QOS).stream())
           .forEach(list -> found.add(list.map(l -> "who may use a QOS")));
     }
+    site.queues().stream()
+        .flatMap(queue -> queue.sourced(Queue.PREEMPT_ACTION).stream())
+        .forEach(action -> found.add(action.map(a -> "a second way to preempt")));
     return found;
   }
 

@@ -116,7 +116,7 @@ final class Alteration {
                 old.allocation(),
                 old.started(),
                 old.timeLimit());
-        jobs.revise(job.in(new JobState.Running(run, running.phase(), running.toRequeue())));
+        jobs.revise(job.in(running.with(run)));
       }
     }
   }
@@ -124,15 +124,8 @@ final class Alteration {
   private void retime(JobId id, JobRequest request) {
     Job job = jobs.table.job(id).orElseThrow();
     JobState.Running running = (JobState.Running) job.state();
-    Run old = running.run();
-    Run run =
-        new Run(
-            old.ownNumber(),
-            old.queue(),
-            old.allocation(),
-            old.started(),
-            QueueEntry.timeLimit(request, old.started()));
-    Job retimed = job.in(new JobState.Running(run, running.phase(), running.toRequeue()));
+    Run run = running.run().withTimeLimit(QueueEntry.timeLimit(request, running.run().started()));
+    Job retimed = job.in(running.with(run));
     jobs.revise(retimed);
     jobs.act(new Decision.Retime(retimed));
   }

@@ -3,6 +3,7 @@ package org.qferry.scheduler.queue;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.qferry.model.JobId;
@@ -60,7 +61,7 @@ final class Changes {
     if (!(job.state() instanceof JobState.Running running)) {
       jobs.requeue(job, job.ending().orElseThrow(), new WaitReason.Undecided());
     } else if (running.phase() != JobState.Phase.CANCELLING) {
-      stop(job, running, true);
+      jobs.stop(job, true, Optional.empty());
     }
   }
 
@@ -80,17 +81,7 @@ final class Changes {
     if (!(job.state() instanceof JobState.Running running)) {
       jobs.finish(job, Ending.withoutExit(Ending.Cause.CANCELLED, now));
     } else if (running.phase() != JobState.Phase.CANCELLING || running.toRequeue()) {
-      stop(job, running, false);
-    }
-  }
-
-  private void stop(Job job, JobState.Running running, boolean toRequeue) {
-    Job ending = job.in(new JobState.Running(running.run(), JobState.Phase.CANCELLING, toRequeue));
-    jobs.update(ending);
-    jobs.act(new Decision.Stop(ending));
-    if (running.phase() == JobState.Phase.SUSPENDED) {
-      // A stopped process would not see the signal that asks it to end.
-      jobs.act(new Decision.Send(ending, Signal.CONT, false));
+      jobs.stop(job, false, Optional.empty());
     }
   }
 
@@ -114,7 +105,9 @@ final class Changes {
     } else if (change instanceof Change.Suspend && running.phase() == JobState.Phase.ACTIVE) {
       jobs.act(
           new Decision.Send(enter(job, running, JobState.Phase.SUSPENDED), Signal.STOP, false));
-    } else if (change instanceof Change.Resume && running.phase() == JobState.Phase.SUSPENDED) {
+    } else if (change instanceof Change.Resume
+        && running.phase() == JobState.Phase.SUSPENDED
+        && !running.isSuspendedForAnother()) {
       jobs.act(new Decision.Send(enter(job, running, JobState.Phase.ACTIVE), Signal.CONT, false));
     }
   }

@@ -16,6 +16,7 @@ import org.qferry.model.job.JobState;
 import org.qferry.model.job.Run;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
+import org.qferry.model.quantity.Signal;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
 import org.qferry.model.site.Site;
@@ -36,6 +37,7 @@ final class Lifecycle {
   final JobTable table = new JobTable();
   private final Dependents watchers = new Dependents();
   final Retention retention = new Retention(table, watchers);
+  private final Preemptees preemptees = new Preemptees(this);
   private final Throttles throttles = new Throttles();
   private final Alarms<JobId> alarms = new Alarms<>();
 
@@ -107,6 +109,7 @@ final class Lifecycle {
   private void occupy(Job running) {
     dispatcher.occupy(running);
     usage.open(running);
+    preemptees.takeIn(running);
   }
 
   SiteIndex site() {
@@ -193,6 +196,24 @@ final class Lifecycle {
     update(running);
   }
 
+  /**
+   * Has a running job's processes ended.
+   *
+   * @param preempted now, if it is for another job's sake
+   */
+  void stop(Job job, boolean toRequeue, Optional<Instant> preempted) {
+    JobState.Running running = (JobState.Running) job.state();
+    Job ending =
+        job.in(
+            new JobState.Running(running.run(), JobState.Phase.CANCELLING, toRequeue, preempted));
+    update(ending);
+    act(new Decision.Stop(ending));
+    if (running.phase() == JobState.Phase.SUSPENDED) {
+      // A stopped process would not see the signal that asks it to end.
+      act(new Decision.Send(ending, Signal.CONT, false));
+    }
+  }
+
   /** Lets go of whatever the job holds, and books its use. */
   private void leave(Job job, Ending ending) {
     if (job.isRunning()) {
@@ -253,7 +274,7 @@ final class Lifecycle {
       }
       start = dispatcher.startNext(now);
       start.ifPresent(next -> start(next, now));
-    } while (start.isPresent());
+    } while (start.isPresent() || preemptees.makeRoom(now) || preemptees.resume(now));
     retention.forgetExpired(now, outbox);
     List<Decision> decisions = outbox.drain(this::withObstacle);
     outbox = new DecisionBuffer();

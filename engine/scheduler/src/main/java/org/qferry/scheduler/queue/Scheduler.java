@@ -175,7 +175,11 @@ public final class Scheduler {
     if (running.toRequeue()) {
       jobs.requeue(job, ending, new WaitReason.Undecided());
     } else if (running.phase() == JobState.Phase.CANCELLING) {
-      jobs.finish(job, ending.with(Ending.Cause.CANCELLED, ending.notes()));
+      Stream<String> why = running.preempted().map(at -> "it was preempted").stream();
+      jobs.finish(
+          job,
+          ending.with(
+              Ending.Cause.CANCELLED, Stream.concat(why, ending.notes().stream()).toList()));
     } else if (ending.cause() == Ending.Cause.NOT_READY) {
       jobs.requeue(job, ending, new WaitReason.BeforeRetry(ending.at().plus(RETRY_DELAY)));
     } else if (asksToRunAgain(job, ending)) {

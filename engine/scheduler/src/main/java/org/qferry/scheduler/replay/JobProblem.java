@@ -15,7 +15,7 @@ public record JobProblem(Kind kind, String cause, String detail, Optional<Origin
   public enum Kind {
     REFUSED,
     NEVER_STARTS,
-    /** It is ended at a time limit that it did not have before. */
+    /** It is ended at a time limit that it did not have before, or by preemption. */
     CUT_SHORT
   }
 }

@@ -93,6 +93,15 @@ final class JobProblems {
         job.request().origin(Limits.WALLTIME));
   }
 
+  JobProblem preempted(Job job) {
+    String cause = "in queue " + job.queue() + ", the job is preempted and not requeued";
+    return new JobProblem(
+        JobProblem.Kind.CUT_SHORT,
+        cause,
+        cause,
+        site.origin(Policy.PREEMPT_ACTION).or(() -> site.origin(Policy.PREEMPTIONS)));
+  }
+
   private JobProblem of(JobProblem.Kind kind, Refusal refusal, String queue) {
     Blame blame = blame(refusal, queue);
     return new JobProblem(kind, blame.cause(), refusal.describe(), blame.setting());

@@ -20,6 +20,7 @@ public final class Outcomes {
   private final Map<JobProblem, JobProblem> distinct = new HashMap<>();
 
   private double thrift;
+  private long preemptions;
 
   Outcomes(int jobs) {
     starts = new long[jobs];
@@ -29,10 +30,23 @@ public final class Outcomes {
     problems = new JobProblem[jobs];
   }
 
-  void ran(int job, String queue, long start, long end) {
+  /** Of several starts, the last counts. */
+  void started(int job, String queue, long start) {
     queues[job] = queue;
     starts[job] = start;
+  }
+
+  void ended(int job, long end) {
     ends[job] = end;
+  }
+
+  void preempted() {
+    preemptions++;
+  }
+
+  /** How many times a job had to give way. */
+  public long preemptions() {
+    return preemptions;
   }
 
   void suffered(int job, JobProblem problem) {

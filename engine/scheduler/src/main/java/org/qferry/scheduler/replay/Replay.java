@@ -6,9 +6,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.PriorityQueue;
+import java.util.OptionalLong;
+import java.util.TreeSet;
 import java.util.function.IntConsumer;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
@@ -53,13 +55,20 @@ public final class Replay {
   /** By the scheduler's numbers. */
   private final Map<Long, Waiter> waiting = new HashMap<>();
 
-  private final PriorityQueue<End> ends = new PriorityQueue<>();
+  private final NavigableSet<End> ends = new TreeSet<>();
+  private final Map<JobId, Started> started = new HashMap<>();
   private int settled;
 
   /**
    * @param place among the arrivals
    */
   private record Waiter(int place, Arrival arrival) {}
+
+  /**
+   * @param end as it would have been, for a job that is suspended
+   * @param suspended since when
+   */
+  private record Started(Waiter waiter, End end, OptionalLong suspended) {}
 
   private record End(long at, JobId job, Duration cpuTime) implements Comparable<End> {
     @Override
@@ -117,7 +126,7 @@ public final class Replay {
     int next = 0;
     Arrival coming = arrivals.isEmpty() ? null : arrivals.get(0);
     while (coming != null || !ends.isEmpty() || !waiting.isEmpty()) {
-      End end = ends.peek();
+      End end = ends.isEmpty() ? null : ends.first();
       long event =
           Math.min(
               end == null ? Long.MAX_VALUE : end.at(),
@@ -151,8 +160,9 @@ public final class Replay {
   private void endAllAt(long second) {
     Instant now = Instant.ofEpochSecond(second);
     List<Event.Ended> ended = new ArrayList<>(1);
-    while (!ends.isEmpty() && ends.element().at() == second) {
-      End end = ends.remove();
+    while (!ends.isEmpty() && ends.first().at() == second) {
+      End end = Objects.requireNonNull(ends.pollFirst());
+      started.remove(end.job());
       ended.add(
           new Event.Ended(
               end.job(),
@@ -228,6 +238,10 @@ public final class Replay {
     for (Decision decision : decisions) {
       if (decision instanceof Decision.Start start) {
         start(start.job(), now.getEpochSecond());
+      } else if (decision instanceof Decision.Stop stop) {
+        stop(stop.job(), now.getEpochSecond());
+      } else if (decision instanceof Decision.Send send) {
+        suspendOrResume(send.job(), now.getEpochSecond());
       } else if (decision instanceof Decision.Changed changed
           && changed.job().state() instanceof JobState.Waiting barred
           && !(barred.reason() instanceof WaitReason.Undecided)) {
@@ -255,14 +269,57 @@ public final class Replay {
       outcomes.suffered(place, problems.cutShort(job, seconds, limit));
       seconds = limit.toSeconds();
     }
-    outcomes.ran(place, run.queue(), now, now + seconds);
-    ends.add(
+    outcomes.started(place, run.queue(), now);
+    expect(
+        waiter,
         new End(now + seconds, job.id(), Duration.ofSeconds(seconds * run.allocation().cpus())));
+  }
+
+  private void expect(Waiter waiter, End end) {
+    ends.add(end);
+    started.put(end.job(), new Started(waiter, end, OptionalLong.empty()));
+    outcomes.ended(waiter.place(), end.at());
+  }
+
+  /** Only preemption stops a job here. One that is requeued needs its whole time again. */
+  private void stop(Job job, long now) {
+    Started run = Objects.requireNonNull(started.get(job.id()));
+    ends.remove(run.end());
+    Run held = job.run().orElseThrow();
+    expect(
+        run.waiter(),
+        new End(
+            now,
+            job.id(),
+            Duration.ofSeconds(
+                (now - held.started().getEpochSecond()) * held.allocation().cpus())));
+    outcomes.preempted();
+    if (((JobState.Running) job.state()).toRequeue()) {
+      waiting.put(job.id().number(), run.waiter());
+    } else {
+      outcomes.suffered(run.waiter().place(), problems.preempted(job));
+    }
+  }
+
+  private void suspendOrResume(Job job, long now) {
+    Started run = Objects.requireNonNull(started.get(job.id()));
+    if (run.suspended().isEmpty()) {
+      ends.remove(run.end());
+      started.put(job.id(), new Started(run.waiter(), run.end(), OptionalLong.of(now)));
+      outcomes.preempted();
+    } else {
+      expect(
+          run.waiter(),
+          new End(
+              run.end().at() + now - run.suspended().getAsLong(), job.id(), run.end().cpuTime()));
+    }
   }
 
   /** The job waits no more. */
   private Waiter settle(Job job) {
-    count();
+    if (job.starts() == (job.isRunning() ? 1 : 0)) {
+      count();
+    }
     return Objects.requireNonNull(waiting.remove(job.id().number()));
   }
 

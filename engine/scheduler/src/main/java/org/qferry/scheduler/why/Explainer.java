@@ -106,7 +106,15 @@ public final class Explainer {
             job.request(),
             submission.warnings());
     if (!(job.state() instanceof JobState.Waiting waiting)) {
-      List<Cause> end = job.ending().stream().map(ending -> OwnCauses.ended(job, ending)).toList();
+      List<Cause> end =
+          job.state() instanceof JobState.Running running && running.preempted().isPresent()
+              ? List.of(
+                  Cause.of(
+                      running.isSuspendedForAnother()
+                          ? "it was preempted, and is suspended until its CPUs are free again"
+                          : "it was preempted, and is being ended",
+                      List.of()))
+              : job.ending().stream().map(ending -> OwnCauses.ended(job, ending)).toList();
       Optional<Forecast> where =
           job.run()
               .map(run -> new Forecast(run.queue(), run.allocation(), Optional.of(run.started())));

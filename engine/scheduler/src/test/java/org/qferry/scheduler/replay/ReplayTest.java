@@ -95,6 +95,25 @@ class ReplayTest {
     return problem.kind() + " " + line.path() + ":" + line.line();
   }
 
+  /** The second job comes at 20 and takes 10. The first needs 60, and the third waits for it. */
+  @ParameterizedTest
+  @CsvSource({"REQUEUE, 30 20 90", "'SUSPEND,GANG', 0 20 70", "CANCEL, 0 20 30"})
+  void aPreemptedJobRunsAgainGoesOnOrIsLost(String mode, String starts) {
+    site(
+        1,
+        List.of(
+            "PreemptType=preempt/partition_prio",
+            "PreemptMode=" + mode,
+            "PartitionName=top Nodes=ALL PriorityTier=2"));
+    job(0, "ann", "sbatch -n 4", 60);
+    job(20, "bob", "sbatch -p top -n 4", 10);
+    job(21, "cy", "sbatch -n 4", 5);
+
+    assertThat(starts()).isEqualTo(starts);
+    assertThat(replay().preemptions()).isEqualTo(1);
+    assertThat(replay().problem(0).isPresent()).isEqualTo(mode.equals("CANCEL"));
+  }
+
   /**
    * The third fits before the second's start at 60. The fourth would not, and waits for the
    * second's end.

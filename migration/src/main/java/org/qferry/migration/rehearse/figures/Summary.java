@@ -44,13 +44,14 @@ public record Summary(
     List<Unreadable> unreadable) {
 
   /** A site in brief. */
-  public record Cluster(String name, int nodes, long cpus, int queues) {
+  public record Cluster(String name, int nodes, long cpus, int queues, long preemptions) {
     static Cluster of(Rehearsal.Side side) {
       return new Cluster(
           side.name(),
           side.site().nodes().size(),
           Summary.cpus(side.site()),
-          side.site().queues().size());
+          side.site().queues().size(),
+          side.outcomes().preemptions());
     }
   }
 

@@ -44,8 +44,18 @@ public record Conclusion(Summary summary) {
     return summary.waits().overall().jobs() == 0
         ? "No job ran under both policies, so waits cannot be compared."
         : "The mean wait is %s under the new policy, and %s under the old."
-            .formatted(
-                FigureText.time(seconds.slurm().mean()), FigureText.time(seconds.old().mean()));
+                .formatted(
+                    FigureText.time(seconds.slurm().mean()), FigureText.time(seconds.old().mean()))
+            + preemptions();
+  }
+
+  private String preemptions() {
+    long slurm = summary.newSite().preemptions();
+    long old = summary.oldSite().preemptions();
+    return slurm + old == 0
+        ? ""
+        : " Jobs are preempted %s, against %s."
+            .formatted(FigureText.counted(slurm, "time"), FigureText.number(old));
   }
 
   /** The users who lose most, if by more than five minutes and a tenth. */

@@ -14,4 +14,14 @@ public record Preemption(Scope preemptor, Scope preemptee, Origin origin) {
     SUSPEND,
     CANCEL
   }
+
+  /** What {@link Action#REQUEUE} does to a job that is not rerunnable. */
+  public enum NotRerunnable {
+    /** Nothing, as in Maui. */
+    SPARED,
+    /** As in Openlava. */
+    REQUEUED,
+    /** As in Slurm. */
+    CANCELLED
+  }
 }

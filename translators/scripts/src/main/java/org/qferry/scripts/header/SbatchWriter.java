@@ -23,10 +23,15 @@ import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Labels.MailEvent;
+import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
 import org.qferry.model.request.value.Selection;
+import org.qferry.model.site.Policy;
+import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Preemption;
+import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
@@ -239,12 +244,55 @@ public final class SbatchWriter {
                     "Slurm's --nice lowers the job's place in the queue, not its share of a CPU");
               }
             });
+    requeue();
+  }
+
+  private void requeue() {
     Optional<Sourced<Boolean>> rerunnable = header.takeWritten(Timing.RERUNNABLE);
+    Optional<Origin> preemption =
+        requeuedIfPreempted().filter(any -> !header.request.is(Timing.RERUNNABLE));
+    if (preemption.isPresent()) {
+      header.add("--requeue", "", preemption.get());
+      header.approximated(
+          preemption.get(),
+          "a job that is preempted runs again; that takes --requeue, so it also does if its node fails");
+      return;
+    }
     rerunnable.ifPresent(
         rerun -> header.add(rerun.value() ? "--requeue" : "--no-requeue", "", rerun.origin()));
     if (!header.request.has(Timing.RERUNNABLE)) {
       header.add("--no-requeue", "", header.unsaid);
     }
+  }
+
+  /** Openlava requeues any job that it preempts, and Slurm kills one that may not be requeued. */
+  private Optional<Origin> requeuedIfPreempted() {
+    return header.choices.site().stream()
+        .filter(
+            site ->
+                site.get(Policy.PREEMPT_NOT_RERUNNABLE)
+                    .equals(Optional.of(Preemption.NotRerunnable.REQUEUED)))
+        .filter(
+            site ->
+                site.get(Policy.PREEMPT_ACTION).orElse(Preemption.Action.REQUEUE)
+                    == Preemption.Action.REQUEUE)
+        .flatMap(
+            site ->
+                site.list(Policy.PREEMPTIONS).stream()
+                    .filter(
+                        rule ->
+                            rule.preemptee()
+                                .name(Scope.Dimension.QUEUE)
+                                .filter(
+                                    header
+                                            .request
+                                            .get(Labels.QUEUES)
+                                            .orElse(site.list(Site.DEFAULT_QUEUES))
+                                        ::contains)
+                                .isPresent()))
+        .map(Preemption::origin)
+        .filter(any -> !header.request.has(Launch.INTERACTIVE))
+        .findFirst();
   }
 
   /** A time of day must stay one: the script will be submitted on other days than this. */

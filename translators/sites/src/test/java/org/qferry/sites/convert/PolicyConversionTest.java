@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.qferry.dialects.SiteReading;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Preemption;
 import org.qferry.model.site.policy.Reservation;
 
 /** Limits, priorities and QOS, as they are written for Slurm and as they are read back. */
@@ -169,6 +170,11 @@ class PolicyConversionTest {
     assertThat(lines(maui, "accounting.conf"))
         .contains("PreemptType=preempt/qos", "PreemptMode=CANCEL");
     assertThat(lines(maui, "sacctmgr.sh")).contains("acct modify qos hi set Preempt=lo");
+    assertThat(Conversions.readBack(maui).site().get(Policy.PREEMPT_ACTION))
+        .contains(Preemption.Action.CANCEL);
+    assertThat(Conversions.readBack(maui).site().list(Policy.PREEMPTIONS)).hasSize(1);
+    assertThat(losses(maui("QOSCFG[hi] QFLAGS=PREEMPTOR;QOSCFG[lo] QFLAGS=PREEMPTEE")))
+        .anyMatch(loss -> loss.contains("not rerunnable"));
 
     String queue = "Begin Queue\nQUEUE_NAME=%s\nPRIORITY=%d\n%s\nEnd Queue\n";
     Conversion lsf =

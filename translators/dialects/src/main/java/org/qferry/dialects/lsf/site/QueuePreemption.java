@@ -9,6 +9,7 @@ import org.qferry.dialects.site.reading.BadValue;
 import org.qferry.dialects.site.reading.SettingValues;
 import org.qferry.dialects.site.reading.SettingsDraft;
 import org.qferry.dialects.site.reading.SiteDraft;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Preemption;
@@ -68,6 +69,12 @@ final class QueuePreemption {
         SettingsDraft<Queue> low = part.preempts() ? other : part.queue();
         if ((part.others().isEmpty() || part.others().contains(other.name()))
             && high.get(Queue.TIER).orElse(0) > low.get(Queue.TIER).orElse(0)) {
+          draft
+              .site()
+              .offer(
+                  Policy.PREEMPT_NOT_RERUNNABLE,
+                  Preemption.NotRerunnable.REQUEUED,
+                  new Origin.Default("Openlava"));
           draft
               .policy()
               .add(

@@ -58,6 +58,10 @@ public final class PolicyDraft {
     preemptions.add(preemption);
   }
 
+  public void forgetPreemptions() {
+    preemptions.clear();
+  }
+
   public void add(Share share) {
     Share old = shares.put(share.scope(), share);
     if (old != null) {

@@ -19,6 +19,7 @@ import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
+import org.qferry.model.source.Sourced;
 
 /** The settings of slurm.conf that hold for the whole cluster. */
 final class SlurmParameters {
@@ -92,6 +93,11 @@ final class SlurmParameters {
   void set(Written setting) {
     last.put(SettingValues.upper(setting.name()), setting);
     RULES.apply(draft.site(), setting, draft.ledger());
+  }
+
+  Optional<Sourced<String>> value(String key) {
+    return Optional.ofNullable(last.get(SettingValues.upper(key)))
+        .map(setting -> new Sourced<>(setting.value(), setting.place()));
   }
 
   /** The settings that name a script of the site's own. */

@@ -119,11 +119,21 @@ final class SlurmPartitions {
 
   /** The name of each partition's QOS, for those that have one. */
   Map<String, String> qualities() {
-    Map<String, String> byPartition = new LinkedHashMap<>();
+    Map<String, String> names = new LinkedHashMap<>();
+    values("QOS").forEach((partition, qos) -> names.put(partition, qos.value()));
+    return names;
+  }
+
+  /** Of a key, for each partition that has it. */
+  Map<String, Sourced<String>> values(String key) {
+    Map<String, Sourced<String>> byPartition = new LinkedHashMap<>();
     for (Definition definition : definitions) {
       definition.settings().stream()
-          .filter(setting -> setting.name().equalsIgnoreCase("QOS"))
-          .forEach(qos -> byPartition.put(definition.head().value(), qos.value()));
+          .filter(setting -> setting.name().equalsIgnoreCase(key))
+          .forEach(
+              setting ->
+                  byPartition.put(
+                      definition.head().value(), new Sourced<>(setting.value(), setting.place())));
     }
     return byPartition;
   }

@@ -19,6 +19,7 @@ import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
+import org.qferry.model.source.Sourced;
 
 /** Reads a Slurm site, with Slurm 22.05's defaults made explicit. */
 public final class SlurmSite {
@@ -84,6 +85,7 @@ public final class SlurmSite {
     partitions.finish();
     files.take(FileKind.JOB_SUBMIT).forEach(file -> JobSubmitTable.read(file, draft));
     SacctmgrScript.read(files.take(FileKind.ACCOUNTS_SCRIPT), files.all(), qualities(), draft);
+    SlurmPreemption.read(this::withAccounting, partitions.values("PreemptMode"), draft);
     files.take(FileKind.RESERVATIONS_SCRIPT).forEach(file -> ScontrolScript.read(file, draft));
     files.take(FileKind.SLURM_COMPANION).forEach(this::readCompanion);
     files.take(FileKind.TORQUE_HOOK);
@@ -105,16 +107,33 @@ public final class SlurmSite {
         continue;
       }
       String partition = name.substring(AccountingFiles.FOR_PARTITION.length());
-      for (Line line : Line.of(file, Line.Comments.UNLESS_ESCAPED)) {
-        if (line.parse(SlurmLine::parse, ledger).orElse(null) instanceof SlurmLine.Pairs row
-            && draft.findQueue(partition).isPresent()) {
-          row.pairs().stream()
-              .filter(pair -> pair.name().text().equalsIgnoreCase("QOS"))
-              .forEach(qos -> byPartition.putIfAbsent(partition, qos.value().text()));
+      valueIn(file, "QOS")
+          .filter(qos -> draft.findQueue(partition).isPresent())
+          .ifPresent(qos -> byPartition.putIfAbsent(partition, qos.value()));
+    }
+    return byPartition;
+  }
+
+  /** A setting of the cluster, as it will be once the includes for accounting are switched on. */
+  private Optional<Sourced<String>> withAccounting(String key) {
+    return files.unread(FileKind.SLURM_COMPANION).stream()
+        .filter(file -> SiteFiles.baseName(file.path()).equals(AccountingFiles.MAIN))
+        .flatMap(file -> valueIn(file, key).stream())
+        .findFirst()
+        .or(() -> cluster.value(key));
+  }
+
+  private Optional<Sourced<String>> valueIn(SourceFile file, String key) {
+    for (Line line : Line.of(file, Line.Comments.UNLESS_ESCAPED)) {
+      if (line.parse(SlurmLine::parse, ledger).orElse(null) instanceof SlurmLine.Pairs row) {
+        for (Pair pair : row.pairs()) {
+          if (pair.name().text().equalsIgnoreCase(key)) {
+            return Optional.of(new Sourced<>(pair.value().text(), line.span(pair)));
+          }
         }
       }
     }
-    return byPartition;
+    return Optional.empty();
   }
 
   /** Only cgroup.conf has lost keys, so each of the others is one entry in the ledger. */

@@ -5,9 +5,11 @@ import java.util.Map;
 import org.qferry.dialects.site.ledger.Verdict;
 import org.qferry.dialects.site.reading.SettingValues;
 import org.qferry.dialects.site.reading.SiteDraft;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Preemption;
 import org.qferry.model.site.policy.Scope;
+import org.qferry.model.source.Origin;
 
 /** The flags that a credential gives its jobs. Of these, only a QOS's for preemption are read. */
 final class JobFlags {
@@ -54,6 +56,9 @@ final class JobFlags {
                                 "jobs that are both preemptors and preemptees do not preempt each other"));
                   } else {
                     draft.policy().add(new Preemption(preemptor, preemptee, flag.place()));
+                    draft
+                        .site()
+                        .offer(Policy.PREEMPT_BY_PRIORITY, true, new Origin.Default("Maui"));
                     draft.ledger().follows(other.place(), flag.place());
                   }
                 }));

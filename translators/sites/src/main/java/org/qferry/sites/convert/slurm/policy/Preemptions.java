@@ -59,6 +59,13 @@ public final class Preemptions {
               from ->
                   out.approximated(
                       from, "a suspended job keeps its memory, so a preemptor must fit beside it"));
+    } else if (action == Preemption.Action.REQUEUE) {
+      out.approximated(
+          all.get(0).origin(),
+          site.get(Policy.PREEMPT_NOT_RERUNNABLE).orElse(Preemption.NotRerunnable.SPARED)
+                  == Preemption.NotRerunnable.SPARED
+              ? "Slurm kills a preemptee that is not rerunnable, where the old scheduler let it run"
+              : "Slurm kills a preemptee that has --no-requeue; bsub and translate --site give --requeue instead");
     }
   }
 
