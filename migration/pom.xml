@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>qferry-migration</artifactId>
-  <description>Rehearses a migration on a site's own history.</description>
+  <description>Rehearses a migration on a site's own history, and verifies it on the live Slurm.</description>
 
   <dependencies>
     <dependency>

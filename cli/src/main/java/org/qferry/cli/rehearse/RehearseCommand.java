@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -112,7 +111,7 @@ public final class RehearseCommand implements Callable<Integer> {
     for (RehearsedSite given : Stream.concat(givenOld.stream(), givenNew.stream()).toList()) {
       inputs.addSite(given.reading().files(), List.of(directory));
     }
-    List<Path> logFiles = logFiles();
+    List<Path> logFiles = Logs.files(logs, Product.REHEARSAL::isUnedited);
     logFiles.forEach(inputs::add);
     History history = Logs.read(logFiles);
     if (!isUsable(history)) {
@@ -136,24 +135,6 @@ public final class RehearseCommand implements Callable<Integer> {
       console.out().append(new Conclusion(summary).text(directory)).flush();
       return summary.causes().isEmpty() && history.problems().isEmpty() ? 0 : 1;
     }
-  }
-
-  /** A directory stands for the files in it, but for those of an earlier rehearsal. */
-  private List<Path> logFiles() throws IOException {
-    List<Path> files = new ArrayList<>();
-    for (Path log : logs) {
-      if (Files.isDirectory(log) && Files.isReadable(log)) {
-        try (Stream<Path> entries = Files.list(log)) {
-          entries
-              .filter(entry -> Files.isRegularFile(entry) && !Product.REHEARSAL.isUnedited(entry))
-              .sorted()
-              .forEach(files::add);
-        }
-      } else {
-        files.add(log);
-      }
-    }
-    return files;
   }
 
   private boolean isUsable(RehearsedSite configuration) {

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.grammars.SyntaxException;
@@ -41,6 +42,27 @@ public final class Logs {
   private long unreadable;
 
   private Logs() {}
+
+  /**
+   * A directory stands for the files in it, but for some, such as the results of an earlier run.
+   */
+  public static List<Path> files(List<Path> logs, Predicate<Path> leftOut) throws IOException {
+    List<Path> files = new ArrayList<>();
+    for (Path log : logs) {
+      if (Files.isDirectory(log) && Files.isReadable(log)) {
+        try (Stream<Path> entries = Files.list(log)) {
+          entries
+              .filter(Files::isRegularFile)
+              .filter(leftOut.negate())
+              .sorted()
+              .forEach(files::add);
+        }
+      } else {
+        files.add(log);
+      }
+    }
+    return files;
+  }
 
   /** A directory stands for the files in it. */
   public static History read(List<Path> paths) {

@@ -25,7 +25,8 @@ public enum Product {
   SCRIPT,
   AUDIT,
   CONVERSION,
-  REHEARSAL;
+  REHEARSAL,
+  VERIFICATION;
 
   private static final String ATTRIBUTE = "user:qferry";
 
