@@ -12,13 +12,12 @@ import org.qferry.dialects.shell.ShellScript;
 import org.qferry.model.Dialect;
 import org.qferry.model.cluster.JobObserver;
 import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.LsfCommands;
+import org.qferry.shims.lsf.LsfFamily;
 import org.qferry.shims.lsf.accounting.AcctLog;
 import org.qferry.shims.lsf.view.Lsf;
-import org.qferry.shims.maui.MauiCommands;
-import org.qferry.shims.slurm.SlurmCommands;
-import org.qferry.shims.slurm.view.Usage;
-import org.qferry.shims.torque.TorqueCommands;
+import org.qferry.shims.maui.MauiFamily;
+import org.qferry.shims.slurm.SlurmFamily;
+import org.qferry.shims.torque.TorqueFamily;
 import org.qferry.shims.torque.log.AccountingLog;
 
 /** The commands of one system. They are installed together, and a site picks which are on PATH. */
@@ -41,10 +40,10 @@ public enum CommandFamily {
   /** By name. */
   public Map<String, Shim> commands() {
     return switch (this) {
-      case TORQUE -> TorqueCommands.BY_NAME;
-      case MAUI -> MauiCommands.BY_NAME;
-      case LSF -> LsfCommands.BY_NAME;
-      case SLURM -> SlurmCommands.BY_NAME;
+      case TORQUE -> TorqueFamily.BY_NAME;
+      case MAUI -> MauiFamily.BY_NAME;
+      case LSF -> LsfFamily.BY_NAME;
+      case SLURM -> SlurmFamily.BY_NAME;
     };
   }
 
@@ -77,10 +76,10 @@ public enum CommandFamily {
    */
   public Map<String, String> fixedAnswers() {
     return switch (this) {
-      case TORQUE -> Map.of("--version", TorqueCommands.VERSION);
-      case MAUI -> Map.of("--version", MauiCommands.VERSION, "-V", MauiCommands.VERSION);
+      case TORQUE -> Map.of("--version", TorqueFamily.VERSION);
+      case MAUI -> Map.of("--version", MauiFamily.VERSION, "-V", MauiFamily.VERSION);
       case LSF -> Map.of("-V", Lsf.VERSION);
-      case SLURM -> Map.of("--version", Usage.VERSION, "-V", Usage.VERSION);
+      case SLURM -> Map.of("--version", SlurmFamily.VERSION, "-V", SlurmFamily.VERSION);
     };
   }
 

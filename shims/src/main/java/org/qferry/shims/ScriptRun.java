@@ -43,18 +43,22 @@ import org.qferry.shims.torque.submit.TorqueOrigin;
  */
 public final class ScriptRun {
   private static final int FAILED = 2;
-  private static final Duration BETWEEN_READS = Duration.ofMillis(50);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
   private static final Duration BEFORE_SAYING_IT_WAITS = Duration.ofSeconds(2);
 
   /** In a checkpoint, in place of the number of the run whose output is being shown. */
   private static final long NOT_STARTED = -1;
 
   private final Invocation call;
+
   private final Cluster cluster;
+
+  private final Waiting waiting;
 
   public ScriptRun(Invocation call, Cluster cluster) {
     this.call = call;
     this.cluster = cluster;
+    this.waiting = new Waiting(call, cluster);
   }
 
   /**
@@ -64,9 +68,9 @@ public final class ScriptRun {
    */
   public int run(Bytes path, List<Bytes> arguments, Optional<Dialect> dialect)
       throws IOException, InterruptedException, Complaint {
-    Optional<Submission> resumed = Waiting.resumed(call, cluster);
+    Optional<Submission> resumed = waiting.resumed();
     if (resumed.isPresent()) {
-      return attend(resumed.get());
+      return awaitEnd(resumed.get());
     }
     SourceFile script = load(path);
     Dialect chosen =
@@ -75,31 +79,18 @@ public final class ScriptRun {
             .orElse(script.namesInterpreter() ? Dialect.SLURM : Dialect.LSF);
     Reading reading = JobReaders.of(chosen).read(script, Submitting.context(call, cluster));
     if (!reading.mistakes().isEmpty()) {
-      throw new Complaint(
-          FAILED,
-          reading.diagnostics().stream()
-              .map(DiagnosticText::of)
-              .collect(joining())
-              .stripTrailing());
+      String findings = reading.diagnostics().stream().map(DiagnosticText::of).collect(joining());
+      throw new Complaint(FAILED, findings.stripTrailing());
     }
     Submission submission = submit(reading, arguments);
     submission.warnings().forEach(finding -> call.err().print(DiagnosticText.of(finding)));
-    return attend(submission);
+    return awaitEnd(submission);
   }
 
-  private int attend(Submission submission) throws IOException, InterruptedException, Complaint {
+  private int awaitEnd(Submission submission) throws IOException, InterruptedException, Complaint {
     JobRequest request = submission.request();
     if (request.has(Launch.INTERACTIVE)) {
-      Environment exported = Submitting.exported(call, request);
-      return Submitting.attend(
-              call,
-              cluster,
-              submission,
-              Profiles.of(request).has(Trait.SETS_PBS_O_VARIABLES)
-                  ? TorqueOrigin.addedTo(exported, call)
-                  : exported,
-              job -> {})
-          .orElse(1);
+      return waiting.forInteractive(submission, exported(request), job -> {}).orElse(1);
     }
     JobId id = JobId.of(submission.number());
     try {
@@ -111,11 +102,18 @@ public final class ScriptRun {
       }
       return Waiting.exitStatus(finished);
     } finally {
-      Waiting.abandon(call, cluster, id);
+      waiting.abandon(id);
       cluster.jobs(id).stream()
           .filter(job -> job.run().isPresent())
           .forEach(job -> follow(job).close());
     }
+  }
+
+  private Environment exported(JobRequest request) {
+    Environment exported = Submitting.exported(call, request);
+    return Profiles.of(request).has(Trait.SETS_PBS_O_VARIABLES)
+        ? TorqueOrigin.addedTo(exported, call)
+        : exported;
   }
 
   private SourceFile load(Bytes path) throws Complaint {
@@ -129,10 +127,8 @@ public final class ScriptRun {
   private Submission submit(Reading reading, List<Bytes> arguments) throws Complaint {
     JobRequest request =
         reading.request().with(Launch.WAIT, true, new Origin.Default("qferry run"));
-    Payload payload = Submitting.payload(call, reading);
     if (Profiles.of(request).has(Trait.SETS_PBS_O_VARIABLES)) {
       request = TorqueOrigin.described(request, call, cluster);
-      payload = TorqueOrigin.addedTo(payload, call);
     }
     if (!arguments.isEmpty()) {
       request =
@@ -141,17 +137,11 @@ public final class ScriptRun {
     }
     try {
       Submitting.checkJobsAreTaken(call);
-      return cluster.submit(
-          request,
-          call.submitter(),
-          new Payload(payload.script(), payload.environment(), true),
-          reading.diagnostics());
+      Payload followed = new Payload(reading.script(), exported(request), true);
+      return cluster.submit(request, call.submitter(), followed, reading.diagnostics());
     } catch (RefusedException e) {
-      throw new Complaint(
-          FAILED,
-          "qferry: the job was refused: "
-              + e.getMessage()
-              + "\nqferry why SCRIPT names the smallest change that would make it run.");
+      String advice = "qferry why SCRIPT names the smallest change that would make it run.";
+      throw new Complaint(FAILED, "qferry: the job was refused: " + e.getMessage() + "\n" + advice);
     }
   }
 
@@ -165,7 +155,7 @@ public final class ScriptRun {
       try (Cluster.Follower output = follow(job)) {
         while (!job.isFinished()) {
           output.copyTo(call.out(), call.err());
-          job = look(id, Job::isFinished, BETWEEN_READS);
+          job = poll(id, Job::isFinished, POLL_INTERVAL);
         }
         output.copyTo(call.out(), call.err());
       }
@@ -179,11 +169,8 @@ public final class ScriptRun {
   }
 
   private Job awaitStart(JobId id) throws InterruptedException, Complaint {
-    Job job =
-        look(
-            id,
-            found -> !found.isWaiting() || neverFits(found).isPresent(),
-            BEFORE_SAYING_IT_WAITS);
+    Predicate<Job> isDecided = found -> !found.isWaiting() || neverFits(found).isPresent();
+    Job job = poll(id, isDecided, BEFORE_SAYING_IT_WAITS);
     Optional<Refusal> never = neverFits(job);
     if (never.isPresent()) {
       throw new Complaint(FAILED, "qferry: the job could never start: " + never.get().describe());
@@ -194,7 +181,7 @@ public final class ScriptRun {
               "qferry: job " + id + " is waiting; for the reason, run: qferry why " + id.number());
     }
     while (job.isWaiting()) {
-      job = look(id, found -> !found.isWaiting(), BETWEEN_READS);
+      job = poll(id, found -> !found.isWaiting(), POLL_INTERVAL);
     }
     return job;
   }
@@ -209,11 +196,11 @@ public final class ScriptRun {
         : Optional.empty();
   }
 
-  private Job look(JobId id, Predicate<Job> wanted, Duration patience)
+  private Job poll(JobId id, Predicate<Job> wanted, Duration timeout)
       throws InterruptedException, Complaint {
     List<Job> jobs =
         call.isListening()
-            ? cluster.await(id, found -> found.stream().allMatch(wanted), patience)
+            ? cluster.await(id, found -> found.stream().allMatch(wanted), timeout)
             : List.of();
     if (jobs.isEmpty()) {
       throw new Complaint(FAILED, "qferry: job " + id + " was purged");

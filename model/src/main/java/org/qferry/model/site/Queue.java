@@ -1,7 +1,9 @@
 package org.qferry.model.site;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.site.policy.Preemption;
 import org.qferry.model.source.HasSettings;
@@ -115,6 +117,23 @@ public record Queue(String name, Origin origin, Settings<Queue> settings)
 
   public boolean routes() {
     return has(ROUTES);
+  }
+
+  /**
+   * Whether its lists of users and groups let this user in.
+   *
+   * @param groups all of the user's Unix groups
+   * @param jobGroup the one that the job runs under
+   */
+  public boolean admits(String user, List<String> groups, String jobGroup, Site site) {
+    Stream<String> names =
+        Stream.concat(Stream.of(user), groups.stream().filter(site::mayBeUnixGroup));
+    List<String> own = is(JOB_GROUP_ONLY) ? List.of(jobGroup) : groups;
+    boolean byUser = !has(USERS) || names.anyMatch(list(USERS)::contains);
+    boolean byGroup = !has(GROUPS) || !Collections.disjoint(list(GROUPS), own);
+    boolean eitherWillDo = is(USERS_OR_GROUPS) && has(USERS) && has(GROUPS);
+    return (eitherWillDo ? (byUser || byGroup) : (byUser && byGroup))
+        && !list(DENIED_USERS).contains(user);
   }
 
   public Settings<Bounds> minimum() {

@@ -27,4 +27,8 @@ public final class Complaint extends Exception {
   public String text() {
     return text;
   }
+
+  public int status() {
+    return status;
+  }
 }

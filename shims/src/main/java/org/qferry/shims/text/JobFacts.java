@@ -1,15 +1,11 @@
 package org.qferry.shims.text;
 
-import static java.util.stream.Collectors.joining;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobState;
@@ -17,6 +13,7 @@ import org.qferry.model.job.Run;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.PathTemplate;
 
 /** What every dialect shows of a job, whichever dialect sent it. */
@@ -44,6 +41,38 @@ public final class JobFacts {
     return job.run()
         .map(run -> run.allocation().cpus())
         .orElseGet(() -> asked(job, Chunk::fewestCpus));
+  }
+
+  public static Optional<Instant> started(Job job) {
+    return job.run().map(Run::started);
+  }
+
+  public static Optional<Instant> ended(Job job) {
+    return job.ending().map(Ending::at);
+  }
+
+  /** When its time limit runs out, once it has started. */
+  public static Optional<Instant> deadline(Job job) {
+    return job.run().flatMap(run -> run.timeLimit().map(run.started()::plus));
+  }
+
+  public static Optional<Ending.Exit> exit(Job job) {
+    return job.ending().flatMap(Ending::exit);
+  }
+
+  /** What went wrong around its script. */
+  public static Optional<String> notes(Job job) {
+    return job.ending()
+        .map(ending -> String.join("; ", ending.notes()))
+        .filter(notes -> !notes.isEmpty());
+  }
+
+  public static boolean isRerunnable(Job job) {
+    return job.request().get(Timing.RERUNNABLE).orElse(true);
+  }
+
+  public static String submitDirectory(Job job) {
+    return Text.plain(job.submission().submitter().directory().text());
   }
 
   public static int asked(Job job, ToIntFunction<Chunk> measure) {
@@ -76,29 +105,17 @@ public final class JobFacts {
     return job.state() instanceof JobState.Running running && running.phase() == phase;
   }
 
-  /** The elements of each array together, in the order of their first. */
-  public static Collection<List<Job>> bySubmission(List<Job> jobs) {
-    return jobs.stream()
-        .collect(
-            Collectors.groupingBy(
-                job -> job.id().number(), LinkedHashMap::new, Collectors.toList()))
-        .values();
-  }
-
   /**
    * A path with what is known filled in.
    *
    * @param fullId the job's id as the asking dialect prints it
    */
   public static String path(Job job, PathTemplate path, String fullId) {
-    return Text.plain(
-        path.parts().stream()
-            .map(
-                part ->
-                    part instanceof PathTemplate.Gap gap
-                        ? filled(job, gap, fullId)
-                        : part.toString())
-            .collect(joining()));
+    StringBuilder text = new StringBuilder();
+    for (PathTemplate.Part part : path.parts()) {
+      text.append(part instanceof PathTemplate.Gap gap ? filled(job, gap, fullId) : part);
+    }
+    return Text.plain(text.toString());
   }
 
   private static String filled(Job job, PathTemplate.Gap gap, String fullId) {
@@ -121,5 +138,10 @@ public final class JobFacts {
 
   public static long ownNumber(Job job) {
     return job.run().map(Run::ownNumber).orElse(job.id().number());
+  }
+
+  /** The elements of each array together, in the order of their first. */
+  public static Collection<List<Job>> bySubmission(List<Job> jobs) {
+    return Grouping.inOrder(jobs, job -> job.id().number()).values();
   }
 }

@@ -26,6 +26,11 @@ public final class Rows implements AutoCloseable {
     return this;
   }
 
+  /** Cut and padded. */
+  public Rows fit(String cell, int width) {
+    return left(Text.head(cell, width), width);
+  }
+
   public Rows right(String cell, int width) {
     beginCell().append(BLANKS, 0, Math.max(0, width - cell.length())).append(cell);
     return this;

@@ -6,6 +6,7 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Small pieces of layout. */
 public final class Text {
@@ -39,6 +40,11 @@ public final class Text {
     return text.length() <= width ? text : text.substring(0, width);
   }
 
+  /** Cut and padded to a width. */
+  public static String fit(String text, int width) {
+    return left(head(text, width), width);
+  }
+
   /** The end of a text that is too long, after {@code mark}. */
   public static String tail(String text, int width, String mark) {
     return text.length() <= width
@@ -66,5 +72,25 @@ public final class Text {
 
   public static String twoDigits(long number) {
     return (number < 10 ? "0" : "") + number;
+  }
+
+  /** With a full stop in fractions, whatever the server's locale. */
+  public static String format(String layout, Object... values) {
+    return String.format(Locale.ROOT, layout, values);
+  }
+
+  /** As {@link #ctime}, without the year. */
+  public static String date(Instant time, ZoneId zone) {
+    return head(ctime(time, zone), 19);
+  }
+
+  /** A value laid out, or nothing at all if there is none. */
+  public static String ifAny(String layout, Optional<?> value) {
+    return value.map(present -> format(layout, present)).orElse("");
+  }
+
+  /** A table's titles, which are separated by blanks, in the layout of its rows. */
+  public static String header(String layout, String titles) {
+    return format(layout, (Object[]) titles.split(" "));
   }
 }

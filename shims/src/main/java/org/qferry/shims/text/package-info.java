@@ -1,4 +1,4 @@
-/** Reading a status command's options, and the bits of layout that all dialects share. */
+/** The facts of a job and the bits of layout that all dialects share. */
 @NullMarked
 package org.qferry.shims.text;
 

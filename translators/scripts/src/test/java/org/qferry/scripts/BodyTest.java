@@ -153,4 +153,15 @@ class BodyTest {
     assertThat(body(Scripts.translate(LSF + text, Scripts.KEEP_BODY)))
         .isEqualTo(text.stripTrailing());
   }
+
+  @Test
+  void everyOldCommandIsReportedWithItsCounterpart() {
+    Translation translation =
+        Scripts.translate(PBS + "qmove long 1\ndiagnose -n\n./tool diagnose\n", Scripts.USUAL);
+    assertThat(translation.diagnostics())
+        .filteredOn(finding -> finding.code().equals(TranslateCode.CALL_NOT_REWRITTEN.id()))
+        .extracting(finding -> finding.remedy().orElseThrow())
+        .containsExactlyInAnyOrder(
+            "Slurm's counterpart is scontrol update.", "Slurm's counterpart is squeue --long.");
+  }
 }

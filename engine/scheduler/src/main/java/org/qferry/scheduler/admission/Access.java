@@ -1,8 +1,5 @@
 package org.qferry.scheduler.admission;
 
-import java.util.Collection;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.request.JobRequest;
@@ -39,30 +36,12 @@ final class Access {
 
   private static boolean isListed(JobRequest job, Submitter submitter, Site site, Queue queue) {
     Account account = submitter.account();
-    Optional<Boolean> user = queue.get(Queue.USERS).map(users -> isAmong(account, users, site));
-    Collection<String> own =
-        queue.is(Queue.JOB_GROUP_ONLY)
-            ? List.of(
-                job.get(Labels.GROUP).filter(account.groups()::contains).orElse(account.group()))
-            : account.groups();
-    Optional<Boolean> group =
-        queue.get(Queue.GROUPS).map(groups -> !Collections.disjoint(groups, own));
-    boolean listed =
-        (queue.is(Queue.USERS_OR_GROUPS) && user.isPresent() && group.isPresent())
-            ? (user.get() || group.get())
-            : (user.orElse(true) && group.orElse(true));
-    return listed
-        && !queue.list(Queue.DENIED_USERS).contains(account.user())
+    String group = job.get(Labels.GROUP).filter(account.groups()::contains).orElse(account.group());
+    return queue.admits(account.user(), account.groups(), group, site)
         && queue
             .get(Queue.SUBMIT_HOSTS)
             .map(hosts -> hosts.stream().anyMatch(host -> isHost(host, submitter.host())))
             .orElse(true);
-  }
-
-  private static boolean isAmong(Account account, List<String> users, Site site) {
-    return users.contains(account.user())
-        || account.groups().stream()
-            .anyMatch(group -> users.contains(group) && site.mayBeUnixGroup(group));
   }
 
   /** A leading {@code *} matches any start. The submitter's host comes without its domain. */

@@ -1,22 +1,17 @@
 package org.qferry.shims.lsf.base;
 
-import org.qferry.shims.call.Shim;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.view.Lsf;
-import org.qferry.shims.lsf.view.LsfCall;
-import org.qferry.shims.lsf.view.LsfCommand;
+import org.qferry.shims.lsf.view.LsfSiteView;
 
 /** {@code lsid}. */
 public final class Lsid {
-  public static final Shim COMMAND = new LsfCommand("", "", "", Lsid::run);
 
   private Lsid() {}
 
-  private static int run(LsfCall asked) {
-    asked
-        .out()
-        .printf(
-            "%s%n%nMy cluster name is %s%nMy master name is %s%n",
-            Lsf.VERSION, asked.view().clusterName(), asked.cluster().serverName());
+  public static int run(ShimCall call) {
+    call.println(Lsf.VERSION + "\n\nMy cluster name is " + LsfSiteView.of(call).clusterName());
+    call.println("My master name is " + call.cluster().serverName());
     return 0;
   }
 }

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -14,21 +15,19 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Written;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Shim;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.hosts.LsfHost;
-import org.qferry.shims.lsf.hosts.Pool;
+import org.qferry.shims.lsf.hosts.SharedResource;
 import org.qferry.shims.lsf.view.Lsf;
-import org.qferry.shims.lsf.view.LsfCall;
-import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfSiteView;
+import org.qferry.shims.text.Text;
 
 /** {@code lsinfo}: the names that a requirement may use. */
 public final class Lsinfo {
-  public static final Shim COMMAND =
-      new LsfCommand("-m -M -r -t", "-l -w", "[RESOURCE]...", Lsinfo::run);
 
   private static final String BUILT_IN =
       """
@@ -62,64 +61,61 @@ public final class Lsinfo {
   private static final List<String> TYPES = List.of("Numeric", "Boolean", "String");
   private static final Pattern DESCRIPTION = Pattern.compile("\\(((?:[^()]|\\([^()]*\\))*+)\\)$");
 
-  private record Resource(String name, String type, String order, String description) {}
+  private record Resource(String name, String type, String order, String description) {
+    String row() {
+      return Text.format("%-13s %7s %5s   %s%n", name, type, order, description);
+    }
+  }
 
   private Lsinfo() {}
 
-  private static int run(LsfCall asked) throws Complaint {
-    boolean all = !asked.options().hasAny("-m", "-M", "-r", "-t") && asked.operands().isEmpty();
+  public static int run(ShimCall call) throws Complaint {
+    boolean all = !call.hasAny("-m", "-M", "-r", "-t") && call.operands().isEmpty();
     List<String> parts = new ArrayList<>();
-    if (all || asked.has("-r") || !asked.operands().isEmpty()) {
-      parts.add(resourceTable(asked));
+    if (all || call.has("-r") || !call.operands().isEmpty()) {
+      parts.add(resourceTable(call));
     }
-    if (all || asked.has("-t")) {
-      parts.add(typeTable(asked));
+    if (all || call.has("-t")) {
+      parts.add(typeTable(call));
     }
-    if (all || asked.options().hasAny("-m", "-M")) {
-      parts.add(modelTable(asked));
+    if (all || call.hasAny("-m", "-M")) {
+      parts.add(modelTable(call));
     }
-    asked.out().print(String.join("\n", parts));
+    call.out().print(String.join("\n", parts));
     return 0;
   }
 
-  private static String resourceTable(LsfCall asked) throws Complaint {
+  private static String resourceTable(ShimCall call) throws Complaint {
     Set<String> counted =
-        Pool.all(asked.cluster()).stream()
-            .map(Pool::resource)
+        SharedResource.all(call.cluster()).stream()
+            .map(SharedResource::resource)
             .collect(Collectors.toCollection(LinkedHashSet::new));
-    Map<String, Resource> resources = resources(asked, counted);
-    for (String name : asked.operands()) {
+    Map<String, Resource> resources = resources(call, counted);
+    for (String name : call.operands()) {
       if (!resources.containsKey(name)) {
         throw Lsf.failure(name + ": resource name not found.");
       }
     }
-    return resources.values().stream()
-        .filter(
-            resource -> asked.operands().isEmpty() || asked.operands().contains(resource.name()))
-        .sorted(
-            Comparator.comparingInt(
-                resource ->
-                    counted.contains(resource.name())
-                        ? TYPES.size()
-                        : TYPES.indexOf(resource.type())))
-        .map(
-            resource ->
-                "%-13s %7s %5s   %s%n"
-                    .formatted(
-                        resource.name(), resource.type(), resource.order(), resource.description()))
+    List<Resource> shown = new ArrayList<>(resources.values());
+    shown.removeIf(each -> !call.selects(each.name()));
+    shown.sort(
+        Comparator.comparingInt(
+            each -> counted.contains(each.name()) ? TYPES.size() : TYPES.indexOf(each.type())));
+    return shown.stream()
+        .map(Resource::row)
         .collect(joining("", "RESOURCE_NAME   TYPE   ORDER  DESCRIPTION\n", ""));
   }
 
   /** Openlava's own, those that lsf.shared declares, and any others that the hosts have. */
-  private static Map<String, Resource> resources(LsfCall asked, Set<String> counted) {
+  private static Map<String, Resource> resources(ShimCall call, Set<String> counted) {
     Map<String, Resource> resources = new LinkedHashMap<>();
     Stream.of(
             BUILT_IN
                 .lines()
                 .map(line -> line.split(" ", 4))
                 .map(cells -> new Resource(cells[0], cells[1], cells[2], cells[3])),
-            asked.view().written("Resource").map(row -> declared(row.name())),
-            asked.site().nodes().stream()
+            LsfSiteView.of(call).written("Resource").map(row -> declared(row.name())),
+            call.site().nodes().stream()
                 .flatMap(node -> node.list(Node.FEATURES).stream())
                 .map(name -> new Resource(name, "Boolean", "N/A", "")),
             counted.stream().map(name -> new Resource(name, "Numeric", "Dec", "")))
@@ -131,58 +127,44 @@ public final class Lsinfo {
   /** From a row such as {@code gpu Numeric () N (Free GPU cards)}. With no type, it is Boolean. */
   private static Resource declared(String row) {
     Matcher described = DESCRIPTION.matcher(row.strip());
-    boolean hasDescription = described.find();
-    List<String> cells =
-        List.of(
-            (hasDescription ? row.strip().substring(0, described.start()) : row.strip())
-                .split(" "));
+    String description = described.find() ? described.group(1) : "";
+    String[] cells = described.replaceFirst("").split(" ", 2);
+    List<String> rest =
+        OptionValues.list(cells.length < 2 ? "" : cells[1].toUpperCase(Locale.ROOT));
     String type =
         TYPES.stream()
-            .filter(known -> cells.stream().skip(1).anyMatch(known::equalsIgnoreCase))
+            .filter(known -> rest.contains(known.toUpperCase(Locale.ROOT)))
             .findFirst()
             .orElse("Boolean");
     boolean increasing =
-        cells.stream()
-            .skip(1)
-            .filter(cell -> cell.matches("[YyNn]"))
-            .findFirst()
-            .filter("Y"::equalsIgnoreCase)
-            .isPresent();
-    return new Resource(
-        cells.get(0),
-        type,
-        !type.equals("Numeric") ? "N/A" : increasing ? "Inc" : "Dec",
-        hasDescription ? described.group(1) : "");
+        rest.stream().filter(cell -> cell.matches("[YN]")).limit(1).anyMatch("Y"::equals);
+    String order = !type.equals("Numeric") ? "N/A" : increasing ? "Inc" : "Dec";
+    return new Resource(cells[0], type, order, description);
   }
 
-  private static String typeTable(LsfCall asked) {
+  private static String typeTable(ShimCall call) {
     return Stream.concat(
-            asked.view().written("HostType").map(row -> row.name().strip()),
-            LsfHost.all(asked.cluster()).stream().map(Lshosts::type))
+            LsfSiteView.of(call).written("HostType").map(row -> row.name().strip()),
+            LsfHost.all(call.cluster()).stream().map(Lshosts::type))
         .distinct()
         .collect(joining("\n", "TYPE_NAME\n", "\n"));
   }
 
   /** The models that hosts have; with {@code -M}, all that are declared. */
-  private static String modelTable(LsfCall asked) {
-    LsfSiteView view = asked.view();
+  private static String modelTable(ShimCall call) {
+    LsfSiteView view = LsfSiteView.of(call);
     Stream<String> declared =
-        asked.has("-M") ? view.written("HostModel").map(Written::subject) : Stream.empty();
-    return Stream.concat(declared, LsfHost.all(asked.cluster()).stream().map(Lshosts::model))
+        call.has("-M") ? view.written("HostModel").map(Written::subject) : Stream.empty();
+    return Stream.concat(declared, LsfHost.all(call.cluster()).stream().map(Lshosts::model))
         .distinct()
-        .map(
-            model ->
-                "%-16s    %6.2f      %s%n"
-                    .formatted(
-                        model,
-                        view.written("HostModel", model, "CPUFACTOR")
-                            .filter(factor -> factor.matches("[0-9]+(\\.[0-9]*)?"))
-                            .map(Double::parseDouble)
-                            .orElse(1.0),
-                        String.join(
-                            " ",
-                            LsfSiteView.words(
-                                view.written("HostModel", model, "ARCHITECTURE").orElse("")))))
+        .map(model -> modelRow(view, model))
         .collect(joining("", "MODEL_NAME      CPU_FACTOR      ARCHITECTURE\n", ""));
+  }
+
+  private static String modelRow(LsfSiteView view, String model) {
+    double factor = LsfHost.factor(view.written("HostModel", model, "CPUFACTOR"));
+    List<String> kinds =
+        LsfSiteView.words(view.written("HostModel", model, "ARCHITECTURE").orElse(""));
+    return Text.format("%-16s    %6.2f      %s%n", model, factor, String.join(" ", kinds));
   }
 }

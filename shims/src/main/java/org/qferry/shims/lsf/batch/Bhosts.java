@@ -1,90 +1,66 @@
 package org.qferry.shims.lsf.batch;
 
-import static java.util.stream.Collectors.joining;
-
 import java.io.IOException;
-import java.io.PrintStream;
 import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.hosts.HostChoice;
+import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.lsf.hosts.HostSelection;
 import org.qferry.shims.lsf.hosts.Load;
 import org.qferry.shims.lsf.hosts.LsfHost;
-import org.qferry.shims.lsf.hosts.Pool;
+import org.qferry.shims.lsf.hosts.SharedResource;
 import org.qferry.shims.lsf.hosts.Slots;
-import org.qferry.shims.lsf.view.LsfCall;
-import org.qferry.shims.lsf.view.LsfCommand;
+import org.qferry.shims.lsf.view.Lsf;
+import org.qferry.shims.lsf.view.LsfSiteView;
 import org.qferry.shims.text.Text;
 
 /** {@code bhosts}. */
-public final class Bhosts {
-  public static final Shim COMMAND =
-      new LsfCommand(
-          "-a -l -noheader -R= -s -w -X",
-          "-aff -alloc -e -gpu -json -o= -x",
-          "[HOST | GROUP]... | -s [RESOURCE]...",
-          Bhosts::run);
+public record Bhosts(ShimCall call) {
 
-  private Bhosts() {}
-
-  private static int run(LsfCall asked) throws Complaint, IOException {
-    if (asked.has("-s")) {
-      List<Pool> pools = Pool.named(asked);
-      asked.header("RESOURCE                 TOTAL       RESERVED       LOCATION");
-      pools.forEach(
-          pool ->
-              asked
-                  .out()
-                  .printf(
-                      "%-20s%10.1f%15.1f       %s%n",
-                      pool.resource(),
-                      (double) pool.free(),
-                      (double) pool.reserved(),
-                      pool.location()));
+  public int run() throws Complaint, IOException {
+    if (call.has("-s")) {
+      List<SharedResource> pools = SharedResource.named(call);
+      Lsf.header(call, "RESOURCE                 TOTAL       RESERVED       LOCATION");
+      for (SharedResource pool : pools) {
+        call.printLine(
+            "%-20s%8d.0%13d.0       %s",
+            pool.resource(), pool.free(), pool.reserved(), pool.location());
+      }
       return 0;
     }
     List<LsfHost> hosts =
-        HostChoice.of(asked).stream().sorted(Comparator.comparing(LsfHost::name)).toList();
-    if (asked.has("-l")) {
-      Load load = Load.measure(asked.call());
-      List<Pool> pools = Pool.all(asked.cluster());
-      hosts.forEach(host -> printLong(asked, host, load, pools));
+        HostSelection.of(call).stream().sorted(Comparator.comparing(LsfHost::name)).toList();
+    if (call.has("-l")) {
+      Load load = Load.measure(call);
+      List<SharedResource> pools = SharedResource.all(call.cluster());
+      hosts.forEach(host -> printLong(host, load, pools));
     } else {
-      printTable(asked, hosts);
+      printTable(hosts);
     }
     return 0;
   }
 
-  private static void printTable(LsfCall asked, List<LsfHost> hosts) {
-    boolean wide = asked.has("-w");
-    int statusWidth = wide ? 15 : 12;
-    asked.header(
-        "HOST_NAME          "
-            + Text.left("STATUS", statusWidth)
-            + " JL/U    MAX  NJOBS    RUN  SSUSP  USUSP    RSV ");
+  private void printTable(List<LsfHost> hosts) {
+    boolean wide = call.has("-w");
+    String layout = wide ? "%-18s %-15s%5s%s" : "%-18.18s %-12s%5s%s";
+    Lsf.header(
+        call,
+        Text.format(
+            layout, "HOST_NAME", "STATUS", "JL/U", "    MAX  NJOBS    RUN  SSUSP  USUSP    RSV "));
     for (LsfHost host : hosts) {
-      asked
-          .out()
-          .println(
-              Text.left(wide ? host.name() : Text.head(host.name(), 18), 18)
-                  + " "
-                  + Text.left(
-                      wide ? host.status() : host.status().replaceFirst("_.*", ""), statusWidth)
-                  + Text.right(perUser(asked, host), 5)
-                  + counters(host));
+      String status = wide ? host.status() : host.status().replaceFirst("_.*", "");
+      call.printLine(layout, host.name(), status, perUser(host), counters(host));
     }
   }
 
-  private static String perUser(LsfCall asked, LsfHost host) {
-    return asked
-        .view()
+  private String perUser(LsfHost host) {
+    return LsfSiteView.of(call)
         .slotLimit(
             Scope.of(Scope.Dimension.HOST, host.name()).and(Scope.Dimension.USER, Scope.EACH));
   }
@@ -95,69 +71,44 @@ public final class Bhosts {
         .formatted(host.node().cpus(), slots.all(), slots.running(), 0, slots.suspended(), 0);
   }
 
-  private static void printLong(LsfCall asked, LsfHost host, Load load, List<Pool> pools) {
-    PrintStream out = asked.out();
-    out.println("HOST  " + host.name());
-    out.println(
+  private void printLong(LsfHost host, Load load, List<SharedResource> pools) {
+
+    call.println("HOST  " + host.name());
+    call.println(
         "STATUS           CPUF  JL/U    MAX  NJOBS    RUN  SSUSP  USUSP    RSV DISPATCH_WINDOW");
-    out.printf(
-        "%-15s%6.2f%6s%s      -%n%n",
-        host.status(), host.speed(), perUser(asked, host), counters(host));
-    out.println(" CURRENT LOAD USED FOR SCHEDULING:");
-    printLoadRow(out, "", Load.NAMES.stream());
-    printLoadRow(out, "Total", Load.NAMES.stream().map(load::get));
-    printLoadRow(
-        out,
-        "Reserved",
-        Stream.of(
-            "0.0",
-            "0.0",
-            "0.0",
-            "0%",
-            "0.0",
-            "0",
-            "0",
-            "0",
-            "0M",
-            "0M",
-            Load.size(host.reservedMemory())));
-    printPools(out, Pool.seenFrom(host.name(), pools));
-    out.print("\n\n LOAD THRESHOLD USED FOR SCHEDULING:\n" + Load.THRESHOLDS + "\n");
+    call.printLine(
+        "%-15s%6.2f%6s%s      -%n", host.status(), host.speed(), perUser(host), counters(host));
+    call.println(" CURRENT LOAD USED FOR SCHEDULING:");
+    printLoadRow("", Load.NAMES.stream());
+    printLoadRow("Total", Load.NAMES.stream().map(load::get));
+    String reserved = "0.0 0.0 0.0 0% 0.0 0 0 0 0M 0M " + Load.size(host.reservedMemory());
+    printLoadRow("Reserved", Stream.of(reserved.split(" ")));
+    printPools(SharedResource.seenFrom(host.name(), pools));
+    call.out().print("\n\n LOAD THRESHOLD USED FOR SCHEDULING:\n" + Load.THRESHOLDS + "\n");
     host.node()
         .get(Node.NOTE)
         .filter(note -> !note.isEmpty())
-        .ifPresent(note -> out.println(" ADMIN ACTION COMMENT: \"" + Text.plain(note) + "\""));
-    out.println();
+        .ifPresent(note -> call.println(" ADMIN ACTION COMMENT: \"" + Text.plain(note) + "\""));
+    call.println("");
   }
 
-  private static void printLoadRow(PrintStream out, String title, Stream<String> cells) {
-    Iterator<String> names = Load.NAMES.iterator();
-    out.println(
-        cells
-            .map(cell -> Text.right(cell, names.next().equals("ls") ? 5 : 6))
-            .collect(joining("", " " + Text.left(title, 11), "")));
+  private void printLoadRow(String title, Stream<String> cells) {
+    call.printLine(
+        " " + Text.left(title, 11) + "%6s%6s%6s%6s%6s%6s%5s%6s%6s%6s%6s", cells.toArray());
   }
 
-  private static void printPools(PrintStream out, Map<String, Optional<Pool>> pools) {
-    if (pools.isEmpty()) {
-      return;
+  private void printPools(Map<String, Optional<SharedResource>> pools) {
+    if (!pools.isEmpty()) {
+      call.println("\n\n" + " ".repeat(13) + String.join(" ", pools.keySet()));
+      printPoolRow("Total", pools, pool -> Long.toString(pool.free()));
+      printPoolRow("Reserved", pools, pool -> pool.reserved() + ".0");
     }
-    StringBuilder names = new StringBuilder(" ".repeat(12));
-    StringBuilder free = new StringBuilder(" Total      ");
-    StringBuilder reserved = new StringBuilder(" Reserved   ");
-    pools.forEach(
-        (name, pool) -> {
-          names.append(' ').append(name);
-          free.append(' ')
-              .append(
-                  Text.right(
-                      pool.map(known -> Long.toString(known.free())).orElse("-"), name.length()));
-          reserved
-              .append(' ')
-              .append(
-                  Text.right(
-                      pool.map(known -> known.reserved() + ".0").orElse("-"), name.length()));
-        });
-    out.printf("%n%n%s%n%s%n%s%n", names, free, reserved);
+  }
+
+  private void printPoolRow(
+      String title,
+      Map<String, Optional<SharedResource>> pools,
+      Function<SharedResource, String> amount) {
+    call.println(" " + Text.left(title, 12) + SharedResource.row(pools, amount, 0));
   }
 }

@@ -12,33 +12,29 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.user.Account;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Shim;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.hosts.Slots;
 import org.qferry.shims.lsf.view.Lsf;
-import org.qferry.shims.lsf.view.LsfCall;
-import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfSiteView;
 
 /** {@code bqueues}. */
 public final class Bqueues {
-  public static final Shim COMMAND =
-      new LsfCommand("-l -m= -noheader -r -u= -w", "-alloc -json -o=", "[QUEUE]...", Bqueues::run);
 
   private Bqueues() {}
 
-  private static int run(LsfCall asked) throws Complaint {
-    List<Queue> queues = chosen(asked);
-    Map<String, Slots> slots = Slots.by(asked.cluster().unfinishedJobs(), Job::queue);
-    boolean isLong = asked.options().hasAny("-l", "-r");
+  public static int run(ShimCall call) throws Complaint {
+    List<Queue> queues = chosen(call);
+    Map<String, Slots> slots = Slots.by(call.cluster().unfinishedJobs(), Job::queue);
+    boolean isLong = call.hasAny("-l", "-r");
     if (!isLong) {
-      asked.header(
-          "QUEUE_NAME     PRIO      STATUS      MAX  JL/U JL/P JL/H NJOBS  PEND  RUN  SUSP");
+      Lsf.header(
+          call, "QUEUE_NAME     PRIO      STATUS      MAX  JL/U JL/P JL/H NJOBS  PEND  RUN  SUSP");
     }
     for (Queue queue : queues) {
       QueueRecord shown =
-          new QueueRecord(asked, queue, slots.getOrDefault(queue.name(), Slots.NONE));
+          new QueueRecord(call, queue, slots.getOrDefault(queue.name(), Slots.NONE));
       if (isLong) {
-        asked.out().println(queue.equals(queues.get(0)) ? "" : "-".repeat(79) + "\n");
+        call.println(queue.equals(queues.get(0)) ? "" : "-".repeat(79) + "\n");
         shown.printLong();
       } else {
         shown.printRow();
@@ -47,18 +43,18 @@ public final class Bqueues {
     return 0;
   }
 
-  private static List<Queue> chosen(LsfCall asked) throws Complaint {
-    LsfSiteView view = asked.view();
+  private static List<Queue> chosen(ShimCall call) throws Complaint {
+    LsfSiteView view = LsfSiteView.of(call);
     List<Queue> queues = new ArrayList<>();
-    for (String name : asked.operands()) {
+    for (String name : call.operands()) {
       queues.add(view.queue(name));
     }
     if (queues.isEmpty()) {
-      asked.site().queues().stream()
+      call.site().queues().stream()
           .sorted(Comparator.comparingInt(QueueRecord::priority).reversed())
           .forEach(queues::add);
     }
-    Optional<String> host = asked.options().value("-m");
+    Optional<String> host = call.value("-m");
     if (host.isPresent()) {
       Set<String> hosts = Set.copyOf(view.hosts(host.get()));
       queues.removeIf(
@@ -67,13 +63,10 @@ public final class Bqueues {
         throw Lsf.failure(host.get() + ": Host or host group is not used by the queue");
       }
     }
-    Optional<String> user = asked.options().value("-u").filter(name -> !name.equals("all"));
+    Optional<String> user = call.value("-u").filter(name -> !name.equals("all"));
     if (user.isPresent()) {
-      List<String> members =
-          view.groups(Site.USER_GROUPS).getOrDefault(user.get(), List.of(user.get()));
-      queues.removeIf(
-          queue ->
-              !members.stream().allMatch(member -> admits(queue, member, asked.call().caller())));
+      List<String> members = view.members(Site.USER_GROUPS, user.get());
+      queues.removeIf(queue -> !members.stream().allMatch(each -> admits(queue, each, call)));
       if (queues.isEmpty()) {
         throw Lsf.failure(user.get() + ": User cannot use the queue");
       }
@@ -82,14 +75,11 @@ public final class Bqueues {
   }
 
   /** Only the caller's own Unix groups are known, so anybody else may be in any. */
-  private static boolean admits(Queue queue, String user, Account caller) {
-    boolean byGroup =
-        queue.has(Queue.GROUPS)
-            && (!user.equals(caller.user())
-                || !Collections.disjoint(caller.groups(), queue.list(Queue.GROUPS)));
-    return !queue.list(Queue.DENIED_USERS).contains(user)
-        && (byGroup
-            || queue.list(Queue.USERS).contains(user)
-            || (!queue.has(Queue.USERS) && !queue.has(Queue.GROUPS)));
+  private static boolean admits(Queue queue, String user, ShimCall call) {
+    Account caller = call.caller();
+    List<String> listed = queue.list(Queue.GROUPS);
+    return user.equals(caller.user())
+        ? queue.admits(user, caller.groups(), caller.group(), call.site())
+        : queue.admits(user, listed, listed.stream().findFirst().orElse(""), call.site());
   }
 }

@@ -12,34 +12,30 @@ import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Shim;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.hosts.Slots;
 import org.qferry.shims.lsf.view.Lsf;
-import org.qferry.shims.lsf.view.LsfCall;
-import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfSiteView;
 
 /** {@code busers}. */
 public final class Busers {
-  public static final Shim COMMAND =
-      new LsfCommand("-noheader", "-alloc -json -o= -w", "[USER | GROUP | all]...", Busers::run);
 
   private Busers() {}
 
-  private static int run(LsfCall asked) throws Complaint, IOException {
-    LsfSiteView view = asked.view();
+  public static int run(ShimCall call) throws Complaint, IOException {
+    LsfSiteView view = LsfSiteView.of(call);
     Map<String, Slots> byUser =
-        Slots.by(asked.cluster().unfinishedJobs(), job -> job.owner().user());
+        Slots.by(call.cluster().unfinishedJobs(), job -> job.owner().user());
     Set<String> known = known(view, byUser);
     List<String> given =
-        asked.operands().isEmpty() ? List.of(asked.call().caller().user()) : asked.operands();
-    Collection<String> names = asked.operands().contains("all") ? known : given;
+        call.operands().isEmpty() ? List.of(call.caller().user()) : call.operands();
+    Collection<String> names = call.operands().contains("all") ? known : given;
     for (String name : names) {
       if (!known.contains(name) && !isAccount(name)) {
         throw Lsf.failure(name + ": Unknown user");
       }
     }
-    asked.header("USER/GROUP          JL/P    MAX  NJOBS   PEND    RUN  SSUSP  USUSP    RSV ");
+    Lsf.header(call, "USER/GROUP          JL/P    MAX  NJOBS   PEND    RUN  SSUSP  USUSP    RSV ");
     for (String name : names) {
       String most =
           view.groups(Site.USER_GROUPS).containsKey(name)
@@ -47,19 +43,9 @@ public final class Busers {
               : view.slotLimit(
                   Scope.of(Scope.Dimension.USER, name), Scope.of(Scope.Dimension.USER, Scope.EACH));
       Slots slots = Slots.ofUsers(byUser, view.users(name));
-      asked
-          .out()
-          .printf(
-              "%-18s %5s %6s %6d %6d %6d %6d %6d %6d%n",
-              name,
-              "-",
-              most,
-              slots.all(),
-              slots.pending(),
-              slots.running(),
-              0,
-              slots.suspended(),
-              0);
+      call.printLine(
+          "%-18s     - %6s %6d %6d %6d      0 %6d      0",
+          name, most, slots.all(), slots.pending(), slots.running(), slots.suspended());
     }
     return 0;
   }

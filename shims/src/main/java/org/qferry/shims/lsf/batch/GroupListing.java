@@ -8,42 +8,20 @@ import java.util.stream.Stream;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Shim;
+import org.qferry.shims.call.Family;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.view.Lsf;
-import org.qferry.shims.lsf.view.LsfCall;
-import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfSiteView;
-import org.qferry.shims.text.Text;
 
 /** {@code bmgroup} and {@code bugroup}. */
-public final class GroupListing {
-  public static final Shim HOSTS =
-      new LsfCommand(
-          "-r -w",
-          "-cu -l",
-          "[GROUP]...",
-          new GroupListing(Site.HOST_GROUPS, "HostGroup", "HOSTS")::run);
-  public static final Shim USERS =
-      new LsfCommand(
-          "-r -w",
-          "-l",
-          "[GROUP]...",
-          new GroupListing(Site.USER_GROUPS, "UserGroup", "USERS")::run);
+public record GroupListing(Key<Site, Map<String, List<String>>> kind, String section, String title)
+    implements Family.Body {
 
-  private final Key<Site, Map<String, List<String>>> kind;
-  private final String section;
-  private final String title;
-
-  private GroupListing(Key<Site, Map<String, List<String>>> kind, String section, String title) {
-    this.kind = kind;
-    this.section = section;
-    this.title = title;
-  }
-
-  private int run(LsfCall asked) throws Complaint {
-    LsfSiteView view = asked.view();
+  @Override
+  public int run(ShimCall call) throws Complaint {
+    LsfSiteView view = LsfSiteView.of(call);
     Set<String> groups = view.groups(kind).keySet();
-    for (String name : asked.operands()) {
+    for (String name : call.operands()) {
       if (!groups.contains(name)) {
         throw Lsf.failure(name + ": No such user/host group");
       }
@@ -51,15 +29,10 @@ public final class GroupListing {
     if (groups.isEmpty()) {
       throw Lsf.failure("No user/host group defined in the system");
     }
-    asked.header("GROUP_NAME    " + title);
-    for (String name : asked.operands().isEmpty() ? groups : asked.operands()) {
-      List<String> members = asked.has("-r") ? expanded(view, name) : direct(view, name);
-      asked
-          .out()
-          .println(
-              Text.left(asked.has("-w") ? name : Text.head(name, 12), 12)
-                  + " "
-                  + view.marked(members, kind));
+    Lsf.header(call, "GROUP_NAME    " + title);
+    for (String name : call.operands().isEmpty() ? groups : call.operands()) {
+      List<String> members = call.has("-r") ? expanded(view, name) : direct(view, name);
+      call.printLine(Lsf.layout(call, "%-12.12s %s"), name, view.marked(members, kind));
     }
     return 0;
   }

@@ -1,6 +1,5 @@
 package org.qferry.shims.lsf.batch;
 
-import java.io.PrintStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,15 +12,15 @@ import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Settings;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.hosts.Load;
 import org.qferry.shims.lsf.hosts.Slots;
 import org.qferry.shims.lsf.report.LimitRows;
-import org.qferry.shims.lsf.view.LsfCall;
+import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfSiteView;
-import org.qferry.shims.text.Text;
 
 /** One queue, as {@code bqueues} shows it. */
-record QueueRecord(LsfCall asked, Queue queue, Slots slots) {
+record QueueRecord(ShimCall call, Queue queue, Slots slots) {
   /** Shown as lsb.queues has them, after the users and the hosts. */
   private static final List<String> AS_WRITTEN =
       List.of("ADMINISTRATORS", "PRE_EXEC", "POST_EXEC", "REQUEUE_EXIT_VALUES", "RES_REQ");
@@ -31,23 +30,23 @@ record QueueRecord(LsfCall asked, Queue queue, Slots slots) {
   }
 
   void printRow() {
-    String status =
-        queue.is(Queue.CLOSED)
-            ? (queue.is(Queue.STOPPED) ? "Closed:Inactive" : " Closed:Active")
-            : (queue.is(Queue.STOPPED) ? " Open:Inactive" : "  Open:Active");
+    String status = status("  Open:Active", " Open:Inactive", " Closed:Active", "Closed:Inactive");
+    String layout = Lsf.layout(call, "%-15.15s %2d  %-15s%s %5d %5d %5d %5d ");
+    call.printLine(
+        layout,
+        queue.name(),
+        priority(queue),
+        status,
+        slotLimits("-"),
+        slots.all(),
+        slots.pending(),
+        slots.running(),
+        slots.suspended());
+  }
 
-    asked
-        .out()
-        .printf(
-            "%-15s %2d  %-15s%s %5d %5d %5d %5d %n",
-            asked.has("-w") ? queue.name() : Text.head(queue.name(), 15),
-            priority(queue),
-            status,
-            slotLimits("-"),
-            slots.all(),
-            slots.pending(),
-            slots.running(),
-            slots.suspended());
+  private String status(String open, String stopped, String closed, String both) {
+    boolean isStopped = queue.is(Queue.STOPPED);
+    return queue.is(Queue.CLOSED) ? (isStopped ? both : closed) : (isStopped ? stopped : open);
   }
 
   /** MAX, JL/U, JL/P and JL/H, as both layouts have them. */
@@ -55,8 +54,8 @@ record QueueRecord(LsfCall asked, Queue queue, Slots slots) {
     Scope whole = Scope.of(Scope.Dimension.QUEUE, queue.name());
     Stream<String> limits =
         Stream.of(
-            asked.view().slotLimit(whole),
-            asked.view().slotLimit(whole.and(Scope.Dimension.USER, Scope.EACH)),
+            LsfSiteView.of(call).slotLimit(whole),
+            LsfSiteView.of(call).slotLimit(whole.and(Scope.Dimension.USER, Scope.EACH)),
             "-",
             queue.get(Queue.MAX_CPUS_PER_NODE).map(Object::toString).orElse("-"));
     return "%5s %4s %4s %4s"
@@ -64,36 +63,29 @@ record QueueRecord(LsfCall asked, Queue queue, Slots slots) {
   }
 
   void printLong() {
-    PrintStream out = asked.out();
-    out.printf(
-        "QUEUE: %s%n  -- %s%s%n%n",
-        queue.name(),
-        queue
-            .get(Queue.DESCRIPTION)
-            .map(text -> text.replaceAll("\\s+", " "))
-            .orElse("No description provided."),
-        defaultNote());
+
+    String description = queue.get(Queue.DESCRIPTION).orElse("No description provided.");
+    call.println("QUEUE: " + queue.name());
+    call.println("  -- " + description.replaceAll("\\s+", " ") + defaultNote() + "\n");
     printStatistics();
     printLimits();
-    out.print("\nSCHEDULING PARAMETERS\n" + Load.THRESHOLDS);
+    call.out().print("\nSCHEDULING PARAMETERS\n" + Load.THRESHOLDS);
     printPolicies();
-    out.println("\nUSERS:  " + members("USERS", Queue.USERS, Site.USER_GROUPS).orElse("all users"));
-    out.println(
+    call.println(
+        "\nUSERS:  " + members("USERS", Queue.USERS, Site.USER_GROUPS).orElse("all users"));
+    call.println(
         "HOSTS:  "
             + members("HOSTS", Queue.NODES, Site.HOST_GROUPS)
                 .orElse("all hosts used by the OpenLava system"));
     for (String name : AS_WRITTEN) {
-      written(name)
-          .ifPresent(
-              value ->
-                  out.println(
-                      name + ":  " + value + (name.matches("ADMIN.*|REQUEUE.*") ? " " : "")));
+      String end = name.matches("ADMIN.*|REQUEUE.*") ? " " : "";
+      written(name).ifPresent(value -> call.println(name + ":  " + value + end));
     }
-    out.println();
+    call.println("");
   }
 
   private String defaultNote() {
-    List<String> defaults = asked.site().list(Site.DEFAULT_QUEUES);
+    List<String> defaults = call.site().list(Site.DEFAULT_QUEUES);
     if (!defaults.contains(queue.name())) {
       return "";
     }
@@ -104,68 +96,32 @@ record QueueRecord(LsfCall asked, Queue queue, Slots slots) {
 
   private void printStatistics() {
     String status =
-        queue.is(Queue.CLOSED)
-            ? (queue.is(Queue.STOPPED) ? "Closed:Inact_Adm" : "  Closed:Active")
-            : (queue.is(Queue.STOPPED) ? " Open:Inact_Adm" : "   Open:Active");
+        status("   Open:Active", " Open:Inact_Adm", "  Closed:Active", "Closed:Inact_Adm");
 
-    asked
-        .out()
-        .println(
-            "PARAMETERS/STATISTICS\nPRIO NICE     STATUS       MAX JL/U JL/P JL/H NJOBS  PEND  RUN  SSUSP USUSP  RSV");
-    asked
-        .out()
-        .printf(
-            "%4d %3d %-16s%s%5d %5d %5d %5d %5d %4d%n%n",
-            priority(queue),
-            queue.get(Queue.PROCESS_NICE).orElse(0),
-            status,
-            slotLimits("- "),
-            slots.all(),
-            slots.pending(),
-            slots.running(),
-            0,
-            slots.suspended(),
-            0);
-    asked.out().println("Interval for a host to accept two jobs is 0 seconds");
+    call.println(
+        "PARAMETERS/STATISTICS\nPRIO NICE     STATUS       MAX JL/U JL/P JL/H NJOBS  PEND  RUN  SSUSP USUSP  RSV");
+    call.printLine(
+        "%4d %3d %-16s%s%5d %5d %5d     0 %5d    0%n",
+        priority(queue),
+        queue.get(Queue.PROCESS_NICE).orElse(0),
+        status,
+        slotLimits("- "),
+        slots.all(),
+        slots.pending(),
+        slots.running(),
+        slots.suspended());
+    call.println("Interval for a host to accept two jobs is 0 seconds");
   }
 
   private void printLimits() {
     JobRequest usual = JobRequest.empty(Dialect.LSF).withDefaults(queue.list(Queue.JOB_DEFAULTS));
     Settings<Bounds> most = queue.maximum();
-    String host = asked.cluster().serverName();
-    String defaults =
-        LimitRows.of(
-            new LimitRows.Source() {
-              @Override
-              public <T> Optional<T> get(LimitRows.Kind<T> kind) {
-                return usual
-                    .get(kind.key())
-                    .filter(
-                        limit ->
-                            kind.bound().isPresent()
-                                && !kind.bound().flatMap(most::get).equals(Optional.of(limit)));
-              }
-            },
-            host,
-            Optional.empty());
-    String maximums =
-        LimitRows.of(
-            new LimitRows.Source() {
-              @Override
-              public <T> Optional<T> get(LimitRows.Kind<T> kind) {
-                return kind.bound().isPresent()
-                    ? most.get(kind.bound().get())
-                    : usual.get(kind.key());
-              }
-            },
-            host,
-            most.get(Bounds.CPUS).map(slotsAtMost -> slotRange(slotsAtMost, usual)));
-    asked
-        .out()
-        .print(
-            defaults.isEmpty()
-                ? maximums
-                : "\nDEFAULT LIMITS:" + defaults + "\nMAXIMUM LIMITS:" + maximums);
+    String host = call.cluster().serverName();
+    Optional<String> slotRange = most.get(Bounds.CPUS).map(atMost -> slotRange(atMost, usual));
+    String defaults = LimitRows.of(kind -> kind.usual(usual, most), host, Optional.empty());
+    String maximums = LimitRows.of(kind -> kind.maximum(usual, most), host, slotRange);
+    String titled = "\nDEFAULT LIMITS:" + defaults + "\nMAXIMUM LIMITS:" + maximums;
+    call.out().print(defaults.isEmpty() ? maximums : titled);
   }
 
   private String slotRange(int most, JobRequest usual) {
@@ -177,14 +133,14 @@ record QueueRecord(LsfCall asked, Queue queue, Slots slots) {
   }
 
   private void printPolicies() {
-    QueueShares shares = QueueShares.of(asked, queue);
+    QueueShares shares = QueueShares.of(call, queue);
     String policies =
         (shares.isEmpty() ? "" : "  FAIRSHARE")
             + (queue.is(Queue.EXCLUSIVE_ALLOWED) ? "  EXCLUSIVE" : "")
             + (queue.is(Queue.BATCH_ONLY) ? "  NO_INTERACTIVE" : "")
             + (queue.is(Queue.INTERACTIVE_ONLY) ? "  ONLY_INTERACTIVE" : "");
     if (!policies.isEmpty()) {
-      asked.out().println("\nSCHEDULING POLICIES:" + policies);
+      call.println("\nSCHEDULING POLICIES:" + policies);
     }
     if (!shares.isEmpty()) {
       shares.print(slots);
@@ -197,11 +153,11 @@ record QueueRecord(LsfCall asked, Queue queue, Slots slots) {
     return written(setting)
         .map(LsfSiteView::words)
         .filter(names -> !names.equals(List.of("all")))
-        .or(() -> queue.get(key).filter(names -> !asked.site().isWrittenFor(Dialect.LSF)))
-        .map(names -> asked.view().marked(names, groups));
+        .or(() -> queue.get(key).filter(names -> !call.site().isWrittenFor(Dialect.LSF)))
+        .map(names -> LsfSiteView.of(call).marked(names, groups));
   }
 
   private Optional<String> written(String name) {
-    return asked.view().written("Queue", queue.name(), name);
+    return LsfSiteView.of(call).written("Queue", queue.name(), name);
   }
 }

@@ -3,7 +3,6 @@ package org.qferry.shims.lsf.batch;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.qferry.model.job.Job;
 import org.qferry.model.site.Node;
@@ -12,17 +11,19 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.site.policy.Share;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.hosts.Slots;
-import org.qferry.shims.lsf.view.LsfCall;
+import org.qferry.shims.lsf.view.LsfSiteView;
+import org.qferry.shims.text.NodeFacts;
 
 /** The table of a queue's fair shares, in {@code bqueues -l}. */
-record QueueShares(LsfCall asked, Queue queue, List<Share> shares) {
-  static QueueShares of(LsfCall asked, Queue queue) {
+record QueueShares(ShimCall call, Queue queue, List<Share> shares) {
+  static QueueShares of(ShimCall call, Queue queue) {
     Optional<String> name = Optional.of(queue.name());
     return new QueueShares(
-        asked,
+        call,
         queue,
-        asked.site().list(Policy.SHARES).stream()
+        call.site().list(Policy.SHARES).stream()
             .filter(share -> share.kind() == Share.Kind.PARTS)
             .filter(share -> share.scope().name(Scope.Dimension.QUEUE).equals(name))
             .toList());
@@ -36,20 +37,13 @@ record QueueShares(LsfCall asked, Queue queue, List<Share> shares) {
    * @param slots of all the queue's jobs
    */
   void print(Slots slots) {
-    Set<String> hosts = Set.copyOf(queue.list(Queue.NODES));
     long total =
-        asked.site().nodes().stream()
-            .filter(node -> !queue.has(Queue.NODES) || hosts.contains(node.name()))
-            .mapToLong(Node::cpus)
-            .sum();
-    asked
-        .out()
-        .printf(
-            "%nTOTAL_SLOTS: %d FREE_SLOTS: %d%n",
-            total, Math.max(0, total - slots.running() - slots.suspended()));
-    asked.out().println("USER/GROUP  SHARES  PRIORITY    PEND     RUN   USUSP   SSUSP  STARTED");
+        call.site().nodes().stream().filter(NodeFacts.in(queue)).mapToLong(Node::cpus).sum();
+    long free = Math.max(0, total - slots.running() - slots.suspended());
+    call.println("\nTOTAL_SLOTS: " + total + " FREE_SLOTS: " + free);
+    call.println("USER/GROUP  SHARES  PRIORITY    PEND     RUN   USUSP   SSUSP  STARTED");
     List<Job> jobs =
-        asked.cluster().unfinishedJobs().stream()
+        call.cluster().unfinishedJobs().stream()
             .filter(job -> job.queue().equals(queue.name()))
             .toList();
     Map<String, Slots> byUser = Slots.by(jobs, job -> job.owner().user());
@@ -64,28 +58,25 @@ record QueueShares(LsfCall asked, Queue queue, List<Share> shares) {
           isOfTheRest(share)
               ? "default"
               : holder(share) + (share.scope().name(Scope.Dimension.GROUP).isPresent() ? "/" : "");
-      asked
-          .out()
-          .printf(
-              "%-10s %6d %10.3f %7d %7d %7d %7d %7d%n",
-              name,
-              Math.round(share.amount()),
-              parts == 0 ? 0 : share.amount() / parts,
-              held.pending(),
-              held.running(),
-              held.suspended(),
-              0,
-              jobs.stream()
-                  .filter(job -> job.run().isPresent() && holds.test(job.owner().user()))
-                  .count());
+      call.printLine(
+          "%-10s %6d %10.3f %7d %7d %7d       0 %7d",
+          name,
+          Math.round(share.amount()),
+          parts == 0 ? 0 : share.amount() / parts,
+          held.pending(),
+          held.running(),
+          held.suspended(),
+          jobs.stream()
+              .filter(job -> job.run().isPresent() && holds.test(job.owner().user()))
+              .count());
     }
   }
 
   private static String holder(Share share) {
-    return share
-        .scope()
+    Scope scope = share.scope();
+    return scope
         .name(Scope.Dimension.USER)
-        .or(() -> share.scope().name(Scope.Dimension.GROUP))
+        .or(() -> scope.name(Scope.Dimension.GROUP))
         .orElse(Scope.EACH);
   }
 
@@ -94,11 +85,6 @@ record QueueShares(LsfCall asked, Queue queue, List<Share> shares) {
   }
 
   private Predicate<String> holders(Share share) {
-    return Set.copyOf(
-            asked
-                .view()
-                .groups(Site.USER_GROUPS)
-                .getOrDefault(holder(share), List.of(holder(share))))
-        ::contains;
+    return LsfSiteView.of(call).members(Site.USER_GROUPS, holder(share))::contains;
   }
 }

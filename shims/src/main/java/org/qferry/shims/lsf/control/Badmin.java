@@ -1,77 +1,54 @@
 package org.qferry.shims.lsf.control;
 
-import static java.util.stream.Collectors.joining;
-
 import java.io.IOException;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Shim;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.view.Lsf;
-import org.qferry.shims.lsf.view.LsfCall;
-import org.qferry.shims.lsf.view.LsfCommand;
+import org.qferry.shims.lsf.view.LsfErrors;
 import org.qferry.shims.lsf.view.LsfSiteView;
-import org.qferry.shims.lsf.view.Refusals;
+import org.qferry.shims.text.Text;
 
 /** {@code badmin}. What it does to a queue or a host lasts across reloads and restarts. */
-public final class Badmin {
-  public static final Shim COMMAND =
-      new LsfCommand(
-          "-C= -f -v",
-          "",
-          "{qopen | qclose | qact | qinact} [QUEUE... | all] | {hopen | hclose} [HOST... | GROUP | all] | ckconfig | reconfig | mbdrestart | showconf mbd",
-          Badmin::run);
+public record Badmin(ShimCall call) {
 
-  private Badmin() {}
-
-  private static int run(LsfCall asked) throws Complaint, IOException, InterruptedException {
-    if (asked.operands().isEmpty()) {
-      throw asked.misuse();
-    }
-    List<String> names = asked.operands().subList(1, asked.operands().size());
-    return switch (asked.operands().get(0)) {
-      case "qopen" ->
-          changeQueues(asked, names, "opened", queue -> new SiteChange.CloseQueue(queue, false));
-      case "qclose" ->
-          changeQueues(asked, names, "closed", queue -> new SiteChange.CloseQueue(queue, true));
-      case "qact" ->
-          changeQueues(asked, names, "activated", queue -> new SiteChange.StopQueue(queue, false));
-      case "qinact" ->
-          changeQueues(asked, names, "inactivated", queue -> new SiteChange.StopQueue(queue, true));
-      case "hopen" -> changeHosts(asked, names, "Open", Node.State.UP);
-      case "hclose" -> changeHosts(asked, names, "Close", Node.State.DRAINED);
-      case "ckconfig" -> ConfigurationCommands.check(asked, false);
-      case "reconfig", "mbdrestart" -> ConfigurationCommands.check(asked, true);
+  public int run() throws Complaint, IOException {
+    String action = call.operands().get(0);
+    return switch (action) {
+      case "qopen" -> changeQueues("opened", queue -> new SiteChange.CloseQueue(queue, false));
+      case "qclose" -> changeQueues("closed", queue -> new SiteChange.CloseQueue(queue, true));
+      case "qact" -> changeQueues("activated", queue -> new SiteChange.StopQueue(queue, false));
+      case "qinact" -> changeQueues("inactivated", queue -> new SiteChange.StopQueue(queue, true));
+      case "hopen" -> changeHosts("Open", Node.State.UP);
+      case "hclose" -> changeHosts("Close", Node.State.DRAINED);
+      case "ckconfig" -> ConfigurationCommands.check(call, false);
+      case "reconfig", "mbdrestart" -> ConfigurationCommands.check(call, true);
       case "showconf" -> {
-        ConfigurationCommands.show(asked, "MBD configuration");
+        ConfigurationCommands.show(call, "MBD configuration");
         yield 0;
       }
-      default ->
-          throw Lsf.failure(
-              "badmin: qferry does not support " + asked.operands().get(0) + "\n" + asked.usage());
+      default -> throw call.misuse("badmin: qferry does not support " + action);
     };
   }
 
-  private static int changeQueues(
-      LsfCall asked, List<String> names, String done, Function<String, SiteChange> change)
-      throws IOException, InterruptedException, Complaint {
-    List<String> queues = queues(asked.site(), names);
+  private int changeQueues(String done, Function<String, SiteChange> change)
+      throws IOException, Complaint {
+    List<String> queues = queues(call.site(), call.operandsAfter(1));
     if (queues.isEmpty()) {
       throw Lsf.failure("Queue name must be specified");
     }
-    return asked.forEach(
+    return call.forEach(
         queues,
         name -> {
-          amend(asked, name + ": ", List.of(change.apply(asked.view().queue(name).name())));
-          asked.out().println("Queue <" + name + "> is " + done);
+          amend(name + ": ", List.of(change.apply(LsfSiteView.of(call).queue(name).name())));
+          call.println("Queue <" + name + "> is " + done);
         });
   }
 
@@ -82,38 +59,31 @@ public final class Badmin {
     return names.equals(List.of("all")) ? site.queues().stream().map(Queue::name).toList() : names;
   }
 
-  private static int changeHosts(LsfCall asked, List<String> names, String verb, Node.State state)
-      throws IOException, InterruptedException, Complaint {
-    Set<String> hosts = new LinkedHashSet<>();
-    for (String name : names.isEmpty() ? List.of(asked.call().submitter().host()) : names) {
-      try {
-        hosts.addAll(asked.view().hosts(name));
-      } catch (Complaint unknown) {
-        throw Lsf.failure(LsfSiteView.BAD_HOST);
-      }
+  private int changeHosts(String verb, Node.State state) throws Complaint {
+    List<String> names =
+        call.operands().size() > 1 ? call.operandsAfter(1) : List.of(call.submitter().host());
+    List<String> hosts;
+    try {
+      hosts = LsfSiteView.of(call).hosts(names).stream().distinct().toList();
+    } catch (Complaint unknown) {
+      throw Lsf.failure(LsfSiteView.BAD_HOST);
     }
-    String note = asked.options().value("-C").orElse("");
-    Function<String, String> progress = host -> verb + " <" + host + "> ...... ";
-    amend(
-        asked,
-        hosts.stream().limit(1).map(progress).collect(joining()) + "Host control failed.: ",
-        hosts.stream()
-            .<SiteChange>flatMap(
-                host ->
-                    Stream.of(
-                        new SiteChange.SetNodeState(host, state),
-                        new SiteChange.NoteNode(host, note)))
-            .toList());
-    hosts.forEach(host -> asked.call().err().println(progress.apply(host) + "done"));
+    List<SiteChange> changes = new ArrayList<>();
+    for (String host : hosts) {
+      changes.add(new SiteChange.SetNodeState(host, state));
+      changes.add(new SiteChange.NoteNode(host, call.value("-C").orElse("")));
+    }
+    String progress = verb + " <%s> ...... ";
+    amend(Text.ifAny(progress, hosts.stream().findFirst()) + "Host control failed.: ", changes);
+    hosts.forEach(host -> call.err().println(Text.format(progress, host) + "done"));
     return 0;
   }
 
-  private static void amend(LsfCall asked, String beforeFailure, List<SiteChange> changes)
-      throws Complaint {
+  private void amend(String beforeFailure, List<SiteChange> changes) throws Complaint {
     try {
-      asked.cluster().amend(asked.call().caller(), changes);
+      call.amend(changes);
     } catch (RefusedException e) {
-      throw Lsf.failure(beforeFailure + Refusals.words(e.refusal()));
+      throw Lsf.failure(beforeFailure + LsfErrors.words(e.refusal()));
     }
   }
 }

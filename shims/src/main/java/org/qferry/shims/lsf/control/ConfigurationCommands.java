@@ -6,9 +6,10 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.user.Account;
 import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.view.Lsf;
-import org.qferry.shims.lsf.view.LsfCall;
-import org.qferry.shims.lsf.view.Refusals;
+import org.qferry.shims.lsf.view.LsfErrors;
+import org.qferry.shims.lsf.view.LsfSiteView;
 import org.qferry.shims.text.Text;
 
 /**
@@ -21,34 +22,33 @@ final class ConfigurationCommands {
   /**
    * @param apply whether to go on from checking the files to using them
    */
-  static int check(LsfCall asked, boolean apply) throws Complaint {
-    Account caller = asked.call().caller();
-    asked.call().err().print("\nChecking configuration files ...\n\n");
+  static int check(ShimCall call, boolean apply) throws Complaint {
+    Account caller = call.caller();
+    call.err().print("\nChecking configuration files ...\n\n");
     try {
       if (apply) {
-        asked.cluster().reconfigure(caller);
+        call.cluster().reconfigure(caller);
       } else {
-        asked.cluster().checkSiteFiles(caller);
+        call.cluster().checkSiteFiles(caller);
       }
     } catch (RefusedException e) {
       throw Lsf.failure(
           e.refusal() instanceof Refusal.NotAManager
-              ? Refusals.DENIED
+              ? LsfErrors.DENIED
               : "There are fatal errors, so " + e.refusal().describe());
     }
-    asked.out().print("No errors found.\n\n" + (apply ? "Reconfiguration initiated\n" : ""));
+    call.out().print("No errors found.\n\n" + (apply ? "Reconfiguration initiated\n" : ""));
     return 0;
   }
 
   /** lsf.conf, always with the unit of limits, which is what workflow tools come for. */
-  static void show(LsfCall asked, String heading) {
+  static void show(ShimCall call, String heading) {
     Map<String, String> settings = new TreeMap<>(Map.of("LSF_UNIT_FOR_LIMITS", "KB"));
-    asked
-        .view()
+    LsfSiteView.of(call)
         .written("lsf.conf")
         .forEach(setting -> settings.put(setting.name(), setting.value()));
 
-    asked.out().println(heading + " at " + Text.ctime(asked.call().now()));
-    settings.forEach((name, value) -> asked.out().println("\t" + name + "=" + value));
+    call.println(heading + " at " + Text.ctime(call.now()));
+    settings.forEach((name, value) -> call.println("\t" + name + "=" + value));
   }
 }

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.quantity.Memory;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 
 /**
  * The load indexes of the machine that the command runs on, where the built-in engine runs every
@@ -31,7 +31,7 @@ public record Load(Map<String, String> indexes) {
   private static final int LONGEST_FILE = 1 << 16;
   private static final Pattern KILOBYTES = Pattern.compile("(?m)^(\\w+): +([0-9]+) kB");
 
-  public static Load measure(Invocation call) throws IOException {
+  public static Load measure(ShimCall call) throws IOException {
     List<Double> averages =
         Stream.of(read(call, "/proc/loadavg").split(" "))
             .limit(3)
@@ -62,8 +62,8 @@ public record Load(Map<String, String> indexes) {
     return new Load(indexes);
   }
 
-  private static String read(Invocation call, String path) throws IOException {
-    return call.readFile(Bytes.of(path), LONGEST_FILE).text();
+  private static String read(ShimCall call, String path) throws IOException {
+    return call.invocation().readFile(Bytes.of(path), LONGEST_FILE).text();
   }
 
   /** In at most five characters. */

@@ -1,8 +1,10 @@
 package org.qferry.shims.lsf.hosts;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.qferry.model.cluster.Cluster;
+import org.qferry.model.cluster.NodeStatus;
 import org.qferry.model.job.Allocation;
 import org.qferry.model.job.Job;
 import org.qferry.model.quantity.Memory;
@@ -14,23 +16,20 @@ import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.text.JobFacts;
 
 /** A node as Openlava shows it. */
-public record LsfHost(Node node, List<Tenancy> tenants) {
+public record LsfHost(Node node, List<RunningJob> jobs) {
   /** A running job, and its part of this host. */
-  public record Tenancy(Job job, Allocation.Share share) {}
+  public record RunningJob(Job job, Allocation.Share share) {}
 
   public static List<LsfHost> all(Cluster cluster) {
-    return cluster.nodes().stream()
-        .map(
-            status ->
-                new LsfHost(
-                    status.node(),
-                    status.tenants().stream()
-                        .flatMap(
-                            tenant ->
-                                cluster.jobs(tenant.job()).stream()
-                                    .map(job -> new Tenancy(job, tenant.share())))
-                        .toList()))
-        .toList();
+    List<LsfHost> hosts = new ArrayList<>();
+    for (NodeStatus status : cluster.nodes()) {
+      List<RunningJob> jobs = new ArrayList<>();
+      for (NodeStatus.Tenant each : status.tenants()) {
+        cluster.jobs(each.job()).forEach(job -> jobs.add(new RunningJob(job, each.share())));
+      }
+      hosts.add(new LsfHost(status.node(), jobs));
+    }
+    return hosts;
   }
 
   public String name() {
@@ -38,8 +37,8 @@ public record LsfHost(Node node, List<Tenancy> tenants) {
   }
 
   public Slots slots() {
-    return tenants.stream()
-        .map(tenant -> Slots.of(tenant.job(), tenant.share().tasks()))
+    return jobs.stream()
+        .map(each -> Slots.of(each.job(), each.share().tasks()))
         .reduce(Slots.NONE, Slots::plus);
   }
 
@@ -47,10 +46,10 @@ public record LsfHost(Node node, List<Tenancy> tenants) {
   public String status() {
     if (node.state() != Node.State.UP) {
       return node.state() == Node.State.DOWN ? "unavail" : "closed_Adm";
-    } else if (tenants.stream().anyMatch(tenant -> new LsfJob(tenant.job()).isExclusive())) {
+    } else if (jobs.stream().anyMatch(each -> new LsfJob(each.job()).isExclusive())) {
       return "closed_Excl";
     }
-    return tenants.stream().mapToInt(tenant -> tenant.share().cpus()).sum() >= node.cpus()
+    return jobs.stream().mapToInt(each -> each.share().cpus()).sum() >= node.cpus()
         ? "closed_Full"
         : "ok";
   }
@@ -60,8 +59,13 @@ public record LsfHost(Node node, List<Tenancy> tenants) {
   }
 
   public double speed() {
-    return fact("cpuf")
-        .filter(factor -> factor.matches("[0-9]+(\\.[0-9]*)?"))
+    return factor(fact("cpuf"));
+  }
+
+  /** A CPU factor as it is written; 1 if it is not. */
+  public static double factor(Optional<String> written) {
+    return written
+        .filter(text -> text.matches("[0-9]+(\\.[0-9]*)?"))
         .map(Double::parseDouble)
         .orElse(1.0);
   }
@@ -70,22 +74,22 @@ public record LsfHost(Node node, List<Tenancy> tenants) {
    * A host that declares no memory has none counted, but its jobs have reserved it all the same.
    */
   public Memory reservedMemory() {
-    return tenants.stream().map(LsfHost::reserved).reduce(Memory.ZERO, Memory::plus);
+    return jobs.stream().map(LsfHost::reserved).reduce(Memory.ZERO, Memory::plus);
   }
 
-  private static Memory reserved(Tenancy tenant) {
-    Allocation.Share share = tenant.share();
-    MemoryRequest asked = tenant.job().request().get(Resources.MEMORY).orElse(null);
+  private static Memory reserved(RunningJob each) {
+    Allocation.Share share = each.share();
+    MemoryRequest asked = each.job().request().get(Resources.MEMORY).orElse(null);
     if (asked == null || share.memory().exceeds(Memory.ZERO)) {
       return share.memory();
     }
     Memory size = asked.size().orElse(Memory.ZERO);
     if (asked instanceof MemoryRequest.PerJob) {
-      return size.times(share.tasks()).dividedBy(Math.max(1, JobFacts.tasks(tenant.job())));
+      return size.times(share.tasks()).dividedBy(Math.max(1, JobFacts.tasks(each.job())));
     }
     return asked instanceof MemoryRequest.PerCpu
         ? size.times(share.tasks())
-            .times(tenant.job().request().chunks().get(0).get(Chunk.CPUS_PER_TASK).orElse(1))
+            .times(each.job().request().chunks().get(0).get(Chunk.CPUS_PER_TASK).orElse(1))
         : size;
   }
 }

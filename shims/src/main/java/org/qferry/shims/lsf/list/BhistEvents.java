@@ -12,12 +12,12 @@ import org.qferry.model.cluster.Moment;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobState;
-import org.qferry.model.job.Run;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.Timing;
-import org.qferry.shims.lsf.report.Paragraphs;
-import org.qferry.shims.lsf.view.LsfCall;
+import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.lsf.report.LongFormat;
 import org.qferry.shims.lsf.view.LsfJob;
+import org.qferry.shims.text.JobFacts;
 
 /** One job's history, in {@code bhist}'s words. */
 final class BhistEvents {
@@ -26,12 +26,12 @@ final class BhistEvents {
   private final Instant end;
   private final Optional<Long> processId;
 
-  BhistEvents(LsfCall asked, Job job) throws IOException {
+  BhistEvents(ShimCall call, Job job) throws IOException {
     this.job = job;
-    this.moments = asked.cluster().history(job);
-    this.end = job.ending().map(Ending::at).orElse(asked.call().now().toInstant());
+    this.moments = call.cluster().history(job);
+    this.end = job.ending().map(Ending::at).orElse(call.now().toInstant());
     this.processId =
-        job.ending().flatMap(Ending::processId).or(() -> asked.cluster().processId(job));
+        job.ending().flatMap(Ending::processId).or(() -> call.cluster().processId(job));
   }
 
   LsfJob shown() {
@@ -62,7 +62,7 @@ final class BhistEvents {
     return spent;
   }
 
-  void tell(Paragraphs text) {
+  void print(LongFormat text) {
     Moment before =
         new Moment(
             job.submission().submitted(),
@@ -99,9 +99,8 @@ final class BhistEvents {
   /** One moment can hold several steps, as when a job is released and starts at once. */
   private List<String> step(LsfJob before, LsfJob after) {
     List<String> events = new ArrayList<>();
-    Optional<Instant> earlierStart = before.job().run().map(Run::started);
-    boolean newRun =
-        after.job().run().isPresent() && !after.job().run().map(Run::started).equals(earlierStart);
+    Optional<Instant> start = JobFacts.started(after.job());
+    boolean newRun = start.isPresent() && !start.equals(JobFacts.started(before.job()));
     if (before.status().equals("PSUSP")
         && after.job().holds().isEmpty()
         && (newRun || after.job().isWaiting())) {
@@ -127,21 +126,18 @@ final class BhistEvents {
 
   /** A process id is known only of the latest run. */
   private List<String> start(LsfJob started) {
-    boolean latest = started.job().run().map(Run::started).equals(job.run().map(Run::started));
+    boolean latest = JobFacts.started(started.job()).equals(JobFacts.started(job));
     List<String> events =
-        new ArrayList<>(List.of("Dispatched to " + Paragraphs.hosts(started.slots())));
-    processId
-        .filter(pid -> latest)
-        .ifPresent(
-            pid -> {
-              events.add("Starting (Pid " + pid + ")");
-              events.add(
-                  "Running with execution home <"
-                      + job.owner().home()
-                      + ">"
-                      + Paragraphs.item("Execution CWD", started.startDirectory())
-                      + Paragraphs.item("Execution Pid", pid.toString()));
-            });
+        new ArrayList<>(List.of("Dispatched to " + LongFormat.hosts(started.slots())));
+    if (latest && processId.isPresent()) {
+      events.add("Starting (Pid " + processId.get() + ")");
+      events.add(
+          "Running with execution home <"
+              + job.owner().home()
+              + ">"
+              + LongFormat.item("Execution CWD", started.startDirectory())
+              + LongFormat.item("Execution Pid", processId.map(Object::toString)));
+    }
     return events;
   }
 }

@@ -9,52 +9,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.qferry.model.JobId;
 import org.qferry.model.job.Job;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.view.JobChoice;
+import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.lsf.report.LongFormat;
+import org.qferry.shims.lsf.view.JobSelection;
 import org.qferry.shims.lsf.view.Lsf;
-import org.qferry.shims.lsf.view.LsfCall;
-import org.qferry.shims.lsf.view.LsfCommand;
 import org.qferry.shims.lsf.view.LsfJob;
-import org.qferry.shims.text.Options;
 
 /** {@code bjobs}: which jobs to show, in what order, and in which view. */
-public final class Bjobs {
-  public static final Shim COMMAND =
-      new LsfCommand(
-          "-a -A -d -g= -G= -J= -json -l -m= -noheader -o= -p -P= -q= -r -s -u= -UF -w -W -X",
-          "-aff -app= -aps -data -fwd -gpu -Jd= -Lp= -N= -sla= -ss -sum -WF -WL -WP -x",
-          "[JOBID | \"JOBID[INDEXES]\"]...",
-          asked -> new Bjobs(asked).run());
+public record Bjobs(ShimCall call, JobSelection choice) {
 
-  private final LsfCall asked;
-  private final Options options;
-  private final JobChoice choice;
-
-  private Bjobs(LsfCall asked) throws Complaint {
-    this.asked = asked;
-    this.options = asked.options();
-    this.choice = new JobChoice(asked, asked.operands());
-  }
-
-  private int run() throws Complaint, IOException {
+  public int run() throws Complaint, IOException {
+    boolean hasLayout = call.hasAny("-A", "-l", "-UF", "-w", "-W");
     Optional<String> format =
-        options
-            .value("-o")
-            .or(
-                () ->
-                    variable("LSB_BJOBS_FORMAT")
-                        .filter(given -> !options.hasAny("-A", "-l", "-UF", "-w", "-W")));
+        call.value("-o").or(() -> variable("LSB_BJOBS_FORMAT").filter(given -> !hasLayout));
     Optional<ChosenFields> fields =
-        format.isPresent() ? Optional.of(new ChosenFields(asked, format.get())) : Optional.empty();
+        format.isPresent() ? Optional.of(new ChosenFields(call, format.get())) : Optional.empty();
     List<String> unknown = new ArrayList<>();
     List<LsfJob> jobs =
-        chosen(unknown).stream().sorted(order(asked.site())).map(LsfJob::new).toList();
-    if (options.has("-json")) {
+        chosen(unknown).stream().sorted(order(call.site())).map(LsfJob::new).toList();
+    if (call.has("-json")) {
       fields
           .orElseThrow(() -> Lsf.failure("bjobs: -json needs -o, to name the fields"))
           .printJson(jobs, unknown);
@@ -63,12 +40,12 @@ public final class Bjobs {
     if (!jobs.isEmpty()) {
       print(jobs, fields);
     }
-    unknown.forEach(id -> asked.call().err().println(JobChoice.notFound(id)));
+    unknown.forEach(id -> call.err().println(JobSelection.notFound(id)));
     // Openlava has no -W, and those who use it take a failure for the scheduler's, not for "no
     // job".
-    boolean lenient = options.has("-W");
+    boolean lenient = call.has("-W");
     if (jobs.isEmpty() && unknown.isEmpty()) {
-      choice.nothingFound(kindAsked()).tell(asked.call());
+      choice.nothingFound(kindAsked()).tell(call.invocation());
       boolean consistent =
           variable("LSB_BJOBS_CONSISTENT_EXIT_CODE").filter("y"::equalsIgnoreCase).isPresent();
       return lenient || consistent ? 0 : Lsf.FAILED;
@@ -77,7 +54,7 @@ public final class Bjobs {
   }
 
   private Optional<String> variable(String name) {
-    return asked.call().environment().get(name).filter(value -> !value.isBlank());
+    return call.environment().get(name).filter(value -> !value.isBlank());
   }
 
   /**
@@ -85,56 +62,45 @@ public final class Bjobs {
    */
   private Collection<Job> chosen(List<String> unknown) throws Complaint {
     if (choice.ids().isEmpty()) {
-      return (options.hasAny("-a", "-A", "-d") ? choice.filtered() : choice.unfinished())
+      return (call.hasAny("-a", "-A", "-d") ? choice.filtered() : choice.unfinished())
           .stream().filter(job -> isInStateAsked(job, false)).toList();
     }
-    Map<JobId, Job> chosen = new HashMap<>();
-    for (String id : choice.ids()) {
-      List<Job> named =
-          choice.named(id).stream()
-              .filter(job -> choice.passes(job) && isInStateAsked(job, true))
-              .toList();
-      named.forEach(job -> chosen.put(job.id(), job));
-      if (named.isEmpty()) {
-        unknown.add(id);
-      }
-    }
-    return chosen.values();
+    return choice.named(job -> isInStateAsked(job, true), unknown::add);
   }
 
   private void print(List<LsfJob> jobs, Optional<ChosenFields> fields) throws Complaint {
     if (fields.isPresent()) {
       fields.get().print(jobs);
-    } else if (options.hasAny("-l", "-UF")) {
-      new LongListing(asked).print(jobs);
-    } else if (options.has("-A")) {
-      new BjobsTable(asked).printArrays(jobs);
+    } else if (call.hasAny("-l", "-UF")) {
+      new LongListing(call, LongFormat.of(call)).print(jobs);
+    } else if (call.has("-A")) {
+      new BjobsTable(call).printArrays(jobs);
     } else {
-      new BjobsTable(asked).print(jobs);
+      new BjobsTable(call).print(jobs);
     }
   }
 
   private boolean isInStateAsked(Job job, boolean wasNamed) {
-    if (options.has("-a") || !options.hasAny("-d", "-p", "-r", "-s")) {
-      return wasNamed || options.hasAny("-a", "-A") || !job.isFinished();
+    if (call.has("-a") || !call.hasAny("-d", "-p", "-r", "-s")) {
+      return wasNamed || call.hasAny("-a", "-A") || !job.isFinished();
     }
-    return isInState(job, options);
+    return isInState(job, call);
   }
 
   /** Whether one of {@code -d}, {@code -p}, {@code -r} and {@code -s} asks for it. */
-  static boolean isInState(Job job, Options options) {
+  static boolean isInState(Job job, ShimCall call) {
     boolean suspended = new LsfJob(job).isSuspended();
-    return (options.has("-d") && job.isFinished())
-        || (options.has("-p") && job.isWaiting())
-        || (options.has("-r") && job.isRunning() && !suspended)
-        || (options.has("-s") && suspended);
+    return (call.has("-d") && job.isFinished())
+        || (call.has("-p") && job.isWaiting())
+        || (call.has("-r") && job.isRunning() && !suspended)
+        || (call.has("-s") && suspended);
   }
 
   private String kindAsked() {
-    return options.hasAny("-a", "-A")
+    return call.hasAny("-a", "-A")
         ? ""
         : Stream.of("-p pending ", "-r running ", "-s suspended ", "-d recently finished ")
-            .filter(kind -> options.has(kind.substring(0, 2)))
+            .filter(kind -> call.has(kind.substring(0, 2)))
             .map(kind -> kind.substring(3))
             .findFirst()
             .orElse("unfinished ");

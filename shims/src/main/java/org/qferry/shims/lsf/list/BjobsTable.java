@@ -2,24 +2,25 @@ package org.qferry.shims.lsf.list;
 
 import static java.util.stream.Collectors.joining;
 
-import java.io.PrintStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.qferry.model.JobId;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.Run;
 import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.view.Lsf;
-import org.qferry.shims.lsf.view.LsfCall;
 import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Rows;
@@ -34,26 +35,27 @@ final class BjobsTable {
       DateTimeFormatter.ofPattern("MM/dd-HH:mm:ss", Locale.ENGLISH);
   private static final int EXEC_HOST_COLUMN = 45;
 
-  private final LsfCall asked;
-  private final PrintStream out;
+  private final ShimCall call;
+
   private final ZoneId zone;
   private final boolean wide;
   private final Map<Long, String> minutes = new HashMap<>();
 
-  BjobsTable(LsfCall asked) {
-    this.asked = asked;
-    this.out = asked.out();
-    this.zone = asked.call().now().getZone();
-    this.wide = asked.options().hasAny("-w", "-W");
+  BjobsTable(ShimCall call) {
+    this.call = call;
+
+    this.zone = call.now().getZone();
+    this.wide = call.hasAny("-w", "-W");
   }
 
   void print(List<LsfJob> jobs) {
-    boolean withUsage = asked.has("-W");
-    asked.header(
+    boolean withUsage = call.has("-W");
+    Lsf.header(
+        call,
         "JOBID   USER    STAT  QUEUE      FROM_HOST   EXEC_HOST   JOB_NAME   SUBMIT_TIME"
             + (withUsage ? "  PROJ_NAME CPU_USED MEM SWAP PIDS START_TIME FINISH_TIME" : ""));
-    boolean withReasons = asked.options().hasAny("-p", "-s");
-    try (Rows rows = new Rows(out)) {
+    boolean withReasons = call.hasAny("-p", "-s");
+    try (Rows rows = new Rows(call.out())) {
       for (LsfJob shown : jobs) {
         List<String> slots = shown.slots();
         addCells(shown, slots, rows);
@@ -96,7 +98,7 @@ final class BjobsTable {
   /** One word for each field, since programs count them from the right. */
   private String usage(LsfJob shown) {
     Job job = shown.job();
-    Ending.Usage used = asked.cluster().usage(job);
+    Ending.Usage used = call.cluster().usage(job);
     Duration cpu = used.cpuTime();
     return String.join(
         " ",
@@ -107,9 +109,9 @@ final class BjobsTable {
                 cpu.toHours(), cpu.toMinutesPart(), cpu.toSecondsPart(), cpu.toMillisPart() / 10),
         Text.left(used.peakResident().kilobytes(), 6),
         Text.left(0, 6),
-        asked.cluster().processId(job).map(Object::toString).orElse(" - "),
-        oneWord(job.run().map(Run::started)),
-        oneWord(job.ending().map(Ending::at)));
+        call.cluster().processId(job).map(Object::toString).orElse(" - "),
+        oneWord(JobFacts.started(job)),
+        oneWord(JobFacts.ended(job)));
   }
 
   private String oneWord(Optional<Instant> time) {
@@ -117,46 +119,41 @@ final class BjobsTable {
   }
 
   void printArrays(List<LsfJob> jobs) throws Complaint {
-    List<Long> arrays =
-        jobs.stream()
-            .map(shown -> shown.job().id())
-            .filter(id -> id.index().isPresent())
-            .map(JobId::number)
-            .distinct()
-            .sorted()
-            .toList();
+    Set<Long> arrays = new TreeSet<>();
+    jobs.forEach(
+        shown -> shown.job().id().index().ifPresent(any -> arrays.add(shown.job().id().number())));
     if (arrays.isEmpty()) {
       throw Lsf.failure("No job array found");
     }
-    asked.header("JOBID    ARRAY_SPEC  OWNER   NJOBS PEND DONE  RUN EXIT SSUSP USUSP PSUSP");
+    Lsf.header(call, "JOBID    ARRAY_SPEC  OWNER   NJOBS PEND DONE  RUN EXIT SSUSP USUSP PSUSP");
     for (long number : arrays) {
       List<LsfJob> elements =
-          asked.cluster().jobs(JobId.of(number)).stream().map(LsfJob::new).toList();
+          call.cluster().jobs(JobId.of(number)).stream().map(LsfJob::new).toList();
       if (elements.isEmpty()) {
         continue;
       }
       LsfJob first = elements.get(0);
       String spec = first.option("-J").orElse(JobFacts.name(first.job()));
-      out.printf(
-          "%-8d %-11s %-7s %5d%s%n",
+      call.printLine(
+          "%-8d %-11s %-7s %5d%s",
           number,
           wide ? spec : Text.head(spec, 8),
           cut(first.job().owner().user(), 7),
           elements.size(),
-          Stream.of("PEND", "DONE", "RUN", "EXIT", "SSUSP", "USUSP", "PSUSP")
-              .map(
-                  status ->
-                      " "
-                          + Text.right(
-                              elements.stream()
-                                  .filter(element -> element.status().equals(status))
-                                  .count(),
-                              Math.max(4, status.length())))
-              .collect(joining()));
+          counts(elements));
     }
   }
 
   private String cut(String text, int width) {
     return wide ? text : Text.head(text, width);
+  }
+
+  private static String counts(List<LsfJob> elements) {
+    List<String> states = elements.stream().map(LsfJob::status).toList();
+    return Stream.of("PEND", "DONE", "RUN", "EXIT", "SSUSP", "USUSP", "PSUSP")
+        .map(
+            state ->
+                " " + Text.right(Collections.frequency(states, state), Math.max(4, state.length())))
+        .collect(joining());
   }
 }

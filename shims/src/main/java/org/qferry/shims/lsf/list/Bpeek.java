@@ -2,7 +2,6 @@ package org.qferry.shims.lsf.list;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -16,79 +15,69 @@ import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Launch;
 import org.qferry.shims.call.Checkpoint;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Shim;
-import org.qferry.shims.lsf.view.JobChoice;
+import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.lsf.view.JobSelection;
 import org.qferry.shims.lsf.view.Lsf;
-import org.qferry.shims.lsf.view.LsfCall;
-import org.qferry.shims.lsf.view.LsfCommand;
-import org.qferry.shims.lsf.view.Refusals;
+import org.qferry.shims.lsf.view.LsfErrors;
 
 /** {@code bpeek}: what a running job has written so far. */
-public final class Bpeek {
-  public static final Shim COMMAND =
-      new LsfCommand("-f -J= -m= -q=", "", "[JOBID | \"JOBID[INDEX]\"]", Bpeek::run);
+public record Bpeek(ShimCall call) {
 
-  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(200);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
-  private Bpeek() {}
-
-  private static int run(LsfCall asked) throws Complaint, IOException, InterruptedException {
-    Optional<Checkpoint> resumed = asked.call().resumedAt();
-    if (resumed.isPresent()) {
-      return resume(asked, resumed.get());
+  public int run() throws Complaint, IOException, InterruptedException {
+    Optional<Checkpoint> resumed = call.invocation().resumedAt();
+    List<Job> jobs =
+        resumed.isEmpty() ? List.of(chosen()) : call.cluster().jobs(resumed.get().job());
+    for (Job job : jobs) {
+      try {
+        if (resumed.isEmpty()) {
+          peek(job);
+        } else if (job.run().isPresent() && job.starts() == resumed.get().progress()) {
+          // Otherwise, the run that was being followed is over by now.
+          try (Cluster.Follower output = call.cluster().watch(call.caller(), job)) {
+            follow(job, output);
+          }
+        }
+      } catch (RefusedException e) {
+        throw Lsf.failure("Job <" + job.id() + ">: " + LsfErrors.words(e.refusal()));
+      }
     }
-    Job job = chosen(asked);
-    if (!job.belongsTo(asked.call().caller()) && !asked.call().caller().isRoot()) {
-      throw Lsf.failure("Job <" + job.id() + ">: " + Refusals.DENIED);
+    return 0;
+  }
+
+  private void peek(Job job) throws Complaint, IOException, InterruptedException, RefusedException {
+    if (!call.owns(job) && !call.caller().isRoot()) {
+      throw Lsf.failure("Job <" + job.id() + ">: " + LsfErrors.DENIED);
     } else if (job.isWaiting()) {
       throw Lsf.failure("Job <" + job.id() + "> : Not yet started.");
     } else if (job.request().has(Launch.INTERACTIVE)) {
       throw Lsf.failure("Job <" + job.id() + "> : Cannot bpeek an interactive job.");
     } else if (!Profiles.of(job.request()).has(Trait.SPOOLS_OUTPUT)) {
-      throw Lsf.failure(
-          "Job <"
-              + job.id()
-              + "> : It was sent by sbatch, so it writes straight to its output file.");
+      String cause = "It was sent by sbatch, so it writes straight to its output file.";
+      throw Lsf.failure("Job <" + job.id() + "> : " + cause);
     }
-    PrintStream out = asked.out();
-    try (Cluster.Follower output = asked.cluster().watch(asked.call().caller(), job);
-        Cluster.Follower errors = asked.cluster().watch(asked.call().caller(), job)) {
-      out.println("<< output from stdout >>");
-      if (asked.has("-f")) {
-        follow(asked, job, output);
-      } else {
-        output.copyTo(out, OutputStream.nullOutputStream());
-        if (job.request().has(Launch.STDERR)) {
-          out.println("\n<< output from stderr >>");
-          errors.copyTo(OutputStream.nullOutputStream(), out);
-        }
-      }
-    } catch (RefusedException e) {
-      throw Lsf.failure("Job <" + job.id() + ">: " + Refusals.words(e.refusal()));
-    }
-    return 0;
-  }
 
-  /** The run that was being followed may be over by now. */
-  private static int resume(LsfCall asked, Checkpoint point)
-      throws Complaint, IOException, InterruptedException {
-    for (Job job : asked.cluster().jobs(point.job())) {
-      if (job.run().isPresent() && job.starts() == point.progress()) {
-        try (Cluster.Follower output = asked.cluster().watch(asked.call().caller(), job)) {
-          follow(asked, job, output);
-        } catch (RefusedException e) {
-          throw Lsf.failure("Job <" + job.id() + ">: " + Refusals.words(e.refusal()));
+    try (Cluster.Follower output = call.cluster().watch(call.caller(), job);
+        Cluster.Follower errors = call.cluster().watch(call.caller(), job)) {
+      call.println("<< output from stdout >>");
+      if (call.has("-f")) {
+        follow(job, output);
+      } else {
+        output.copyTo(call.out(), OutputStream.nullOutputStream());
+        if (job.request().has(Launch.STDERR)) {
+          call.println("\n<< output from stderr >>");
+          errors.copyTo(OutputStream.nullOutputStream(), call.out());
         }
       }
     }
-    return 0;
   }
 
   /** With no id, the caller's newest job that passes the filters. */
-  private static Job chosen(LsfCall asked) throws Complaint {
-    JobChoice choice = new JobChoice(asked, asked.operands());
+  private Job chosen() throws Complaint {
+    JobSelection choice = new JobSelection(call, call.operands());
     if (choice.ids().size() > 1) {
-      throw asked.misuse();
+      throw call.misuse("");
     } else if (choice.ids().isEmpty()) {
       return choice.unfinished().stream()
           .reduce((older, newer) -> newer)
@@ -98,19 +87,18 @@ public final class Bpeek {
     return choice.named(id).stream()
         .filter(job -> !job.isFinished())
         .min(Comparator.comparing(Job::isWaiting))
-        .orElseThrow(() -> Lsf.failure(JobChoice.notFound(id)));
+        .orElseThrow(() -> Lsf.failure(JobSelection.notFound(id)));
   }
 
-  private static void follow(LsfCall asked, Job job, Cluster.Follower output)
-      throws IOException, InterruptedException {
+  private void follow(Job job, Cluster.Follower output) throws IOException, InterruptedException {
     Predicate<List<Job>> isOver =
         jobs -> jobs.stream().noneMatch(now -> now.isRunning() && now.starts() == job.starts());
     boolean over = false;
-    asked.call().checkpoint(new Checkpoint(job.id(), job.starts()));
-    output.copyTo(asked.out(), asked.call().err());
-    while (!over && asked.call().isListening()) {
-      over = isOver.test(asked.cluster().await(job.id(), isOver, BETWEEN_LOOKS));
-      output.copyTo(asked.out(), asked.call().err());
+    call.invocation().checkpoint(new Checkpoint(job.id(), job.starts()));
+    output.copyTo(call.out(), call.err());
+    while (!over && call.invocation().isListening()) {
+      over = isOver.test(call.cluster().await(job.id(), isOver, POLL_INTERVAL));
+      output.copyTo(call.out(), call.err());
     }
   }
 }

@@ -1,60 +1,56 @@
 package org.qferry.shims.lsf.list;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.StringJoiner;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.quantity.Count;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
-import org.qferry.shims.lsf.report.Paragraphs;
+import org.qferry.shims.lsf.report.LimitRows;
+import org.qferry.shims.lsf.report.LongFormat;
 import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.lsf.view.LsfSiteView;
+import org.qferry.shims.text.Text;
 
 /** The sentences that {@code bjobs -l} and {@code bhist -l} share. */
-record JobDescription(LsfJob shown, Paragraphs text) {
+record JobDescription(LsfJob shown, LongFormat text) {
   /**
-   * @param withState whether to say where it stands now
+   * Who the job is, what it asked for, and its limits.
+   *
+   * @param withState whether to say where it stands now, rather than where it was sent
    */
-  String identity(boolean withState) {
+  void print(boolean withState, String host) {
+    text.print(identity(withState));
+    text.print(shown.job().submission().submitted(), submission(!withState));
+    text.out().print(LimitRows.of(shown.job().request(), host));
+  }
+
+  private String identity(boolean withState) {
     Job job = shown.job();
     return (text.unbroken() ? "Job <" : "Job Id <")
         + job.id()
         + ">"
-        + Paragraphs.item("Job Name", Optional.of(shown.name()).filter(name -> shown.isNamed()))
-        + Paragraphs.item("User", job.owner().user())
-        + Paragraphs.item("Project", shown.project())
-        + Paragraphs.item("User Group", shown.option("-G"))
-        + Paragraphs.item("Job Group", shown.option("-g"))
-        + Paragraphs.item("Mail", shown.option("-u"))
+        + LongFormat.item("Job Name", Optional.of(shown.name()).filter(name -> shown.isNamed()))
+        + LongFormat.item("User", job.owner().user())
+        + LongFormat.item("Project", shown.project())
+        + LongFormat.items(shown::option, "User Group -G", "Job Group -g", "Mail -u")
         + (withState
-            ? Paragraphs.item("Status", shown.status()) + Paragraphs.item("Queue", job.queue())
+            ? LongFormat.item("Status", shown.status()) + LongFormat.item("Queue", job.queue())
             : "")
         + mode()
-        + Paragraphs.item("Command", shown.command());
+        + LongFormat.item("Command", shown.command());
   }
 
   private String mode() {
-    return shown
-        .job()
-        .request()
-        .get(Launch.INTERACTIVE)
-        .map(
-            how ->
-                ", Interactive "
-                    + (how == Launch.Interaction.PIPES ? "" : "pseudo-terminal ")
-                    + (shown.option("-Is").isPresent() ? "shell " : "")
-                    + "mode")
-        .orElse("");
+    Optional<Launch.Interaction> how = shown.job().request().get(Launch.INTERACTIVE);
+    String terminal = how.orElse(null) == Launch.Interaction.PIPES ? "" : "pseudo-terminal ";
+    String shell = shown.option("-Is").isPresent() ? "shell " : "";
+    return how.isEmpty() ? "" : ", Interactive " + terminal + shell + "mode";
   }
 
-  /**
-   * @param toQueue whether to name the queue that it was sent to
-   */
-  String submission(boolean toQueue) {
+  private String submission(boolean toQueue) {
     JobRequest request = shown.job().request();
     Count slots = shown.slotsAsked();
     return "Submitted from host <"
@@ -62,51 +58,40 @@ record JobDescription(LsfJob shown, Paragraphs text) {
         + ">"
         + (request.is(Timing.HELD) ? " on hold" : "")
         + (toQueue ? " to Queue <" + shown.job().submission().firstQueue() + ">" : "")
-        + Paragraphs.item("Specified Start Time", request.get(Timing.BEGIN).map(text::at))
-        + Paragraphs.item("Specified Termination Time", request.get(Timing.DEADLINE).map(text::at))
-        + Paragraphs.item("CWD", shown.fromHome(shown.directory()))
-        + Paragraphs.item("Input File", shown.option("-i"))
-        + Paragraphs.item("Output File", shown.option("-o"))
-        + Paragraphs.item("Output File (overwrite)", shown.option("-oo"))
-        + Paragraphs.item("Error File", shown.option("-e"))
-        + Paragraphs.item("Error File (overwrite)", shown.option("-eo"))
+        + LongFormat.item("Specified Start Time", request.get(Timing.BEGIN).map(text::at))
+        + LongFormat.item("Specified Termination Time", request.get(Timing.DEADLINE).map(text::at))
+        + LongFormat.item("CWD", shown.fromHome(shown.directory()))
+        + LongFormat.items(
+            shown::option, "Input File -i", "Output File -o", "Output File (overwrite) -oo")
+        + LongFormat.items(shown::option, "Error File -e", "Error File (overwrite) -eo")
         + notices()
         + (shown.isExclusive() ? ", Exclusive Execution" : "")
         + (shown.option("-r").isPresent() ? ", Re-runnable" : "")
         + (slots.max() > 1 ? ", " + slots + " Processors Requested" : "")
-        + Paragraphs.item("Requested Resources", shown.option("-R"))
-        + Paragraphs.item("Requested GPU", shown.option("-gpu"))
-        + Paragraphs.item("Dependency Condition", shown.option("-w"))
-        + Paragraphs.item("Login Shell", shown.option("-L"))
-        + Paragraphs.item("Pre-execute Command", shown.option("-E"))
-        + Paragraphs.item("Post-execute Command", shown.option("-Ep"))
-        + Paragraphs.item(
+        + LongFormat.items(shown::option, "Requested Resources -R", "Requested GPU -gpu")
+        + LongFormat.items(shown::option, "Dependency Condition -w", "Login Shell -L")
+        + LongFormat.items(shown::option, "Pre-execute Command -E", "Post-execute Command -Ep")
+        + LongFormat.item(
             "Specified Hosts",
             shown.option("-m").map(hosts -> String.join(">, <", LsfSiteView.words(hosts))))
         + ";";
   }
 
   private String notices() {
-    String events =
-        Stream.concat(
-                shown.option("-B").map(on -> "begins").stream(),
-                shown.option("-N").map(on -> "ends").stream())
-            .collect(joining("/"));
-    return events.isEmpty() ? "" : ", Notify when job " + events;
+    StringJoiner events = new StringJoiner("/", ", Notify when job ", "").setEmptyValue("");
+    shown.option("-B").ifPresent(on -> events.add("begins"));
+    shown.option("-N").ifPresent(on -> events.add("ends"));
+    return events.toString();
   }
 
   /** With no final stop. */
   static String end(Ending ending) {
     String used =
-        ". The CPU time used is %.1f seconds"
-            .formatted(ending.usage().cpuTime().toMillis() / 1000.0);
+        Text.format(
+            ". The CPU time used is %.1f seconds", ending.usage().cpuTime().toMillis() / 1e3);
+    int code = ending.exit().map(Ending.Exit::shellStatus).orElse(0);
     return ending.succeeded()
         ? "Done successfully" + used
-        : ending
-            .exit()
-            .map(Ending.Exit::shellStatus)
-            .filter(code -> code != 0)
-            .map(code -> "Exited with exit code " + code + used)
-            .orElse("Exited");
+        : code == 0 ? "Exited" : "Exited with exit code " + code + used;
   }
 }

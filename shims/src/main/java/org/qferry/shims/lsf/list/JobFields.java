@@ -4,9 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Function;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
@@ -21,19 +19,11 @@ import org.qferry.model.request.value.GpuRequest;
 import org.qferry.model.source.Key;
 import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.text.JobFacts;
+import org.qferry.shims.text.OutputField;
 import org.qferry.shims.text.Text;
 
 /** The fields of {@code bjobs -o}, under IBM LSF's names. A value that is not known is empty. */
 final class JobFields {
-  /**
-   * @param names its title first, then its other names
-   * @param width what {@code name:} gives it
-   */
-  record Field(List<String> names, int width, Function<Row, Object> value) {
-    String title() {
-      return names.get(0).toUpperCase(Locale.ROOT);
-    }
-  }
 
   /**
    * One job, when it is listed.
@@ -41,6 +31,22 @@ final class JobFields {
    * @param unit K, M, G, T or P if the column asks for sizes in one
    */
   record Row(LsfJob shown, Cluster cluster, ZonedDateTime now, Optional<Character> unit) {
+    Row in(Optional<Character> other) {
+      return new Row(shown, cluster, now, other);
+    }
+
+    Optional<String> option(String... names) {
+      return shown.option(names);
+    }
+
+    <T> Optional<T> asked(Key<JobRequest, T> key) {
+      return job().request().get(key);
+    }
+
+    Optional<String> limit(Key<JobRequest, Memory> key) {
+      return asked(key).map(amount -> size(amount, ""));
+    }
+
     Job job() {
       return shown.job();
     }
@@ -76,140 +82,102 @@ final class JobFields {
 
   private static final String UNITS = "KMGTP";
 
-  static final List<Field> ALL =
-      List.of(
-          field("jobid id", 7, row -> row.job().id().number()),
-          field("jobindex", 8, row -> row.job().id().index().orElse(0)),
-          field("stat", 5, row -> row.shown().status()),
-          field("user", 7, row -> row.job().owner().user()),
-          option("user_group ugroup", 15, "-G"),
-          field("queue", 10, row -> row.job().queue()),
-          field("job_name name", 10, row -> row.shown().name()),
-          option("job_description description", 17, "-Jd"),
-          field("proj_name proj project", 11, row -> row.shown().project()),
-          option("application app", 13, "-app"),
-          option("service_class sla", 13, "-sla"),
-          option("job_group group", 10, "-g"),
-          option("job_priority priority", 12, "-sp"),
-          option("rsvid", 40, "-U"),
-          option("dependency", 15, "-w"),
-          known(
-              "pend_reason",
-              11,
-              row -> row.shown().reason().filter(reason -> row.job().isWaiting())),
+  static final List<OutputField<Row>> ALL =
+      new OutputField.Choices<Row>()
+          .add("JOBID:7 id", row -> row.job().id().number())
+          .add("JOBINDEX:8", row -> row.job().id().index().orElse(0))
+          .add("STAT:5", row -> row.shown().status())
+          .add("USER:7", row -> row.job().owner().user())
+          .add("USER_GROUP:15 ugroup", row -> row.option("-G"))
+          .add("QUEUE:10", row -> row.job().queue())
+          .add("JOB_NAME:10 name", row -> row.shown().name())
+          .add("JOB_DESCRIPTION:17 description", row -> row.option("-Jd"))
+          .add("PROJ_NAME:11 proj project", row -> row.shown().project())
+          .add("APPLICATION:13 app", row -> row.option("-app"))
+          .add("SERVICE_CLASS:13 sla", row -> row.option("-sla"))
+          .add("JOB_GROUP:10 group", row -> row.option("-g"))
+          .add("JOB_PRIORITY:12 priority", row -> row.option("-sp"))
+          .add("RSVID:40", row -> row.option("-U"))
+          .add("DEPENDENCY:15", row -> row.option("-w"))
+          .add("PEND_REASON:11", row -> row.job().isWaiting() ? row.shown().reason() : "")
           // The comments that IBM's bkill, bstop and bresume take with -C, which qferry's do not.
-          field("kill_reason", 50, row -> ""),
-          field("suspend_reason", 50, row -> ""),
-          field("resume_reason", 50, row -> ""),
-          field("command cmd", 15, row -> row.shown().command()),
-          option("pre_exec_command pre_cmd", 16, "-E"),
-          option("post_exec_command post_cmd", 17, "-Ep"),
-          known("pids", 20, row -> row.cluster().processId(row.job())),
-          known("exit_code", 10, row -> row.shown().exitCode()),
-          known("exit_reason", 50, row -> row.job().ending().map(JobFields::exitReason)),
-          field("interactive", 11, row -> row.job().request().has(Launch.INTERACTIVE) ? "Y" : "N"),
-          field("from_host", 11, row -> row.shown().fromHost()),
-          known("first_host", 11, row -> JobFacts.hosts(row.job()).stream().findFirst()),
-          field("exec_host", 11, row -> row.shown().countedHosts()),
-          known(
-              "nexec_host", 10, row -> row.job().run().map(run -> run.allocation().nodes().size())),
-          option("ask_hosts", 30, "-m"),
-          field("alloc_slot", 20, row -> row.shown().countedHosts()),
-          known("nalloc_slot", 10, row -> row.job().run().map(run -> run.allocation().cpus())),
-          field("exclusive", 13, row -> row.shown().isExclusive() ? "Y" : "N"),
-          field("nreq_slot", 10, row -> row.shown().slotsAsked().min()),
-          time("submit_time", 15, job -> Optional.of(job.submission().submitted())),
-          time("start_time", 15, job -> job.run().map(Run::started)),
-          time("specified_start_time sstart_time", 20, job -> job.request().get(Timing.BEGIN)),
-          time(
-              "specified_terminate_time sterminate_time",
-              24,
-              job -> job.request().get(Timing.DEADLINE)),
-          known("time_left", 11, JobFields::timeLeft),
-          known("finish_time", 16, JobFields::finishTime),
-          known(
-              "%complete",
-              11,
-              row ->
-                  row.limitOfRun()
-                      .filter(limit -> !limit.isZero())
-                      .map(
-                          limit ->
-                              "%.2f%% L"
-                                  .formatted(
-                                      Math.min(
-                                          100,
-                                          100.0 * row.elapsed().toMillis() / limit.toMillis())))),
-          field("pend_time", 12, JobFields::secondsPending),
-          known(
-              "cpu_used",
-              10,
+          .add("KILL_REASON:50", row -> "")
+          .add("SUSPEND_REASON:50", row -> "")
+          .add("RESUME_REASON:50", row -> "")
+          .add("COMMAND:15 cmd", row -> row.shown().command())
+          .add("PRE_EXEC_COMMAND:16 pre_cmd", row -> row.option("-E"))
+          .add("POST_EXEC_COMMAND:17 post_cmd", row -> row.option("-Ep"))
+          .add("PIDS:20", row -> row.cluster().processId(row.job()))
+          .add("EXIT_CODE:10", row -> row.shown().exitCode())
+          .add("EXIT_REASON:50", row -> row.job().ending().map(JobFields::exitReason))
+          .add("INTERACTIVE:11", row -> row.job().request().has(Launch.INTERACTIVE) ? "Y" : "N")
+          .add("FROM_HOST:11", row -> row.shown().fromHost())
+          .add("FIRST_HOST:11", row -> JobFacts.hosts(row.job()).stream().findFirst())
+          .add("EXEC_HOST:11", row -> row.shown().countedHosts())
+          .add("NEXEC_HOST:10", row -> row.job().run().map(run -> run.allocation().nodes().size()))
+          .add("ASK_HOSTS:30", row -> row.option("-m"))
+          .add("ALLOC_SLOT:20", row -> row.shown().countedHosts())
+          .add("NALLOC_SLOT:10", row -> row.job().run().map(run -> run.allocation().cpus()))
+          .add("EXCLUSIVE:13", row -> row.shown().isExclusive() ? "Y" : "N")
+          .add("NREQ_SLOT:10", row -> row.shown().slotsAsked().min())
+          .add("SUBMIT_TIME:15", row -> row.time(row.job().submission().submitted()))
+          .add("START_TIME:15", row -> JobFacts.started(row.job()).map(row::time))
+          .add("SPECIFIED_START_TIME:20 sstart_time", row -> row.asked(Timing.BEGIN).map(row::time))
+          .add(
+              "SPECIFIED_TERMINATE_TIME:24 sterminate_time",
+              row -> row.asked(Timing.DEADLINE).map(row::time))
+          .add("TIME_LEFT:11", JobFields::timeLeft)
+          .add("FINISH_TIME:16", JobFields::finishTime)
+          .add("%COMPLETE:11", JobFields::complete)
+          .add("PEND_TIME:12", JobFields::secondsPending)
+          .add(
+              "CPU_USED:10",
               row ->
                   row.usage()
-                      .map(used -> "%.1f second(s)".formatted(used.cpuTime().toMillis() / 1000.0))),
-          field("run_time", 15, row -> row.elapsed().toSeconds() + " second(s)"),
-          known("slots", 5, row -> row.job().run().map(run -> run.allocation().tasks())),
-          known("mem", 10, JobFields::peakMemory),
-          known("max_mem", 10, JobFields::peakMemory),
+                      .map(used -> "%.1f second(s)".formatted(used.cpuTime().toMillis() / 1000.0)))
+          .add("RUN_TIME:15", row -> row.elapsed().toSeconds() + " second(s)")
+          .add("SLOTS:5", row -> row.job().run().map(run -> run.allocation().tasks()))
+          .add("MEM:10", JobFields::peakMemory)
+          .add("MAX_MEM:10", JobFields::peakMemory)
           // Neither is measured, but tools ask for them beside those that are.
-          field("avg_mem", 10, row -> ""),
-          field("swap", 10, row -> ""),
-          size("memlimit", Limits.RESIDENT_SIZE),
-          size("swaplimit", Limits.VIRTUAL_MEMORY),
-          known(
-              "gpu_num gnum",
-              10,
+          .add("AVG_MEM:10", row -> "")
+          .add("SWAP:10", row -> "")
+          .add("MEMLIMIT:10", row -> row.limit(Limits.RESIDENT_SIZE))
+          .add("SWAPLIMIT:10", row -> row.limit(Limits.VIRTUAL_MEMORY))
+          .add(
+              "GPU_NUM:10 gnum",
               row ->
                   row.job().request().list(Resources.GPUS).stream()
                       .findFirst()
-                      .map(GpuRequest::count)),
-          field("min_req_proc", 12, row -> row.shown().slotsAsked().min()),
-          field("max_req_proc", 12, row -> row.shown().slotsAsked().max()),
-          option("effective_resreq eresreq", 17, "-R"),
-          option("combined_resreq cresreq", 20, "-R"),
-          size("filelimit", Limits.FILE_SIZE),
-          size("corelimit", Limits.CORE_FILE_SIZE),
-          size("stacklimit", Limits.STACK_SIZE),
-          known("processlimit", 12, row -> row.job().request().get(Limits.PROCESSES)),
-          known(
-              "runtimelimit",
-              12,
+                      .map(GpuRequest::count))
+          .add("MIN_REQ_PROC:12", row -> row.shown().slotsAsked().min())
+          .add("MAX_REQ_PROC:12", row -> row.shown().slotsAsked().max())
+          .add("EFFECTIVE_RESREQ:17 eresreq", row -> row.option("-R"))
+          .add("COMBINED_RESREQ:20 cresreq", row -> row.option("-R"))
+          .add("FILELIMIT:10", row -> row.limit(Limits.FILE_SIZE))
+          .add("CORELIMIT:10", row -> row.limit(Limits.CORE_FILE_SIZE))
+          .add("STACKLIMIT:10", row -> row.limit(Limits.STACK_SIZE))
+          .add("PROCESSLIMIT:12", row -> row.asked(Limits.PROCESSES))
+          .add(
+              "RUNTIMELIMIT:12",
               row ->
                   JobFacts.timeLimit(row.job())
-                      .map(limit -> "%.1f".formatted(limit.toSeconds() / 60.0))),
-          option("input_file", 10, "-i"),
-          option("output_file", 11, "-o", "-oo"),
-          option("error_file", 10, "-e", "-eo"),
-          field(
-              "sub_cwd",
-              10,
-              row ->
-                  row.shown()
-                      .fromHome(Text.plain(row.job().submission().submitter().directory().text()))),
-          known("exec_home", 10, row -> row.job().run().map(run -> row.job().owner().home())),
-          known("exec_cwd", 10, row -> row.job().run().map(run -> row.shown().startDirectory())));
+                      .map(limit -> "%.1f".formatted(limit.toSeconds() / 60.0)))
+          .add("INPUT_FILE:10", row -> row.option("-i"))
+          .add("OUTPUT_FILE:11", row -> row.option("-o", "-oo"))
+          .add("ERROR_FILE:10", row -> row.option("-e", "-eo"))
+          .add("SUB_CWD:10", row -> row.shown().fromHome(JobFacts.submitDirectory(row.job())))
+          .add("EXEC_HOME:10", row -> row.job().run().map(run -> row.job().owner().home()))
+          .add("EXEC_CWD:10", row -> row.job().run().map(run -> row.shown().startDirectory()))
+          .all();
 
   private JobFields() {}
 
-  private static Field field(String names, int width, Function<Row, Object> value) {
-    return new Field(List.of(names.split(" ")), width, value);
-  }
-
-  private static Field known(String names, int width, Function<Row, Optional<?>> value) {
-    return field(names, width, row -> value.apply(row).map(Object::toString).orElse(""));
-  }
-
-  private static Field option(String names, int width, String... options) {
-    return known(names, width, row -> row.shown().option(options));
-  }
-
-  private static Field time(String names, int width, Function<Job, Optional<Instant>> value) {
-    return known(names, width, row -> value.apply(row.job()).map(row::time));
-  }
-
-  private static Field size(String name, Key<JobRequest, Memory> limit) {
-    return known(
-        name, 10, row -> row.job().request().get(limit).map(amount -> row.size(amount, "")));
+  private static Optional<String> complete(Row row) {
+    return row.limitOfRun()
+        .filter(limit -> !limit.isZero())
+        .map(limit -> Math.min(100, 100.0 * row.elapsed().toMillis() / limit.toMillis()))
+        .map(percent -> Text.format("%.2f%% L", percent));
   }
 
   private static Optional<String> peakMemory(Row row) {
@@ -219,10 +187,7 @@ final class JobFields {
   private static long secondsPending(Row row) {
     Job job = row.job();
     Instant until =
-        job.run()
-            .map(Run::started)
-            .or(() -> job.ending().map(Ending::at))
-            .orElse(row.now().toInstant());
+        JobFacts.started(job).or(() -> JobFacts.ended(job)).orElse(row.now().toInstant());
     return Math.max(0, Duration.between(job.submission().submitted(), until).toSeconds());
   }
 
@@ -235,15 +200,9 @@ final class JobFields {
   }
 
   private static Optional<String> finishTime(Row row) {
-    return row.job()
-        .ending()
-        .map(ending -> row.time(ending.at()))
-        .or(
-            () ->
-                row.job()
-                    .run()
-                    .flatMap(run -> run.timeLimit().map(run.started()::plus))
-                    .map(end -> row.time(end) + " L"));
+    return JobFacts.ended(row.job())
+        .map(row::time)
+        .or(() -> JobFacts.deadline(row.job()).map(end -> row.time(end) + " L"));
   }
 
   private static String exitReason(Ending ending) {

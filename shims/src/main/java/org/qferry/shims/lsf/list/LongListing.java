@@ -1,61 +1,34 @@
 package org.qferry.shims.lsf.list;
 
-import java.io.PrintStream;
 import java.util.List;
 import java.util.OptionalInt;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Run;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.hosts.Load;
-import org.qferry.shims.lsf.report.LimitRows;
-import org.qferry.shims.lsf.report.Paragraphs;
-import org.qferry.shims.lsf.view.LsfCall;
+import org.qferry.shims.lsf.report.LongFormat;
 import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.text.JobFacts;
+import org.qferry.shims.text.Text;
 
 /** {@code bjobs -l}, and {@code -UF}, which is the same with no line breaks. */
-final class LongListing {
-  private final LsfCall asked;
-  private final PrintStream out;
-  private final Paragraphs text;
-
-  LongListing(LsfCall asked) {
-    this.asked = asked;
-    this.out = asked.out();
-    this.text = Paragraphs.of(asked);
-  }
+record LongListing(ShimCall call, LongFormat text) {
 
   void print(List<LsfJob> jobs) {
     for (int n = 0; n < jobs.size(); n++) {
-      out.println(n == 0 ? "" : Paragraphs.RULE + "\n");
+      call.println(n == 0 ? "" : LongFormat.RULE + "\n");
       LsfJob shown = jobs.get(n);
       Job job = shown.job();
-      JobDescription story = new JobDescription(shown, text);
-      text.print(story.identity(true));
-      text.print(job.submission().submitted(), story.submission(false));
-      out.print(
-          LimitRows.of(
-              job.request(), JobFacts.hosts(job).stream().findFirst().orElse(shown.fromHost())));
+      String host = JobFacts.hosts(job).stream().findFirst().orElse(shown.fromHost());
+      new JobDescription(shown, text).print(true, host);
       job.run().ifPresent(run -> printStart(shown, run));
-      shown
-          .reason()
-          .ifPresent(
-              reason ->
-                  out.println(
-                      (job.isWaiting() ? " PENDING" : "\n SUSPENDING")
-                          + " REASONS:\n "
-                          + reason
-                          + ";"));
+      String state = job.isWaiting() ? " PENDING" : "\n SUSPENDING";
+      shown.reason().ifPresent(reason -> call.println(state + " REASONS:\n " + reason + ";"));
       job.ending().ifPresent(ending -> printEnd(job, ending));
-      out.print("\n SCHEDULING PARAMETERS:\n" + Load.THRESHOLDS);
-      shown
-          .option("-R")
-          .filter(requirement -> text.unbroken())
-          .ifPresent(
-              requirement ->
-                  out.printf(
-                      "%n RESOURCE REQUIREMENT DETAILS:%n Combined: %s%n Effective: %1$s%n",
-                      requirement));
+      call.out().print("\n SCHEDULING PARAMETERS:\n" + Load.THRESHOLDS);
+      String details = "%n RESOURCE REQUIREMENT DETAILS:%n Combined: %s%n Effective: %1$s%n";
+      call.out().print(Text.ifAny(details, shown.option("-R").filter(given -> text.unbroken())));
     }
   }
 
@@ -65,9 +38,9 @@ final class LongListing {
     text.print(
         run.started(),
         (index.isPresent() ? "[" + index.getAsInt() + "] started on " : "Started on ")
-            + Paragraphs.hosts(shown.slots())
-            + Paragraphs.item("Execution Home", job.owner().home())
-            + Paragraphs.item("Execution CWD", shown.startDirectory())
+            + LongFormat.hosts(shown.slots())
+            + LongFormat.item("Execution Home", job.owner().home())
+            + LongFormat.item("Execution CWD", shown.startDirectory())
             + ";");
   }
 
@@ -75,10 +48,8 @@ final class LongListing {
     String words = JobDescription.end(ending);
     text.print(ending.at(), words.equals("Exited") ? words : words + ".");
     if (job.run().isPresent()) {
-      out.println(
-          "\n MEMORY USAGE:\n MAX MEM: "
-              + asked.cluster().usage(job).peakResident().megabytes()
-              + " Mbytes;");
+      long peak = call.cluster().usage(job).peakResident().megabytes();
+      call.println("\n MEMORY USAGE:\n MAX MEM: " + peak + " Mbytes;");
     }
   }
 }

@@ -6,11 +6,14 @@ import java.time.LocalDate;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.view.Lsf;
-import org.qferry.shims.lsf.view.LsfCall;
 
 /**
  * {@code FROM,TO}, as {@code bhist} and {@code bacct} take it. Each end is {@code
@@ -24,13 +27,21 @@ public record Interval(Instant from, Instant to) {
   private static final Pattern TIME = Pattern.compile("(?:(.+)/)?([0-9]{1,2}):([0-9]{1,2})");
 
   /** Absent if the option was not given. */
-  public static Optional<Interval> of(LsfCall asked, String option) throws Complaint {
-    Optional<String> text = asked.options().value(option);
+  public static Optional<Interval> of(ShimCall call, String option) throws Complaint {
+    Optional<String> text = call.value(option);
     try {
-      return text.map(given -> parse(given, asked.call().now()));
+      return text.map(given -> parse(given, call.now()));
     } catch (DateTimeException unsound) {
       throw Lsf.failure(text.orElseThrow() + ": Bad time specification");
     }
+  }
+
+  /** Whether a job's time lies in the option's interval, if that is given. */
+  public static <T> Predicate<T> filter(
+      ShimCall call, String option, Function<T, Optional<Instant>> time) throws Complaint {
+    Optional<Interval> interval = of(call, option);
+    return job ->
+        interval.isEmpty() || time.apply(job).filter(interval.get()::contains).isPresent();
   }
 
   static Interval parse(String text, ZonedDateTime now) {
@@ -38,18 +49,18 @@ public record Interval(Instant from, Instant to) {
     String last = ends[ends.length - 1];
     Interval whole =
         new Interval(
-            ends[0].isEmpty() ? Instant.EPOCH : stretch(ends[0], now).from,
-            last.isEmpty() ? now.toInstant() : stretch(last, now).to);
+            ends[0].isEmpty() ? Instant.EPOCH : period(ends[0], now).from,
+            last.isEmpty() ? now.toInstant() : period(last, now).to);
     if (whole.from.isAfter(whole.to)) {
       throw new DateTimeException("it runs backwards");
     }
     return whole;
   }
 
-  private static Interval stretch(String text, ZonedDateTime now) {
+  private static Interval period(String text, ZonedDateTime now) {
     Matcher ago = DAYS_AGO.matcher(text);
     if (ago.matches()) {
-      Instant then = now.minusDays(field(ago, 1, 0)).toInstant();
+      Instant then = now.minusDays(OptionValues.field(ago, 1, 0)).toInstant();
       return new Interval(then, then);
     }
     Matcher time = TIME.matcher(text);
@@ -57,8 +68,8 @@ public record Interval(Instant from, Instant to) {
         !time.matches()
             ? day(text, now)
             : (time.group(1) == null ? now.truncatedTo(ChronoUnit.DAYS) : day(time.group(1), now))
-                .withHour(field(time, 2, 0))
-                .withMinute(field(time, 3, 0));
+                .withHour(OptionValues.field(time, 2, 0))
+                .withMinute(OptionValues.field(time, 3, 0));
     return new Interval(
         start.toInstant(),
         (time.matches() ? start.plusMinutes(1) : start.plusDays(1)).toInstant().minusNanos(1));
@@ -70,12 +81,10 @@ public record Interval(Instant from, Instant to) {
       throw new DateTimeException("not a day");
     }
     return LocalDate.of(
-            field(date, 1, now.getYear()), field(date, 2, now.getMonthValue()), field(date, 3, 1))
+            OptionValues.field(date, 1, now.getYear()),
+            OptionValues.field(date, 2, now.getMonthValue()),
+            OptionValues.field(date, 3, 1))
         .atStartOfDay(now.getZone());
-  }
-
-  private static int field(Matcher parts, int group, int otherwise) {
-    return parts.group(group) == null ? otherwise : Integer.parseInt(parts.group(group));
   }
 
   public boolean contains(Instant time) {

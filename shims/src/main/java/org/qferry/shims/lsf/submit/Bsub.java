@@ -4,15 +4,15 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.qferry.dialects.JobReaders;
-import org.qferry.dialects.script.CommandLine;
 import org.qferry.dialects.script.JobReader;
 import org.qferry.dialects.script.Reading;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
-import org.qferry.model.cluster.Cluster;
+import org.qferry.model.Environment;
 import org.qferry.model.diagnostic.Diagnostic;
-import org.qferry.model.job.Payload;
+import org.qferry.model.job.Job;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
@@ -22,156 +22,94 @@ import org.qferry.model.request.Timing;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.source.Span;
-import org.qferry.scripts.CommandTranslator;
-import org.qferry.scripts.common.TranslateOptions;
-import org.qferry.scripts.common.Translation;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.call.Submitting;
-import org.qferry.shims.call.Teaching;
-import org.qferry.shims.call.Waiting;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
 
 /** {@code bsub}. */
-public final class Bsub {
+public record Bsub(ShimCall call) {
   static final JobReader READER = JobReaders.of(Dialect.LSF);
 
-  private static final String OUTCOME = "Job not submitted.";
-  private static final String USAGE =
-      """
-      Usage: bsub [-H] [-K] [-I | -Ip | -Is] [-XF] [-x] [-B] [-N] [-J name[indexes]%limit] [-P project]
-                  [-G group] [-q queues] [-n min[,max] | -nnodes count] [-m hosts] [-R requirement]
-                  [-gpu request] [-W [hours:]minutes] [-M size] [-b time] [-t time] [-w condition]
-                  [-i file] [-o | -oo file] [-e | -eo file] [-cwd dir] [-L shell] [-env list]
-                  [-E command] [-Ep command] [-u address] {command [argument...] | < script}""";
-
-  private final Invocation call;
-  private final Cluster cluster;
-  private final List<Diagnostic> findings = new ArrayList<>();
-
-  private Bsub(Invocation call, Cluster cluster) {
-    this.call = call;
-    this.cluster = cluster;
-  }
-
-  public static int run(Invocation call, Cluster cluster)
-      throws IOException, InterruptedException, Complaint {
-    Optional<Submission> resumed = Waiting.resumed(call, cluster);
+  public int run() throws IOException, InterruptedException, Complaint {
+    Optional<Submission> resumed = call.waiting().resumed();
     if (resumed.isPresent()) {
-      return new Bsub(call, cluster).attend(resumed.get());
+      return await(resumed.get());
     }
-    CommandLine line = READER.parse(call.arguments());
-    if (line.has("-V")) {
-      return Lsf.version(call);
-    } else if (line.has("-h")) {
-      throw new Complaint(0, USAGE);
-    }
-    Mistakes.refuse(line.mistakes(), call, OUTCOME);
-    return new Bsub(call, cluster).submit(line);
-  }
-
-  private int submit(CommandLine line) throws IOException, InterruptedException, Complaint {
-    Optional<SourceFile> script = script(line.operands());
-    Reading reading = READER.read(line, script, Submitting.context(call, cluster));
-    Mistakes.refuse(reading.mistakes(), call, OUTCOME);
+    BsubErrors errors = new BsubErrors(call, "Job not submitted.");
+    errors.refuse(call.options().mistakes());
+    List<Bytes> operands = call.options().operands();
+    List<Diagnostic> findings = new ArrayList<>();
+    Optional<SourceFile> script = script(operands, findings);
+    Reading reading = READER.read(call.options(), script, call.context());
+    errors.refuse(reading.mistakes());
     findings.addAll(reading.diagnostics());
-    JobRequest request = SiteTerms.apply(reading.request(), call.caller(), cluster.site(), OUTCOME);
-    Payload payload = Submitting.payload(call, reading);
-    if (script.isEmpty()) {
-      // A command is one line with no end, which is how the job's report shows it.
-      payload =
-          new Payload(
-              payload.script().slice(0, payload.script().length() - 1),
-              payload.environment(),
-              false);
-    } else if (line.operands().size() > 1) {
-      request =
-          request.with(
-              Launch.ARGUMENTS,
-              line.operands().subList(1, line.operands().size()),
-              new Origin.CommandLine(line.operands().get(0).text()));
+
+    JobRequest request = IbmOptions.apply(reading.request(), call.caller(), call.site(), errors);
+    if (script.isPresent() && operands.size() > 1) {
+      Origin origin = new Origin.CommandLine(operands.get(0).text());
+      request = request.with(Launch.ARGUMENTS, operands.subList(1, operands.size()), origin);
     }
-    teach(line, script);
+    // A command is one line with no end, which is how the job's report shows it.
+    Bytes program =
+        script.isPresent()
+            ? reading.script()
+            : reading.script().slice(0, reading.script().length() - 1);
+    teach(script);
     try {
-      Submission submission = Submitting.submit(call, cluster, request, payload, findings);
+      Submission submission = call.submit(request, program, call.exported(request), findings);
       reply(submission, request.has(Labels.QUEUES));
       if (!request.has(Launch.INTERACTIVE) && !request.is(Launch.WAIT)) {
         return 0;
       }
       call.err().println("<<Waiting for dispatch ...>>");
-      return attend(submission);
+      return await(submission);
     } catch (RefusedException e) {
-      throw Mistakes.of(e.refusal(), call, OUTCOME);
+      throw errors.of(e.refusal());
     }
   }
 
   /** Absent if the operands are a command. */
-  private Optional<SourceFile> script(List<Bytes> operands) throws IOException, Complaint {
-    if (operands.isEmpty()) {
-      return Optional.of(Submitting.script(call, Optional.empty()));
-    }
-    Optional<Span> directive = NamedScript.firstDirective(call, operands.get(0));
-    if (directive.isPresent() && NamedScript.isRead(call, cluster.site())) {
-      return Optional.of(Submitting.script(call, Optional.of(operands.get(0))));
+  private Optional<SourceFile> script(List<Bytes> operands, List<Diagnostic> findings)
+      throws IOException, Complaint {
+    Optional<Bytes> path = operands.stream().findFirst();
+    Optional<Span> directive = path.flatMap(name -> NamedScript.firstDirective(call, name));
+    if (path.isEmpty() || (directive.isPresent() && NamedScript.isRead(call, call.site()))) {
+      return Optional.of(Submitting.script(call.invocation(), path));
     }
     directive.map(NamedScript::unread).ifPresent(findings::add);
     return Optional.empty();
   }
 
-  private void teach(CommandLine line, Optional<SourceFile> script) {
-    if (!Teaching.isOn(call)) {
-      return;
-    }
-    TranslateOptions choices = TranslateOptions.at(cluster.site(), call.now());
-    // A script that is named, and read, is translated as one on standard input is.
-    List<Bytes> arguments =
-        call.arguments()
-            .subList(
-                0, call.arguments().size() - (script.isPresent() ? line.operands().size() : 0));
-    Translation slurm =
-        new CommandTranslator(choices, name -> script)
-            .translate(
-                Dialect.LSF,
-                arguments,
-                script.map(file -> line.operands().isEmpty() ? "SCRIPT" : file.path()));
-    Teaching.say(
-        call,
-        slurm
-            .result()
-            .map(Bytes::text)
-            .orElse("# no Slurm command is certain to do the same; qferry translate says why"));
+  /** A script that is named, and read, is translated as one on standard input is. */
+  private void teach(Optional<SourceFile> script) {
+    List<Bytes> all = call.invocation().arguments();
+    int named = script.isPresent() ? call.operands().size() : 0;
+    Optional<String> stdin = script.map(file -> named == 0 ? "SCRIPT" : file.path());
+    call.teaching().showSubmission(Dialect.LSF, all.subList(0, all.size() - named), script, stdin);
   }
 
   private void reply(Submission submission, boolean queueWasNamed) {
     if (isUnset("BSUB_QUIET")) {
+      String queue = (queueWasNamed ? "" : "default ") + "queue <" + submission.queues().get(0);
       (isUnset("BSUB_STDERR") ? call.out() : call.err())
-          .printf(
-              "Job <%d> is submitted to %squeue <%s>.%n",
-              submission.number(), queueWasNamed ? "" : "default ", submission.queues().get(0));
+          .println("Job <" + submission.number() + "> is submitted to " + queue + ">.");
     }
-    submission
-        .request()
-        .get(Timing.BEGIN)
-        .ifPresent(
-            begin ->
-                call.err()
-                    .println(
-                        "Job will be scheduled after " + Text.ctime(begin, call.now().getZone())));
+    Optional<String> begin =
+        submission.request().get(Timing.BEGIN).map(time -> Text.ctime(time, call.now().getZone()));
+    call.err().print(Text.ifAny("Job will be scheduled after %s\n", begin));
   }
 
-  private int attend(Submission submission) throws IOException, InterruptedException {
+  private int await(Submission submission) throws IOException, InterruptedException {
     if (submission.request().has(Launch.INTERACTIVE)) {
-      return Submitting.attend(
-              call,
-              cluster,
-              submission,
-              Submitting.exported(call, submission.request()),
-              job -> call.err().print("<<Starting on " + JobFacts.hosts(job).get(0) + ">>\r\n"))
-          .orElse(Lsf.FAILED);
+      Environment exported = call.exported(submission.request());
+      Consumer<Job> onStart =
+          job -> call.err().print("<<Starting on " + JobFacts.hosts(job).get(0) + ">>\r\n");
+      return call.waiting().forInteractive(submission, exported, onStart).orElse(Lsf.FAILED);
     }
-    int status = Waiting.forExitStatus(call, cluster, submission);
+    int status = call.waiting().forExitStatus(submission);
     if (isUnset("BSUB_QUIET2")) {
       call.err().print("<<Job is finished>>\r\n");
     }

@@ -11,7 +11,7 @@ import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.source.Span;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 
 /**
  * The script of {@code bsub FILE}. To Openlava it is only a command; IBM LSF reads its directives
@@ -26,7 +26,7 @@ final class NamedScript {
   private NamedScript() {}
 
   /** The caller's variable outranks the site's lsf.conf. */
-  static boolean isRead(Invocation call, Site site) {
+  static boolean isRead(ShimCall call, Site site) {
     return call.environment()
         .get(SETTING)
         .map("y"::equalsIgnoreCase)
@@ -34,12 +34,12 @@ final class NamedScript {
   }
 
   /** The place of the first directive, if the command is the name of a script that has one. */
-  static Optional<Span> firstDirective(Invocation call, Bytes command) {
+  static Optional<Span> firstDirective(ShimCall call, Bytes command) {
     if (command.raw().startsWith("/dev/")) {
       return Optional.empty();
     }
     try {
-      SourceFile head = new SourceFile(command.text(), call.readFile(command, HEAD));
+      SourceFile head = new SourceFile(command.text(), call.invocation().readFile(command, HEAD));
       return head.raw().contains("\0")
           ? Optional.empty()
           : Directives.of(Dialect.LSF, head).stream()

@@ -1,10 +1,7 @@
 package org.qferry.shims.lsf.view;
 
-import java.io.IOException;
-import java.util.List;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
-import org.qferry.shims.text.OptionTable;
+import org.qferry.shims.call.ShimCall;
 
 /** What all of Openlava's commands have in common. */
 public final class Lsf {
@@ -13,51 +10,21 @@ public final class Lsf {
 
   public static final String VERSION = "OpenLava 4.0.0, as provided by qferry";
 
-  public static final OptionTable.Wording WORDING =
-      new OptionTable.Wording() {
-        @Override
-        public Complaint unknown(String command, String option) {
-          return failure(command + ": illegal option -- " + option.substring(1));
-        }
-
-        @Override
-        public Complaint lacksValue(String command, String option) {
-          return failure(command + ": option requires an argument -- " + option.substring(1));
-        }
-
-        @Override
-        public int status() {
-          return FAILED;
-        }
-      };
-
   private Lsf() {}
 
   public static Complaint failure(String words) {
     return new Complaint(FAILED, words);
   }
 
-  public static int version(Invocation call) {
-    call.err().println(VERSION);
-    return 0;
-  }
-
-  /** Something to do for one operand. */
-  public interface Step<T> {
-    void take(T operand) throws Complaint, IOException, InterruptedException;
-  }
-
-  /** One operand's failure does not stop the others. Returns the exit status. */
-  static <T> int forEach(Invocation call, List<T> operands, Step<T> step)
-      throws IOException, InterruptedException {
-    int status = 0;
-    for (T operand : operands) {
-      try {
-        step.take(operand);
-      } catch (Complaint complaint) {
-        status = complaint.tell(call);
-      }
+  /** A table's titles, unless {@code -noheader} is given. */
+  public static void header(ShimCall call, String line) {
+    if (!call.has("-noheader")) {
+      call.println(line);
     }
-    return status;
+  }
+
+  /** With {@code -w}, no text is cut to its column. */
+  public static String layout(ShimCall call, String narrow) {
+    return call.has("-w") ? narrow.replaceAll("\\.[0-9]+s", "s") : narrow;
   }
 }

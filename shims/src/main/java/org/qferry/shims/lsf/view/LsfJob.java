@@ -71,7 +71,7 @@ public record LsfJob(Job job) {
     return job.request()
         .get(Launch.WORK_DIRECTORY)
         .map(this::filled)
-        .orElseGet(() -> Text.plain(job.submission().submitter().directory().text()));
+        .orElseGet(() -> JobFacts.submitDirectory(job));
   }
 
   public String startDirectory() {
@@ -122,10 +122,7 @@ public record LsfJob(Job job) {
   }
 
   public Optional<Integer> exitCode() {
-    return job.ending()
-        .flatMap(Ending::exit)
-        .map(Ending.Exit::shellStatus)
-        .filter(code -> code != 0);
+    return JobFacts.exit(job).map(Ending.Exit::shellStatus).filter(code -> code != 0);
   }
 
   /** Why it is pending or suspended. */

@@ -2,6 +2,7 @@ package org.qferry.shims.lsf.view;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,10 +19,15 @@ import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Key;
 import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.ShimCall;
 
 /** A site in Openlava's terms, whichever system its files were written for. */
 public record LsfSiteView(Site site) {
   public static final String BAD_HOST = "Bad host name, host group name or cluster name";
+
+  public static LsfSiteView of(ShimCall call) {
+    return new LsfSiteView(call.site());
+  }
 
   public Queue queue(String name) throws Complaint {
     return site.queue(name).orElseThrow(() -> Lsf.failure(name + ": No such queue"));
@@ -38,19 +44,28 @@ public record LsfSiteView(Site site) {
         .orElseThrow(() -> Lsf.failure(name + ": " + BAD_HOST));
   }
 
+  public List<String> hosts(List<String> names) throws Complaint {
+    List<String> hosts = new ArrayList<>();
+    for (String name : names) {
+      hosts.addAll(hosts(name));
+    }
+    return hosts;
+  }
+
+  /** Those of a group; any other name stands for itself. */
+  public List<String> members(Key<Site, Map<String, List<String>>> kind, String name) {
+    return groups(kind).getOrDefault(name, List.of(name));
+  }
+
   public Map<String, List<String>> groups(Key<Site, Map<String, List<String>>> kind) {
     return site.get(kind).orElse(Map.of());
   }
 
   /** Tests for a user, a member of one of the site's user groups, or {@code all}. */
   public Predicate<String> users(String name) {
-    Set<String> members = Set.copyOf(groups(Site.USER_GROUPS).getOrDefault(name, List.of(name)));
-    boolean everyone =
-        name.equals("all")
-            || written("UserGroup", name, "GROUP_MEMBER")
-                .map(LsfSiteView::words)
-                .orElse(List.of())
-                .contains("all");
+    Set<String> members = Set.copyOf(members(Site.USER_GROUPS, name));
+    String written = written("UserGroup", name, "GROUP_MEMBER").orElse("");
+    boolean everyone = name.equals("all") || words(written).contains("all");
     return user -> everyone || members.contains(user);
   }
 
@@ -74,12 +89,12 @@ public record LsfSiteView(Site site) {
         .reduce((earlier, later) -> later);
   }
 
-  /** A whole number of lsb.params. */
-  public long parameter(String name, long usual) {
+  /** A whole number of lsb.params, or 0. */
+  public long parameter(String name) {
     return written("Parameters", "", name)
         .filter(value -> value.matches("[0-9]{1,9}"))
         .map(Long::parseLong)
-        .orElse(usual);
+        .orElse(0L);
   }
 
   /** The names of {@code (a b)}. */
@@ -96,15 +111,13 @@ public record LsfSiteView(Site site) {
 
   /** The limit on the slots of exactly this scope, or {@code -}. */
   public String slotLimit(Scope... firstThatHasOne) {
-    return Stream.of(firstThatHasOne)
-        .flatMap(
-            scope ->
-                site.list(Policy.QUOTAS).stream()
-                    .filter(
-                        quota ->
-                            quota.measure() == Quota.Measure.CPUS && quota.scope().equals(scope)))
-        .map(quota -> Long.toString(quota.limit()))
-        .findFirst()
-        .orElse("-");
+    for (Scope scope : firstThatHasOne) {
+      for (Quota quota : site.list(Policy.QUOTAS)) {
+        if (quota.measure() == Quota.Measure.CPUS && quota.scope().equals(scope)) {
+          return Long.toString(quota.limit());
+        }
+      }
+    }
+    return "-";
   }
 }

@@ -1,16 +1,12 @@
 package org.qferry.shims.maui.policy;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-import static org.qferry.shims.maui.view.MauiText.format;
 
-import java.io.PrintStream;
 import java.util.List;
-import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import org.qferry.dialects.torque.maui.MauiParameters;
-import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.job.Job;
 import org.qferry.model.site.Policy;
@@ -18,6 +14,7 @@ import org.qferry.model.site.policy.Weights;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Settings;
 import org.qferry.model.text.English;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.maui.view.MauiJob;
 import org.qferry.shims.text.Text;
 
@@ -30,97 +27,44 @@ final class PriorityTable {
   static final List<Key<Weights, Long>> COMPONENTS =
       List.of(Weights.STANDING, Weights.FAIRSHARE, Weights.SERVICE, Weights.RESOURCES);
 
-  /**
-   * By the names in maui.cfg, less WEIGHT, where a heading is not simply that name with one
-   * capital.
-   */
-  private static final Map<String, String> HEADINGS =
-      Map.of(
-          "ACCOUNT",
-          "Accnt",
-          "QOS",
-          "QOS",
-          "FS",
-          "FS",
-          "QUEUETIME",
-          "QTime",
-          "XFACTOR",
-          "XFctr",
-          "BYPASS",
-          "Bypas",
-          "WALLTIME",
-          "WTime",
-          "PS",
-          "PS",
-          "PE",
-          "PE");
-
-  private final Cluster cluster;
+  private final ShimCall call;
   private final Settings<Weights> weights;
   private final Settings<Weights> caps;
 
-  PriorityTable(Cluster cluster) {
-    this.cluster = cluster;
-    this.weights = cluster.site().get(Policy.WEIGHTS).orElse(Settings.none());
-    this.caps = cluster.site().get(Policy.CAPS).orElse(Settings.none());
+  PriorityTable(ShimCall call) {
+    this.call = call;
+    this.weights = call.site().get(Policy.WEIGHTS).orElse(Settings.none());
+    this.caps = call.site().get(Policy.CAPS).orElse(Settings.none());
   }
 
-  void print(PrintStream out) {
-    List<Schedule.Entry> entries = cluster.schedule().waiting();
-    out.println("diagnosing job priority information (partition: ALL)\n");
-    out.println(
-        format("%-20s %10s* ", "Job", "PRIORITY")
-            + cells(PriorityTable::heading, PriorityTable::heading));
-    out.println(
-        format("%20s %10s  ", "Weights", "--------")
-            + cells(
-                component -> weights.get(component).orElse(1L).toString(),
-                factor -> weights.get(factor).orElse(0L).toString())
-            + "\n");
+  void print() {
+    List<Schedule.Entry> entries = call.cluster().schedule().waiting();
+    call.println("diagnosing job priority information (partition: ALL)\n");
+    printRow("Job                    PRIORITY* ", PriorityTable::heading, PriorityTable::heading);
+    printRow(
+        "             Weights   --------  ",
+        component -> weights.get(component).orElse(1L),
+        factor -> weights.get(factor).orElse(0L));
+    call.println("");
     for (Schedule.Entry entry : entries) {
-      double all =
-          COMPONENTS.stream().mapToDouble(component -> Math.abs(points(entry, component))).sum();
-      for (Job job : cluster.jobs(entry.job())) {
-        out.println(
-            format(
-                    "%-20s %10.0f%s ",
-                    job.id(),
-                    new MauiJob(job, true).priority(entry),
-                    entry.priority().setByManager() ? "*" : " ")
-                + cells(
-                    component -> percent(points(entry, component), all),
-                    factor -> Text.head(format("%.1f", term(entry, factor)), 5)));
+      for (Job job : call.cluster().jobs(entry.job())) {
+        double priority = new MauiJob(job, true).priority(entry);
+        String mark = entry.priority().setByManager() ? "*" : " ";
+        printRow(
+            Text.format("%-20s %10.0f%s ", job.id(), priority, mark),
+            component -> percent(points(entry, component), List.of(entry)),
+            factor -> Text.head(Text.format("%.1f", term(entry, factor)), 5));
       }
     }
-    ToDoubleFunction<Key<Weights, Long>> total =
-        component ->
-            entries.stream().mapToDouble(entry -> Math.abs(points(entry, component))).sum();
-    double all = COMPONENTS.stream().mapToDouble(total).sum();
-    out.println(
-        format("\n%-20s %10s  ", "Percent Contribution", "--------")
-            + cells(
-                component -> percent(total.applyAsDouble(component), all),
-                factor ->
-                    percent(
-                        entries.stream().mapToDouble(entry -> Math.abs(term(entry, factor))).sum()
-                            * weights.get(Weights.componentOf(factor)).orElse(1L),
-                        all)));
-    out.println("\n* indicates system prio set on job\n");
-  }
-
-  private String cells(
-      Function<Key<Weights, Long>, String> ofComponent,
-      Function<Key<Weights, Long>, String> ofFactor) {
-    return COMPONENTS.stream()
-        .filter(component -> !factors(component).isEmpty())
-        .map(
-            component ->
-                " "
-                    + Text.right(ofComponent.apply(component), 5)
-                    + factors(component).stream()
-                        .map(factor -> Text.right(ofFactor.apply(factor), 5))
-                        .collect(joining(":", "(", ")")))
-        .collect(joining());
+    printRow(
+        "\nPercent Contribution   --------  ",
+        component -> percent(sum(entries, entry -> points(entry, component)), entries),
+        factor ->
+            percent(
+                sum(entries, entry -> term(entry, factor))
+                    * weights.get(Weights.componentOf(factor)).orElse(1L),
+                entries));
+    call.println("\n* indicates system prio set on job\n");
   }
 
   private List<Key<Weights, Long>> factors(Key<Weights, Long> component) {
@@ -145,13 +89,40 @@ final class PriorityTable {
     return caps.get(key).map(cap -> Math.min(value, cap.doubleValue())).orElse(value);
   }
 
-  private static String percent(double part, double whole) {
-    return format("%.1f", whole == 0 ? 0 : 100 * Math.abs(part) / whole);
+  private String percent(double points, List<Schedule.Entry> entries) {
+    double all = sum(entries, entry -> sum(COMPONENTS, component -> points(entry, component)));
+    return Text.format("%.1f", all == 0 ? 0 : 100 * Math.abs(points) / all);
+  }
+
+  private static <T> double sum(List<T> items, ToDoubleFunction<T> points) {
+    return items.stream().mapToDouble(points).map(Math::abs).sum();
+  }
+
+  private void printRow(
+      String start,
+      Function<Key<Weights, Long>, ?> ofComponent,
+      Function<Key<Weights, Long>, ?> ofFactor) {
+    StringBuilder row = new StringBuilder(start);
+    for (Key<Weights, Long> component : COMPONENTS) {
+      StringJoiner terms =
+          new StringJoiner(":", " " + Text.right(ofComponent.apply(component), 5) + "(", ")");
+      factors(component).forEach(factor -> terms.add(Text.right(ofFactor.apply(factor), 5)));
+      row.append(terms.setEmptyValue(""));
+    }
+    call.println(row.toString());
   }
 
   private static String heading(Key<Weights, Long> key) {
     String name =
         MauiParameters.nameOf(key).replaceFirst("WEIGHT$", "").replaceFirst("^FS(?=.)", "");
-    return HEADINGS.getOrDefault(name, English.capitalised(name));
+    return switch (name) {
+      case "QOS", "FS", "PS", "PE" -> name;
+      case "ACCOUNT" -> "Accnt";
+      case "QUEUETIME" -> "QTime";
+      case "XFACTOR" -> "XFctr";
+      case "BYPASS" -> "Bypas";
+      case "WALLTIME" -> "WTime";
+      default -> English.capitalised(name);
+    };
   }
 }

@@ -3,20 +3,19 @@ package org.qferry.shims.maui.policy;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import java.io.PrintStream;
+import java.time.DayOfWeek;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.qferry.dialects.site.reading.BadValue;
 import org.qferry.dialects.torque.maui.MauiParameters;
 import org.qferry.dialects.torque.maui.MauiValues;
-import org.qferry.model.cluster.Cluster;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
@@ -26,21 +25,19 @@ import org.qferry.model.site.policy.Weights;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Settings;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
-import org.qferry.shims.call.Teaching;
-import org.qferry.shims.maui.view.Booking;
-import org.qferry.shims.maui.view.MauiClient;
-import org.qferry.shims.maui.view.MauiSyntax;
+import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.maui.view.MauiReservation;
+import org.qferry.shims.maui.view.MauiRights;
 import org.qferry.shims.maui.view.MauiText;
-import org.qferry.shims.text.Options;
+import org.qferry.shims.text.Attributes;
+import org.qferry.shims.text.Grouping;
 import org.qferry.shims.text.Text;
 
 /**
  * {@code showconfig}: the settings in force, with Maui's defaults for those that the site leaves
  * out.
  */
-public final class Showconfig {
-  public static final MauiSyntax SYNTAX = new MauiSyntax("[-v]", "-v", "", 0);
+public record Showconfig(ShimCall call, Site site) {
 
   private static final int NAME_WIDTH = 31;
 
@@ -51,30 +48,21 @@ public final class Showconfig {
 
   private static final Set<String> TIMES = Set.of("RMPOLLINTERVAL", "DEFERTIME", "JOBMAXOVERRUN");
 
-  private final Site site;
-  private final PrintStream out;
-
-  private Showconfig(Site site, PrintStream out) {
-    this.site = site;
-    this.out = out;
+  public Showconfig(ShimCall call) {
+    this(call, call.site());
   }
 
-  public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options = SYNTAX.parse(call);
-    MauiClient.require(MauiClient.maySeeAll(call, cluster), call);
-    Teaching.show(call, "scontrol", "show", "config");
-    Showconfig config = new Showconfig(cluster.site(), call.out());
-    call.out().println("# Maui version 3.3.2\n# global policies\n");
-    config
-        .parameters(options.has("-v"))
+  public int run() throws Complaint {
+    MauiRights.require(MauiRights.maySeeAll(call), call);
+    call.println("# Maui version 3.3.2\n# global policies\n");
+    parameters(call.has("-v"))
         .forEach(
-            (name, value) ->
-                config.print(name, OF_A_PARTITION.matcher(name).matches() ? "0" : "", value));
-    call.out().println();
-    config.printCredentials();
-    cluster.site().list(Policy.RESERVATIONS).stream()
+            (name, value) -> print(name, OF_A_PARTITION.matcher(name).matches() ? "0" : "", value));
+    call.println("");
+    printCredentials();
+    site.list(Policy.RESERVATIONS).stream()
         .filter(rule -> !rule.has(Reservation.FROM))
-        .forEach(config::print);
+        .forEach(this::print);
     return 0;
   }
 
@@ -108,15 +96,14 @@ public final class Showconfig {
     Settings<Weights> weights = site.get(Policy.WEIGHTS).orElse(Settings.none());
     for (Key<Weights, Long> component : PriorityTable.COMPONENTS) {
       values.put(MauiParameters.nameOf(component), weights.get(component).orElse(1L).toString());
-      requireNonNull(Weights.COMPONENTS.get(component)).stream()
-          .filter(factor -> factor != Weights.SIZE && (withZeroWeights || weights.has(factor)))
-          .forEach(
-              factor ->
-                  values.put(
-                      MauiParameters.nameOf(factor), weights.get(factor).orElse(0L).toString()));
+      for (Key<Weights, Long> factor : requireNonNull(Weights.COMPONENTS.get(component))) {
+        if (factor != Weights.SIZE && (withZeroWeights || weights.has(factor))) {
+          values.put(MauiParameters.nameOf(factor), weights.get(factor).orElse(0L).toString());
+        }
+      }
     }
-    values.put("FSPOLICY", Parties.fairsharePolicy(site));
-    new TreeMap<>(Parties.fairshareWindows(site))
+    values.put("FSPOLICY", CredentialTables.fairsharePolicy(site));
+    new TreeMap<>(CredentialTables.fairshareWindows(site))
         .forEach(
             (name, value) ->
                 values.put(name, name.equals("FSDECAY") ? Text.left(value, 6) : value));
@@ -124,42 +111,37 @@ public final class Showconfig {
   }
 
   private void printCredentials() {
-    Map<List<String>, StringJoiner> lines = new LinkedHashMap<>();
-    site.list(Site.AS_WRITTEN).stream()
-        .filter(setting -> setting.section().endsWith("CFG") && !setting.section().equals("SRCFG"))
-        .forEach(
-            setting ->
-                lines
-                    .computeIfAbsent(
-                        List.of(setting.section(), setting.subject()),
-                        unused -> new StringJoiner("  "))
-                    .add(setting.name() + "=" + setting.value()));
-    lines.forEach((key, line) -> print(key.get(0), key.get(1), line.toString()));
+    List<Written> settings =
+        site.list(Site.AS_WRITTEN).stream()
+            .filter(
+                setting -> setting.section().endsWith("CFG") && !setting.section().equals("SRCFG"))
+            .toList();
+    for (List<Written> own :
+        Grouping.inOrder(settings, each -> List.of(each.section(), each.subject())).values()) {
+      String line =
+          own.stream().map(each -> each.name() + "=" + each.value()).collect(joining("  "));
+      print(own.get(0).section(), own.get(0).subject(), line);
+    }
   }
 
   /** As it was understood, so a key that Maui would ignore is not among them. */
   private void print(Reservation rule) {
-    StringBuilder line = new StringBuilder();
-    rule.get(Reservation.NODE_COUNT).ifPresent(count -> line.append("TASKCOUNT=" + count + "  "));
-    Booking.accessLists(rule)
+    StringBuilder line =
+        new StringBuilder(Text.ifAny("TASKCOUNT=%s  ", rule.get(Reservation.NODE_COUNT)));
+    MauiReservation.accessLists(rule)
         .forEach((kind, names) -> line.append(kind + "LIST=" + String.join(",", names) + "   "));
-    rule.get(Reservation.NODES)
-        .ifPresent(nodes -> line.append("HOSTLIST=" + String.join(",", nodes) + "  "));
-    rule.get(Reservation.FEATURES)
-        .ifPresent(features -> line.append("NODEFEATURES=" + String.join(",", features) + "  "));
-    rule.get(Reservation.DAYS)
-        .ifPresent(
-            days ->
-                line.append(
-                    days.stream()
-                        .map(day -> day.name().substring(0, 3))
-                        .collect(joining(",", "DAYS=", "  "))));
-    rule.get(Reservation.START)
-        .ifPresent(time -> line.append("STARTTIME=" + MauiText.time(time) + "  "));
-    rule.get(Reservation.END)
-        .ifPresent(time -> line.append("ENDTIME=" + MauiText.time(time) + "  "));
-    rule.get(Reservation.MAX_WALLTIME)
-        .ifPresent(time -> line.append("MAXTIME=" + MauiText.time(time) + "  "));
+    Function<DayOfWeek, String> day = each -> each.name().substring(0, 3);
+    new Attributes()
+        .put("HOSTLIST", rule.get(Reservation.NODES).map(nodes -> String.join(",", nodes)))
+        .put("NODEFEATURES", rule.get(Reservation.FEATURES).map(all -> String.join(",", all)))
+        .put(
+            "DAYS",
+            rule.get(Reservation.DAYS).map(all -> all.stream().map(day).collect(joining(","))))
+        .put("STARTTIME", rule.get(Reservation.START).map(MauiText::time))
+        .put("ENDTIME", rule.get(Reservation.END).map(MauiText::time))
+        .put("MAXTIME", rule.get(Reservation.MAX_WALLTIME).map(MauiText::time))
+        .map()
+        .forEach((name, value) -> line.append(name + "=" + value + "  "));
     print("SRCFG", rule.name(), line.toString());
     print(
         "SRPERIOD",
@@ -168,12 +150,8 @@ public final class Showconfig {
   }
 
   private void print(String name, String index, String value) {
-    out.println(
-        (index.isEmpty()
-                ? Text.left(name, NAME_WIDTH)
-                : Text.left(name + "[" + index + "]", NAME_WIDTH + 2))
-            + " "
-            + value);
+    String label = index.isEmpty() ? name : name + "[" + index + "]";
+    call.println(Text.left(label, NAME_WIDTH + (index.isEmpty() ? 0 : 2)) + " " + value);
   }
 
   private static String time(String written) {

@@ -1,24 +1,23 @@
 package org.qferry.shims.maui.view;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.Run;
 import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.Hosts;
 import org.qferry.model.request.Labels;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
@@ -39,27 +38,7 @@ public record MauiJob(Job job, boolean isInLine) {
    */
   public static final String HOLD_KINDS = "scheduler_holds";
 
-  private static final long SYSTEM_PRIORITIES = 1_000_000_000;
-  private static final Map<Quota.Measure, String> LIMITS =
-      Map.of(
-          Quota.Measure.JOBS,
-          "MAXJOB",
-          Quota.Measure.CPUS,
-          "MAXPROC",
-          Quota.Measure.NODES,
-          "MAXNODE",
-          Quota.Measure.MEGABYTES,
-          "MAXMEM",
-          Quota.Measure.CPU_SECONDS,
-          "MAXPS",
-          Quota.Measure.WALLTIME_SECONDS,
-          "MAXWC",
-          Quota.Measure.CPU_EQUIVALENTS,
-          "MAXPE",
-          Quota.Measure.ELIGIBLE_JOBS,
-          "MAXIJOB",
-          Quota.Measure.UNFINISHED_JOBS,
-          "MAXQUEUED");
+  public static final long SYSTEM_PRIORITIES = 1_000_000_000;
 
   public static List<MauiJob> all(Cluster cluster) {
     return unfinished(cluster.unfinishedJobs(), cluster);
@@ -70,9 +49,15 @@ public record MauiJob(Job job, boolean isInLine) {
     return unfinished(TorqueIds.parse(name).map(cluster::jobs).orElse(List.of()), cluster);
   }
 
+  /** The jobs that only lack room, in the scheduler's order. */
+  public static Map<JobId, Schedule.Entry> waiting(Cluster cluster) {
+    Map<JobId, Schedule.Entry> entries = new LinkedHashMap<>();
+    cluster.schedule().waiting().forEach(entry -> entries.putIfAbsent(entry.job(), entry));
+    return entries;
+  }
+
   private static List<MauiJob> unfinished(List<Job> jobs, Cluster cluster) {
-    Set<JobId> inLine =
-        cluster.schedule().waiting().stream().map(Schedule.Entry::job).collect(Collectors.toSet());
+    Set<JobId> inLine = waiting(cluster).keySet();
     return jobs.stream()
         .filter(job -> !job.isFinished())
         .map(job -> new MauiJob(job, inLine.contains(job.id())))
@@ -108,7 +93,15 @@ public record MauiJob(Job job, boolean isInLine) {
   }
 
   public Optional<Instant> started() {
-    return job.run().map(Run::started);
+    return JobFacts.started(job);
+  }
+
+  public Instant submitted() {
+    return job.submission().submitted();
+  }
+
+  public String arch() {
+    return job.request().get(Hosts.ARCH).map(Text::plain).orElse(MauiText.NONE);
   }
 
   public Duration queued(Instant now) {
@@ -204,7 +197,17 @@ public record MauiJob(Job job, boolean isInLine) {
   }
 
   public static String limitName(Quota quota) {
-    return requireNonNull(LIMITS.get(quota.measure()));
+    return switch (quota.measure()) {
+      case JOBS -> "MAXJOB";
+      case CPUS -> "MAXPROC";
+      case NODES -> "MAXNODE";
+      case MEGABYTES -> "MAXMEM";
+      case CPU_SECONDS -> "MAXPS";
+      case WALLTIME_SECONDS -> "MAXWC";
+      case CPU_EQUIVALENTS -> "MAXPE";
+      case ELIGIBLE_JOBS -> "MAXIJOB";
+      case UNFINISHED_JOBS, WAITING_JOBS -> "MAXQUEUED";
+    };
   }
 
   public static String kind(Scope.Dimension dimension) {

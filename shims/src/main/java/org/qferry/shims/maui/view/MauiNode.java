@@ -1,16 +1,17 @@
 package org.qferry.shims.maui.view;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.NodeStatus;
-import org.qferry.model.quantity.Memory;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
+import org.qferry.shims.text.NodeFacts;
 
 /** A node as Maui shows it. */
-public record MauiNode(NodeStatus status) {
+public record MauiNode(NodeStatus status) implements NodeFacts {
   public static List<MauiNode> all(Cluster cluster) {
     return cluster.nodes().stream()
         .filter(status -> status.node().cpus() > 0)
@@ -18,28 +19,16 @@ public record MauiNode(NodeStatus status) {
         .toList();
   }
 
-  public Node node() {
-    return status.node();
-  }
-
-  public String name() {
-    return node().name();
-  }
-
   public boolean isUp() {
     return node().state() == Node.State.UP;
   }
 
   public int dedicated() {
-    return status.tenants().stream().mapToInt(tenant -> tenant.share().cpus()).sum();
+    return status.tenants().stream().mapToInt(each -> each.share().cpus()).sum();
   }
 
   public int free() {
     return isUp() ? Math.max(0, node().cpus() - dedicated()) : 0;
-  }
-
-  public Memory dedicatedMemory() {
-    return status.heldMemory();
   }
 
   public String arch() {
@@ -64,23 +53,16 @@ public record MauiNode(NodeStatus status) {
    */
   public String classes(Cluster cluster, char separator) {
     Map<String, Integer> used = new HashMap<>();
-    status
-        .tenants()
-        .forEach(
-            tenant ->
-                cluster
-                    .jobs(tenant.job())
-                    .forEach(job -> used.merge(job.queue(), tenant.share().cpus(), Integer::sum)));
-    return MauiText.list(
-        cluster.site().queues().stream()
-            .filter(this::serves)
-            .map(
-                queue ->
-                    queue.name()
-                        + separator
-                        + Math.max(0, node().cpus() - used.getOrDefault(queue.name(), 0))
-                        + ":"
-                        + node().cpus())
-            .toList());
+    for (NodeStatus.Tenant each : status.tenants()) {
+      cluster
+          .jobs(each.job())
+          .forEach(job -> used.merge(job.queue(), each.share().cpus(), Integer::sum));
+    }
+    List<String> classes = new ArrayList<>();
+    for (Queue queue : cluster.site().queues().stream().filter(this::serves).toList()) {
+      int left = Math.max(0, node().cpus() - used.getOrDefault(queue.name(), 0));
+      classes.add(queue.name() + separator + left + ":" + node().cpus());
+    }
+    return MauiText.list(classes);
   }
 }

@@ -5,10 +5,9 @@ import static java.util.stream.Collectors.joining;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.Locale;
 import org.qferry.model.quantity.Memory;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.text.Text;
 
 /** Maui's ways to write a time, a list and a failure. */
@@ -39,13 +38,13 @@ public final class MauiText {
   }
 
   /** From now until then. Maui's clock counts whole seconds. */
-  public static String until(Instant then, Invocation call) {
+  public static String until(Instant then, ShimCall call) {
     return time(Duration.ofSeconds(then.getEpochSecond() - call.now().toEpochSecond()));
   }
 
   /** {@code Fri Jan 2 03:04:05}. */
-  public static String date(Instant time, Invocation call) {
-    return Text.head(Text.ctime(time, call.now().getZone()), 19);
+  public static String date(Instant time, ShimCall call) {
+    return Text.date(time, call.now().getZone());
   }
 
   /** {@code [dser][ib]}. */
@@ -59,12 +58,7 @@ public final class MauiText {
     return size.megabytes() < 10_240 ? size.megabytes() + "M" : size.megabytes() / 1024 + "G";
   }
 
-  /** With a full stop in fractions, whatever the server's locale. */
-  public static String format(String layout, Object... values) {
-    return String.format(Locale.ROOT, layout, values);
-  }
-
-  public static Complaint failure(Invocation call, String cause) {
+  public static Complaint failure(ShimCall call, String cause) {
     return new Complaint(1, "ERROR:    '" + call.command() + "' failed\n" + cause + "\n");
   }
 

@@ -5,11 +5,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
-import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.slurm.view.SlurmErrors;
 import org.qferry.shims.slurm.view.SlurmIds;
 
@@ -18,18 +17,16 @@ final class JobChange {
   private JobChange() {}
 
   /** Returns Slurm's words for what went wrong, if anything did. */
-  static Optional<String> attempt(
-      String text, Function<Job, Change> change, Invocation call, Cluster cluster) {
-    List<JobId> ids = SlurmIds.resolve(text, cluster).orElse(List.of());
+  static Optional<String> attempt(String text, Function<Job, Change> change, ShimCall call) {
+    List<JobId> ids = SlurmIds.resolve(text, call.cluster()).orElse(List.of());
     Optional<String> failure =
-        ids.isEmpty() ? Optional.of("Invalid job id specified") : Optional.empty();
+        Optional.of("Invalid job id specified").filter(words -> ids.isEmpty());
     for (JobId id : ids) {
-      for (Job job : cluster.jobs(id).stream().limit(1).toList()) {
+      for (Job job : call.cluster().jobs(id).stream().limit(1).toList()) {
         try {
-          cluster.change(call.caller(), id, change.apply(job));
+          call.change(id, change.apply(job));
         } catch (RefusedException e) {
-          boolean isOthers =
-              e.refusal() instanceof Refusal.NotPermitted && !job.belongsTo(call.caller());
+          boolean isOthers = e.refusal() instanceof Refusal.NotPermitted && !call.owns(job);
           failure = Optional.of(isOthers ? "Invalid user id" : SlurmErrors.words(e.refusal()));
         }
       }

@@ -6,16 +6,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.qferry.dialects.JobReaders;
 import org.qferry.dialects.script.CommandLine;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.Reading;
-import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Change;
-import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Hosts;
@@ -25,8 +24,9 @@ import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
+import org.qferry.model.source.Settings;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.call.Submitting;
 import org.qferry.shims.slurm.view.SlurmIds;
 
@@ -57,7 +57,7 @@ final class JobUpdate {
 
   private JobUpdate() {}
 
-  static void apply(List<String> assignments, Invocation call, Cluster cluster) throws Complaint {
+  static void apply(List<String> assignments, ShimCall call) throws Complaint {
     Optional<String> ids = Optional.empty();
     List<GivenOption> options = new ArrayList<>();
     for (String assignment : assignments) {
@@ -69,31 +69,25 @@ final class JobUpdate {
             1,
             "qferry takes nodes and partitions from the site's files alone: edit them, and run scontrol reconfigure");
       } else if (sides.length == 2 && OPTIONS.containsKey(sides[0])) {
-        options.add(
-            new GivenOption(
-                OPTIONS.get(sides[0]),
-                Optional.of(Bytes.of(sides[1])),
-                new Origin.CommandLine(assignment)));
+        Origin origin = new Origin.CommandLine(assignment);
+        options.add(GivenOption.of(OPTIONS.get(sides[0]), sides[1], origin));
       } else {
         throw new Complaint(
             1, "Update of this parameter is not supported: " + assignment + "\nRequest aborted");
       }
     }
-    Reading reading = read(options, call, cluster);
+    Reading reading = read(options, call);
     Set<Key<JobRequest, ?>> removed =
         options.stream()
             .map(option -> REMOVABLE.get(option.name()))
             .filter(key -> key != null && !reading.request().has(key))
             .collect(Collectors.toSet());
     List<String> failures = new ArrayList<>();
-    for (String id :
-        SlurmIds.split(
-            ids.orElseThrow(() -> new Complaint(1, "No valid entity in update command")))) {
-      JobChange.attempt(
-              id,
-              job -> new Change.Alter(keepingShape(reading.request(), job), removed),
-              call,
-              cluster)
+    String list = ids.orElseThrow(() -> new Complaint(1, "No valid entity in update command"));
+    Function<Job, Change> change =
+        job -> new Change.Alter(keepingShape(reading.request(), job), removed);
+    for (String id : SlurmIds.split(list)) {
+      JobChange.attempt(id, change, call)
           .ifPresent(cause -> failures.add(cause + " for job " + id));
     }
     if (!failures.isEmpty()) {
@@ -101,13 +95,10 @@ final class JobUpdate {
     }
   }
 
-  private static Reading read(List<GivenOption> options, Invocation call, Cluster cluster)
-      throws Complaint {
+  private static Reading read(List<GivenOption> options, ShimCall call) throws Complaint {
     Reading reading =
         JobReaders.of(Dialect.SLURM)
-            .readChanges(
-                new CommandLine(options, List.of(), List.of()),
-                Submitting.context(call, cluster, Environment.EMPTY));
+            .readChanges(CommandLine.of(options), call.context(Environment.EMPTY));
     if (!reading.mistakes().isEmpty()) {
       throw new Complaint(1, Submitting.explanation(reading.mistakes().get(0)));
     }
@@ -116,20 +107,12 @@ final class JobUpdate {
 
   /** A new task count must not take the node count away. */
   private static JobRequest keepingShape(JobRequest changes, Job job) {
-    return changes
-        .sourced(Resources.CHUNKS)
-        .map(
-            chunks ->
-                changes.with(
-                    Resources.CHUNKS,
-                    List.of(
-                        new Chunk(
-                            job.request()
-                                .chunks()
-                                .get(0)
-                                .settings()
-                                .overlaidWith(chunks.value().get(0).settings()))),
-                    chunks.origin()))
-        .orElse(changes);
+    if (!changes.has(Resources.CHUNKS)) {
+      return changes;
+    }
+    Settings<Chunk> old = job.request().chunks().get(0).settings();
+    Chunk shape = new Chunk(old.overlaidWith(changes.chunks().get(0).settings()));
+    return changes.with(
+        Resources.CHUNKS, List.of(shape), changes.origin(Resources.CHUNKS).orElseThrow());
   }
 }

@@ -1,10 +1,9 @@
 package org.qferry.shims.slurm.control;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.job.Allocation;
 import org.qferry.model.site.Node;
@@ -23,13 +22,9 @@ record NodeDetails(Site site) {
         allocation.nodes().stream()
             .flatMap(share -> share.gpus().stream().map(index -> gpu(share, index)))
             .toList();
-    lines.add(
-        "JOB_GRES="
-            + (all.isEmpty()
-                ? SlurmJob.NULL
-                : SlurmNode.byType(all, gpu -> gpu).entrySet().stream()
-                    .map(kind -> kind.getKey() + ":" + kind.getValue().size())
-                    .collect(joining(","))));
+    StringJoiner kinds = new StringJoiner(",").setEmptyValue(SlurmJob.NULL);
+    SlurmNode.byType(all, gpu -> gpu).forEach((kind, gpus) -> kinds.add(kind + ":" + gpus.size()));
+    lines.add("JOB_GRES=" + kinds);
     List<Allocation.Share> shares = allocation.nodes();
     int from = 0;
     for (int to = 1; to <= shares.size(); to++) {
@@ -45,23 +40,11 @@ record NodeDetails(Site site) {
   }
 
   private String holding(Allocation.Share share) {
-    String gpus =
-        SlurmNode.byType(share.gpus(), index -> gpu(share, index)).entrySet().stream()
-            .map(
-                kind ->
-                    kind.getKey()
-                        + ":"
-                        + kind.getValue().size()
-                        + "(IDX:"
-                        + Ranges.of(kind.getValue())
-                        + ")")
-            .collect(joining(","));
-    return " CPU_IDs="
-        + Ranges.of(share.cpuIds())
-        + " Mem="
-        + share.memory().megabytes()
-        + " GRES="
-        + gpus;
+    StringJoiner gpus = new StringJoiner(",");
+    SlurmNode.byType(share.gpus(), index -> gpu(share, index))
+        .forEach((kind, own) -> gpus.add(kind + ":" + own.size() + "(IDX:" + Ranges.of(own) + ")"));
+    return " CPU_IDs=%s Mem=%d GRES=%s"
+        .formatted(Ranges.of(share.cpuIds()), share.memory().megabytes(), gpus);
   }
 
   /** The node may have left the site since the job started. */

@@ -10,68 +10,59 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.cluster.Change;
-import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.RefusedException;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
-import org.qferry.shims.call.Shim;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.slurm.view.JobFilter;
-import org.qferry.shims.slurm.view.SlurmCommand;
+import org.qferry.shims.slurm.view.SlurmErrors;
 import org.qferry.shims.slurm.view.SlurmIds;
-import org.qferry.shims.slurm.view.Usage;
-import org.qferry.shims.text.Options;
 
 /** {@code scontrol}. */
-public final class Scontrol {
-  private static final String COMMANDS =
-      "{show {job|node|partition|config|hostnames|hostlist} [NAME] | {hold|uhold|release|suspend|resume} JOBID... | update JobId=ID KEY=VALUE... | reconfigure | ping}";
+public record Scontrol(ShimCall call) {
 
-  public static final Shim COMMAND =
-      new SlurmCommand(
-          "--all|-a --details|-d --local --oneliner|-o --quiet|-Q",
-          "--clusters|-M= --future|-F --uid|-u=",
-          COMMANDS,
-          Scontrol::run);
+  private static final Comparator<String> BY_NUMBER =
+      Comparator.comparing((String host) -> host.replaceFirst("[0-9]+$", ""))
+          .thenComparing(String::length)
+          .thenComparing(Comparator.naturalOrder());
 
-  private Scontrol() {}
+  /** Clients choose their options by it. */
+  public static final String VERSION = "slurm 22.05.8";
 
-  private static int run(Options options, Invocation call, Cluster cluster) throws Complaint {
-    if (options.operands().isEmpty()) {
-      throw new Complaint(1, "Usage: scontrol " + COMMANDS);
+  public int run() throws Complaint {
+    if (call.operands().isEmpty()) {
+      throw new Complaint(1, "Usage: scontrol " + call.declaration().synopsis());
     }
-    String command = options.operands().get(0);
-    List<String> rest = options.operands().subList(1, options.operands().size());
-    boolean isManager = cluster.isManager(call.caller());
+    String command = call.operands().get(0);
+    List<String> rest = call.operandsAfter(1);
+
     switch (spelledOut(
             command, "show hold uhold release suspend resume update reconfigure ping version")
         .orElse("")) {
-      case "show" -> show(rest, options, call, cluster);
-      case "hold" ->
-          change(
-              rest,
-              job ->
-                  new Change.Hold(
-                      Set.of(
-                          isManager && !job.belongsTo(call.caller())
-                              ? Job.Hold.SYSTEM
-                              : Job.Hold.USER)),
-              call,
-              cluster);
-      case "uhold" -> change(rest, job -> new Change.Hold(Set.of(Job.Hold.USER)), call, cluster);
-      case "release" ->
-          change(rest, job -> new Change.Release(EnumSet.allOf(Job.Hold.class)), call, cluster);
-      case "suspend" -> change(rest, job -> new Change.Suspend(), call, cluster);
-      case "resume" -> change(rest, job -> new Change.Resume(), call, cluster);
-      case "update" -> JobUpdate.apply(rest, call, cluster);
-      case "reconfigure" -> reconfigure(call, cluster);
-      case "ping" -> call.out().println("Slurmctld(primary) at " + cluster.serverName() + " is UP");
-      case "version" -> Usage.version(call);
+      case "show" -> show(rest);
+      case "hold" -> change(rest, job -> new Change.Hold(Set.of(holder(job))));
+      case "uhold" -> change(rest, job -> new Change.Hold(Set.of(Job.Hold.USER)));
+      case "release" -> change(rest, job -> new Change.Release(EnumSet.allOf(Job.Hold.class)));
+      case "suspend" -> change(rest, job -> new Change.Suspend());
+      case "resume" -> change(rest, job -> new Change.Resume());
+      case "update" -> JobUpdate.apply(rest, call);
+      case "reconfigure" -> reconfigure();
+      case "ping" ->
+          call.println("Slurmctld(primary) at " + call.cluster().serverName() + " is UP");
+      case "version" -> call.println(VERSION);
       default ->
           throw new Complaint(
-              1, "invalid keyword: " + command + "\nqferry's scontrol takes: " + COMMANDS);
+              1,
+              "invalid keyword: "
+                  + command
+                  + "\nqferry's scontrol takes: "
+                  + call.declaration().synopsis());
     }
     return 0;
+  }
+
+  private Job.Hold holder(Job job) {
+    return call.isManager() && !call.owns(job) ? Job.Hold.SYSTEM : Job.Hold.USER;
   }
 
   /** Words may be shortened, or be plural. */
@@ -82,45 +73,34 @@ public final class Scontrol {
         .findFirst();
   }
 
-  private static void show(List<String> words, Options options, Invocation call, Cluster cluster)
-      throws Complaint {
+  private void show(List<String> words) throws Complaint {
     String[] parts = String.join("=", words).split("=", 2);
     Optional<String> name = parts.length == 2 ? Optional.of(parts[1]) : Optional.empty();
-    Records records = new Records(call.out(), options.has("--oneliner"));
+
     switch (spelledOut(
             parts[0],
             "jobid jobs nodename nodes partitionname partitions configuration hostnames hostlist hostlistsorted")
         .orElse("")) {
-      case "jobid", "jobs" -> ShowJob.print(name, options.has("--details"), records, call, cluster);
-      case "nodename", "nodes" -> SiteRecords.printNodes(name, records, call, cluster);
-      case "partitionname", "partitions" -> SiteRecords.printPartitions(name, records, cluster);
-      case "configuration" -> SiteRecords.printConfiguration(call, cluster);
+      case "jobid", "jobs" -> ShowJob.print(name, call);
+      case "nodename", "nodes" -> SiteRecords.printNodes(name, call);
+      case "partitionname", "partitions" -> SiteRecords.printPartitions(name, call);
+      case "configuration" -> SiteRecords.printConfiguration(call);
       case "hostnames" ->
           JobFilter.hosts(
                   name.or(() -> call.environment().get("SLURM_JOB_NODELIST"))
-                      .orElseThrow(() -> Usage.error(call, "host list is empty")),
+                      .orElseThrow(() -> SlurmErrors.error(call, "host list is empty")),
                   call)
-              .forEach(call.out()::println);
-      case "hostlist" ->
-          call.out().println(HostLists.compress(JobFilter.hosts(name.orElse(""), call)));
+              .forEach(call::println);
+      case "hostlist" -> call.println(HostLists.compress(JobFilter.hosts(name.orElse(""), call)));
       case "hostlistsorted" ->
-          call.out()
-              .println(
-                  HostLists.compress(
-                      JobFilter.hosts(name.orElse(""), call).stream()
-                          .sorted(
-                              Comparator.comparing(
-                                      (String host) -> host.replaceFirst("[0-9]+$", ""))
-                                  .thenComparing(String::length)
-                                  .thenComparing(Comparator.naturalOrder()))
-                          .toList()));
+          call.println(
+              HostLists.compress(
+                  JobFilter.hosts(name.orElse(""), call).stream().sorted(BY_NUMBER).toList()));
       default -> throw new Complaint(1, "invalid entity:" + parts[0] + " for keyword:show");
     }
   }
 
-  private static void change(
-      List<String> lists, Function<Job, Change> change, Invocation call, Cluster cluster)
-      throws Complaint {
+  private void change(List<String> lists, Function<Job, Change> change) throws Complaint {
     List<String> ids =
         lists.stream()
             .flatMap(list -> SlurmIds.split(list.replaceFirst("(?i)^job(id)?=", "")).stream())
@@ -130,7 +110,7 @@ public final class Scontrol {
     }
     Optional<String> failure = Optional.empty();
     for (String id : ids) {
-      Optional<String> words = JobChange.attempt(id, change, call, cluster);
+      Optional<String> words = JobChange.attempt(id, change, call);
       words.ifPresent(cause -> call.err().println(cause + " for job " + id));
       failure = words.isPresent() ? words : failure;
     }
@@ -139,14 +119,12 @@ public final class Scontrol {
     }
   }
 
-  private static void reconfigure(Invocation call, Cluster cluster) throws Complaint {
+  private void reconfigure() throws Complaint {
     try {
-      cluster.reconfigure(call.caller());
+      call.cluster().reconfigure(call.caller());
     } catch (RefusedException e) {
       throw new Complaint(
-          1,
-          "slurm_reconfigure error: "
-              + (cluster.isManager(call.caller()) ? e.getMessage() : "Invalid user id"));
+          1, "slurm_reconfigure error: " + (call.isManager() ? e.getMessage() : "Invalid user id"));
     }
   }
 }

@@ -7,6 +7,7 @@ import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.qferry.dialects.JobReaders;
 import org.qferry.dialects.script.CommandLine;
 import org.qferry.dialects.script.JobReader;
@@ -16,7 +17,6 @@ import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.JobId;
-import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Forecast;
 import org.qferry.model.job.Job;
@@ -27,86 +27,64 @@ import org.qferry.model.request.Launch;
 import org.qferry.model.source.SourceFile;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.call.Submitting;
 import org.qferry.shims.call.Waiting;
 import org.qferry.shims.slurm.view.SlurmErrors;
-import org.qferry.shims.slurm.view.Usage;
+import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
 
 /** {@code sbatch}. */
-public final class Sbatch {
+public record Sbatch(ShimCall call) {
   static final JobReader READER = JobReaders.of(Dialect.SLURM);
-
-  /** The options that describe a job, as all three commands list them. */
-  static final String JOB_OPTIONS =
-      """
-        [-J name] [-p partitions] [-A account] [-N nodes] [-n tasks] [-c cpus] [--ntasks-per-node N] [-B S:C:T]
-        [--hint hint] [--mem size | --mem-per-cpu size | --mem-per-gpu size] [--gres list] [-G gpus]
-        [-C features] [-w hosts] [-x hosts] [-L licences] [--exclusive] [-t time] [-b time] [-d dependency] [-H]
-        [-D dir] [--export list]\
-      """;
 
   private static final String RULE = "-".repeat(20) + " " + "-".repeat(20);
 
-  private Sbatch() {}
-
-  public static int run(Invocation call, Cluster cluster)
-      throws IOException, InterruptedException, Complaint {
-    Optional<Submission> resumed = Waiting.resumed(call, cluster);
+  public int run() throws IOException, InterruptedException, Complaint {
+    Optional<Submission> resumed = call.waiting().resumed();
     if (resumed.isPresent()) {
-      return awaitEnd(call, cluster, resumed.get());
+      return awaitEnd(resumed.get());
     }
-    CommandLine line = READER.parse(call.arguments());
-    if (line.has("--version")) {
-      return Usage.version(call);
-    } else if (line.has("--help") || line.has("--usage")) {
-      call.out()
-          .println(
-              "Usage: sbatch [-a indexes] [-o file] [-e file] [--mail-type events] [--parsable] [--test-only] [-v] [-W]\n"
-                  + JOB_OPTIONS
-                  + " {--wrap command | script [argument...]}");
-      return 0;
-    }
+    CommandLine line = call.options();
     SlurmErrors.refuse(line.mistakes(), call);
-    Reading reading = READER.read(line, script(call, line), Submitting.context(call, cluster));
+    Reading reading = READER.read(line, script(line), call.context());
     SlurmErrors.refuse(reading.mistakes(), call);
     if (reading.option("--verbose").isPresent()) {
-      listOptions(reading, call);
+      listOptions(reading);
     }
-    JobRequest request = withCommand(reading.request(), line, call);
+    JobRequest request = withCommand(reading.request(), line);
     if (reading.option("--test-only").isPresent()) {
-      return forecast(request, call, cluster);
+      return forecast(request);
     }
     try {
       Submission submission =
-          Submitting.submit(
-              call, cluster, request, Submitting.payload(call, reading), reading.diagnostics());
+          call.submit(request, reading.script(), call.exported(request), reading.diagnostics());
       if (reading.option("--quiet").isEmpty()) {
-        call.out()
-            .println(
-                (reading.option("--parsable").isPresent() ? "" : "Submitted batch job ")
-                    + submission.number());
+        call.println(
+            (reading.option("--parsable").isPresent() ? "" : "Submitted batch job ")
+                + submission.number());
       }
-      return request.is(Launch.WAIT) ? awaitEnd(call, cluster, submission) : 0;
+      return request.is(Launch.WAIT) ? awaitEnd(submission) : 0;
     } catch (RefusedException e) {
       throw SlurmErrors.of(e.refusal(), call);
     }
   }
 
-  private static Optional<SourceFile> script(Invocation call, CommandLine line) throws Complaint {
+  private Optional<SourceFile> script(CommandLine line) throws Complaint {
     Optional<Bytes> path = line.operands().stream().findFirst();
     try {
-      return line.has("--wrap") ? Optional.empty() : Optional.of(Submitting.script(call, path));
+      return line.has("--wrap")
+          ? Optional.empty()
+          : Optional.of(Submitting.script(call.invocation(), path));
     } catch (IOException e) {
-      throw Usage.error(
-          call,
-          "Unable to open file "
-              + path.map(Bytes::text).orElse("-")
-              + (call.isTerminal(Invocation.Channel.STDERR) ? ": " + e.getMessage() : ""));
+      String cause =
+          call.invocation().isTerminal(Invocation.Channel.STDERR) ? ": " + e.getMessage() : "";
+      throw SlurmErrors.error(
+          call, "Unable to open file " + path.map(Bytes::text).orElse("-") + cause);
     }
   }
 
-  private static JobRequest withCommand(JobRequest request, CommandLine line, Invocation call) {
+  private JobRequest withCommand(JobRequest request, CommandLine line) {
     String command = line.operands().stream().map(Bytes::text).collect(joining(" "));
     return command.isEmpty()
         ? request
@@ -115,7 +93,7 @@ public final class Sbatch {
             (command.startsWith("/") ? "" : call.submitter().directory() + "/") + command);
   }
 
-  private static void listOptions(Reading reading, Invocation call) {
+  private void listOptions(Reading reading) {
     List<String> lines = new ArrayList<>(List.of("defined options", RULE));
     DefinedOptions.of(reading, call.submitter().directory().text())
         .forEach((name, value) -> lines.add(Text.left(name, 20) + ": " + value));
@@ -123,9 +101,9 @@ public final class Sbatch {
     lines.forEach(text -> call.err().println("sbatch: " + text));
   }
 
-  static int forecast(JobRequest request, Invocation call, Cluster cluster) throws Complaint {
+  int forecast(JobRequest request) throws Complaint {
     try {
-      Forecast forecast = cluster.forecast(request, call.submitter());
+      Forecast forecast = call.cluster().forecast(request, call.submitter());
       // Slurm takes a job with no limit to run for a year.
       ZonedDateTime start =
           forecast
@@ -136,29 +114,24 @@ public final class Sbatch {
           .printf(
               "%s: Job %d to start at %tFT%<tT using %d processors on nodes %s in partition %s%n",
               call.command(),
-              cluster.nextNumber(),
+              call.cluster().nextNumber(),
               start,
               forecast.allocation().cpus(),
               HostLists.compress(forecast.allocation().nodeNames()),
               forecast.queue());
       return 0;
     } catch (RefusedException e) {
-      throw Submitting.complaint(
-          call, 1, "allocation failure: " + SlurmErrors.words(e.refusal()), e.refusal());
+      throw call.complaint(1, "allocation failure: " + SlurmErrors.words(e.refusal()), e.refusal());
     }
   }
 
   /** The script's status, or 1 if a signal ended it. */
-  private static int awaitEnd(Invocation call, Cluster cluster, Submission submission)
-      throws InterruptedException {
-    return Waiting.until(call, cluster, JobId.of(submission.number()), Job::isFinished)
-        .orElse(List.of())
-        .stream()
-        .mapToInt(
-            job ->
-                job.ending().flatMap(Ending::exit).orElse(null) instanceof Ending.Exit.WithCode
-                    ? Waiting.exitStatus(List.of(job))
-                    : 1)
+  private int awaitEnd(Submission submission) throws InterruptedException {
+    List<Job> jobs =
+        call.waiting().until(JobId.of(submission.number()), Job::isFinished).orElse(List.of());
+    Predicate<Job> exited = job -> JobFacts.exit(job).orElse(null) instanceof Ending.Exit.WithCode;
+    return jobs.stream()
+        .mapToInt(job -> exited.test(job) ? Waiting.exitStatus(List.of(job)) : 1)
         .max()
         .orElse(1);
   }

@@ -23,7 +23,9 @@ import org.qferry.model.job.Job;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Layout;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.call.Submitting;
+import org.qferry.shims.text.Attributes;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
 
@@ -36,41 +38,29 @@ final class StepScript {
 
   private StepScript() {}
 
-  static List<Bytes> command(
-      Job job, Steps.Step step, RunLine line, JobRequest options, Invocation call) {
+  static List<Bytes> command(Job job, Steps.Step step, JobRequest options, ShimCall call) {
     List<Task> tasks =
         tasks(step, options.get(Layout.OVER_NODES).equals(Optional.of(Layout.Distribution.CYCLIC)));
     BiFunction<String, Integer, String> file =
         (option, rank) ->
-            line.value(option)
+            call.value(option)
                 .map(pattern -> path(pattern, job, step.id, rank, tasks.get(rank)))
                 .orElse("");
     ShellScript script =
         new ShellScript()
-            .set("label", line.has("--label"))
+            .set("label", call.has("--label"))
             .set(
                 "kill_on_bad_exit",
-                line.value("--kill-on-bad-exit").filter(value -> !value.equals("0")).isPresent())
-            .set("input", line.has("--pty") ? "0" : line.value("--input").orElse("all"))
-            .set(
-                "append",
-                line.shared()
-                    .last("--open-mode")
-                    .filter(mode -> mode.text().startsWith("a"))
-                    .isPresent())
+                call.value("--kill-on-bad-exit").filter(value -> !value.equals("0")).isPresent())
+            .set("input", call.has("--pty") ? "0" : call.value("--input").orElse("all"))
+            .set("append", call.value("--open-mode").orElse("").startsWith("a"))
             .set(
                 "directory",
-                line.shared().last("--chdir").flatMap(GivenOption::value).orElse(Bytes.EMPTY))
-            .setArray("variables", variables(step, line, options).entries().stream());
+                call.options().last("--chdir").flatMap(GivenOption::value).orElse(Bytes.EMPTY))
+            .setArray("variables", variables(step, options, call).entries().stream());
     // Linux takes at most 128 KB in one argument, so each task's facts are arguments of their own.
-    List<Bytes> command =
-        new ArrayList<>(
-            List.of(
-                Bytes.of("/bin/bash"),
-                Bytes.of("-pc"),
-                script.code(FIXED_PART).toBytes(),
-                Bytes.of(call.command()),
-                Bytes.of(Integer.toString(tasks.size()))));
+    List<Bytes> command = Submitting.bash(script.code(FIXED_PART), call.command());
+    command.add(Bytes.of(Integer.toString(tasks.size())));
     for (int rank = 0; rank < tasks.size(); rank++) {
       Task task = tasks.get(rank);
       String gpus = task.share().gpus().stream().map(Object::toString).collect(joining(","));
@@ -83,7 +73,7 @@ final class StepScript {
               file.apply("--error", rank))
           .forEach(fact -> command.add(Bytes.of(fact.toString())));
     }
-    command.addAll(line.program());
+    command.addAll(call.options().operands());
     return command;
   }
 
@@ -100,43 +90,24 @@ final class StepScript {
     return cyclic ? tasks.stream().sorted(Comparator.comparingInt(Task::onNode)).toList() : tasks;
   }
 
-  private static Environment variables(Steps.Step step, RunLine line, JobRequest options) {
-    String count = Integer.toString(step.tasks.values().stream().mapToInt(Integer::intValue).sum());
-    String nodes = Integer.toString(step.tasks.size());
+  private static Environment variables(Steps.Step step, JobRequest options, ShimCall call) {
+    int count = step.tasks.values().stream().mapToInt(Integer::intValue).sum();
     String perNode = SlurmVariables.runLengths(List.copyOf(step.tasks.values()));
-    Map<String, String> variables = new TreeMap<>();
-    variables.putAll(
-        Map.of(
-            "SLURM_STEP_ID",
-            Integer.toString(step.id),
-            "SLURM_STEPID",
-            Integer.toString(step.id),
-            "SLURM_STEP_NUM_TASKS",
-            count,
-            "SLURM_STEP_NUM_NODES",
-            nodes,
-            "SLURM_STEP_TASKS_PER_NODE",
-            perNode,
-            "SLURM_STEP_NODELIST",
-            HostLists.compress(step.tasks.keySet().stream().map(Allocation.Share::node).toList())));
-    if (!line.has("--preserve-env")) {
-      variables.putAll(
-          Map.of(
-              "SLURM_NTASKS",
-              count,
-              "SLURM_NPROCS",
-              count,
-              "SLURM_NNODES",
-              nodes,
-              "SLURM_TASKS_PER_NODE",
-              perNode));
+    List<String> nodes = step.tasks.keySet().stream().map(Allocation.Share::node).toList();
+    Attributes variables =
+        new Attributes()
+            .put("SLURM_STEP_ID", step.id)
+            .put("SLURM_STEPID", step.id)
+            .put("SLURM_STEP_NUM_TASKS", count)
+            .put("SLURM_STEP_NUM_NODES", nodes.size())
+            .put("SLURM_STEP_TASKS_PER_NODE", perNode)
+            .put("SLURM_STEP_NODELIST", HostLists.compress(nodes))
+            .put("SLURM_CPUS_PER_TASK", options.chunks().get(0).get(Chunk.CPUS_PER_TASK));
+    if (!call.has("--preserve-env")) {
+      variables.put("SLURM_NTASKS", count).put("SLURM_NPROCS", count);
+      variables.put("SLURM_NNODES", nodes.size()).put("SLURM_TASKS_PER_NODE", perNode);
     }
-    options
-        .chunks()
-        .get(0)
-        .get(Chunk.CPUS_PER_TASK)
-        .ifPresent(cpus -> variables.put("SLURM_CPUS_PER_TASK", cpus.toString()));
-    return Environment.of(variables);
+    return Environment.of(new TreeMap<>(variables.map()));
   }
 
   private static String path(String pattern, Job job, int step, int rank, Task task) {
@@ -162,13 +133,10 @@ final class StepScript {
                     case "x" -> job.request().name();
                     default -> "%";
                   };
-              int width =
-                  value instanceof Number && !gap.group(1).isEmpty()
-                      ? Integer.parseInt(gap.group(1))
-                      : 0;
+              boolean padded = value instanceof Number && !gap.group(1).isEmpty();
               return Matcher.quoteReplacement(
-                  value instanceof Number
-                      ? Text.right(value, width).replace(' ', '0')
+                  padded
+                      ? Text.right(value, Integer.parseInt(gap.group(1))).replace(' ', '0')
                       : value.toString());
             });
   }

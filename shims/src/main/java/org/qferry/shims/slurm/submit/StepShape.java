@@ -15,8 +15,8 @@ import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Layout;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
-import org.qferry.shims.slurm.view.Usage;
+import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.slurm.view.SlurmErrors;
 import org.qferry.shims.text.JobFacts;
 
 /**
@@ -36,11 +36,11 @@ record StepShape(
   /** Slurm's MaxTasksPerNode. */
   private static final int MOST_TASKS_PER_NODE = 512;
 
-  static StepShape of(Job job, JobRequest options, RunLine line, Invocation call) throws Complaint {
+  static StepShape of(Job job, JobRequest options, ShimCall call) throws Complaint {
     Allocation allocation = job.run().orElseThrow().allocation();
     Chunk asked = options.chunks().get(0);
     List<String> required = options.list(Hosts.REQUIRED);
-    int skipped = number(line.value("--relative"), "--relative", call).orElse(0);
+    int skipped = SlurmErrors.number(call, "--relative", call.value("--relative")).orElse(0);
     List<Allocation.Share> candidates =
         allocation.nodes().stream()
             .skip(skipped)
@@ -49,12 +49,9 @@ record StepShape(
             .toList();
     Optional<Count> nodesAsked = asked.get(Chunk.NODES);
     if (nodesAsked.filter(count -> count.min() > allocation.nodes().size()).isPresent()) {
-      throw Usage.error(
-          call,
-          "Only allocated "
-              + allocation.nodes().size()
-              + " nodes asked for "
-              + nodesAsked.get().min());
+      String words = "Only allocated %d nodes asked for %d";
+      throw SlurmErrors.error(
+          call, words.formatted(allocation.nodes().size(), nodesAsked.get().min()));
     } else if (!candidates.stream().map(Allocation.Share::node).toList().containsAll(required)
         || candidates.size() < nodesAsked.map(Count::min).orElse(1)) {
       throw failure(job, "Requested node configuration is not available", call);
@@ -67,9 +64,7 @@ record StepShape(
                 nodesAsked.map(Count::max).orElse(required.isEmpty() ? candidates.size() : 0)));
     Optional<Integer> perNode = asked.get(Chunk.TASKS_PER_NODE);
     boolean wholeJob = nodes == allocation.nodes().size();
-    Optional<Integer> jobTasks =
-        number(call.environment().get("SLURM_NTASKS"), "SLURM_NTASKS", call)
-            .filter(count -> wholeJob);
+    Optional<Integer> jobTasks = variable(call, "SLURM_NTASKS").filter(count -> wholeJob);
     int tasks =
         asked
             .get(Chunk.TASKS)
@@ -85,9 +80,7 @@ record StepShape(
     int cpusPerTask =
         asked
             .get(Chunk.CPUS_PER_TASK)
-            .orElse(
-                number(call.environment().get("SRUN_CPUS_PER_TASK"), "SRUN_CPUS_PER_TASK", call)
-                    .orElse(usualWidth));
+            .orElse(variable(call, "SRUN_CPUS_PER_TASK").orElse(usualWidth));
     boolean overcommits = options.is(Layout.OVERCOMMIT) || job.request().is(Layout.OVERCOMMIT);
     StepShape shape =
         new StepShape(
@@ -104,16 +97,12 @@ record StepShape(
     return shape;
   }
 
-  private static Optional<Integer> number(Optional<String> text, String name, Invocation call)
-      throws Complaint {
-    if (text.isPresent() && !text.get().matches("[0-9]{1,9}")) {
-      throw Usage.error(call, "Invalid numeric value \"" + text.get() + "\" for " + name + ".");
-    }
-    return text.map(Integer::parseInt);
+  private static Optional<Integer> variable(ShimCall call, String name) throws Complaint {
+    return SlurmErrors.number(call, name, call.environment().get(name));
   }
 
-  static Complaint failure(Job job, String cause, Invocation call) {
-    return Usage.error(
+  static Complaint failure(Job job, String cause, ShimCall call) {
+    return SlurmErrors.error(
         call, "Unable to create step for job " + JobFacts.ownNumber(job) + ": " + cause);
   }
 
@@ -145,17 +134,17 @@ record StepShape(
     Map<Allocation.Share, Integer> counts = new LinkedHashMap<>();
     // First as the job's own tasks lie, then wherever there is room.
     int left =
-        deal(
+        distribute(
             tasks,
             chosen,
             share -> Math.min(Math.max(1, share.tasks()), room.applyAsInt(share)),
             counts);
-    deal(left, chosen, room, counts);
+    distribute(left, chosen, room, counts);
     return counts;
   }
 
   /** One task to each node in turn, until each is at its limit. Returns how many are left. */
-  private static int deal(
+  private static int distribute(
       int tasks,
       List<Allocation.Share> shares,
       ToIntFunction<Allocation.Share> limit,

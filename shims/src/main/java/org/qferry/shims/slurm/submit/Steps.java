@@ -10,18 +10,18 @@ import org.qferry.model.job.Allocation;
 import org.qferry.model.job.Job;
 import org.qferry.shims.call.Checkpoint;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 
 /**
  * The CPUs that each job's steps hold, so that a script can start a hundred sruns at once and have
  * them take turns. A server that is restarted starts its count afresh.
  */
 final class Steps {
-  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(200);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
-  private final Map<JobId, Book> books = new HashMap<>();
+  private final Map<JobId, JobSteps> byJob = new HashMap<>();
 
-  private static final class Book {
+  private static final class JobSteps {
     private final Map<String, Integer> busy = new HashMap<>();
     private int begun;
   }
@@ -30,13 +30,13 @@ final class Steps {
   final class Step implements AutoCloseable {
     final int id;
     final Map<Allocation.Share, Integer> tasks;
-    private final Book book;
+    private final JobSteps steps;
     private final int cpusPerTask;
 
-    private Step(Book book, Map<Allocation.Share, Integer> tasks, int cpusPerTask) {
-      this.id = book.begun++;
+    private Step(JobSteps steps, Map<Allocation.Share, Integer> tasks, int cpusPerTask) {
+      this.id = steps.begun++;
       this.tasks = tasks;
-      this.book = book;
+      this.steps = steps;
       this.cpusPerTask = cpusPerTask;
       count(1);
     }
@@ -44,7 +44,7 @@ final class Steps {
     private void count(int sign) {
       tasks.forEach(
           (share, count) ->
-              book.busy.merge(share.node(), sign * count * cpusPerTask, Integer::sum));
+              steps.busy.merge(share.node(), sign * count * cpusPerTask, Integer::sum));
     }
 
     @Override
@@ -59,12 +59,12 @@ final class Steps {
   /**
    * @param overlaps the step neither waits for CPUs nor keeps others from them
    */
-  Step begin(Job job, StepShape shape, boolean overlaps, Invocation call, Cluster cluster)
+  Step begin(Job job, StepShape shape, boolean overlaps, ShimCall call)
       throws InterruptedException, Complaint {
     // No task has run yet, so a resumed srun simply starts over.
-    call.checkpoint(new Checkpoint(job.id()));
-    while (call.isListening()) {
-      Optional<Step> step = tryToBegin(job, shape, overlaps, cluster);
+    call.invocation().checkpoint(new Checkpoint(job.id()));
+    while (call.invocation().isListening()) {
+      Optional<Step> step = tryToBegin(job, shape, overlaps, call.cluster());
       if (step.isPresent()) {
         return step.get();
       }
@@ -76,15 +76,15 @@ final class Steps {
       "WaitNotInLoop") // the loop is in begin, which looks at its caller between waits
   private synchronized Optional<Step> tryToBegin(
       Job job, StepShape shape, boolean overlaps, Cluster cluster) throws InterruptedException {
-    if (!books.containsKey(job.id())) {
-      books.keySet().removeIf(id -> cluster.jobs(id).stream().noneMatch(Job::isRunning));
+    if (!byJob.containsKey(job.id())) {
+      byJob.keySet().removeIf(id -> cluster.jobs(id).stream().noneMatch(Job::isRunning));
     }
-    Book book = books.computeIfAbsent(job.id(), id -> new Book());
-    Map<Allocation.Share, Integer> tasks = shape.place(overlaps ? Map.of() : book.busy);
+    JobSteps steps = byJob.computeIfAbsent(job.id(), id -> new JobSteps());
+    Map<Allocation.Share, Integer> tasks = shape.place(overlaps ? Map.of() : steps.busy);
     if (tasks.isEmpty()) {
-      wait(BETWEEN_LOOKS.toMillis());
+      wait(POLL_INTERVAL.toMillis());
       return Optional.empty();
     }
-    return Optional.of(new Step(book, tasks, overlaps ? 0 : shape.cpusPerTask()));
+    return Optional.of(new Step(steps, tasks, overlaps ? 0 : shape.cpusPerTask()));
   }
 }

@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.model.job.Refusal;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.call.Submitting;
 
 /** Slurm's words for what its controller refuses, and for mistakes in a request. */
@@ -60,6 +60,23 @@ public final class SlurmErrors {
 
   private SlurmErrors() {}
 
+  public static Complaint error(ShimCall call, String problem) {
+    return new Complaint(1, call.command() + ": error: " + problem);
+  }
+
+  /** Of an option or a variable. Absent if that is not given. */
+  public static Optional<Integer> number(ShimCall call, String name, Optional<String> text)
+      throws Complaint {
+    if (text.isPresent() && !text.get().matches("[0-9]{1,9}")) {
+      throw error(call, notANumber(text.get(), name));
+    }
+    return text.map(Integer::parseInt);
+  }
+
+  private static String notANumber(String text, String name) {
+    return "Invalid numeric value \"" + text + "\" for " + name + ".";
+  }
+
   public static String words(Refusal refusal) {
     if (refusal instanceof Refusal.UnknownName unknown) {
       return switch (unknown.kind()) {
@@ -88,25 +105,19 @@ public final class SlurmErrors {
   }
 
   /** Of a request by sbatch, srun or salloc. */
-  public static Complaint of(Refusal refusal, Invocation call) {
-
+  public static Complaint of(Refusal refusal, ShimCall call) {
     String words = words(refusal);
     // The command finds these out for itself, before it asks the controller.
     String last =
-        Set.of(BAD_GRES, NO_GRES_PLUGIN, MIXED_GRES).contains(words)
-            ? error(call, words)
-            : failed(call, words);
-    return Submitting.complaint(
-        call,
-        1,
-        preamble(refusal).map(line -> error(call, line) + "\n").orElse("") + last,
-        refusal);
+        Set.of(BAD_GRES, NO_GRES_PLUGIN, MIXED_GRES).contains(words) ? words : failed(call, words);
+    String first = preamble(refusal).map(line -> line + "\n").orElse("");
+    return call.complaint(1, lines(call, first + last), refusal);
   }
 
   /** Fails with the first mistake, if there is one. */
-  public static void refuse(List<Mistake> mistakes, Invocation call) throws Complaint {
+  public static void refuse(List<Mistake> mistakes, ShimCall call) throws Complaint {
     if (!mistakes.isEmpty()) {
-      throw of(mistakes.get(0), call);
+      throw complaint(mistakes.get(0), call);
     }
   }
 
@@ -119,104 +130,70 @@ public final class SlurmErrors {
         : Optional.empty();
   }
 
-  private static Complaint of(Mistake mistake, Invocation call) {
-    String option = mistake.option();
-    BiFunction<Integer, String, Complaint> saying =
-        (status, text) -> Submitting.complaint(call, status, text, mistake);
+  private static String lines(ShimCall call, String lines) {
+    return lines.lines().map(line -> call.command() + ": error: " + line).collect(joining("\n"));
+  }
+
+  private static Complaint complaint(Mistake mistake, ShimCall call) {
+    String value = mistake.value();
+    Function<String, Complaint> ofJob = text -> call.complaint(1, lines(call, text), mistake);
+    Function<String, Complaint> ofOption =
+        text -> call.complaint(BAD_OPTION, lines(call, text), mistake);
     return switch (mistake.kind()) {
-      case UNKNOWN_OPTION ->
-          saying.apply(BAD_OPTION, Usage.WORDING.unknown(call.command(), option).text());
-      case MISSING_VALUE ->
-          saying.apply(BAD_OPTION, Usage.WORDING.lacksValue(call.command(), option).text());
-      case STRAY_WORD ->
-          saying.apply(
-              BAD_OPTION,
-              error(call, "Invalid directive found in batch script: " + mistake.value()));
+      case UNKNOWN_OPTION, MISSING_VALUE ->
+          call.complaint(BAD_OPTION, call.misuse(mistake).text(), mistake);
+      case STRAY_WORD -> ofOption.apply("Invalid directive found in batch script: " + value);
       case EMPTY_SCRIPT ->
-          saying.apply(
-              1,
-              error(
-                  call,
-                  mistake.value().isEmpty()
-                      ? "Batch script is empty!"
-                      : "Batch script contains only whitespace!"));
+          ofJob.apply(
+              value.isEmpty()
+                  ? "Batch script is empty!"
+                  : "Batch script contains only whitespace!");
       case NO_INTERPRETER ->
-          saying.apply(
-              1,
-              error(
-                  call,
-                  "This does not look like a batch script.  The first\nline must start with #! followed by the path to an interpreter.\nFor instance: #!/bin/sh"));
-      case BAD_ARRAY -> saying.apply(1, failed(call, BAD_ARRAY));
-      case BAD_DEPENDENCY -> saying.apply(1, failed(call, BAD_DEPENDENCY));
+          ofJob.apply(
+              "This does not look like a batch script.  The first\nline must start with #! followed by the path to an interpreter.\nFor instance: #!/bin/sh");
+      case BAD_ARRAY -> ofJob.apply(failed(call, BAD_ARRAY));
+      case BAD_DEPENDENCY -> ofJob.apply(failed(call, BAD_DEPENDENCY));
       case BAD_RANGE ->
-          saying.apply(
-              BAD_OPTION,
-              error(
-                  call,
-                  "Maximum node count %2$s is less than minimum node count %1$s"
-                      .formatted((Object[]) (mistake.value() + "-").split("-", -1))));
-      case BAD_VALUE -> badValue(mistake, call, saying);
-      case CONFLICT -> conflict(mistake, call, saying);
+          ofOption.apply(
+              "Maximum node count %2$s is less than minimum node count %1$s"
+                  .formatted((Object[]) (value + "-").split("-", -1)));
+      case BAD_VALUE ->
+          switch (mistake.option()) {
+            case "--ntasks", "--cpus-per-task", "--ntasks-per-node" ->
+                ofJob.apply(notANumber(value, mistake.option()));
+            case "--hint" ->
+                ofJob.apply("unrecognized --hint argument \"" + value + "\", see --hint=help");
+            case "--gres" -> ofJob.apply(BAD_GRES);
+            case "--constraint" -> ofJob.apply(failed(call, "Invalid feature specification"));
+            default -> ofOption.apply("Invalid " + mistake.option() + " specification");
+          };
+      case CONFLICT -> conflict(mistake, call, ofJob);
       default -> new Complaint(BAD_OPTION, Submitting.explanation(mistake));
     };
   }
 
-  private static Complaint badValue(
-      Mistake mistake, Invocation call, BiFunction<Integer, String, Complaint> saying) {
-    return switch (mistake.option()) {
-      case "--ntasks", "--cpus-per-task", "--ntasks-per-node" ->
-          saying.apply(
-              1,
-              error(
-                  call,
-                  "Invalid numeric value \""
-                      + mistake.value()
-                      + "\" for "
-                      + mistake.option()
-                      + "."));
-      case "--hint" ->
-          saying.apply(
-              1,
-              error(
-                  call,
-                  "unrecognized --hint argument \"" + mistake.value() + "\", see --hint=help"));
-      case "--gres" -> saying.apply(1, error(call, BAD_GRES));
-      case "--constraint" -> saying.apply(1, failed(call, "Invalid feature specification"));
-      default ->
-          saying.apply(BAD_OPTION, error(call, "Invalid " + mistake.option() + " specification"));
-    };
-  }
-
   private static Complaint conflict(
-      Mistake mistake, Invocation call, BiFunction<Integer, String, Complaint> saying) {
+      Mistake mistake, ShimCall call, Function<String, Complaint> error) {
     if (mistake.option().startsWith("--mem")) {
-      return saying.apply(
-          1,
-          call.command()
-              + ": fatal: --mem, --mem-per-cpu, and --mem-per-gpu are mutually exclusive.");
+      String words = ": fatal: --mem, --mem-per-cpu, and --mem-per-gpu are mutually exclusive.";
+      return call.complaint(1, call.command() + words, mistake);
     } else if (mistake.option().equals("--wrap")) {
-      return saying.apply(1, error(call, "Script arguments not permitted with --wrap option"));
+      return error.apply("Script arguments not permitted with --wrap option");
     } else if (mistake.resource().equals("--nodelist")) {
-      return saying.apply(1, error(call, "invalid number of nodes (-N " + mistake.value() + ")"));
+      return error.apply("invalid number of nodes (-N " + mistake.value() + ")");
     } else if (mistake.resource().equals("type")) {
-      return saying.apply(1, error(call, MIXED_GRES));
+      return error.apply(MIXED_GRES);
     }
     return mistake.option().contains("gpu")
-        ? saying.apply(1, error(call, BAD_GRES))
+        ? error.apply(BAD_GRES)
         : new Complaint(1, Submitting.explanation(mistake));
   }
 
-  private static String error(Invocation call, String lines) {
-    return lines.lines().map(line -> call.command() + ": error: " + line).collect(joining("\n"));
-  }
-
-  private static String failed(Invocation call, String words) {
-    String what =
-        switch (call.command()) {
-          case "srun" -> "Unable to allocate resources";
-          case "salloc" -> "Job submit/allocate failed";
-          default -> "Batch job submission failed";
-        };
-    return error(call, what + ": " + words);
+  private static String failed(ShimCall call, String words) {
+    return switch (call.command()) {
+      case "srun" -> "Unable to allocate resources: " + words;
+      case "salloc" -> "Job submit/allocate failed: " + words;
+      default -> "Batch job submission failed: " + words;
+    };
   }
 }

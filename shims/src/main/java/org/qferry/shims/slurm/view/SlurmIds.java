@@ -7,11 +7,12 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.text.Indexes;
 
 /** Job ids as Slurm takes them: {@code 12}, {@code 12_3}, {@code 12_[5-6]}. */
@@ -37,30 +38,23 @@ public final class SlurmIds {
     }
     long number = Long.parseLong(parts.group(1));
     if (parts.group(3) != null) {
+      List<JobId> all = cluster.jobs(JobId.of(number)).stream().map(Job::id).toList();
       return Indexes.parse(parts.group(3))
-          .map(
-              range ->
-                  cluster.jobs(JobId.of(number)).stream()
-                      .map(Job::id)
-                      .filter(range::covers)
-                      .toList());
+          .map(range -> all.stream().filter(range::covers).toList());
     }
-    JobId id =
-        parts.group(2) == null
-            ? JobId.of(number)
-            : JobId.of(number, Integer.parseInt(parts.group(2)));
+    JobId id = OptionValues.jobId(parts);
     return Optional.of(cluster.jobs(id).isEmpty() ? List.of() : List.of(id));
   }
 
   /** The jobs of these ids that the caller may see. */
-  public static List<Job> jobs(List<String> ids, Invocation call, Cluster cluster)
-      throws Complaint {
+  public static List<Job> jobs(List<String> ids, ShimCall call) throws Complaint {
     Map<JobId, Job> jobs = new TreeMap<>();
     for (String text : ids) {
       for (JobId id :
-          resolve(text, cluster).orElseThrow(() -> Usage.error(call, "Invalid job id: " + text))) {
-        cluster.jobs(id).stream()
-            .filter(job -> cluster.maySee(call.caller(), job))
+          resolve(text, call.cluster())
+              .orElseThrow(() -> SlurmErrors.error(call, "Invalid job id: " + text))) {
+        call.cluster().jobs(id).stream()
+            .filter(job -> call.maySee(job))
             .forEach(job -> jobs.put(job.id(), job));
       }
     }

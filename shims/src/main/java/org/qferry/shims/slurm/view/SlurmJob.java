@@ -13,7 +13,6 @@ import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.Run;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
@@ -93,11 +92,11 @@ public record SlurmJob(List<Job> elements, ZonedDateTime now) {
   }
 
   public String reason() {
-    return Reasons.of(job());
+    return SlurmReasons.of(job());
   }
 
   public String dependency() {
-    return Reasons.dependency(job());
+    return SlurmReasons.dependency(job());
   }
 
   public String partition() {
@@ -123,18 +122,17 @@ public record SlurmJob(List<Job> elements, ZonedDateTime now) {
   }
 
   public Optional<Instant> start() {
-    return job()
-        .run()
-        .map(Run::started)
-        .or(() -> job().ending().map(Ending::at))
+    return JobFacts.started(job())
+        .or(() -> JobFacts.ended(job()))
         .or(() -> request().get(Timing.BEGIN));
   }
 
   public Optional<Instant> end() {
-    return job()
-        .ending()
-        .map(Ending::at)
-        .or(() -> job().run().flatMap(run -> run.timeLimit().map(run.started()::plus)));
+    return JobFacts.ended(job()).or(() -> JobFacts.deadline(job()));
+  }
+
+  public String submitted() {
+    return SlurmValues.printMoment(job().submission().submitted(), now.getZone());
   }
 
   public String time(Optional<Instant> time, String otherwise) {
@@ -143,15 +141,10 @@ public record SlurmJob(List<Job> elements, ZonedDateTime now) {
 
   /** {@code status:signal}. */
   public String exitCode() {
-    return job()
-        .ending()
-        .flatMap(Ending::exit)
-        .map(
-            exit ->
-                exit instanceof Ending.Exit.BySignal killed
-                    ? "0:" + killed.signal().number()
-                    : exit.shellStatus() + ":0")
-        .orElse("0:0");
+    Optional<Ending.Exit> exit = JobFacts.exit(job());
+    return exit.orElse(null) instanceof Ending.Exit.BySignal killed
+        ? "0:" + killed.signal().number()
+        : exit.map(Ending.Exit::shellStatus).orElse(0) + ":0";
   }
 
   public int cpusPerTask() {
@@ -190,13 +183,8 @@ public record SlurmJob(List<Job> elements, ZonedDateTime now) {
             .run()
             .map(run -> run.allocation().memory())
             .orElse(leastMemory().times(asksMemoryPerCpu() ? cpus : nodes));
-    return "cpu="
-        + cpus
-        + (memory.bytes() > 0 ? ",mem=" + size(memory) : "")
-        + ",node="
-        + nodes
-        + ",billing="
-        + cpus;
+    String held = memory.bytes() > 0 ? ",mem=" + size(memory) : "";
+    return "cpu=" + cpus + held + ",node=" + nodes + ",billing=" + cpus;
   }
 
   /** {@code gres:gpu:1}, for the GPUs that are counted so. */
@@ -204,19 +192,13 @@ public record SlurmJob(List<Job> elements, ZonedDateTime now) {
     String text =
         request().list(Resources.GPUS).stream()
             .filter(gpus -> gpus.per() == per)
-            .map(
-                gpus -> "gres:gpu:" + gpus.type().map(type -> type + ":").orElse("") + gpus.count())
+            .map(gpus -> "gres:gpu:" + Text.ifAny("%s:", gpus.type()) + gpus.count())
             .collect(joining(","));
-    return Optional.of(Text.plain(text))
-        .filter(asked -> !asked.isEmpty())
-        .or(
-            () ->
-                request()
-                    .chunks()
-                    .get(0)
-                    .get(Chunk.GPUS)
-                    .filter(count -> per == Per.NODE)
-                    .map(count -> "gres:gpu:" + count));
+    Optional<Integer> ofChunk =
+        request().chunks().get(0).get(Chunk.GPUS).filter(count -> per == Per.NODE);
+    return text.isEmpty()
+        ? ofChunk.map(count -> "gres:gpu:" + count)
+        : Optional.of(Text.plain(text));
   }
 
   /** An option as it was written. */
@@ -233,9 +215,7 @@ public record SlurmJob(List<Job> elements, ZonedDateTime now) {
   }
 
   public String workDirectory() {
-    return path(
-        request().get(Launch.START_DIRECTORY),
-        Text.plain(job().submission().submitter().directory().text()));
+    return path(request().get(Launch.START_DIRECTORY), JobFacts.submitDirectory(job()));
   }
 
   public String stdout() {

@@ -1,22 +1,27 @@
 package org.qferry.shims.slurm.view;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.cluster.NodeStatus;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.text.Ranges;
+import org.qferry.shims.text.Grouping;
+import org.qferry.shims.text.NodeFacts;
+import org.qferry.shims.text.Text;
 
 /** A node as Slurm shows it. */
-public record SlurmNode(NodeStatus status) {
+public record SlurmNode(NodeStatus status) implements NodeFacts {
   /** In the order that sinfo lists them. */
   public enum State {
     DRAINING("drng"),
@@ -44,15 +49,12 @@ public record SlurmNode(NodeStatus status) {
 
   /** The nodes of a partition, in the site's order. */
   public static List<SlurmNode> in(Queue queue, List<NodeStatus> all) {
-    Set<String> names = Set.copyOf(queue.list(Queue.NODES));
-    return all.stream()
-        .filter(status -> !queue.has(Queue.NODES) || names.contains(status.node().name()))
-        .map(SlurmNode::new)
-        .toList();
+    Predicate<Node> isOwn = NodeFacts.in(queue);
+    return all.stream().filter(status -> isOwn.test(status.node())).map(SlurmNode::new).toList();
   }
 
-  public Node node() {
-    return status.node();
+  public static String hostList(List<SlurmNode> nodes) {
+    return HostLists.compress(nodes.stream().map(SlurmNode::name).toList());
   }
 
   public State state() {
@@ -67,17 +69,9 @@ public record SlurmNode(NodeStatus status) {
   }
 
   public int allocatedCpus() {
-    return (int)
-        Math.min(
-            node().cpus(),
-            status.tenants().stream()
-                .flatMap(tenant -> tenant.share().cpuIds().stream())
-                .distinct()
-                .count());
-  }
-
-  public Memory allocatedMemory() {
-    return status.heldMemory();
+    Stream<Integer> held =
+        status.tenants().stream().flatMap(each -> each.share().cpuIds().stream());
+    return (int) Math.min(node().cpus(), held.distinct().count());
   }
 
   public long megabytes() {
@@ -106,33 +100,21 @@ public record SlurmNode(NodeStatus status) {
   public String gres() {
     List<String> kinds = new ArrayList<>();
     byType(node().list(Node.GPUS), gpu -> gpu)
-        .forEach(
-            (name, gpus) -> {
-              List<Integer> sockets =
-                  gpus.stream()
-                      .flatMap(gpu -> gpu.cores().stream())
-                      .map(core -> core / topology().coresPerSocket())
-                      .distinct()
-                      .sorted()
-                      .toList();
-              kinds.add(
-                  name
-                      + ":"
-                      + gpus.size()
-                      + (sockets.isEmpty() ? "" : "(S:" + Ranges.of(sockets) + ")"));
-            });
+        .forEach((name, gpus) -> kinds.add(name + ":" + gpus.size() + sockets(gpus)));
     new TreeMap<>(node().get(Node.COUNTED).orElse(Map.of()))
         .forEach((name, count) -> kinds.add(name + ":" + count));
     return kinds.isEmpty() ? SlurmJob.NULL : String.join(",", kinds);
   }
 
+  private String sockets(List<Node.Gpu> gpus) {
+    Set<Integer> sockets = new TreeSet<>();
+    gpus.forEach(
+        gpu -> gpu.cores().forEach(core -> sockets.add(core / topology().coresPerSocket())));
+    return sockets.isEmpty() ? "" : "(S:" + Ranges.of(List.copyOf(sockets)) + ")";
+  }
+
   /** Things that stand for GPUs, by {@code gpu} or {@code gpu:TYPE}. */
   public static <T> Map<String, List<T>> byType(List<T> things, Function<T, Node.Gpu> gpu) {
-    return things.stream()
-        .collect(
-            Collectors.groupingBy(
-                thing -> "gpu" + gpu.apply(thing).type().map(type -> ":" + type).orElse(""),
-                LinkedHashMap::new,
-                Collectors.toList()));
+    return Grouping.inOrder(things, thing -> "gpu" + Text.ifAny(":%s", gpu.apply(thing).type()));
   }
 }

@@ -18,6 +18,10 @@ public record SlurmPartition(Queue queue, Site site) {
         .toList();
   }
 
+  public String name() {
+    return queue.name();
+  }
+
   public boolean isDefault() {
     return site.list(Site.DEFAULT_QUEUES).stream().limit(1).anyMatch(queue.name()::equals);
   }

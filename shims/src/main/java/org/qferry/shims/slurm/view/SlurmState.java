@@ -6,10 +6,11 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobState;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 
 /** Slurm's job states, in the order that squeue sorts them. */
 public enum SlurmState {
@@ -46,23 +47,22 @@ public enum SlurmState {
         case SUSPENDED -> SUSPENDED;
         case CANCELLING -> COMPLETING;
       };
+    } else if (job.isWaiting()) {
+      return PENDING;
     }
-    return job.ending()
-        .map(
-            ending ->
-                switch (ending.cause()) {
-                  case BY_ITSELF -> ending.succeeded() ? COMPLETED : FAILED;
-                  case CANCELLED, UNMEETABLE_DEPENDENCY -> CANCELLED;
-                  case TIME_LIMIT -> TIMEOUT;
-                  case MEMORY_LIMIT -> OUT_OF_MEMORY;
-                  case LAUNCH_FAILED, NOT_READY -> FAILED;
-                  case LOST -> NODE_FAIL;
-                })
-        .orElse(PENDING);
+    Ending ending = job.ending().orElseThrow();
+    return switch (ending.cause()) {
+      case BY_ITSELF -> ending.succeeded() ? COMPLETED : FAILED;
+      case CANCELLED, UNMEETABLE_DEPENDENCY -> CANCELLED;
+      case TIME_LIMIT -> TIMEOUT;
+      case MEMORY_LIMIT -> OUT_OF_MEMORY;
+      case LAUNCH_FAILED, NOT_READY -> FAILED;
+      case LOST -> NODE_FAIL;
+    };
   }
 
   /** From names or codes, in any case, or {@code all}. */
-  static Set<SlurmState> named(List<String> names, Invocation call) throws Complaint {
+  static Set<SlurmState> named(List<String> names, ShimCall call) throws Complaint {
     Set<SlurmState> states = EnumSet.noneOf(SlurmState.class);
     for (String name : names) {
       String wanted = name.toUpperCase(Locale.ROOT);
@@ -71,7 +71,7 @@ public enum SlurmState {
               .filter(state -> Set.of("ALL", state.name(), state.code).contains(wanted))
               .toList();
       if (matching.isEmpty() && !NEVER_HERE.matcher(wanted).matches()) {
-        throw Usage.error(call, "Invalid job state specified: " + name);
+        throw SlurmErrors.error(call, "Invalid job state specified: " + name);
       }
       states.addAll(matching);
     }

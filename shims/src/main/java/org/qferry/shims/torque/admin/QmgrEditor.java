@@ -17,14 +17,14 @@ import org.qferry.grammars.site.QmgrCommand.Operator;
 import org.qferry.grammars.site.QmgrCommand.Target;
 import org.qferry.grammars.site.QmgrCommand.Verb;
 import org.qferry.model.Dialect;
-import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.Written;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.SiteAttributes;
 
@@ -37,8 +37,8 @@ import org.qferry.shims.torque.view.SiteAttributes;
 final class QmgrEditor {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_]([\\w.-]{0,253}\\w)?");
 
-  private final Invocation call;
-  private final Cluster cluster;
+  private final ShimCall call;
+
   private final Site site;
   private final Target target;
   private final String name;
@@ -47,17 +47,17 @@ final class QmgrEditor {
   private final List<SiteChange> states = new ArrayList<>();
   private final Set<String> withoutEffect = new LinkedHashSet<>();
 
-  QmgrEditor(Invocation call, Cluster cluster, Target target, String name) {
+  QmgrEditor(ShimCall call, Target target, String name) {
     this.call = call;
-    this.cluster = cluster;
-    this.site = cluster.site();
+
+    this.site = call.site();
     this.target = target;
     this.name = name;
     this.heading = ServerSettings.heading(target, name);
   }
 
-  void carryOut(QmgrCommand command) throws Complaint {
-    if (!cluster.isOperator(call.caller())) {
+  void execute(QmgrCommand command) throws Complaint {
+    if (!call.isOperator()) {
       throw refused(ServerError.ofChange(new Refusal.NotAManager()).text());
     }
     Optional<Map<String, String>> existing = existing();
@@ -78,7 +78,7 @@ final class QmgrEditor {
   private Optional<Map<String, String>> existing() {
     ServerSettings settings = new ServerSettings(site);
     return switch (target) {
-      case SERVER -> Optional.of(new SiteAttributes(cluster).ofServer());
+      case SERVER -> Optional.of(new SiteAttributes(call.cluster()).ofServer());
       case QUEUE -> site.queue(name).map(settings::of);
       case NODE -> site.node(name).map(settings::of);
     };
@@ -98,28 +98,26 @@ final class QmgrEditor {
           List.of(new SiteChange.CloseQueue(name, true), new SiteChange.StopQueue(name, true)));
     } else {
       // A node that none of the site's files knows has no mom behind it.
-      boolean isKnown =
-          site.list(Site.AS_WRITTEN).stream()
-              .anyMatch(
-                  setting ->
-                      !setting.place().path().equals(TorqueSite.LIVE_COMMANDS)
-                          && (setting.subject().equals(name)
-                              || setting.place().path().endsWith("/" + name + ".config")));
-      states.addAll(
-          List.of(
-              new SiteChange.SetNodeState(name, isKnown ? Node.State.UP : Node.State.DOWN),
-              new SiteChange.NoteNode(name, "")));
+      boolean isKnown = site.list(Site.AS_WRITTEN).stream().anyMatch(this::describesNode);
+      states.add(new SiteChange.SetNodeState(name, isKnown ? Node.State.UP : Node.State.DOWN));
+      states.add(new SiteChange.NoteNode(name, ""));
     }
+  }
+
+  private boolean describesNode(Written setting) {
+    String file = setting.place().path();
+    return !file.equals(TorqueSite.LIVE_COMMANDS)
+        && (setting.subject().equals(name) || file.endsWith("/" + name + ".config"));
   }
 
   private void delete() throws Complaint {
     if (target == Target.SERVER) {
       throw refused("Invalid request");
     } else if (target == Target.QUEUE
-        && cluster.unfinishedJobs().stream().anyMatch(job -> job.queue().equals(name))) {
+        && call.cluster().unfinishedJobs().stream().anyMatch(job -> job.queue().equals(name))) {
       throw refused("Cannot delete busy queue");
     } else if (target == Target.NODE
-        && cluster.nodes().stream()
+        && call.cluster().nodes().stream()
             .anyMatch(status -> status.node().name().equals(name) && !status.tenants().isEmpty())) {
       throw refused(
           "Invalid request MSG=jobs are running on the node; take it offline, and let them end");
@@ -190,7 +188,7 @@ final class QmgrEditor {
           attribute.equals("enabled")
               ? new SiteChange.CloseQueue(name, off)
               : new SiteChange.StopQueue(name, off));
-      if (!cluster.isManager(call.caller()) || !takesCommands()) {
+      if (!call.isManager() || !takesCommands()) {
         return;
       }
     }
@@ -224,16 +222,12 @@ final class QmgrEditor {
       changes.add(0, new SiteChange.Commands(String.join("\n", lines)));
     }
     try {
-      cluster.amend(call.caller(), changes);
+      call.amend(changes);
     } catch (RefusedException e) {
       throw refused(ServerError.ofChange(e.refusal()).text());
     }
-    if (call.isTerminal(Invocation.Channel.STDERR)) {
-      withoutEffect.forEach(
-          attribute ->
-              call.err()
-                  .println(
-                      "qferry: " + attribute + " is kept and printed back, but has no effect"));
+    for (String attribute : withoutEffect) {
+      call.warn("qferry: " + attribute + " is kept and printed back, but has no effect");
     }
   }
 

@@ -5,6 +5,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.qferry.dialects.torque.site.Attribute;
 import org.qferry.dialects.torque.site.ServerSettings;
@@ -48,14 +49,7 @@ final class QmgrPrinter {
 
   void print(Target target, String name) throws Complaint {
     Map<String, String> attributes = attributes(target, name);
-    attributes
-        .keySet()
-        .removeIf(
-            attribute ->
-                attribute.equals("status")
-                    || Attribute.named(target, attribute)
-                        .filter(known -> known.kind() == Attribute.Kind.READ_ONLY)
-                        .isPresent());
+    attributes.keySet().removeIf(attribute -> !canBeSet(target, attribute));
     if (target == Target.SERVER) {
       for (Queue queue : asked.isEmpty() ? cluster.site().queues() : List.<Queue>of()) {
         print(Target.QUEUE, queue.name());
@@ -74,43 +68,44 @@ final class QmgrPrinter {
     ServerSettings.commands(target, name, attributes).forEach(out::println);
   }
 
+  private static boolean canBeSet(Target target, String name) {
+    Optional<Attribute.Kind> kind = Attribute.named(target, name).map(Attribute::kind);
+    return !name.equals("status") && kind.orElse(null) != Attribute.Kind.READ_ONLY;
+  }
+
   private void comment(String text) {
     out.println("#\n# " + text + "\n#");
   }
 
   private Map<String, String> attributes(Target target, String name) throws Complaint {
     SiteAttributes site = new SiteAttributes(cluster);
-    Map<String, String> attributes =
+    Optional<Map<String, String>> found =
         switch (target) {
-          case SERVER -> site.ofServer();
-          case QUEUE ->
-              site.of(
-                  cluster
-                      .site()
-                      .queue(name)
-                      .orElseThrow(
-                          () -> new Complaint(2, "Unknown queue MSG=cannot locate queue " + name)));
+          case SERVER -> Optional.of(site.ofServer());
+          case QUEUE -> cluster.site().queue(name).map(site::of);
           case NODE ->
-              site.of(
-                  cluster.nodes().stream()
-                      .filter(status -> status.node().name().equals(name))
-                      .findFirst()
-                      .orElseThrow(
-                          () ->
-                              new Complaint(2, "Unknown node  MSG=cannot locate specified node")));
+              cluster.nodes().stream()
+                  .filter(each -> each.node().name().equals(name))
+                  .findFirst()
+                  .map(site::of);
         };
+    String unknown =
+        target == Target.QUEUE
+            ? "Unknown queue MSG=cannot locate queue " + name
+            : "Unknown node  MSG=cannot locate specified node";
+    Map<String, String> attributes = found.orElseThrow(() -> new Complaint(2, unknown));
     for (String attribute : asked) {
       if (Attribute.named(target, attribute).isEmpty() && !attributes.containsKey(attribute)) {
         throw new Complaint(2, "Undefined attribute  " + attribute);
       }
     }
-    attributes
-        .keySet()
-        .removeIf(
-            attribute ->
-                !asked.isEmpty()
-                    && !asked.contains(attribute.toLowerCase(Locale.ROOT))
-                    && !asked.contains(attribute.split("\\.", 2)[0]));
+    attributes.keySet().removeIf(attribute -> !isAsked(attribute));
     return attributes;
+  }
+
+  private boolean isAsked(String attribute) {
+    return asked.isEmpty()
+        || asked.contains(attribute.toLowerCase(Locale.ROOT))
+        || asked.contains(attribute.split("\\.", 2)[0]);
   }
 }

@@ -1,73 +1,44 @@
 package org.qferry.shims.torque.admin;
 
+import java.io.IOException;
 import java.util.List;
-import org.qferry.model.cluster.Cluster;
+import java.util.function.Function;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.site.Queue;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
-import org.qferry.shims.call.Shim;
-import org.qferry.shims.call.Teaching;
+import org.qferry.shims.call.Family;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.TorqueIds;
-import org.qferry.shims.torque.view.TorqueSyntax;
 
 /** {@code qenable}, {@code qdisable}, {@code qstart} and {@code qstop}. */
-public enum QueueSwitch implements Shim {
-  ENABLE,
-  DISABLE,
-  START,
-  STOP;
+public record QueueSwitch(Function<String, SiteChange> change) implements Family.Body {
+  /** The queue of this name; all of them for {@code @SERVER}. */
+  public static List<String> queues(ShimCall call, String destination) {
+    String name = TorqueIds.withoutServer(destination);
+    return call.site().queues().stream()
+        .map(Queue::name)
+        .filter(queue -> name.isEmpty() || queue.equals(name))
+        .toList();
+  }
 
   @Override
-  public int run(Invocation call, Cluster cluster) throws Complaint {
-    int status = 0;
-    for (String destination :
-        new TorqueSyntax(call.command() + " {QUEUE | @SERVER}...", "", 1).parse(call).operands()) {
-      String name = TorqueIds.withoutServer(destination);
-      List<String> queues =
-          cluster.site().queues().stream()
-              .map(Queue::name)
-              .filter(queue -> name.isEmpty() || queue.equals(name))
-              .toList();
-      queues.forEach(
-          queue ->
-              Teaching.show(
-                  call, "scontrol", "update", "PartitionName=" + queue, "State=" + slurmState()));
-      try {
-        cluster.amend(call.caller(), queues.stream().map(this::change).toList());
-        if (queues.isEmpty()) {
-          throw new RefusedException(new Refusal.UnknownQueue(name));
-        }
-      } catch (RefusedException e) {
-        status =
-            new Complaint(
-                    2,
-                    call.command()
-                        + ": "
-                        + ServerError.ofChange(e.refusal()).text()
-                        + " "
-                        + destination)
-                .tell(call);
+  public int run(ShimCall call) throws IOException {
+    return call.forEach(call.operands(), destination -> change(call, destination));
+  }
+
+  private void change(ShimCall call, String destination) throws Complaint {
+    List<String> queues = queues(call, destination);
+    try {
+      call.amend(queues.stream().map(change).toList());
+      if (queues.isEmpty()) {
+        throw new RefusedException(new Refusal.UnknownQueue(destination));
       }
+    } catch (RefusedException e) {
+      String cause = ServerError.ofChange(e.refusal()).text();
+      throw new Complaint(2, call.command() + ": " + cause + " " + destination);
     }
-    return status;
-  }
-
-  private SiteChange change(String queue) {
-    return switch (this) {
-      case ENABLE, DISABLE -> new SiteChange.CloseQueue(queue, this == DISABLE);
-      case START, STOP -> new SiteChange.StopQueue(queue, this == STOP);
-    };
-  }
-
-  private String slurmState() {
-    return switch (this) {
-      case DISABLE -> "DRAIN";
-      case STOP -> "DOWN";
-      case ENABLE, START -> "UP";
-    };
   }
 }

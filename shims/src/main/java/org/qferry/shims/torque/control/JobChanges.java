@@ -1,83 +1,70 @@
 package org.qferry.shims.torque.control;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
-import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.value.ArraySpec;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
-import org.qferry.shims.call.Submitting;
-import org.qferry.shims.call.Teaching;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.text.Indexes;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.TorqueIds;
 
-/** Does one thing to each job that a command names. One failure does not stop the rest. */
-final class JobChanges {
+/**
+ * Does one thing to each job that a command names. One failure does not stop the rest.
+ *
+ * @param unknown what to say of an id that the server does not know
+ */
+record JobChanges(ShimCall call, UnaryOperator<String> unknown) {
   /** What is done to a job, an element or a whole array. */
   interface Step {
     void take(JobId id) throws RefusedException, Complaint;
   }
 
-  private final Invocation call;
-  private final Cluster cluster;
-  private final UnaryOperator<String> unknown;
-
-  /**
-   * @param unknown what to say of an id that the server does not know
-   */
-  JobChanges(Invocation call, Cluster cluster, UnaryOperator<String> unknown) {
-    this.call = call;
-    this.cluster = cluster;
-    this.unknown = unknown;
-  }
-
-  JobChanges(Invocation call, Cluster cluster) {
+  JobChanges(ShimCall call) {
     this(
         call,
-        cluster,
         text ->
             call.command()
                 + ": Unknown Job Id Error "
                 + text
-                + (text.contains(".") ? "" : "." + cluster.serverName()));
+                + (text.contains(".") ? "" : "." + call.cluster().serverName()));
   }
 
-  int apply(List<String> ids, Optional<String> elements, Change change) throws Complaint {
-    return forEach(ids, elements, id -> cluster.change(call.caller(), id, change));
+  int apply(List<String> ids, Change change) throws IOException, Complaint {
+    return forEach(ids, id -> call.change(id, change));
   }
 
   /**
-   * Returns the status of the last failure, or 0.
-   *
-   * @param elements of each array, only these
+   * With {@code -t}, to only those elements of each array. Returns the status of the last failure,
+   * or 0.
    */
-  int forEach(List<String> ids, Optional<String> elements, Step step) throws Complaint {
-    Optional<ArraySpec> range =
-        elements.isPresent() ? Optional.of(range(elements.get())) : Optional.empty();
-    int status = 0;
-    for (String text : ids) {
-      try {
-        JobId id = id(text);
-        try {
-          for (JobId target : range.isPresent() ? within(range.get(), id) : List.of(id)) {
-            step.take(target);
-          }
-        } catch (RefusedException e) {
-          throw complaint(id, e.refusal(), text);
-        }
-      } catch (Complaint complaint) {
-        status = complaint.tell(call);
-      }
+  int forEach(List<String> ids, Step step) throws IOException, Complaint {
+    Optional<String> elements =
+        call.value("-t").filter(text -> !call.declaration().describesJob() || !text.contains("%"));
+    Optional<ArraySpec> range = elements.flatMap(Indexes::parse);
+    if (elements.isPresent() && range.isEmpty()) {
+      throw new Complaint(
+          ServerError.BAD_ARRAY, call.command() + ": Bad Job Array Request " + elements.get());
     }
-    return status;
+    return call.forEach(ids, text -> take(text, range, step));
+  }
+
+  private void take(String text, Optional<ArraySpec> range, Step step) throws Complaint {
+    JobId id = id(text);
+    try {
+      for (JobId target : range.isPresent() ? within(range.get(), id) : List.of(id)) {
+        step.take(target);
+      }
+    } catch (RefusedException e) {
+      throw complaint(id, e.refusal(), text);
+    }
   }
 
   JobId id(String text) throws Complaint {
@@ -91,10 +78,10 @@ final class JobChanges {
    * else.
    */
   List<Job> changeable(JobId id) throws RefusedException {
-    List<Job> jobs = cluster.jobs(id);
+    List<Job> jobs = call.cluster().jobs(id);
     if (jobs.isEmpty()) {
       throw new RefusedException(new Refusal.UnknownJob(id));
-    } else if (!jobs.get(0).belongsTo(call.caller()) && !cluster.isOperator(call.caller())) {
+    } else if (!call.owns(jobs.get(0)) && !call.isOperator()) {
       throw new RefusedException(new Refusal.NotPermitted(id));
     } else if (jobs.stream().allMatch(Job::isFinished)) {
       throw new RefusedException(new Refusal.AlreadyFinished(id));
@@ -108,33 +95,16 @@ final class JobChanges {
 
   String shown(JobId id) {
     return id.index().isPresent()
-        ? TorqueIds.of(id, cluster)
-        : cluster.jobs(id).stream()
+        ? TorqueIds.of(id, call.cluster())
+        : call.cluster().jobs(id).stream()
             .findFirst()
-            .map(job -> TorqueIds.of(job.submission(), cluster))
-            .orElse(TorqueIds.of(id, cluster));
-  }
-
-  /** Shows a Slurm command with these jobs' ids at its end. */
-  void teach(List<String> ids, String... command) {
-    Teaching.show(
-        call,
-        Stream.concat(
-                Stream.of(command),
-                ids.stream().flatMap(text -> TorqueIds.parse(text).stream()).map(Teaching::id))
-            .toList());
-  }
-
-  private ArraySpec range(String text) throws Complaint {
-    return Indexes.parse(text)
-        .orElseThrow(
-            () ->
-                new Complaint(
-                    ServerError.BAD_ARRAY, call.command() + ": Bad Job Array Request " + text));
+            .map(job -> TorqueIds.of(job.submission(), call.cluster()))
+            .orElse(TorqueIds.of(id, call.cluster()));
   }
 
   private List<JobId> within(ArraySpec range, JobId array) throws RefusedException {
-    List<Job> named = cluster.jobs(array).stream().filter(job -> range.covers(job.id())).toList();
+    List<Job> named =
+        call.cluster().jobs(array).stream().filter(job -> range.covers(job.id())).toList();
     if (named.isEmpty()) {
       throw new RefusedException(new Refusal.UnknownJob(array));
     }
@@ -147,10 +117,9 @@ final class JobChanges {
       return new Complaint(error.status(), unknown.apply(typed));
     }
     // Torque gives no reason when it is the kind of change, and not the job, that is out of reach.
-    boolean ownJob = cluster.jobs(id).stream().anyMatch(job -> job.belongsTo(call.caller()));
+    boolean ownJob = call.cluster().jobs(id).stream().anyMatch(job -> call.owns(job));
     String text =
         refusal instanceof Refusal.NotPermitted && ownJob ? "Unauthorized Request " : error.text();
-    return Submitting.complaint(
-        call, error.status(), error(id, error.status(), text).text(), refusal);
+    return call.complaint(error.status(), error(id, error.status(), text).text(), refusal);
   }
 }

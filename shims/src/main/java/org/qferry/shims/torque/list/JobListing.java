@@ -1,20 +1,17 @@
 package org.qferry.shims.torque.list;
 
-import java.io.PrintStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.qferry.dialects.torque.script.TorqueValues;
 import org.qferry.grammars.SyntaxException;
-import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.request.Chunk;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.text.JobFacts;
-import org.qferry.shims.text.Options;
 import org.qferry.shims.text.Rows;
 import org.qferry.shims.text.Text;
 import org.qferry.shims.torque.view.DependText;
@@ -23,31 +20,26 @@ import org.qferry.shims.torque.view.TorqueJob;
 import org.qferry.shims.torque.view.TorqueXml;
 
 /** The four views that {@code qstat} has of jobs. */
-final class JobListing {
+record JobListing(ShimCall call, DependText depend) {
   private static final String NOTHING = "-- ";
   private static final int LINE = 78;
   private static final int TAB = 8;
 
-  private final Invocation call;
-  private final Options options;
-  private final PrintStream out;
-
-  private final DependText depend;
-
-  JobListing(Invocation call, Cluster cluster, Options options) {
-    this.depend = new DependText(cluster);
-    this.call = call;
-    this.options = options;
-    this.out = call.out();
-  }
-
   void print(List<TorqueJob> jobs) {
-    if (options.has("-x")) {
-      out.println("<?xml version=\"1.0\"?>");
-      out.println(TorqueXml.of("Job", jobs.stream().map(this::xmlAttributes)));
-    } else if (options.has("-f")) {
+    if (call.has("-x")) {
+      call.println("<?xml version=\"1.0\"?>");
+      call.println(
+          TorqueXml.of(
+              "Job",
+              "Job_Id",
+              jobs,
+              TorqueJob::id,
+              job ->
+                  JobAttributes.of(
+                      job, depend, call, time -> Long.toString(time.getEpochSecond()))));
+    } else if (call.has("-f")) {
       jobs.forEach(this::printFull);
-    } else if (options.hasAny("-a", "-i", "-r", "-n", "-s", "-u", "-G", "-M")) {
+    } else if (call.hasAny("-a", "-i", "-r", "-n", "-s", "-u", "-G", "-M")) {
       printWide(jobs);
     } else {
       printPlain(jobs);
@@ -55,19 +47,19 @@ final class JobListing {
   }
 
   private void printPlain(List<TorqueJob> jobs) {
-    out.println("Job ID                    Name             User            Time Use S Queue");
-    out.println("------------------------- ---------------- --------------- -------- - -----");
-    boolean wholeNames = options.has("-l");
-    try (Rows rows = new Rows(out)) {
+    call.println("Job ID                    Name             User            Time Use S Queue");
+    call.println("------------------------- ---------------- --------------- -------- - -----");
+    boolean wholeNames = call.has("-l");
+    try (Rows rows = new Rows(call.out())) {
       for (TorqueJob job : jobs) {
         // A blank in a name would shift the columns that clients count.
         String name = job.name().replace(' ', '_');
         rows.left(job.id(), 26)
             .left(wholeNames ? name : Text.tail(name, 16, "..."), 16)
-            .left(Text.head(job.first().owner().user(), 15), 15)
+            .fit(job.first().owner().user(), 15)
             .right(cpuTime(job), 8)
             .left(String.valueOf(job.state()), 1)
-            .left(Text.head(job.first().queue(), 15), 15)
+            .fit(job.first().queue(), 15)
             .end();
       }
     }
@@ -82,60 +74,51 @@ final class JobListing {
   }
 
   private void printWide(List<TorqueJob> jobs) {
-    out.println();
-    out.println(jobs.get(0).cluster().serverName() + ": ");
-    out.println(" ".repeat(82) + "Req'd       Req'd       Elap");
-    out.println(
+    call.println("");
+    call.println(jobs.get(0).cluster().serverName() + ": ");
+    call.println(" ".repeat(82) + "Req'd       Req'd       Elap");
+    call.println(
         "Job ID                  Username    Queue    Jobname          SessID  NDS   TSK   Memory      Time    S   Time");
-    out.println(
+    call.println(
         "----------------------- ----------- -------- ---------------- ------ ----- ------ --------- --------- - ---------");
     Instant now = call.now().toInstant();
-    for (TorqueJob job : jobs) {
-      Job first = job.first();
-      Map<String, String> resources = job.resources();
-      out.print(
-          String.join(
-              " ",
-              Text.left(job.id(), 23),
-              Text.left(Text.head(first.owner().user(), 11), 11),
-              Text.left(Text.head(first.queue(), 8), 8),
-              Text.left(Text.head(job.name().replace(' ', '_'), 16), 16),
-              Text.right(
-                  job.run()
-                      .flatMap(run -> job.cluster().processId(first))
-                      .map(Object::toString)
-                      .orElse(NOTHING),
-                  6),
-              Text.right(resources.getOrDefault("nodect", NOTHING), 5),
-              Text.right(JobFacts.asked(first, Chunk::fewestCpus), 6),
-              Text.right(memory(resources), 9),
-              Text.right(resources.getOrDefault("walltime", NOTHING), 9),
-              String.valueOf(job.state()),
-              Text.right(
-                  job.run().isPresent() && first.isRunning()
-                      ? Text.hours(JobFacts.elapsed(first, now))
-                      : NOTHING,
-                  9)));
-      if (options.has("-n")) {
-        out.print((options.has("-1") ? "   " : "\n   ") + job.execHost().orElse(" " + NOTHING));
+    String below = call.has("-1") ? "   " : "\n   ";
+    try (Rows rows = new Rows(call.out())) {
+      for (TorqueJob job : jobs) {
+        Job first = job.first();
+        Map<String, String> resources = job.resources();
+        Optional<Long> session = job.run().flatMap(run -> job.cluster().processId(first));
+        boolean runs = job.run().isPresent() && first.isRunning();
+        rows.left(job.id(), 23)
+            .fit(first.owner().user(), 11)
+            .fit(first.queue(), 8)
+            .fit(job.name().replace(' ', '_'), 16)
+            .right(session.map(Object::toString).orElse(NOTHING), 6)
+            .right(resources.getOrDefault("nodect", NOTHING), 5)
+            .right(Integer.toString(JobFacts.asked(first, Chunk::fewestCpus)), 6)
+            .right(memory(resources), 9)
+            .right(resources.getOrDefault("walltime", NOTHING), 9)
+            .left(String.valueOf(job.state()), 1)
+            .endWith(
+                Text.right(runs ? Text.hours(JobFacts.elapsed(first, now)) : NOTHING, 9)
+                    + (call.has("-n") ? below + job.execHost().orElse(" " + NOTHING) : "")
+                    + (call.has("-s") ? below + comment(job) : ""));
       }
-      if (options.has("-s")) {
-        out.print(
-            (options.has("-1") ? "   " : "\n   ")
-                + JobAttributes.of(job, depend, call, Instant::toString)
-                    .getOrDefault("comment", " " + NOTHING));
-      }
-      out.println();
     }
+  }
+
+  private String comment(TorqueJob job) {
+    return JobAttributes.of(job, depend, call, Instant::toString)
+        .getOrDefault("comment", " " + NOTHING);
   }
 
   /** As asked; with -G in gigabytes, and with -M in megawords. */
   private String memory(Map<String, String> resources) {
     String written = resources.getOrDefault("mem", NOTHING);
     try {
-      return options.has("-G")
+      return call.has("-G")
           ? TorqueValues.size(written).dividedBy(1L << 30).bytes() + "gb"
-          : options.has("-M")
+          : call.has("-M")
               ? TorqueValues.size(written).dividedBy(8L << 20).bytes() + "mw"
               : written;
     } catch (SyntaxException noneAsked) {
@@ -143,25 +126,20 @@ final class JobListing {
     }
   }
 
-  private Map<String, String> xmlAttributes(TorqueJob job) {
-    Map<String, String> attributes = new LinkedHashMap<>(Map.of("Job_Id", job.id()));
-    attributes.putAll(
-        JobAttributes.of(job, depend, call, time -> Long.toString(time.getEpochSecond())));
-    return attributes;
-  }
-
   private void printFull(TorqueJob job) {
     ZoneId zone = call.now().getZone();
-    out.println("Job Id: " + job.id());
     printAttributes(
-        JobAttributes.of(job, depend, call, time -> Text.ctime(time, zone)), options, out);
+        call,
+        "Job Id: " + job.id(),
+        JobAttributes.of(job, depend, call, time -> Text.ctime(time, zone)));
   }
 
-  static void printAttributes(Map<String, String> attributes, Options options, PrintStream out) {
+  static void printAttributes(ShimCall call, String heading, Map<String, String> attributes) {
+    call.println(heading);
     attributes.forEach(
         (name, value) ->
-            out.println(options.has("-1") ? "    " + name + " = " + value : folded(name, value)));
-    out.println();
+            call.println(call.has("-1") ? "    " + name + " = " + value : folded(name, value)));
+    call.println("");
   }
 
   /** Breaks after a comma if the next item would not fit, and anywhere if one alone does not. */

@@ -5,65 +5,40 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import org.qferry.model.cluster.Cluster;
+import java.util.function.Predicate;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.RefusedException;
 import org.qferry.shims.call.Checkpoint;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
-import org.qferry.shims.call.Teaching;
-import org.qferry.shims.text.Options;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.TorqueIds;
-import org.qferry.shims.torque.view.TorqueSyntax;
 
 /** {@code qpeek}: what a running job has written so far. */
-public final class Qpeek {
-  private static final String SYNOPSIS = "qpeek [-c | -h | -t | -f] [-NUMBER] [-e | -o] JOBID";
-  public static final TorqueSyntax SYNTAX =
-      new TorqueSyntax(SYNOPSIS, "-c -e -f -h -o -t -0 -1 -2 -3 -4 -5 -6 -7 -8 -9", 1);
+public record Qpeek(ShimCall call, Job job) {
 
-  private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
   private static final int USUAL_LINES = 10;
 
-  private final Invocation call;
-  private final Cluster cluster;
-  private final Job job;
-  private final boolean wantsErrors;
+  public static int run(ShimCall call) throws IOException, InterruptedException, Complaint {
 
-  private Qpeek(Invocation call, Cluster cluster, Job job, boolean wantsErrors) {
-    this.call = call;
-    this.cluster = cluster;
-    this.job = job;
-    this.wantsErrors = wantsErrors;
-  }
-
-  public static int run(Invocation call, Cluster cluster)
-      throws IOException, InterruptedException, Complaint {
-    Options options = SYNTAX.parse(call);
     Optional<Integer> count =
-        call.words().stream()
+        call.invocation().words().stream()
             .filter(word -> word.matches("-[0-9]{1,9}f?"))
             .map(word -> Integer.parseInt(word.replaceAll("\\D", "")))
             .findFirst();
-    String text = options.operands().get(0);
-    List<Job> jobs = TorqueIds.parse(text).map(cluster::jobs).orElse(List.of());
-    Optional<Checkpoint> resumed = call.resumedAt();
+    String text = call.operands().get(0);
+    List<Job> jobs = TorqueIds.parse(text).map(call.cluster()::jobs).orElse(List.of());
+    Optional<Checkpoint> resumed = call.invocation().resumedAt();
     if (resumed.isPresent() && jobs.stream().noneMatch(Job::isRunning)) {
       return 0;
     } else if (jobs.size() != 1 || !jobs.get(0).isRunning()) {
-      throw new Complaint(
-          1,
-          jobs.size() > 1
-              ? "Job " + text + " is an array; name one of its elements."
-              : "Job " + text + " is not running!");
+      String cause =
+          jobs.size() > 1 ? " is an array; name one of its elements." : " is not running!";
+      throw new Complaint(1, "Job " + text + cause);
     }
-    Teaching.say(
-        call,
-        "tail slurm-"
-            + Teaching.id(jobs.get(0).id())
-            + ".out  # Slurm writes output in place, as the job runs");
-    Qpeek peek = new Qpeek(call, cluster, jobs.get(0), options.has("-e"));
+
+    Qpeek peek = new Qpeek(call, jobs.get(0));
     try {
       if (resumed.isPresent()) {
         peek.follow(resumed.get().progress());
@@ -71,11 +46,11 @@ public final class Qpeek {
       }
       long lines = count.orElse(USUAL_LINES);
       long first =
-          !options.has("-h") && (count.isPresent() || options.hasAny("-t", "-f"))
+          !call.has("-h") && (count.isPresent() || call.hasAny("-t", "-f"))
               ? peek.copy(new Excerpt(0, 0, 0)).lineCount() - lines
               : 0;
-      Excerpt shown = peek.copy(new Excerpt(0, first, options.has("-h") ? lines : Long.MAX_VALUE));
-      if (options.has("-f")) {
+      Excerpt shown = peek.copy(new Excerpt(0, first, call.has("-h") ? lines : Long.MAX_VALUE));
+      if (call.has("-f")) {
         peek.follow(shown.bytes);
       }
       return 0;
@@ -87,21 +62,20 @@ public final class Qpeek {
   private void follow(long shownAlready)
       throws IOException, InterruptedException, RefusedException {
     long shown = shownAlready;
-    call.checkpoint(new Checkpoint(job.id(), shownAlready));
-    while (call.isListening()
-        && cluster
-            .await(job.id(), jobs -> jobs.stream().noneMatch(Job::isRunning), BETWEEN_LOOKS)
-            .stream()
-            .anyMatch(Job::isRunning)) {
+    call.invocation().checkpoint(new Checkpoint(job.id(), shownAlready));
+    Predicate<List<Job>> isOver = jobs -> jobs.stream().noneMatch(Job::isRunning);
+    while (call.invocation().isListening()
+        && !isOver.test(call.cluster().await(job.id(), isOver, POLL_INTERVAL))) {
       shown = Math.max(shown, copy(new Excerpt(shown, 0, Long.MAX_VALUE)).bytes);
     }
   }
 
   private Excerpt copy(Excerpt excerpt) throws IOException, RefusedException {
     OutputStream nowhere = OutputStream.nullOutputStream();
+    boolean wantsErrors = call.has("-e");
     excerpt.target = call.out();
-    cluster.peek(
-        call.caller(), job, wantsErrors ? nowhere : excerpt, wantsErrors ? excerpt : nowhere);
+    call.cluster()
+        .peek(call.caller(), job, wantsErrors ? nowhere : excerpt, wantsErrors ? excerpt : nowhere);
     return excerpt;
   }
 

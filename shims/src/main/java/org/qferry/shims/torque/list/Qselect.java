@@ -1,55 +1,160 @@
 package org.qferry.shims.torque.list;
 
-import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.qferry.dialects.torque.script.TorqueValues;
 import org.qferry.grammars.SyntaxException;
-import org.qferry.model.cluster.Cluster;
+import org.qferry.model.job.Job;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.Comparison;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
-import org.qferry.shims.call.Teaching;
-import org.qferry.shims.text.Options;
-import org.qferry.shims.torque.view.Synopsis;
+import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.text.JobFacts;
+import org.qferry.shims.torque.view.TorqueIds;
 import org.qferry.shims.torque.view.TorqueJob;
-import org.qferry.shims.torque.view.TorqueSyntax;
 
-/** {@code qselect}. */
-public final class Qselect {
-  private static final String SYNOPSIS =
-      "qselect [-a [op]time] [-A account] [-c [op]interval] [-e] [-h holds] [-l resource.op.value,...] [-N name]\n"
-          + "       [-p [op]priority] [-q queue] [-r y|n] [-s states] [-t] [-u users]";
-  public static final TorqueSyntax SYNTAX =
-      new TorqueSyntax(SYNOPSIS, "-a= -A= -c= -e -h= -l= -N= -p= -q= -r= -s= -t -u=", 0);
+/** {@code qselect}. Each option stands for a test of a job. */
+public record Qselect(ShimCall call) {
 
-  private Qselect() {}
+  private static final Pattern TEST = Pattern.compile("(?:(\\w*)\\.(eq|ne|ge|gt|le|lt)\\.)?(.+)");
 
-  public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options = SYNTAX.parse(call);
-    if (!options.operands().isEmpty()) {
-      throw Synopsis.usage(SYNOPSIS, "");
+  /** {@code walltime.gt.1:00:00}, or {@code .le.5}, or {@code 5}. */
+  private record Test(String subject, Comparison comparison, String value) {
+    boolean passes(int order) {
+      return comparison.holds(order, 0);
     }
-    Predicate<TorqueJob> wanted = shown -> cluster.maySee(call.caller(), shown.first());
-    for (String option : options.given().keySet()) {
+
+    /** A job that lacks the value fails. */
+    <T extends Comparable<T>> Predicate<TorqueJob> of(
+        T bound, Function<JobRequest, Optional<T>> own) {
+      return shown ->
+          own.apply(shown.first().request())
+              .filter(mine -> passes(mine.compareTo(bound)))
+              .isPresent();
+    }
+  }
+
+  public int run() throws Complaint {
+    Predicate<TorqueJob> wanted = shown -> call.maySee(shown.first());
+    for (String option : call.options().names()) {
       try {
-        wanted = wanted.and(Criteria.of(option, options, call, cluster));
+        wanted = wanted.and(filter(option, call.value(option).orElseThrow()));
       } catch (SyntaxException | NumberFormatException unfit) {
-        throw Synopsis.usage(SYNOPSIS, "qselect: illegal " + option + " value");
+        throw call.misuse("qselect: illegal " + option + " value");
       }
     }
-    Teaching.show(
-        call,
-        "squeue",
-        "--noheader",
-        "--format=%i",
-        Teaching.option("--user", options.value("-u")),
-        Teaching.option("--name", options.value("-N")),
-        Teaching.option("--partition", options.value("-q")),
-        Teaching.option("--account", options.value("-A")),
-        Teaching.option("--states", options.value("-s").map(Qstat::slurmStates)));
     // An array's elements are listed singly: clients poll for the ids that they made of them.
-    Qstat.inQueueOrder(cluster.jobs()).stream()
-        .map(job -> new TorqueJob(List.of(job), false, cluster))
+    Qstat.inQueueOrder(call.cluster().jobs()).stream()
+        .map(job -> new TorqueJob(job, call.cluster()))
         .filter(wanted)
-        .forEach(shown -> call.out().println(shown.id()));
+        .forEach(shown -> call.println(shown.id()));
     return 0;
+  }
+
+  private Predicate<TorqueJob> filter(String option, String value)
+      throws SyntaxException, Complaint {
+    require(
+        value,
+        switch (option) {
+          case "-h" -> "n|[uos]+";
+          case "-r" -> "[yn]";
+          case "-s" -> "[CEHQRSTW]+";
+          default -> "(?s).*";
+        });
+    return switch (option) {
+      case "-a" ->
+          test(value)
+              .of(
+                  TorqueValues.moment(test(value).value(), call.now()),
+                  job -> job.get(Timing.BEGIN));
+      case "-A" -> shown -> shown.first().request().get(Labels.ACCOUNT).equals(Optional.of(value));
+      case "-c" ->
+          test(value)
+              .of(
+                  test(value).value(),
+                  job -> job.attribute("Checkpoint").or(() -> Optional.of("u")));
+      case "-e" -> shown -> !shown.isInRoutingQueue();
+      case "-h" -> shown -> letters(value).equals(letters(shown.holds()));
+      case "-l" -> {
+        Predicate<TorqueJob> all = shown -> true;
+        for (String item : call.items("-l")) {
+          all = all.and(resource(test(item)));
+        }
+        yield all;
+      }
+      case "-N" -> shown -> shown.name().equals(value);
+      case "-p" ->
+          test(value)
+              .of(
+                  Integer.valueOf(test(value).value()),
+                  job -> job.get(Timing.USER_PRIORITY).or(() -> Optional.of(0)));
+      case "-q" -> {
+        Predicate<Job> inQueue = new Qstat(call).inQueue(TorqueIds.withoutServer(value));
+        yield shown -> inQueue.test(shown.first());
+      }
+      case "-r" -> shown -> JobFacts.isRerunnable(shown.first()) == value.equals("y");
+      case "-s" -> shown -> value.indexOf(shown.state()) >= 0;
+      case "-u" -> shown -> new Qstat(call).isOfUsersAsked(shown.first());
+      default -> shown -> true;
+    };
+  }
+
+  private static Predicate<TorqueJob> resource(Test test) throws SyntaxException {
+    require(test.subject(), ".+");
+    Optional<Long> bound = amount(test.subject(), test.value());
+    return shown -> {
+      String own = shown.resources().get(test.subject());
+      Optional<Long> mine = own == null ? Optional.empty() : amount(test.subject(), own);
+      boolean numbers = mine.isPresent() && bound.isPresent();
+      return own != null
+          && test.passes(numbers ? mine.get().compareTo(bound.get()) : own.compareTo(test.value()));
+    };
+  }
+
+  /** Absent for what is compared as text. */
+  private static Optional<Long> amount(String resource, String text) {
+    try {
+      return Optional.of(
+          resource.matches("walltime|p?cput")
+              ? TorqueValues.time(text).toSeconds()
+              : TorqueValues.size(text).bytes());
+    } catch (SyntaxException isText) {
+      return Optional.empty();
+    }
+  }
+
+  private static Test test(String text) throws SyntaxException {
+    Matcher parts = TEST.matcher(text);
+    if (!parts.matches()) {
+      throw new SyntaxException("expected a value", 0, 0);
+    }
+    Comparison comparison =
+        switch (Objects.toString(parts.group(2), "eq")) {
+          case "ne" -> Comparison.NOT_EQUAL;
+          case "ge" -> Comparison.AT_LEAST;
+          case "gt" -> Comparison.GREATER;
+          case "le" -> Comparison.AT_MOST;
+          case "lt" -> Comparison.LESS;
+          default -> Comparison.EQUAL;
+        };
+    return new Test(Objects.toString(parts.group(1), ""), comparison, parts.group(3));
+  }
+
+  private static void require(String text, String pattern) throws SyntaxException {
+    if (!text.matches(pattern)) {
+      throw new SyntaxException("expected " + pattern, 0, text.length());
+    }
+  }
+
+  private static Set<Integer> letters(String text) {
+    return text.chars().boxed().collect(Collectors.toSet());
   }
 }

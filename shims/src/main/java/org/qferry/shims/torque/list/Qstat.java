@@ -1,7 +1,6 @@
 package org.qferry.shims.torque.list;
 
-import static java.util.stream.Collectors.joining;
-
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -9,176 +8,105 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.qferry.model.JobId;
-import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
-import org.qferry.model.site.Queue;
 import org.qferry.shims.call.Complaint;
-import org.qferry.shims.call.Invocation;
-import org.qferry.shims.call.Teaching;
+import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.text.JobFacts;
-import org.qferry.shims.text.OptionTable;
-import org.qferry.shims.text.Options;
+import org.qferry.shims.torque.view.DependText;
 import org.qferry.shims.torque.view.ServerError;
-import org.qferry.shims.torque.view.Synopsis;
 import org.qferry.shims.torque.view.TorqueIds;
 import org.qferry.shims.torque.view.TorqueJob;
 
 /** {@code qstat}: which jobs to show, and in which of its views. */
-public final class Qstat {
-  private static final String SYNOPSIS =
-      """
-      qstat [-f [-1] | -x | -a] [-i | -r] [-n] [-s] [-1] [-G | -M] [-u users] [-c] [-e] [-l] [-t] [JOBID | QUEUE]...
-             qstat {-q | -Q [-f [-1]]} [QUEUE]...
-             qstat -B [-f [-1]]""";
-  public static final OptionTable OPTIONS =
-      new OptionTable(
-          Synopsis.wording(SYNOPSIS),
-          "-1 -a -B -c -e -f -G -i -l -M -n -q -Q -r -s -t -u= -x",
-          "-R -W=");
-
-  private Qstat() {}
-
-  public static int run(Invocation call, Cluster cluster) throws Complaint {
-    Options options = OPTIONS.parse(call);
-
-    if (options.hasAny("-q", "-Q", "-B")) {
-      return QueueListing.run(call, cluster, options);
+public record Qstat(ShimCall call) {
+  public int run() throws IOException, Complaint {
+    if (call.hasAny("-q", "-Q", "-B")) {
+      new QueueListing(call).print();
+      return 0;
     }
     List<Job> jobs =
-        new ArrayList<>(options.operands().isEmpty() ? inQueueOrder(cluster.jobs()) : List.of());
-    teach(call, options);
+        new ArrayList<>(
+            call.operands().isEmpty() ? inQueueOrder(call.cluster().jobs()) : List.of());
     List<Complaint> complaints = new ArrayList<>();
-    for (String operand : options.operands()) {
+    for (String operand : call.operands()) {
       try {
-        jobs.addAll(named(operand, call, cluster));
+        jobs.addAll(named(operand));
       } catch (Complaint complaint) {
         complaints.add(complaint);
       }
     }
-    jobs.removeIf(job -> !cluster.maySee(call.caller(), job) || !isOwnedByOneOf(job, options));
-    Set<JobId> askedSingly =
-        options.operands().stream()
-            .map(TorqueIds::parse)
-            .flatMap(Optional::stream)
-            .filter(id -> id.index().isPresent())
-            .collect(Collectors.toSet());
-    List<TorqueJob> rows =
-        rows(jobs, job -> options.has("-t") || askedSingly.contains(job.id()), cluster)
-            .filter(row -> isInStateAsked(row, options))
-            .toList();
-    if (!rows.isEmpty() || (options.has("-x") && complaints.isEmpty())) {
-      new JobListing(call, cluster, options).print(rows);
+    jobs.removeIf(job -> !call.maySee(job) || !isOfUsersAsked(job));
+    List<TorqueJob> rows = rows(jobs);
+    if (call.hasAny("-i", "-r", "-c", "-e")) {
+      rows.removeIf(row -> !isInStateAsked(row));
+    }
+    if (!rows.isEmpty() || (call.has("-x") && complaints.isEmpty())) {
+      new JobListing(call, new DependText(call.cluster())).print(rows);
     }
     return complaints.stream()
-        .mapToInt(complaint -> complaint.tell(call))
+        .mapToInt(complaint -> complaint.tell(call.invocation()))
         .reduce(0, (earlier, last) -> last);
   }
 
-  private static List<Job> named(String operand, Invocation call, Cluster cluster)
-      throws Complaint {
+  private List<Job> named(String operand) throws Complaint {
     Optional<JobId> id = TorqueIds.parse(operand);
     if (id.isEmpty()) {
-      String queue = TorqueIds.withoutServer(operand);
-      if (!queue.isEmpty() && cluster.site().queue(queue).isEmpty()) {
-        throw new Complaint(
-            ServerError.UNKNOWN_QUEUE, "qstat: Unknown queue destination " + operand);
-      }
-      return inQueueOrder(cluster.jobs()).stream()
-          .filter(job -> queue.isEmpty() || job.queue().equals(queue))
-          .toList();
+      return inQueueOrder(call.cluster().jobs()).stream().filter(inQueue(operand)).toList();
     }
-    List<Job> jobs = cluster.jobs(id.get());
+    List<Job> jobs = call.cluster().jobs(id.get());
+    String shown = TorqueIds.of(id.get(), call.cluster());
     if (jobs.isEmpty()) {
-      throw new Complaint(
-          ServerError.UNKNOWN_JOB,
-          "qstat: Unknown Job Id Error " + TorqueIds.of(id.get(), cluster));
-    }
-    if (!cluster.maySee(call.caller(), jobs.get(0))) {
-      throw new Complaint(
-          ServerError.UNAUTHORIZED,
-          "qstat: Unauthorized Request  " + TorqueIds.of(id.get(), cluster));
+      throw new Complaint(ServerError.UNKNOWN_JOB, "qstat: Unknown Job Id Error " + shown);
+    } else if (!call.maySee(jobs.get(0))) {
+      throw new Complaint(ServerError.UNAUTHORIZED, "qstat: Unauthorized Request  " + shown);
     }
     return jobs;
   }
 
-  private static Stream<TorqueJob> rows(List<Job> jobs, Predicate<Job> singly, Cluster cluster) {
+  /** {@code @SERVER} stands for every queue. */
+  Predicate<Job> inQueue(String destination) throws Complaint {
+    String queue = TorqueIds.withoutServer(destination);
+    if (!queue.isEmpty() && call.site().queue(queue).isEmpty()) {
+      throw new Complaint(
+          ServerError.UNKNOWN_QUEUE, call.command() + ": Unknown queue destination " + destination);
+    }
+    return job -> queue.isEmpty() || job.queue().equals(queue);
+  }
+
+  /** An array has one row, unless its elements are asked for. */
+  private List<TorqueJob> rows(List<Job> jobs) {
+    Set<JobId> named =
+        call.operands().stream()
+            .flatMap(text -> TorqueIds.parse(text).stream())
+            .collect(Collectors.toSet());
     List<TorqueJob> rows = new ArrayList<>();
     for (List<Job> elements : JobFacts.bySubmission(jobs)) {
-      if (elements.get(0).id().index().isEmpty() || singly.test(elements.get(0))) {
-        elements.forEach(job -> rows.add(new TorqueJob(List.of(job), false, cluster)));
+      JobId first = elements.get(0).id();
+      if (first.index().isEmpty() || call.has("-t") || named.contains(first)) {
+        elements.forEach(job -> rows.add(new TorqueJob(job, call.cluster())));
       } else {
-        rows.add(new TorqueJob(elements, true, cluster));
+        rows.add(new TorqueJob(elements, true, call.cluster()));
       }
     }
-    return rows.stream();
+    return rows;
   }
 
-  private static boolean isInStateAsked(TorqueJob row, Options options) {
-    if (!options.hasAny("-i", "-r", "-c", "-e")) {
-      return true;
-    }
-    String states = (options.has("-i") ? "QHW" : "") + (options.has("-r") ? "RS" : "");
+  private boolean isInStateAsked(TorqueJob row) {
+    String states = (call.has("-i") ? "QHW" : "") + (call.has("-r") ? "RS" : "");
     return (states.isEmpty() || states.indexOf(row.state()) >= 0)
-        && !(options.has("-c") && row.state() == 'C')
-        && !(options.has("-e")
-            && row.cluster().site().queue(row.first().queue()).map(Queue::routes).orElse(false));
+        && !(call.has("-c") && row.state() == 'C')
+        && !(call.has("-e") && row.isInRoutingQueue());
   }
 
-  static boolean isOwnedByOneOf(Job job, Options options) {
-    return !options.has("-u")
-        || options.items("-u").stream()
+  boolean isOfUsersAsked(Job job) {
+    return !call.has("-u")
+        || call.items("-u").stream()
             .map(TorqueIds::withoutServer)
             .anyMatch(job.owner().user()::equals);
   }
 
   static List<Job> inQueueOrder(List<Job> jobs) {
     return jobs.stream().sorted(Comparator.comparingLong(Job::rank)).toList();
-  }
-
-  static String slurmStates(String letters) {
-    return letters
-        .chars()
-        .mapToObj(
-            letter ->
-                switch (letter) {
-                  case 'R' -> "RUNNING";
-                  case 'S' -> "SUSPENDED";
-                  case 'E' -> "COMPLETING";
-                  case 'C' -> "COMPLETED,FAILED,CANCELLED,TIMEOUT";
-                  default -> "PENDING";
-                })
-        .distinct()
-        .collect(joining(","));
-  }
-
-  private static void teach(Invocation call, Options options) {
-    String ids =
-        options.operands().stream()
-            .flatMap(text -> TorqueIds.parse(text).stream())
-            .map(Teaching::id)
-            .collect(joining(","));
-    String queues =
-        options.operands().stream()
-            .filter(text -> TorqueIds.parse(text).isEmpty())
-            .map(TorqueIds::withoutServer)
-            .collect(joining(","));
-    if (options.hasAny("-f", "-x")) {
-      Teaching.show(call, "scontrol", "show", "job", ids);
-    } else {
-      Teaching.show(
-          call,
-          "squeue",
-          options.hasAny("-a", "-n") ? "--long" : "",
-          options.has("-t") ? "--array" : "",
-          Teaching.option("--user", options.value("-u")),
-          ids.isEmpty() ? "" : "--jobs=" + ids,
-          queues.isEmpty() ? "" : "--partition=" + queues,
-          options.hasAny("-i", "-r")
-              ? "--states="
-                  + slurmStates((options.has("-i") ? "Q" : "") + (options.has("-r") ? "R" : ""))
-              : "");
-    }
   }
 }

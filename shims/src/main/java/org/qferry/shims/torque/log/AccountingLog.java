@@ -1,5 +1,7 @@
 package org.qferry.shims.torque.log;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +28,7 @@ import org.qferry.model.job.Job;
 import org.qferry.model.job.Run;
 import org.qferry.model.request.Labels;
 import org.qferry.model.site.Site;
+import org.qferry.shims.text.Attributes;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
 import org.qferry.shims.torque.view.TorqueJob;
@@ -58,22 +61,13 @@ public final class AccountingLog implements JobObserver {
     LocalDateTime time = LocalDateTime.ofInstant(moment.at(), zone);
     String server = site.get(Site.SERVER_NAME).orElseThrow();
     StringBuilder lines = new StringBuilder();
+    String stamp = STAMP.format(time);
     record(
         job,
         moment,
         server,
         (type, text) ->
-            lines
-                .append(STAMP.format(time))
-                .append(';')
-                .append(type)
-                .append(';')
-                .append(job.id())
-                .append('.')
-                .append(server)
-                .append(';')
-                .append(text)
-                .append('\n'));
+            lines.append(stamp + ';' + type + ';' + job.id() + '.' + server + ';' + text + '\n'));
     if (!lines.isEmpty()) {
       Path file = file(home, time.toLocalDate());
       if (!Files.exists(file)) {
@@ -86,21 +80,19 @@ public final class AccountingLog implements JobObserver {
   }
 
   private void record(Job job, Moment moment, String server, BiConsumer<Character, String> log) {
-    moment
-        .action()
-        .ifPresent(
-            action -> {
-              switch (action.kind()) {
-                case SUBMIT ->
-                    Stream.of(job.submission().firstQueue(), job.queue())
-                        .distinct()
-                        .forEach(queue -> log.accept('Q', "queue=" + queue));
-                case MOVE -> log.accept('Q', "queue=" + job.queue());
-                case CANCEL, PURGE -> log.accept('D', "requestor=" + action.user() + "@" + server);
-                case REQUEUE -> log.accept('R', "");
-                default -> {}
-              }
-            });
+    Moment.Action action = moment.action().orElse(null);
+    if (action != null) {
+      switch (action.kind()) {
+        case SUBMIT ->
+            Stream.of(job.submission().firstQueue(), job.queue())
+                .distinct()
+                .forEach(queue -> log.accept('Q', "queue=" + queue));
+        case MOVE -> log.accept('Q', "queue=" + job.queue());
+        case CANCEL, PURGE -> log.accept('D', "requestor=" + action.user() + "@" + server);
+        case REQUEUE -> log.accept('R', "");
+        default -> {}
+      }
+    }
     Optional<Run> run = job.run();
     if (job.isRunning() && run.isPresent()) {
       boolean isFresh = Duration.between(run.get().started(), moment.at()).toSeconds() == 0;
@@ -120,26 +112,26 @@ public final class AccountingLog implements JobObserver {
 
   private static String started(Job job, Run run) {
     long submitted = job.submission().submitted().getEpochSecond();
-    StringBuilder text = new StringBuilder();
-    // A blank or a semicolon in a user's text would start a field of its own.
-    BiConsumer<String, Object> field =
-        (name, value) ->
-            text.append(Text.plain(name + "=" + value).replaceAll("[\\s;]", "_")).append(' ');
-    field.accept("user", job.owner().user());
-    field.accept("group", TorqueJob.group(job));
-    job.request().get(Labels.ACCOUNT).ifPresent(account -> field.accept("account", account));
-    field.accept("jobname", TorqueJob.name(job));
-    field.accept("queue", run.queue());
-    field.accept("ctime", submitted);
-    field.accept("qtime", submitted);
-    field.accept("etime", TorqueJob.eligible(job).getEpochSecond());
-    field.accept("start_count", job.starts());
-    field.accept("start", run.started().getEpochSecond());
-    field.accept("owner", job.owner().user() + "@" + job.submission().submitter().host());
-    field.accept("exec_host", TorqueJob.execHost(run));
+    Attributes fields =
+        new Attributes()
+            .put("user", job.owner().user())
+            .put("group", TorqueJob.group(job))
+            .put("account", job.request().get(Labels.ACCOUNT))
+            .put("jobname", TorqueJob.name(job))
+            .put("queue", run.queue())
+            .put("ctime", submitted)
+            .put("qtime", submitted)
+            .put("etime", TorqueJob.eligible(job).getEpochSecond())
+            .put("start_count", job.starts())
+            .put("start", run.started().getEpochSecond())
+            .put("owner", TorqueJob.owner(job))
+            .put("exec_host", TorqueJob.execHost(run));
     TorqueJob.resources(job, true)
-        .forEach((name, value) -> field.accept("Resource_List." + name, value));
-    return text.toString();
+        .forEach((name, value) -> fields.put("Resource_List." + name, value));
+    // A blank or a semicolon in a user's text would start a field of its own.
+    return fields.map().entrySet().stream()
+        .map(field -> field.toString().replaceAll("[\\s;]", "_") + " ")
+        .collect(joining());
   }
 
   private static String ended(Job job, Run run, Ending ending) {

@@ -2,11 +2,12 @@ package org.qferry.shims.torque.submit;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Cluster;
-import org.qferry.model.job.Payload;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.value.Export;
@@ -19,10 +20,6 @@ public final class TorqueOrigin {
 
   private TorqueOrigin() {}
 
-  public static Payload addedTo(Payload payload, Invocation call) {
-    return new Payload(payload.script(), addedTo(payload.environment(), call), payload.followed());
-  }
-
   public static Environment addedTo(Environment exported, Invocation call) {
     return exported.overlaidWith(variables(call));
   }
@@ -32,15 +29,14 @@ public final class TorqueOrigin {
     Export named =
         new Export(false, request.get(Launch.EXPORT).orElse(Export.NONE).named(), List.of());
     String directory = call.submitter().directory().text();
+    Optional<String> work =
+        request
+            .get(Launch.WORK_DIRECTORY)
+            .map(path -> path.toString().replace("{submit}", directory));
     Environment shown =
         variables(call)
             .overlaidWith(named.from(call.environment()))
-            .with(
-                "PBS_O_WORKDIR",
-                request
-                    .get(Launch.WORK_DIRECTORY)
-                    .map(path -> path.toString().replace("{submit}", directory))
-                    .orElse(directory))
+            .with("PBS_O_WORKDIR", work.orElse(directory))
             .with("PBS_O_HOST", call.submitter().host())
             .with("PBS_O_SERVER", cluster.serverName());
     return request.withAttribute(
@@ -48,15 +44,13 @@ public final class TorqueOrigin {
   }
 
   private static Environment variables(Invocation call) {
-    return Environment.of(
-        PASSED_ON.stream()
-            .flatMap(
-                name ->
-                    call
-                        .environment()
-                        .bytes(name)
-                        .map(Bytes.of("PBS_O_" + name + "=")::plus)
-                        .stream())
-            .toList());
+    List<Bytes> entries = new ArrayList<>();
+    for (String name : PASSED_ON) {
+      call.environment()
+          .bytes(name)
+          .map(Bytes.of("PBS_O_" + name + "=")::plus)
+          .ifPresent(entries::add);
+    }
+    return Environment.of(entries);
   }
 }

@@ -38,27 +38,20 @@ public final class DependText {
     Map<String, StringBuilder> byType = new LinkedHashMap<>();
     BiConsumer<String, String> add =
         (type, item) ->
-            byType
-                .computeIfAbsent(type, unused -> new StringBuilder(type))
-                .append(':')
-                .append(item);
+            byType.computeIfAbsent(type, key -> new StringBuilder(type)).append(':').append(item);
     for (Dependency part : parts(job).toList()) {
       if (part instanceof Dependency.Expected expected) {
         add.accept("on", Integer.toString(expected.jobs()));
       }
-      link(part)
-          .ifPresent(
-              link -> {
-                boolean isArray = isArray(link.other());
-                String outcome = isArray && link.outcome().isEmpty() ? "start" : link.outcome();
-                add.accept("after" + outcome + (isArray ? "array" : ""), id(link));
-              });
+      for (Link link : link(part).stream().toList()) {
+        boolean isArray = isArray(link.other());
+        String outcome = isArray && link.outcome().isEmpty() ? "start" : link.outcome();
+        add.accept("after" + outcome + (isArray ? "array" : ""), id(link));
+      }
     }
     if (!job.isFinished()) {
-      for (Link link :
-          followers()
-              .getOrDefault(
-                  shown.isWholeArray() ? JobId.of(job.id().number()) : job.id(), List.of())) {
+      JobId own = shown.isWholeArray() ? JobId.of(job.id().number()) : job.id();
+      for (Link link : followers().getOrDefault(own, List.of())) {
         add.accept("before" + link.outcome(), id(link));
       }
     }
@@ -73,13 +66,10 @@ public final class DependText {
         if (job.isWaiting()
             && job.request().has(Timing.DEPENDENCY)
             && seen.add(job.id().number())) {
-          parts(job)
-              .flatMap(part -> link(part).stream())
-              .forEach(
-                  link ->
-                      found
-                          .computeIfAbsent(link.other(), id -> new ArrayList<>())
-                          .add(new Link(link.outcome(), JobId.of(job.id().number()), "")));
+          for (Link link : parts(job).flatMap(part -> link(part).stream()).toList()) {
+            Link back = new Link(link.outcome(), JobId.of(job.id().number()), "");
+            found.computeIfAbsent(link.other(), id -> new ArrayList<>()).add(back);
+          }
         }
       }
       followers = found;
@@ -117,10 +107,7 @@ public final class DependText {
   }
 
   private String id(Link link) {
-    return link.other()
-        + (isArray(link.other()) ? "[]" : "")
-        + link.count()
-        + "."
-        + cluster.serverName();
+    String job = link.other() + (isArray(link.other()) ? "[]" : "");
+    return job + link.count() + "." + cluster.serverName();
   }
 }

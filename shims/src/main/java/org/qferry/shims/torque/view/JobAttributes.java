@@ -2,8 +2,6 @@ package org.qferry.shims.torque.view;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -16,48 +14,47 @@ import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
-import org.qferry.model.site.Queue;
-import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.text.Attributes;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
 
 /** Everything that {@code qstat -f} and {@code -x} say of a job, in Torque's order. */
-public final class JobAttributes {
+public final class JobAttributes extends Attributes {
   /** pbs_server's finer states, by the letter that each goes with. */
   private static final Map<Character, Integer> SUBSTATES =
       Map.of('Q', 10, 'H', 20, 'W', 30, 'R', 42, 'S', 43, 'E', 50, 'C', 59);
 
-  private final Map<String, String> attributes = new LinkedHashMap<>();
   private final TorqueJob shown;
   private final Job job;
-  private final Invocation call;
+  private final ShimCall call;
   private final Function<Instant, String> time;
   private final boolean forManager;
 
   /** Whether the caller may see what the owner typed, which can hold secrets. */
   private final boolean seesPrivate;
 
-  private JobAttributes(TorqueJob shown, Invocation call, Function<Instant, String> time) {
+  private JobAttributes(TorqueJob shown, ShimCall call, Function<Instant, String> time) {
     this.shown = shown;
     this.job = shown.first();
     this.call = call;
     this.time = time;
-    this.forManager = shown.cluster().isOperator(call.caller());
-    this.seesPrivate = job.belongsTo(call.caller()) || shown.cluster().isManager(call.caller());
+    this.forManager = call.isOperator();
+    this.seesPrivate = call.owns(job) || call.isManager();
   }
 
   public static Map<String, String> of(
-      TorqueJob job, DependText depend, Invocation call, Function<Instant, String> time) {
+      TorqueJob job, DependText depend, ShimCall call, Function<Instant, String> time) {
     JobAttributes all = new JobAttributes(job, call, time);
     all.addIdentity();
     all.addRequest(depend);
     all.addHistory();
-    return all.attributes;
+    return all.map();
   }
 
   private void addIdentity() {
     put("Job_Name", shown.name());
-    put("Job_Owner", job.owner().user() + "@" + job.submission().submitter().host());
+    put("Job_Owner", TorqueJob.owner(job));
     if (shown.run().isPresent()) {
       Ending.Usage used = shown.cluster().usage(job);
       put("resources_used.cput", Text.hours(used.cpuTime()));
@@ -90,10 +87,7 @@ public final class JobAttributes {
     putWritten("Keep_Files", "n");
     putWritten("Mail_Points", "a");
     putWritten("Mail_Users", String.join(",", request.list(Labels.MAIL_TO)));
-    put(
-        "mtime",
-        time.apply(
-            job.ending().map(Ending::at).or(() -> job.run().map(Run::started)).orElse(submitted)));
+    put("mtime", time.apply(JobFacts.ended(job).or(() -> JobFacts.started(job)).orElse(submitted)));
     putWritten(
         "Output_Path",
         request.has(Launch.STDOUT) || request.isWrittenFor(Dialect.PBS)
@@ -101,7 +95,7 @@ public final class JobAttributes {
             : "");
     put("Priority", request.get(Timing.USER_PRIORITY).orElse(0));
     put("qtime", time.apply(submitted));
-    put("Rerunable", request.get(Timing.RERUNNABLE).orElse(true) ? "True" : "False");
+    put("Rerunable", JobFacts.isRerunnable(job) ? "True" : "False");
     TorqueJob.resources(job, forManager)
         .forEach((name, text) -> put("Resource_List." + name, text));
     put("session_id", shown.run().flatMap(run -> shown.cluster().processId(job)));
@@ -109,11 +103,8 @@ public final class JobAttributes {
     put("substate", Optional.ofNullable(forManager ? SUBSTATES.get(shown.state()) : null));
 
     if (seesPrivate) {
-      put(
-          "Variable_List",
-          request
-              .attribute("Variable_List")
-              .map(list -> "PBS_O_QUEUE=" + job.submission().firstQueue() + "," + list));
+      String queue = "PBS_O_QUEUE=" + job.submission().firstQueue() + ",";
+      put("Variable_List", request.attribute("Variable_List").map(queue::concat));
     }
     put("euser", job.owner().user());
     put("egroup", TorqueJob.group(job));
@@ -121,17 +112,12 @@ public final class JobAttributes {
       put("hashname", shown.run().map(run -> shown.id()));
       put("queue_rank", job.rank());
     }
-    put(
-        "queue_type",
-        shown.cluster().site().queue(job.queue()).filter(Queue::routes).isPresent() ? "R" : "E");
+    put("queue_type", shown.isInRoutingQueue() ? "R" : "E");
   }
 
   private void addHistory() {
-    put(
-        "comment",
-        job.ending()
-            .filter(ending -> !shown.isWholeArray() && !ending.notes().isEmpty())
-            .map(ending -> String.join("; ", ending.notes())));
+    boolean isOneJob = !shown.isWholeArray();
+    put("comment", JobFacts.notes(job).filter(notes -> isOneJob));
     if (shown.state() == 'Q' || shown.run().isPresent()) {
       put("etime", time.apply(TorqueJob.eligible(job)));
     }
@@ -147,27 +133,18 @@ public final class JobAttributes {
     }
     put("start_time", shown.run().map(Run::started).map(time));
     Duration elapsed = JobFacts.elapsed(job, call.now().toInstant());
-    put(
-        "Walltime.Remaining",
-        shown
-            .run()
-            .filter(run -> job.isRunning())
-            .flatMap(Run::timeLimit)
-            .map(limit -> limit.minus(elapsed).toSeconds()));
-    put(
-        "start_count",
-        Optional.of(job.starts()).filter(starts -> starts > 0 && !shown.isWholeArray()));
+    if (isOneJob && job.isRunning()) {
+      put(
+          "Walltime.Remaining",
+          JobFacts.timeLimit(job).map(limit -> limit.minus(elapsed).toSeconds()));
+    }
+    put("start_count", Optional.of(job.starts()).filter(starts -> starts > 0 && isOneJob));
     put("fault_tolerant", "False");
-    put(
-        "comp_time",
-        job.ending().filter(ending -> !shown.isWholeArray()).map(Ending::at).map(time));
+    put("comp_time", JobFacts.ended(job).filter(end -> isOneJob).map(time));
     put("job_radix", 0);
-    put(
-        "total_runtime",
-        shown
-            .run()
-            .filter(run -> job.isFinished())
-            .map(run -> String.format(Locale.ROOT, "%.6f", elapsed.toMillis() / 1e3)));
+    if (shown.run().isPresent() && job.isFinished()) {
+      put("total_runtime", Text.format("%.6f", elapsed.toMillis() / 1e3));
+    }
     put("submit_host", job.submission().submitter().host());
     put(
         "init_work_dir",
@@ -186,13 +163,5 @@ public final class JobAttributes {
         name,
         Optional.of(job.request().attribute(name).orElse(otherwise))
             .filter(text -> !text.isEmpty()));
-  }
-
-  private void put(String name, Optional<?> value) {
-    value.ifPresent(present -> put(name, present));
-  }
-
-  private void put(String name, Object value) {
-    attributes.put(Text.plain(name), Text.plain(value.toString()));
   }
 }

@@ -1,6 +1,5 @@
 package org.qferry.shims.torque.view;
 
-import java.util.Map;
 import java.util.Optional;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.model.job.Refusal;
@@ -24,65 +23,45 @@ public record ServerError(int status, String text) {
           OVER_A_LIMIT,
           "Job exceeds queue resource limits MSG=cannot locate feasible nodes (nodes file is empty, all systems are busy, or no nodes have the requested feature)");
 
-  /** How Torque's resources are called, by the id of the bound that they set. */
-  private static final Map<String, String> RESOURCES =
-      Map.of(
-          "nodes",
-          "nodect",
-          "cpus",
-          "procct",
-          "memory",
-          "mem",
-          "memory_per_process",
-          "pmem",
-          "virtual_memory",
-          "vmem",
-          "virtual_memory_per_process",
-          "pvmem",
-          "cpu_time",
-          "cput",
-          "cpu_time_per_process",
-          "pcput",
-          "file_size",
-          "file");
-
   /**
    * @param user as {@code name@host}
    */
   public static ServerError of(Refusal refusal, String user) {
+    String whose = ": user " + user + ", queue ";
     if (refusal instanceof Refusal.UnknownQueue) {
       return new ServerError(UNKNOWN_QUEUE, "Unknown queue MSG=requested queue not found");
     } else if (refusal instanceof Refusal.NoDefaultQueue) {
       return new ServerError(191, "No default queue specified MSG=requested queue not found");
     } else if (refusal instanceof Refusal.QueueClosed closed) {
       return new ServerError(
-          175,
-          "Queue is not enabled MSG=queue is disabled: user %s, queue %s"
-              .formatted(user, closed.queue()));
+          175, "Queue is not enabled MSG=queue is disabled" + whose + closed.queue());
     } else if (refusal instanceof Refusal.QueueForbidden forbidden) {
       return new ServerError(
           UNAUTHORIZED,
-          "Unauthorized Request  MSG=user ACL rejected the submitting user: user %s, queue %s"
-              .formatted(user, forbidden.queue()));
+          "Unauthorized Request  MSG=user ACL rejected the submitting user"
+              + whose
+              + forbidden.queue());
     } else if (refusal instanceof Refusal.OutsideBounds bound) {
       return new ServerError(
           OVER_A_LIMIT,
           "Job exceeds queue resource limits MSG=%s %s requirement"
               .formatted(
                   bound.tooLarge() ? "cannot satisfy queue max" : "Cannot satisfy queue min",
-                  RESOURCES.getOrDefault(bound.measure(), bound.measure())));
+                  resource(bound.measure())));
     } else if (refusal instanceof Refusal.NoRoute) {
       return NO_ROUTE;
     } else if (refusal instanceof Refusal.TooManyJobs full) {
       return full.perUser()
           ? new ServerError(
               228,
-              "Maximum number of jobs already in queue for user MSG=total number of current user's jobs exceeds the queue limit: user %s, queue %s"
-                  .formatted(user, full.queue()))
+              "Maximum number of jobs already in queue for user MSG=total number of current user's jobs exceeds the queue limit"
+                  + whose
+                  + full.queue())
           : new ServerError(
               200,
-              "Maximum number of jobs already in queue MSG=total number of jobs in queue exceeds the queue limit: user %s, queue %s"
-                  .formatted(user, full.queue()));
+              "Maximum number of jobs already in queue MSG=total number of jobs in queue exceeds the queue limit"
+                  + whose
+                  + full.queue());
     } else if (refusal instanceof Refusal.UnknownName name
         && name.kind() == Refusal.UnknownName.Kind.GROUP) {
       return new ServerError(179, "Bad GID for job execution MSG=" + refusal.describe());
@@ -102,6 +81,22 @@ public record ServerError(int status, String text) {
       return new ServerError(208, "Invalid Job Dependency");
     }
     return ofJob(refusal);
+  }
+
+  /** What Torque calls the resource that a bound is set on. */
+  private static String resource(String measure) {
+    return switch (measure) {
+      case "nodes" -> "nodect";
+      case "cpus" -> "procct";
+      case "memory" -> "mem";
+      case "memory_per_process" -> "pmem";
+      case "virtual_memory" -> "vmem";
+      case "virtual_memory_per_process" -> "pvmem";
+      case "cpu_time" -> "cput";
+      case "cpu_time_per_process" -> "pcput";
+      case "file_size" -> "file";
+      default -> measure;
+    };
   }
 
   /** The mistakes that qsub and qalter leave to the server to find. */

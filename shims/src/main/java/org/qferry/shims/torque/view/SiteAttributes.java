@@ -5,14 +5,12 @@ import static java.util.stream.Collectors.joining;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.qferry.dialects.torque.site.ServerSettings;
 import org.qferry.grammars.site.QmgrCommand.Target;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.NodeStatus;
 import org.qferry.model.job.Job;
-import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
@@ -25,6 +23,10 @@ import org.qferry.shims.text.Text;
  * What Torque says of its server, queues and nodes: their settings, and their state beside them.
  */
 public final class SiteAttributes {
+
+  /** The release of Torque whose behaviour the commands have. */
+  public static final String RELEASE = "6.1.3";
+
   private final Cluster cluster;
   private final ServerSettings settings;
 
@@ -38,7 +40,7 @@ public final class SiteAttributes {
     attributes.put("server_state", cluster.site().is(Site.STOPPED) ? "Idle" : "Active");
     attributes.putIfAbsent("acl_hosts", cluster.serverName());
     attributes.putIfAbsent("mail_from", "adm");
-    attributes.put("pbs_version", Synopsis.RELEASE);
+    attributes.put("pbs_version", RELEASE);
     attributes.put("next_job_number", Long.toString(cluster.nextNumber()));
     addCounts(cluster.jobs(), attributes);
     return ServerSettings.inOrder(Target.SERVER, attributes);
@@ -56,13 +58,11 @@ public final class SiteAttributes {
     Map<String, String> attributes = settings.of(status.node());
     attributes.put("state", String.join(",", states(status)));
     attributes.put("power_state", "Running");
-    attributes.put(
-        "jobs",
-        status.tenants().stream()
-            .map(
-                tenant ->
-                    Ranges.of(tenant.share().cpuIds()) + "/" + TorqueIds.of(tenant.job(), cluster))
-            .collect(joining(",")));
+    StringJoiner jobs = new StringJoiner(",");
+    for (NodeStatus.Tenant each : status.tenants()) {
+      jobs.add(Ranges.of(each.share().cpuIds()) + "/" + TorqueIds.of(each.job(), cluster));
+    }
+    attributes.put("jobs", jobs.toString());
     if (status.node().state() != Node.State.DOWN) {
       attributes.put("status", report(status));
     }
@@ -73,7 +73,7 @@ public final class SiteAttributes {
   public static List<String> states(NodeStatus status) {
     boolean isFull =
         !status.tenants().isEmpty()
-            && status.tenants().stream().mapToInt(tenant -> tenant.share().cpuIds().size()).sum()
+            && status.tenants().stream().mapToInt(each -> each.share().cpuIds().size()).sum()
                 >= status.node().cpus();
     return switch (status.node().state()) {
       case DOWN -> List.of("down");
@@ -82,43 +82,33 @@ public final class SiteAttributes {
     };
   }
 
-  /** The part of a mom's report that the site's files and the scheduler's books can give. */
+  /** The part of a mom's report that the site's files and the scheduler's counts can give. */
   private String report(NodeStatus status) {
     Node node = status.node();
     StringJoiner report = new StringJoiner(",");
     node.get(Node.ARCH).ifPresent(arch -> report.add("arch=" + arch));
     report.add("opsys=linux");
-    node.get(Node.MEMORY)
-        .map(Memory::kilobytes)
-        .ifPresent(
-            all -> {
-              long held =
-                  status.tenants().stream()
-                      .mapToLong(tenant -> tenant.share().memory().kilobytes())
-                      .sum();
-              report
-                  .add("totmem=" + all + "kb")
-                  .add("availmem=" + Math.max(0, all - held) + "kb")
-                  .add("physmem=" + all + "kb");
-            });
+    if (node.has(Node.MEMORY)) {
+      long all = node.get(Node.MEMORY).orElseThrow().kilobytes();
+      long free = Math.max(0, all - status.heldMemory().kilobytes());
+      report.add("totmem=" + all + "kb,availmem=" + free + "kb,physmem=" + all + "kb");
+    }
+    Stream<String> jobs = status.tenants().stream().map(each -> TorqueIds.of(each.job(), cluster));
     return report
-        .add("ncpus=" + node.cpus())
-        .add("version=" + Synopsis.RELEASE)
-        .add(
-            status.tenants().stream()
-                .map(tenant -> TorqueIds.of(tenant.job(), cluster))
-                .collect(joining(" ", "jobs=", "")))
-        .toString();
+        + ",ncpus="
+        + node.cpus()
+        + ",version="
+        + RELEASE
+        + ",jobs="
+        + jobs.collect(joining(" "));
   }
 
   private static void addCounts(List<Job> jobs, Map<String, String> attributes) {
-    ToLongFunction<String> count =
-        states -> jobs.stream().filter(job -> states.indexOf(TorqueJob.state(job)) >= 0).count();
     attributes.put("total_jobs", Integer.toString(jobs.size()));
     attributes.put(
         "state_count",
         "Transit:0 Queued:%d Held:%d Waiting:%d Running:%d Exiting:%d Complete:%d "
-            .formatted(Stream.of("Q", "H", "W", "RS", "E", "C").map(count::applyAsLong).toArray()));
+            .formatted(TorqueJob.counts(jobs, "Q", "H", "W", "RS", "E", "C")));
     int nodes =
         jobs.stream()
             .filter(Job::isRunning)

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.qferry.model.Dialect;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Ending;
@@ -20,6 +21,7 @@ import org.qferry.model.quantity.Signal;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Timing;
+import org.qferry.model.site.Queue;
 import org.qferry.model.text.Ranges;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
@@ -39,6 +41,10 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
       Set.of(Job.Hold.USER, Job.Hold.OPERATOR, Job.Hold.SYSTEM);
 
   public static final int DELETED = 256 + Signal.TERM.number();
+
+  public TorqueJob(Job job, Cluster cluster) {
+    this(List.of(job), false, cluster);
+  }
 
   public Job first() {
     return jobs.get(0);
@@ -62,6 +68,10 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
   public static String name(Job job) {
     return JobFacts.name(job)
         + (job.id().index().isPresent() ? "-" + job.id().index().getAsInt() : "");
+  }
+
+  public static String owner(Job job) {
+    return job.owner().user() + "@" + job.submission().submitter().host();
   }
 
   public static String group(Job job) {
@@ -99,13 +109,22 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
     return 'C';
   }
 
+  /** For each set of state letters, how many of the jobs are in one of them. */
+  public static Object[] counts(List<Job> jobs, String... states) {
+    return Stream.of(states)
+        .map(letters -> jobs.stream().filter(job -> letters.indexOf(state(job)) >= 0).count())
+        .toArray();
+  }
+
+  /** Whether its queue only passes jobs on. */
+  public boolean isInRoutingQueue() {
+    return cluster.site().queue(first().queue()).filter(Queue::routes).isPresent();
+  }
+
   private static boolean isOnDependency(Job job) {
-    return JobFacts.waitReason(job)
-        .filter(
-            reason ->
-                reason instanceof WaitReason.OnDependency
-                    || reason instanceof WaitReason.DependencyUnmeetable)
-        .isPresent();
+    WaitReason reason = JobFacts.waitReason(job).orElse(null);
+    return reason instanceof WaitReason.OnDependency
+        || reason instanceof WaitReason.DependencyUnmeetable;
   }
 
   public String holds() {
@@ -140,13 +159,9 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
       case LOST -> Optional.of(-4);
       case UNMEETABLE_DEPENDENCY -> Optional.of(DELETED);
       case BY_ITSELF, CANCELLED ->
-          ending
-              .exit()
-              .map(
-                  exit ->
-                      exit instanceof Ending.Exit.BySignal killed
-                          ? 256 + killed.signal().number()
-                          : exit.shellStatus());
+          ending.exit().orElse(null) instanceof Ending.Exit.BySignal killed
+              ? Optional.of(256 + killed.signal().number())
+              : ending.exit().map(Ending.Exit::shellStatus);
     };
   }
 
@@ -162,14 +177,11 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
     String prefix = "Resource_List.";
     JobRequest request = job.request();
     Map<String, String> resources = new LinkedHashMap<>();
-    request
-        .attributes()
-        .forEach(
-            (name, text) -> {
-              if (name.startsWith(prefix)) {
-                resources.put(name.substring(prefix.length()), text);
-              }
-            });
+    for (Map.Entry<String, String> attribute : request.attributes().entrySet()) {
+      if (attribute.getKey().startsWith(prefix)) {
+        resources.put(attribute.getKey().substring(prefix.length()), attribute.getValue());
+      }
+    }
     JobFacts.timeLimit(job).ifPresent(limit -> resources.put("walltime", Text.hours(limit)));
     if (!request.isWrittenFor(Dialect.PBS)) {
       resources.putIfAbsent("nodect", Integer.toString(JobFacts.nodes(job)));

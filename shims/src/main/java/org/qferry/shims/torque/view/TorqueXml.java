@@ -1,8 +1,9 @@
 package org.qferry.shims.torque.view;
 
 import java.io.StringWriter;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
@@ -11,14 +12,23 @@ import javax.xml.stream.XMLStreamWriter;
 public final class TorqueXml {
   private TorqueXml() {}
 
-  public static String of(String kind, Stream<Map<String, String>> records) {
+  /**
+   * @param idName the element that holds an item's id, which comes first
+   */
+  public static <T> String of(
+      String kind,
+      String idName,
+      List<T> items,
+      Function<T, String> id,
+      Function<T, Map<String, String>> attributes) {
     StringWriter text = new StringWriter();
     try {
       XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(text);
       xml.writeStartElement("Data");
-      for (Map<String, String> attributes : records.toList()) {
+      for (T item : items) {
         xml.writeStartElement(kind);
-        write(attributes, xml);
+        write(Map.of(idName, id.apply(item)), xml);
+        write(attributes.apply(item), xml);
         xml.writeEndElement();
       }
       xml.writeEndElement();
@@ -34,23 +44,23 @@ public final class TorqueXml {
     String open = "";
     for (Map.Entry<String, String> attribute : attributes.entrySet()) {
       String[] names = attribute.getKey().split("\\.", 2);
-      String group = names.length == 2 ? names[0] : "";
-      if (!group.equals(open)) {
-        if (!open.isEmpty()) {
-          xml.writeEndElement();
-        }
-        if (!group.isEmpty()) {
-          xml.writeStartElement(group);
-        }
-        open = group;
-      }
+      open = switchGroup(open, names.length == 2 ? names[0] : "", xml);
       // A site-made resource's name is a user's text too.
       xml.writeStartElement(names[names.length - 1].replaceAll("^[^A-Za-z_]|[^\\w.-]|^$", "_"));
       xml.writeCharacters(attribute.getValue().replaceAll("[\\uFFFE\\uFFFF]", "?"));
       xml.writeEndElement();
     }
-    if (!open.isEmpty()) {
+    switchGroup(open, "", xml);
+  }
+
+  private static String switchGroup(String open, String next, XMLStreamWriter xml)
+      throws XMLStreamException {
+    if (!next.equals(open) && !open.isEmpty()) {
       xml.writeEndElement();
     }
+    if (!next.equals(open) && !next.isEmpty()) {
+      xml.writeStartElement(next);
+    }
+    return next;
   }
 }

@@ -46,7 +46,7 @@ class ReportTest {
   @Test
   void paragraphsBreakAsOpenlavasDo() {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    Paragraphs text = new Paragraphs(new PrintStream(out, true, UTF_8), ZoneOffset.UTC, false);
+    LongFormat text = new LongFormat(new PrintStream(out, true, UTF_8), ZoneOffset.UTC, false);
 
     text.print(
         "Fri Dec 25 16:29:52: Submitted from host <head>, CWD </home/user1/run>, 8 Processors Requested;");

@@ -56,7 +56,7 @@ class ReasonsTest {
             new Quota(party, measure, 1, new Origin.Default("the site")), party, 1, 1);
 
     assertThat(
-            Reasons.of(
+            SlurmReasons.of(
                 new Job(JobId.of(1), submission, new JobState.Waiting(over), Set.of(), 0, 0)))
         .isEqualTo(reason);
   }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import org.qferry.model.Bytes;
 
-/** A submit command's arguments, told apart but not yet read. */
+/** A command's arguments, told apart but not yet read. */
 public record CommandLine(List<GivenOption> options, List<Bytes> operands, List<Mistake> mistakes) {
   public static final CommandLine EMPTY = new CommandLine(List.of(), List.of(), List.of());
 
@@ -12,7 +12,31 @@ public record CommandLine(List<GivenOption> options, List<Bytes> operands, List<
     return last(name).isPresent();
   }
 
+  public boolean hasAny(String... names) {
+    for (String name : names) {
+      if (has(name)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** A loop, because a listing asks for every job. */
   public Optional<GivenOption> last(String name) {
-    return options.stream().filter(option -> option.name().equals(name)).reduce((a, b) -> b);
+    for (int n = options.size() - 1; n >= 0; n--) {
+      if (options.get(n).name().equals(name)) {
+        return Optional.of(options.get(n));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Of the options given, each once. */
+  public List<String> names() {
+    return options.stream().map(GivenOption::name).distinct().toList();
+  }
+
+  public static CommandLine of(List<GivenOption> options) {
+    return new CommandLine(options, List.of(), List.of());
   }
 }

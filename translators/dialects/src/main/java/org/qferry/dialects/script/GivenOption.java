@@ -2,6 +2,7 @@ package org.qferry.dialects.script;
 
 import java.util.Optional;
 import org.qferry.model.Bytes;
+import org.qferry.model.Environment;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Span;
 
@@ -35,5 +36,16 @@ public record GivenOption(String name, Optional<Bytes> value, Origin origin) {
   @Override
   public String toString() {
     return value.isEmpty() ? name : name + (name.startsWith("--") ? "=" : " ") + text();
+  }
+
+  public static GivenOption of(String name, String value, Origin origin) {
+    return new GivenOption(name, Optional.of(Bytes.of(value)), origin);
+  }
+
+  /** The option that a variable stands for, if that is set. */
+  public static Optional<GivenOption> of(String name, Environment environment, String variable) {
+    return environment
+        .bytes(variable)
+        .map(value -> new GivenOption(name, Optional.of(value), new Origin.Variable(variable)));
   }
 }

@@ -7,8 +7,6 @@ import org.qferry.model.source.SourceFile;
 
 /** One dialect's submit command, without its input and output. Bad input never throws. */
 public interface JobReader {
-  /** What its option table holds. */
-  List<KnownOption> options();
 
   /** Enough to find the script, and the flags that are for the command itself. */
   CommandLine parse(List<Bytes> arguments);
@@ -25,9 +23,7 @@ public interface JobReader {
 
   /** As if the script were submitted the usual way, with no options. */
   default Reading read(SourceFile script, Context context) {
-    return read(
-        new CommandLine(List.of(), List.of(Bytes.of(script.path())), List.of()),
-        Optional.of(script),
-        context);
+    List<Bytes> operands = List.of(Bytes.of(script.path()));
+    return read(new CommandLine(List.of(), operands, List.of()), Optional.of(script), context);
   }
 }

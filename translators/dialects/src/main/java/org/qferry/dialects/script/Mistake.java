@@ -10,7 +10,7 @@ import org.qferry.model.source.Origin;
  * @param option its main spelling; for an unknown or ambiguous one, as it was typed
  * @param resource the resource of {@code -l}, the attribute of {@code -W}, or in a conflict the
  *     other option
- * @param value the offending text
+ * @param value the offending text; of an option that is misused, the option as it was typed
  */
 public record Mistake(
     ScriptCode kind, String option, String resource, String value, Diagnostic diagnostic) {
@@ -25,5 +25,9 @@ public record Mistake(
 
   public Mistake withRemedy(String advice) {
     return new Mistake(kind, option, resource, value, diagnostic.withRemedy(advice));
+  }
+
+  public static Mistake of(ScriptCode kind, GivenOption given, String message) {
+    return of(kind, given.name(), given.text(), given.origin(), message);
   }
 }

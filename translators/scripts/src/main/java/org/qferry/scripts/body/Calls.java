@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.dialects.Profiles;
+import org.qferry.scripts.commands.Counterparts;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.shell.ShellSyntax.Command;
@@ -19,39 +20,10 @@ public final class Calls {
   /** The path to give a command line, as against a script. */
   public static final String TYPED_LINE = "<command>";
 
-  /** Each old command, and where to look in Slurm. */
-  private static final Map<String, String> COUNTERPARTS =
-      Map.ofEntries(
-          Map.entry("qsub", "sbatch"),
-          Map.entry("bsub", "sbatch"),
-          Map.entry("msub", "sbatch"),
-          Map.entry("qstat", "squeue"),
-          Map.entry("bjobs", "squeue"),
-          Map.entry("qselect", "squeue"),
-          Map.entry("showq", "squeue"),
-          Map.entry("checkjob", "scontrol show job"),
-          Map.entry("qdel", "scancel"),
-          Map.entry("bkill", "scancel"),
-          Map.entry("qsig", "scancel --signal"),
-          Map.entry("qhold", "scontrol hold"),
-          Map.entry("bstop", "scontrol hold"),
-          Map.entry("qrls", "scontrol release"),
-          Map.entry("bresume", "scontrol release"),
-          Map.entry("qalter", "scontrol update"),
-          Map.entry("bmod", "scontrol update"),
-          Map.entry("qrerun", "scontrol requeue"),
-          Map.entry("brequeue", "scontrol requeue"),
-          Map.entry("pbsnodes", "sinfo"),
-          Map.entry("bhosts", "sinfo"),
-          Map.entry("bqueues", "sinfo"),
-          Map.entry("bhist", "sacct"),
-          Map.entry("bacct", "sacct"),
-          Map.entry("tracejob", "sacct"),
-          Map.entry("pbsdsh", "srun"),
-          Map.entry("blaunch", "srun"),
-          Map.entry("aprun", "srun"),
-          Map.entry("jsrun", "srun"),
-          Map.entry("mpirun.lsf", "mpirun"));
+  private static final Map<String, String> COUNTERPARTS = Counterparts.BY_NAME;
+
+  /** These mean something else too, so only a call of one counts, and not a mention. */
+  private static final Set<String> COMMON_WORDS = Set.of("diagnose", "btop");
 
   private static final Pattern WRITTEN_ID =
       Pattern.compile("([1-9][0-9]*)(?:\\[([0-9]*)])?(?:\\.[\\w.-]+)?");
@@ -118,7 +90,8 @@ public final class Calls {
 
   /** Whether a word is an old command's name, or the part of it before a dot. */
   private static boolean isStem(String word) {
-    return COUNTERPARTS.containsKey(word) || word.equals("mpirun");
+    return (COUNTERPARTS.containsKey(word) && !COMMON_WORDS.contains(word))
+        || word.equals("mpirun");
   }
 
   /** Not part of a file's name, an option or a variable. */

@@ -6,8 +6,8 @@ import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.options.Argument;
+import org.qferry.dialects.script.options.Getopt;
 import org.qferry.dialects.script.options.RequestDraft;
-import org.qferry.dialects.script.options.Scan;
 import org.qferry.dialects.script.options.ScriptChecks;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Directives;
@@ -28,42 +28,38 @@ final class BsubDirectives {
         ScriptChecks.withinLimit(job, Directives.of(Dialect.LSF, script), script);
     List<Argument> words =
         directives.stream().flatMap(directive -> words(job, directive, script).stream()).toList();
-    Scan scan = Scan.of(BsubOptions.TABLE, Scan.Style.LONGEST_NAME, words);
-    scan.mistakes().forEach(job::refuse);
-    job.overlay(scan.options());
-    for (GivenOption given : scan.options()) {
+    Getopt getopt = Getopt.of(BsubOptions.TABLE, Getopt.Style.LONGEST_NAME, words);
+    getopt.mistakes().forEach(job::refuse);
+    job.overlay(getopt.options());
+    for (GivenOption given : getopt.options()) {
       if (given.text().length() > 1 && BsubOptions.TABLE.spelled(given.text()).isPresent()) {
-        job.report(
-            ScriptCode.SUSPICIOUS_VALUE.warning(
-                given.origin(),
-                given.name()
-                    + " lacks a value, so it takes the next option, "
-                    + given.text()
-                    + ", for one"));
+        job.warn(
+            ScriptCode.SUSPICIOUS_VALUE,
+            given.origin(),
+            "%s lacks a value, so it takes the next option, %s, for one"
+                .formatted(given.name(), given.text()));
       }
     }
-    scan.operands().stream()
+    getopt.operands().stream()
         .findFirst()
         .ifPresent(stray -> reportStray(job, stray, directives, script));
     return directives;
   }
 
   private static List<Argument> words(RequestDraft job, Directive directive, SourceFile script) {
+    Span place = ScriptChecks.place(directive, script);
     if (directive.place() == Directive.Place.HERE_DOCUMENT) {
-      job.report(
-          ScriptCode.LATE_DIRECTIVE.warning(
-              ScriptChecks.place(directive, script),
-              "this directive counts for this job, although it stands in a here-document"));
+      job.warn(
+          ScriptCode.LATE_DIRECTIVE,
+          place,
+          "this directive counts for this job, although it stands in a here-document");
     } else if (directive.place() == Directive.Place.BODY) {
-      job.report(
-          ScriptCode.LATE_DIRECTIVE.note(
-              ScriptChecks.place(directive, script),
-              "this directive counts, although a command comes before it"));
+      String message = "this directive counts, although a command comes before it";
+      job.report(ScriptCode.LATE_DIRECTIVE.note(place, message));
     }
     List<Argument> words = new ArrayList<>();
     for (Word word : directive.words()) {
-      Argument argument = Argument.of(word, script);
-      ScriptChecks.checkCharacters(job, word.text(), argument.origin());
+      Argument argument = ScriptChecks.checked(job, word, script);
       if (word.equals(directive.words().get(0)) && !word.text().raw().startsWith("-")) {
         job.report(
             argument.hasTypographicDash()
@@ -75,8 +71,7 @@ final class BsubDirectives {
       } else if (word.closed()) {
         words.add(argument);
       } else {
-        job.report(
-            asWarning(ScriptChecks.unclosedQuote(word, script), "the rest of the line is ignored"));
+        job.report(asWarning(argument.quoteMistake(), "the rest of the line is ignored"));
       }
     }
     return words;
@@ -84,34 +79,27 @@ final class BsubDirectives {
 
   private static void reportStray(
       RequestDraft job, Argument stray, List<Directive> directives, SourceFile script) {
-    job.report(
-        stray.hasTypographicDash()
-            ? asWarning(stray.dashMistake(), "it ends the options")
-            : ScriptCode.STRAY_WORD
-                .warning(
-                    stray.origin(),
-                    "'"
-                        + stray.text()
-                        + "' is neither an option nor an option's value, so it ends the options")
-                .withRemedy("Put quotes round a value that holds blanks."));
+    if (stray.hasTypographicDash()) {
+      job.report(asWarning(stray.dashMistake(), "it ends the options"));
+    } else {
+      job.report(
+          asWarning(stray.strayMistake(), "it ends the options")
+              .withRemedy("Put quotes round a value that holds blanks."));
+    }
     Span at = (Span) stray.origin();
     for (Directive later : directives) {
       if (later.start() > at.startByte()) {
-        job.report(
-            ScriptCode.IGNORED_DIRECTIVE.warning(
-                ScriptChecks.place(later, script),
-                "this directive is ignored, because of the stray word on line " + at.line()));
+        job.warn(
+            ScriptCode.IGNORED_DIRECTIVE,
+            ScriptChecks.place(later, script),
+            "this directive is ignored, because of the stray word on line " + at.line());
       }
     }
   }
 
   private static Diagnostic asWarning(Mistake mistake, String outcome) {
     Diagnostic error = mistake.diagnostic();
-    return new Diagnostic(
-        error.code(),
-        Severity.WARNING,
-        error.place(),
-        error.message() + ", so " + outcome,
-        error.remedy());
+    String message = error.message() + ", so " + outcome;
+    return new Diagnostic(error.code(), Severity.WARNING, error.place(), message, error.remedy());
   }
 }

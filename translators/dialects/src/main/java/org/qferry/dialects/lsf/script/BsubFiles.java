@@ -22,24 +22,21 @@ final class BsubFiles {
 
   private BsubFiles() {}
 
-  static void settle(RequestDraft job) {
+  static void resolve(RequestDraft job) {
     Optional<GivenOption> cwd = job.given("-cwd");
     PathTemplate start =
         cwd.map(given -> path(job, Paths.SUBMIT_DIRECTORY, given)).orElse(Paths.SUBMIT_DIRECTORY);
     job.set(Launch.START_DIRECTORY, start, cwd.map(GivenOption::origin).orElse(job.byDefault()));
-    cwd.ifPresent(given -> job.set(Launch.WORK_DIRECTORY, start, given.origin()));
+    cwd.ifPresent(given -> job.set(Launch.WORK_DIRECTORY, start, given));
     job.lastOf("-o", "-oo")
-        .ifPresent(
-            given -> job.set(Launch.STDOUT, file(job, start, given, ".out"), given.origin()));
+        .ifPresent(given -> job.set(Launch.STDOUT, file(job, start, given, ".out"), given));
     job.lastOf("-e", "-eo")
-        .ifPresent(
-            given -> job.set(Launch.STDERR, file(job, start, given, ".err"), given.origin()));
+        .ifPresent(given -> job.set(Launch.STDERR, file(job, start, given, ".err"), given));
     Optional<PathTemplate> stdout = job.settings().get(Launch.STDOUT).map(OutputFile::path);
     if (stdout.equals(job.settings().get(Launch.STDERR).map(OutputFile::path))) {
       job.unset(Launch.STDERR);
     }
-    job.given("-i")
-        .ifPresent(given -> job.set(Launch.STDIN, path(job, start, given), given.origin()));
+    job.given("-i").ifPresent(given -> job.set(Launch.STDIN, path(job, start, given), given));
   }
 
   private static OutputFile file(
@@ -54,14 +51,12 @@ final class BsubFiles {
   private static PathTemplate path(RequestDraft job, PathTemplate start, GivenOption given) {
     if (given.origin() instanceof Span
         && (given.text().contains("$") || given.text().startsWith("~"))) {
-      job.report(
-          ScriptCode.SUSPICIOUS_VALUE
-              .warning(
-                  given.originAt(0),
-                  "LSF expands no variable and no ~ in a directive, so "
-                      + given.text()
-                      + " is taken as it stands")
-              .withRemedy("Write the path out, or give it on the command line."));
+      job.warn(
+          ScriptCode.SUSPICIOUS_VALUE,
+          given.originAt(0),
+          "LSF expands no variable and no ~ in a directive, so %s is taken as it stands"
+              .formatted(given.text()),
+          "Write the path out, or give it on the command line.");
     }
     return Paths.under(start, parts(given.text()));
   }

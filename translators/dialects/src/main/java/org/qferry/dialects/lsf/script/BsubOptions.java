@@ -1,10 +1,11 @@
 package org.qferry.dialects.lsf.script;
 
-import static org.qferry.dialects.script.options.SubmitOptionTable.READ_ELSEWHERE;
-import static org.qferry.dialects.script.options.SubmitOptionTable.sets;
+import static org.qferry.dialects.script.options.OptionTable.READ_ELSEWHERE;
+import static org.qferry.dialects.script.options.OptionTable.failingAs;
+import static org.qferry.dialects.script.options.OptionTable.sets;
+import static org.qferry.dialects.script.options.OptionTable.setsTime;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -14,14 +15,14 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.dialects.script.GivenOption;
-import org.qferry.dialects.script.Mistake;
 import org.qferry.dialects.script.ScriptCode;
+import org.qferry.dialects.script.options.Getopt;
 import org.qferry.dialects.script.options.Option.Action;
 import org.qferry.dialects.script.options.Option.Arity;
 import org.qferry.dialects.script.options.Option.Repeat;
+import org.qferry.dialects.script.options.OptionTable;
 import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.dialects.script.options.RequestDraft;
-import org.qferry.dialects.script.options.SubmitOptionTable;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.array.ArrayRanges;
 import org.qferry.grammars.condition.Conditions;
@@ -40,22 +41,21 @@ import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.request.value.Export;
-import org.qferry.model.request.value.GpuRequest;
 import org.qferry.model.request.value.Per;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 
 /** The options of Openlava's bsub, and of IBM LSF's. Of two numbers, the first counts. */
-final class BsubOptions {
+public final class BsubOptions {
   private static final Pattern ARRAY = Pattern.compile("([^\\[]*)\\[([^\\]]*)](%[0-9]+)?");
   private static final Pattern CHOICE = Pattern.compile("(.+?)(?:(\\+)([0-9]{1,9})?|!)?");
   private static final Pattern GPU_COUNT = Pattern.compile("([0-9]{1,9})(?:/(host|task))?");
   private static final Pattern VARIABLE = Pattern.compile("(?:[^,'\"]++|'[^']*+'|\"[^\"]*+\")++");
   private static final int USUAL_ARRAY_SIZE = 1000;
 
-  static final SubmitOptionTable TABLE =
-      new SubmitOptionTable()
-          .value("-J", (job, given) -> job.attempt(given, ScriptCode.BAD_ARRAY, BsubOptions::name))
+  public static final OptionTable TABLE =
+      new OptionTable(Getopt.Style.LONGEST_NAME)
+          .value("-J", failingAs(ScriptCode.BAD_ARRAY, BsubOptions::name))
           .value("-q", Labels.QUEUES, OptionValues::list)
           .value("-P", Labels.ACCOUNT, text -> text)
           .value("-G", Labels.USER_GROUP, text -> text)
@@ -78,13 +78,11 @@ final class BsubOptions {
           .add("-C", Arity.ONE, Repeat.FIRST, size(Limits.CORE_FILE_SIZE))
           .add("-F", Arity.ONE, Repeat.FIRST, size(Limits.FILE_SIZE))
           .add("-p", Arity.ONE, Repeat.FIRST, sets(Limits.PROCESSES, OptionValues::positive))
-          .add("-b", Arity.ONE, Repeat.FIRST, moment(Timing.BEGIN))
-          .add("-t", Arity.ONE, Repeat.FIRST, moment(Timing.DEADLINE))
+          .add("-b", Arity.ONE, Repeat.FIRST, setsTime(Timing.BEGIN, LsfValues::moment))
+          .add("-t", Arity.ONE, Repeat.FIRST, setsTime(Timing.DEADLINE, LsfValues::moment))
           .value(
               "-w",
-              (job, given) ->
-                  job.attempt(
-                      given, ScriptCode.BAD_DEPENDENCY, sets(Timing.DEPENDENCY, Conditions::parse)))
+              failingAs(ScriptCode.BAD_DEPENDENCY, sets(Timing.DEPENDENCY, Conditions::parse)))
           .flag("-ti", Timing.CANCEL_IF_UNMEETABLE, true)
           .flag("-H", Timing.HELD, true)
           .value("-sp", Timing.USER_PRIORITY, OptionValues::positive)
@@ -92,7 +90,7 @@ final class BsubOptions {
           .flag("-rn", Timing.RERUNNABLE, false)
           .value("-o -oo -e -eo -i|-is -cwd", READ_ELSEWHERE)
           .value("-L", Launch.LOGIN_SHELL, text -> text)
-          .value("-env", (job, given) -> job.set(Launch.EXPORT, export(given), given.origin()))
+          .value("-env", (job, given) -> job.set(Launch.EXPORT, export(given), given))
           .value("-E", Launch.BEFORE_COMMAND, text -> text)
           .value("-Ep", Launch.AFTER_COMMAND, text -> text)
           .flag("-I|-IS", Launch.INTERACTIVE, Launch.Interaction.PIPES)
@@ -106,7 +104,8 @@ final class BsubOptions {
                   + " -f  -freq -g -hostfile -jobaff -jsdl -jsdl_strict -json -jsm -k -ln_mem -ln_slots -Lp -mig"
                   + " -network -notify -outdir -pack -ptl -Q -rcacct -rnc -s -sla -smt -stage -step_cgroup -T -wa -We"
                   + " -wt -yaml")
-          .notActedOn(Arity.NONE, "-ar -datachk -hl -IX -Ne -tty -ul -Zs");
+          .notActedOn(Arity.NONE, "-ar -datachk -hl -IX -Ne -tty -ul -Zs")
+          .submitOnly("-env -H -I -Ip -Is -K -XF");
 
   private BsubOptions() {}
 
@@ -115,7 +114,7 @@ final class BsubOptions {
     return (job, given) -> {
       Duration time = LsfValues.time(given.text());
       if (!time.isZero()) {
-        job.set(key, time, given.origin());
+        job.set(key, time, given);
       }
       if (given.text().contains("/")) {
         job.notActedOn(given.origin(), "scaling a limit by a host's speed");
@@ -134,20 +133,15 @@ final class BsubOptions {
       if (size.equals(Memory.ZERO) && !key.equals(Limits.CORE_FILE_SIZE)) {
         throw OptionValues.expected("a size above zero");
       }
-      job.set(key, size, given.origin());
+      job.set(key, size, given);
     };
-  }
-
-  private static Action moment(Key<JobRequest, Instant> key) {
-    return (job, given) ->
-        job.set(key, LsfValues.moment(given.text(), job.context().now()), given.origin());
   }
 
   /** {@code name}, or {@code name[1-10:2,15]%2} */
   private static void name(RequestDraft job, GivenOption given) throws SyntaxException {
     String text = given.text().strip();
     if (!text.contains("[")) {
-      job.set(Labels.NAME, text, given.origin());
+      job.set(Labels.NAME, text, given);
       return;
     }
     Matcher parts = OptionValues.match(ARRAY, text, "name[indexes], and perhaps %limit");
@@ -167,15 +161,15 @@ final class BsubOptions {
     if (array.ranges().stream().anyMatch(range -> range.first() == 0)) {
       throw new SyntaxException("LSF's indexes start at 1", parts.start(2), parts.end(2));
     }
-    job.set(Labels.NAME, parts.group(1), given.origin());
-    job.set(Timing.ARRAY, array, given.origin());
+    job.set(Labels.NAME, parts.group(1), given);
+    job.set(Timing.ARRAY, array, given);
   }
 
   private static void mail(RequestDraft job, GivenOption given) {
     List<MailEvent> events = new ArrayList<>();
     job.given("-B").ifPresent(flag -> events.add(MailEvent.BEGIN));
     job.given("-N").ifPresent(flag -> events.add(MailEvent.END));
-    job.set(Labels.MAIL_ON, List.copyOf(events), given.origin());
+    job.set(Labels.MAIL_ON, List.copyOf(events), given);
   }
 
   /** {@code min[,max]} */
@@ -183,22 +177,12 @@ final class BsubOptions {
     String[] bounds = given.text().split(",", 2);
     int min = OptionValues.positive(bounds[0].strip());
     int max = OptionValues.positive(bounds[bounds.length - 1].strip());
-    if (max < min) {
-      job.refuse(
-          Mistake.of(
-              ScriptCode.BAD_RANGE,
-              "-n",
-              given.text(),
-              given.origin(),
-              "the range of slots " + given.text() + " runs backwards"));
-    } else {
-      job.size(Chunk.TASKS, new Count(min, max), given.origin());
-    }
+    job.sizeRange(Chunk.TASKS, min, max, given, "slots");
   }
 
   private static void wholeNodes(RequestDraft job, GivenOption given) throws SyntaxException {
     job.size(Chunk.NODES, Count.exactly(OptionValues.positive(given.text())), given.origin());
-    job.set(Resources.SHARING, Resources.Sharing.EXCLUSIVE, given.origin());
+    job.set(Resources.SHARING, Resources.Sharing.EXCLUSIVE, given);
   }
 
   /** {@code host[+level] group others} */
@@ -206,10 +190,7 @@ final class BsubOptions {
     List<Hosts.Choice> choices = new ArrayList<>();
     for (String word : OptionValues.list(text)) {
       Matcher parts = OptionValues.match(CHOICE, word, "a host or a group");
-      int level =
-          parts.group(2) == null
-              ? 0
-              : parts.group(3) == null ? 1 : (int) OptionValues.field(parts, 3);
+      int level = parts.group(2) == null ? 0 : OptionValues.field(parts, 3, 1);
       choices.add(new Hosts.Choice(parts.group(1), level));
     }
     return List.copyOf(choices);
@@ -222,15 +203,13 @@ final class BsubOptions {
     Optional<String> model = Optional.empty();
     String text = given.text().replace(" ", "").replace(',', ':').replaceFirst(":$", "");
     for (Term term : text.equals("-") ? List.<Term>of() : TermLists.chunks(text).get(0)) {
-      String value =
-          term.value()
-              .orElseThrow(
-                  () ->
-                      new SyntaxException(
-                          "expected name=value, such as num=1", term.start(), term.end()));
+      if (term.value().isEmpty()) {
+        throw new SyntaxException("expected name=value, such as num=1", term.start(), term.end());
+      }
+      String value = term.value().get();
       if (term.name().equals("num")) {
         Matcher parts = OptionValues.match(GPU_COUNT, value, "num=COUNT[/task|/host]");
-        count = (int) OptionValues.field(parts, 1);
+        count = OptionValues.field(parts, 1, 0);
         per = "task".equals(parts.group(2)) ? Per.TASK : Per.NODE;
       } else if (term.name().equals("gmodel")) {
         model = Optional.of(value);
@@ -239,9 +218,7 @@ final class BsubOptions {
         job.notActedOn(given.originAt(term.start()), "the GPU setting " + term);
       }
     }
-    if (count > 0) {
-      job.set(Resources.GPUS, List.of(new GpuRequest(count, per, model)), given.origin());
-    }
+    job.setGpus(count, per, model, given.origin());
   }
 
   /**

@@ -3,6 +3,7 @@ package org.qferry.dialects.lsf.script;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.qferry.dialects.script.CommandLine;
 import org.qferry.dialects.script.Context;
 import org.qferry.dialects.script.GivenOption;
@@ -11,7 +12,6 @@ import org.qferry.dialects.script.Reading;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.ScriptText;
 import org.qferry.dialects.script.options.RequestDraft;
-import org.qferry.dialects.script.options.Scan;
 import org.qferry.dialects.script.options.ScriptChecks;
 import org.qferry.dialects.script.options.TableReader;
 import org.qferry.grammars.directive.Directive;
@@ -35,7 +35,7 @@ public final class BsubReader extends TableReader {
   private static final int LONGEST_COMMAND_SHOWN = 4096;
 
   public BsubReader() {
-    super(Dialect.LSF, BsubOptions.TABLE, Scan.Style.LONGEST_NAME);
+    super(Dialect.LSF, BsubOptions.TABLE);
   }
 
   @Override
@@ -54,29 +54,16 @@ public final class BsubReader extends TableReader {
     job.overlay(line.options());
     // The one directive that beats the command line.
     job.overlay(directory);
-    settle(job);
+    resolve(job);
 
-    Bytes runnable =
-        text.map(ScriptText::runnable)
-            .orElseGet(
-                () ->
-                    line.operands().isEmpty()
-                        ? Bytes.EMPTY
-                        : BsubCommand.of(line.operands()).plus(Bytes.of("\n")));
-    if (context.submitting()
-        && runnable
-            .raw()
-            .lines()
-            .map(String::strip)
-            .allMatch(row -> row.isEmpty() || row.startsWith("#"))) {
+    List<Bytes> operands = line.operands();
+    Bytes typed = operands.isEmpty() ? Bytes.EMPTY : BsubCommand.of(operands).plus(Bytes.of("\n"));
+    Bytes runnable = text.map(ScriptText::runnable).orElse(typed);
+    Stream<String> rows = runnable.raw().lines().map(String::strip);
+    if (context.submitting() && rows.allMatch(row -> row.isEmpty() || row.startsWith("#"))) {
       Origin place = script.<Origin>map(SourceFile::top).orElse(job.byDefault());
-      job.refuse(
-          Mistake.of(
-              ScriptCode.EMPTY_SCRIPT,
-              "",
-              runnable.text().strip(),
-              place,
-              "there is no command to run"));
+      String all = runnable.text().strip();
+      job.refuse(Mistake.of(ScriptCode.EMPTY_SCRIPT, "", all, place, "there is no command to run"));
     }
     String command = shown(runnable, script.isPresent());
     job.attribute("command", command);
@@ -106,23 +93,21 @@ public final class BsubReader extends TableReader {
   }
 
   private static List<GivenOption> variable(Context context, String name, String option) {
-    return context.environment().bytes(name).filter(value -> !value.isEmpty()).stream()
-        .map(value -> new GivenOption(option, Optional.of(value), new Origin.Variable(name)))
+    return GivenOption.of(option, context.environment(), name).stream()
+        .filter(given -> !given.text().isEmpty())
         .toList();
   }
 
   @Override
-  protected void settle(RequestDraft job) {
+  protected void resolve(RequestDraft job) {
     job.options().forEach(given -> job.attribute(given.name(), given.text()));
     job.applyOptions();
     ResourceRequirement requirement = new ResourceRequirement(job, job.context().bareSizeUnit());
-    job.all("-R")
-        .forEach(
-            option ->
-                job.attempt(
-                    option, ScriptCode.BAD_VALUE, (draft, given) -> requirement.add(given)));
-    requirement.settle();
-    BsubFiles.settle(job);
+    for (GivenOption option : job.all("-R")) {
+      job.attempt(option, ScriptCode.BAD_VALUE, (draft, given) -> requirement.add(given));
+    }
+    requirement.resolve();
+    BsubFiles.resolve(job);
 
     Settings<JobRequest> settings = job.settings();
     if (settings.has(Timing.ARRAY)) {

@@ -13,7 +13,6 @@ import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.dialects.script.options.RequestDraft;
 import org.qferry.grammars.SyntaxException;
-import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.JobRequest;
@@ -56,8 +55,8 @@ public final class LsfValues {
     RequestDraft job =
         new RequestDraft(Dialect.LSF, BsubOptions.TABLE, CommandLine.EMPTY, Context.NOWHERE);
     ResourceRequirement requirement = new ResourceRequirement(job, bareSizeUnit);
-    requirement.add(new GivenOption("-R", Optional.of(Bytes.of(text)), origin));
-    requirement.settle();
+    requirement.add(GivenOption.of("-R", text, origin));
+    requirement.resolve();
     return job.request();
   }
 }

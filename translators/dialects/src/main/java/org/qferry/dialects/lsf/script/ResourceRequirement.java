@@ -27,7 +27,6 @@ import org.qferry.model.request.Hosts;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.value.Comparison;
 import org.qferry.model.request.value.CountedResource;
-import org.qferry.model.request.value.GpuRequest;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.request.value.Per;
 import org.qferry.model.request.value.Selection;
@@ -43,28 +42,6 @@ final class ResourceRequirement {
   private static final Set<String> LOAD_RESERVATIONS =
       Set.of(
           "swp", "swap", "duration", "decay", "r15s", "r1m", "r15m", "ut", "pg", "io", "ls", "it");
-  private static final Map<String, Hosts.Measure> ORDERS =
-      Map.of(
-          "slots",
-          Hosts.Measure.FREE_CPUS,
-          "maxslots",
-          Hosts.Measure.CPUS,
-          "ncpus",
-          Hosts.Measure.CPUS,
-          "mem",
-          Hosts.Measure.FREE_MEMORY,
-          "maxmem",
-          Hosts.Measure.MEMORY,
-          "r15s",
-          Hosts.Measure.LOAD,
-          "r1m",
-          Hosts.Measure.LOAD,
-          "r15m",
-          Hosts.Measure.LOAD,
-          "cpu",
-          Hosts.Measure.LOAD,
-          "ut",
-          Hosts.Measure.LOAD);
   private static final Pattern CORES =
       Pattern.compile("(core|thread|cpu)\\(([0-9]{1,9})(,[^)]*)?\\)(?:\\*([0-9]{1,4}))?(:.*)?");
   private static final Selection ANY_TYPE =
@@ -115,9 +92,8 @@ final class ResourceRequirement {
       case "rusage" -> reserve(Requirements.amounts(body), origin);
       case "span" -> {
         if (bodies.containsKey("span")) {
-          job.report(
-              ScriptCode.OVERRIDDEN.warning(
-                  origin, section + " has no effect: the first span counts"));
+          job.warn(
+              ScriptCode.OVERRIDDEN, origin, section + " has no effect: the first span counts");
           return;
         }
         span(body, origin);
@@ -126,9 +102,8 @@ final class ResourceRequirement {
       case "order" -> order(body, origin);
       case "same", "cu" -> job.notActedOn(origin, section.toString());
       default -> {
-        job.report(
-            ScriptCode.STRAY_WORD.warning(
-                origin, "'" + section + "' in the requirement has no effect"));
+        job.warn(
+            ScriptCode.STRAY_WORD, origin, "'" + section + "' in the requirement has no effect");
         return;
       }
     }
@@ -136,7 +111,7 @@ final class ResourceRequirement {
         keyword, body, (old, more) -> old + (keyword.equals("select") ? "&&" : ",") + more);
   }
 
-  void settle() {
+  void resolve() {
     if (!texts.isEmpty()) {
       job.attribute("-R", texts.size() == 1 ? texts.get(0) : merged());
     }
@@ -151,13 +126,9 @@ final class ResourceRequirement {
       try {
         reserve(amount.value(), amount.origin());
       } catch (SyntaxException fault) {
-        job.refuse(
-            Mistake.of(
-                ScriptCode.BAD_VALUE,
-                "-R",
-                String.join(" ", texts),
-                amount.origin(),
-                RequestDraft.cannotRead(amount.value().toString(), fault)));
+        GivenOption whole = GivenOption.of("-R", String.join(" ", texts), amount.origin());
+        String message = RequestDraft.cannotRead(amount.value().toString(), fault);
+        job.refuse(Mistake.of(ScriptCode.BAD_VALUE, whole, message));
       }
     }
   }
@@ -209,10 +180,7 @@ final class ResourceRequirement {
           origin);
     } else if (!job.settings().has(Resources.GPUS)) {
       int count = OptionValues.positive(Long.toString(size.bytes()));
-      job.set(
-          Resources.GPUS,
-          List.of(new GpuRequest(count, per(per, Per.NODE), Optional.empty())),
-          origin);
+      job.setGpus(count, per(per, Per.NODE), Optional.empty(), origin);
     }
   }
 
@@ -263,7 +231,15 @@ final class ResourceRequirement {
   /** {@code mem:-slots}: the best first, unless a name has a minus. */
   private void order(String body, Origin origin) {
     for (String index : body.replace(" ", "").split(":", -1)) {
-      Hosts.Measure measure = ORDERS.get(index.replaceFirst("^-", ""));
+      Hosts.Measure measure =
+          switch (index.replaceFirst("^-", "")) {
+            case "slots" -> Hosts.Measure.FREE_CPUS;
+            case "maxslots", "ncpus" -> Hosts.Measure.CPUS;
+            case "mem" -> Hosts.Measure.FREE_MEMORY;
+            case "maxmem" -> Hosts.Measure.MEMORY;
+            case "r15s", "r1m", "r15m", "cpu", "ut" -> Hosts.Measure.LOAD;
+            default -> null;
+          };
       if (measure == null) {
         job.notActedOn(origin, "order[" + index + "]");
       } else {

@@ -48,4 +48,14 @@ public record Argument(Bytes text, Origin origin) {
     }
     return new Origin.CommandLine(text + " " + value.text);
   }
+
+  public Mistake quoteMistake() {
+    return Mistake.of(
+        ScriptCode.UNCLOSED_QUOTE, "", text.text(), origin, "the quote is never closed");
+  }
+
+  public Mistake strayMistake() {
+    String message = "'" + text.text() + "' is neither an option nor an option's value";
+    return Mistake.of(ScriptCode.STRAY_WORD, "", text.text(), origin, message);
+  }
 }

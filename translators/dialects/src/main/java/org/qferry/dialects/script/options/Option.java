@@ -1,10 +1,12 @@
 package org.qferry.dialects.script.options;
 
+import java.time.Instant;
+import java.time.ZonedDateTime;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.grammars.SyntaxException;
 
 /**
- * One row of an {@link SubmitOptionTable}.
+ * One row of an {@link OptionTable}.
  *
  * @param name its main spelling
  */
@@ -37,5 +39,11 @@ public record Option(String name, Arity arity, Repeat repeat, Action action) {
   @FunctionalInterface
   public interface Parser<T> {
     T parse(String text) throws SyntaxException;
+  }
+
+  /** Reads a point in time. */
+  @FunctionalInterface
+  public interface TimeParser {
+    Instant parse(String text, ZonedDateTime now) throws SyntaxException;
   }
 }

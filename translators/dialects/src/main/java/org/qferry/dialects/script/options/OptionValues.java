@@ -17,7 +17,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.grammars.SyntaxException;
+import org.qferry.grammars.list.Term;
 import org.qferry.model.Bytes;
+import org.qferry.model.JobId;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.value.Export;
 
@@ -43,6 +45,25 @@ public final class OptionValues {
   /** A group of digits, or zero if it is left out. */
   public static long field(Matcher parts, int group) {
     return parts.group(group) == null ? 0 : Long.parseLong(parts.group(group));
+  }
+
+  public static int field(Matcher parts, int group, int otherwise) {
+    return parts.group(group) == null ? otherwise : Integer.parseInt(parts.group(group));
+  }
+
+  /** As {@link #match}, for one term of a dependency. */
+  public static Matcher matchJobId(Pattern form, String text, Term term) throws SyntaxException {
+    Matcher parts = form.matcher(text);
+    if (!parts.matches()) {
+      throw new SyntaxException("'" + term.name() + "' is not a job id", term.start(), term.end());
+    }
+    return parts;
+  }
+
+  /** Of a match whose first group is a job's number, and whose second is any index. */
+  public static JobId jobId(Matcher parts) {
+    long number = field(parts, 1);
+    return parts.group(2) == null ? JobId.of(number) : JobId.of(number, field(parts, 2, 0));
   }
 
   public static int between(int least, int most, String text) throws SyntaxException {

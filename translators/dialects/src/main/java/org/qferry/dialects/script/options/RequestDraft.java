@@ -22,9 +22,12 @@ import org.qferry.grammars.directive.Directive;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.quantity.Count;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Resources;
+import org.qferry.model.request.value.GpuRequest;
+import org.qferry.model.request.value.Per;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
@@ -32,11 +35,8 @@ import org.qferry.model.source.Span;
 
 /** A request while it is being read, and the findings so far. */
 public final class RequestDraft {
-  private static final Origin BY_QSUB = new Origin.Default("qsub");
-  private static final Origin BY_BSUB = new Origin.Default("bsub");
-  private static final Origin BY_SBATCH = new Origin.Default("sbatch");
 
-  private final SubmitOptionTable table;
+  private final OptionTable table;
   private final Context context;
   private final List<Diagnostic> diagnostics = new ArrayList<>();
   private final List<Mistake> mistakes = new ArrayList<>();
@@ -45,7 +45,7 @@ public final class RequestDraft {
   private final Dialect dialect;
   private Settings<JobRequest> settings = Settings.none();
 
-  public RequestDraft(Dialect dialect, SubmitOptionTable table, CommandLine line, Context context) {
+  public RequestDraft(Dialect dialect, OptionTable table, CommandLine line, Context context) {
     this.dialect = dialect;
     this.table = table;
     this.context = context;
@@ -65,30 +65,29 @@ public final class RequestDraft {
     Set<String> seen = new HashSet<>();
     for (GivenOption given : source) {
       Repeat repeat = table.row(given).repeat();
-      List<GivenOption> standing = inForce.computeIfAbsent(given.name(), name -> new ArrayList<>());
+      List<GivenOption> current = inForce.computeIfAbsent(given.name(), name -> new ArrayList<>());
       boolean again = !seen.add(given.name());
       if (again && repeat == Repeat.FIRST) {
-        overridden(given, standing.get(0));
+        overridden(given, current.get(0));
         continue;
       }
       if (again && repeat == Repeat.LAST) {
-        overridden(standing.get(0), given);
+        overridden(current.get(0), given);
       }
       if (repeat == Repeat.LAST || (!again && repeat != Repeat.MERGED)) {
-        standing.clear();
+        current.clear();
       }
-      standing.add(given);
+      current.add(given);
       // Moved to the end, so that of two options for one setting the stronger is applied last.
       inForce.remove(given.name());
-      inForce.put(given.name(), standing);
+      inForce.put(given.name(), current);
     }
   }
 
   public void overridden(GivenOption loser, GivenOption winner) {
     if (!loser.value().equals(winner.value())) {
-      report(
-          ScriptCode.OVERRIDDEN.note(
-              loser.origin(), loser + " has no effect: " + winner + " counts"));
+      String message = loser + " has no effect: " + winner + " counts";
+      report(ScriptCode.OVERRIDDEN.note(loser.origin(), message));
     }
   }
 
@@ -110,6 +109,16 @@ public final class RequestDraft {
     return all.isEmpty() ? Optional.empty() : Optional.of(all.get(all.size() - 1));
   }
 
+  /** Empty if it is not given. */
+  public String text(String name) {
+    return given(name).map(GivenOption::text).orElse("");
+  }
+
+  /** Whether the option is in force, and not only through a variable. */
+  public boolean isWritten(String name) {
+    return given(name).filter(given -> !(given.origin() instanceof Origin.Variable)).isPresent();
+  }
+
   /** Of two options for one thing, the one that was given last. */
   public Optional<GivenOption> lastOf(String... names) {
     List<String> wanted = List.of(names);
@@ -129,13 +138,8 @@ public final class RequestDraft {
     try {
       step.apply(this, given);
     } catch (SyntaxException fault) {
-      refuse(
-          Mistake.of(
-              kind,
-              given.name(),
-              given.text(),
-              given.originAt(fault.start()),
-              cannotRead(given.toString(), fault)));
+      String message = cannotRead(given.toString(), fault);
+      refuse(Mistake.of(kind, given.name(), given.text(), given.originAt(fault.start()), message));
     }
   }
 
@@ -148,6 +152,10 @@ public final class RequestDraft {
 
   public <T> void set(Key<JobRequest, T> key, T value, Origin origin) {
     settings = settings.with(key, value, origin);
+  }
+
+  public <T> void set(Key<JobRequest, T> key, T value, GivenOption given) {
+    set(key, value, given.origin());
   }
 
   public <T> void setDefault(Key<JobRequest, T> key, T value) {
@@ -166,6 +174,13 @@ public final class RequestDraft {
         settings.origin(key).orElse(origin));
   }
 
+  /** A count of zero asks for nothing. */
+  public void setGpus(int count, Per per, Optional<String> type, Origin origin) {
+    if (count > 0) {
+      set(Resources.GPUS, List.of(new GpuRequest(count, per, type)), origin);
+    }
+  }
+
   /** Changes the job's only chunk. */
   public <T> void size(Key<Chunk, T> key, T value, Origin origin) {
     set(
@@ -174,16 +189,27 @@ public final class RequestDraft {
         settings.origin(Resources.CHUNKS).orElse(origin));
   }
 
+  /** As {@link #size}, for {@code MIN-MAX} of something. */
+  public void sizeRange(Key<Chunk, Count> key, int min, int max, GivenOption given, String what) {
+    if (max < min) {
+      String message = "the range of " + what + " " + given.text() + " runs backwards";
+      refuse(Mistake.of(ScriptCode.BAD_RANGE, given, message));
+    } else {
+      size(key, new Count(min, max), given.origin());
+    }
+  }
+
   public Chunk chunk() {
     return settings.list(Resources.CHUNKS).stream().findFirst().orElse(Chunk.ONE_TASK);
   }
 
   public Origin byDefault() {
-    return switch (dialect) {
-      case PBS -> BY_QSUB;
-      case LSF -> BY_BSUB;
-      case SLURM -> BY_SBATCH;
-    };
+    return new Origin.Default(
+        switch (dialect) {
+          case PBS -> "qsub";
+          case LSF -> "bsub";
+          case SLURM -> "sbatch";
+        });
   }
 
   public void attribute(String name, String text) {
@@ -196,6 +222,14 @@ public final class RequestDraft {
 
   public void report(Diagnostic finding) {
     diagnostics.add(finding);
+  }
+
+  public void warn(ScriptCode kind, Origin place, String message) {
+    report(kind.warning(place, message));
+  }
+
+  public void warn(ScriptCode kind, Origin place, String message, String remedy) {
+    report(kind.warning(place, message).withRemedy(remedy));
   }
 
   public void notActedOn(Origin place, String what) {
@@ -213,9 +247,7 @@ public final class RequestDraft {
   }
 
   public void conflict(GivenOption given, String other, String message) {
-    refuse(
-        Mistake.of(ScriptCode.CONFLICT, given.name(), given.text(), given.origin(), message)
-            .about(other));
+    refuse(Mistake.of(ScriptCode.CONFLICT, given, message).about(other));
   }
 
   public JobRequest request() {

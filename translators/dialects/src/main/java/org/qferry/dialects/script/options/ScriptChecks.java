@@ -24,14 +24,9 @@ public final class ScriptChecks {
   /** Whether the script can be read at all. */
   public static boolean isText(RequestDraft job, SourceFile script) {
     if (ScriptText.isBinary(script)) {
+      Origin file = new Origin.WholeFile(script.path());
       String cause = ScriptText.whyBinary(script);
-      job.refuse(
-          Mistake.of(
-              ScriptCode.BINARY_FILE,
-              "",
-              script.path(),
-              new Origin.WholeFile(script.path()),
-              cause));
+      job.refuse(Mistake.of(ScriptCode.BINARY_FILE, "", script.path(), file, cause));
       return false;
     }
     if (ScriptText.hasOldMacLineEnds(script)) {
@@ -54,33 +49,6 @@ public final class ScriptChecks {
     return path.text().substring(path.text().lastIndexOf('/') + 1);
   }
 
-  /** Warns of characters in a directive's word that are not what they seem. */
-  public static void checkCharacters(RequestDraft job, Bytes word, Origin place) {
-    word.text()
-        .codePoints()
-        .filter(
-            c -> c == NO_BREAK_SPACE || c == NOT_UTF_8 || Character.getType(c) == Character.FORMAT)
-        .findFirst()
-        .ifPresent(
-            c ->
-                job.report(
-                    ScriptCode.INVISIBLE_CHARACTER.warning(
-                        place,
-                        c == NOT_UTF_8
-                            ? "this value is not UTF-8, so its odd bytes are replaced"
-                            : "there is an invisible %s (U+%04X) here"
-                                .formatted(Character.getName(c).toLowerCase(Locale.ROOT), c))));
-  }
-
-  public static Mistake unclosedQuote(Word word, SourceFile script) {
-    return Mistake.of(
-        ScriptCode.UNCLOSED_QUOTE,
-        "",
-        word.text().text(),
-        script.span(word.start(), word.end()),
-        "the quote is never closed");
-  }
-
   /** None, and a mistake, if they are far longer than any real header. */
   public static List<Directive> withinLimit(
       RequestDraft job, List<Directive> directives, SourceFile script) {
@@ -92,13 +60,8 @@ public final class ScriptChecks {
         "the directives are longer than "
             + new Memory(MOST_DIRECTIVE_BYTES)
             + " in all, which is the limit";
-    job.refuse(
-        Mistake.of(
-            ScriptCode.UNREADABLE_SCRIPT,
-            "",
-            script.path(),
-            place(directives.get(0), script),
-            message));
+    Span first = place(directives.get(0), script);
+    job.refuse(Mistake.of(ScriptCode.UNREADABLE_SCRIPT, "", script.path(), first, message));
     return List.of();
   }
 
@@ -106,17 +69,47 @@ public final class ScriptChecks {
   public static List<Directive> header(RequestDraft job, List<Directive> all, SourceFile script) {
     for (Directive directive : all) {
       if (directive.place() == Directive.Place.BODY) {
-        job.report(
-            ScriptCode.LATE_DIRECTIVE
-                .warning(
-                    place(directive, script),
-                    "this directive is ignored, because a command comes before it")
-                .withRemedy("Move it above the first command, or delete it."));
+        job.warn(
+            ScriptCode.LATE_DIRECTIVE,
+            place(directive, script),
+            "this directive is ignored, because a command comes before it",
+            "Move it above the first command, or delete it.");
       }
     }
     return withinLimit(
         job,
         all.stream().filter(directive -> directive.place() == Directive.Place.HEADER).toList(),
         script);
+  }
+
+  /**
+   * A directive's word as an argument, with a warning of any character that is not what it seems.
+   */
+  public static Argument checked(RequestDraft job, Word word, SourceFile script) {
+    Argument argument = Argument.of(word, script);
+    word.text()
+        .text()
+        .codePoints()
+        .filter(
+            c -> c == NO_BREAK_SPACE || c == NOT_UTF_8 || Character.getType(c) == Character.FORMAT)
+        .limit(1)
+        .forEach(c -> job.warn(ScriptCode.INVISIBLE_CHARACTER, argument.origin(), describe(c)));
+    return argument;
+  }
+
+  private static String describe(int character) {
+    return character == NOT_UTF_8
+        ? "this value is not UTF-8, so its odd bytes are replaced"
+        : "there is an invisible %s (U+%04X) here"
+            .formatted(Character.getName(character).toLowerCase(Locale.ROOT), character);
+  }
+
+  /** As {@link #checked}, for the systems that refuse a quote that is never closed. */
+  public static Argument closed(RequestDraft job, Word word, SourceFile script) {
+    Argument argument = checked(job, word, script);
+    if (!word.closed()) {
+      job.refuse(argument.quoteMistake());
+    }
+    return argument;
   }
 }

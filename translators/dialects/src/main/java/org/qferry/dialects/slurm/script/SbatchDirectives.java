@@ -6,12 +6,11 @@ import java.util.Map;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.options.Argument;
+import org.qferry.dialects.script.options.Getopt;
 import org.qferry.dialects.script.options.RequestDraft;
-import org.qferry.dialects.script.options.Scan;
 import org.qferry.dialects.script.options.ScriptChecks;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Directives;
-import org.qferry.grammars.directive.Word;
 import org.qferry.model.Dialect;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.source.Span;
@@ -36,32 +35,15 @@ final class SbatchDirectives {
     List<Directive> header = ScriptChecks.header(job, Directives.of(Dialect.SLURM, script), script);
     List<Argument> words = new ArrayList<>();
     for (Directive directive : header) {
-      for (Word word : directive.words()) {
-        Argument argument = Argument.of(word, script);
-        ScriptChecks.checkCharacters(job, word.text(), argument.origin());
-        words.add(argument);
-        if (!word.closed()) {
-          job.refuse(ScriptChecks.unclosedQuote(word, script));
-        }
-      }
+      directive.words().forEach(word -> words.add(ScriptChecks.closed(job, word, script)));
     }
-    Scan scan = Scan.of(SbatchOptions.TABLE, Scan.Style.ANYWHERE, words);
-    scan.mistakes().forEach(job::refuse);
-    scan.operands().forEach(word -> job.refuse(stray(word)));
-    job.overlay(scan.options());
+    Getopt getopt = Getopt.of(SbatchOptions.TABLE, Getopt.Style.ANYWHERE, words);
+    getopt.mistakes().forEach(job::refuse);
+    for (Argument word : getopt.operands()) {
+      job.refuse(word.hasTypographicDash() ? word.dashMistake() : word.strayMistake());
+    }
+    job.overlay(getopt.options());
     return header;
-  }
-
-  private static Mistake stray(Argument word) {
-    String text = word.text().text();
-    return word.hasTypographicDash()
-        ? word.dashMistake()
-        : Mistake.of(
-            ScriptCode.STRAY_WORD,
-            "",
-            text,
-            word.origin(),
-            "'" + text + "' is neither an option nor an option's value");
   }
 
   static void warnOfOlder(RequestDraft job, SourceFile script) {
@@ -72,14 +54,12 @@ final class SbatchDirectives {
           .findFirst()
           .ifPresent(
               directive ->
-                  job.report(
-                      ScriptCode.FOREIGN_DIRECTIVE
-                          .warning(
-                              ScriptChecks.place(directive, script),
-                              marker
-                                  + " lines are not read here, but Slurm's own sbatch obeys them over #SBATCH")
-                          .withRemedy(
-                              "Run qferry translate on the script, or add #SBATCH --ignore-pbs.")));
+                  job.warn(
+                      ScriptCode.FOREIGN_DIRECTIVE,
+                      ScriptChecks.place(directive, script),
+                      marker
+                          + " lines are not read here, but Slurm's own sbatch obeys them over #SBATCH",
+                      "Run qferry translate on the script, or add #SBATCH --ignore-pbs."));
     }
   }
 }

@@ -8,6 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.dialects.script.GivenOption;
+import org.qferry.dialects.script.Mistake;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.dialects.script.options.Paths;
@@ -28,22 +29,25 @@ final class SbatchFiles {
 
   private SbatchFiles() {}
 
-  static void settle(RequestDraft job) {
+  static void resolve(RequestDraft job) {
     Optional<GivenOption> chdir = job.given("--chdir");
-    PathTemplate start =
-        Paths.under(Paths.SUBMIT_DIRECTORY, chdir.map(GivenOption::text).orElse(""));
+    PathTemplate start = Paths.under(Paths.SUBMIT_DIRECTORY, job.text("--chdir"));
     job.set(Launch.START_DIRECTORY, start, chdir.map(GivenOption::origin).orElse(job.byDefault()));
 
     Optional<GivenOption> mode = job.given("--open-mode");
     String initial = mode.map(given -> given.text().toLowerCase(Locale.ROOT)).orElse("t");
     boolean append = initial.startsWith("a");
     if (!append && !initial.startsWith("t")) {
-      job.attempt(
-          mode.orElseThrow(),
-          ScriptCode.BAD_VALUE,
-          (draft, given) -> {
-            throw OptionValues.expected("append or truncate");
-          });
+      String message =
+          RequestDraft.cannotRead(
+              mode.orElseThrow().toString(), OptionValues.expected("append or truncate"));
+      job.refuse(
+          Mistake.of(
+              ScriptCode.BAD_VALUE,
+              "--open-mode",
+              job.text("--open-mode"),
+              mode.get().originAt(0),
+              message));
     }
 
     Optional<GivenOption> output = job.given("--output");
@@ -51,16 +55,14 @@ final class SbatchFiles {
     OutputFile stdout =
         new OutputFile(path(start, output.map(GivenOption::text).orElse(usual)), append);
     job.set(Launch.STDOUT, stdout, output.map(GivenOption::origin).orElse(job.byDefault()));
-    job.given("--error")
-        .filter(given -> !path(start, given.text()).equals(stdout.path()))
-        .ifPresent(
-            given ->
-                job.set(
-                    Launch.STDERR,
-                    new OutputFile(path(start, given.text()), append),
-                    given.origin()));
+    for (GivenOption given : job.all("--error")) {
+      OutputFile stderr = new OutputFile(path(start, given.text()), append);
+      if (!stderr.equals(stdout)) {
+        job.set(Launch.STDERR, stderr, given);
+      }
+    }
     job.given("--input")
-        .ifPresent(given -> job.set(Launch.STDIN, path(start, given.text()), given.origin()));
+        .ifPresent(given -> job.set(Launch.STDIN, path(start, given.text()), given));
     Stream.of("--output", "--error", "--input")
         .flatMap(name -> job.given(name).stream())
         .filter(given -> !given.text().contains("\\"))

@@ -1,24 +1,28 @@
 package org.qferry.dialects.slurm.script;
 
-import static org.qferry.dialects.script.options.SubmitOptionTable.READ_ELSEWHERE;
-import static org.qferry.dialects.script.options.SubmitOptionTable.sets;
+import static org.qferry.dialects.script.options.OptionTable.READ_ELSEWHERE;
+import static org.qferry.dialects.script.options.OptionTable.failingAs;
+import static org.qferry.dialects.script.options.OptionTable.sets;
+import static org.qferry.dialects.script.options.OptionTable.setsTime;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.ScriptCode;
+import org.qferry.dialects.script.options.Getopt;
 import org.qferry.dialects.script.options.Option.Action;
 import org.qferry.dialects.script.options.Option.Arity;
+import org.qferry.dialects.script.options.Option.Parser;
 import org.qferry.dialects.script.options.Option.Repeat;
+import org.qferry.dialects.script.options.OptionTable;
 import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.dialects.script.options.RequestDraft;
-import org.qferry.dialects.script.options.SubmitOptionTable;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.array.ArrayRanges;
 import org.qferry.grammars.constraint.Constraints;
@@ -42,7 +46,7 @@ import org.qferry.model.request.value.Per;
 import org.qferry.model.source.Key;
 
 /** The options of sbatch, from 22.05 to 26.05. */
-final class SbatchOptions {
+public final class SbatchOptions {
   private static final Map<String, Layout.Hint> HINTS =
       Map.of(
           "compute_bound", Layout.Hint.COMPUTE_BOUND,
@@ -68,8 +72,8 @@ final class SbatchOptions {
           "invalid_depend");
   private static final int MOST_NICE = 2147483645;
 
-  static final SubmitOptionTable TABLE =
-      new SubmitOptionTable()
+  public static final OptionTable TABLE =
+      new OptionTable(Getopt.Style.LEADING)
           .value("--job-name|-J", Labels.NAME, text -> text)
           .value("--partition|-p", Labels.QUEUES, OptionValues::list)
           .value("--account|-A", Labels.ACCOUNT, text -> text)
@@ -81,14 +85,11 @@ final class SbatchOptions {
           // Size and shape
           .value("--nodes|-N", SbatchShape::nodes)
           .value(
-              "--ntasks|-n",
-              (job, given) ->
-                  job.size(
-                      Chunk.TASKS,
-                      Count.exactly(OptionValues.positive(given.text())),
-                      given.origin()))
-          .value("--ntasks-per-node|--tasks-per-node", sizes(Chunk.TASKS_PER_NODE))
-          .value("--cpus-per-task|-c", sizes(Chunk.CPUS_PER_TASK))
+              "--ntasks|-n", sizes(Chunk.TASKS, text -> Count.exactly(OptionValues.positive(text))))
+          .value(
+              "--ntasks-per-node|--tasks-per-node",
+              sizes(Chunk.TASKS_PER_NODE, OptionValues::positive))
+          .value("--cpus-per-task|-c", sizes(Chunk.CPUS_PER_TASK, OptionValues::positive))
           .value("--ntasks-per-core", Layout.TASKS_PER_CORE, OptionValues::positive)
           .value("--ntasks-per-socket", Layout.TASKS_PER_SOCKET, OptionValues::positive)
           .value("--ntasks-per-gpu", Layout.TASKS_PER_GPU, OptionValues::positive)
@@ -104,8 +105,8 @@ final class SbatchOptions {
           .flag("--spread-job", Layout.SPREAD, true)
           .flag("--use-min-nodes", Layout.FEWEST_NODES, true)
           // Resources
-          .value("--mem", Resources.MEMORY, SbatchOptions::nodeMemory)
-          .value("--mem-per-cpu", Resources.MEMORY, SbatchOptions::cpuMemory)
+          .value("--mem", Resources.MEMORY, memory(MemoryRequest.PerNode::new))
+          .value("--mem-per-cpu", Resources.MEMORY, memory(MemoryRequest.PerCpu::new))
           .value(
               "--mem-per-gpu",
               Resources.MEMORY,
@@ -131,39 +132,29 @@ final class SbatchOptions {
           // Time
           .value("--time|-t", limits(Limits.WALLTIME))
           .value("--time-min", limits(Limits.LEAST_WALLTIME))
-          .value("--begin|-b", moment(Timing.BEGIN))
-          .value("--deadline", moment(Timing.DEADLINE))
+          .value("--begin|-b", setsTime(Timing.BEGIN, SlurmValues::moment))
+          .value("--deadline", setsTime(Timing.DEADLINE, SlurmValues::moment))
           .flag("--hold|-H", Timing.HELD, true)
           .value(
               "--array|-a",
-              (job, given) ->
-                  job.attempt(
-                      given, ScriptCode.BAD_ARRAY, sets(Timing.ARRAY, SbatchOptions::array)))
+              failingAs(ScriptCode.BAD_ARRAY, sets(Timing.ARRAY, SbatchOptions::array)))
           .value(
               "--dependency|-d",
-              (job, given) ->
-                  job.attempt(
-                      given,
-                      ScriptCode.BAD_DEPENDENCY,
-                      unlessEmpty(sets(Timing.DEPENDENCY, SlurmDependencies::parse))))
+              failingAs(
+                  ScriptCode.BAD_DEPENDENCY,
+                  unlessEmpty(sets(Timing.DEPENDENCY, SlurmDependencies::parse))))
           .value(
               "--kill-on-invalid-dep",
               Timing.CANCEL_IF_UNMEETABLE,
               text -> OptionValues.oneOf(Map.of("yes", true, "no", false), text))
-          .add(
-              "--nice",
-              Arity.OPTIONAL,
-              Repeat.LAST,
-              sets(
-                  Timing.NICE,
-                  text -> text.isEmpty() ? 100 : OptionValues.between(-MOST_NICE, MOST_NICE, text)))
+          .add("--nice", Arity.OPTIONAL, Repeat.LAST, sets(Timing.NICE, SbatchOptions::nice))
           .add("--requeue", Arity.OPTIONAL, Repeat.LAST, SbatchOptions::requeue)
           .flag("--no-requeue", Timing.RERUNNABLE, false)
           // The job's world
           .value(
               "--chdir|-D|--workdir --output|-o --error|-e --input|-i --open-mode --wrap",
               READ_ELSEWHERE)
-          .value("--export", (job, given) -> job.set(Launch.EXPORT, export(given), given.origin()))
+          .value("--export", (job, given) -> job.set(Launch.EXPORT, export(given), given))
           .flag("--wait|-W", Launch.WAIT, true)
           // For the command itself
           .add("--verbose|-v", Arity.NONE, Repeat.MERGED, READ_ELSEWHERE)
@@ -186,18 +177,25 @@ final class SbatchOptions {
 
   private SbatchOptions() {}
 
-  private static Action sizes(Key<Chunk, Integer> key) {
-    return (job, given) -> job.size(key, OptionValues.positive(given.text()), given.origin());
+  private static <T> Action sizes(Key<Chunk, T> key, Parser<T> parser) {
+    return (job, given) -> job.size(key, parser.parse(given.text()), given.origin());
+  }
+
+  /** Zero asks for all of each node's. */
+  private static Parser<MemoryRequest> memory(Function<Memory, MemoryRequest> basis) {
+    return text -> {
+      Memory size = SlurmValues.size(text);
+      return size.equals(Memory.ZERO) ? new MemoryRequest.WholeNode() : basis.apply(size);
+    };
+  }
+
+  private static int nice(String text) throws SyntaxException {
+    return text.isEmpty() ? 100 : OptionValues.between(-MOST_NICE, MOST_NICE, text);
   }
 
   private static Action limits(Key<JobRequest, Duration> key) {
     return (job, given) ->
-        SlurmValues.time(given.text()).ifPresent(time -> job.set(key, time, given.origin()));
-  }
-
-  private static Action moment(Key<JobRequest, Instant> key) {
-    return (job, given) ->
-        job.set(key, SlurmValues.moment(given.text(), job.context().now()), given.origin());
+        SlurmValues.time(given.text()).ifPresent(time -> job.set(key, time, given));
   }
 
   /** An empty value is how a command line takes back a directive. */
@@ -217,34 +215,20 @@ final class SbatchOptions {
     return HostLists.expand(text).stream().distinct().toList();
   }
 
-  private static MemoryRequest nodeMemory(String text) throws SyntaxException {
-    Memory size = SlurmValues.size(text);
-    return size.equals(Memory.ZERO)
-        ? new MemoryRequest.WholeNode()
-        : new MemoryRequest.PerNode(size);
-  }
-
-  private static MemoryRequest cpuMemory(String text) throws SyntaxException {
-    Memory size = SlurmValues.size(text);
-    return size.equals(Memory.ZERO)
-        ? new MemoryRequest.WholeNode()
-        : new MemoryRequest.PerCpu(size);
-  }
-
   private static Action needsSlurm(String what) {
     return (job, given) -> SbatchReleases.needsSlurm(job, given, what);
   }
 
   private static void qos(RequestDraft job, GivenOption given) {
     List<String> names = List.of(given.text().split(",", -1));
-    job.set(Labels.QOS, names.get(0), given.origin());
+    job.set(Labels.QOS, names.get(0), given);
     if (names.size() > 1) {
       SbatchReleases.needsSlurm(job, given, "a choice of QOS");
     }
   }
 
   private static void requeue(RequestDraft job, GivenOption given) throws SyntaxException {
-    job.set(Timing.RERUNNABLE, true, given.origin());
+    job.set(Timing.RERUNNABLE, true, given);
     if (given.text().equalsIgnoreCase("expedite")) {
       SbatchReleases.needsSlurm(job, given, "an expedited requeue");
     } else if (!given.text().isEmpty()) {
@@ -266,7 +250,7 @@ final class SbatchOptions {
                 "mcs", Resources.Sharing.SAME_USER,
                 "oversubscribe", Resources.Sharing.OVERSUBSCRIBE),
             given.text().isEmpty() ? "exclusive" : given.text());
-    job.set(Resources.SHARING, sharing, given.origin());
+    job.set(Resources.SHARING, sharing, given);
   }
 
   private static void mailType(RequestDraft job, GivenOption given) throws SyntaxException {
@@ -278,7 +262,7 @@ final class SbatchOptions {
         events.addAll(OptionValues.oneOf(MAIL_TYPES, type));
       }
     }
-    job.set(Labels.MAIL_ON, List.copyOf(events), given.origin());
+    job.set(Labels.MAIL_ON, List.copyOf(events), given);
   }
 
   private static Export export(GivenOption given) {

@@ -10,7 +10,6 @@ import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.Reading;
 import org.qferry.dialects.script.ScriptText;
 import org.qferry.dialects.script.options.RequestDraft;
-import org.qferry.dialects.script.options.Scan;
 import org.qferry.dialects.script.options.ScriptChecks;
 import org.qferry.dialects.script.options.TableReader;
 import org.qferry.grammars.directive.Directive;
@@ -34,7 +33,7 @@ public final class SbatchReader extends TableReader {
       List.of("--ntasks-per-core", "--threads-per-core", "--extra-node-info");
 
   public SbatchReader() {
-    super(Dialect.SLURM, SbatchOptions.TABLE, Scan.Style.LEADING);
+    super(Dialect.SLURM, SbatchOptions.TABLE);
   }
 
   @Override
@@ -44,7 +43,7 @@ public final class SbatchReader extends TableReader {
     List<Directive> header = text.map(file -> SbatchDirectives.take(job, file)).orElse(List.of());
     job.overlay(SbatchVariables.in(context.environment()));
     job.overlay(line.options());
-    settle(job);
+    resolve(job);
     if (job.given("--ignore-pbs").isEmpty()) {
       text.ifPresent(file -> SbatchDirectives.warnOfOlder(job, file));
     }
@@ -78,7 +77,7 @@ public final class SbatchReader extends TableReader {
   }
 
   @Override
-  protected void settle(RequestDraft job) {
+  protected void resolve(RequestDraft job) {
     chooseMemory(job);
     chooseHint(job);
     for (GivenOption given : job.options()) {
@@ -87,16 +86,16 @@ public final class SbatchReader extends TableReader {
           job.all(given.name()).stream().map(GivenOption::text).collect(joining(",")));
     }
     job.applyOptions();
-    SbatchShape.settle(job);
+    SbatchShape.resolve(job);
     SbatchResources.check(job);
-    SbatchFiles.settle(job);
+    SbatchFiles.resolve(job);
     SbatchReleases.check(job);
   }
 
   /** A written option silences the variables for the other two, but not another written one. */
   private static void chooseMemory(RequestDraft job) {
-    if (MEMORY_OPTIONS.stream().anyMatch(name -> isWritten(job, name))) {
-      MEMORY_OPTIONS.stream().filter(name -> !isWritten(job, name)).forEach(job::drop);
+    if (MEMORY_OPTIONS.stream().anyMatch(job::isWritten)) {
+      MEMORY_OPTIONS.stream().filter(name -> !job.isWritten(name)).forEach(job::drop);
     }
     List<GivenOption> given =
         MEMORY_OPTIONS.stream().flatMap(name -> job.given(name).stream()).toList();
@@ -114,17 +113,11 @@ public final class SbatchReader extends TableReader {
     if (hint.isEmpty() || rival.isEmpty()) {
       return;
     }
-    if (isWritten(job, "--hint") && HINT_RIVALS.stream().noneMatch(name -> isWritten(job, name))) {
+    if (job.isWritten("--hint") && HINT_RIVALS.stream().noneMatch(job::isWritten)) {
       HINT_RIVALS.forEach(job::drop);
     } else {
       job.overridden(hint.get(), rival.get());
       job.drop("--hint");
     }
-  }
-
-  private static boolean isWritten(RequestDraft job, String name) {
-    return job.given(name)
-        .filter(given -> !(given.origin() instanceof Origin.Variable))
-        .isPresent();
   }
 }

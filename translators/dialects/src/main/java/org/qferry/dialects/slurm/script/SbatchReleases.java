@@ -1,9 +1,9 @@
 package org.qferry.dialects.slurm.script;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.dialects.script.ScriptCode;
@@ -29,8 +29,7 @@ final class SbatchReleases {
   static void needsSlurm(RequestDraft job, GivenOption given, String what) {
     String message = given + ": only Slurm's own sbatch can give a job " + what;
     if (job.context().submitting()) {
-      job.refuse(
-          Mistake.of(ScriptCode.NEEDS_SLURM, given.name(), given.text(), given.origin(), message));
+      job.refuse(Mistake.of(ScriptCode.NEEDS_SLURM, given, message));
     } else {
       job.report(ScriptCode.NEEDS_SLURM.note(given.origin(), message));
     }
@@ -43,51 +42,38 @@ final class SbatchReleases {
       }
       checkAbbreviation(job, given);
     }
-    job.given("--power").ifPresent(given -> refusedFrom(job, "24.05", given, "--power"));
-    job.given("--get-user-env")
-        .filter(given -> !given.text().isEmpty() && !(given.origin() instanceof Origin.Variable))
-        .ifPresent(given -> refusedFrom(job, "25.05", given, "a value for --get-user-env"));
-    if (Stream.of("--exclusive", "--oversubscribe").allMatch(name -> isWritten(job, name))) {
-      job.lastOf("--exclusive", "--oversubscribe")
-          .ifPresent(given -> refusedFrom(job, "23.02", given, "--exclusive with --oversubscribe"));
+    refusedFrom("24.05", job, job.given("--power"), "--power");
+    if (job.isWritten("--get-user-env") && !job.text("--get-user-env").isEmpty()) {
+      refusedFrom("25.05", job, job.given("--get-user-env"), "a value for --get-user-env");
+    }
+    if (job.isWritten("--exclusive") && job.isWritten("--oversubscribe")) {
+      Optional<GivenOption> later = job.lastOf("--exclusive", "--oversubscribe");
+      refusedFrom("23.02", job, later, "--exclusive with --oversubscribe");
     }
     if (job.settings().get(Layout.TASKS_PER_CORE).orElse(0)
         > job.settings().get(Layout.THREADS_PER_CORE).orElse(Integer.MAX_VALUE)) {
-      job.given("--ntasks-per-core")
-          .ifPresent(
-              given -> refusedFrom(job, "23.02", given, "more tasks than threads on a core"));
+      refusedFrom(
+          "23.02", job, job.given("--ntasks-per-core"), "more tasks than threads on a core");
     }
-    job.given("--constraint")
-        .filter(given -> hasBareCounts(given.text()))
-        .ifPresent(
-            given ->
-                refusedFrom(job, "23.11", given, "several features with a count but no brackets"));
-    if (job.given("--gres")
-        .filter(given -> GPUS_IN_GRES.matcher(given.text()).find())
-        .isPresent()) {
-      job.given("--gpus-per-node")
-          .ifPresent(given -> refusedFrom(job, "26.05", given, "--gpus-per-node with --gres=gpu"));
+    if (hasBareCounts(job.text("--constraint"))) {
+      refusedFrom(
+          "23.11", job, job.given("--constraint"), "several features with a count but no brackets");
+    }
+    if (GPUS_IN_GRES.matcher(job.text("--gres")).find()) {
+      refusedFrom("26.05", job, job.given("--gpus-per-node"), "--gpus-per-node with --gres=gpu");
     }
     job.given("--gres").ifPresent(given -> checkGresPrefix(job, given));
     if (job.settings().get(Layout.OVER_NODES).orElse(null) == Layout.Distribution.ARBITRARY) {
-      job.given("--nodes")
-          .ifPresent(
-              given -> refusedFrom(job, "24.05", given, "--nodes with --distribution=arbitrary"));
+      refusedFrom("24.05", job, job.given("--nodes"), "--nodes with --distribution=arbitrary");
     }
   }
 
   private static void checkGresPrefix(RequestDraft job, GivenOption given) {
     if (given.text().matches("(?s)(.*,)?gres:.*")) {
-      refusedFrom(job, "23.11", given, "gres: before a resource's name");
+      refusedFrom("23.11", job, Optional.of(given), "gres: before a resource's name");
     } else if (given.text().matches("(?s)(.*,)?gres/.*")) {
       isNewer(job, given.origin(), "gres/ before a resource's name");
     }
-  }
-
-  private static boolean isWritten(RequestDraft job, String name) {
-    return job.given(name)
-        .filter(given -> !(given.origin() instanceof Origin.Variable))
-        .isPresent();
   }
 
   private static boolean hasBareCounts(String constraint) {
@@ -106,22 +92,16 @@ final class SbatchReleases {
     List<Option> candidates =
         typed.lookingAt() ? SbatchOptions.TABLE.startingWith(typed.group()) : List.of();
     if (candidates.size() > 1) {
-      job.report(
-          ScriptCode.SLURM_RELEASE
-              .warning(
-                  span,
-                  "later releases of Slurm refuse %s, which could be any of %s"
-                      .formatted(
-                          typed.group(),
-                          String.join(" ", candidates.stream().map(Option::name).toList())))
-              .withRemedy("Write " + given.name() + "."));
+      String names = String.join(" ", candidates.stream().map(Option::name).toList());
+      String message =
+          "later releases of Slurm refuse " + typed.group() + ", which could be any of " + names;
+      job.warn(ScriptCode.SLURM_RELEASE, span, message, "Write " + given.name() + ".");
     }
   }
 
   private static void refusedFrom(
-      RequestDraft job, String release, GivenOption given, String what) {
-    job.report(
-        ScriptCode.SLURM_RELEASE.warning(
-            given.origin(), "from " + release + ", Slurm refuses " + what));
+      String release, RequestDraft job, Optional<GivenOption> option, String what) {
+    String message = "from " + release + ", Slurm refuses " + what;
+    option.ifPresent(given -> job.warn(ScriptCode.SLURM_RELEASE, given.origin(), message));
   }
 }

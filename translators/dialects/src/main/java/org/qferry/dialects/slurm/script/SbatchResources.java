@@ -55,21 +55,21 @@ final class SbatchResources {
       List<String> rest = fields.subList(1, fields.size());
       if (fields.get(0).equalsIgnoreCase("cpu") && rest.size() == 1) {
         int cpus = OptionValues.positive(rest.get(0));
-        if (prevails(job, given, "--cpus-per-task")) {
+        if (overrides(job, given, "--cpus-per-task")) {
           job.size(Chunk.CPUS_PER_TASK, cpus, given.origin());
         }
       } else if (!Set.of("gres", "license").contains(fields.get(0)) || rest.isEmpty()) {
         throw OptionValues.expected("cpu=COUNT, gres/NAME=COUNT or license/NAME=COUNT");
       } else if (!fields.get(0).equals("gres") || !rest.get(0).equals("gpu")) {
         addCounted(job, rest, Per.TASK, given.origin());
-      } else if (prevails(job, given, "--gpus-per-task")) {
+      } else if (overrides(job, given, "--gpus-per-task")) {
         addGpus(job, rest.subList(1, rest.size()), Per.TASK, given.origin());
       }
     }
   }
 
   /** An option beats a variable that says the same, and two options are a mistake. */
-  private static boolean prevails(RequestDraft job, GivenOption given, String sibling) {
+  private static boolean overrides(RequestDraft job, GivenOption given, String sibling) {
     Optional<GivenOption> other = job.given(sibling);
     if (other.isEmpty() || other.get().origin() instanceof Origin.Variable) {
       return true;
@@ -88,7 +88,7 @@ final class SbatchResources {
     for (String flag : flags) {
       switch (flag) {
         case "enforce-binding", "disable-binding" ->
-            job.set(Layout.BIND_TO_GPUS, flag.equals("enforce-binding"), given.origin());
+            job.set(Layout.BIND_TO_GPUS, flag.equals("enforce-binding"), given);
         // It only turns off what a site's slurm.conf may have turned on.
         case "multiple-tasks-per-sharing" -> SbatchReleases.isNewer(job, given.origin(), flag);
         case "one-task-per-sharing" ->

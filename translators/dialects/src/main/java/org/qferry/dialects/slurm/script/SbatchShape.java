@@ -49,17 +49,7 @@ final class SbatchShape {
     Matcher parts = OptionValues.match(NODES, given.text(), "a number of nodes, or MIN-MAX");
     int min = OptionValues.positive(parts.group(1));
     int max = parts.group(2) == null ? min : OptionValues.natural(parts.group(2));
-    if (max < min) {
-      job.refuse(
-          Mistake.of(
-              ScriptCode.BAD_RANGE,
-              given.name(),
-              given.text(),
-              given.origin(),
-              "the range of nodes " + given.text() + " runs backwards"));
-    } else {
-      job.size(Chunk.NODES, new Count(min, max), given.origin());
-    }
+    job.sizeRange(Chunk.NODES, min, max, given, "nodes");
   }
 
   /** {@code --nodes=1,2,4} or {@code --nodes=2-8:2} */
@@ -84,7 +74,7 @@ final class SbatchShape {
     }
     for (int i = 0; i < fields.length; i++) {
       if (!fields[i].equals("*") && !fields[i].isEmpty()) {
-        job.set(TOPOLOGY.get(i), OptionValues.positive(fields[i]), given.origin());
+        job.set(TOPOLOGY.get(i), OptionValues.positive(fields[i]), given);
       }
     }
   }
@@ -113,7 +103,7 @@ final class SbatchShape {
     }
   }
 
-  static void settle(RequestDraft job) {
+  static void resolve(RequestDraft job) {
     coverNamedHosts(job);
     warnOfIdleNodes(job);
   }
@@ -147,7 +137,7 @@ final class SbatchShape {
         job.settings().list(Hosts.REQUIRED).stream()
             .map(host -> new Hosts.Choice(host, 0))
             .toList(),
-        given.origin());
+        given);
     job.unset(Hosts.REQUIRED);
     SbatchReleases.needsSlurm(job, given, "a choice of hosts, from 23.02");
   }
@@ -161,9 +151,9 @@ final class SbatchShape {
     }
     int count = tasks.get().value().min();
     Origin origin = tasks.get().origin();
-    job.report(
-        ScriptCode.ADJUSTED.warning(
-            origin,
-            "%d tasks cannot fill %d nodes, so the job gets %d".formatted(count, nodes, count)));
+    job.warn(
+        ScriptCode.ADJUSTED,
+        origin,
+        "%d tasks cannot fill %d nodes, so the job gets %d".formatted(count, nodes, count));
   }
 }

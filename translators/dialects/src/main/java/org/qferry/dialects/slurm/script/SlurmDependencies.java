@@ -98,15 +98,8 @@ public final class SlurmDependencies {
 
   private static Dependency reached(String type, Term job) throws SyntaxException {
     Milestone milestone = OptionValues.oneOf(TYPES, type);
-    Matcher parts = JOB.matcher(job.name());
-    if (!parts.matches()) {
-      throw new SyntaxException("'" + job.name() + "' is not a job id", job.start(), job.end());
-    }
-    long number = OptionValues.field(parts, 1);
-    JobId id =
-        parts.group(2) == null
-            ? JobId.of(number)
-            : JobId.of(number, (int) OptionValues.field(parts, 2));
+    Matcher parts = OptionValues.matchJobId(JOB, job.name(), job);
+    JobId id = OptionValues.jobId(parts);
     return new Dependency.Reached(
         milestone,
         new Target.ById(id, type.equals("aftercorr")),

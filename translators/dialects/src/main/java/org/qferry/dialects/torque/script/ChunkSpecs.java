@@ -9,12 +9,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.ScriptCode;
+import org.qferry.dialects.script.options.Option;
 import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.dialects.script.options.RequestDraft;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.list.Term;
 import org.qferry.grammars.list.TermLists;
-import org.qferry.model.Bytes;
 import org.qferry.model.quantity.Count;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
@@ -87,9 +87,10 @@ final class ChunkSpecs {
     int merged = place.contains("pack") ? count : 1;
     Chunk chunk = Chunk.ONE_TASK.with(Chunk.NODES, Count.exactly(count / merged), origin);
     if (merged > 1) {
-      job.report(
-          ScriptCode.ADJUSTED.warning(
-              origin, "with place=pack, the " + count + " chunks become one host's"));
+      job.warn(
+          ScriptCode.ADJUSTED,
+          origin,
+          "with place=pack, the " + count + " chunks become one host's");
     }
     int cpus = 0;
     int ranks = 1;
@@ -108,11 +109,11 @@ final class ChunkSpecs {
     if (cpus > ranks && cpus % ranks != 0) {
       job.set(Layout.MIN_CPUS_PER_NODE, times(cpus, merged), origin);
     } else if (cpus > 0 && ranks > cpus) {
-      job.report(
-          ScriptCode.ADJUSTED.warning(
-              origin,
-              "mpiprocs=%d is more than ncpus=%d; the job gets a task for each CPU"
-                  .formatted(ranks, cpus)));
+      job.warn(
+          ScriptCode.ADJUSTED,
+          origin,
+          "mpiprocs=%d is more than ncpus=%d; the job gets a task for each CPU"
+              .formatted(ranks, cpus));
       ranks = cpus;
     }
     chunk = chunk.with(Chunk.TASKS_PER_NODE, times(ranks, merged), origin);
@@ -159,15 +160,9 @@ final class ChunkSpecs {
 
   private static void exportThreads(RequestDraft job, int threads, Origin origin) {
     Export export = job.settings().get(Launch.EXPORT).orElse(Export.NONE);
-    Export.Named variable =
-        new Export.Named("OMP_NUM_THREADS", Optional.of(Bytes.of(Integer.toString(threads))));
-    job.set(
-        Launch.EXPORT,
-        new Export(
-            export.all(),
-            Stream.concat(export.named().stream(), Stream.of(variable)).toList(),
-            export.except()),
-        origin);
+    List<Export.Named> named = new ArrayList<>(export.named());
+    named.add(OptionValues.variable("OMP_NUM_THREADS=" + threads));
+    job.set(Launch.EXPORT, new Export(export.all(), named, export.except()), origin);
   }
 
   private static Chunk nodeSetting(RequestDraft job, Chunk chunk, Term term, GivenOption given)
@@ -204,10 +199,11 @@ final class ChunkSpecs {
     }
     Matcher mistyped = MISTYPED.matcher(term.name());
     if (mistyped.matches() && !isProperty(job, term.name())) {
-      job.report(
-          ScriptCode.SUSPICIOUS_VALUE
-              .warning(place, "'" + term.name() + "' is taken for a node property")
-              .withRemedy("Was " + mistyped.group(1) + "=N meant?"));
+      job.warn(
+          ScriptCode.SUSPICIOUS_VALUE,
+          place,
+          "'" + term.name() + "' is taken for a node property",
+          "Was " + mistyped.group(1) + "=N meant?");
     }
     return withFeature(chunk, term.name(), given.origin());
   }
@@ -247,19 +243,19 @@ final class ChunkSpecs {
   }
 
   private static int number(Term term, int least) throws SyntaxException {
+    return value(term, text -> OptionValues.between(least, Integer.MAX_VALUE, text));
+  }
+
+  private static <T> T value(Term term, Option.Parser<T> parser) throws SyntaxException {
     try {
-      return OptionValues.between(least, Integer.MAX_VALUE, term.value().orElse(""));
+      return parser.parse(term.value().orElse(""));
     } catch (SyntaxException fault) {
       throw at(term, term.name() + ": " + fault.getMessage());
     }
   }
 
   private static Memory size(Term term) throws SyntaxException {
-    try {
-      return TorqueValues.size(term.value().orElse(""));
-    } catch (SyntaxException fault) {
-      throw at(term, term.name() + ": " + fault.getMessage());
-    }
+    return value(term, TorqueValues::size);
   }
 
   private static SyntaxException at(Term term, String problem) {

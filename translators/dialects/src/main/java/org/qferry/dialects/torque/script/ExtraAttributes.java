@@ -6,7 +6,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -19,8 +18,6 @@ import org.qferry.dialects.script.options.RequestDraft;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.list.Term;
 import org.qferry.grammars.list.TermLists;
-import org.qferry.model.Bytes;
-import org.qferry.model.JobId;
 import org.qferry.model.quantity.Umask;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
@@ -66,30 +63,27 @@ final class ExtraAttributes {
   private static Collection<GivenOption> merged(RequestDraft job) {
     Map<String, GivenOption> attributes = new LinkedHashMap<>();
     for (GivenOption list : job.all("-W")) {
-      job.attempt(
-          list,
-          ScriptCode.BAD_VALUE,
-          (draft, given) -> {
-            List<Term> terms = TermLists.resources(given.text().strip());
-            if (terms.get(0).value().isEmpty()) {
-              throw OptionValues.expected("attribute=value");
-            }
-            for (int first = 0, next = 1; first < terms.size(); first = next++) {
-              Term head = terms.get(first);
-              StringBuilder value = new StringBuilder(head.value().orElseThrow());
-              while (next < terms.size() && terms.get(next).value().isEmpty()) {
-                value.append(',').append(terms.get(next++).name());
-              }
-              attributes.put(
-                  head.name().equals("x") ? "x=" + value : head.name(),
-                  new GivenOption(
-                      head.name(),
-                      Optional.of(Bytes.of(value.toString())),
-                      given.originAt(head.start())));
-            }
-          });
+      job.attempt(list, ScriptCode.BAD_VALUE, (draft, given) -> merge(given, attributes));
     }
     return attributes.values();
+  }
+
+  private static void merge(GivenOption list, Map<String, GivenOption> attributes)
+      throws SyntaxException {
+    List<Term> terms = TermLists.resources(list.text().strip());
+    if (terms.get(0).value().isEmpty()) {
+      throw OptionValues.expected("attribute=value");
+    }
+    for (int first = 0, next = 1; first < terms.size(); first = next++) {
+      Term head = terms.get(first);
+      StringBuilder value = new StringBuilder(head.value().orElseThrow());
+      while (next < terms.size() && terms.get(next).value().isEmpty()) {
+        value.append(',').append(terms.get(next++).name());
+      }
+      attributes.put(
+          head.name().equals("x") ? "x=" + value : head.name(),
+          GivenOption.of(head.name(), value.toString(), list.originAt(head.start())));
+    }
   }
 
   private static void apply(
@@ -100,12 +94,10 @@ final class ExtraAttributes {
     switch (attribute.name()) {
       case "depend" -> dependencies(job, text, origin);
       case "group_list" -> job.set(Labels.GROUP, text.split("[,@]", -1)[0], origin);
-      case "umask" ->
-          job.set(
-              Launch.UMASK,
-              new Umask(
-                  Integer.parseInt(OptionValues.match(UMASK, text, "an octal mask").group(1), 8)),
-              origin);
+      case "umask" -> {
+        String octal = OptionValues.match(UMASK, text, "an octal mask").group(1);
+        job.set(Launch.UMASK, new Umask(Integer.parseInt(octal, 8)), origin);
+      }
       case "block" ->
           job.set(
               Launch.WAIT, OptionValues.oneOf(Map.of("true", true, "false", false), text), origin);
@@ -122,8 +114,7 @@ final class ExtraAttributes {
       String name = parts[0].toLowerCase(Locale.ROOT);
       if (parts.length == 2
           && Set.of("advres", "qos", "naccesspolicy", "nmatchpolicy", "gres").contains(name)) {
-        resources.put(
-            name, new GivenOption(name, Optional.of(Bytes.of(parts[1])), attribute.origin()));
+        resources.put(name, GivenOption.of(name, parts[1], attribute.origin()));
       } else {
         job.notActedOn(attribute.origin(), "-W x=" + extension);
       }
@@ -174,18 +165,8 @@ final class ExtraAttributes {
 
   /** {@code 12.head}, {@code 12[3]}, {@code 12[]}, or {@code 12[][5]} for any five elements. */
   private static Dependency condition(Milestone milestone, Term other) throws SyntaxException {
-    Matcher parts = JOB.matcher(other.name().strip());
-    if (!parts.matches()) {
-      throw new SyntaxException(
-          "'" + other.name() + "' is not a job id", other.start(), other.end());
-    }
-    long number = OptionValues.field(parts, 1);
-    Target target =
-        new Target.ById(
-            parts.group(2) == null
-                ? JobId.of(number)
-                : JobId.of(number, (int) OptionValues.field(parts, 2)),
-            false);
+    Matcher parts = OptionValues.matchJobId(JOB, other.name().strip(), other);
+    Target target = new Target.ById(OptionValues.jobId(parts), false);
     int count = (int) Math.max(OptionValues.field(parts, 3), OptionValues.field(parts, 4));
     return count == 0
         ? new Dependency.Reached(milestone, target)

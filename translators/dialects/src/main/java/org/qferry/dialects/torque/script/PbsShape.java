@@ -7,13 +7,13 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.ScriptCode;
+import org.qferry.dialects.script.options.Option.Action;
 import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.dialects.script.options.RequestDraft;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.quantity.Count;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Resources;
-import org.qferry.model.source.Settings;
 
 /** Chooses a job's chunks from the several ways in which PBS systems let it state its size. */
 final class PbsShape {
@@ -42,24 +42,17 @@ final class PbsShape {
     this.resources = resources;
   }
 
-  void settle() {
-    with("place", ScriptCode.BAD_RESOURCE_VALUE, this::place);
-    with(
-        "nodes",
-        ScriptCode.BAD_NODE_SPEC,
-        given -> nodes(given, ChunkSpecs.nodes(job, given, !isExact())));
-    with("select", ScriptCode.BAD_RESOURCE_VALUE, this::select);
-    for (GivenOption request : job.all("-L")) {
-      job.attempt(
-          request,
-          ScriptCode.BAD_VALUE,
-          (draft, given) ->
-              job.add(Resources.CHUNKS, ChunkSpecs.tasks(job, given), given.origin()));
-    }
-    with("procs", ScriptCode.BAD_RESOURCE_VALUE, given -> offer(given, tasks(given, "tpn")));
-    with("size", ScriptCode.BAD_RESOURCE_VALUE, given -> offer(given, tasks(given, "tpn")));
-    with("mppwidth", ScriptCode.BAD_RESOURCE_VALUE, this::cray);
-    with("ncpus", ScriptCode.BAD_RESOURCE_VALUE, this::cpus);
+  void resolve() {
+    with("place", this::place);
+    with("nodes", given -> nodes(given, ChunkSpecs.nodes(job, given, !isExact())));
+    with("select", this::select);
+    Action addsChunk =
+        (draft, given) -> job.add(Resources.CHUNKS, ChunkSpecs.tasks(job, given), given.origin());
+    job.all("-L").forEach(request -> job.attempt(request, ScriptCode.BAD_VALUE, addsChunk));
+    with("procs", given -> chooseSize(given, tasks(given, "tpn")));
+    with("size", given -> chooseSize(given, tasks(given, "tpn")));
+    with("mppwidth", this::cray);
+    with("ncpus", this::cpus);
     needs("tpn", "procs");
     needs("mppnppn", "mppwidth");
     needs("mppdepth", "mppwidth");
@@ -70,7 +63,9 @@ final class PbsShape {
     void take(GivenOption resource) throws SyntaxException;
   }
 
-  private void with(String name, ScriptCode kind, Step step) {
+  private void with(String name, Step step) {
+    ScriptCode kind =
+        name.equals("nodes") ? ScriptCode.BAD_NODE_SPEC : ScriptCode.BAD_RESOURCE_VALUE;
     GivenOption resource = resources.get(name);
     if (resource != null && !resource.text().isEmpty()) {
       ResourceList.attempt(job, resource, kind, (draft, given) -> step.take(given));
@@ -96,8 +91,7 @@ final class PbsShape {
   private void place(GivenOption given) {
     for (String rule : given.text().split(":")) {
       switch (rule) {
-        case "excl", "exclhost" ->
-            job.set(Resources.SHARING, Resources.Sharing.EXCLUSIVE, given.origin());
+        case "excl", "exclhost" -> job.set(Resources.SHARING, Resources.Sharing.EXCLUSIVE, given);
         case "free", "pack", "scatter", "vscatter", "shared" -> {}
         default -> job.notActedOn(given.origin(), "place=" + rule);
       }
@@ -105,16 +99,17 @@ final class PbsShape {
   }
 
   private void nodes(GivenOption given, List<Chunk> chunks) {
-    job.set(Resources.CHUNKS, chunks, given.origin());
+    job.set(Resources.CHUNKS, chunks, given);
     job.attribute("Resource_List.nodect", Long.toString(nodeCount(chunks)));
   }
 
   private void select(GivenOption given) throws SyntaxException {
     GivenOption rival = resources.get("nodes");
     if (rival != null) {
-      job.report(
-          ScriptCode.OVERRIDDEN.warning(
-              given.origin(), "select= has no effect beside " + ResourceList.written(rival)));
+      job.warn(
+          ScriptCode.OVERRIDDEN,
+          given.origin(),
+          "select= has no effect beside " + ResourceList.written(rival));
       return;
     }
     List<Chunk> chunks = ChunkSpecs.select(job, given, text("place"));
@@ -138,7 +133,7 @@ final class PbsShape {
   private void cray(GivenOption width) throws SyntaxException {
     Chunk chunk = tasks(width, "mppnppn");
     GivenOption depth = resources.get("mppdepth");
-    offer(
+    chooseSize(
         width,
         depth == null
             ? chunk
@@ -150,7 +145,7 @@ final class PbsShape {
     int cpus = OptionValues.positive(given.text());
     boolean spans =
         cpus > LARGEST_HOST || Stream.of("wd", "storage", "jobfs").anyMatch(resources::containsKey);
-    offer(
+    chooseSize(
         given,
         spans
             ? tasks(given, "tpn")
@@ -160,15 +155,15 @@ final class PbsShape {
   }
 
   /** Of two statements of the job's size, the larger counts: too few CPUs would harm the job. */
-  private void offer(GivenOption given, Chunk chunk) {
+  private void chooseSize(GivenOption given, Chunk chunk) {
     List<Chunk> stated = job.settings().list(Resources.CHUNKS);
     long cpus = stated.stream().mapToLong(Chunk::fewestCpus).sum();
     if (!stated.isEmpty() && cpus != chunk.fewestCpus()) {
-      job.report(
-          ScriptCode.ADJUSTED.warning(
-              given.origin(),
-              "the job states its size twice, as %d and as %d CPUs; it gets the larger"
-                  .formatted(cpus, chunk.fewestCpus())));
+      job.warn(
+          ScriptCode.ADJUSTED,
+          given.origin(),
+          "the job states its size twice, as %d and as %d CPUs; it gets the larger"
+              .formatted(cpus, chunk.fewestCpus()));
     }
     if (chunk.fewestCpus() <= cpus) {
       return;
@@ -176,16 +171,12 @@ final class PbsShape {
     Chunk first = job.chunk();
     int nodes = first.fewestNodes();
     if (stated.size() == 1 && first.has(Chunk.NODES) && chunk.fewestCpus() % nodes == 0) {
-      Settings<Chunk> placed =
-          first.settings().without(Chunk.PACKABLE).without(Chunk.CPUS_PER_TASK);
-      job.set(
-          Resources.CHUNKS,
-          List.of(
-              new Chunk(placed)
-                  .with(Chunk.TASKS_PER_NODE, chunk.fewestCpus() / nodes, given.origin())),
-          given.origin());
+      Chunk placed =
+          new Chunk(first.settings().without(Chunk.PACKABLE).without(Chunk.CPUS_PER_TASK));
+      Chunk wider = placed.with(Chunk.TASKS_PER_NODE, chunk.fewestCpus() / nodes, given.origin());
+      job.set(Resources.CHUNKS, List.of(wider), given);
     } else {
-      job.set(Resources.CHUNKS, List.of(chunk), given.origin());
+      job.set(Resources.CHUNKS, List.of(chunk), given);
     }
   }
 

@@ -7,8 +7,8 @@ import java.util.Optional;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.options.Argument;
+import org.qferry.dialects.script.options.Getopt;
 import org.qferry.dialects.script.options.RequestDraft;
-import org.qferry.dialects.script.options.Scan;
 import org.qferry.dialects.script.options.ScriptChecks;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Directives;
@@ -35,30 +35,24 @@ final class QsubDirectives {
       RequestDraft job, Directive directive, SourceFile script) {
     List<Argument> words =
         directive.words().stream().map(word -> Argument.of(word, script)).toList();
-    Scan scan = Scan.of(QsubOptions.TABLE, Scan.Style.ANYWHERE, words);
+    Getopt getopt = Getopt.of(QsubOptions.TABLE, Getopt.Style.ANYWHERE, words);
     int comment =
-        scan.operands().stream()
+        getopt.operands().stream()
             .filter(word -> word.text().raw().startsWith("#"))
             .mapToInt(word -> offset(word.origin()))
             .findFirst()
             .orElse(Integer.MAX_VALUE);
     directive.words().stream()
         .filter(word -> word.start() < comment)
-        .forEach(
-            word -> {
-              ScriptChecks.checkCharacters(job, word.text(), script.span(word.start(), word.end()));
-              if (!word.closed()) {
-                job.refuse(ScriptChecks.unclosedQuote(word, script));
-              }
-            });
-    scan.mistakes().stream()
+        .forEach(word -> ScriptChecks.closed(job, word, script));
+    getopt.mistakes().stream()
         .filter(mistake -> offset(mistake.diagnostic().place()) < comment)
         .forEach(job::refuse);
     reportStrays(
-        job, scan.operands().stream().filter(word -> offset(word.origin()) < comment).toList());
+        job, getopt.operands().stream().filter(word -> offset(word.origin()) < comment).toList());
 
     boolean isProse =
-        scan.mistakes().stream()
+        getopt.mistakes().stream()
             .anyMatch(mistake -> offset(mistake.diagnostic().place()) > comment);
     if (isProse
         || directive.words().stream().anyMatch(word -> word.start() > comment && !word.closed())) {
@@ -67,18 +61,16 @@ final class QsubDirectives {
           "Torque's qsub chokes on the quote or dash in this comment; it is read as a comment");
     }
     List<GivenOption> options =
-        scan.options().stream()
+        getopt.options().stream()
             .filter(given -> !isProse || offset(given.origin()) < comment)
             .toList();
     for (GivenOption given : options) {
       if (offset(given.origin()) > comment) {
-        job.report(
-            ScriptCode.OPTION_IN_COMMENT
-                .warning(
-                    given.origin(),
-                    given
-                        + " counts, although it follows a #: Torque has no comments on #PBS lines")
-                .withRemedy("If it is meant as a comment, move it to a line of its own."));
+        job.warn(
+            ScriptCode.OPTION_IN_COMMENT,
+            given.origin(),
+            given + " counts, although it follows a #: Torque has no comments on #PBS lines",
+            "If it is meant as a comment, move it to a line of its own.");
       }
     }
     return options;
@@ -90,12 +82,11 @@ final class QsubDirectives {
       job.refuse(dashed.get().dashMistake());
     } else if (!strays.isEmpty()) {
       String text = strays.stream().map(word -> word.text().text()).collect(joining(" "));
-      job.report(
-          ScriptCode.STRAY_WORD
-              .warning(
-                  strays.get(0).origin(),
-                  "'" + text + "' is skipped: it is neither an option nor an option's value")
-              .withRemedy("Is a dash missing, or is there a blank too many?"));
+      job.warn(
+          ScriptCode.STRAY_WORD,
+          strays.get(0).origin(),
+          "'" + text + "' is skipped: it is neither an option nor an option's value",
+          "Is a dash missing, or is there a blank too many?");
     }
   }
 

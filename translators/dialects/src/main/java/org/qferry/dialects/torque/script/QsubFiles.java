@@ -46,7 +46,7 @@ final class QsubFiles {
     this.isArray = job.settings().has(Timing.ARRAY);
   }
 
-  void settle() {
+  void resolve() {
     job.given("-d").ifPresent(this::startDirectory);
     job.given("-w").ifPresent(this::workDirectory);
     job.setDefault(Launch.START_DIRECTORY, Paths.HOME);
@@ -68,22 +68,16 @@ final class QsubFiles {
           given.origin(),
           "Torque expands nothing in -d; " + given.text() + " is read as a shell would read it");
     }
-    job.set(Launch.START_DIRECTORY, base, given.origin());
+    job.set(Launch.START_DIRECTORY, base, given);
     job.attribute("init_work_dir", given.text());
     if (job.context().submitting() && !Paths.isDirectory(base, job.context())) {
-      job.refuse(
-          Mistake.of(
-              ScriptCode.BAD_VALUE,
-              "-d",
-              given.text(),
-              given.origin(),
-              given.text() + " is not a directory"));
+      job.refuse(Mistake.of(ScriptCode.BAD_VALUE, given, given.text() + " is not a directory"));
     }
   }
 
   private void workDirectory(GivenOption given) {
     usual = Paths.under(Paths.SUBMIT_DIRECTORY, parts(given.text()));
-    job.set(Launch.WORK_DIRECTORY, usual, given.origin());
+    job.set(Launch.WORK_DIRECTORY, usual, given);
   }
 
   private void stream(Key<JobRequest, OutputFile> key, char letter) {
@@ -95,13 +89,11 @@ final class QsubFiles {
     PathTemplate path = Paths.under(keep.isPresent() ? Paths.HOME : usual, name);
     boolean isUsualName = true;
     if (keep.isPresent() && named.isPresent()) {
-      job.report(
-          ScriptCode.OVERRIDDEN.warning(
-              named.get().origin(),
-              named.get()
-                  + " has no effect: "
-                  + keep.get()
-                  + " keeps the file in the home directory"));
+      job.warn(
+          ScriptCode.OVERRIDDEN,
+          named.get().origin(),
+          "%s has no effect: %s keeps the file in the home directory"
+              .formatted(named.get(), keep.get()));
     } else if (named.isPresent()) {
       String text = HOST.matcher(named.get().text()).replaceFirst("");
       PathTemplate written = Paths.under(base, parts(text));
@@ -109,10 +101,8 @@ final class QsubFiles {
           || (job.given("-t").isPresent() && text.equals("/dev/null"))) {
         job.forgiven(
             named.get().origin(),
-            "Torque could not deliver output to "
-                + text
-                + (isArray ? " with an index added" : "")
-                + "; it is read as it was meant");
+            "Torque could not deliver output to %s%s; it is read as it was meant"
+                .formatted(text, isArray ? " with an index added" : ""));
       }
       isUsualName = text.endsWith("/") || Paths.isDirectory(written, job.context());
       path = isUsualName ? Paths.under(written, name) : written;

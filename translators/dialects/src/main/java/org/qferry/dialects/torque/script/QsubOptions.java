@@ -1,7 +1,9 @@
 package org.qferry.dialects.torque.script;
 
-import static org.qferry.dialects.script.options.SubmitOptionTable.READ_ELSEWHERE;
-import static org.qferry.dialects.script.options.SubmitOptionTable.sets;
+import static org.qferry.dialects.script.options.OptionTable.READ_ELSEWHERE;
+import static org.qferry.dialects.script.options.OptionTable.failingAs;
+import static org.qferry.dialects.script.options.OptionTable.sets;
+import static org.qferry.dialects.script.options.OptionTable.setsTime;
 
 import java.util.EnumSet;
 import java.util.List;
@@ -11,12 +13,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.ScriptCode;
+import org.qferry.dialects.script.options.Getopt;
 import org.qferry.dialects.script.options.Option.Action;
 import org.qferry.dialects.script.options.Option.Arity;
 import org.qferry.dialects.script.options.Option.Repeat;
+import org.qferry.dialects.script.options.OptionTable;
 import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.dialects.script.options.RequestDraft;
-import org.qferry.dialects.script.options.SubmitOptionTable;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.array.ArrayRanges;
 import org.qferry.grammars.directive.Word;
@@ -29,22 +32,16 @@ import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Export;
 
 /** The options of Torque's qsub, and PBS Pro's {@code -J} and {@code -P}. */
-final class QsubOptions {
+public final class QsubOptions {
   private static final Pattern NAME = Pattern.compile("[^\\s\\p{Cntrl}]+");
   private static final Pattern MAIL_POINTS = Pattern.compile("n|[abefpj]+");
   private static final Pattern JOIN = Pattern.compile("oe|eo|n");
   private static final Pattern KEEP = Pattern.compile("n|[oed]{1,3}");
   private static final Map<String, Boolean> YES_OR_NO = Map.of("y", true, "n", false);
 
-  static final SubmitOptionTable TABLE =
-      new SubmitOptionTable()
-          .value(
-              "-N",
-              kept(
-                  "Job_Name",
-                  sets(
-                      Labels.NAME,
-                      text -> OptionValues.match(NAME, text, "a name with no blanks").group())))
+  public static final OptionTable TABLE =
+      new OptionTable(Getopt.Style.ANYWHERE)
+          .value("-N", kept("Job_Name", sets(Labels.NAME, QsubOptions::name)))
           .value("-q", QsubOptions::queue)
           .value("-A", kept("Account_Name", sets(Labels.ACCOUNT, text -> text)))
           .value("-P", QsubOptions::project)
@@ -54,13 +51,7 @@ final class QsubOptions {
           .flag(
               "-n",
               kept("node_exclusive", sets(Resources.SHARING, text -> Resources.Sharing.EXCLUSIVE)))
-          .value(
-              "-a",
-              (job, given) ->
-                  job.set(
-                      Timing.BEGIN,
-                      TorqueValues.moment(given.text(), job.context().now()),
-                      given.origin()))
+          .value("-a", setsTime(Timing.BEGIN, TorqueValues::moment))
           .flag("-h", Timing.HELD, true)
           .value(
               "-p",
@@ -70,30 +61,21 @@ final class QsubOptions {
           .value("-r", QsubOptions::rerunnable)
           .value(
               "-t -J",
-              (job, given) ->
-                  job.attempt(
-                      given, ScriptCode.BAD_ARRAY, kept("job_array_request", QsubOptions::array)))
+              failingAs(ScriptCode.BAD_ARRAY, kept("job_array_request", QsubOptions::array)))
           .value("-S", kept("Shell_Path_List", sets(Launch.SHELL, QsubOptions::shell)))
           .value("-F", kept("job_arguments", QsubOptions::arguments))
           .value("-v", QsubOptions::export)
           .flag("-V", QsubOptions::export)
-          .value(
-              "-j",
-              kept(
-                  "Join_Path",
-                  (job, given) -> OptionValues.match(JOIN, given.text(), "oe, eo or n")))
-          .value(
-              "-k",
-              kept(
-                  "Keep_Files",
-                  (job, given) -> OptionValues.match(KEEP, given.text(), "o, e, oe or n")))
+          .value("-j", kept("Join_Path", matching(JOIN, "oe, eo or n")))
+          .value("-k", kept("Keep_Files", matching(KEEP, "o, e, oe or n")))
           .value("-o -e -d -w -C", READ_ELSEWHERE)
           .flag("-I", kept("interactive", QsubOptions::interactive))
           .flag("-X", Launch.FORWARD_X11, true)
           .value("-c", kept("Checkpoint", QsubOptions::checkpoint))
           .flag("-x -z --version --about --help", READ_ELSEWHERE)
           .notActedOn(Arity.ONE, "-b -D -i -K -R -T -u")
-          .notActedOn(Arity.NONE, "-E -f");
+          .notActedOn(Arity.NONE, "-E -f")
+          .submitOnly("-C -d -F -I -J -L -v -V -w -x -X -z --version --about --help");
 
   private QsubOptions() {}
 
@@ -105,11 +87,19 @@ final class QsubOptions {
     };
   }
 
+  private static Action matching(Pattern form, String what) {
+    return (job, given) -> OptionValues.match(form, given.text(), what);
+  }
+
+  private static String name(String text) throws SyntaxException {
+    return OptionValues.match(NAME, text, "a name with no blanks").group();
+  }
+
   /** {@code queue}, {@code queue@server} or {@code @server} */
   private static void queue(RequestDraft job, GivenOption given) {
     String name = given.text().split("@", -1)[0];
     if (!name.isEmpty()) {
-      job.set(Labels.QUEUES, List.of(name), given.origin());
+      job.set(Labels.QUEUES, List.of(name), given);
     }
   }
 
@@ -119,7 +109,7 @@ final class QsubOptions {
     if (job.given("-A").isPresent()) {
       job.notActedOn(given.origin(), given + " beside -A");
     } else {
-      job.set(Labels.ACCOUNT, given.text(), given.origin());
+      job.set(Labels.ACCOUNT, given.text(), given);
     }
   }
 
@@ -139,7 +129,7 @@ final class QsubOptions {
 
   private static void rerunnable(RequestDraft job, GivenOption given) throws SyntaxException {
     boolean rerunnable = OptionValues.oneOf(YES_OR_NO, given.text());
-    job.set(Timing.RERUNNABLE, rerunnable, given.origin());
+    job.set(Timing.RERUNNABLE, rerunnable, given);
     job.attribute("Rerunable", rerunnable ? "True" : "False");
   }
 
@@ -148,7 +138,7 @@ final class QsubOptions {
     if (step >= 0 && given.name().equals("-t") && job.context().submitting()) {
       throw new SyntaxException("Torque's arrays have no step", step, step);
     }
-    job.set(Timing.ARRAY, ArrayRanges.parse(given.text()), given.origin());
+    job.set(Timing.ARRAY, ArrayRanges.parse(given.text()), given);
     if (step >= 0 && given.name().equals("-t")) {
       job.forgiven(
           given.originAt(step),
@@ -170,7 +160,7 @@ final class QsubOptions {
     job.set(
         Launch.ARGUMENTS,
         Words.ofPbs(given.value().orElseThrow()).stream().map(Word::text).toList(),
-        given.origin());
+        given);
   }
 
   /** A comma always ends a value, quoted or not. */
@@ -181,15 +171,14 @@ final class QsubOptions {
             .map(OptionValues::variable)
             .filter(variable -> !variable.name().isEmpty())
             .toList();
-    job.set(
-        Launch.EXPORT, new Export(job.given("-V").isPresent(), named, List.of()), given.origin());
+    job.set(Launch.EXPORT, new Export(job.given("-V").isPresent(), named, List.of()), given);
   }
 
   private static void interactive(RequestDraft job, GivenOption given) {
     job.set(
         Launch.INTERACTIVE,
         job.given("-x").isPresent() ? Launch.Interaction.PIPES : Launch.Interaction.TERMINAL,
-        given.origin());
+        given);
   }
 
   private static void checkpoint(RequestDraft job, GivenOption given) {

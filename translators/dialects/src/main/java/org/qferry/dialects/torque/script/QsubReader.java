@@ -13,7 +13,6 @@ import org.qferry.dialects.script.Reading;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.ScriptText;
 import org.qferry.dialects.script.options.RequestDraft;
-import org.qferry.dialects.script.options.Scan;
 import org.qferry.dialects.script.options.ScriptChecks;
 import org.qferry.dialects.script.options.TableReader;
 import org.qferry.grammars.directive.Directive;
@@ -30,7 +29,7 @@ import org.qferry.model.source.SourceFile;
 public final class QsubReader extends TableReader {
 
   public QsubReader() {
-    super(Dialect.PBS, QsubOptions.TABLE, Scan.Style.ANYWHERE);
+    super(Dialect.PBS, QsubOptions.TABLE);
   }
 
   @Override
@@ -41,7 +40,7 @@ public final class QsubReader extends TableReader {
     List<Directive> header =
         text.map(file -> QsubDirectives.take(job, prefix, file)).orElse(List.of());
     job.overlay(line.options());
-    settle(job);
+    resolve(job);
     checkUse(job, line);
 
     Optional<Bytes> path =
@@ -64,12 +63,12 @@ public final class QsubReader extends TableReader {
   }
 
   @Override
-  protected void settle(RequestDraft job) {
+  protected void resolve(RequestDraft job) {
     job.applyOptions();
     Map<String, GivenOption> resources = ExtraAttributes.apply(job);
     resources.putAll(ResourceList.of(job));
     ResourceList.apply(job, resources);
-    new QsubFiles(job).settle();
+    new QsubFiles(job).resolve();
   }
 
   private static void checkUse(RequestDraft job, CommandLine line) {
@@ -81,13 +80,9 @@ public final class QsubReader extends TableReader {
     }
     if (line.operands().size() > 1 && !line.has("-x")) {
       String extra = line.operands().get(1).text();
+      Origin place = new Origin.CommandLine(extra);
       job.refuse(
-          Mistake.of(
-                  ScriptCode.STRAY_WORD,
-                  "",
-                  extra,
-                  new Origin.CommandLine(extra),
-                  "qsub takes one script")
+          Mistake.of(ScriptCode.STRAY_WORD, "", extra, place, "qsub takes one script")
               .withRemedy("Give the script's arguments with -F."));
     }
   }

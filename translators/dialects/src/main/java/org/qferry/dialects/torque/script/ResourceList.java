@@ -1,7 +1,7 @@
 package org.qferry.dialects.torque.script;
 
-import static org.qferry.dialects.script.options.SubmitOptionTable.READ_ELSEWHERE;
-import static org.qferry.dialects.script.options.SubmitOptionTable.sets;
+import static org.qferry.dialects.script.options.OptionTable.READ_ELSEWHERE;
+import static org.qferry.dialects.script.options.OptionTable.sets;
 
 import java.time.Duration;
 import java.util.Collections;
@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.dialects.script.GivenOption;
@@ -35,13 +36,11 @@ import org.qferry.model.request.Limits;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.CountedResource;
-import org.qferry.model.request.value.GpuRequest;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.request.value.Per;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
-import org.qferry.model.source.Origin;
 import org.qferry.model.source.Span;
 
 /** The resources of {@code -l}. Each is handled as an option of its own, named after it. */
@@ -100,27 +99,25 @@ final class ResourceList {
     Map<String, GivenOption> resources = new LinkedHashMap<>();
     for (GivenOption list : job.all("-l")) {
       job.attempt(
-          list,
-          ScriptCode.BAD_RESOURCE_LIST,
-          (draft, given) -> {
-            for (Term term : TermLists.resources(given.text())) {
-              GivenOption resource =
-                  new GivenOption(
-                      term.name(), term.value().map(Bytes::of), given.originAt(term.start()));
-              GivenOption earlier = resources.put(term.name(), resource);
-              if (earlier != null
-                  && earlier.origin() instanceof Span
-                  && resource.origin() instanceof Span
-                  && !earlier.value().equals(resource.value())) {
-                job.report(
-                    ScriptCode.OVERRIDDEN.note(
-                        earlier.origin(),
-                        written(earlier) + " has no effect: " + written(resource) + " counts"));
-              }
-            }
-          });
+          list, ScriptCode.BAD_RESOURCE_LIST, (draft, given) -> merge(job, given, resources));
     }
     return resources;
+  }
+
+  private static void merge(RequestDraft job, GivenOption list, Map<String, GivenOption> resources)
+      throws SyntaxException {
+    for (Term term : TermLists.resources(list.text())) {
+      GivenOption resource =
+          new GivenOption(term.name(), term.value().map(Bytes::of), list.originAt(term.start()));
+      GivenOption earlier = resources.put(term.name(), resource);
+      if (earlier != null
+          && earlier.origin() instanceof Span
+          && resource.origin() instanceof Span
+          && !earlier.value().equals(resource.value())) {
+        String message = written(earlier) + " has no effect: " + written(resource) + " counts";
+        job.report(ScriptCode.OVERRIDDEN.note(earlier.origin(), message));
+      }
+    }
   }
 
   static void apply(RequestDraft job, Map<String, GivenOption> resources) {
@@ -142,7 +139,7 @@ final class ResourceList {
         unknown(job, resource);
       }
     }
-    new PbsShape(job, resources).settle();
+    new PbsShape(job, resources).resolve();
   }
 
   static void attempt(RequestDraft job, GivenOption resource, ScriptCode kind, Action step) {
@@ -169,24 +166,20 @@ final class ResourceList {
   private static void unknown(RequestDraft job, GivenOption resource) {
     String message = "Torque has no resource called " + resource.name();
     if (resource.name().equals("ppn")) {
-      refuse(
-          job,
-          resource,
-          ScriptCode.UNKNOWN_RESOURCE,
-          message + "; join it to nodes with a colon: nodes=1:" + written(resource));
+      String advice = "; join it to nodes with a colon: nodes=1:" + written(resource);
+      refuse(job, resource, ScriptCode.UNKNOWN_RESOURCE, message + advice);
     } else if (job.context().submitting()) {
       refuse(job, resource, ScriptCode.UNKNOWN_RESOURCE, message);
     } else {
-      job.report(
-          ScriptCode.UNKNOWN_RESOURCE.warning(
-              resource.origin(), message + ", so " + written(resource) + " is not acted on"));
+      String outcome = ", so " + written(resource) + " is not acted on";
+      job.warn(ScriptCode.UNKNOWN_RESOURCE, resource.origin(), message + outcome);
     }
   }
 
   private static Action time(Key<JobRequest, Duration> key) {
     return (job, given) -> {
       Duration time = TorqueValues.time(given.text());
-      job.set(key, time, given.origin());
+      job.set(key, time, given);
       job.attribute("Resource_List." + given.name(), TorqueValues.printTime(time));
     };
   }
@@ -197,36 +190,27 @@ final class ResourceList {
       Memory size = TorqueValues.size(given.text());
       job.attribute("Resource_List." + given.name(), TorqueValues.spellSize(given.text()));
       if (size.exceeds(Memory.ZERO)) {
-        job.set(key, meaning.apply(size), given.origin());
+        job.set(key, meaning.apply(size), given);
         if (size.megabytes() == 1 && given.text().chars().allMatch(Character::isDigit)) {
-          job.report(
-              ScriptCode.SUSPICIOUS_VALUE
-                  .warning(
-                      given.origin(), written(given) + " has no unit, so it is that many bytes")
-                  .withRemedy("Add mb or gb."));
+          job.warn(
+              ScriptCode.SUSPICIOUS_VALUE,
+              given.origin(),
+              written(given) + " has no unit, so it is that many bytes",
+              "Add mb or gb.");
         }
       }
     };
   }
 
   private static Action gpus(Per per) {
-    return (job, given) -> addGpus(job, OptionValues.natural(given.text()), per, given.origin());
-  }
-
-  private static void addGpus(RequestDraft job, int count, Per per, Origin origin) {
-    if (count > 0) {
-      job.set(Resources.GPUS, List.of(new GpuRequest(count, per, Optional.empty())), origin);
-    }
+    return (job, given) ->
+        job.setGpus(OptionValues.natural(given.text()), per, Optional.empty(), given.origin());
   }
 
   private static void generic(RequestDraft job, GivenOption given) {
     Matcher gpus = GPUS.matcher(given.text());
     if (gpus.matches()) {
-      addGpus(
-          job,
-          gpus.group(1) == null ? 1 : (int) OptionValues.field(gpus, 1),
-          Per.NODE,
-          given.origin());
+      job.setGpus(OptionValues.field(gpus, 1, 1), Per.NODE, Optional.empty(), given.origin());
     } else {
       job.notActedOn(given.origin(), written(given));
     }
@@ -234,8 +218,8 @@ final class ResourceList {
 
   private static void accessPolicy(RequestDraft job, GivenOption given) {
     switch (given.text().toLowerCase(Locale.ROOT)) {
-      case "singlejob" -> job.set(Resources.SHARING, Resources.Sharing.EXCLUSIVE, given.origin());
-      case "singleuser" -> job.set(Resources.SHARING, Resources.Sharing.SAME_USER, given.origin());
+      case "singlejob" -> job.set(Resources.SHARING, Resources.Sharing.EXCLUSIVE, given);
+      case "singleuser" -> job.set(Resources.SHARING, Resources.Sharing.SAME_USER, given);
       case "shared" -> {}
       default -> job.notActedOn(given.origin(), written(given));
     }
@@ -244,33 +228,26 @@ final class ResourceList {
   /** Torque never checks these, so one that the site lacks must not cost the user the job. */
   private static void features(RequestDraft job, GivenOption given) throws SyntaxException {
     List<String> names = List.of(given.text().split("[:&|]"));
+    Predicate<Node> hasOne = node -> !Collections.disjoint(node.list(Node.FEATURES), names);
     boolean known =
-        job.context()
-            .site()
-            .map(
-                site ->
-                    site.nodes().stream()
-                        .anyMatch(node -> !Collections.disjoint(node.list(Node.FEATURES), names)))
-            .orElse(true);
+        job.context().site().map(site -> site.nodes().stream().anyMatch(hasOne)).orElse(true);
     if (known && !given.text().contains("!")) {
-      job.set(Hosts.SELECTION, Constraints.parse(given.text().replace(':', '&')), given.origin());
+      job.set(Hosts.SELECTION, Constraints.parse(given.text().replace(':', '&')), given);
     } else {
       job.notActedOn(given.origin(), written(given));
     }
   }
 
   private static void licences(RequestDraft job, GivenOption given) {
+    Optional<Map<String, Long>> pools =
+        job.context().site().map(site -> site.get(Site.COUNTED).orElse(Map.of()));
     for (String item : given.text().split("[%;]")) {
       Matcher licence = LICENCE.matcher(item);
-      if (licence.matches()
-          && job.context()
-              .site()
-              .map(site -> site.get(Site.COUNTED).orElse(Map.of()).containsKey(licence.group(1)))
-              .orElse(true)) {
+      if (licence.matches() && pools.map(all -> all.containsKey(licence.group(1))).orElse(true)) {
+        long count = Math.max(1, OptionValues.field(licence, 2));
         job.add(
             Resources.COUNTED,
-            new CountedResource(
-                licence.group(1), Math.max(1, OptionValues.field(licence, 2)), Per.JOB),
+            new CountedResource(licence.group(1), count, Per.JOB),
             given.origin());
       } else {
         job.notActedOn(given.origin(), "software=" + item);

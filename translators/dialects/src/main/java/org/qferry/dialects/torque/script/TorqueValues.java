@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.dialects.script.CommandLine;
@@ -17,7 +16,6 @@ import org.qferry.dialects.script.Reading;
 import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.dialects.script.options.RequestDraft;
 import org.qferry.grammars.SyntaxException;
-import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.JobRequest;
@@ -98,8 +96,7 @@ public final class TorqueValues {
 
     RequestDraft job =
         new RequestDraft(Dialect.PBS, QsubOptions.TABLE, CommandLine.EMPTY, Context.NOWHERE);
-    ResourceList.apply(
-        job, Map.of(name, new GivenOption(name, Optional.of(Bytes.of(value)), origin)));
+    ResourceList.apply(job, Map.of(name, GivenOption.of(name, value, origin)));
     Reading reading = job.finishChanges();
     if (!reading.mistakes().isEmpty()) {
       throw new SyntaxException(reading.mistakes().get(0).diagnostic().message(), 0, 0);
