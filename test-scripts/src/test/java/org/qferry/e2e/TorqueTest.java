@@ -41,6 +41,13 @@ class TorqueTest {
         .isEqualTo("<note>&");
   }
 
+  @Test
+  void showbfOffersNoProcessorsOfAStandingReservation() {
+    site.sh("qferry start --site \"$EXAMPLES/../conformance/maui/site\"");
+    assertThat(site.sh("showbf").lines().filter(line -> line.contains("procs available")))
+        .containsExactly(" 12 procs available with no timelimit");
+  }
+
   private Document xml(String name) throws Exception {
     return DocumentBuilderFactory.newDefaultInstance()
         .newDocumentBuilder()

@@ -38,7 +38,7 @@ public record Showbf(ShimCall call) {
             user, group, call.items("-a"), call.items("-c"), call.items("-q"));
     Instant now = call.now().toInstant();
     List<MauiReservation> reservations =
-        MauiReservation.all(call).stream()
+        MauiReservation.all(call, now).stream()
             .filter(
                 reservation ->
                     reservation.job().isPresent()

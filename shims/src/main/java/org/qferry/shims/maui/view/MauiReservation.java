@@ -33,8 +33,12 @@ public record MauiReservation(
     Map<String, Integer> processors,
     Instant start,
     Optional<Instant> end) {
-  /** Jobs first. */
   public static List<MauiReservation> all(ShimCall call) {
+    return all(call, call.now().toInstant());
+  }
+
+  /** Jobs first. One that has always been there starts at {@code now}. */
+  public static List<MauiReservation> all(ShimCall call, Instant now) {
     Cluster cluster = call.cluster();
     Schedule schedule = cluster.schedule();
     List<MauiReservation> all = new ArrayList<>();
@@ -60,7 +64,7 @@ public record MauiReservation(
               Optional.empty(),
               Optional.of(window.reservation()),
               processors,
-              window.start().orElse(call.now().toInstant()),
+              window.start().orElse(now),
               window.end()));
     }
     return all;
