@@ -1,5 +1,6 @@
 package org.qferry.migration.verify;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
@@ -8,9 +9,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.dialects.SiteReader;
 import org.qferry.dialects.SiteReading;
@@ -85,8 +88,17 @@ public final class Verification {
       List<Observation> kinds =
           run.check("each kind of user", derived.ofCredentials(), JobCheck.Depth.BOTH_WAYS);
       kinds.addAll(run.check("every user", derived.ofEveryUser(), JobCheck.Depth.QUEUED));
+      Map<Boolean, List<Probe>> requests =
+          derived.ofRequests().stream()
+              .collect(Collectors.partitioningBy(probe -> probe.rule().isEmpty()));
       List<Observation> sized =
-          run.check("routes and bounds", derived.ofRequests(), JobCheck.Depth.BOTH_WAYS);
+          run.check(
+              "routes and bounds", requireNonNull(requests.get(false)), JobCheck.Depth.BOTH_WAYS);
+      sized.addAll(
+          run.check(
+              "sizes and kinds of job", requireNonNull(requests.get(true)), JobCheck.Depth.QUEUED));
+      LimitCheck limits = new LimitCheck(old, cluster, differences);
+      sized.addAll(run.check("licences", limits.ofLicences(kinds), JobCheck.Depth.QUEUED));
       run.check("Slurm's limits", JobCheck.pastSlurmsLimits(kinds, cluster), JobCheck.Depth.QUEUED);
       run.check("access lists", derived.ofAccess(), JobCheck.Depth.FORECAST);
       if (cluster.isIdle()) {
@@ -104,7 +116,7 @@ public final class Verification {
       }
       progress.accept("Comparing nodes, limits and priorities");
       new PlacementCheck(old, cluster, sender, writer, differences).check(kinds);
-      new LimitCheck(old, cluster, differences).check(kinds, sized);
+      limits.check(kinds, sized);
       new PriorityCheck(old, cluster, differences).check(kinds);
 
       untried(

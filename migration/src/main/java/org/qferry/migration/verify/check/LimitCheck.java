@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,6 +24,8 @@ import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.migration.verify.live.LiveCluster;
 import org.qferry.migration.verify.live.SlurmLimit;
 import org.qferry.migration.verify.probe.OldSystem;
+import org.qferry.migration.verify.probe.Probe;
+import org.qferry.migration.verify.probe.Wish;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
@@ -90,11 +93,15 @@ public final class LimitCheck {
         .anyMatch(quota -> quota.scope().name(Scope.Dimension.HOST).isPresent())) {
       differences.untried("Limits on single hosts.");
     }
+    Map<String, Cap<Citation>> licences = new HashMap<>();
     Map<String, List<Kind>> byMeasure = new TreeMap<>();
     for (Observation job : jobs) {
       List<Cap<Origin>> before = withImplied(oldCaps(job));
       List<Cap<Citation>> after = new ArrayList<>(withImplied(slurmCaps(job)));
-      addedLicences(job).keySet().forEach(name -> after.add(licenceCap(name, before)));
+      addedLicences(job)
+          .keySet()
+          .forEach(
+              name -> after.add(licences.computeIfAbsent(name, unused -> licenceCap(name, jobs))));
       Stream.concat(before.stream(), after.stream())
           .map(Cap::measure)
           .distinct()
@@ -131,28 +138,39 @@ public final class LimitCheck {
     return licences;
   }
 
-  /**
-   * Where the jobs seen fit several measures, the one that the old site has will do as well as any.
-   */
-  private Cap<Citation> licenceCap(String name, List<Cap<Origin>> before) {
+  /** Larger variants of a job that takes each licence, which show what the licence counts. */
+  public List<Probe> ofLicences(List<Observation> jobs) {
+    Set<List<String>> seen = new HashSet<>();
+    return jobs.stream()
+        .filter(
+            job ->
+                seen.addAll(
+                    addedLicences(job).keySet().stream()
+                        .map(name -> List.of(name, job.old().queue()))
+                        .toList()))
+        .flatMap(
+            job ->
+                Stream.of(Wish.CPUS_ON_ONE_NODE, Wish.NODES).map(size -> job.probe().with(size, 2)))
+        .toList();
+  }
+
+  /** If no job that may run tells two measures apart, either will do: take the old site's. */
+  private Cap<Citation> licenceCap(String name, List<Observation> jobs) {
     long most = cluster.site().get(Site.COUNTED).orElse(Map.of()).getOrDefault(name, 0L);
-    Set<String> fitting = licenceMeasures.getOrDefault(name, Set.of());
+    List<String> alike =
+        jobs.stream()
+            .filter(job -> addedLicences(job).containsKey(name))
+            .flatMap(job -> oldCaps(job).stream())
+            .filter(cap -> cap.most() == most)
+            .map(Cap::measure)
+            .toList();
     String measure =
-        Stream.concat(
-                before.stream()
-                    .sorted(Comparator.comparing(cap -> cap.most() != most))
-                    .map(Cap::measure)
-                    .filter(fitting::contains),
-                fitting.stream())
-            .findFirst()
+        licenceMeasures.getOrDefault(name, Set.of()).stream()
+            .max(Comparator.comparingInt(each -> Collections.frequency(alike, each)))
             .orElse("licence " + name);
+    String place = differences.ofSetting("Licenses").get(0).place();
     return new Cap<>(
-        name,
-        measure,
-        most,
-        true,
-        new Citation(
-            differences.ofSetting("Licenses").get(0).place(), "Licenses=" + name + ":" + most));
+        name, measure, most, true, new Citation(place, "Licenses=" + name + ":" + most));
   }
 
   private static <S> List<Cap<S>> in(String measure, List<Cap<S>> caps) {

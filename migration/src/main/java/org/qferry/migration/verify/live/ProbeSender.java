@@ -94,8 +94,7 @@ public final class ProbeSender implements Closeable {
     sent++;
     List<String> becoming =
         List.of(
-            "/usr/bin/env",
-            "setpriv",
+            "/usr/bin/setpriv",
             "--reuid=" + user.uid(),
             "--regid=" + user.gid(),
             "--init-groups",

@@ -28,9 +28,9 @@ public final class Derivation {
    * Past these many pairs of a user and a queue or account, each user gets a part of them, and the
    * next user the next part. That keeps a large site within a minute.
    */
-  private static final int MOST_QUEUED_PAIRS = 160;
+  private static final int MOST_QUEUED_PAIRS = 120;
 
-  private static final int MOST_FORECAST_PAIRS = 1000;
+  private static final int MOST_FORECAST_PAIRS = 400;
   private static final int MOST_FEATURES = 50;
   private static final int MOST_ELEMENTS = 20_000;
 
@@ -145,13 +145,6 @@ public final class Derivation {
                   seen.add(List.of(probe.wishes(), old.run(probe).map(OldOutcome.Runs::queue))))
           .forEach(probes::add);
     }
-    // These tell a limit on jobs from one on CPUs or nodes.
-    probes.addAll(
-        pairs(
-            kinds,
-            List.of(Wish.CPUS_ON_ONE_NODE, Wish.NODES),
-            MOST_QUEUED_PAIRS,
-            (size, user) -> usual(user).with(size, 2)));
     plainest.forEach(
         (name, job) -> {
           Queue queue = site.queue(name).orElseThrow();
