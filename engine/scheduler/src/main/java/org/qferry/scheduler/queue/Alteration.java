@@ -14,6 +14,7 @@ import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.value.Dependency;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 import org.qferry.scheduler.admission.Admission;
@@ -117,6 +118,25 @@ final class Alteration {
                 old.started(),
                 old.timeLimit());
         jobs.revise(job.in(running.with(run)));
+      }
+    }
+  }
+
+  /** Passes on the jobs that a routing queue has kept while it was stopped. */
+  void routeOnward() {
+    for (JobSet family : List.copyOf(jobs.table.families())) {
+      List<Job> waiting = family.jobs().stream().filter(Job::isWaiting).toList();
+      Optional<Queue> route =
+          waiting.stream()
+              .findFirst()
+              .flatMap(job -> jobs.site().site().queue(job.queue()))
+              .filter(queue -> queue.routes() && !queue.is(Queue.STOPPED));
+      try {
+        if (route.isPresent()) {
+          move(JobId.of(family.number()), waiting, new Change.Move(route.get().name(), false));
+        }
+      } catch (RefusedException noDestination) {
+        // It stays in the routing queue, as in Torque.
       }
     }
   }

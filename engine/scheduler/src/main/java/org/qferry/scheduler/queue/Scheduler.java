@@ -96,6 +96,7 @@ public final class Scheduler {
       end(ended);
     } else if (event instanceof Event.Reconfigured reconfigured) {
       jobs.reconfigure(reconfigured.site());
+      new Alteration(jobs).routeOnward();
     }
     return jobs.settle(now);
   }
