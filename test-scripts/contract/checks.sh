@@ -1,5 +1,8 @@
 # shellcheck shell=bash
 # What the cases are written in. Each runs in a folder of its own, and stops at its first failure.
+#
+# `mvn verify` runs them too, with no root and on a scripted Slurm. It leaves out a case, or a file's
+# cases, with a comment that starts "Needs root:"; and, on Slurm, those with "Needs real Slurm:".
 
 NOT_HERE=77
 PATIENCE=${CONTRACT_PATIENCE:-150} # seconds; only a hang takes this long
@@ -36,22 +39,35 @@ exits() {
     ((status == $1)) || fail "expected status $1 of ${*:2}, got $status: $said"
 }
 
+# RECORDING is "record" or "replay" where Slurm's answers are. A wait has answers of its own.
+next_phase() { [[ -z ${RECORDING-} || -n ${OFF_THE_RECORD-} ]] || next-phase; }
+
+# to_real_slurm COMMAND...: does something to the daemons. In a replay, their answers tell of it.
+to_real_slurm() {
+    next_phase
+    [[ ${RECORDING-} == replay ]] || OFF_THE_RECORD=yes "$@"
+}
+
 # eventually COMMAND...: until it succeeds.
 eventually() {
     local deadline=$((SECONDS + PATIENCE))
+    next_phase
     until "$@"; do
         ((SECONDS < deadline)) || fail "never true: $*"
         sleep 0.2
     done
+    next_phase
 }
 
 # becomes EXPECTED COMMAND...: until that is its output.
 becomes() {
     local deadline=$((SECONDS + PATIENCE)) actual
+    next_phase
     until actual=$("${@:2}" 2>&1) && [[ $actual == "$1" ]]; do
         ((SECONDS < deadline)) || fail "expected '$1' of ${*:2}, last got '$actual'"
         sleep 0.5
     done
+    next_phase
 }
 
 # ./gate NAME is a job that makes up.NAME, and runs until there is a file go or go.NAME.

@@ -56,3 +56,42 @@ test_a_queue_is_closed_and_stopped() {
     qstart long
     started job
 }
+
+test_only_a_manager_lifts_a_system_hold() {
+    id=$(submit -h -F job gate)
+    qhold -h s "$id"
+    as user1 qrls "$id"
+    is 'H s' "$(attribute "$id" job_state Hold_Types)"
+    exits 159 as user1 qrls -h s "$id"
+    qrls -h s "$id"
+    started job
+}
+
+test_a_manager_starts_a_job_before_its_time() {
+    id=$(submit -a "$(date -d tomorrow +%Y%m%d%H%M)" -F job gate)
+    qrun -H n02 "$id"
+    started job
+    has n02 "$(attribute "$id" exec_host)"
+}
+
+test_a_queue_is_made_changed_and_deleted() {
+    qmgr -c 'create queue extra queue_type = Execution, enabled = True, started = True'
+    qmgr -c 'set queue extra resources_max.walltime = 00:05:00'
+    exits 190 submit -q extra -l walltime=600 gate
+    id=$(submit -q extra -l walltime=300 -F job gate)
+    started job
+    touch go
+    becomes 'C extra' attribute "$id" job_state queue
+    qdel -p "$id"
+    qmgr -c 'delete queue extra'
+    exits 172 submit -q extra gate
+}
+
+test_a_stopped_routing_queue_keeps_its_jobs() {
+    qstop batch
+    id=$(submit -F job gate)
+    is 'Q batch' "$(attribute "$id" job_state queue)"
+    qstart batch
+    started job
+    is short "$(attribute "$id" queue)"
+}

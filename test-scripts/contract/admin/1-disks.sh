@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2016,SC2154  # Jobs expand their own lines; checks.sh sets $said.
 # Disks fill, homes are read-only, and nodes fail.
+# Needs root: they mount disks, and kill what runs on nodes.
 
 # small_disk FOLDER SIZE: user3's, until the case ends.
 small_disk() {

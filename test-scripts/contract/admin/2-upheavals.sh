@@ -4,17 +4,20 @@
 controller() { cat /run/slurm/state/slurmctld.pid; }
 is_gone() { [[ ! -e /proc/$1 ]]; }
 
-stop_controller() {
+end_controller() {
     local pid
     pid=$(controller)
     kill -TERM "$pid"
     eventually is_gone "$pid"
 }
 
-start_controller() {
+launch_controller() {
     slurmctld
     eventually squeue >/dev/null
 }
+
+stop_controller() { to_real_slurm end_controller; }
+start_controller() { to_real_slurm launch_controller; }
 
 # Makes this case's calls of Slurm give up soon, and no daemon's.
 be_impatient() {
@@ -25,6 +28,7 @@ be_impatient() {
 has_failed() { grep -q "^$1 [^0]" calls; }
 
 test_a_restart_in_mid_poll_loses_no_job() {
+    # Needs root: it restarts the shared server.
     id=$(submit -F job gate)
     started job
     if on_slurm; then
@@ -64,6 +68,7 @@ test_a_controller_that_stays_down_is_not_a_missing_job() {
 }
 
 test_a_submission_that_times_out_is_not_sent_twice() {
+    # Needs real Slurm: it stalls the controller in mid-call.
     only_on_slurm
     be_impatient
     spy_on sbatch
@@ -88,6 +93,7 @@ test_a_submission_that_times_out_is_not_sent_twice() {
 }
 
 test_a_node_is_added_with_jobs_running() {
+    # Needs root: it starts a node.
     id=$(submit -F old gate)
     started old
     echo 'n05 np=2 fresh' >>"$SITE/site/nodes"
@@ -111,6 +117,7 @@ test_a_node_is_added_with_jobs_running() {
 }
 
 test_the_head_node_changes_its_address() {
+    # Needs real Slurm: it is about the daemons.
     only_on_slurm
     id=$(submit -F old gate)
     started old
@@ -137,6 +144,7 @@ reconfigure() {
 }
 
 test_private_nodes_and_partitions_stop_no_job() {
+    # Needs root: it restarts the shared server.
     only_on_slurm
     chmod 777 .
     for private in nodes partitions; do
@@ -160,6 +168,7 @@ test_private_nodes_and_partitions_stop_no_job() {
 }
 
 test_what_the_sites_script_says_is_passed_on() {
+    # Needs real Slurm: salloc and srun are not recorded.
     only_on_slurm
     script=${SLURM_CONF%/*}/job_submit.lua
     cp "$script" original.lua
@@ -175,6 +184,7 @@ test_what_the_sites_script_says_is_passed_on() {
 }
 
 test_a_stalled_slurmdbd_holds_up_no_command() {
+    # Needs root: it restarts the shared server.
     only_on slurmdbd
     chmod 777 .
     array=$(as user1 sbatch --parsable -a 1-2 -o /dev/null --wrap './gate array')

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2016,SC2154  # Jobs expand their own lines; checks.sh sets $said.
 # Commands that come with no environment, as from cron, ssh, sudo or a portal.
+# Needs root: they start and stop shared servers.
 
 # bare USER COMMAND...: with no variable at all. The site's Java is the one on the system's PATH.
 bare() { as "$1" env -i "$(command -v "$2")" "${@:3}"; }

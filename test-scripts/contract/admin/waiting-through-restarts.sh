@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2016,SC2154  # Jobs expand their own lines; checks.sh sets $said.
 # Commands that wait for a job outlast the server.
+# Needs root: they start and stop the shared server.
 
 kill_server() {
     local pid

@@ -55,6 +55,7 @@ test_a_job_is_told_its_gpus() {
 }
 
 test_nodes_have_no_java_and_no_server() {
+    # Needs root: it hides folders from the nodes.
     only_on_slurm
     test -x "$(command -v java)"
     test -S "$QFERRY_HOME/socket"

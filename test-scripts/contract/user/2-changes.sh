@@ -109,3 +109,50 @@ test_a_purged_job_is_gone() {
     exits 153 qstat "$id"
     lacks "$id" "$(qstat)"
 }
+
+test_a_waiting_job_is_given_another_size() {
+    id=$(pbs 'echo $PBS_NP $(sort -u $PBS_NODEFILE)' -h -l nodes=1:ppn=2:ib,mem=1mb -j oe -o out)
+    qalter -l nodes=1:ppn=5:bigmem -A physics "$id"
+    qrls "$id"
+    ends "$id"
+    is '5 n03 physics' "$(<out) $(attribute "$id" Account_Name)"
+}
+
+test_a_running_jobs_time_is_cut_and_not_lengthened() {
+    id=$(pbs './gate job' -q short -l walltime=600 -j oe -o out)
+    started job
+    exits 159 qalter -l walltime=900 "$id"
+    qalter -l walltime=1 "$id"
+    becomes 'C -11' attribute "$id" job_state exit_status
+}
+
+test_a_native_job_is_changed_and_purged() {
+    id=$(slurm_command sbatch --parsable --hold -p short -t 10 -o /dev/null --wrap true)
+    qalter -N renamed -l walltime=00:30:00 "$id"
+    is 'renamed 30:00' "$(slurm_command squeue -h -j "$id" -o '%j %l')"
+    qdel -p "$id"
+    eventually is_unknown "$id"
+}
+
+test_a_job_waits_for_one_that_is_yet_to_come() {
+    late=$(pbs 'echo late >>order' -W depend=on:1)
+    is H "$(state "$late")"
+    early=$(pbs './gate early; echo early >>order' -W "depend=beforeok:$late")
+    started early
+    is "H afterok:$early" "$(attribute "$late" job_state depend)"
+    touch go
+    ends "$late"
+    is 'early late' "$(xargs <order)"
+}
+
+test_a_job_waits_for_either_of_two_and_for_a_whole_array() {
+    never=$(lsf -H -o /dev/null true)
+    array=$(lsf -H -J 'part[1-2]' -o /dev/null 'echo part >>order')
+    whole=$(lsf -w "numdone($array, *)" -o /dev/null 'echo whole >>order')
+    either=$(lsf -w "done($never) || done($whole)" -o /dev/null 'echo either >>order')
+    has 'Job dependency condition not satisfied' "$(bjobs -p "$either")"
+    bresume "$array"
+    becomes DONE field "$either" stat
+    is 'part part whole either' "$(xargs <order)"
+    bkill "$never"
+}

@@ -8,6 +8,7 @@ test_bsub_k_gives_the_jobs_status() {
 }
 
 test_bsub_i_has_the_callers_streams() {
+    # Needs real Slurm: salloc and srun are not recorded.
     exits 6 bsub -I -n 2 -m n02 'read line; echo "got $line on $LSB_HOSTS in $PWD"; exit 6' <<<piped
     has '<<Starting on n02>>' "$said"
     has "got piped on n02 n02 in $PWD" "$said"
@@ -16,6 +17,7 @@ test_bsub_i_has_the_callers_streams() {
 }
 
 test_bsub_is_has_a_terminal() {
+    # Needs real Slurm: salloc and srun are not recorded.
     on_terminal 'stty rows 31 cols 97; bsub -Is sh'
     shows '<<Starting on'
     types 'echo "size $(stty size) $LSB_INTERACTIVE"; exit 4'
@@ -24,6 +26,7 @@ test_bsub_is_has_a_terminal() {
 }
 
 test_qsub_i_gives_a_shell_in_the_job() {
+    # Needs real Slurm: salloc and srun are not recorded.
     on_terminal "qsub -I -d '$PWD' -l nodes=2:ppn=2:ib"
     shows ' ready'
     id=$(sed -n 's/.*qsub: job \(.*\) ready.*/\1/p' screen)
@@ -36,6 +39,7 @@ test_qsub_i_gives_a_shell_in_the_job() {
 }
 
 test_an_interactive_job_ends_with_its_caller() {
+    # Needs real Slurm: salloc and srun are not recorded.
     bsub -I ./gate job >running &
     running=$!
     bsub -I -H true >waiting &
@@ -50,6 +54,7 @@ test_an_interactive_job_ends_with_its_caller() {
 }
 
 test_a_cancelled_interactive_job_lets_its_caller_go() {
+    # Needs real Slurm: salloc and srun are not recorded.
     on_terminal 'qsub -I -h'
     shows 'to start'
     qdel "$(sed -n 's/.*waiting for job \(.*\) to start.*/\1/p' screen)"
@@ -75,6 +80,7 @@ start_display() {
 slurm_command() { (eval "$(qferry env slurm)" && "$@"); }
 
 test_x11_reaches_the_callers_display() {
+    # Needs root: it has an X server installed.
     only_on builtin slurmdbd
     start_display
     on_terminal "qsub -I -X -d '$PWD'"
@@ -106,12 +112,14 @@ every_x11_command_says() {
 }
 
 test_x11_with_no_display_says_so() {
+    # Needs real Slurm: salloc and srun are not recorded.
     unset DISPLAY
     only_on builtin slurmdbd
     if on_slurm; then every_x11_command_says DISPLAY; else every_x11_command_says 'needs DISPLAY'; fi
 }
 
 test_x11_with_no_cookie_says_so() {
+    # Needs root: it has an X server installed.
     only_on slurmdbd
     start_display
     xauth remove "$DISPLAY" :0
@@ -119,6 +127,7 @@ test_x11_with_no_cookie_says_so() {
 }
 
 test_x11_that_slurm_does_not_forward_says_so() {
+    # Needs root: it has an X server installed.
     only_on slurm
     start_display
     every_x11_command_says PrologFlags=X11

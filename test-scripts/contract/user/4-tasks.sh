@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2016,SC2154  # Jobs expand their own lines; checks.sh sets $said.
 # Starting tasks on a job's nodes.
+# Needs root: tasks tell their hosts by name.
 
 test_pbsdsh_runs_on_every_processor() {
     id=$(pbs 'who() { pbsdsh "$@" sh -c "echo \$PBS_VNODENUM:\$SLURMD_NODENAME" | sort | xargs; }

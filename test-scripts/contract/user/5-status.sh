@@ -77,6 +77,7 @@ test_a_dry_run_shows_the_call_and_submits_nothing() {
 }
 
 test_an_ordinary_user_needs_no_site_and_no_root() {
+    # Needs real Slurm: it starts a server of its own.
     only_on_slurm
     shared=$(pbs true -h -N elsewhere -A physics)
     export QFERRY_HOME=$PWD/personal
@@ -91,4 +92,29 @@ test_an_ordinary_user_needs_no_site_and_no_root() {
     # This server stands for that of another login node.
     is 'H elsewhere physics' "$(attribute "${shared%.*}" job_state Job_Name Account_Name)"
     qdel "${shared%.*}"
+}
+
+test_a_jobs_history_is_told() {
+    id=$(lsf -H -q short -o /dev/null './gate job; exit 2')
+    bswitch long "$id"
+    bresume "$id"
+    started job
+    touch go
+    becomes EXIT field "$id" stat
+    history=$(bhist -l "$id" | tr -d ' \n')
+    [[ $history == *onholdtoQueue'<short>'*SwitchedtoQueue'<long>'*Exitedwithexitcode2* ]] ||
+        fail "its history is $(bhist -l "$id")"
+    has Dispatchedto "$history"
+}
+
+test_a_job_that_lacks_room_is_shown_as_idle() {
+    first=$(pbs './gate first' -l nodes=n04:ppn=2)
+    started first
+    second=$(pbs true -l nodes=n04:ppn=2)
+    is Q "$(state "$second")"
+    has 'State: Idle' "$(checkjob "$second")"
+    has "${second%.*} Idle" "$(showq | awk '{ print $1, $3 }')"
+    has "$first" "$(pbsnodes n04)"
+    touch go
+    ends "$second"
 }

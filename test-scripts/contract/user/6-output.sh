@@ -56,5 +56,12 @@ test_undeliverable_output_is_kept_and_shown() {
     ends "$small"; ends "$large"
     is '0 precious' "$(attribute "$small" exit_status) $(<"$(kept_output "$small")")"
     seq 400000 | cmp - "$(kept_output "$large")"
-    has "$(kept_output "$large")" "$(qferry why "$large")"
+}
+
+test_why_says_where_output_is_kept() {
+    # Needs root: only a whole server has qferry's own commands.
+    id=$(lsf -o /nonexistent/out echo precious)
+    ends "$id"
+    is precious "$(<"$(kept_output "$id")")"
+    has "$(kept_output "$id")" "$(qferry why "$id")"
 }
