@@ -35,6 +35,12 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <antlr.version>4.13.2</antlr.version>
+    <!-- The JVM option that measures coverage. JaCoCo sets it, unless -Dquick is given. -->
+    <coverage.agent/>
+    <!-- All of a build's JVMs add to one file, and no earlier build's lines count. -->
+    <coverage.file>${maven.multiModuleProjectDirectory}/target/coverage/${maven.build.timestamp}.exec</coverage.file>
+    <maven.build.timestamp.format>yyyyMMdd-HHmmss</maven.build.timestamp.format>
+    <jacoco.version>0.8.16</jacoco.version>
     <!-- StringSplitter asks for Guava. MissingSummary would forbid documenting one field of a record. -->
     <errorprone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -Xep:StringSplitter:OFF -Xep:MissingSummary:OFF</errorprone.options>
   </properties>
@@ -128,7 +134,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <argLine>@{coverage.agent} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
             </environmentVariables>
@@ -217,6 +223,27 @@
                 <goals>
                   <goal>check</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <version>${jacoco.version}</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>prepare-agent</goal>
+                </goals>
+                <configuration>
+                  <propertyName>coverage.agent</propertyName>
+                  <destFile>${coverage.file}</destFile>
+                  <!-- What CoverageCheck holds. Each further class would slow every server's start. -->
+                  <includes>
+                    <include>org.qferry.slurm.*</include>
+                    <include>org.qferry.shims.*</include>
+                  </includes>
+                </configuration>
               </execution>
             </executions>
           </plugin>

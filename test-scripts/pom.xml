@@ -11,6 +11,10 @@
   <artifactId>qferry-test-scripts</artifactId>
   <description>End-to-end tests of the built package, and the architecture rules.</description>
 
+  <properties>
+    <coverage.skip>${skipTests}</coverage.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.qferry</groupId>
@@ -22,6 +26,12 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jacoco</groupId>
+      <artifactId>org.jacoco.core</artifactId>
+      <version>${jacoco.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -50,4 +60,65 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>coverage</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>check-coverage</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>java</goal>
+                </goals>
+                <configuration>
+                  <skip>${coverage.skip}</skip>
+                  <mainClass>org.qferry.CoverageCheck</mainClass>
+                  <classpathScope>test</classpathScope>
+                  <arguments>
+                    <argument>${coverage.file}</argument>
+                    <argument>${maven.multiModuleProjectDirectory}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- A few chosen tests cannot cover the whole. -->
+    <profile>
+      <id>chosen-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <coverage.skip>true</coverage.skip>
+      </properties>
+    </profile>
+    <profile>
+      <id>no-tests</id>
+      <activation>
+        <property>
+          <name>maven.test.skip</name>
+        </property>
+      </activation>
+      <properties>
+        <coverage.skip>true</coverage.skip>
+      </properties>
+    </profile>
+  </profiles>
 </project>

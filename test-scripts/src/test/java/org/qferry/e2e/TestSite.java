@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -37,6 +39,7 @@ public final class TestSite implements BeforeEachCallback, AfterEachCallback {
   public void beforeEach(ExtensionContext context) throws IOException {
     root = Files.createTempDirectory("qferry-test").toRealPath();
     Files.createDirectory(directory());
+    Files.write(root.resolve("java-options"), coverageOptions());
     // A job that runs until the file "go", or "go.NAME", is made in the work directory.
     write(
         "gate",
@@ -46,6 +49,14 @@ public final class TestSite implements BeforeEachCallback, AfterEachCallback {
         until [ -e go ] || [ -e "go.$1" ] || [ ! -e gate ]; do sleep 0.05; done
         """);
     sh("chmod +x gate");
+  }
+
+  /** If this JVM's coverage is measured, so is the server's. As a file, a path may hold blanks. */
+  private static List<String> coverageOptions() {
+    return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(option -> option.startsWith("-javaagent:") && option.contains("jacoco"))
+        .map(option -> '"' + option + '"')
+        .toList();
   }
 
   /** Where commands run. */
@@ -136,6 +147,8 @@ public final class TestSite implements BeforeEachCallback, AfterEachCallback {
                 // The developer's machine may be a login node.
                 "QFERRY_DEFAULT_BACKEND",
                 "builtin",
+                "QFERRY_JAVA_OPTIONS",
+                "@" + root.resolve("java-options"),
                 "JAVA_HOME",
                 System.getProperty("java.home"),
                 "EXAMPLES",
