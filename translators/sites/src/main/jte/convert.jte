@@ -31,6 +31,8 @@ code, pre { font: .85rem/1.4 ui-monospace, monospace; overflow-wrap: anywhere; }
 .approximated { color: var(--approximated); }
 .dropped, .unaccounted { color: var(--dropped); }
 .tally { display: flex; flex-wrap: wrap; gap: .4rem 2rem; padding: 0; list-style: none; }
+.verdict { font-size: 1.25rem; font-weight: 600; }
+h3 { font-size: 1rem; margin-top: 1.6rem; }
 .tally b { font-size: 1.5rem; }
 .finding { border-left: 4px solid var(--accent); background: var(--tint); margin: .7rem 0; padding: .5rem .9rem; overflow-wrap: anywhere; }
 .finding.error, .finding.setting-dropped { border-color: var(--dropped); }
@@ -58,6 +60,7 @@ svg marker path { fill: var(--accent); }
 </head>
 <body>
 <h1>${report.title()}: from ${report.system()} to current Slurm</h1>
+<p class="verdict">${report.verdict()}</p>
 <ul class="tally">
 @for(var count : report.tally().entrySet())
 @if(count.getKey() != Fate.UNACCOUNTED || count.getValue() > 0)
@@ -66,9 +69,26 @@ svg marker path { fill: var(--accent); }
 @endfor
 </ul>
 
+!{var queues = report.queues();}
+@if(!queues.isEmpty())
+<h2>Queues, old and new</h2>
+<div class="wide"><table>
+<tr><th>Queue</th><th>Before</th><th>In Slurm</th></tr>
+@for(var queue : queues)
+<tr><th rowspan="${queue.settings().size() + 1}" class="${queue.fate().id()}">${queue.queue()}</th><td class="faint">queue ${queue.queue()}</td><td class="faint">partition ${queue.partition()}</td></tr>
+@for(var row : queue.settings())
+<tr><td><code>${row.setting()}</code></td><td class="${row.verdict().fate().id()}">${row.verdict().fate() == Fate.CARRIED ? "" : row.verdict().fate().words() + ": "}${row.verdict().text()}</td></tr>
+@endfor
+@endfor
+</table></div>
+@endif
+
 <h2>What needs a decision</h2>
-@for(var finding : report.decisions())
+@for(var points : report.decisions().entrySet())
+<h3>${points.getKey().heading()}</h3>
+@for(var finding : points.getValue())
 @template.finding(finding)
+@endfor
 @else
 <p>Nothing. Every setting is carried over, or does not apply to Slurm.</p>
 @endfor

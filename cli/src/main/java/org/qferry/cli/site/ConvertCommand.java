@@ -21,6 +21,7 @@ import org.qferry.output.Product;
 import org.qferry.sites.convert.Conversion;
 import org.qferry.sites.convert.output.NewFile;
 import org.qferry.sites.convert.output.OutputDirectory;
+import org.qferry.sites.convert.output.Release;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -50,6 +51,12 @@ public final class ConvertCommand implements Callable<Integer> {
           "Replace files that convert did not write, or that were edited; never an input.")
   private boolean force;
 
+  @Option(
+      names = "--slurm",
+      paramLabel = "VERSION",
+      description = "Use what Slurm has from this release on, such as 25.11. Default: 22.05.")
+  private String release = "22.05";
+
   private final Console console;
 
   public ConvertCommand(Console console) {
@@ -61,6 +68,12 @@ public final class ConvertCommand implements Callable<Integer> {
     if (Files.isDirectory(site) && isOutput(site)) {
       return refuse(directory + " is the site itself; write to another directory");
     }
+    Release oldest;
+    try {
+      oldest = Release.parse(release);
+    } catch (IllegalArgumentException mistake) {
+      return refuse("--slurm " + release + ": " + mistake.getMessage());
+    }
     console.progress("Reading " + site);
     SiteReading reading = SiteReader.readExcept(site, this::isEarlierResult);
     console.progress(
@@ -68,7 +81,7 @@ public final class ConvertCommand implements Callable<Integer> {
             + English.counted(reading.site().nodes().size(), "node")
             + " and "
             + English.counted(reading.site().queues().size(), "queue"));
-    Conversion conversion = Conversion.of(reading);
+    Conversion conversion = Conversion.of(reading, oldest);
     console.progress("");
     Inputs inputs = new Inputs().addSite(reading.files(), List.of(directory));
     try (Batch batch = new Batch(new Outputs(inputs, force), Product.CONVERSION)) {

@@ -123,7 +123,9 @@ class WhyTest {
               Note: the site does not declare node001's CPUs, so it counts as having 1, whatever the hardware
                 from site/slurm.conf:3: NodeName=node[001-004]
 
-            Smallest change: ask for 1 task per node instead of 4
+            Smallest change: have the site declare how many CPUs its nodes have
+              from site/slurm.conf:3: NodeName=node[001-004]
+            Or: ask for 1 task per node instead of 4
               from job.sh:2: #SBATCH -N 1 --ntasks-per-node=4
             """);
     assertThat(status).isEqualTo(1);

@@ -36,6 +36,7 @@ public final class UnenforcedSettings {
           Site.AS_WRITTEN,
           Site.IN_FORCE,
           Node.ADDRESS,
+          Node.PROCESSORS,
           Labels.COMMENT,
           Site.MANAGERS,
           Site.OPERATORS,

@@ -15,6 +15,9 @@ public record Node(String name, Origin origin, Settings<Node> settings)
   /** How many the scheduler hands out. Zero takes no jobs. */
   public static final Key<Node, Integer> CPUS = new Key<>("cpus");
 
+  /** How many the host says that it has, which may be fewer. It decides nothing. */
+  public static final Key<Node, Integer> PROCESSORS = new Key<>("processors");
+
   public static final Key<Node, Topology> TOPOLOGY = new Key<>("topology");
   public static final Key<Node, Memory> MEMORY = new Key<>("memory");
 
@@ -40,6 +43,12 @@ public record Node(String name, Origin origin, Settings<Node> settings)
 
   public static final Key<Node, State> STATE = new Key<>("state");
   public static final Key<Node, String> NOTE = new Key<>("note");
+
+  /** Where each job gets a directory of its own, as its TMPDIR. */
+  public static final Key<Node, String> SCRATCH = new Key<>("scratch");
+
+  /** A program that prints ERROR if the node is not fit for jobs. */
+  public static final Key<Node, String> HEALTH_CHECK = new Key<>("health_check");
 
   /** Where it is reached, if not by its name. */
   public static final Key<Node, String> ADDRESS = new Key<>("address");

@@ -110,6 +110,12 @@ public final class Policy {
   /** A job that names this account is charged as one that names none is. */
   public static final Key<Site, String> DEFAULT_PROJECT = new Key<>("default_project");
 
+  /** A job that uses more memory than it has asked for is ended. */
+  public static final Key<Site, Boolean> MEMORY_IS_ENFORCED = new Key<>("memory_is_enforced");
+
+  /** How many of each counted resource a user's running jobs may hold together. */
+  public static final Key<Site, Map<String, Long>> COUNTED_PER_USER = new Key<>("counted_per_user");
+
   /** How long a job may run past its walltime. */
   public static final Key<Site, Duration> OVERRUN = new Key<>("overrun");
 

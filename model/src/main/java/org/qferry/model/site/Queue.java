@@ -104,6 +104,16 @@ public record Queue(String name, Origin origin, Settings<Queue> settings)
 
   public static final Key<Queue, Duration> KILL_DELAY = new Key<>("kill_delay");
 
+  /** If set, its jobs start only within one of these. */
+  public static final Key<Queue, List<Window>> WINDOWS = new Key<>("windows");
+
+  /**
+   * A stretch of time that comes round.
+   *
+   * @param opens from midnight, or from the start of Sunday, as {@code closes} is
+   */
+  public record Window(Duration opens, Duration closes, boolean weekly) {}
+
   /** How many jobs may hold one core or node. If not set, one job holds a core. */
   public sealed interface Oversubscription {
     /** Every job gets whole nodes. */

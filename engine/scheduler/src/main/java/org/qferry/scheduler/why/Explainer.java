@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -22,9 +23,11 @@ import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Timing;
+import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
+import org.qferry.model.source.Span;
 import org.qferry.model.user.Submitter;
 import org.qferry.model.why.Explanation;
 import org.qferry.model.why.Explanation.Cause;
@@ -39,6 +42,7 @@ import org.qferry.scheduler.dispatch.Dispatcher;
 import org.qferry.scheduler.dispatch.Preview;
 import org.qferry.scheduler.dispatch.QueueEntry;
 import org.qferry.scheduler.jobs.JobTable;
+import org.qferry.scheduler.policy.JobSize;
 
 /** Explains one job, or one request, at one moment. It changes nothing. */
 public final class Explainer {
@@ -250,24 +254,47 @@ public final class Explainer {
       Subject subject, Optional<Queue> queue, Predicate<QueueEntry> goal) {
     JobRequest withDefaults =
         queue.map(q -> Defaults.added(subject.request(), site, q)).orElse(subject.request());
-    return Remedies.find(
-        subject.request(),
-        new Origins(withDefaults, site, queue),
-        changed -> {
-          try {
-            Admission.Admitted admitted =
-                admission.admit(changed, subject.submitter(), Admission.Census.EMPTY);
-            return admission.prospects(admitted.request(), admitted.queues()).stream()
-                .anyMatch(
-                    prospect ->
-                        prospect instanceof QueueEligibility.Open open
-                            && goal.test(
-                                dispatcher.queueEntry(
-                                    subject.who(), 0, open.demand(), open.request())));
-          } catch (RefusedException e) {
-            return false;
-          }
-        });
+    List<Remedy> ofTheJob =
+        Remedies.find(
+            subject.request(),
+            new Origins(withDefaults, site, queue),
+            changed -> {
+              try {
+                Admission.Admitted admitted =
+                    admission.admit(changed, subject.submitter(), Admission.Census.EMPTY);
+                return admission.prospects(admitted.request(), admitted.queues()).stream()
+                    .anyMatch(
+                        prospect ->
+                            prospect instanceof QueueEligibility.Open open
+                                && goal.test(
+                                    dispatcher.queueEntry(
+                                        subject.who(), 0, open.demand(), open.request())));
+              } catch (RefusedException e) {
+                return false;
+              }
+            });
+    return Stream.concat(ofTheSite(withDefaults, queue).stream(), ofTheJob.stream()).toList();
+  }
+
+  /** A job should not be cut down to fit nodes that only seem to have one CPU. */
+  private Optional<Remedy> ofTheSite(JobRequest job, Optional<Queue> queue) {
+    Optional<Set<String>> usable = queue.flatMap(it -> it.get(Queue.NODES)).map(Set::copyOf);
+    return site.nodes().stream()
+        .filter(node -> JobSize.asked(job).cpus() > 1 && node.cpus() == 1)
+        .filter(
+            node ->
+                node.origin() instanceof Span
+                    && !(node.origin(Node.CPUS).orElse(null) instanceof Span))
+        .filter(node -> !(node.origin(Node.TOPOLOGY).orElse(null) instanceof Span))
+        .filter(node -> usable.map(names -> names.contains(node.name())).orElse(true))
+        .findFirst()
+        .map(
+            node ->
+                new Remedy(
+                    List.of(
+                        new Statement(
+                            "have the site declare how many CPUs its nodes have",
+                            List.of(node.origin())))));
   }
 
   private Preview preview(QueueEntry queueEntry) {

@@ -2,6 +2,7 @@ package org.qferry.scheduler.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.qferry.model.JobId;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
+import org.qferry.model.request.Limits;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.SourceFile;
 import org.qferry.scheduler.queue.Rig;
@@ -150,6 +152,8 @@ class OldRulesTest {
       rig.submit("qsub -l " + resources);
     }
     assertThat(rig.states()).isEqualTo("WWR");
+    assertThat(rig.job(rig.submit("qsub")).request().get(Limits.WALLTIME))
+        .contains(Duration.ofDays(1));
   }
 
   @Test

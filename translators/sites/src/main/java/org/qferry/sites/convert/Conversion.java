@@ -17,6 +17,7 @@ import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.site.Written;
 import org.qferry.sites.convert.output.NewFile;
 import org.qferry.sites.convert.output.Output;
+import org.qferry.sites.convert.output.Release;
 import org.qferry.sites.convert.report.ConversionReport;
 import org.qferry.sites.convert.slurm.SlurmWriter;
 import org.qferry.sites.convert.upgrade.Upgrade;
@@ -32,10 +33,14 @@ import org.qferry.sites.doctor.SiteChecks;
 public record Conversion(
     List<NewFile> files, List<Diagnostic> findings, List<String> steps, Ledger ledger) {
   public static Conversion of(SiteReading reading) {
+    return of(reading, Release.OLDEST);
+  }
+
+  public static Conversion of(SiteReading reading, Release release) {
     if (!reading.isSite()) {
       return new Conversion(List.of(), reading.diagnostics(), List.of(), reading.ledger());
     }
-    Output out = new Output(reading);
+    Output out = new Output(reading, release);
     if (SlurmSite.mainFiles(reading.files()).isEmpty()
         || reading.site().dialect().orElseThrow() != Dialect.SLURM) {
       SlurmWriter.write(out);

@@ -156,7 +156,7 @@ class ConversionTest {
     Conversion first = Conversion.of(Sites.recorded(name));
     Conversion second = Conversion.of(readBack(first));
     first.files().stream()
-        .filter(file -> !file.name().startsWith("report."))
+        .filter(file -> !file.name().matches("report\\..*|install-slurm.sh|slurmdbd.conf"))
         .forEach(
             file ->
                 assertThat(file(second, file.name()))

@@ -86,7 +86,7 @@ class PolicyConversionTest {
             lines(
                 maui("USERCFG[DEFAULT] MAXPROC=8;USERCFG[ann] MAXPE=16;USERCFG[bob] MAXPE=4"),
                 "sacctmgr.sh"))
-        .filteredOn(line -> line.contains("GrpTRES"))
+        .filteredOn(line -> line.contains("GrpTRES=cpu"))
         .containsExactly("every user GrpTRES=cpu=8", "acct modify user bob set GrpTRES=cpu=4");
   }
 

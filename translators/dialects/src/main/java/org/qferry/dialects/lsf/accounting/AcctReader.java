@@ -3,6 +3,7 @@ package org.qferry.dialects.lsf.accounting;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,8 @@ public final class AcctReader {
 
   private static final Pattern KIND = Pattern.compile("[A-Z0-9]+(_[A-Z0-9]+)+");
   private static final Pattern AMOUNT = Pattern.compile("-?[0-9]{1,15}(\\.[0-9]*)?");
+  private static final Pattern SEVERAL = Pattern.compile("([0-9]{1,7})\\*(.+)");
+  private static final int MOST_SLOTS = 10_000_000;
   private static final int EXCLUSIVE = 1 << 6;
 
   private final Matcher fields;
@@ -67,7 +70,7 @@ public final class AcctReader {
     takeOptions("-i", "-o", "-e");
     skip(1);
     option("-m", String.join(" ", counted()));
-    List<String> slots = counted();
+    List<String> slots = slots();
     boolean succeeded = (number() & AcctWriter.DONE) != 0;
     skip(1);
     String name = text();
@@ -151,6 +154,22 @@ public final class AcctReader {
 
   private Optional<Instant> time() throws SyntaxException {
     return Optional.of(number()).filter(seconds -> seconds > 0).map(Instant::ofEpochSecond);
+  }
+
+  /** A host for each slot. Under SHORT_EVENTFILE, {@code 8*n01} stands for eight. */
+  private List<String> slots() throws SyntaxException {
+    List<String> slots = new ArrayList<>();
+    for (String host : counted()) {
+      Matcher several = SEVERAL.matcher(host);
+      slots.addAll(
+          several.matches()
+              ? Collections.nCopies(Integer.parseInt(several.group(1)), several.group(2))
+              : List.of(host));
+      if (slots.size() > MOST_SLOTS) {
+        throw expected("at most " + MOST_SLOTS + " slots");
+      }
+    }
+    return slots;
   }
 
   private List<String> counted() throws SyntaxException {

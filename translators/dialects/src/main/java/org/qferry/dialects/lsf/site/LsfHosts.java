@@ -1,11 +1,13 @@
 package org.qferry.dialects.lsf.site;
 
+import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.qferry.dialects.site.ledger.Ledger;
 import org.qferry.dialects.site.ledger.SiteCode;
 import org.qferry.dialects.site.ledger.Verdict;
@@ -88,6 +90,34 @@ final class LsfHosts {
       ledger.rule(row.key().place(), verdict);
       row.entries().forEach(entry -> ledger.rule(entry.setting().place(), verdict));
     }
+  }
+
+  /**
+   * How many times as long a run limit is on the slowest node, unless it is the same on all.
+   *
+   * @param reference the host or model that the limit is for; if absent, any host may be
+   */
+  Optional<Double> stretch(Optional<String> reference) {
+    Stream<String> named =
+        reference
+            .flatMap(
+                name ->
+                    Optional.ofNullable(speeds.get(name))
+                        .or(() -> draft.findNode(name).flatMap(LsfHosts::speed)))
+            .stream();
+    DoubleSummaryStatistics all =
+        Stream.concat(named, draft.nodes().stream().flatMap(node -> speed(node).stream()))
+            .filter(text -> text.matches("[0-9]{1,9}(\\.[0-9]*)?"))
+            .mapToDouble(Double::parseDouble)
+            .filter(speed -> speed > 0)
+            .summaryStatistics();
+    return all.getMax() > all.getMin()
+        ? Optional.of(all.getMax() / all.getMin())
+        : Optional.empty();
+  }
+
+  private static Optional<String> speed(SettingsDraft<Node> node) {
+    return node.get(Node.FACTS).map(facts -> facts.get("cpuf"));
   }
 
   void readCluster(ConfigSection table) {

@@ -23,6 +23,7 @@ import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.site.Cell;
 import org.qferry.model.Bytes;
 import org.qferry.model.quantity.Memory;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Quota;
@@ -195,6 +196,11 @@ final class LsfLimits {
                 "the whole limit is left out, since Slurm cannot pick jobs by "
                     + unknownFilter.get().name(),
                 "Give those jobs a queue or a project, limit that, and convert again."));
+      } else if (setting.name().equalsIgnoreCase("RESOURCE")
+          && filters.size() == 1
+          && isEachUser(filters.get(0))) {
+        Rules.attempt(setting, ledger, () -> limitResources(setting));
+        ledger.follows(filters.get(0).place(), setting.place());
       } else if (measure != null && !setting.value().endsWith("%")) {
         Rules.attempt(
             setting,
@@ -207,6 +213,34 @@ final class LsfLimits {
             Verdict.dropped(
                 "only limits on slots, jobs and megabytes are converted",
                 "See the TRES limits in sacctmgr(1)."));
+      }
+    }
+  }
+
+  private static boolean isEachUser(Written filter) {
+    return filter.name().equalsIgnoreCase("PER_USER")
+        && SettingValues.listed(filter.value()).equals(List.of("all"));
+  }
+
+  /** {@code [simlic,1] [synlic,2]} */
+  private void limitResources(Written setting) throws BadValue {
+    List<String> fields = SettingValues.listed(setting.value().replaceAll("[\\[\\]]", " "));
+    if (fields.isEmpty() || fields.size() % 2 != 0) {
+      throw new BadValue("expected [resource,amount]");
+    }
+    for (int at = 0; at < fields.size(); at += 2) {
+      String name = fields.get(at);
+      long most = SettingValues.count(fields.get(at + 1));
+      if (draft.site().get(Site.COUNTED).orElse(Map.of()).containsKey(name)) {
+        long before =
+            draft.site().get(Policy.COUNTED_PER_USER).orElse(Map.of()).getOrDefault(name, most);
+        draft.site().put(Policy.COUNTED_PER_USER, name, Math.min(before, most), setting.place());
+      } else {
+        ledger.rule(
+            setting.place(),
+            Verdict.dropped(
+                "the files give no amount of " + name + " for the whole cluster",
+                "Add it to the ResourceMap, and convert again."));
       }
     }
   }

@@ -51,11 +51,19 @@ final class LsfParameters {
               })
           .on("LSB_MAILTO", LsfParameters::mailTo)
           .on(
-              "LSB_MEMLIMIT_ENFORCE LSB_JOB_MEMLIMIT LSB_RESOURCE_ENFORCE LSB_JOB_CPULIMIT",
+              "LSB_MEMLIMIT_ENFORCE LSB_JOB_MEMLIMIT LSB_RESOURCE_ENFORCE",
+              (site, s) -> {
+                if (s.value().matches("(?i)y(es)?|.*memory.*")) {
+                  site.set(Policy.MEMORY_IS_ENFORCED, true, s.place());
+                } else {
+                  site.asSlurmDoes(s.place());
+                }
+              })
+          .on(
+              "LSB_JOB_CPULIMIT",
               unlessOff(
                   Verdict.dropped(
-                      "enforcing limits is not switched on",
-                      "Set TaskPlugin=task/cgroup, and ConstrainRAMSpace=yes in cgroup.conf.")))
+                      "Slurm does not limit the CPU time that a job uses", "Set MaxTime.")))
           .on(
               "LSB_ESUB_METHOD",
               unlessOff(

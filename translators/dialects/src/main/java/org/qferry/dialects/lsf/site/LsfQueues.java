@@ -1,14 +1,20 @@
 package org.qferry.dialects.lsf.site;
 
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.ToIntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.qferry.dialects.lsf.script.LsfValues;
 import org.qferry.dialects.site.ledger.Ledger;
 import org.qferry.dialects.site.ledger.SiteCode;
+import org.qferry.dialects.site.ledger.Verdict;
 import org.qferry.dialects.site.reading.BadValue;
 import org.qferry.dialects.site.reading.Rules;
 import org.qferry.dialects.site.reading.SettingValues;
@@ -33,6 +39,9 @@ import org.qferry.model.source.Key;
 
 /** The queues of lsb.queues. */
 final class LsfQueues {
+
+  private static final Pattern MOMENT =
+      Pattern.compile("(?:([0-7]):(?=.*:))?([01]?[0-9]|2[0-4])(?::([0-5]?[0-9]))?");
 
   private final SiteDraft draft;
   private final QueuePreemption preemption;
@@ -86,7 +95,7 @@ final class LsfQueues {
                         Scope.of(Scope.Dimension.QUEUE, queue.name()), s, userGroups, draft))
             .on("RES_REQ", new QueueRequirement(draft))
             .rule(LsfHosts.LOAD_INDEXES + " STOP_COND RESUME_COND", LsfHosts.LOAD)
-            .rule("RUN_WINDOW DISPATCH_WINDOW", LsfHosts.WINDOW)
+            .on("RUN_WINDOW DISPATCH_WINDOW", LsfQueues::windows)
             .notApplicable(
                 "a setting of LSF's daemons",
                 "NEW_JOB_SCHED_DELAY JOB_ACCEPT_INTERVAL CHUNK_JOB_SIZE DEFAULT_HOST_SPEC IGNORE_DEADLINE")
@@ -152,6 +161,44 @@ final class LsfQueues {
   /** Once every queue has been read. */
   void finish() {
     preemption.finish();
+  }
+
+  /** {@code 20:00-8:30 5:18:00-1:8:00}: hours, with minutes, or with a day of the week too. */
+  private static void windows(SettingsDraft<Queue> queue, Written setting) throws BadValue {
+    List<Queue.Window> windows = new ArrayList<>();
+    for (String window : SettingValues.listed(setting.value())) {
+      String[] ends = window.split("-", -1);
+      if (ends.length != 2 || ends[0].split(":").length == 3 != (ends[1].split(":").length == 3)) {
+        throw new BadValue("expected [day:]hour[:minute]-[day:]hour[:minute]");
+      }
+      windows.add(
+          new Queue.Window(moment(ends[0]), moment(ends[1]), ends[0].split(":").length == 3));
+    }
+    if (windows.isEmpty()) {
+      queue.asSlurmDoes(setting.place());
+    } else if (queue.has(Queue.WINDOWS)) {
+      queue
+          .ledger()
+          .rule(
+              setting.place(),
+              Verdict.dropped(
+                  "only the first of RUN_WINDOW and DISPATCH_WINDOW is converted",
+                  "Write the times that both have, and convert again."));
+    } else {
+      queue.set(Queue.WINDOWS, List.copyOf(windows), setting.place());
+    }
+  }
+
+  private static Duration moment(String text) throws BadValue {
+    Matcher parts = MOMENT.matcher(text);
+    if (!parts.matches()) {
+      throw new BadValue("expected [day:]hour[:minute], not " + text);
+    }
+    ToIntFunction<Integer> field =
+        group -> parts.group(group) == null ? 0 : Integer.parseInt(parts.group(group));
+    return Duration.ofDays(field.applyAsInt(1))
+        .plusHours(field.applyAsInt(2))
+        .plusMinutes(field.applyAsInt(3));
   }
 
   private static void nice(SettingsDraft<Queue> queue, Written setting) throws BadValue {

@@ -4,6 +4,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import org.qferry.dialects.site.files.FileKind;
 import org.qferry.dialects.site.files.SiteFiles;
 import org.qferry.dialects.site.inventory.Inventory;
@@ -16,6 +18,7 @@ import org.qferry.model.job.Refusal.CannotFit.Need;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.Written;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
 
@@ -77,6 +80,7 @@ public final class LsfSite {
     take("QUEUE").forEach(queues::read);
     queues.finish();
     take("LIMIT").forEach(limits::readLimit);
+    ruleOnScaledTimes(hosts);
     sections.forEach(
         section ->
             section.ruleOnAll(
@@ -84,6 +88,37 @@ public final class LsfSite {
                     "sections of kind " + section.title() + " are not converted",
                     "Carry it over by hand."),
                 ledger));
+  }
+
+  /**
+   * Without ABS_RUNLIMIT, a run limit is for a host of one speed, and is longer on a slower one.
+   */
+  private void ruleOnScaledTimes(LsfHosts hosts) {
+    if (ledger.settings().stream()
+        .anyMatch(
+            s -> s.name().equalsIgnoreCase("ABS_RUNLIMIT") && SettingValues.isTrue(s.value()))) {
+      return;
+    }
+    for (Written setting : ledger.settings()) {
+      if (setting.name().matches("(?i)(ABS_)?RUNLIMIT")) {
+        hosts
+            .stretch(
+                setting.value().contains("/")
+                    ? Optional.of(setting.value().replaceFirst(".*/", ""))
+                    : Optional.empty())
+            .ifPresent(
+                factor ->
+                    ledger.rule(
+                        setting.place(),
+                        Verdict.approximated(
+                                String.format(
+                                    Locale.ROOT,
+                                    "a time limit is the same on every node, where the slowest gave a job up to %.1f times as long",
+                                    factor))
+                            .withRemedy(
+                                "Raise the limits, or give the slow nodes a partition of their own.")));
+      }
+    }
   }
 
   private static void setOwnBehaviour(SettingsDraft<Site> site) {

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.qferry.dialects.lsf.script.LsfValues;
+import org.qferry.dialects.site.inventory.Hardware;
 import org.qferry.dialects.site.inventory.Inventory;
 import org.qferry.dialects.site.reading.Line;
 import org.qferry.dialects.site.reading.Rules;
@@ -23,7 +24,7 @@ final class LshostsOutput {
       new Rules<SettingsDraft<Node>>("lshosts")
           .on(
               "ncpus",
-              (node, s) -> node.offer(Node.CPUS, SettingValues.perNode(s.value()), s.place()))
+              (node, s) -> Hardware.reportCpus(node, SettingValues.perNode(s.value()), s.place()))
           .on("maxmem", (node, s) -> node.lower(Node.MEMORY, size(s.value()), s.place()))
           .on("maxtmp", (node, s) -> node.offer(Node.TEMPORARY_DISK, size(s.value()), s.place()))
           .on("type model", LshostsOutput::fact)

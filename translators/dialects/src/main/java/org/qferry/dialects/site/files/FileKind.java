@@ -55,8 +55,14 @@ public enum FileKind {
       "",
       "^(\\S+: )?(ClusterName=\\S+ )?NodeName=\\S+ CPUs=\\d+ .*ThreadsPerCore=\\d+ RealMemory=\\d+"),
   ROCKS_HOSTS(null, "", "^HOST\\h+MEMBERSHIP\\h+CPUS\\h"),
-  /** What {@code qferry convert} said of an earlier site. */
-  REPORT(null, "report\\.(html|json)", "");
+  /** What {@code qferry convert} said of an earlier site, or wrote to install it. */
+  REPORT(
+      null,
+      "report\\.(html|json)|install-slurm\\.sh",
+      "\\A# .* " + Pattern.quote(FileKind.INSTALLED) + "$");
+
+  /** Ends the first line of a file that is no part of a site's policy. */
+  public static final String INSTALLED = "Written by qferry convert, for install-slurm.sh.";
 
   /** Enough to get past the comments at the top of any real file. */
   private static final int LOOKED_AT = 64 * 1024;

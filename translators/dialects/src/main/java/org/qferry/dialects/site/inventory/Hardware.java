@@ -55,6 +55,12 @@ public final class Hardware {
     this.ledger = ledger;
   }
 
+  /** What a host says of itself. It is the node's slots too, unless the site has set those. */
+  public static void reportCpus(SettingsDraft<Node> node, int cpus, Origin from) {
+    node.offer(Node.CPUS, cpus, from);
+    node.offer(Node.PROCESSORS, cpus, from);
+  }
+
   /** Gives the node whatever it does not have yet. */
   public void offerTo(SettingsDraft<Node> node) {
     if (!parts.isEmpty()) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.qferry.dialects.site.ledger.Ledger;
 import org.qferry.model.site.Policy;
@@ -52,6 +53,11 @@ public final class PolicyDraft {
     if (old != null) {
       ledger.replaced(old.origin(), quota.origin());
     }
+  }
+
+  /** The one that holds for all jobs. */
+  public Optional<Quota> limitOfEachJob(Quota.Measure measure) {
+    return Optional.ofNullable(jobLimits.get(List.of(new Scope(Map.of()), measure)));
   }
 
   public void add(Preemption preemption) {

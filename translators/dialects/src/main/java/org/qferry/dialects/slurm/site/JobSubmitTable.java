@@ -111,7 +111,7 @@ final class JobSubmitTable {
                     draft
                         .site()
                         .set(Site.MAX_ARRAY_RUNNING, SettingValues.count(s.value()), s.place()))
-            .on("aliases memory_limits_apart", SlurmSite.passedOn());
+            .on("aliases memory_limits_apart disk_unknown", SlurmSite.passedOn());
     new JobSubmitParties(draft, this::entries).addTo(rules);
     entries("", fields).forEach(entry -> rules.apply(entry, entry.setting(), ledger));
   }
@@ -252,6 +252,7 @@ final class JobSubmitTable {
         .on("tasks", size(Chunk.TASKS, text -> Count.exactly(SettingValues.count(text))))
         .on("host", size(Chunk.HOST, text -> text))
         .on("tasks_per_node", size(Chunk.TASKS_PER_NODE, SettingValues::count))
+        .on("part_of_size", SlurmSite.passedOn())
         .on("licenses", counted(Per.JOB))
         .on("gres", counted(Per.NODE));
   }

@@ -58,6 +58,9 @@ final class ScontrolScript {
                     it.set(Reservation.USERS, SettingValues.names(s.value()), s.place());
                   }
                 })
+            .on(
+                "AllowedPartition AllowedPartitions",
+                Rules.set(Reservation.QUEUES, SettingValues::names))
             .on("Groups", Rules.set(Reservation.GROUPS, SettingValues::names))
             .on("Accounts", Rules.set(Reservation.ACCOUNTS, SettingValues::names))
             .on("StartTime", ScontrolScript::start)

@@ -3,14 +3,20 @@ package org.qferry.dialects.torque.maui;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.qferry.dialects.site.ledger.Verdict;
 import org.qferry.dialects.site.reading.BadValue;
 import org.qferry.dialects.site.reading.Rules;
 import org.qferry.dialects.site.reading.SettingValues;
 import org.qferry.dialects.site.reading.SettingsDraft;
 import org.qferry.dialects.site.reading.SiteDraft;
+import org.qferry.model.Dialect;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Limits;
+import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Policy;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
 import org.qferry.model.site.policy.Preemption;
@@ -94,6 +100,7 @@ public final class MauiParameters {
             (site, s) ->
                 site.setSwitch(
                     Policy.NEGATIVE_PRIORITIES, SettingValues.truth(s.value()), s.place()))
+        .on("RESOURCELIMITPOLICY", MauiParameters::enforcement)
         .on("FSPOLICY", MauiParameters::fairshare)
         .on("FSDEPTH", Rules.set(Policy.USAGE_WINDOWS_KEPT, SettingValues::count))
         .on("FSINTERVAL", Rules.set(Policy.USAGE_WINDOW, MauiValues::time))
@@ -198,6 +205,31 @@ public final class MauiParameters {
       site.offer(Policy.USAGE_WINDOWS_KEPT, 8, MauiConfig.DEFAULT);
       site.offer(Policy.USAGE_DECAY, 1.0, MauiConfig.DEFAULT);
     }
+    draft
+        .policy()
+        .limitOfEachJob(Quota.Measure.WALLTIME_SECONDS)
+        .ifPresent(cap -> draft.queues().forEach(queue -> capDefaultTime(queue, site, cap)));
+  }
+
+  /** A job that has no walltime gets the most that Maui allows. */
+  private static void capDefaultTime(
+      SettingsDraft<Queue> queue, SettingsDraft<Site> site, Quota cap) {
+    Duration most = Duration.ofSeconds(cap.limit());
+    boolean hasDefault =
+        Stream.concat(
+                queue.list(Queue.JOB_DEFAULTS).stream(), site.list(Site.JOB_DEFAULTS).stream())
+            .anyMatch(fallback -> fallback.has(Limits.WALLTIME));
+    boolean isShorter =
+        Stream.of(queue.get(Queue.MAXIMUM), site.get(Placing.MAXIMUM))
+            .flatMap(bounds -> bounds.flatMap(it -> it.get(Bounds.WALLTIME)).stream())
+            .limit(1)
+            .anyMatch(own -> own.compareTo(most) <= 0);
+    if (!hasDefault && !isShorter && !queue.has(Queue.ROUTES)) {
+      queue.addDefault(
+          Queue.JOB_DEFAULTS,
+          JobRequest.of(Dialect.PBS, Limits.WALLTIME, most, cap.origin()),
+          cap.origin());
+    }
   }
 
   private static Rules.Action<SettingsDraft<Site>> unlessZero(
@@ -209,6 +241,26 @@ public final class MauiParameters {
         action.apply(site, setting);
       }
     };
+  }
+
+  /** {@code MEM:ALWAYS:CANCEL}, for each of several resources. */
+  private static void enforcement(SettingsDraft<Site> site, Written setting) throws BadValue {
+    List<String> policies = SettingValues.names(SettingValues.upper(setting.value()));
+    if (policies.isEmpty()) {
+      throw new BadValue("expected RESOURCE:POLICY:ACTION");
+    }
+    for (String policy : policies) {
+      if (policy.startsWith("MEM:")) {
+        site.set(Policy.MEMORY_IS_ENFORCED, true, setting.place());
+      } else if (policy.contains(":")) {
+        site.ledger()
+            .rule(
+                setting.place(),
+                Verdict.dropped(
+                    "only the use of memory ends a job", "cgroup.conf keeps a job to its CPUs."));
+      }
+    }
+    site.ledger().ruleIfUnused(setting.place(), Verdict.notApplicable("it names no resource"));
   }
 
   private static void fairshare(SettingsDraft<Site> site, Written setting) throws BadValue {

@@ -72,8 +72,18 @@ final class PlacementPolicies {
   static void nodeAccess(Written setting, SiteDraft draft) throws BadValue {
     switch (SettingValues.upper(setting.value())) {
       case "SHARED" -> draft.site().unset(Placing.UNIT, setting.place());
-      case "SINGLEJOB", "DEDICATED", "SINGLETASK" ->
+      case "SINGLEJOB", "DEDICATED" ->
           draft.site().set(Placing.UNIT, Placing.Unit.NODE, setting.place());
+      case "SINGLETASK" -> {
+        draft.site().set(Placing.UNIT, Placing.Unit.NODE, setting.place());
+        draft
+            .ledger()
+            .rule(
+                setting.place(),
+                Verdict.approximated(
+                        "a job has its nodes to itself, but may run several tasks on each")
+                    .withRemedy("Have jobs give --ntasks-per-node=1."));
+      }
       case "SINGLEUSER", "UNIQUEUSER" -> {
         draft.queues().forEach(queue -> queue.set(Queue.ONE_USER_PER_NODE, true, setting.place()));
         draft

@@ -7,7 +7,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.dialects.site.ledger.SiteCode;
 import org.qferry.dialects.site.ledger.Verdict;
 import org.qferry.dialects.site.reading.BadValue;
 import org.qferry.dialects.site.reading.Rules;
@@ -88,13 +90,42 @@ final class StandingReservations {
   }
 
   void finish() {
+    Set<String> weekly =
+        settings.stream()
+            .filter(s -> s.name().equalsIgnoreCase("PERIOD") && s.value().matches("(?i)WEEK(LY)?"))
+            .map(Written::subject)
+            .collect(Collectors.toSet());
     Map<String, String> names = new HashMap<>();
     settings.stream()
         .filter(s -> s.name().equalsIgnoreCase("NAME"))
         .forEach(s -> names.put(s.subject(), s.value()));
     for (Written setting : settings) {
       String name = names.getOrDefault(setting.subject(), setting.subject());
-      rules.apply(draft.policy().reservation(name, setting.place()), setting, draft.ledger());
+      SettingsDraft<Reservation> reservation = draft.policy().reservation(name, setting.place());
+      if (weekly.contains(setting.subject())
+          && setting.name().matches("(?i)DAYS|STARTTIME|ENDTIME")) {
+        draft
+            .ledger()
+            .reject(
+                SiteCode.BAD_SETTING
+                    .warning(
+                        setting.place(),
+                        "Maui ignores "
+                            + setting.name()
+                            + " with PERIOD=WEEK, where only WSTARTTIME and WENDTIME count")
+                    .withRemedy(
+                        "For some hours of some days, write PERIOD=DAY, and convert again."));
+      } else {
+        rules.apply(reservation, setting, draft.ledger());
+      }
+      if (!weekly.contains(setting.subject()) && setting.name().matches("(?i)W(START|END)TIME")) {
+        draft
+            .ledger()
+            .rule(
+                setting.place(),
+                Verdict.approximated(
+                    "it is taken as a time of every day, not of one day of the week"));
+      }
     }
   }
 

@@ -49,10 +49,7 @@ final class UnusedParameters {
             "PREEMPT*",
             "it is not converted",
             "See PreemptParameters and PreemptExemptTime in slurm.conf(5).")
-        .dropped(
-            "RESOURCELIMITPOLICY WCVIOLATIONACTION",
-            "it is not converted",
-            "Slurm enforces memory with cgroup.conf, and time with OverTimeLimit.")
+        .dropped("WCVIOLATIONACTION", "it is not converted", "See OverTimeLimit.")
         .dropped(
             "FEATURENODETYPEHEADER FEATUREPROCSPEEDHEADER FEATUREPARTITIONHEADER USEMACHINESPEED* NODEFEATURES",
             "Slurm reads no meaning into features or speeds",

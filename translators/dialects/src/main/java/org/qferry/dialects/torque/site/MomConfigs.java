@@ -55,18 +55,14 @@ final class MomConfigs {
               $node_check_interval $down_on_error $source_login_* $job_oom_score_adjust $mom_oom_immunize
               $cuda_visible_devices $sourcelogin* $presetup_prologue $node_check_on_job_* $preexec
               """)
-          .dropped(
-              "$node_check_script",
-              "Slurm does not read a health check's output",
-              "Have the script drain the node with scontrol, and name it in HealthCheckProgram.")
+          .on("$node_check_script", Rules.set(Node.HEALTH_CHECK, MomConfigs::path))
+          .on("$tmpdir", Rules.set(Node.SCRATCH, MomConfigs::path))
           .dropped(
               "$ideal_load $max_load $auto_ideal_load $auto_max_load",
               "Slurm counts CPUs, and does not look at load",
               "Confine jobs to their CPUs with TaskPlugin=task/cgroup.")
           .dropped(
-              "$tmpdir size",
-              "Slurm makes no scratch directory for a job",
-              "Set TmpFS, and use job_container/tmpfs or a prolog.")
+              "size", "the file system's size is not known", "Set TmpFS, and each node's TmpDisk.")
           .dropped(
               "$cputmult $wallmult",
               "Slurm does not scale times by a node's speed",
@@ -164,6 +160,13 @@ final class MomConfigs {
     } else {
       node.put(Node.FACTS, setting.name(), constant(setting.value()), setting.place());
     }
+  }
+
+  private static String path(String text) throws BadValue {
+    if (!text.matches("/+[^/].*")) {
+      throw new BadValue("expected an absolute path");
+    }
+    return text;
   }
 
   private static String constant(String text) throws BadValue {

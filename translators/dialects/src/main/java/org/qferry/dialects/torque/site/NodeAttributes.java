@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.qferry.dialects.site.inventory.Hardware;
 import org.qferry.dialects.site.ledger.Verdict;
 import org.qferry.dialects.site.reading.BadValue;
 import org.qferry.dialects.site.reading.Rules;
@@ -102,7 +103,7 @@ final class NodeAttributes {
       String value = pair.length == 2 ? pair[1].strip() : "";
       switch (value.isEmpty() ? "" : pair[0]) {
         case "physmem" -> node.set(Node.MEMORY, TorqueValues.size(value), place);
-        case "ncpus" -> node.offer(Node.CPUS, SettingValues.perNode(value), place);
+        case "ncpus" -> Hardware.reportCpus(node, SettingValues.perNode(value), place);
         case "arch" -> node.set(Node.ARCH, value, place);
         default -> {}
       }

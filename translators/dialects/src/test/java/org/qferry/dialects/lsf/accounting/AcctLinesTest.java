@@ -36,6 +36,12 @@ class AcctLinesTest {
   }
 
   @Test
+  void readsTheShortFormOfSeveralSlotsOnAHost() throws SyntaxException {
+    assertThat(read(RECORDED.get(0).replace(" 1 \"n03\"", " 2 \"3*n03\" \"n01\"")).slots())
+        .containsExactly("n03", "n03", "n03", "n01");
+  }
+
+  @Test
   void writesEachRecordedLineBackButForWhatIsNotMeasured() throws SyntaxException {
     for (String line : RECORDED) {
       assertThat(masked(AcctWriter.line(read(line)).strip())).isEqualTo(masked(line));

@@ -25,17 +25,23 @@ public final class Output {
   private static final int MOST_PLACES_SHOWN = 4;
 
   private final SiteReading reading;
+  private final Release release;
   private final Ledger ledger;
   private final List<NewFile> files = new ArrayList<>();
   private final List<String> steps = new ArrayList<>();
 
-  public Output(SiteReading reading) {
+  public Output(SiteReading reading, Release release) {
+    this.release = release;
     this.reading = reading;
     this.ledger = reading.ledger().copy();
   }
 
   public SiteReading reading() {
     return reading;
+  }
+
+  public Release release() {
+    return release;
   }
 
   public Site site() {

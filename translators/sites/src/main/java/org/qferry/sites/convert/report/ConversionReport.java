@@ -5,26 +5,37 @@ import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.qferry.dialects.site.ledger.Fate;
 import org.qferry.dialects.site.ledger.Ledger;
 import org.qferry.dialects.site.ledger.SiteCode;
 import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.slurm.SlurmNames;
+import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.diagnostic.Severity;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
+import org.qferry.model.source.Origin;
 import org.qferry.model.source.Span;
+import org.qferry.model.text.English;
 import org.qferry.sites.convert.output.NewFile;
 import org.qferry.sites.convert.output.Output;
 
 /** What report.html shows. It holds no date, and no path outside the site. */
 public final class ConversionReport {
   private static final int LONGEST_EXCERPT = 160;
+  private static final Pattern ROUTINE =
+      Pattern.compile("(?i)name|queue_name|queue_type|enabled|started|description|acl_.*_enable");
 
   /** A finding, with the line that it is about. */
   public record Finding(
@@ -32,6 +43,15 @@ public final class ConversionReport {
 
   /** One setting, or one attribute of all the nodes for which it met the same fate. */
   public record Row(String lines, String subject, String setting, Verdict verdict) {}
+
+  /** A queue's settings, each with what stands for it in Slurm. */
+  public record QueueRow(String queue, String partition, List<Row> settings) {
+    public Fate fate() {
+      return settings.stream()
+          .map(row -> row.verdict().fate())
+          .reduce(Fate.CARRIED, (a, b) -> a.compareTo(b) > 0 ? a : b);
+    }
+  }
 
   private record Alike(String name, Verdict verdict, int unique) {}
 
@@ -52,7 +72,7 @@ public final class ConversionReport {
   }
 
   public NewFile json() {
-    return new ReportJson(out, findings, system()).file();
+    return new ReportJson(out, findings, system(), verdict()).file();
   }
 
   public String title() {
@@ -74,11 +94,73 @@ public final class ConversionReport {
     return ledger.tally();
   }
 
-  public List<Finding> decisions() {
+  /** What the report opens with. */
+  public String verdict() {
+    long errors = findings.stream().filter(Diagnostic::isError).count();
+    if (errors > 0) {
+      return "Not ready: "
+          + English.counted(errors, "error")
+          + " in the site's files. Correct them, and convert again.";
+    }
+    if (out.site().nodes().stream().noneMatch(node -> node.cpus() > 0)) {
+      return "Not ready: the files name no node that takes jobs.";
+    }
+    Map<Audience, List<Finding>> points = decisions();
+    points.remove(Audience.NOBODY);
+    long all = points.values().stream().mapToLong(List::size).sum();
+    return all == 0
+        ? "Ready: every setting that bears on jobs is carried over."
+        : "Ready once you accept %s, %d of them for every job."
+            .formatted(
+                English.counted(all, "difference"),
+                points.getOrDefault(Audience.EVERYONE, List.of()).size());
+  }
+
+  /** Errors are put with what bears on every job, so that they come first. */
+  public Map<Audience, List<Finding>> decisions() {
+    Map<Origin, Written> settings = new HashMap<>();
+    ledger.settings().forEach(setting -> settings.put(setting.place(), setting));
     return findings.stream()
         .filter(found -> found.severity() != Severity.NOTE)
         .sorted(Comparator.comparingInt(ConversionReport::urgency))
-        .map(this::finding)
+        .collect(
+            Collectors.groupingBy(
+                found ->
+                    found.is(SiteCode.ZERO_WEIGHT)
+                        ? Audience.NOBODY
+                        : Optional.ofNullable(settings.get(found.place()))
+                            .filter(setting -> !found.isError())
+                            .map(Audience::of)
+                            .orElse(Audience.EVERYONE),
+                () -> new EnumMap<>(Audience.class),
+                Collectors.mapping(this::finding, Collectors.toList())));
+  }
+
+  /** None for a Slurm site, whose partitions stay as they are. */
+  public List<QueueRow> queues() {
+    if (out.site().isWrittenFor(Dialect.SLURM)) {
+      return List.of();
+    }
+    Map<String, List<Row>> byQueue = new HashMap<>();
+    for (Written setting : ledger.settings()) {
+      Verdict verdict = ledger.verdict(setting);
+      boolean isRoutine =
+          verdict.fate() == Fate.CARRIED && ROUTINE.matcher(setting.name()).matches();
+      if (Audience.of(setting) == Audience.QUEUE || setting.section().equalsIgnoreCase("queue")) {
+        if (verdict.fate() != Fate.NOT_APPLICABLE && !isRoutine) {
+          byQueue
+              .computeIfAbsent(setting.subject(), unused -> new ArrayList<>())
+              .add(row(verdict, List.of(setting)));
+        }
+      }
+    }
+    return out.site().queues().stream()
+        .map(
+            queue ->
+                new QueueRow(
+                    queue.name(),
+                    SlurmNames.partition(queue.name()),
+                    byQueue.getOrDefault(queue.name(), List.of())))
         .toList();
   }
 

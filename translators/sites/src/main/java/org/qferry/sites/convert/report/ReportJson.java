@@ -16,12 +16,17 @@ import org.qferry.sites.convert.output.NewFile;
 import org.qferry.sites.convert.output.Output;
 
 /** report.json. It holds no date, and no path outside the site. */
-record ReportJson(Output out, List<Diagnostic> findings, String system) {
+record ReportJson(Output out, List<Diagnostic> findings, String system, String verdict) {
   private static final int FORMAT = 1;
 
   NewFile file() {
     ObjectMapper mapper = new ObjectMapper();
-    ObjectNode report = mapper.createObjectNode().put("format", FORMAT).put("system", system);
+    ObjectNode report =
+        mapper
+            .createObjectNode()
+            .put("format", FORMAT)
+            .put("system", system)
+            .put("verdict", verdict);
     ObjectNode summary = report.putObject("summary");
     out.ledger().tally().forEach((fate, count) -> summary.put(fate.id(), count));
     out.files().stream().map(NewFile::name).forEach(report.putArray("files")::add);
@@ -52,7 +57,7 @@ record ReportJson(Output out, List<Diagnostic> findings, String system) {
   }
 
   private void fill(ObjectNode json, Written setting) {
-    Verdict verdict = out.ledger().verdict(setting);
+    Verdict ruling = out.ledger().verdict(setting);
     json.put("file", out.reading().fileOf(setting.place()));
     json.put("line", setting.place().line());
     json.put("column", setting.place().column());
@@ -60,9 +65,9 @@ record ReportJson(Output out, List<Diagnostic> findings, String system) {
     json.put("subject", setting.subject());
     json.put("name", Secrets.hiddenIn(setting.name()));
     json.put("value", Secrets.valueOf(setting));
-    json.put("fate", verdict.fate().id());
-    json.put("detail", verdict.text());
-    verdict.remedy().ifPresent(remedy -> json.put("remedy", remedy));
+    json.put("fate", ruling.fate().id());
+    json.put("detail", ruling.text());
+    ruling.remedy().ifPresent(remedy -> json.put("remedy", remedy));
   }
 
   /** A line for each member and each element of a list, so that grep and diff work on it too. */

@@ -32,7 +32,6 @@ import org.qferry.sites.convert.slurm.queues.QueueTerms;
 
 /** The lines of slurm.conf that hold for the whole cluster. */
 final class ClusterSettings {
-  static final String STATE_DIRECTORY = "/var/spool/slurmctld";
 
   private static final long LAST_JOB_ID = 67_043_328;
   private static final int LARGEST_ARRAY = 4_000_001;
@@ -63,9 +62,10 @@ final class ClusterSettings {
     }
     conf.comment("The usual account and places; your packages may have others.");
     conf.set("SlurmUser", "slurm");
-    conf.set("StateSaveLocation", STATE_DIRECTORY);
+    conf.set("StateSaveLocation", "/var/spool/slurmctld");
     conf.set("SlurmdSpoolDir", "/var/spool/slurmd");
     conf.set("ProctrackType", "proctrack/cgroup");
+    conf.set("TaskPlugin", "task/affinity,task/cgroup");
     conf.comment("A node that comes back takes jobs again, as it did before.");
     conf.set("ReturnToService", 2);
     site.sourced(Site.MAIL_DOMAIN)
@@ -212,13 +212,7 @@ final class ClusterSettings {
     site.sourced(Site.KEEP_FINISHED)
         .ifPresent(
             time -> conf.set("MinJobAge", Math.max(2, time.value().toSeconds()), time.origin()));
-    site.sourced(Site.KILL_DELAY)
-        .ifPresent(
-            time ->
-                conf.set(
-                    "KillWait",
-                    Math.min(SlurmValues.LARGEST_SHORT, time.value().toSeconds()),
-                    time.origin()));
+    killWait();
     site.sourced(Policy.OVERRUN)
         .ifPresent(
             time ->
@@ -227,6 +221,38 @@ final class ClusterSettings {
                     Math.min(SlurmValues.LARGEST_SHORT, QueueTerms.minutes(time.value())),
                     time.origin()));
     requeueCodes();
+  }
+
+  /** The longest, so that no job has less time to end than it had. */
+  private void killWait() {
+    List<Sourced<Duration>> delays =
+        Stream.concat(
+                site.sourced(Site.KILL_DELAY).stream(),
+                queues.stream().flatMap(queue -> queue.sourced(Queue.KILL_DELAY).stream()))
+            .toList();
+    if (delays.isEmpty()) {
+      return;
+    }
+    long longest =
+        Math.min(
+            SlurmValues.LARGEST_SHORT,
+            delays.stream().mapToLong(delay -> delay.value().toSeconds()).max().orElseThrow());
+    conf.set("KillWait", longest, delays.stream().map(Sourced::origin).toArray(Origin[]::new));
+    if (queues.stream()
+        .anyMatch(
+            queue ->
+                !queue.routes()
+                    && queue
+                        .get(Queue.KILL_DELAY)
+                        .or(() -> site.get(Site.KILL_DELAY))
+                        .filter(own -> own.toSeconds() >= longest)
+                        .isEmpty())) {
+      delays.forEach(
+          delay ->
+              out.approximated(
+                  delay.origin(),
+                  "KillWait is one setting for all partitions, so each has the longest"));
+    }
   }
 
   private void firstJobId() {

@@ -29,7 +29,7 @@ public final class SlurmWriter {
     ReservationsScript reservations = new ReservationsScript(out, machines);
     Partitions partitions = new Partitions(out, machines, queues, priorities);
     JobSubmit jobSubmit = new JobSubmit(out, machines, queues, accounts, priorities, reservations);
-    Hooks hooks = new Hooks(out, queues);
+    NodeHooks hooks = new NodeHooks(out, machines);
 
     Conf conf = new Conf(out, "slurm.conf");
     conf.comment(
@@ -42,12 +42,14 @@ public final class SlurmWriter {
     priorities.write(conf);
     cluster.jobs();
     hooks.write(conf);
+    new TaskHooks(out, queues).write(conf, hooks.scratch());
     if (jobSubmit.isNeeded()) {
       conf.comment("Routing, access lists, limits and defaults: see job_submit.lua.");
       conf.set("JobSubmitPlugins", "lua");
     }
     conf.heading("Accounting");
-    conf.comment("The cluster runs without it. Once slurmdbd is up, take the # off each Include:");
+    conf.comment(
+        "install-slurm.sh switches it on. By hand, once slurmdbd is up, take the # off each Include:");
     conf.comment("  " + AccountingFiles.SWITCH_ON);
     conf.comment("Then run sacctmgr.sh, and restart slurmctld and slurmd.");
     conf.line("#Include " + AccountingFiles.MAIN);
@@ -56,13 +58,12 @@ public final class SlurmWriter {
 
     out.add(NewFile.text("slurm.conf", "nodes, partitions and policy", conf.text()));
     out.add(GresFile.write(out, machines.all()));
-    out.step(
-        "Copy these files to /etc/slurm on every host. On the head node, run: install -d -o slurm -g slurm "
-            + ClusterSettings.STATE_DIRECTORY
-            + ". Then start munge, slurmctld and slurmd.");
+
     jobSubmit.write();
     reservations.write();
     accounts.write();
+    QueueWindows.write(out, queues);
+    new InstallFiles(out, machines).write();
     UnsupportedSettings.rule(out);
   }
 

@@ -63,10 +63,6 @@ final class UnsupportedSettings {
               Verdict.dropped(
                   "MinJobAge is one setting for all partitions",
                   "With accounting, sacct shows finished jobs for good."),
-          Queue.KILL_DELAY,
-              Verdict.dropped(
-                  "KillWait is one setting for all partitions",
-                  "Set it to the longest that any queue had."),
           Queue.PRIORITY, Verdict.notApplicable("no job waits in a routing queue"),
           Queue.TIER, Verdict.notApplicable("no job waits in a routing queue"),
           Queue.ONE_USER_PER_NODE, Verdict.notApplicable("no job runs in a routing queue"));
@@ -79,9 +75,6 @@ final class UnsupportedSettings {
           Bounds.VIRTUAL_MEMORY.id(), VIRTUAL,
           Bounds.VIRTUAL_MEMORY_PER_PROCESS.id(), VIRTUAL,
           Bounds.FILE_SIZE.id(), PER_PROCESS,
-          Limits.DATA_SIZE.id(), PER_PROCESS,
-          Limits.STACK_SIZE.id(), PER_PROCESS,
-          Limits.CORE_FILE_SIZE.id(), PER_PROCESS,
           Limits.PROCESSES.id(), PER_PROCESS,
           Limits.RESIDENT_SIZE.id(),
               Verdict.approximated(

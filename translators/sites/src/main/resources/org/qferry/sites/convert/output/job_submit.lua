@@ -14,7 +14,8 @@
 --   batch_only, interactive_only, no_exclusive
 --   min, max          minutes, nodes, cpus, gpus, memory (MB, for the job), memory_per_task
 --   defaults          arch, features, minutes, nodes, tasks, tasks_per_node, host, memory_per_node,
---                     memory_per_cpu, gres, licenses, account, qos, requeue, exclusive
+--                     memory_per_cpu, gres, licenses, account, qos, requeue, exclusive.
+--                     With part_of_size, a job that has a size of its own gets no features or gres.
 --
 -- Only what a job asks for is held against min and max. A partition's MaxTime, MaxNodes,
 -- AllowGroups and State count too; they are in slurm.conf.
@@ -211,6 +212,13 @@ local function outside_limits(queue, partition, asked)
   end
 end
 
+-- LSF's EXCLUSIVE is about -x. To -nnodes, whole nodes are simply the unit.
+local function counts_nodes(request)
+  local job = request.job
+  return request.user.through ~= ""
+    or (given(job.min_nodes, slurm.NO_VAL) and given(job.ntasks_per_node, slurm.NO_VAL16))
+end
+
 -- Why a partition does not take a job, and the error code; nothing if it does.
 local function objection(name, request, is_routed)
   -- Slurm lists only the partitions whose AllowGroups let the user in.
@@ -227,7 +235,7 @@ local function objection(name, request, is_routed)
     return "takes no interactive jobs"
   elseif queue.interactive_only and request.is_interactive == false then
     return "takes only interactive jobs"
-  elseif queue.no_exclusive and job.shared == slurm.JOB_SHARED_NONE then
+  elseif queue.no_exclusive and job.shared == slurm.JOB_SHARED_NONE and not counts_nodes(request) then
     return "takes no exclusive jobs"
   elseif not (is_routed and request.waits_for_room) and is_full(name, queue, request.user) then
     return "has as many jobs as it takes"
@@ -262,7 +270,8 @@ end
 
 local function apply_defaults(job, defaults)
   local asked = asked_for(job)
-  if defaults.features and not job.features then job.features = defaults.features end
+  local is_replaced = defaults.part_of_size and (asked.nodes or asked.cpus)
+  if defaults.features and not (job.features or is_replaced) then job.features = defaults.features end
   if defaults.arch and not names_arch(job) then require_feature(job, defaults.arch) end
   if defaults.minutes and not asked.minutes then job.time_limit = defaults.minutes end
   if not (asked.nodes or asked.cpus) then
@@ -274,7 +283,7 @@ local function apply_defaults(job, defaults)
   elseif defaults.memory_per_cpu and not asked.memory then
     job.min_mem_per_cpu = defaults.memory_per_cpu
   end
-  if defaults.gres and not (job.tres_per_node or asked.gpus) then
+  if defaults.gres and not (job.tres_per_node or asked.gpus or is_replaced) then
     job.tres_per_node = defaults.gres:gsub("[^,]+", GRES_PREFIX .. "%0")
   end
   for _, key in ipairs({ "licenses", "account", "qos" }) do
@@ -575,6 +584,7 @@ function slurm_job_submit(job, partitions, submit_uid)
     -- A node with no RealMemory has 1 MB, so Slurm would refuse every request for memory.
     job.min_mem_per_node = 0
   end
+  if site.disk_unknown then job.pn_min_tmp_disk = 0 end -- nor has one with no TmpDisk any disk
   return slurm.SUCCESS
 end
 

@@ -80,6 +80,15 @@ open_to_all() {
     [[ -z $users ]] || acct add user "$users" "Account=$1"
 }
 
+# limit_licence license/NAME NUMBER, for each user. slurmctld makes a licence known when it starts.
+limit_licence() {
+    if sacctmgr --noheader --parsable2 list tres format=Type,Name | grep -ixF "${1/\//|}" >/dev/null; then
+        every user "GrpTRES=$1=$2"
+    else
+        echo "warning: $1 is not limited yet; run this again once slurmctld is up" >&2
+    fi
+}
+
 # share_rest user|account SHARES NAME...: divides the shares among all who are not named.
 share_rest() {
     local others

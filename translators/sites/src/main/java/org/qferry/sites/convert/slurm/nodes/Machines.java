@@ -22,7 +22,11 @@ public final class Machines {
   public Machines(Site site) {
     nodes =
         HostOrder.sorted(
-            site.nodes().stream().filter(node -> node.cpus() > 0).toList(), Node::name);
+            site.nodes().stream()
+                .filter(node -> node.cpus() > 0)
+                .map(Machines::withinHardware)
+                .toList(),
+            Node::name);
     nodes.forEach(node -> positions.put(node.name(), positions.size()));
     // A node that is out of service reports nothing, and need not cost the others their tracking.
     tracksMemory =
@@ -31,8 +35,23 @@ public final class Machines {
                 .allMatch(node -> node.has(Node.MEMORY) || node.state() != Node.State.UP);
   }
 
+  /** Slurm takes a node that has fewer CPUs than are declared out of service. */
+  private static Node withinHardware(Node node) {
+    return node.get(Node.TOPOLOGY)
+        .map(Node.Topology::threads)
+        .or(() -> node.get(Node.PROCESSORS))
+        .filter(real -> real > 0 && real < node.cpus())
+        .map(real -> node.with(Node.CPUS, real, node.origin(Node.CPUS).orElseThrow()))
+        .orElse(node);
+  }
+
   public List<Node> all() {
     return nodes;
+  }
+
+  /** If not, Slurm would refuse every request for temporary disk. */
+  public boolean knowsDisks() {
+    return nodes.isEmpty() || nodes.stream().anyMatch(node -> node.has(Node.TEMPORARY_DISK));
   }
 
   public boolean tracksMemory() {

@@ -88,6 +88,9 @@ public final class NodeLines {
               ("NodeName=" + Machines.hostList(group) + " " + String.join(" ", pairs)).strip());
         });
     for (Node node : out.site().nodes()) {
+      machines.among(List.of(node.name())).stream()
+          .filter(declared -> declared.cpus() < node.cpus())
+          .forEach(declared -> ruleOnSlots(node, declared.cpus()));
       Verdict unused =
           Verdict.notApplicable(
               node.cpus() == 0
@@ -101,6 +104,17 @@ public final class NodeLines {
             .forEach(value -> out.ledger().ruleIfUnused(value.origin(), unused));
       }
     }
+  }
+
+  private void ruleOnSlots(Node node, int real) {
+    out.ledger()
+        .rule(
+            node.origin(Node.CPUS).orElseThrow(),
+            Verdict.approximated(
+                    "the node gets the %d CPUs that it has, not %d slots: Slurm would take it out of service"
+                        .formatted(real, node.cpus()))
+                .withRemedy(
+                    "To keep the slots, raise CPUs and set SlurmdParameters=config_overrides."));
   }
 
   private void ruleOnName(Node node) {
@@ -169,8 +183,7 @@ public final class NodeLines {
                         size.origin())));
     node.sourced(Node.TEMPORARY_DISK)
         .ifPresent(
-            size ->
-                out.notApplicable(size.origin(), "Slurm would drain a node that later had less"));
+            size -> all.add(attribute("TmpDisk", Machines.megabytes(size.value()), size.origin())));
     String gres = GresFile.declaration(node);
     if (!gres.isEmpty()) {
       all.add(new Attribute("Gres", gres, origins(node, List.of(Node.GPUS, Node.COUNTED))));

@@ -53,7 +53,9 @@ public final class AccountTree {
     List<Scope> all = Stream.concat(limited.stream(), shared.stream()).toList();
     collectNames(all);
     chargesProjects =
-        limited.stream().noneMatch(scope -> scope.isBy(USER) || scope.name(GROUP).isPresent())
+        !site.has(Policy.COUNTED_PER_USER)
+            && limited.stream()
+                .noneMatch(scope -> scope.isBy(USER) || scope.name(GROUP).isPresent())
             && (shared.isEmpty()
                 || shared.stream().anyMatch(scope -> scope.name(ACCOUNT).isPresent()));
 

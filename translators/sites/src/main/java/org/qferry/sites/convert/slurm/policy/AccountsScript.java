@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.qferry.dialects.slurm.SlurmNames;
@@ -71,6 +72,10 @@ public final class AccountsScript {
 
     associations.targets().forEach(this::shareTheRest);
     limits.all().forEach(this::modify);
+    site.origin(Policy.COUNTED_PER_USER)
+        .ifPresent(
+            from -> out.carried(from, "sacctmgr.sh: each user's GrpTRES, once accounting is on"));
+    licenceLimits().forEach((licence, most) -> command("limit_licence", licence, most.toString()));
     if (site.isWrittenFor(Dialect.LSF) && site.has(Policy.QUOTAS)) {
       lines.add("# A job that is larger than a limit by itself is refused, as it was before.");
       command("acct", "modify", "qos", "normal", "set", "Flags=DenyOnLimit");
@@ -82,13 +87,15 @@ public final class AccountsScript {
             "accounts, shares, QOS and limits",
             Templates.text("sacctmgr.sh") + String.join("\n", lines) + "\n"));
     out.add(NewFile.text(AccountingFiles.MAIN, "switches accounting on", accountingConf()));
-    out.step(
-        "Start slurmdbd. On every host, run: "
-            + AccountingFiles.SWITCH_ON
-            + ". Then run sacctmgr.sh as root on the head node, and restart slurmctld and slurmd."
-            + (associations.needEnforcing()
-                ? " Until then, limits on users, groups and queues as a whole are not in force, nor are shares."
-                : " This is optional: it gives you sacct."));
+  }
+
+  /** For each user, by Slurm's name for the resource. */
+  private Map<String, Long> licenceLimits() {
+    Map<String, Long> byName = new TreeMap<>();
+    site.get(Policy.COUNTED_PER_USER)
+        .orElse(Map.of())
+        .forEach((name, most) -> byName.put("license/" + SlurmNames.licence(name), most));
+    return byName;
   }
 
   private void create() {
@@ -165,8 +172,12 @@ public final class AccountsScript {
     conf.set("AccountingStorageType", "accounting_storage/slurmdbd");
     conf.set("AccountingStorageHost", SlurmNames.controller(site));
     conf.set("JobAcctGatherType", "jobacct_gather/cgroup");
+    Set<String> counted = new TreeSet<>(licenceLimits().keySet());
     if (site.nodes().stream().anyMatch(node -> node.cpus() > 0 && !GresFile.gpus(node).isEmpty())) {
-      conf.set("AccountingStorageTRES", "gres/gpu");
+      counted.add("gres/gpu");
+    }
+    if (!counted.isEmpty()) {
+      conf.set("AccountingStorageTRES", String.join(",", counted));
     }
     if (associations.needEnforcing()) {
       conf.comment("With this, a user whom sacctmgr.sh has not enrolled is refused.");

@@ -50,7 +50,8 @@ final class Associations {
     site.list(Policy.SHARES).forEach(this::share);
     site.list(Policy.PREEMPTIONS).forEach(this::preemption);
     // Before the administrators, whose levels hold with or without enforcement.
-    needEnforcing = !limits.all().isEmpty() || !tree.qualities().isEmpty();
+    needEnforcing =
+        !limits.all().isEmpty() || !tree.qualities().isEmpty() || site.has(Policy.COUNTED_PER_USER);
     administrators(Site.OPERATORS, "Operator");
     administrators(Site.MANAGERS, "Administrator");
   }

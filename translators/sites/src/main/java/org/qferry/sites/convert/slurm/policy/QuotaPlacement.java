@@ -64,7 +64,7 @@ final class QuotaPlacement {
           Quota.Measure.CPUS, new Keys("GrpTRES", "MaxTRES", "cpu="),
           Quota.Measure.NODES, new Keys("GrpTRES", "MaxTRES", "node="),
           Quota.Measure.MEGABYTES, new Keys("GrpTRES", "MaxTRES", "mem="),
-          Quota.Measure.CPU_SECONDS, new Keys("GrpTRESRunMins", "", "cpu="));
+          Quota.Measure.CPU_SECONDS, new Keys("GrpTRESRunMins", "MaxTRESRunMins", "cpu="));
 
   private final Output out;
   private final AccountTree tree;
@@ -146,7 +146,9 @@ final class QuotaPlacement {
     if (scope.isBy(holder)) {
       return place(quota, level, Counting.ALL);
     }
-    boolean isForEach = scope.names().containsValue(Scope.EACH) && !keys.each().isEmpty();
+    boolean isForEach =
+        scope.names().containsValue(Scope.EACH)
+            && (quota.measure() != Quota.Measure.CPU_SECONDS || out.release().isAtLeast(24, 5));
     if (isForEach && scope.isBy(holder, USER)) {
       return place(quota, level, Counting.EACH_USER);
     }

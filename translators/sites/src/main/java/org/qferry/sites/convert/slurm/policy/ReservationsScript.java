@@ -123,7 +123,6 @@ public final class ReservationsScript {
               "scontrol.sh",
               "standing reservations",
               Templates.text("scontrol.sh") + String.join("\n", lines) + "\n"));
-      out.step("Run scontrol.sh as root. Until then, no node is reserved.");
     }
   }
 
@@ -143,10 +142,19 @@ public final class ReservationsScript {
         .toList();
   }
 
-  /** Slurm takes one list, of users or of groups. Its accounts are not the old projects. */
-  private static Optional<String> access(Reservation reservation, List<Key<Reservation, ?>> lists) {
+  /**
+   * Slurm takes one list: of users, of groups, or from 25.11 of partitions. Its accounts are not
+   * the old projects.
+   */
+  private Optional<String> access(Reservation reservation, List<Key<Reservation, ?>> lists) {
     if (lists.isEmpty()) {
       return Optional.of("Users=root");
+    }
+    if (lists.equals(List.of(Reservation.QUEUES)) && out.release().isAtLeast(25, 11)) {
+      return Optional.of(
+          reservation.list(Reservation.QUEUES).stream()
+              .map(SlurmNames::partition)
+              .collect(joining(",", "AllowedPartition=", "")));
     }
     return Map.of(Reservation.USERS, "Users=", Reservation.GROUPS, "Groups=").entrySet().stream()
         .filter(list -> lists.equals(List.of(list.getKey())))

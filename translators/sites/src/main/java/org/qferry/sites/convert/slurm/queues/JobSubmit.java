@@ -81,6 +81,9 @@ public final class JobSubmit {
     if (!machines.tracksMemory() && !machines.all().isEmpty()) {
       table.put("memory_unknown", true);
     }
+    if (!machines.knowsDisks()) {
+      table.put("disk_unknown", true);
+    }
     table.nested("queues", rows);
     new LuaParties(out, accounts, priorities).addTo(table, reservations.assigned());
   }

@@ -62,6 +62,7 @@ final class LuaDefaults {
         .sourced(Resources.CHUNKS)
         .filter(chunks -> chunks.value().size() == 1)
         .ifPresent(chunks -> size(chunks.value().get(0), chunks.origin()));
+    int ofSize = features.size() + gres.size();
     defaults
         .sourced(Hosts.SELECTION)
         .ifPresent(
@@ -73,6 +74,9 @@ final class LuaDefaults {
     defaults.sourced(Resources.COUNTED).ifPresent(this::counted);
     if (queue.routes()) {
       timeAndMemory();
+    }
+    if (ofSize > 0 && ofSize == features.size() + gres.size()) {
+      table.put("part_of_size", true);
     }
     if (!features.isEmpty()) {
       table.put("features", String.join("&", features), featureOrigins.toArray(Origin[]::new));

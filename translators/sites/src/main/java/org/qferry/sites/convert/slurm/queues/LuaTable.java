@@ -33,7 +33,12 @@ final class LuaTable {
     if (keys.add(key)) {
       fields.add(new Field(key, literal(value), List.of(from)));
     }
-    Stream.of(from).forEach(origin -> out.carried(origin, "job_submit.lua: " + key));
+    Stream.of(from)
+        .forEach(
+            origin ->
+                out.carried(
+                    origin,
+                    "job_submit.lua: " + key + (value instanceof Collection ? "" : " = " + value)));
   }
 
   /** On one line, unless it is empty. */
