@@ -95,7 +95,10 @@ public final class TrialCluster implements Closeable {
   private static String hardware(Node node) {
     return "NodeName="
         + SlurmNames.node(node.name())
-        + node.get(Node.TOPOLOGY).map(it -> " CPUs=" + it.threads()).orElse("")
+        + node.get(Node.PROCESSORS)
+            .or(() -> node.get(Node.TOPOLOGY).map(Node.Topology::threads))
+            .map(it -> " CPUs=" + it)
+            .orElse("")
         + node.get(Node.MEMORY).map(it -> " RealMemory=" + it.megabytes()).orElse("")
         + node.get(Node.TEMPORARY_DISK).map(it -> " TmpDisk=" + it.megabytes()).orElse("");
   }
