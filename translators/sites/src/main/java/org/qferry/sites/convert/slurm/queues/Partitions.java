@@ -17,8 +17,10 @@ import org.qferry.model.request.Limits;
 import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Placing;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Quota;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
@@ -152,6 +154,7 @@ public final class Partitions {
       QueueTerms.defaults(site, queue)
           .sourced(Limits.WALLTIME)
           .map(usual -> within(usual, most.get(Bounds.WALLTIME)))
+          .or(() -> most.sourced(Bounds.WALLTIME).filter(limit -> isBelowAJobLimit(limit.value())))
           .ifPresent(usual -> time(row, "DefaultTime", usual));
     }
     most.sourced(Bounds.NODES)
@@ -160,6 +163,15 @@ public final class Partitions {
     queue
         .sourced(Queue.MAX_CPUS_PER_NODE)
         .ifPresent(limit -> row.put("MaxCPUsPerNode", limit.value(), limit.origin()));
+  }
+
+  /** With no DefaultTime, a job gets its association's MaxWall, and MaxTime then refuses it. */
+  private boolean isBelowAJobLimit(Duration longest) {
+    return site.list(Policy.JOB_LIMITS).stream()
+        .anyMatch(
+            quota ->
+                quota.measure() == Quota.Measure.WALLTIME_SECONDS
+                    && quota.limit() > longest.toSeconds());
   }
 
   private Sourced<Duration> within(Sourced<Duration> usual, Optional<Duration> most) {
