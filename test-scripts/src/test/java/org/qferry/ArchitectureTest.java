@@ -65,6 +65,24 @@ class ArchitectureTest {
     slices().matching("org.qferry.(**)").should().beFreeOfCycles().check(PRODUCT);
   }
 
+  /** The exceptions say which dialect a marker, a file, a log or a command belongs to. */
+  @Test
+  void codeThatServesAllDialectsAsksTheirProfiles() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(
+            "..torque..", "..maui..", "..lsf..", "..grammars.directive", "..migration.history")
+        .and()
+        // The compiler's own classes for a switch, which must name every dialect.
+        .haveNameNotMatching(
+            ".*[$][0-9]+|.*[.](Dialect|FileKind|CommandFamily|ScriptRun|SbatchDirectives)")
+        .should()
+        .accessField(Dialect.class, "PBS")
+        .orShould()
+        .accessField(Dialect.class, "LSF")
+        .check(PRODUCT);
+  }
+
   @Test
   void onlyTheClusterJudgesACaller() {
     noClasses()

@@ -82,6 +82,10 @@ public final class Policy {
   /** A job does not give way to one of lower priority. */
   public static final Key<Site, Boolean> PREEMPT_BY_PRIORITY = new Key<>("preempt_by_priority");
 
+  /** Where a user's name is expected, one that no user has stands for a Unix group. */
+  public static final Key<Site, Boolean> NAMES_MAY_BE_UNIX_GROUPS =
+      new Key<>("names_may_be_unix_groups");
+
   public static final Key<Site, List<Party>> PARTIES = new Key<>("parties");
   public static final Key<Site, List<Reservation>> RESERVATIONS = new Key<>("reservations");
 

@@ -115,9 +115,9 @@ public record Site(
         && queues.stream().anyMatch(queue -> queue.list(Queue.ROUTES).contains(destination.name()));
   }
 
-  /** LSF takes a name for a Unix group's if no user has it, which its files do not tell. */
+  /** The files do not tell whether a user has the name, unless they put it in a group. */
   public boolean mayBeUnixGroup(String name) {
-    return isWrittenFor(Dialect.LSF)
+    return is(Policy.NAMES_MAY_BE_UNIX_GROUPS)
         && get(USER_GROUPS).orElse(Map.of()).values().stream()
             .noneMatch(members -> members.contains(name));
   }

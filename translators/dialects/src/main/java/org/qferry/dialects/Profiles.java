@@ -27,6 +27,11 @@ public final class Profiles {
     return of(request.dialect());
   }
 
+  /** Of a site that was read from files. */
+  public static Profile.Names names(Site site) {
+    return of(site.dialect().orElseThrow()).names();
+  }
+
   /** Whether the site was read from files of a dialect that has it. */
   public static boolean has(Site site, Trait trait) {
     return site.dialect().filter(dialect -> of(dialect).has(trait)).isPresent();

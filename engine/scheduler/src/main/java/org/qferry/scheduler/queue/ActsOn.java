@@ -153,6 +153,7 @@ final class ActsOn {
         Queue.JOB_GROUP_ONLY,
         Policy.PARTIES,
         Queue.PREEMPT_ACTION,
+        Policy.NAMES_MAY_BE_UNIX_GROUPS,
         Policy.PREEMPTIONS,
         Policy.PREEMPT_ACTION,
         Policy.PREEMPT_NOT_RERUNNABLE,

@@ -10,6 +10,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.migration.verify.live.LiveCluster;
 import org.qferry.migration.verify.live.ProbeSender;
 import org.qferry.migration.verify.live.QueuedJob;
@@ -19,7 +21,6 @@ import org.qferry.migration.verify.probe.OldOutcome;
 import org.qferry.migration.verify.probe.OldSystem;
 import org.qferry.migration.verify.probe.Probe;
 import org.qferry.migration.verify.probe.Wish;
-import org.qferry.model.Dialect;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
@@ -96,7 +97,7 @@ public final class JobCheck {
     List<Observation> seen = new ArrayList<>();
     expectRun(direct, runs, depth).ifPresent(seen::add);
     if (depth == Depth.BOTH_WAYS
-        && old.dialect() != Dialect.SLURM
+        && Profiles.of(old.dialect()).has(Trait.LEGACY)
         && !probe.has(Wish.INTERACTIVE)) {
       try {
         List<String> options = writer.ofOldCommand(runs, probe.user());

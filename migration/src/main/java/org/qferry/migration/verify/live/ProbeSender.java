@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,6 +26,12 @@ public final class ProbeSender implements Closeable {
    * ahead, no running job or reservation of today changes Slurm's answer.
    */
   private static final String LATE_START = "--begin=now+1000days";
+
+  /**
+   * A user can read the variables of a process that runs as them, and Slurm would take it for
+   * root's.
+   */
+  private static final Set<String> ROOTS_CREDENTIALS = Set.of("SLURM_JWT", "KRB5CCNAME");
 
   private final Slurm slurm;
   private final String name = "--job-name=qferry-verify-" + UUID.randomUUID();
@@ -109,7 +116,11 @@ public final class ProbeSender implements Closeable {
                 .flatMap(List::stream)
                 .map(Bytes::of)
                 .toList(),
-            slurm.neededVariables().with("PATH", "/usr/bin:/bin").with("USER", user.user()),
+            slurm
+                .neededVariables()
+                .keeping(name -> !ROOTS_CREDENTIALS.contains(name))
+                .with("PATH", "/usr/bin:/bin")
+                .with("USER", user.user()),
             Bytes.EMPTY);
     if (answer.isSilence()) {
       throw slurm.unanswered(answer, "");

@@ -41,19 +41,18 @@ public enum Wish {
 
   /** None if the dialect cannot say it. */
   List<String> words(Dialect dialect, String value) {
-    String shown =
-        this == MINUTES && dialect == Dialect.PBS
-            ? Amounts.of(Duration.ofMinutes(Long.parseLong(value)))
-            : value;
     String pattern =
         switch (dialect) {
-          case PBS -> qsub;
+          case PBS ->
+              this == MINUTES
+                  ? qsub.formatted(Amounts.of(Duration.ofMinutes(Long.parseLong(value))))
+                  : qsub;
           case LSF -> bsub;
           case SLURM -> sbatch;
         };
     return Stream.of(pattern.split(" "))
         .filter(word -> !word.isEmpty())
-        .map(word -> word.replace("%s", shown))
+        .map(word -> word.replace("%s", value))
         .toList();
   }
 }

@@ -26,6 +26,10 @@ public enum Trait {
   TASKS_PER_NODE_IS_CEILING,
   /** The prologue and the epilogue get the job's particulars as arguments. */
   HOOKS_TAKE_ARGUMENTS,
+  /** A queue's bound on a job's memory says nothing of that for each process, nor the reverse. */
+  BOUNDS_EACH_MEMORY_APART,
+  /** A priority factor's weight is multiplied by that of its group of factors. */
+  MULTIPLIES_WEIGHTS,
   /** The mail program is called as mail(1) is, and not as sendmail. */
   MAILS_WITH_SUBJECT_OPTION,
   /** The accounting log says which of a host's slots a job had, and not only how many. */

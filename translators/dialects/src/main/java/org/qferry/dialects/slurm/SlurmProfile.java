@@ -22,7 +22,7 @@ public final class SlurmProfile {
               "--ntasks=",
               Pattern.compile("SLURMD?_[A-Z0-9_]+"),
               "slurmd -C",
-              "slurm.conf"),
+              "the file that has the PartitionName lines"),
           SbatchReader::new,
           (files, commands, draft) -> SlurmSite.read(files, draft),
           delay -> KillSequence.terminating(delay.orElse(Duration.ofSeconds(30))),

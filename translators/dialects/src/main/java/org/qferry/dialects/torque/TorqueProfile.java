@@ -35,6 +35,8 @@ public final class TorqueProfile {
               Trait.SPOOLS_OUTPUT,
               Trait.TASKS_PER_NODE_IS_CEILING,
               Trait.HOOKS_TAKE_ARGUMENTS,
+              Trait.BOUNDS_EACH_MEMORY_APART,
+              Trait.MULTIPLIES_WEIGHTS,
               Trait.LOGS_NUMBER_SLOTS));
 
   private TorqueProfile() {}

@@ -88,7 +88,7 @@ final class QueueChecks {
                 .orElse(whole);
         checks.against(
             offer,
-            JobRequest.empty(Dialect.PBS)
+            JobRequest.empty(Dialect.SLURM)
                 .withDefaults(queue.list(Queue.JOB_DEFAULTS))
                 .withDefaults(site.list(Site.JOB_DEFAULTS)));
       }

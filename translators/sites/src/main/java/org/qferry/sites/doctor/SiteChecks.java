@@ -9,7 +9,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import org.qferry.dialects.Profiles;
 import org.qferry.dialects.SiteReading;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.site.ledger.SiteCode;
 import org.qferry.dialects.site.reading.SiteDraft;
 import org.qferry.dialects.torque.maui.MauiParameters;
@@ -53,7 +55,7 @@ public final class SiteChecks {
     checks.undeclaredCpus();
     checks.findings.addAll(RouteChecks.of(site));
     checks.findings.addAll(QueueChecks.of(site));
-    if (site.isWrittenFor(Dialect.PBS) && site.has(Policy.WEIGHTS)) {
+    if (Profiles.has(site, Trait.MULTIPLIES_WEIGHTS) && site.has(Policy.WEIGHTS)) {
       checks.zeroWeights();
     }
     return checks.findings;

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
 import org.qferry.dialects.SiteReader;
 import org.qferry.dialects.SiteReading;
 import org.qferry.dialects.site.files.Disk;
@@ -81,15 +82,7 @@ public final class SiteDoctor {
               }));
     }
     if (site.queues().isEmpty()) {
-      gaps.add(
-          gap(
-              reading,
-              "queues",
-              switch (system) {
-                case PBS -> "the output of qmgr -c 'print server'";
-                case LSF -> "lsb.queues";
-                case SLURM -> "the file that has the PartitionName lines";
-              }));
+      gaps.add(gap(reading, "queues", Profiles.of(system).names().queueListing()));
     }
     return gaps;
   }

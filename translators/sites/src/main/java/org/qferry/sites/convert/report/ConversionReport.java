@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.qferry.dialects.Profiles;
 import org.qferry.dialects.site.ledger.Fate;
 import org.qferry.dialects.site.ledger.Ledger;
 import org.qferry.dialects.site.ledger.SiteCode;
@@ -83,11 +84,7 @@ public final class ConversionReport {
   }
 
   public String system() {
-    return switch (out.site().dialect().orElseThrow()) {
-      case PBS -> "Torque/Maui";
-      case LSF -> "Openlava/LSF";
-      case SLURM -> "Slurm";
-    };
+    return Profiles.names(out.site()).sites();
   }
 
   public Map<Fate, Long> tally() {

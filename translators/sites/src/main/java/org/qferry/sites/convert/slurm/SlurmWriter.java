@@ -1,8 +1,8 @@
 package org.qferry.sites.convert.slurm;
 
 import java.util.List;
+import org.qferry.dialects.Profiles;
 import org.qferry.dialects.slurm.site.AccountingFiles;
-import org.qferry.model.Dialect;
 import org.qferry.model.site.Queue;
 import org.qferry.sites.convert.output.Conf;
 import org.qferry.sites.convert.output.NewFile;
@@ -71,12 +71,11 @@ public final class SlurmWriter {
     if (!out.site().queues().isEmpty()) {
       return out.site().queues();
     }
-    boolean isLsf = out.site().isWrittenFor(Dialect.LSF);
     out.missing(
         machines.all().isEmpty()
             ? "the files name no queues"
             : "the files name no queues, so all nodes are in one partition",
-        isLsf ? "Add lsb.queues." : "Add the output of qmgr -c 'print server'.");
+        "Add " + Profiles.names(out.site()).queueListing() + ".");
     return out.site().withAQueue().queues();
   }
 }

@@ -14,11 +14,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.site.ledger.SiteCode;
 import org.qferry.dialects.site.ledger.Verdict;
 import org.qferry.dialects.site.reading.SiteDraft;
 import org.qferry.dialects.slurm.SlurmNames;
-import org.qferry.model.Dialect;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
@@ -127,8 +128,11 @@ public final class NodeLines {
   }
 
   private void reportGaps(Conf conf) {
-    boolean isLsf = out.site().isWrittenFor(Dialect.LSF);
-    String command = isLsf ? "lshosts -w" : "pbsnodes -a";
+    String command = Profiles.names(out.site()).nodeListing();
+    String remedy =
+        "Add the output of "
+            + (Profiles.has(out.site(), Trait.LEGACY) ? command + ", or of " : "")
+            + "slurmd -C on each node";
     List<String> unknown =
         nodes.stream().filter(node -> !node.has(Node.MEMORY)).map(Node::name).toList();
     if (nodes.isEmpty()) {
@@ -137,8 +141,7 @@ public final class NodeLines {
       conf.comment(
           "node's slurmd -C here, or add the output of " + command + " and convert again.");
       out.missing(
-          "the files name no node that takes jobs, so Slurm cannot start yet",
-          "Add the output of " + command + ", or of slurmd -C on each node.");
+          "the files name no node that takes jobs, so Slurm cannot start yet", remedy + ".");
     } else if (!unknown.isEmpty()) {
       String effect =
           machines.tracksMemory()
@@ -152,10 +155,7 @@ public final class NodeLines {
                   .warning(
                       machines.among(unknown).get(0).origin(),
                       "the memory of " + SiteDraft.someOf(unknown) + " is not known, so " + effect)
-                  .withRemedy(
-                      "Add the output of "
-                          + command
-                          + ", or of slurmd -C on each node, and convert again."));
+                  .withRemedy(remedy + ", and convert again."));
     }
     if (nodes.stream().anyMatch(node -> node.has(Node.MEMORY))) {
       conf.comment(

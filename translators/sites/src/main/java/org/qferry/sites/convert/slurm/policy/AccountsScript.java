@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.dialects.slurm.site.AccountingFiles;
 import org.qferry.grammars.site.PlainCommands;
-import org.qferry.model.Dialect;
+import org.qferry.model.site.Placing;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
@@ -76,7 +76,7 @@ public final class AccountsScript {
         .ifPresent(
             from -> out.carried(from, "sacctmgr.sh: each user's GrpTRES, once accounting is on"));
     licenceLimits().forEach((licence, most) -> command("limit_licence", licence, most.toString()));
-    if (site.isWrittenFor(Dialect.LSF) && site.has(Policy.QUOTAS)) {
+    if (site.is(Placing.OVER_QUOTA_REFUSED) && site.has(Policy.QUOTAS)) {
       lines.add("# A job that is larger than a limit by itself is refused, as it was before.");
       command("acct", "modify", "qos", "normal", "set", "Flags=DenyOnLimit");
       command("every", "qos", "Flags=DenyOnLimit");

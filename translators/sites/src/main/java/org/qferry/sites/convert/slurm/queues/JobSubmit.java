@@ -5,12 +5,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.site.ledger.Verdict;
 import org.qferry.dialects.slurm.SlurmNames;
-import org.qferry.model.Dialect;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Node;
+import org.qferry.model.site.Placing;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
@@ -60,7 +63,7 @@ public final class JobSubmit {
         .ifPresent(list -> table.put("default_queues", partitions(list.value()), list.origin()));
     site.sourced(Site.MAX_ARRAY_RUNNING)
         .ifPresent(most -> table.put("max_array_running", most.value(), most.origin()));
-    if (site.isWrittenFor(Dialect.PBS)
+    if (Profiles.has(site, Trait.BOUNDS_EACH_MEMORY_APART)
         && queues.stream()
             .flatMap(queue -> Stream.of(queue.minimum(), QueueTerms.maximum(site, queue)))
             .anyMatch(
@@ -112,7 +115,7 @@ public final class JobSubmit {
     Origin[] exclusive = queue.origin(Queue.EXCLUSIVE_ALLOWED).stream().toArray(Origin[]::new);
     if (queue
         .get(Queue.EXCLUSIVE_ALLOWED)
-        .orElse(!site.isWrittenFor(Dialect.LSF) || site.queues().isEmpty())) {
+        .orElse(!site.is(Placing.EXCLUSIVE_NEEDS_LEAVE) || site.queues().isEmpty())) {
       Stream.of(exclusive).forEach(from -> out.ledger().rule(from, Verdict.SLURM_DEFAULT));
     } else {
       row.put("no_exclusive", true, exclusive);
@@ -154,7 +157,7 @@ public final class JobSubmit {
         .ifPresent(users -> row.put("denied_users", users.value(), users.origin()));
     List<String> groups =
         new ArrayList<>(QueueTerms.checksGroups(queue) ? queue.list(Queue.GROUPS) : List.of());
-    if (site.isWrittenFor(Dialect.LSF)) {
+    if (site.is(Policy.NAMES_MAY_BE_UNIX_GROUPS)) {
       // LSF takes a name that it does not know for a user's, or else a Unix group's.
       queue.list(Queue.USERS).stream()
           .filter(name -> !definedUsers.contains(name))
