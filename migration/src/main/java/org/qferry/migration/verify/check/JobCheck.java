@@ -273,7 +273,10 @@ public final class JobCheck {
         Difference.Area.ADMISSION,
         attempt,
         queue.name(),
-        probe.rule().isEmpty() ? List.of(queue.origin()) : probe.rule(),
+        Stream.concat(
+                RuleOrigins.limitsBelowItsMemory(runs.request(), queue),
+                probe.rule().isEmpty() ? Stream.of(queue.origin()) : probe.rule().stream())
+            .toList(),
         "runs in " + queue.name(),
         outcome,
         cited);

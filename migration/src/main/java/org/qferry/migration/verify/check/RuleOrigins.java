@@ -3,13 +3,16 @@ package org.qferry.migration.verify.check;
 import java.util.stream.Stream;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.request.Hosts;
+import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Resources;
+import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
+import org.qferry.scheduler.policy.JobSize;
 
 /** Finds the settings of a queue, old or new, that bear on an outcome. */
 final class RuleOrigins {
@@ -40,6 +43,14 @@ final class RuleOrigins {
 
   static Stream<Origin> bounds(Queue queue) {
     return Stream.of(queue.maximum(), queue.minimum()).flatMap(RuleOrigins::all);
+  }
+
+  /** Slurm has one figure for memory, so to it a bound on a process's size bounds a reservation. */
+  static Stream<Origin> limitsBelowItsMemory(JobRequest job, Queue queue) {
+    JobSize size = JobSize.asked(job);
+    return queue.maximum().sourced(Bounds.RESIDENT_SIZE).stream()
+        .filter(most -> size.megabytes() > most.value().megabytes() * size.cpus())
+        .map(Sourced::origin);
   }
 
   static Stream<Origin> defaults(Queue queue) {

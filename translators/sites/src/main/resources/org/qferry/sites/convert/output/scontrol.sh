@@ -21,7 +21,10 @@ reserve() {
         fi
         words+=("$word")
     done
-    scontrol create "${words[@]}"
+    scontrol create "${words[@]}" && return
+    # Maui lets reservations share a node. Slurm must be told, and later releases look further ahead for that.
+    scontrol create "${words[@]/#Flags=/Flags=OVERLAP,}"
+    echo "warning: ${1#*=} shares nodes with another reservation; while both hold, the jobs of either may run there" >&2
 }
 
 # The site. qferry reads these lines back, as long as their words are constants.
