@@ -274,7 +274,11 @@ public final class JobCheck {
         attempt,
         queue.name(),
         Stream.concat(
-                RuleOrigins.limitsBelowItsMemory(runs.request(), queue),
+                Stream.concat(
+                    RuleOrigins.limitsBelowItsMemory(runs.request(), queue),
+                    outcome.matches(".*(Assoc|QOS)\\w*Mem.*")
+                        ? RuleOrigins.quotasOnDefaultMemory(runs.request(), old.site())
+                        : Stream.empty()),
                 probe.rule().isEmpty() ? Stream.of(queue.origin()) : probe.rule().stream())
             .toList(),
         "runs in " + queue.name(),

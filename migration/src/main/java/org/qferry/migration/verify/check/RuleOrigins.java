@@ -7,8 +7,10 @@ import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Resources;
 import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Placing;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Quota;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
@@ -51,6 +53,15 @@ final class RuleOrigins {
     return queue.maximum().sourced(Bounds.RESIDENT_SIZE).stream()
         .filter(most -> size.megabytes() > most.value().megabytes() * size.cpus())
         .map(Sourced::origin);
+  }
+
+  /** Slurm holds the memory that it gives a job by default against these. */
+  static Stream<Origin> quotasOnDefaultMemory(JobRequest job, Site site) {
+    return site.list(Policy.QUOTAS).stream()
+        .filter(
+            quota ->
+                quota.measure() == Quota.Measure.MEGABYTES && JobSize.asked(job).megabytes() == 0)
+        .map(Quota::origin);
   }
 
   static Stream<Origin> defaults(Queue queue) {

@@ -164,6 +164,12 @@ class PolicyConversionTest {
   }
 
   @Test
+  void aQuotaOnMemoryIsSaidToCountSlurmsDefault() {
+    assertThat(losses(maui("USERCFG[DEFAULT] MAXMEM=9000")))
+        .anyMatch(loss -> loss.contains("asks for no memory"));
+  }
+
+  @Test
   void preemptionGoesByQosOrByTier() {
     Conversion maui =
         maui("PREEMPTPOLICY CANCEL;QOSCFG[hi] QFLAGS=PREEMPTOR;QOSCFG[lo] QFLAGS=PREEMPTEE");

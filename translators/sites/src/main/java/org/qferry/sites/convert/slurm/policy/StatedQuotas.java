@@ -103,6 +103,10 @@ final class StatedQuotas {
           quota.origin(), "only CPUs are counted, not the memory that stands for them");
       return new Quota(
           quota.scope(), Quota.Measure.CPUS, quota.limit(), quota.softLimit(), quota.origin());
+    } else if (quota.measure() == Quota.Measure.MEGABYTES) {
+      out.approximated(
+          quota.origin(),
+          "a job that asks for no memory counts too, with the default that Slurm gives it");
     } else if (quota.measure() == Quota.Measure.WAITING_JOBS) {
       out.approximated(
           quota.origin(),
