@@ -39,14 +39,7 @@ public interface Caller {
    */
   default Result runAs(Account owner, List<Bytes> arguments, Duration limit) throws IOException {
     Stream<String> becoming =
-        owner.uid() == account().uid()
-            ? Stream.of()
-            : Stream.of(
-                "setpriv",
-                "--reuid=" + owner.uid(),
-                "--regid=" + owner.gid(),
-                "--init-groups",
-                "--");
+        owner.uid() == account().uid() ? Stream.of() : becoming(owner).stream();
     return run(
         Stream.concat(
                 Stream.concat(Stream.of("/usr/bin/env"), becoming).map(Bytes::of),
@@ -55,6 +48,16 @@ public interface Caller {
         Environment.of(Map.of("PATH", "/usr/bin:/bin", "LC_ALL", "C")),
         Bytes.EMPTY,
         limit);
+  }
+
+  /** The words with which root runs the command that follows as another account. */
+  static List<String> becoming(Account owner) {
+    return List.of(
+        "/usr/bin/setpriv",
+        "--reuid=" + owner.uid(),
+        "--regid=" + owner.gid(),
+        "--init-groups",
+        "--");
   }
 
   /** The plain files in a directory; none if it is missing. */
@@ -73,7 +76,10 @@ public interface Caller {
   void remove(Account owner, List<Bytes> paths) throws IOException;
 
   /** How a program ended, as {@code $?} has it, and what it printed. */
-  record Result(int status, String stdout, String stderr) {}
+  record Result(int status, String stdout, String stderr) {
+    /** The status of one whose time was up. */
+    public static final int OUT_OF_TIME = 128 + 14;
+  }
 
   record Listed(String name, long size) {}
 

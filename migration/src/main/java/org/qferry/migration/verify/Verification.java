@@ -1,7 +1,6 @@
 package org.qferry.migration.verify;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,7 +44,6 @@ import org.qferry.model.user.Account;
 
 /** One run of all checks against the live Slurm. */
 public final class Verification {
-  private static final int MOST_NAMES_SHOWN = 10;
 
   private final JobCheck jobs;
   private final Consumer<String> progress;
@@ -119,8 +117,7 @@ public final class Verification {
       limits.check(kinds, sized);
       new PriorityCheck(old, cluster, differences).check(kinds);
 
-      untried(
-          differences,
+      differences.untried(
           "The rules of queues in which none of these users could run a batch job",
           site.queues().stream()
               .filter(queue -> !queue.routes() && !derived.plainest().containsKey(queue.name()))
@@ -151,28 +148,11 @@ public final class Verification {
     Set<String> known = new HashSet<>(Set.of("root"));
     users.forEach(user -> known.add(user.user()));
     users.forEach(user -> known.addAll(user.groups()));
-    untried(
-        differences,
+    differences.untried(
         "The rules for users and groups that have no account on this host",
         Stream.concat(named.stream(), mentions.unixGroups().stream())
             .filter(name -> !known.contains(name)));
     return users;
-  }
-
-  private static void untried(Differences differences, String what, Stream<String> names) {
-    List<String> all = names.toList();
-    if (!all.isEmpty()) {
-      differences.untried(
-          all.stream()
-              .limit(MOST_NAMES_SHOWN)
-              .collect(
-                  joining(
-                      ", ",
-                      what + ": ",
-                      all.size() > MOST_NAMES_SHOWN
-                          ? " and " + (all.size() - MOST_NAMES_SHOWN) + " more."
-                          : ".")));
-    }
   }
 
   private List<Observation> check(String what, List<Probe> probes, JobCheck.Depth depth)

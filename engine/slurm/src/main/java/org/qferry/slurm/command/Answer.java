@@ -8,8 +8,6 @@ import org.qferry.cluster.Caller;
 
 /** What came of one of Slurm's commands. */
 public record Answer(String program, Caller.Result result) {
-  private static final int OUT_OF_TIME = 128 + 14;
-
   /** Slurm's words for a message that may have been carried out, though no answer came. */
   private static final List<String> LOST_IN_TRANSIT =
       List.of(
@@ -46,7 +44,8 @@ public record Answer(String program, Caller.Result result) {
   /** Slurm neither did nor refused it, as far as is known. */
   public boolean isSilence() {
     return !succeeded()
-        && (result.status() == OUT_OF_TIME || LOST_IN_TRANSIT.stream().anyMatch(this::says));
+        && (result.status() == Caller.Result.OUT_OF_TIME
+            || LOST_IN_TRANSIT.stream().anyMatch(this::says));
   }
 
   /** The message certainly did not arrive, so to send it again does nothing twice. */
@@ -62,7 +61,7 @@ public record Answer(String program, Caller.Result result) {
 
   /** Slurm's own words, on one line. */
   public String cause() {
-    if (result.status() == OUT_OF_TIME) {
+    if (result.status() == Caller.Result.OUT_OF_TIME) {
       return program + " did not end in time";
     }
     String words =

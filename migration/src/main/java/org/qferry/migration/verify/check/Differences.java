@@ -1,5 +1,7 @@
 package org.qferry.migration.verify.check;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,6 +27,7 @@ import org.qferry.sites.convert.Conversion;
 /** Gathers what the checks find. Many jobs that show one thing make one difference. */
 public final class Differences {
   private static final int MOST_LINES = 3;
+  private static final int MOST_NAMES_SHOWN = 10;
 
   private final SiteReading old;
   private final SiteReading slurm;
@@ -39,7 +42,7 @@ public final class Differences {
    * @param rules the old settings that decide the old outcome
    * @param job absent if it takes none to show
    */
-  record Sighting(
+  public record Sighting(
       Difference.Area area,
       String subject,
       List<Origin> rules,
@@ -49,7 +52,7 @@ public final class Differences {
       List<Citation> slurmLines) {}
 
   /** One job, or several together, as they would be typed. */
-  record Example(String user, String text) {}
+  public record Example(String user, String text) {}
 
   /**
    * @param slurm the files of the live Slurm, for their lines
@@ -60,9 +63,18 @@ public final class Differences {
     conversion = Conversion.of(old).ledger();
   }
 
-  void add(Sighting seen) {
+  public void add(Sighting seen) {
+    add(seen, this::announcement);
+  }
+
+  /** For one that goes against what convert says, unless that is that the old line is dropped. */
+  public void addUnforeseen(Sighting seen) {
+    add(seen, rule -> announcement(rule).filter(said -> said.startsWith(Fate.DROPPED.words())));
+  }
+
+  private void add(Sighting seen, Function<Origin, Optional<String>> announced) {
     List<Origin> rules = new ArrayList<>(seen.rules());
-    rules.sort(Comparator.comparing(rule -> announcement(rule).isEmpty()));
+    rules.sort(Comparator.comparing(rule -> announced.apply(rule).isEmpty()));
     List<Citation> lines =
         rules.stream()
             .flatMap(rule -> Citation.of(rule, old).stream())
@@ -81,7 +93,7 @@ public final class Differences {
             seen.slurmOutcome(),
             seen.slurmLines().stream().distinct().limit(MOST_LINES).toList(),
             List.of(),
-            rules.stream().findFirst().flatMap(this::announcement)));
+            rules.stream().findFirst().flatMap(announced)));
     Set<String> shownBy = users.computeIfAbsent(kind, unused -> new TreeSet<>());
     seen.job().ifPresent(job -> shownBy.add(job.user()));
   }
@@ -97,6 +109,23 @@ public final class Differences {
   /** Says what this run cannot vouch for. */
   public void untried(String what) {
     untried.add(what);
+  }
+
+  /** The same, of the things named, if there are any. */
+  public void untried(String what, Stream<String> names) {
+    List<String> all = names.toList();
+    if (!all.isEmpty()) {
+      untried(
+          all.stream()
+              .limit(MOST_NAMES_SHOWN)
+              .collect(
+                  joining(
+                      ", ",
+                      what + ": ",
+                      all.size() > MOST_NAMES_SHOWN
+                          ? " and " + (all.size() - MOST_NAMES_SHOWN) + " more."
+                          : ".")));
+    }
   }
 
   public List<String> untried() {
@@ -133,19 +162,19 @@ public final class Differences {
   }
 
   /** The lines of a partition's settings of some kind, and then its own. */
-  List<Citation> ofPartition(String name, Function<Queue, Stream<Origin>> settings) {
+  public List<Citation> ofPartition(String name, Function<Queue, Stream<Origin>> settings) {
     return cited(
         slurm.site().queue(name).stream()
             .flatMap(queue -> Stream.concat(settings.apply(queue), Stream.of(queue.origin()))),
         "PartitionName=" + name);
   }
 
-  List<Citation> ofNode(String name) {
+  public List<Citation> ofNode(String name) {
     return cited(slurm.site().node(name).stream().map(Node::origin), "NodeName=" + name);
   }
 
   /** The line that sets a key of slurm.conf, or of a reservation. */
-  List<Citation> ofSetting(String key) {
+  public List<Citation> ofSetting(String key) {
     return cited(
         slurm.ledger().settings().stream()
             .filter(it -> it.name().equalsIgnoreCase(key))

@@ -80,7 +80,7 @@ public final class LimitCheck {
     quotas = new Quotas(old.index());
   }
 
-  static Citation cited(SlurmLimit limit) {
+  public static Citation cited(SlurmLimit limit) {
     return new Citation("slurmdbd", limit.command());
   }
 

@@ -34,7 +34,7 @@ public final class ProbeWriter {
           "--(mail-.*|output|error|input|open-mode|chdir|job-name|comment|begin|deadline|hold|wait|export|dependency|kill-on-invalid-dep)");
 
   /** A submit filter can tell the old commands' jobs by this variable. */
-  static final String FROM_OLD_COMMAND = "--export=ALL,QFERRY_BACKEND=slurm";
+  public static final String FROM_OLD_COMMAND = "--export=ALL,QFERRY_BACKEND=slurm";
 
   private final OldSystem old;
   private final ClusterSite cluster;
@@ -57,12 +57,12 @@ public final class ProbeWriter {
             old.now().atZone(ZoneOffset.UTC));
   }
 
-  String partition(String queue) {
+  public String partition(String queue) {
     return cluster.partition(queue);
   }
 
   /** Just what the job asks for, as one who has moved to sbatch would type it. */
-  List<String> plain(Reading job) {
+  public List<String> plain(Reading job) {
     JobRequest request = job.request();
     Reading bare =
         OldSystem.asking(job, request.without(Labels.QUEUES).without(Launch.INTERACTIVE));
@@ -80,7 +80,7 @@ public final class ProbeWriter {
   }
 
   /** What qferry's qsub or bsub sends, once the old site's rules have admitted the job. */
-  List<String> ofOldCommand(OldOutcome.Runs job, Account owner) throws RefusedException {
+  public List<String> ofOldCommand(OldOutcome.Runs job, Account owner) throws RefusedException {
     return words(
             AdmittedJobWriter.write(job.admitted(), owner, cluster, old.now()).options().stream())
         .toList();
@@ -93,12 +93,12 @@ public final class ProbeWriter {
   }
 
   /** The probe, as typed at the old site. */
-  String typed(Probe probe) {
+  public String typed(Probe probe) {
     String command = Profiles.of(old.dialect()).names().submitCommand();
     return probe.user().user() + ": " + typed(command, probe.options(old.dialect()));
   }
 
-  static String typed(String command, List<String> options) {
+  public static String typed(String command, List<String> options) {
     return Slurm.commandLine(
             Stream.concat(Stream.of(command), options.stream()).map(Bytes::of).toList())
         .text()

@@ -23,7 +23,6 @@ import org.qferry.model.user.Account;
 
 /** This process, as the caller of Slurm's commands. It keeps no job records, so it has no files. */
 public final class LocalCaller implements Caller {
-  private static final int ENDED_BY_ALARM = 128 + 14;
   private static final Account ROOT =
       new Account("root", 0, "root", 0, List.of("root"), "/", "/bin/sh");
 
@@ -75,7 +74,7 @@ public final class LocalCaller implements Caller {
       Thread.currentThread().interrupt();
     }
     process.destroyForcibly();
-    return new Result(ENDED_BY_ALARM, "", "");
+    return new Result(Result.OUT_OF_TIME, "", "");
   }
 
   /** What one of the system's programs prints, whatever its status. */

@@ -9,6 +9,7 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.cluster.Caller;
 import org.qferry.model.Bytes;
 import org.qferry.model.user.Account;
 import org.qferry.slurm.command.Answer;
@@ -98,30 +99,27 @@ public final class ProbeSender implements Closeable {
 
   private Answer send(Account user, String program, List<String> options, String... last)
       throws IOException {
+    return send(
+        user,
+        Stream.of(List.of(program, name, LATE_START, "--output=/dev/null"), options, List.of(last))
+            .flatMap(List::stream)
+            .toList(),
+        Bytes.EMPTY);
+  }
+
+  /** Runs sbatch or srun as a user. Whoever calls this sees to the job's end. */
+  public Answer send(Account user, List<String> command, Bytes script) throws IOException {
     sent++;
-    List<String> becoming =
-        List.of(
-            "/usr/bin/setpriv",
-            "--reuid=" + user.uid(),
-            "--regid=" + user.gid(),
-            "--init-groups",
-            "--");
     Answer answer =
         slurm.sendThrough(
-            becoming.stream().map(Bytes::of).toList(),
-            Stream.of(
-                    List.of(program, name, LATE_START, "--output=/dev/null"),
-                    options,
-                    List.of(last))
-                .flatMap(List::stream)
-                .map(Bytes::of)
-                .toList(),
+            Caller.becoming(user).stream().map(Bytes::of).toList(),
+            command.stream().map(Bytes::of).toList(),
             slurm
                 .neededVariables()
                 .keeping(name -> !ROOTS_CREDENTIALS.contains(name))
                 .with("PATH", "/usr/bin:/bin")
                 .with("USER", user.user()),
-            Bytes.EMPTY);
+            script);
     if (answer.isSilence()) {
       throw slurm.unanswered(answer, "");
     }
