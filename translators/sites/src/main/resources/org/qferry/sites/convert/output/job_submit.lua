@@ -564,7 +564,44 @@ local function throttle_array(job)
   return false
 end
 
+local function literal(value)
+  if type(value) == "string" then
+    return '"' .. value:gsub("[^%w_.-]", function(c) return string.format("\\%03d", c:byte()) end) .. '"'
+  elseif type(value) == "number" then
+    return string.format("%.0f", math.min(value, slurm.NO_VAL))
+  elseif type(value) ~= "table" then
+    return tostring(value == true)
+  end
+  local fields = {}
+  for at, item in ipairs(value) do fields[at] = literal(item) end
+  for key, item in pairs(value) do
+    if type(key) == "string" then fields[#fields + 1] = "[" .. literal(key) .. "]=" .. literal(item) end
+  end
+  return "{" .. table.concat(fields, ",") .. "}"
+end
+
+local function file_beside(name)
+  local file = io.open((debug.getinfo(1, "S").source:match("^@(.*/)") or "") .. name)
+  if not file then return nil end
+  local text = file:read("*a")
+  file:close()
+  return text
+end
+
+-- A login node may have an old copy of this file, or none, so qferry asks for the table as for a
+-- partition. Before an edit it makes an empty file, to learn whether its folder is this one.
+local function tell_qferry(marker)
+  slurm.log_user("qferry:site=%s", literal({
+    site = site,
+    qmgr = file_beside("qferry-qmgr.json"),
+    sees_marker = file_beside(".qferry-" .. marker) ~= nil,
+  }))
+  return slurm.ERROR
+end
+
 function slurm_job_submit(job, partitions, submit_uid)
+  local marker = (job.partition or ""):match("^qferry:site:(%x*)$")
+  if marker then return tell_qferry(marker) end
   list_jobs()
   if not throttle_array(job) then return slurm.ERROR end
   local names, owner = candidates(job, partitions), owner_of(job)
