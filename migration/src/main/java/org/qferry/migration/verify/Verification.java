@@ -26,7 +26,6 @@ import org.qferry.migration.verify.check.PlacementCheck;
 import org.qferry.migration.verify.check.PriorityCheck;
 import org.qferry.migration.verify.check.ProbeWriter;
 import org.qferry.migration.verify.live.LiveCluster;
-import org.qferry.migration.verify.live.LocalCaller;
 import org.qferry.migration.verify.live.ProbeSender;
 import org.qferry.migration.verify.live.UserDatabase;
 import org.qferry.migration.verify.probe.Derivation;
@@ -41,6 +40,7 @@ import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.text.English;
 import org.qferry.model.user.Account;
+import org.qferry.slurm.command.LocalCaller;
 
 /** One run of all checks against the live Slurm. */
 public final class Verification {

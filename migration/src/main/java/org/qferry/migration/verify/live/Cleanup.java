@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.qferry.model.Environment;
+import org.qferry.slurm.command.LocalCaller;
 
 /**
  * Shell commands that are run however this process ends, SIGKILL included. They wait in a session

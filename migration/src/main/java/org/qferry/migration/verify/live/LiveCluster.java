@@ -9,6 +9,7 @@ import java.util.Optional;
 import org.qferry.model.Environment;
 import org.qferry.model.site.Site;
 import org.qferry.model.user.Account;
+import org.qferry.slurm.command.LocalCaller;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.command.SlurmFields;
 import org.qferry.slurm.site.ClusterSite;

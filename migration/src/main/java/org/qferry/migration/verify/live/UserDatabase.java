@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.qferry.model.user.Account;
+import org.qferry.slurm.command.LocalCaller;
 
 /** The accounts of this host, as getent gives them. */
 public final class UserDatabase {

@@ -20,7 +20,6 @@ import java.util.stream.Stream;
 import org.qferry.cluster.Caller;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.migration.verify.live.Cleanup;
-import org.qferry.migration.verify.live.LocalCaller;
 import org.qferry.migration.verify.live.UserDatabase;
 import org.qferry.migration.verify.probe.Mentions;
 import org.qferry.model.Bytes;
@@ -28,6 +27,7 @@ import org.qferry.model.Environment;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Scope;
+import org.qferry.slurm.command.LocalCaller;
 
 /** A private Slurm on this machine, which is gone when this process is. */
 public final class TrialCluster implements Closeable {

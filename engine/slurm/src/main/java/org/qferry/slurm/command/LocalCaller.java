@@ -1,4 +1,4 @@
-package org.qferry.migration.verify.live;
+package org.qferry.slurm.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,8 +8,10 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -21,7 +23,9 @@ import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.user.Account;
 
-/** This process, as the caller of Slurm's commands. It keeps no job records, so it has no files. */
+/**
+ * This process, as the caller of Slurm's commands. It keeps no job records, so it writes no file.
+ */
 public final class LocalCaller implements Caller {
   private static final Account ROOT =
       new Account("root", 0, "root", 0, List.of("root"), "/", "/bin/sh");
@@ -38,7 +42,7 @@ public final class LocalCaller implements Caller {
   /** Fails unless this process is root's. */
   public LocalCaller(Environment environment) throws IOException {
     if (!Files.getAttribute(Path.of("/proc/self"), "unix:uid").equals(0)) {
-      throw new IOException("verify must be run as root, since it submits as each kind of user");
+      throw new IOException("this must be run as root, since it calls Slurm for other accounts");
     }
     this.environment = environment;
   }
@@ -121,8 +125,17 @@ public final class LocalCaller implements Caller {
   }
 
   @Override
-  public List<Bytes> read(Account owner, List<Caller.Part> parts) {
-    throw new UnsupportedOperationException();
+  public List<Bytes> read(Account owner, List<Caller.Part> parts) throws IOException {
+    List<Bytes> contents = new ArrayList<>();
+    for (Caller.Part part : parts) {
+      try (InputStream file = Files.newInputStream(Path.of(part.path().text()))) {
+        file.skipNBytes(part.offset());
+        contents.add(Bytes.of(file.readNBytes(part.limit())));
+      } catch (NoSuchFileException missing) {
+        contents.add(Bytes.EMPTY);
+      }
+    }
+    return contents;
   }
 
   @Override
