@@ -22,6 +22,17 @@ qf_has_room() {
     ((blocks == 0 || free * unit >= $2 + margin))
 }
 
+# qf_copy_with_report FILE SIZE PATH BEFORE AFTER: the first megabyte is one write, since scripts take
+# the report for the sign that the output is there.
+qf_copy_with_report() {
+    local LC_ALL=C after
+    after=$("${5:-:}" && echo .)
+    after=${after%.}
+    { "$4" && command -p cat -- "$1" && printf %s "$after"; } | command -p dd bs=1M iflag=fullblock >&8
+    [[ ${PIPESTATUS[*]} == '0 0' ]] || return
+    [[ ! -f $3 ]] || qf_offset=$(($(qf_size_of /dev/fd/8) - $2 - ${#after}))
+}
+
 # qf_copy FILE SIZE PATH BEFORE AFTER: adds to PATH, which is open on descriptor 8, all or nothing.
 qf_copy() {
     local start=0
@@ -32,9 +43,7 @@ qf_copy() {
         qf_has_room "$3" "$2" "$2" || return
     fi
     qf_offset=$start
-    if [[ -z $4 ]] || { "$4" >&8 && qf_offset=$(qf_size_of /dev/fd/8); }; then
-        command -p cat -- "$1" >&8 && "${5:-:}" >&8 && [[ $3 -ef /dev/fd/8 ]] && return
-    fi
+    if [[ -z $4 ]]; then command -p cat -- "$1" >&8; else qf_copy_with_report "$@"; fi && [[ $3 -ef /dev/fd/8 ]] && return
     [[ ! -f $3 ]] || command -p truncate -s "$start" /dev/fd/8
     return 1
 }

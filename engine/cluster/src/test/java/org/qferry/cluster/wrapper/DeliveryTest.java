@@ -43,6 +43,24 @@ class DeliveryTest {
     assertThat(notes).contains("/qferry.7.stdout.2");
   }
 
+  /** The output comes through a named pipe, whose writer looks at the destination first. */
+  @Test
+  void aReportDoesNotShowBeforeItsOutput() throws Exception {
+    String said =
+        onAFullDisk(
+            """
+            mkfifo spooled
+            { echo "so far: $(cat out)" >&2 && echo output; } >spooled &
+            report() { echo report; }
+            trailer() { echo trailer; }
+            qf_mark_place() { echo "at $3"; }
+            qf_put stdout $PWD/spooled 7 $PWD/out '' report trailer
+            """);
+
+    assertThat(said).isEqualTo("so far: \nat 7\n");
+    assertThat(folder.resolve("out")).hasContent("report\noutput\ntrailer\n");
+  }
+
   @Test
   void aPrivateDestinationStaysPrivate() throws Exception {
     Path out = Files.createFile(folder.resolve("out"));
