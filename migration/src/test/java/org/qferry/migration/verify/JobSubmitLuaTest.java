@@ -12,7 +12,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.qferry.dialects.SiteReader;
 import org.qferry.dialects.SiteReading;
 import org.qferry.migration.verify.probe.OldOutcome;
@@ -34,7 +34,7 @@ import party.iroiro.luajava.lua54.Lua54;
 class JobSubmitLuaTest {
   private static final List<String> USERS = List.of("ann", "bob", "cy");
   private static final List<String> QUEUES = List.of("feed", "a", "b", "c");
-  private static final int JOBS = 400;
+  private static final int JOBS = 150;
 
   /** As much of slurmctld as a submit filter sees. */
   private static final String SLURM =
@@ -59,8 +59,12 @@ class JobSubmitLuaTest {
       end
       """;
 
+  static IntStream seeds() {
+    return IntStream.rangeClosed(1, 40);
+  }
+
   @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12})
+  @MethodSource("seeds")
   void theFilterSendsJobsWhereTheOldSiteDid(int seed) {
     Random random = new Random(seed);
     SiteReading reading = site(random);
@@ -109,8 +113,20 @@ class JobSubmitLuaTest {
                   "resources_max.nodect = " + (1 + random.nextInt(3)),
                   "resources_max.procct = " + (2 + random.nextInt(5)),
                   "resources_max.mem = " + (1 + random.nextInt(4)) + "gb",
+                  "resources_default.walltime = " + (1 + random.nextInt(4)) + ":00:00",
+                  pick(
+                      List.of(
+                          "resources_min.procct = 2",
+                          "resources_min.nodect = 2",
+                          "resources_min.mem = 2gb"),
+                      random),
+                  "resources_default."
+                      + pick(
+                          List.of("mem = 1gb", "mem = 2gb", "nodes = 1", "nodes = 2:ppn=2"),
+                          random),
                   "acl_user_enable = True\nacl_users = " + pick(USERS, random) + ",cy"));
-      rules.removeIf(rule -> random.nextInt(queue.equals("feed") ? 8 : 3) > 0);
+      rules.removeIf(
+          rule -> random.nextInt(queue.equals("feed") && !rule.contains("default") ? 8 : 3) > 0);
       if (queue.equals("feed")) {
         rules.addAll(List.of("queue_type = Route", "route_destinations = a,b,c"));
       } else {
@@ -124,6 +140,14 @@ class JobSubmitLuaTest {
           .forEach(rule -> qmgr.append("set queue %s %s\n".formatted(queue, rule)));
     }
     qmgr.append("set server default_queue = feed\nset server scheduling = True\n");
+    qmgr.append(
+        pick(
+            List.of(
+                "",
+                "set server resources_default.walltime = 1:00:00\n",
+                "set server resources_default.nodes = 1\n",
+                "set server resources_max.walltime = 5:00:00\n"),
+            random));
     String nodes =
         IntStream.range(0, 4)
             .mapToObj(
@@ -147,7 +171,10 @@ class JobSubmitLuaTest {
     return switch (random.nextInt(4)) {
       case 0 -> job.with(Wish.NODES, 1 + random.nextInt(4));
       case 1 -> job.with(Wish.CPUS_ON_ONE_NODE, 1 + random.nextInt(8));
-      case 2 -> job.with(Wish.MEGABYTES, 1024 * (1 + random.nextInt(4)) + random.nextInt(2));
+      // --mem is for each node, and means what mem does only on one.
+      case 2 ->
+          job.with(Wish.NODES, 1)
+              .with(Wish.MEGABYTES, 1024 * (1 + random.nextInt(4)) + random.nextInt(2));
       default -> job;
     };
   }

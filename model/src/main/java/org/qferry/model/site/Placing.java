@@ -31,6 +31,19 @@ public final class Placing {
   public static final Key<Site, Boolean> NODE_COUNT_WITHIN_HOSTS =
       new Key<>("node_count_within_hosts");
 
+  /**
+   * A job is refused only if no nodes of the site hold it. If just its queue's do not, it waits.
+   */
+  public static final Key<Site, Boolean> FIT_IS_SITE_WIDE = new Key<>("fit_is_site_wide");
+
+  /** A queue's bound on nodes is held only against a count that the job gives. */
+  public static final Key<Site, Boolean> BOUNDS_ONLY_STATED_NODES =
+      new Key<>("bounds_only_stated_nodes");
+
+  /** The site's defaults are among the {@link RouteDefaults}. */
+  public static final Key<Site, Boolean> ROUTES_ADD_SITE_DEFAULTS =
+      new Key<>("routes_add_site_defaults");
+
   /** A job that would pass a quota even by itself is refused, rather than left waiting. */
   public static final Key<Site, Boolean> OVER_QUOTA_REFUSED = new Key<>("over_quota_refused");
 

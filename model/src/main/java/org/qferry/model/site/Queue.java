@@ -25,6 +25,10 @@ public record Queue(String name, Origin origin, Settings<Queue> settings)
   /** Takes jobs only from a routing queue. */
   public static final Key<Queue, Boolean> ROUTED_ONLY = new Key<>("routed_only");
 
+  /** The minimum of CPUs also holds for a job that says nothing of its size. */
+  public static final Key<Queue, Boolean> SIZELESS_JOB_IS_ONE_CPU =
+      new Key<>("sizeless_job_is_one_cpu");
+
   /** Set only if it differs from {@link Policy#PREEMPT_ACTION}. */
   public static final Key<Queue, Preemption.Action> PREEMPT_ACTION = new Key<>("preempt_action");
 

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.qferry.model.job.Job;
@@ -12,12 +11,12 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
-import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
+import org.qferry.model.site.RouteDefaults;
 import org.qferry.model.site.Site;
 import org.qferry.model.user.Submitter;
 import org.qferry.scheduler.capacity.SiteIndex;
@@ -32,6 +31,8 @@ public final class Admission {
   private final SiteIndex index;
   private final Site site;
   private final Feasibility feasibility;
+  private final FitCheck fit;
+
   private final Quotas quotas;
   private final CredentialsCache credentialsCache;
   private final boolean limitsUnfinished;
@@ -61,6 +62,7 @@ public final class Admission {
    * A job on its way in.
    *
    * @param stated the part of it that is held against the queues' bounds
+   * @param inRoute the defaults of the routing queue that it comes from
    * @param jobs how many it makes
    * @param submitter absent to leave access lists out of it
    * @param waitsForRoom a queue that is full takes it all the same
@@ -68,6 +70,7 @@ public final class Admission {
   private record Applicant(
       JobRequest job,
       JobRequest stated,
+      RouteDefaults inRoute,
       int jobs,
       Optional<Submitter> submitter,
       Census census,
@@ -77,6 +80,7 @@ public final class Admission {
     this.index = index;
     site = index.site();
     feasibility = new Feasibility(index);
+    fit = new FitCheck(index, feasibility);
     quotas = new Quotas(index);
     credentialsCache = new CredentialsCache(site);
     limitsUnfinished =
@@ -141,7 +145,7 @@ public final class Admission {
     if (submitter.isPresent()) {
       JobCountLimits.checkRoom(jobs, site, submitter.get().account().user(), census);
     }
-    return admit(new Applicant(job, job, jobs, submitter, census, false));
+    return admit(new Applicant(job, job, RouteDefaults.NONE, jobs, submitter, census, false));
   }
 
   /**
@@ -156,8 +160,8 @@ public final class Admission {
     for (String name : queues) {
       try {
         Queue queue = pool(name).queue();
-        boolean outsideBounds = checkBounds(changes, queue);
-        JobRequest request = queue.routes() ? job : checkFit(job, queue, outsideBounds);
+        boolean outsideBounds = checkBounds(changes, changes, queue);
+        JobRequest request = queue.routes() ? job : fit.check(job, pool(name), outsideBounds);
         return queues.size() == 1 ? request : job;
       } catch (RefusedException e) {
         refusals.add(e);
@@ -257,13 +261,19 @@ public final class Admission {
     if (denial.isPresent()) {
       throw new RefusedException(denial.get());
     }
-    boolean outsideBounds = checkBounds(applicant.stated(), queue);
+    boolean outsideBounds =
+        checkBounds(
+            applicant.stated(),
+            applicant.inRoute().forMinimumsOf(queue, applicant.stated()),
+            queue);
     if (queue.routes() && !queue.is(Queue.STOPPED)) {
       return route(applicant, queue, route);
     }
     checkRoom(applicant, queue);
     JobRequest job =
-        queue.routes() ? applicant.job() : checkFit(applicant.job(), queue, outsideBounds);
+        queue.routes()
+            ? applicant.job()
+            : fit.check(applicant.job(), pool(queue.name()), outsideBounds);
     checkQuotas(applicant, job, queue);
     return new Admitted(job, route.isEmpty() ? queue.name() : route.get(0), List.of(queue.name()));
   }
@@ -287,8 +297,9 @@ public final class Admission {
   }
 
   /** Returns whether the job is outside the bounds, at a site that lets such jobs wait. */
-  private boolean checkBounds(JobRequest stated, Queue queue) throws RefusedException {
-    Optional<QueueBounds.Breach> breach = QueueBounds.breach(stated, site, queue);
+  private boolean checkBounds(JobRequest stated, JobRequest forMinimums, Queue queue)
+      throws RefusedException {
+    Optional<QueueBounds.Breach> breach = QueueBounds.breach(stated, forMinimums, site, queue);
     if (breach.isPresent() && !site.is(Placing.OUTSIDE_BOUNDS_WAITS)) {
       throw new RefusedException(breach.get().refusal());
     }
@@ -304,7 +315,7 @@ public final class Admission {
     try {
       return route(applicant, queue, route, applicant.waitsForRoom());
     } catch (RefusedException refused) {
-      if (!route.isEmpty()) {
+      if (!route.isEmpty() || !isForLackOfRoom(refused.refusal())) {
         throw refused;
       }
       return route(applicant, queue, route, true);
@@ -314,11 +325,12 @@ public final class Admission {
   private Admitted route(Applicant applicant, Queue queue, List<String> route, boolean waitsForRoom)
       throws RefusedException {
     List<String> longer = Stream.concat(route.stream(), Stream.of(queue.name())).toList();
-    JobRequest job = applicant.job().withDefaults(queue.list(Queue.JOB_DEFAULTS));
+    RouteDefaults defaults = RouteDefaults.of(site, queue);
     Applicant routed =
         new Applicant(
-            job,
-            applicant.stated(),
+            applicant.job().withDefaults(defaults.kept()),
+            applicant.stated().withDefaults(defaults.kept()),
+            defaults,
             applicant.jobs(),
             applicant.submitter(),
             applicant.census(),
@@ -336,52 +348,17 @@ public final class Admission {
     throw new RefusedException(new Refusal.NoRoute(queue.name(), causes));
   }
 
+  private static boolean isForLackOfRoom(Refusal refusal) {
+    return refusal instanceof Refusal.NoRoute none
+        ? none.causes().stream().anyMatch(Admission::isForLackOfRoom)
+        : refusal instanceof Refusal.TooManyJobs;
+  }
+
   private static void checkRoom(Applicant applicant, Queue queue) throws RefusedException {
     Census census = applicant.waitsForRoom() ? Census.EMPTY : applicant.census();
     JobCountLimits.checkRoom(applicant.jobs(), queue, Optional.empty(), census);
     Optional<String> user = applicant.submitter().map(submitter -> submitter.account().user());
     JobCountLimits.checkRoom(applicant.jobs(), queue, user, census);
-  }
-
-  /**
-   * Returns the job with its defaults. A queue's limits come first: a job that is left waiting on
-   * one is not tried on the nodes.
-   */
-  private JobRequest checkFit(JobRequest asked, Queue queue, boolean outsideBounds)
-      throws RefusedException {
-    JobRequest job = Defaults.added(asked, site, queue);
-    SiteIndex.Pool pool = pool(queue.name());
-    Feasibility.Trial trial = feasibility.of(job, pool, false);
-    if (!site.is(Placing.OUTSIDE_BOUNDS_WAITS)) {
-      Optional<Refusal> limit = trial.tooSmall().or(() -> hostOutside(job, pool));
-      if (limit.isPresent()) {
-        throw new RefusedException(limit.get());
-      }
-    } else if (outsideBounds || trial.tooSmall().isPresent()) {
-      return job;
-    }
-    Refusal.CannotFit misfit = trial.misfit().orElse(null);
-    if (misfit != null && !site.list(Placing.UNFIT_WAITS).contains(misfit.need())) {
-      throw new RefusedException(misfit);
-    }
-    return job;
-  }
-
-  private Optional<Refusal> hostOutside(JobRequest job, SiteIndex.Pool pool) {
-    Map<String, List<String>> groups = index.site().get(Site.HOST_GROUPS).orElse(Map.of());
-    Stream<String> candidates =
-        job.list(Hosts.CANDIDATES).stream()
-            .map(Hosts.Choice::name)
-            .filter(name -> !name.equals(Hosts.Choice.OTHERS));
-    // A group will do if the queue has any of its hosts.
-    return Stream.concat(job.list(Hosts.REQUIRED).stream(), candidates)
-        .filter(
-            name ->
-                groups.getOrDefault(name, List.of(name)).stream()
-                    .flatMap(host -> index.machine(host).stream())
-                    .noneMatch(m -> pool.nodes().get(m.index())))
-        .findFirst()
-        .map(host -> new Refusal.HostOutsideQueue(pool.name(), host));
   }
 
   /** What can become of an admitted job in each of its queues, at the site as it now is. */

@@ -86,17 +86,24 @@ public final class QueueBounds {
 
   /** The first bound that the job is outside of. */
   public static Optional<Breach> breach(JobRequest job, Site site, Queue queue) {
+    return breach(job, job, site, queue);
+  }
+
+  /**
+   * @param forMinimums the job as those see it
+   */
+  static Optional<Breach> breach(JobRequest job, JobRequest forMinimums, Site site, Queue queue) {
     if (!queue.has(Queue.MINIMUM) && !queue.has(Queue.MAXIMUM) && !site.has(Placing.MAXIMUM)) {
       return Optional.empty();
     }
     return MEASURES.stream()
-        .flatMap(measure -> breach(measure, job, site, queue).stream())
+        .flatMap(measure -> breach(measure, job, forMinimums, site, queue).stream())
         .findFirst()
         .or(() -> wholeNodeBreach(job, site, queue));
   }
 
   private static <T extends Comparable<T>> Optional<Breach> breach(
-      Measure<T> measure, JobRequest job, Site site, Queue queue) {
+      Measure<T> measure, JobRequest job, JobRequest forMinimums, Site site, Queue queue) {
     Optional<Sourced<T>> maximum = QueueLimits.sourcedMaximum(site, queue, measure.bound());
     Optional<Sourced<T>> minimum =
         queue.get(Queue.MINIMUM).flatMap(all -> all.sourced(measure.bound()));
@@ -114,9 +121,11 @@ public final class QueueBounds {
                     bound ->
                         measure
                             .least()
-                            .apply(job)
+                            .apply(forMinimums)
                             .filter(asked -> asked.compareTo(bound.value()) < 0)
-                            .map(asked -> breach(measure, job, queue, false, asked, bound))));
+                            .map(
+                                asked ->
+                                    breach(measure, forMinimums, queue, false, asked, bound))));
   }
 
   private static Breach breach(

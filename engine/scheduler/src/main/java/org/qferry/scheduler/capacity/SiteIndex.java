@@ -72,6 +72,11 @@ public final class SiteIndex {
     site.queues().forEach(queue -> pools.put(queue.name(), poolOf(queue)));
   }
 
+  /** The queue as if it had all of the site's nodes. */
+  public Pool widened(Queue queue) {
+    return poolOf(new Queue(queue.name(), queue.origin(), queue.settings().without(Queue.NODES)));
+  }
+
   private Pool poolOf(Queue queue) {
     BitSet nodes = new BitSet();
     queue

@@ -185,7 +185,9 @@ final class Sizing {
     }
     most = Math.min(most, tasks.map(Count::max).orElse(most));
     int allowed =
-        QueueLimits.maximum(index.site(), queue, Bounds.NODES).orElse(ChunkSize.UNLIMITED);
+        QueueLimits.maximum(index.site(), queue, Bounds.NODES)
+            .filter(bound -> !index.site().is(Placing.BOUNDS_ONLY_STATED_NODES))
+            .orElse(ChunkSize.UNLIMITED);
     most = Math.min(most, allowed);
     fewest = asked.isEmpty() ? Math.min(fewest, allowed) : fewest;
     fewest = Math.min(fewest, tasks.map(Count::max).orElse(fewest));

@@ -9,13 +9,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.qferry.dialects.SiteReader;
 import org.qferry.model.JobId;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
+import org.qferry.model.source.SourceFile;
 import org.qferry.scheduler.queue.Rig;
 
 class AdmissionTest {
@@ -33,6 +36,66 @@ class AdmissionTest {
     assertThat(job.queue()).isEqualTo(queue);
     assertThat(job.run().orElseThrow().timeLimit()).contains(walltime);
     assertThat(job.submission().firstQueue()).isEqualTo(options.startsWith("-q") ? queue : "batch");
+  }
+
+  /** The outcomes are those of Torque 6.1.3. The queue r routes to a, and then b. */
+  @ParameterizedTest(name = "{0}: qsub {1}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      q r resources_default.walltime=3:00:00; q a resources_max.walltime=2:00:00; q a resources_default.walltime=10:00 | -q r | a, 1 CPUs, PT10M
+      q r resources_default.walltime=3:00:00                                 | -q r                  | a, 1 CPUs
+      q r resources_default.walltime=1:00:00; q a resources_min.walltime=2:00:00 | -q r              | b, 1 CPUs
+      s resources_default.walltime=1:00:00; q a resources_min.walltime=2:00:00 | -q r                | b, 1 CPUs, PT1H
+      s resources_default.walltime=1:00:00; q a resources_min.walltime=2:00:00 | -q a                | a, 1 CPUs, PT1H
+      q r resources_default.mem=1gb; q a resources_min.mem=2gb               | -q r                  | b, 1 CPUs
+      q a resources_min.procct=2; q a resources_default.nodes=1:ppn=2        | -q r                  | b, 1 CPUs
+      q a resources_min.procct=2                                             | -q a                  | refused
+      q a resources_min.ncpus=4                                              | -q r                  | a, 1 CPUs
+      q a resources_min.nodect=2                                             | -q r                  | a, 1 CPUs
+      s resources_default.nodes=1; q a resources_min.nodect=2                | -q r                  | b, 1 CPUs
+      q r resources_default.nodes=2:ppn=2; q a resources_max.nodect=1        | -q r                  | b, 4 CPUs
+      q r resources_default.nodes=1:ppn=4; q a resources_max.procct=2        | -q r                  | b, 4 CPUs
+      q r resources_default.nodes=1:ppn=4; q a resources_default.nodes=1:ppn=2 | -q r                | a, 4 CPUs
+      q a resources_default.neednodes=std                                    | -q r -l nodes=1:ppn=5 | a, waits
+      q a resources_default.neednodes=std                                    | -q a -l nodes=1:ppn=9 | refused
+      q a resources_max.nodect=1                                             | -q r -l procs=12      | a, 12 CPUs
+      s resources_max.walltime=1:00:00; q a resources_max.walltime=5:00:00   | -q r -l walltime=2:00:00 | refused
+      """)
+  void routesAsTorqueDoes(String settings, String options, String outcome) {
+    String qmgr =
+        """
+        c q r queue_type=route, route_destinations="a,b", enabled=true, started=true
+        c q a queue_type=execution, enabled=true, started=true
+        c q b queue_type=execution, enabled=true, started=true
+        s s scheduling=true
+        s\s"""
+            + settings.replace("; ", "\ns ");
+    Rig rig =
+        new Rig(
+            SiteReader.of(
+                    List.of(
+                        SourceFile.of("qmgr.txt", qmgr),
+                        SourceFile.of("nodes", "n1 np=4 std\nn2 np=4 std\nn3 np=8 fat\n")))
+                .site());
+    String seen;
+    try {
+      Job job = rig.job(rig.submit("qsub " + options));
+      seen =
+          job.queue()
+              + job.run()
+                  .map(
+                      run ->
+                          ", "
+                              + run.allocation().cpus()
+                              + " CPUs"
+                              + run.timeLimit().map(time -> ", " + time).orElse(""))
+                  .orElse(", waits");
+    } catch (RefusedException e) {
+      seen = "refused";
+    }
+    assertThat(seen).isEqualTo(outcome);
   }
 
   @ParameterizedTest(name = "{0}: {1}")

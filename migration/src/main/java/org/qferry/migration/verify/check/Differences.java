@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.qferry.dialects.SiteReading;
 import org.qferry.dialects.site.ledger.Fate;
 import org.qferry.dialects.site.ledger.Ledger;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Written;
@@ -64,17 +65,27 @@ public final class Differences {
   }
 
   public void add(Sighting seen) {
-    add(seen, this::announcement);
+    add(
+        seen,
+        switch (seen.area()) {
+          case NODES -> Outcome.NODES;
+          case ADMISSION, ROUTES -> Outcome.ADMISSION;
+          case DEFAULTS -> Outcome.DEFAULTS;
+          case PLACEMENT -> Outcome.PLACEMENT;
+          case LIMITS -> Outcome.LIMITS;
+          default -> Outcome.OTHER;
+        });
   }
 
   /** For one that goes against what convert says, unless that is that the old line is dropped. */
   public void addUnforeseen(Sighting seen) {
-    add(seen, rule -> announcement(rule).filter(said -> said.startsWith(Fate.DROPPED.words())));
+    add(seen, Outcome.OTHER);
   }
 
-  private void add(Sighting seen, Function<Origin, Optional<String>> announced) {
+  /** A warning of one outcome is no excuse for a difference in another. */
+  void add(Sighting seen, Outcome outcome) {
     List<Origin> rules = new ArrayList<>(seen.rules());
-    rules.sort(Comparator.comparing(rule -> announced.apply(rule).isEmpty()));
+    rules.sort(Comparator.comparing(rule -> announcement(rule, outcome).isEmpty()));
     List<Citation> lines =
         rules.stream()
             .flatMap(rule -> Citation.of(rule, old).stream())
@@ -93,16 +104,16 @@ public final class Differences {
             seen.slurmOutcome(),
             seen.slurmLines().stream().distinct().limit(MOST_LINES).toList(),
             List.of(),
-            rules.stream().findFirst().flatMap(announced)));
+            rules.stream().findFirst().flatMap(rule -> announcement(rule, outcome))));
     Set<String> shownBy = users.computeIfAbsent(kind, unused -> new TreeSet<>());
     seen.job().ifPresent(job -> shownBy.add(job.user()));
   }
 
-  private Optional<String> announcement(Origin rule) {
+  private Optional<String> announcement(Origin rule, Outcome outcome) {
     return Optional.of(rule)
         .filter(Span.class::isInstance)
         .map(place -> conversion.verdict(new Written("", "", "", "", (Span) place)))
-        .filter(verdict -> verdict.fate() == Fate.APPROXIMATED || verdict.fate() == Fate.DROPPED)
+        .filter(verdict -> verdict.changes().contains(outcome))
         .map(verdict -> verdict.fate().words() + ": " + verdict.text());
   }
 
@@ -135,7 +146,8 @@ public final class Differences {
   /** How many settings convert warns of. */
   public long settingsAnnounced() {
     return conversion.settings().stream()
-        .filter(it -> announcement(it.place()).isPresent())
+        .map(it -> conversion.verdict(it).fate())
+        .filter(fate -> fate == Fate.APPROXIMATED || fate == Fate.DROPPED)
         .count();
   }
 

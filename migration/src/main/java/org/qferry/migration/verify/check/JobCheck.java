@@ -12,6 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.qferry.dialects.Profiles;
 import org.qferry.dialects.profile.Trait;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.migration.verify.live.LiveCluster;
 import org.qferry.migration.verify.live.ProbeSender;
 import org.qferry.migration.verify.live.QueuedJob;
@@ -22,20 +23,9 @@ import org.qferry.migration.verify.probe.OldSystem;
 import org.qferry.migration.verify.probe.Probe;
 import org.qferry.migration.verify.probe.Wish;
 import org.qferry.model.job.RefusedException;
-import org.qferry.model.request.Chunk;
-import org.qferry.model.request.JobRequest;
-import org.qferry.model.request.Limits;
-import org.qferry.model.request.Resources;
-import org.qferry.model.site.Bounds;
-import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
-import org.qferry.model.source.Sourced;
-import org.qferry.model.source.Span;
-import org.qferry.scheduler.demand.Amounts;
-import org.qferry.scheduler.demand.QueueLimits;
-import org.qferry.scheduler.policy.JobSize;
 import org.qferry.slurm.command.SlurmFields;
 
 /** Compares what the two systems do with single jobs: whether, where and with what they run. */
@@ -45,6 +35,7 @@ public final class JobCheck {
   private final ProbeSender sender;
   private final ProbeWriter writer;
   private final Differences differences;
+  private final DefaultsCheck defaults;
   private final Set<List<Object>> tried = new HashSet<>();
   private final Set<List<String>> plainRefusals = new HashSet<>();
 
@@ -58,9 +49,6 @@ public final class JobCheck {
     BOTH_WAYS
   }
 
-  /** One way of sending one probe. */
-  private record Attempt(Probe probe, List<String> options, String typed) {}
-
   public JobCheck(
       OldSystem old,
       LiveCluster cluster,
@@ -72,6 +60,7 @@ public final class JobCheck {
     this.sender = sender;
     this.writer = writer;
     this.differences = differences;
+    defaults = new DefaultsCheck(old, writer, differences);
   }
 
   /** Returns the jobs that Slurm has queued where the old site would have. */
@@ -167,14 +156,14 @@ public final class JobCheck {
                             it -> Stream.concat(RuleOrigins.nodes(it), Stream.of(it.origin()))))
                 .toList();
       }
-      add(
-          Difference.Area.ADMISSION,
-          attempt,
-          queue.map(Queue::name).orElse(taken.partition()),
-          rules,
-          (outcome.waits() ? "waits for ever: " : "refused: ") + outcome.why().describe(),
-          "runs in " + taken.partition(),
-          differences.ofPartition(taken.partition(), settingsFor(probe)));
+      differences.add(
+          attempt.sighting(
+              Difference.Area.ADMISSION,
+              queue.map(Queue::name).orElse(taken.partition()),
+              rules,
+              (outcome.waits() ? "waits for ever: " : "refused: ") + outcome.why().describe(),
+              "runs in " + taken.partition(),
+              differences.ofPartition(taken.partition(), settingsFor(probe))));
     }
   }
 
@@ -200,7 +189,7 @@ public final class JobCheck {
       refused(attempt, runs, "waits for ever in " + taken.partition(), List.of(bar.get()));
       return Optional.empty();
     }
-    taken.job().ifPresent(job -> compareSizes(attempt, runs, job));
+    taken.job().ifPresent(job -> defaults.compare(attempt, runs, job));
     return taken.job().map(job -> new Observation(attempt.probe(), attempt.typed(), runs, job));
   }
 
@@ -269,21 +258,29 @@ public final class JobCheck {
       return;
     }
     cited.addAll(differences.ofPartition(writer.partition(queue.name()), settingsFor(probe)));
-    add(
-        Difference.Area.ADMISSION,
-        attempt,
-        queue.name(),
-        Stream.concat(
-                Stream.concat(
-                    RuleOrigins.limitsBelowItsMemory(runs.request(), queue),
-                    outcome.matches(".*(Assoc|QOS)\\w*Mem.*")
-                        ? RuleOrigins.quotasOnDefaultMemory(runs.request(), old.site())
-                        : Stream.empty()),
+    List<Origin> onNodes = RuleOrigins.limitsBelowItsSpread(runs, old).toList();
+    // Slurm's name for a limit on memory, or the command that set one.
+    boolean overMemoryQuota =
+        outcome.matches(".*(Assoc|QOS)\\w*Mem.*")
+            || lines.stream().anyMatch(line -> line.text().contains("=mem="));
+    List<Origin> rules =
+        Stream.of(
+                onNodes.stream(),
+                RuleOrigins.limitsBelowItsMemory(runs.request(), queue),
+                RuleOrigins.quotasOnDefaultMemory(runs.request(), old.site())
+                    .filter(rule -> overMemoryQuota),
                 probe.rule().isEmpty() ? Stream.of(queue.origin()) : probe.rule().stream())
-            .toList(),
-        "runs in " + queue.name(),
-        outcome,
-        cited);
+            .flatMap(Function.identity())
+            .toList();
+    differences.add(
+        attempt.sighting(
+            Difference.Area.ADMISSION,
+            queue.name(),
+            rules,
+            "runs in " + queue.name(),
+            outcome,
+            cited),
+        onNodes.isEmpty() ? Outcome.ADMISSION : Outcome.SPREAD);
   }
 
   private void misrouted(Attempt attempt, OldOutcome.Runs runs, String partition) {
@@ -293,24 +290,25 @@ public final class JobCheck {
         new ArrayList<>(differences.ofPartition(writer.partition(entry), routes).subList(0, 1));
     lines.addAll(differences.ofPartition(partition, RuleOrigins::bounds).subList(0, 1));
     lines.addAll(differences.ofPartition(writer.partition(runs.queue()), RuleOrigins::bounds));
-    add(
-        Difference.Area.ROUTES,
-        attempt,
-        entry,
-        Stream.of(
-                queueOf(partition).stream().flatMap(queue -> objections(attempt.probe(), queue)),
-                attempt.probe().rule().stream(),
-                old.site().queue(entry).stream().flatMap(routes),
-                old
-                    .site()
-                    .origin(Site.DEFAULT_QUEUES)
-                    .filter(it -> !attempt.probe().has(Wish.QUEUE))
-                    .stream())
-            .flatMap(Function.identity())
-            .toList(),
-        "runs in " + runs.queue(),
-        "runs in " + partition,
-        lines);
+    differences.add(
+        attempt.sighting(
+            Difference.Area.ROUTES,
+            entry,
+            Stream.of(
+                    queueOf(partition).stream()
+                        .flatMap(queue -> objections(attempt.probe(), queue)),
+                    attempt.probe().rule().stream(),
+                    old.site().queue(entry).stream().flatMap(routes),
+                    old
+                        .site()
+                        .origin(Site.DEFAULT_QUEUES)
+                        .filter(it -> !attempt.probe().has(Wish.QUEUE))
+                        .stream())
+                .flatMap(Function.identity())
+                .toList(),
+            "runs in " + runs.queue(),
+            "runs in " + partition,
+            lines));
   }
 
   /** Why the old site's route passed a queue over. */
@@ -318,90 +316,6 @@ public final class JobCheck {
     return old.judge(probe.with(Wish.QUEUE, queue.name())) instanceof OldOutcome.NeverRuns never
         ? RuleOrigins.of(never.why(), old.site())
         : Stream.empty();
-  }
-
-  private void compareSizes(Attempt attempt, OldOutcome.Runs runs, QueuedJob job) {
-    JobRequest request = runs.request();
-    Queue queue = old.site().queue(runs.queue()).orElseThrow();
-    Optional<Sourced<Duration>> time =
-        request
-            .sourced(Limits.WALLTIME)
-            .or(() -> QueueLimits.sourcedMaximum(old.site(), queue, Bounds.WALLTIME));
-    Function<Optional<Duration>, String> limit =
-        it ->
-            it.map(
-                    length ->
-                        "a time limit of "
-                            + Amounts.of(Duration.ofMinutes(SlurmFields.minutes(length))))
-                .orElse("no time limit");
-    // Slurm shows a year for a job that has no limit in some partitions.
-    compare(
-        attempt,
-        queue,
-        time.map(Sourced::origin),
-        limit.apply(time.map(Sourced::value)),
-        limit.apply(job.timeLimit().filter(length -> length.toDays() < 365 || time.isPresent())));
-
-    Optional<Origin> size =
-        request
-            .origin(Resources.CHUNKS)
-            .filter(Span.class::isInstance)
-            .or(
-                () ->
-                    queue.list(Queue.JOB_DEFAULTS).stream()
-                        .flatMap(it -> it.origin(Resources.CHUNKS).stream())
-                        .findFirst());
-    JobSize asked = JobSize.asked(request);
-    compare(
-        attempt,
-        queue,
-        size,
-        Amounts.of(asked.cpus(), "CPU"),
-        Amounts.of(job.number("NumCPUs"), "CPU"));
-    long gpus =
-        request.chunks().stream()
-            .mapToLong(chunk -> (long) chunk.get(Chunk.GPUS).orElse(0) * chunk.fewestNodes())
-            .sum();
-    if (!request.has(Resources.GPUS) && !request.has(Resources.COUNTED)) {
-      compare(attempt, queue, size, Amounts.of(gpus, "GPU"), Amounts.of(job.gpus(), "GPU"));
-    }
-
-    long megabytes = job.resources().getOrDefault("mem", 0L);
-    // Slurm rounds each CPU's part up.
-    boolean enough =
-        megabytes >= asked.megabytes() && megabytes <= asked.megabytes() + asked.cpus();
-    // To Slurm, a job's own limit on its memory is what it asks for.
-    boolean limited =
-        request
-            .origin(Limits.RESIDENT_SIZE)
-            .filter(Origin.CommandLine.class::isInstance)
-            .isPresent();
-    if (asked.megabytes() > 0
-        && !limited
-        && !enough
-        && old.site().nodes().stream()
-            .allMatch(node -> node.cpus() == 0 || node.has(Node.MEMORY))) {
-      Optional<Origin> memory =
-          request
-              .origin(Resources.MEMORY)
-              .filter(Span.class::isInstance)
-              .or(() -> request.origin(Resources.MEMORY_PER_PROCESS));
-      compare(attempt, queue, memory, asked.megabytes() + " MB", megabytes + " MB");
-    }
-  }
-
-  private void compare(
-      Attempt attempt, Queue queue, Optional<Origin> rule, String before, String after) {
-    if (!before.equals(after)) {
-      add(
-          Difference.Area.DEFAULTS,
-          attempt,
-          queue.name(),
-          List.of(rule.filter(Span.class::isInstance).orElse(queue.origin())),
-          "gets " + before,
-          "gets " + after,
-          differences.ofPartition(writer.partition(queue.name()), RuleOrigins::defaults));
-    }
   }
 
   private static Function<Queue, Stream<Origin>> settingsFor(Probe probe) {
@@ -423,24 +337,5 @@ public final class JobCheck {
     return old.site().queues().stream()
         .filter(queue -> writer.partition(queue.name()).equals(partition))
         .findFirst();
-  }
-
-  private void add(
-      Difference.Area area,
-      Attempt attempt,
-      String queue,
-      List<Origin> rules,
-      String before,
-      String after,
-      List<Citation> lines) {
-    differences.add(
-        new Differences.Sighting(
-            area,
-            "queue " + queue,
-            rules,
-            Optional.of(new Differences.Example(attempt.probe().user().user(), attempt.typed())),
-            before,
-            after,
-            lines));
   }
 }

@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -93,7 +91,7 @@ public final class LimitCheck {
         .anyMatch(quota -> quota.scope().name(Scope.Dimension.HOST).isPresent())) {
       differences.untried("Limits on single hosts.");
     }
-    Map<String, Cap<Citation>> licences = new HashMap<>();
+    Map<String, List<Cap<Citation>>> licences = new HashMap<>();
     Map<String, List<Kind>> byMeasure = new TreeMap<>();
     for (Observation job : jobs) {
       List<Cap<Origin>> before = withImplied(oldCaps(job));
@@ -101,7 +99,8 @@ public final class LimitCheck {
       addedLicences(job)
           .keySet()
           .forEach(
-              name -> after.add(licences.computeIfAbsent(name, unused -> licenceCap(name, jobs))));
+              name ->
+                  after.addAll(licences.computeIfAbsent(name, unused -> licenceCaps(name, jobs))));
       Stream.concat(before.stream(), after.stream())
           .map(Cap::measure)
           .distinct()
@@ -154,8 +153,11 @@ public final class LimitCheck {
         .toList();
   }
 
-  /** If no job that may run tells two measures apart, either will do: take the old site's. */
-  private Cap<Citation> licenceCap(String name, List<Observation> jobs) {
+  /**
+   * If no job that may run tells two measures apart, it counts both: take those that the old site
+   * limits so.
+   */
+  private List<Cap<Citation>> licenceCaps(String name, List<Observation> jobs) {
     long most = cluster.site().get(Site.COUNTED).orElse(Map.of()).getOrDefault(name, 0L);
     List<String> alike =
         jobs.stream()
@@ -164,13 +166,15 @@ public final class LimitCheck {
             .filter(cap -> cap.most() == most)
             .map(Cap::measure)
             .toList();
-    String measure =
-        licenceMeasures.getOrDefault(name, Set.of()).stream()
-            .max(Comparator.comparingInt(each -> Collections.frequency(alike, each)))
-            .orElse("licence " + name);
-    String place = differences.ofSetting("Licenses").get(0).place();
-    return new Cap<>(
-        name, measure, most, true, new Citation(place, "Licenses=" + name + ":" + most));
+    Set<String> possible = licenceMeasures.getOrDefault(name, Set.of());
+    List<String> measures = possible.stream().filter(alike::contains).toList();
+    if (measures.isEmpty()) {
+      measures = List.of(possible.stream().findFirst().orElse("licence " + name));
+    }
+    Citation line =
+        new Citation(
+            differences.ofSetting("Licenses").get(0).place(), "Licenses=" + name + ":" + most);
+    return measures.stream().map(measure -> new Cap<>(name, measure, most, true, line)).toList();
   }
 
   private static <S> List<Cap<S>> in(String measure, List<Cap<S>> caps) {

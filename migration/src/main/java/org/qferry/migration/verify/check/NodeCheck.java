@@ -57,7 +57,7 @@ public final class NodeCheck {
     Node now = live.get(SlurmNames.node(node.name()));
     boolean worked = node.cpus() > 0 && node.state() == Node.State.UP;
     if (now == null) {
-      if (worked) {
+      if (worked && old.queues().stream().anyMatch(queue -> runsJobsOn(queue, node))) {
         add(node, Optional.empty(), "up", "not in any partition");
       }
       return node.with(Node.STATE, Node.State.DOWN, SLURM);
@@ -98,6 +98,11 @@ public final class NodeCheck {
           "lacks " + String.join(", ", lost));
     }
     return result;
+  }
+
+  private static boolean runsJobsOn(Queue queue, Node node) {
+    return !queue.routes()
+        && queue.get(Queue.NODES).map(names -> names.contains(node.name())).orElse(true);
   }
 
   private void checkCounted(Node node, Node now) {

@@ -1,11 +1,16 @@
 package org.qferry.migration.verify.check;
 
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.qferry.migration.verify.probe.OldOutcome;
+import org.qferry.migration.verify.probe.OldSystem;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Resources;
 import org.qferry.model.site.Bounds;
+import org.qferry.model.site.Node;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
@@ -15,6 +20,8 @@ import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
 import org.qferry.scheduler.policy.JobSize;
+import org.qferry.scheduler.policy.Quotas;
+import org.qferry.sites.convert.slurm.queues.QueueTerms;
 
 /** Finds the settings of a queue, old or new, that bear on an outcome. */
 final class RuleOrigins {
@@ -52,6 +59,25 @@ final class RuleOrigins {
     JobSize size = JobSize.asked(job);
     return queue.maximum().sourced(Bounds.RESIDENT_SIZE).stream()
         .filter(most -> size.megabytes() > most.value().megabytes() * size.cpus())
+        .map(Sourced::origin);
+  }
+
+  /** Limits on nodes that the job passed only because it names CPUs, and no count of nodes. */
+  static Stream<Origin> limitsBelowItsSpread(OldOutcome.Runs job, OldSystem old) {
+    Stream<Sourced<Long>> quotas =
+        new Quotas(old.index())
+            .rulesFor(job.credentials()).inForce().stream()
+                .map(Map.Entry::getKey)
+                .filter(quota -> quota.measure() == Quota.Measure.NODES)
+                .map(quota -> new Sourced<>(quota.limit(), quota.origin()));
+    Stream<Sourced<Long>> bound =
+        QueueTerms.maxNodesIfStated(old.site(), old.site().queue(job.queue()).orElseThrow())
+            .stream()
+            .map(most -> most.map(Integer::longValue));
+    List<Node> nodes = old.nodesFor(job);
+    return Stream.concat(bound, quotas)
+        .filter(
+            most -> QueueTerms.cpusOn(most.value(), nodes) < JobSize.asked(job.request()).cpus())
         .map(Sourced::origin);
   }
 
@@ -113,6 +139,10 @@ final class RuleOrigins {
           .flatMap(queue -> queue.origin(Queue.CLOSED).stream());
     } else if (refusal instanceof Refusal.WrongKindOfJob wrong) {
       return site.queue(wrong.queue()).stream().flatMap(RuleOrigins::kinds);
+    } else if (refusal instanceof Refusal.CannotFit misfit
+        && misfit.need() == Refusal.CannotFit.Need.MEMORY) {
+      return site.list(Site.JOB_DEFAULTS).stream()
+          .flatMap(defaults -> defaults.origin(Resources.MEMORY).stream());
     } else if (refusal instanceof Refusal.TooManyJobs many) {
       return site.queue(many.queue()).stream().flatMap(RuleOrigins::counts);
     }

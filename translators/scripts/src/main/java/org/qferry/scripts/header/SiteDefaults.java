@@ -19,6 +19,7 @@ import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Queue;
+import org.qferry.model.site.RouteDefaults;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
@@ -43,10 +44,14 @@ final class SiteDefaults {
         first.map(queue -> route(asked, queue, site, new HashSet<>())).orElse(List.of());
     if (route.stream().skip(1).anyMatch(SiteDefaults::turnsSomeAway)) {
       // Where it lands, and so which defaults it gets, only the converted site can tell.
-      add(route.get(0).list(Queue.JOB_DEFAULTS), route.subList(0, 1));
+      add(RouteDefaults.of(site, route.get(0)).kept(), route.subList(0, 1));
       return;
     }
-    route.forEach(queue -> add(queue.list(Queue.JOB_DEFAULTS), route));
+    for (Queue queue : route) {
+      add(
+          queue.routes() ? RouteDefaults.of(site, queue).kept() : queue.list(Queue.JOB_DEFAULTS),
+          route);
+    }
     add(site.list(Site.JOB_DEFAULTS), route);
     if (!route.isEmpty()) {
       Queue last = route.get(route.size() - 1);
@@ -140,7 +145,7 @@ final class SiteDefaults {
     Optional<Memory> inAll =
         request.get(Resources.MEMORY_PER_PROCESS).map(each -> each.times(tasks));
     Optional<Memory> most = bound(queue, Queue.MAXIMUM, Bounds.MEMORY);
-    return admits(queue, request)
+    return admits(queue, request, request)
         && (inAll.isEmpty() || most.isEmpty() || !inAll.get().exceeds(most.get()));
   }
 
@@ -149,11 +154,16 @@ final class SiteDefaults {
     if (!queue.routes()) {
       return List.of(queue);
     }
+    RouteDefaults defaults = RouteDefaults.of(site, queue);
+    JobRequest routed = request.withDefaults(defaults.kept());
     return queue.list(Queue.ROUTES).stream()
         .filter(seen::add)
         .flatMap(name -> site.queue(name).stream())
-        .filter(next -> !next.is(Queue.CLOSED) && admits(next, request))
-        .map(next -> route(request, next, site, seen))
+        .filter(
+            next ->
+                !next.is(Queue.CLOSED)
+                    && admits(next, routed, defaults.forMinimumsOf(next, routed)))
+        .map(next -> route(routed, next, site, seen))
         .filter(rest -> !rest.isEmpty())
         .findFirst()
         .map(rest -> Stream.concat(Stream.of(queue), rest.stream()).toList())
@@ -161,28 +171,37 @@ final class SiteDefaults {
   }
 
   /** Only what the job asked for is measured, as in Torque. */
-  private static boolean admits(Queue queue, JobRequest request) {
-    Optional<List<Chunk>> chunks = request.get(Resources.CHUNKS);
-    return within(queue, Bounds.WALLTIME, request.get(Limits.WALLTIME))
-        && within(queue, Bounds.CPU_TIME, request.get(Limits.CPU_TIME))
-        && within(
-            queue, Bounds.NODES, chunks.map(all -> all.stream().mapToInt(Chunk::fewestNodes).sum()))
-        && within(
-            queue, Bounds.CPUS, chunks.map(all -> all.stream().mapToInt(Chunk::fewestCpus).sum()))
-        && within(queue, Bounds.MEMORY, request.get(Resources.MEMORY).flatMap(MemoryRequest::size))
-        && within(queue, Bounds.MEMORY_PER_PROCESS, request.get(Resources.MEMORY_PER_PROCESS))
-        && within(queue, Bounds.VIRTUAL_MEMORY, request.get(Limits.VIRTUAL_MEMORY));
+  private static boolean admits(Queue queue, JobRequest request, JobRequest forMinimums) {
+    return within(queue, Queue.MAXIMUM, request) && within(queue, Queue.MINIMUM, forMinimums);
   }
 
-  private static <T extends Comparable<T>> boolean within(
-      Queue queue, Key<Bounds, T> measure, Optional<T> asked) {
-    return asked.isEmpty()
-        || (bound(queue, Queue.MINIMUM, measure)
-                .filter(least -> asked.get().compareTo(least) < 0)
-                .isEmpty()
-            && bound(queue, Queue.MAXIMUM, measure)
-                .filter(most -> asked.get().compareTo(most) > 0)
-                .isEmpty());
+  private static boolean within(Queue queue, Key<Queue, Settings<Bounds>> side, JobRequest job) {
+    Optional<List<Chunk>> chunks = job.get(Resources.CHUNKS);
+    Settings<Bounds> bounds = queue.get(side).orElse(Settings.none());
+    int outward = side.equals(Queue.MAXIMUM) ? 1 : -1;
+    return Stream.of(
+            compare(job.get(Limits.WALLTIME), bounds.get(Bounds.WALLTIME)),
+            compare(job.get(Limits.CPU_TIME), bounds.get(Bounds.CPU_TIME)),
+            compare(
+                chunks
+                    .filter(
+                        all ->
+                            all.stream().anyMatch(it -> it.has(Chunk.NODES) || it.has(Chunk.HOST)))
+                    .map(all -> all.stream().mapToInt(Chunk::fewestNodes).sum()),
+                bounds.get(Bounds.NODES)),
+            compare(
+                chunks.map(all -> all.stream().mapToInt(Chunk::fewestCpus).sum()),
+                bounds.get(Bounds.CPUS)),
+            compare(
+                job.get(Resources.MEMORY).flatMap(MemoryRequest::size), bounds.get(Bounds.MEMORY)),
+            compare(job.get(Resources.MEMORY_PER_PROCESS), bounds.get(Bounds.MEMORY_PER_PROCESS)),
+            compare(job.get(Limits.VIRTUAL_MEMORY), bounds.get(Bounds.VIRTUAL_MEMORY)))
+        .noneMatch(sign -> sign == outward);
+  }
+
+  /** 0 if either is absent. */
+  private static <T extends Comparable<T>> int compare(Optional<T> asked, Optional<T> bound) {
+    return asked.flatMap(amount -> bound.map(amount::compareTo)).map(Integer::signum).orElse(0);
   }
 
   private static <T> Optional<T> bound(

@@ -28,7 +28,8 @@ public final class Ledger {
       new Verdict(
           Fate.UNACCOUNTED,
           "qferry read this but did not use it",
-          Optional.of("Carry it over by hand, and please report it."));
+          Optional.of("Carry it over by hand, and please report it."),
+          Set.of());
 
   private final List<Written> settings = new ArrayList<>();
   private final Set<Diagnostic> diagnostics = new LinkedHashSet<>();

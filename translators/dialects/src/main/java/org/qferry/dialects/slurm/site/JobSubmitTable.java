@@ -170,6 +170,8 @@ final class JobSubmitTable {
                 (it, s) ->
                     it.queue()
                         .set(Queue.MAX_QUEUED_PER_USER, SettingValues.count(s.value()), s.place()))
+            .on("default_up_to", SlurmSite.passedOn())
+            .on("sizeless_is_one_cpu", flag(Queue.SIZELESS_JOB_IS_ONE_CPU))
             .on("routed_only", flag(Queue.ROUTED_ONLY))
             .on("batch_only", flag(Queue.BATCH_ONLY))
             .on("interactive_only", flag(Queue.INTERACTIVE_ONLY))
@@ -180,7 +182,7 @@ final class JobSubmitTable {
                         .set(Queue.EXCLUSIVE_ALLOWED, !SettingValues.truth(s.value()), s.place()))
             .on("min", (it, s) -> apply(bounds(Queue.MINIMUM), it))
             .on("max", (it, s) -> apply(bounds(Queue.MAXIMUM), it))
-            .on("defaults", (it, s) -> apply(defaults(), it));
+            .on("defaults assumes", (it, s) -> apply(defaults(), it));
     entries(name, row.fields())
         .forEach(entry -> rules.apply(new Target(queue.get(), entry), entry.setting(), ledger));
   }
@@ -233,13 +235,14 @@ final class JobSubmitTable {
         .on("features", usual(Hosts.SELECTION, Constraints::parse))
         .on("minutes", usual(Limits.WALLTIME, JobSubmitTable::minutes))
         .on(
-            "memory_per_node",
+            "memory_per_node memory",
             usual(
                 Resources.MEMORY, text -> new MemoryRequest.PerNode(SettingValues.megabytes(text))))
         .on(
             "memory_per_cpu",
             usual(
                 Resources.MEMORY, text -> new MemoryRequest.PerCpu(SettingValues.megabytes(text))))
+        .on("memory_per_task", usual(Resources.MEMORY_PER_PROCESS, SettingValues::megabytes))
         .on("account", usual(Labels.ACCOUNT, text -> text))
         .on("qos", usual(Labels.QOS, text -> text))
         .on("requeue", usual(Timing.RERUNNABLE, SettingValues::truth))
@@ -249,7 +252,7 @@ final class JobSubmitTable {
                 Resources.SHARING,
                 text -> SettingValues.choice(text, Map.of("TRUE", Resources.Sharing.EXCLUSIVE))))
         .on("nodes", size(Chunk.NODES, text -> Count.exactly(SettingValues.count(text))))
-        .on("tasks", size(Chunk.TASKS, text -> Count.exactly(SettingValues.count(text))))
+        .on("tasks cpus", size(Chunk.TASKS, text -> Count.exactly(SettingValues.count(text))))
         .on("host", size(Chunk.HOST, text -> text))
         .on("tasks_per_node", size(Chunk.TASKS_PER_NODE, SettingValues::count))
         .on("part_of_size", SlurmSite.passedOn())

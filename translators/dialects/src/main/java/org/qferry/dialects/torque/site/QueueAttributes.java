@@ -11,6 +11,7 @@ import org.qferry.dialects.site.reading.Rules;
 import org.qferry.dialects.site.reading.SettingValues;
 import org.qferry.dialects.site.reading.SettingsDraft;
 import org.qferry.dialects.site.reading.SiteDraft;
+import org.qferry.grammars.SyntaxException;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
@@ -66,7 +67,7 @@ final class QueueAttributes {
             .on("max_user_run", perParty(Scope.Dimension.USER))
             .on("max_group_run", perParty(Scope.Dimension.GROUP))
             .on("resources_max.*", (it, s) -> ResourceValues.bound(it.queue(), Queue.MAXIMUM, s))
-            .on("resources_min.*", (it, s) -> ResourceValues.bound(it.queue(), Queue.MINIMUM, s))
+            .on("resources_min.*", QueueAttributes::minimum)
             .on(
                 "resources_default.*",
                 (it, s) -> ResourceValues.jobDefault(it.queue(), Queue.JOB_DEFAULTS, s))
@@ -142,6 +143,24 @@ final class QueueAttributes {
 
   private void limitRunning(Scope scope, Sourced<Integer> most) {
     draft.policy().imply(new Quota(scope, Quota.Measure.JOBS, most.value(), most.origin()));
+  }
+
+  /** Every job has a procct. Only one that gives ncpus or procs has those. */
+  private static void minimum(Subject it, Written setting) throws BadValue, SyntaxException {
+    ResourceValues.bound(it.queue(), Queue.MINIMUM, setting);
+    if (setting.name().matches("(?i).*\\.(procct|ncpus|procs)")
+        && SettingValues.count(setting.value()) > 1) {
+      if (setting.name().matches("(?i).*procct")) {
+        it.queue().set(Queue.SIZELESS_JOB_IS_ONE_CPU, true, setting.place());
+      } else {
+        it.queue()
+            .ledger()
+            .rule(
+                setting.place(),
+                Verdict.approximated(
+                    "it holds for a job that asks for its CPUs in another way too"));
+      }
+    }
   }
 
   private static void sloppy(Subject it, Written setting) throws BadValue {

@@ -94,6 +94,9 @@ public final class TorqueSite {
     site.set(Placing.PASSING, Placing.Passing.BACKFILL, DEFAULT);
     site.set(Placing.BACKFILL_DEPTH, 1, DEFAULT);
     site.set(Placing.NODE_COUNT_WITHIN_HOSTS, true, DEFAULT);
+    site.set(Placing.FIT_IS_SITE_WIDE, true, DEFAULT);
+    site.set(Placing.ROUTES_ADD_SITE_DEFAULTS, true, DEFAULT);
+    site.set(Placing.BOUNDS_ONLY_STATED_NODES, true, DEFAULT);
     site.set(
         Placing.UNFIT_WAITS,
         List.of(

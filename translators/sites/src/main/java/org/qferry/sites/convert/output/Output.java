@@ -74,8 +74,8 @@ public final class Output {
     ledger.rule(from, Verdict.carried(where));
   }
 
-  public void approximated(Origin from, String how) {
-    ledger.rule(from, Verdict.approximated(how));
+  public void approximated(Origin from, String how, Verdict.Outcome... changes) {
+    ledger.rule(from, Verdict.approximated(how, changes));
   }
 
   public void notApplicable(Origin from, String why) {

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.qferry.dialects.site.ledger.SiteCode;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.model.site.Bounds;
@@ -207,7 +208,10 @@ final class ClusterSettings {
         .ifPresent(
             from ->
                 out.approximated(
-                    from, "MaxJobCount counts finished jobs too, until MinJobAge has passed"));
+                    from,
+                    "MaxJobCount counts finished jobs too, until MinJobAge has passed",
+                    Outcome.ADMISSION,
+                    Outcome.LIMITS));
     // To Slurm, 0 means that finished jobs are never forgotten.
     site.sourced(Site.KEEP_FINISHED)
         .ifPresent(

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.qferry.dialects.site.files.FileKind;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.model.site.Queue;
 import org.qferry.sites.convert.output.NewFile;
@@ -34,7 +35,8 @@ final class QueueWindows {
                     changes(SlurmNames.partition(queue.name()), openMinutes(windows.value())));
                 out.approximated(
                     windows.origin(),
-                    "cron opens and closes the partition; running jobs are not suspended, and it is open from each start of slurmctld until it next closes");
+                    "cron opens and closes the partition; running jobs are not suspended, and it is open from each start of slurmctld until it next closes",
+                    Outcome.ADMISSION);
               });
     }
     if (!lines.isEmpty()) {

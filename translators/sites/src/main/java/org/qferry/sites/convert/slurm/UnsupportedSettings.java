@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.qferry.dialects.site.ledger.Ledger;
 import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Limits;
 import org.qferry.model.site.Bounds;
@@ -40,7 +41,8 @@ final class UnsupportedSettings {
   private static final Map<Key<?, ?>, Verdict> OF_THE_SITE =
       Map.of(
           Site.STOPPED,
-              Verdict.approximated("scheduling was switched off, but Slurm will start jobs")
+              Verdict.approximated(
+                      "scheduling was switched off, but Slurm will start jobs", Outcome.ADMISSION)
                   .withRemedy("To hold them, set each partition's State to DOWN."),
           Site.MAIL_PROGRAM,
               Verdict.dropped(
@@ -78,10 +80,15 @@ final class UnsupportedSettings {
           Limits.PROCESSES.id(), PER_PROCESS,
           Limits.RESIDENT_SIZE.id(),
               Verdict.approximated(
-                  "a job that asks for more for each task is refused; one that asks for none is not held to it"));
+                  "a job that asks for more for each task is refused; one that asks for none is not held to it",
+                  Outcome.ADMISSION,
+                  Outcome.DEFAULTS));
 
   private static final Verdict OTHER_DEFAULT =
       Verdict.dropped("job_submit.lua has no such default", "Add it to apply_defaults there.");
+
+  private static final Verdict LOST_ON_THE_ROUTE =
+      Verdict.notApplicable("Torque takes it away again when the job leaves the routing queue");
 
   private UnsupportedSettings() {}
 
@@ -94,6 +101,11 @@ final class UnsupportedSettings {
     Set<Origin> inForce = new HashSet<>();
     for (Queue queue : site.withAQueue().queues()) {
       ruleIfUnused(ledger, queue.settings(), OF_A_QUEUE);
+      if (queue.routes()) {
+        queue.list(Queue.JOB_DEFAULTS).stream()
+            .flatMap(fallback -> fallback.settings().entries().values().stream())
+            .forEach(value -> ledger.ruleIfUnused(value.origin(), LOST_ON_THE_ROUTE));
+      }
       JobRequest defaults = QueueTerms.defaults(site, queue);
       defaults
           .settings()

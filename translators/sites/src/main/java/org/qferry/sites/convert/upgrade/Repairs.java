@@ -17,6 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.qferry.dialects.site.ledger.SiteCode;
 import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.dialects.site.reading.SettingValues;
 import org.qferry.dialects.site.reading.SiteDraft;
 import org.qferry.dialects.slurm.site.SlurmSite;
@@ -82,7 +83,11 @@ final class Repairs {
                     setting(list.origin()),
                     "Nodes=" + hosts,
                     "the list named nodes that are not defined");
-                out.approximated(list.origin(), "the nodes that are not defined are left out");
+                out.approximated(
+                    list.origin(),
+                    "the nodes that are not defined are left out",
+                    Outcome.ADMISSION,
+                    Outcome.PLACEMENT);
               });
     }
   }
@@ -115,7 +120,7 @@ final class Repairs {
           out.ledger()
               .rule(
                   setting.place(),
-                  Verdict.approximated(why)
+                  Verdict.approximated(why, Outcome.values())
                       .withRemedy(
                           "Put it back once slurmdbd is up, and name it in AccountingStorageTRES."));
         } else if (kept.size() < all.size()) {
@@ -208,7 +213,9 @@ final class Repairs {
                       Verdict.approximated(
                               "a job without --mem now gets "
                                   + megabytes
-                                  + " MB for each CPU, not all of a node's memory")
+                                  + " MB for each CPU, not all of a node's memory",
+                              Outcome.ADMISSION,
+                              Outcome.DEFAULTS)
                           .withRemedy("Tell users that --mem=0 asks for all of it."));
             });
   }
@@ -228,7 +235,8 @@ final class Repairs {
                 .map(flag -> flag.replaceAll("(?i)_Memory", ""))
                 .collect(joining(","));
         editor.replace(setting, rest.isEmpty() ? "" : setting.name() + "=" + rest, why);
-        out.ledger().rule(setting.place(), Verdict.approximated(why).withRemedy(remedy));
+        out.ledger()
+            .rule(setting.place(), Verdict.approximated(why, Outcome.values()).withRemedy(remedy));
       } else if (setting.name().matches("(?i)DefMemPer.*")) {
         editor.replace(setting, "", why);
         out.dropped(setting.place(), "a node of 1 MB could run no job with this default", remedy);

@@ -94,7 +94,7 @@ public final class Upgrade {
     }
     return change
         .loss()
-        .map(Verdict.approximated(why)::withRemedy)
+        .map(Verdict.approximated(why, Verdict.Outcome.values())::withRemedy)
         .orElse(Verdict.carried("now " + change.replacement().replace("\n", " and ")));
   }
 

@@ -4,6 +4,8 @@
 -- loads this file again when it changes. Each entry of `queues` is a partition, and may have:
 --
 --   routes            the job goes on to the first of these partitions that takes it
+--   assumes           for a route: minutes, cpus, memory or memory_per_task, which stand in for what
+--                     a job does not give when it is held against a destination's min
 --   routed_only       takes jobs only by way of a route
 --   users             only these may submit; `denied_users` may not
 --   groups            members of these Unix groups may submit too (see also AllowGroups)
@@ -11,8 +13,11 @@
 --   job_groups        the job must be sent under one of these Unix groups
 --   max_queued, max_queued_per_user
 --                     unfinished jobs; a route passes over a partition that is full
+--   default_up_to     as one of several `default_queues`, it is passed over for a job of more CPUs
 --   batch_only, interactive_only, no_exclusive
 --   min, max          minutes, nodes, cpus, gpus, memory (MB, for the job), memory_per_task
+--   sizeless_is_one_cpu
+--                     min.cpus also holds for a job that names no CPUs
 --   defaults          arch, features, minutes, nodes, tasks, tasks_per_node, host, memory_per_node,
 --                     memory_per_cpu, gres, licenses, account, qos, requeue, exclusive.
 --                     With part_of_size, a job that has a size of its own gets no features or gres.
@@ -198,15 +203,16 @@ local function is_full(name, queue, user)
   return all >= (queue.max_queued or math.huge) or own >= (queue.max_queued_per_user or math.huge)
 end
 
-local function outside_limits(queue, partition, asked)
+local function outside_limits(queue, partition, asked, assumed)
   local least, most = queue.min or {}, queue.max or {}
   local own = { minutes = partition.max_time, nodes = partition.max_nodes }
   for _, measure in ipairs(MEASURES) do
     local key, unit, code = measure[1], measure[2], measure[3]
     local amount, limit = asked[key], most[key] or own[key]
+    local for_min = (key ~= "cpus" or asked.names_cpus) and amount or assumed[key]
     if amount and limit and amount > limit then
       return string.format("allows at most %.0f %s", limit, unit), code
-    elseif amount and least[key] and amount < least[key] and (key ~= "cpus" or asked.names_cpus) then
+    elseif for_min and least[key] and for_min < least[key] then
       return string.format("needs at least %.0f %s", least[key], unit), code
     end
   end
@@ -240,7 +246,10 @@ local function objection(name, request, is_routed)
   elseif not (is_routed and request.waits_for_room) and is_full(name, queue, request.user) then
     return "has as many jobs as it takes"
   end
-  return outside_limits(queue, partition, asked_for(job))
+  local asked = asked_for(job)
+  local assumed = setmetatable({}, { __index = request.assumes })
+  if queue.sizeless_is_one_cpu then assumed.cpus = assumed.cpus or asked.all_cpus end
+  return outside_limits(queue, partition, asked, assumed)
 end
 
 local function require_feature(job, feature)
@@ -316,9 +325,10 @@ local function destination(name, request, visited, objections)
   local reached, changes = not queue.routes and name, {}
   request.job = job
   for _, onward in ipairs(queue.routes or {}) do
+    request.assumes = queue.assumes
     if not reached then reached, changes = destination(onward, request, visited, objections) end
   end
-  request.job = before
+  request.job, request.assumes = before, nil
   if not reached then return nil end
   for key, value in pairs(job) do
     if changes[key] == nil then changes[key] = value end
@@ -335,7 +345,13 @@ end
 
 local function candidates(job, partitions)
   if job.partition and job.partition ~= "" then return words(job.partition, "[^,]+") end
-  if site.default_queues then return site.default_queues end
+  if site.default_queues then
+    local names, cpus = {}, asked_for(job).all_cpus
+    for _, name in ipairs(site.default_queues) do
+      if cpus <= ((queues[name] or {}).default_up_to or cpus) then names[#names + 1] = name end
+    end
+    return #names > 0 and names or site.default_queues
+  end
   for name, partition in pairs(partitions) do
     if partition.flag_default == 1 then return { name } end
   end
@@ -668,7 +684,7 @@ local function move(change, job, partitions, modify_uid, owner)
   local request = { job = merged, partitions = partitions, user = owner, waits_in = waits_in }
   if not change.partition then
     for _, name in ipairs(waits_in) do
-      local why, code = outside_limits(queues[name] or {}, {}, asked_for(merged))
+      local why, code = outside_limits(queues[name] or {}, {}, asked_for(merged), {})
       if why then return refuse({ { text = name .. " " .. why, code = code } }) end
     end
     return slurm.SUCCESS

@@ -18,6 +18,7 @@ import org.qferry.dialects.Profiles;
 import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.site.ledger.SiteCode;
 import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.dialects.site.reading.SiteDraft;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.model.site.Node;
@@ -113,7 +114,8 @@ public final class NodeLines {
             node.origin(Node.CPUS).orElseThrow(),
             Verdict.approximated(
                     "the node gets the %d CPUs that it has, not %d slots: Slurm would take it out of service"
-                        .formatted(real, node.cpus()))
+                        .formatted(real, node.cpus()),
+                    Outcome.NODES)
                 .withRemedy(
                     "To keep the slots, raise CPUs and set SlurmdParameters=config_overrides."));
   }

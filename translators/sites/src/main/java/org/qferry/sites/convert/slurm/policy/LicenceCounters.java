@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
@@ -63,7 +64,9 @@ public final class LicenceCounters {
     if (quota.measure() == Quota.Measure.NODES) {
       out.approximated(
           quota.origin(),
-          "a job counts for the nodes that it asks for, or for one if it asks only for CPUs");
+          "a job counts for the nodes that it asks for, or for one if it asks only for CPUs",
+          Outcome.ADMISSION,
+          Outcome.LIMITS);
     }
   }
 

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.dialects.site.reading.SiteDraft;
 import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.model.site.Policy;
@@ -26,6 +27,7 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.sites.convert.output.Output;
+import org.qferry.sites.convert.slurm.queues.QueueTerms;
 
 /**
  * Puts each quota where Slurm holds it together with all the others.
@@ -171,6 +173,11 @@ final class QuotaPlacement {
     } else {
       placed.computeIfAbsent(place.kind(), unused -> new ArrayList<>()).add(place);
       limits.set(holder(place), key(place), amount(quota), quota.origin());
+      if (quota.measure() == Quota.Measure.NODES
+          && !quota.exempts()
+          && quota.limit() < out.site().nodes().size()) {
+        out.approximated(quota.origin(), QueueTerms.HOLDS_FOR_CPUS_TOO, Outcome.SPREAD);
+      }
     }
     ruleOnDetails(quota);
   }
@@ -228,7 +235,9 @@ final class QuotaPlacement {
             place.quota().origin(),
             "a job in "
                 + SiteDraft.someOf(overriding)
-                + " is held only to the limit of this kind that is set there");
+                + " is held only to the limit of this kind that is set there",
+            Outcome.ADMISSION,
+            Outcome.LIMITS);
       }
     }
   }
@@ -246,7 +255,9 @@ final class QuotaPlacement {
                     quota.origin(),
                     "the lower limit for "
                         + each.scope()
-                        + " holds as well, since Slurm makes no exceptions to it"));
+                        + " holds as well, since Slurm makes no exceptions to it",
+                    Outcome.ADMISSION,
+                    Outcome.LIMITS));
     if (quota.exempts()) {
       out.carried(quota.origin(), "it gets no limit");
     } else if (LicenceCounters.canHold(quota)) {

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.grammars.site.PlainCommands;
@@ -204,7 +205,8 @@ public final class ReservationsScript {
               from ->
                   out.approximated(
                       from,
-                      "job_submit.lua gives these jobs the reservation, and Slurm then tries them before all others and lets them into no other"));
+                      "job_submit.lua gives these jobs the reservation, and Slurm then tries them before all others and lets them into no other",
+                      Outcome.PLACEMENT));
     }
     if (reservation.period() == Reservation.Period.ALWAYS) {
       out.ledger()

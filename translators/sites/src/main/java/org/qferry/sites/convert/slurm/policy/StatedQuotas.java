@@ -10,6 +10,9 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
+import org.qferry.model.request.Limits;
+import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
@@ -20,6 +23,7 @@ import org.qferry.model.site.policy.QuotaSets;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Sourced;
 import org.qferry.sites.convert.output.Output;
+import org.qferry.sites.convert.slurm.queues.QueueTerms;
 
 /**
  * The site's quotas as one set, in the measures that Slurm has, and by name where it needs names.
@@ -100,17 +104,27 @@ final class StatedQuotas {
   private Quota inSlurmsMeasure(Quota quota) {
     if (quota.measure() == Quota.Measure.CPU_EQUIVALENTS) {
       out.approximated(
-          quota.origin(), "only CPUs are counted, not the memory that stands for them");
+          quota.origin(),
+          "only CPUs are counted, not the memory that stands for them",
+          Outcome.ADMISSION);
       return new Quota(
           quota.scope(), Quota.Measure.CPUS, quota.limit(), quota.softLimit(), quota.origin());
     } else if (quota.measure() == Quota.Measure.MEGABYTES) {
       out.approximated(
           quota.origin(),
-          "a job that asks for no memory counts too, with the default that Slurm gives it");
+          "a job that asks for no memory counts too, with the default that Slurm gives it",
+          Outcome.ADMISSION);
+    } else if (quota.measure() == Quota.Measure.CPU_SECONDS && hasMaxTimeAsDefault()) {
+      out.approximated(
+          quota.origin(),
+          "a job that gives no walltime counts with its partition's limit, not with 100 days",
+          Outcome.ADMISSION);
     } else if (quota.measure() == Quota.Measure.WAITING_JOBS) {
       out.approximated(
           quota.origin(),
-          "Slurm counts running jobs too, so the limit is raised by as many as can run, and more may wait while fewer do");
+          "Slurm counts running jobs too, so the limit is raised by as many as can run, and more may wait while fewer do",
+          Outcome.ADMISSION,
+          Outcome.LIMITS);
       return new Quota(
           quota.scope(),
           Quota.Measure.UNFINISHED_JOBS,
@@ -118,6 +132,12 @@ final class StatedQuotas {
           quota.origin());
     }
     return quota;
+  }
+
+  private boolean hasMaxTimeAsDefault() {
+    return queues.stream()
+        .filter(queue -> !queue.routes() && !QueueTerms.defaults(site, queue).has(Limits.WALLTIME))
+        .anyMatch(queue -> QueueTerms.maximum(site, queue).has(Bounds.WALLTIME));
   }
 
   /** Each job takes a CPU. A limit for "each" must leave room for those who have their own. */
@@ -147,7 +167,10 @@ final class StatedQuotas {
       out.ledger()
           .rule(
               quota.origin(),
-              Verdict.approximated("it holds only for the projects that the site's files name")
+              Verdict.approximated(
+                      "it holds only for the projects that the site's files name",
+                      Outcome.ADMISSION,
+                      Outcome.LIMITS)
                   .withRemedy("Give each of the others a line there, and convert again."));
     }
     Map<Scope.Dimension, List<String>> known =

@@ -2,6 +2,7 @@ package org.qferry.sites.convert.slurm.queues;
 
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.value.MemoryRequest;
@@ -36,14 +37,18 @@ record DefaultMemory(long megabytes, boolean perCpu, Origin origin) {
     if (whole.isPresent() && each.isPresent()) {
       out.approximated(
           whole.get().origin(),
-          "a partition has one default for memory, and that for each process is used");
+          "a partition has one default for memory, and that for each process is used",
+          Outcome.ADMISSION,
+          Outcome.DEFAULTS);
     }
     boolean oneNode =
         QueueTerms.maximum(out.site(), queue).get(Bounds.NODES).equals(Optional.of(1));
     if (!oneNode && defaults.get(Resources.MEMORY).orElse(null) instanceof MemoryRequest.PerJob) {
       out.approximated(
           whole.orElseThrow().origin(),
-          "a job gets it on each of its nodes, not on all of them together");
+          "a job gets it on each of its nodes, not on all of them together",
+          Outcome.ADMISSION,
+          Outcome.DEFAULTS);
     }
     return each.or(() -> whole);
   }

@@ -4,18 +4,28 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.qferry.dialects.Profiles;
 import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.dialects.slurm.SlurmNames;
+import org.qferry.model.Dialect;
 import org.qferry.model.request.Hosts;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Resources;
 import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
+import org.qferry.model.site.RouteDefaults;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Quota;
+import org.qferry.model.site.policy.Scope;
+import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
@@ -109,6 +119,10 @@ public final class JobSubmit {
         .sourced(Queue.ROUTES)
         .ifPresent(routes -> row.put("routes", partitions(routes.value()), routes.origin()));
     queue.origin(Queue.ROUTED_ONLY).ifPresent(from -> row.put("routed_only", true, from));
+    List<String> defaults = site.list(Site.DEFAULT_QUEUES);
+    if (defaults.size() > 1 && defaults.contains(queue.name())) {
+      row.put("default_up_to", largestJob(queue));
+    }
     access(queue, row);
     queue.origin(Queue.BATCH_ONLY).ifPresent(from -> row.put("batch_only", true, from));
     queue.origin(Queue.INTERACTIVE_ONLY).ifPresent(from -> row.put("interactive_only", true, from));
@@ -123,6 +137,12 @@ public final class JobSubmit {
     row.inline("min", bounds(queue.minimum(), true));
     row.inline("max", bounds(QueueTerms.maximum(site, queue), false));
     row.inline("defaults", new LuaDefaults(out, machines, queue).table());
+    if (queue.routes()) {
+      row.inline("assumes", assumed(queue));
+    }
+    queue
+        .origin(Queue.SIZELESS_JOB_IS_ONE_CPU)
+        .ifPresent(from -> row.put("sizeless_is_one_cpu", true, from));
     if (site.routesTo(queue)) {
       queue.sourced(Queue.MAX_QUEUED).ifPresent(most -> room(row, "max_queued", most));
       queue
@@ -132,11 +152,61 @@ public final class JobSubmit {
     return row;
   }
 
+  /** Those of a route's defaults for which a destination has a minimum. */
+  private LuaTable assumed(Queue route) {
+    JobRequest usual =
+        JobRequest.empty(Dialect.SLURM).withDefaults(RouteDefaults.of(site, route).all());
+    Predicate<Key<Bounds, ?>> counts =
+        measure ->
+            route.list(Queue.ROUTES).stream()
+                .flatMap(name -> site.queue(name).stream())
+                .anyMatch(next -> next.minimum().has(measure));
+    LuaTable row = new LuaTable(out);
+    usual
+        .sourced(Limits.WALLTIME)
+        .filter(time -> counts.test(Bounds.WALLTIME))
+        .ifPresent(time -> row.put("minutes", time.value().toMinutes(), time.origin()));
+    usual
+        .sourced(Resources.MEMORY)
+        .filter(size -> counts.test(Bounds.MEMORY))
+        .ifPresent(
+            size ->
+                row.put("memory", size.value().size().orElseThrow().megabytes(), size.origin()));
+    usual
+        .sourced(Resources.MEMORY_PER_PROCESS)
+        .filter(size -> counts.test(Bounds.MEMORY_PER_PROCESS))
+        .ifPresent(size -> row.put("memory_per_task", size.value().megabytes(), size.origin()));
+    usual
+        .sourced(Resources.CHUNKS)
+        .filter(
+            size ->
+                counts.test(Bounds.CPUS) && !QueueTerms.defaults(site, route).has(Resources.CHUNKS))
+        .ifPresent(size -> row.put("cpus", usual.fewestCpus(), size.origin()));
+    return row;
+  }
+
+  /** In CPUs. The filter can see neither a partition's hosts nor its QOS. */
+  private long largestJob(Queue queue) {
+    Scope all = Scope.of(Scope.Dimension.QUEUE, queue.name());
+    Set<Scope> scopes = Set.of(all, all.and(Scope.Dimension.USER, Scope.EACH));
+    long hosts =
+        machines.all().stream()
+            .filter(
+                node -> queue.get(Queue.NODES).map(own -> own.contains(node.name())).orElse(true))
+            .mapToLong(Node::cpus)
+            .sum();
+    return site.list(Policy.QUOTAS).stream()
+        .filter(quota -> quota.measure() == Quota.Measure.CPUS && scopes.contains(quota.scope()))
+        .mapToLong(Quota::limit)
+        .reduce(hosts, Math::min);
+  }
+
   private void room(LuaTable row, String key, Sourced<Integer> most) {
     row.put(key, most.value(), most.origin());
     out.approximated(
         most.origin(),
-        "a routed job that finds every destination full waits in the first, not in the routing queue; and jobs that are sent within one second may not be counted");
+        "a routed job that finds every destination full waits in the first, not in the routing queue; and jobs that are sent within one second may not be counted",
+        Outcome.ADMISSION);
   }
 
   private void access(Queue queue, LuaTable row) {

@@ -6,12 +6,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
-import org.qferry.model.request.Limits;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.CountedResource;
@@ -72,9 +72,6 @@ final class LuaDefaults {
         .ifPresent(
             gpus -> gpus.value().forEach(each -> resource("gpu:" + each.count(), gpus.origin())));
     defaults.sourced(Resources.COUNTED).ifPresent(this::counted);
-    if (queue.routes()) {
-      timeAndMemory();
-    }
     if (ofSize > 0 && ofSize == features.size() + gres.size()) {
       table.put("part_of_size", true);
     }
@@ -85,22 +82,6 @@ final class LuaDefaults {
       table.put("gres", String.join(",", gres), gresOrigins.toArray(Origin[]::new));
     }
     return table;
-  }
-
-  /**
-   * A partition holds these itself, but a routed job has left its first before they are applied.
-   */
-  private void timeAndMemory() {
-    defaults
-        .sourced(Limits.WALLTIME)
-        .ifPresent(time -> table.put("minutes", QueueTerms.minutes(time.value()), time.origin()));
-    DefaultMemory.of(out, machines, queue)
-        .ifPresent(
-            usual ->
-                table.put(
-                    usual.perCpu() ? "memory_per_cpu" : "memory_per_node",
-                    usual.megabytes(),
-                    usual.origin()));
   }
 
   private void text(Key<JobRequest, String> key, String field, UnaryOperator<String> name) {
@@ -121,9 +102,10 @@ final class LuaDefaults {
                     SlurmNames.node(out.site().node(host).map(Node::name).orElse(host)),
                     from));
     boolean packed = chunk.is(Chunk.PACKABLE) && !out.site().is(Placing.EXACT_NODE_COUNTS);
-    if (chunk.fewestCpus() == 1) {
+    // A route's default counts against its destinations' bounds on nodes, however small it is.
+    if (chunk.fewestCpus() == 1 && !queue.routes()) {
       out.ledger().rule(from, Verdict.SLURM_DEFAULT);
-    } else if (packed || !chunk.has(Chunk.NODES)) {
+    } else if ((packed && !queue.routes()) || !chunk.has(Chunk.NODES)) {
       table.put("tasks", chunk.fewestCpus(), from);
     } else {
       table.put("nodes", withinMaxNodes(chunk.fewestNodes(), from), from);
@@ -134,10 +116,14 @@ final class LuaDefaults {
   /** Torque holds a job to its queue's limits before it adds defaults, and Slurm afterwards. */
   private int withinMaxNodes(int nodes, Origin from) {
     int most = QueueTerms.maximum(out.site(), queue).get(Bounds.NODES).orElse(0);
-    if (most == 0 || nodes <= most) {
+    if (most == 0 || nodes <= most || queue.routes()) {
       return nodes;
     }
-    out.approximated(from, "where it is above a partition's MaxNodes, that is the default");
+    out.approximated(
+        from,
+        "where it is above a partition's MaxNodes, that is the default",
+        Outcome.ADMISSION,
+        Outcome.DEFAULTS);
     return most;
   }
 

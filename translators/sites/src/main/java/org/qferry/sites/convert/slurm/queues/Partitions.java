@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.model.request.Limits;
@@ -80,7 +81,7 @@ public final class Partitions {
       usual
           .filter(it -> it.value().equals(queue.name()))
           .ifPresent(it -> row.put("Default", "YES", it.origin()));
-      limits(queue, row);
+      limits(queue, nodes, row);
       if (!queue.routes()) {
         memory(queue, nodes, row);
         order(queue, row);
@@ -147,7 +148,7 @@ public final class Partitions {
     return nodes;
   }
 
-  private void limits(Queue queue, Conf.Row row) {
+  private void limits(Queue queue, List<Node> nodes, Conf.Row row) {
     Settings<Bounds> most = QueueTerms.maximum(site, queue);
     most.sourced(Bounds.WALLTIME).ifPresent(limit -> time(row, "MaxTime", limit));
     if (!queue.routes()) {
@@ -160,6 +161,15 @@ public final class Partitions {
     most.sourced(Bounds.NODES)
         .filter(limit -> limit.value() > 0)
         .ifPresent(limit -> row.put("MaxNodes", limit.value(), limit.origin()));
+    long largestJob =
+        Math.min(
+            nodes.stream().mapToLong(Node::cpus).sum(),
+            most.get(Bounds.CPUS).orElse(Integer.MAX_VALUE));
+    QueueTerms.maxNodesIfStated(site, queue)
+        .filter(limit -> QueueTerms.cpusOn(limit.value(), nodes) < largestJob)
+        .ifPresent(
+            limit ->
+                out.approximated(limit.origin(), QueueTerms.HOLDS_FOR_CPUS_TOO, Outcome.SPREAD));
     queue
         .sourced(Queue.MAX_CPUS_PER_NODE)
         .ifPresent(limit -> row.put("MaxCPUsPerNode", limit.value(), limit.origin()));
@@ -179,7 +189,10 @@ public final class Partitions {
       return usual;
     }
     out.approximated(
-        usual.origin(), "where it is above a partition's MaxTime, that is the default");
+        usual.origin(),
+        "where it is above a partition's MaxTime, that is the default",
+        Outcome.ADMISSION,
+        Outcome.DEFAULTS);
     return new Sourced<>(most.get(), usual.origin());
   }
 
@@ -258,7 +271,8 @@ public final class Partitions {
           .rule(
               list.origin(),
               Verdict.approximated(
-                      "slurm.conf cannot hold one of the names, so that one is kept out")
+                      "slurm.conf cannot hold one of the names, so that one is kept out",
+                      Outcome.ADMISSION)
                   .withRemedy("Correct the list in slurm.conf."));
     }
     return list.value().isEmpty()

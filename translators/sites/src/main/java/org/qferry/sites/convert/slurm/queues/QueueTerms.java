@@ -1,30 +1,58 @@
 package org.qferry.sites.convert.slurm.queues;
 
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 import org.qferry.model.Dialect;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.site.Bounds;
+import org.qferry.model.site.Node;
 import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
+import org.qferry.model.site.RouteDefaults;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Settings;
+import org.qferry.model.source.Sourced;
 
 /** What holds in a queue, once the site's own limits and defaults are taken in. */
 public final class QueueTerms {
+  public static final String HOLDS_FOR_CPUS_TOO =
+      "Slurm also refuses a job that names no nodes, such as procs=N, if its CPUs need more of them";
+
   private QueueTerms() {}
 
   /** A queue's own limits, and the site's where it has none. */
   public static Settings<Bounds> maximum(Site site, Queue queue) {
-    Settings<Bounds> own = queue.maximum();
-    return queue.routes()
-        ? own
-        : site.get(Placing.MAXIMUM).orElse(Settings.none()).overlaidWith(own);
+    return site.get(Placing.MAXIMUM).orElse(Settings.none()).overlaidWith(queue.maximum());
   }
 
-  /** All of a queue's defaults as one request. */
+  /** The queue's bound on nodes, where the old site did not hold jobs that name only CPUs to it. */
+  public static Optional<Sourced<Integer>> maxNodesIfStated(Site site, Queue queue) {
+    return maximum(site, queue)
+        .sourced(Bounds.NODES)
+        .filter(
+            most ->
+                most.value() > 0 && !queue.routes() && site.is(Placing.BOUNDS_ONLY_STATED_NODES));
+  }
+
+  /** The CPUs of so many of the nodes, the largest first. */
+  public static long cpusOn(long count, List<Node> nodes) {
+    return nodes.stream()
+        .map(Node::cpus)
+        .sorted(Comparator.reverseOrder())
+        .limit(count)
+        .mapToLong(cpus -> cpus)
+        .sum();
+  }
+
+  /** All the defaults that a queue's jobs keep, as one request. */
   public static JobRequest defaults(Site site, Queue queue) {
-    JobRequest own = JobRequest.empty(Dialect.SLURM).withDefaults(queue.list(Queue.JOB_DEFAULTS));
-    return queue.routes() ? own : own.withDefaults(site.list(Site.JOB_DEFAULTS));
+    JobRequest none = JobRequest.empty(Dialect.SLURM);
+    return queue.routes()
+        ? none.withDefaults(RouteDefaults.of(site, queue).kept())
+        : none.withDefaults(queue.list(Queue.JOB_DEFAULTS))
+            .withDefaults(site.list(Site.JOB_DEFAULTS));
   }
 
   /** Rounded up, as Slurm rounds a job's own time. */
