@@ -24,6 +24,11 @@
       <version>3.2.5</version>
     </dependency>
     <dependency>
+      <groupId>io.github.java-diff-utils</groupId>
+      <artifactId>java-diff-utils</artifactId>
+      <version>4.18</version>
+    </dependency>
+    <dependency>
       <groupId>org.qferry</groupId>
       <artifactId>qferry-dialects</artifactId>
       <version>${project.version}</version>

@@ -14,6 +14,7 @@ import org.qferry.cli.script.InspectCommand;
 import org.qferry.cli.script.TranslateCommand;
 import org.qferry.cli.site.ConvertCommand;
 import org.qferry.cli.site.DoctorCommand;
+import org.qferry.cli.site.SyncUsersCommand;
 import org.qferry.cli.verify.VerifyCommand;
 import org.qferry.cli.why.WhyCommand;
 import org.qferry.model.Environment;
@@ -52,6 +53,7 @@ public final class Qferry {
                     new ConvertCommand(console),
                     new RehearseCommand(console),
                     new VerifyCommand(console),
+                    new SyncUsersCommand(console),
                     new ExplainCommand(console)))
             .toList();
     String first = arguments.length == 0 ? "" : arguments[0];

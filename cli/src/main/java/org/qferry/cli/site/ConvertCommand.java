@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.qferry.cli.console.Console;
@@ -13,14 +14,12 @@ import org.qferry.dialects.SiteReader;
 import org.qferry.dialects.SiteReading;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.text.English;
-import org.qferry.output.Batch;
 import org.qferry.output.Inputs;
-import org.qferry.output.Outputs;
 import org.qferry.output.Places;
 import org.qferry.output.Product;
 import org.qferry.sites.convert.Conversion;
+import org.qferry.sites.convert.folder.ConvertedFolder;
 import org.qferry.sites.convert.output.NewFile;
-import org.qferry.sites.convert.output.OutputDirectory;
 import org.qferry.sites.convert.output.Release;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,7 +29,8 @@ import picocli.CommandLine.Parameters;
     name = "convert",
     description = {
       "Write a site's configuration as Slurm's, with a report on every setting.",
-      "Exits 0 if all is carried over, 1 if something is approximated or dropped, and 2 with errors."
+      "In a folder that it wrote before, it keeps your edits, or names the conflict.",
+      "Exits 0 if all is carried over, 1 if something is approximated or dropped, and 2 with errors or conflicts."
     })
 public final class ConvertCommand implements Callable<Integer> {
   @Parameters(
@@ -48,7 +48,7 @@ public final class ConvertCommand implements Callable<Integer> {
   @Option(
       names = {"-f", "--force"},
       description =
-          "Replace files that convert did not write, or that were edited; never an input.")
+          "Drop your edits, and replace files that convert did not write; never an input.")
   private boolean force;
 
   @Option(
@@ -75,7 +75,8 @@ public final class ConvertCommand implements Callable<Integer> {
       return refuse("--slurm " + release + ": " + mistake.getMessage());
     }
     console.progress("Reading " + site);
-    SiteReading reading = SiteReader.readExcept(site, this::isEarlierResult);
+    ConvertedFolder folder = new ConvertedFolder(directory, force);
+    SiteReading reading = SiteReader.readExcept(site, file -> isEarlierResult(file, folder));
     console.progress(
         "Converting "
             + English.counted(reading.site().nodes().size(), "node")
@@ -83,17 +84,16 @@ public final class ConvertCommand implements Callable<Integer> {
             + English.counted(reading.site().queues().size(), "queue"));
     Conversion conversion = Conversion.of(reading, oldest);
     console.progress("");
-    Inputs inputs = new Inputs().addSite(reading.files(), List.of(directory));
-    try (Batch batch = new Batch(new Outputs(inputs, force), Product.CONVERSION)) {
-      OutputDirectory.write(batch, directory, conversion.files());
-      batch.commit();
-    }
-    console.report(conversion.findings());
     if (conversion.files().isEmpty()) {
+      console.report(conversion.findings());
       return 2;
     }
-    summarise(conversion);
-    return Diagnostic.exitStatus(conversion.findings());
+    folder.write(conversion.files(), new Inputs().addSite(reading.files(), List.of(directory)));
+    List<Diagnostic> findings = new ArrayList<>(conversion.findings());
+    findings.addAll(folder.findings());
+    console.report(findings);
+    summarise(conversion, folder.merged());
+    return Diagnostic.exitStatus(findings);
   }
 
   private boolean isOutput(Path other) throws IOException {
@@ -101,15 +101,16 @@ public final class ConvertCommand implements Callable<Integer> {
   }
 
   /** The output directory may lie within the site's. */
-  private boolean isEarlierResult(Path file) {
+  private boolean isEarlierResult(Path file, ConvertedFolder folder) {
     try {
-      return Product.CONVERSION.isOriginOf(file) && isOutput(file.resolveSibling("."));
+      return (folder.holds(file.getFileName().toString()) || Product.CONVERSION.isOriginOf(file))
+          && isOutput(file.resolveSibling("."));
     } catch (IOException unreadable) {
       return false;
     }
   }
 
-  private void summarise(Conversion conversion) {
+  private void summarise(Conversion conversion, List<String> merged) {
     PrintWriter out = console.out();
     out.println(
         "Wrote "
@@ -117,6 +118,9 @@ public final class ConvertCommand implements Callable<Integer> {
             + " in "
             + directory
             + ".");
+    if (!merged.isEmpty()) {
+      out.println("Kept your edits in " + String.join(", ", merged) + ".");
+    }
     out.println(
         conversion.tally().entrySet().stream()
             .filter(count -> count.getValue() > 0)

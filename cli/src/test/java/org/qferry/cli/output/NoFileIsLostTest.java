@@ -139,7 +139,12 @@ class NoFileIsLostTest {
     assertThat(second).isNotEqualTo(first);
 
     Files.writeString(root.resolve(file), "# by hand\n", StandardOpenOption.APPEND);
-    assertRefused(command, file + " exists, and was edited");
+    if (command.startsWith("convert")) {
+      assertThat(work().qferry(command).status()).isEqualTo(status);
+      assertThat(root.resolve(file)).content().isEqualTo(second + "# by hand\n");
+    } else {
+      assertRefused(command, file + " exists, and was edited");
+    }
     assertThat(work().qferry(command + " --force").status()).isEqualTo(status);
     assertThat(root.resolve(file)).content().isEqualTo(second);
   }

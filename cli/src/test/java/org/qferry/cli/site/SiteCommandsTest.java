@@ -9,7 +9,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -45,18 +44,6 @@ class SiteCommandsTest {
     Path site = Files.createDirectories(work.resolve("site"));
     Files.writeString(site.resolve("nodes"), nodes);
     return site;
-  }
-
-  @Test
-  void editedFilesAreReplacedOnlyWhenAsked() throws IOException {
-    Path out = work.resolve("out");
-    assertThat(qferry("convert", site("n1 np=2"), "-o", out)).isEqualTo(1);
-    Files.writeString(out.resolve("slurm.conf"), "MaxJobCount=5\n", StandardOpenOption.APPEND);
-    assertThat(qferry("convert", site("n1 np=4"), "-o", out)).isEqualTo(2);
-    assertThat(err.toString(UTF_8)).contains("slurm.conf exists", "--force");
-    assertThat(out.resolve("slurm.conf")).content().contains("CPUs=2");
-    assertThat(qferry("convert", site("n1 np=4"), "-o", out, "--force")).isEqualTo(1);
-    assertThat(out.resolve("slurm.conf")).content().contains("CPUs=4");
   }
 
   @Test

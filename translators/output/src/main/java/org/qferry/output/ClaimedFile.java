@@ -37,6 +37,8 @@ public final class ClaimedFile implements Closeable {
   private final Scratch draft;
   private Optional<Set<PosixFilePermission>> mode = Optional.empty();
   private boolean isProgram;
+  private boolean isEdited;
+  private Optional<Bytes> replaceable = Optional.empty();
   private @Nullable OutputStream stream;
 
   ClaimedFile(Path name, Path place, Product product, boolean force) {
@@ -55,6 +57,18 @@ public final class ClaimedFile implements Closeable {
 
   public ClaimedFile asProgram(boolean executable) {
     isProgram = executable;
+    return this;
+  }
+
+  /** The file that is there may be replaced, as long as it holds just this. */
+  public ClaimedFile inPlaceOf(Bytes present) {
+    replaceable = Optional.of(present);
+    return this;
+  }
+
+  /** It holds the user's work too, so no later run is to take it for qferry's own. */
+  public ClaimedFile asEdited() {
+    isEdited = true;
     return this;
   }
 
@@ -106,7 +120,9 @@ public final class ClaimedFile implements Closeable {
     if (!isReplaceable() && !holdsTheSame()) {
       throw inTheWay();
     }
-    product.mark(draft.path());
+    if (!isEdited) {
+      product.mark(draft.path());
+    }
     if (mode.isPresent()) {
       Files.setPosixFilePermissions(draft.path(), mode.get());
     }
@@ -136,8 +152,12 @@ public final class ClaimedFile implements Closeable {
     }
   }
 
-  private boolean isReplaceable() {
-    return force || !Files.exists(place, LinkOption.NOFOLLOW_LINKS) || product.isUnedited(place);
+  private boolean isReplaceable() throws IOException {
+    return force
+        || !Files.exists(place, LinkOption.NOFOLLOW_LINKS)
+        || (replaceable.isPresent()
+            ? replaceable.get().equals(Bytes.of(Files.readAllBytes(place)))
+            : product.isUnedited(place));
   }
 
   private boolean holdsTheSame() throws IOException {

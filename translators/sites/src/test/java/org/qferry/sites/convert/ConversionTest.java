@@ -43,7 +43,7 @@ class ConversionTest {
   void nodesThatAreAlikeShareALineThatNamesItsSource() {
     assertThat(file(Conversion.of(Sites.recorded("torque")), "slurm.conf"))
         .contains(
-            "# nodes:2-3, mom/n01.config:6-7, mom/n02.config:6-7\nNodeName=n[01-02] CPUs=4 RealMemory=4096 Features=dser,ib,xeon24 Weight=1\n");
+            "# nodes: np, properties; mom/n01.config: $max_physical_memory, arch; mom/n02.config: $max_physical_memory, arch\nNodeName=n[01-02] CPUs=4 RealMemory=4096 Features=dser,ib,xeon24 Weight=1\n");
   }
 
   @Test

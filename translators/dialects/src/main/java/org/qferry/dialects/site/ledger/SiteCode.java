@@ -29,6 +29,8 @@ public enum SiteCode implements Code {
   PARTIAL_SITE("The files lack something that a whole cluster needs."),
   SETTING_APPROXIMATED("Slurm is set to do nearly, but not exactly, the same."),
   SETTING_DROPPED("A setting has no counterpart in the converted site."),
+  EDIT_CONFLICT("Converting again would change what was edited by hand."),
+  EARLIER_CONVERSION("The folder was converted by a qferry that kept no record of its files."),
   NEXT_STEP("The converted site needs something done before it is complete.");
 
   private final String meaning;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,15 +19,16 @@ import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Span;
-import org.qferry.model.text.Ranges;
 
 /** A conversion under way: the files so far, and the ledger in which their writers rule. */
 public final class Output {
-  private static final int MOST_PLACES_SHOWN = 4;
+  private static final int MOST_FILES_SHOWN = 4;
+  private static final int MOST_SETTINGS_SHOWN = 8;
 
   private final SiteReading reading;
   private final Release release;
   private final Ledger ledger;
+  private final Map<Span, String> settingNames = new HashMap<>();
   private final List<NewFile> files = new ArrayList<>();
   private final List<String> steps = new ArrayList<>();
 
@@ -34,6 +36,9 @@ public final class Output {
     this.release = release;
     this.reading = reading;
     this.ledger = reading.ledger().copy();
+    ledger.settings().stream()
+        .filter(setting -> !setting.name().equals("name"))
+        .forEach(setting -> settingNames.put(setting.place(), setting.name()));
   }
 
   public SiteReading reading() {
@@ -91,22 +96,26 @@ public final class Output {
     ledger.report(SiteCode.PARTIAL_SITE.warning(reading.wholeSite(), what).withRemedy(remedy));
   }
 
-  /** {@code nodes:2-3, maui.cfg:38}, fit for a comment. Empty if none is a place in a file. */
+  /**
+   * {@code qmgr.txt: max_running; maui.cfg: MAXJOB}, fit for a comment. It has no line numbers,
+   * which would change with every line above. Empty if none is a place in a file.
+   */
   public String trace(Collection<? extends Origin> origins) {
-    Map<String, SortedSet<Integer>> lines = new LinkedHashMap<>();
+    Map<String, SortedSet<String>> byFile = new LinkedHashMap<>();
     for (Origin origin : origins) {
       if (origin instanceof Span span) {
-        lines.computeIfAbsent(span.path(), unused -> new TreeSet<>()).add(span.line());
+        byFile
+            .computeIfAbsent(span.path(), unused -> new TreeSet<>())
+            .add(settingNames.getOrDefault(span, ""));
       }
     }
     String shown =
-        lines.entrySet().stream()
-            .limit(MOST_PLACES_SHOWN)
-            .map(file -> reading.relative(file.getKey()) + ":" + ranges(file.getValue()))
-            .collect(joining(", "));
-    int more = lines.size() - MOST_PLACES_SHOWN;
+        byFile.entrySet().stream()
+            .limit(MOST_FILES_SHOWN)
+            .map(file -> reading.relative(file.getKey()) + listed(file.getValue().tailSet(" ")))
+            .collect(joining("; "));
     return DiagnosticText.visible(
-        shown + (more > 0 ? " and " + more + " more in report.html" : ""));
+        shown + (byFile.size() > MOST_FILES_SHOWN ? "; more in report.html" : ""));
   }
 
   /** A line with its source after it, in a language whose comments start so. */
@@ -117,12 +126,11 @@ public final class Output {
         : String.format(Locale.ROOT, "%-44s  %s %s", line, commentMark, trace);
   }
 
-  private static String ranges(SortedSet<Integer> lines) {
-    List<String> runs = Ranges.runs(List.copyOf(lines));
-    return runs.size() <= 2 * MOST_PLACES_SHOWN
-        ? String.join(",", runs)
-        : String.join(",", runs.subList(0, MOST_PLACES_SHOWN))
-            + ",...,"
-            + runs.get(runs.size() - 1);
+  private static String listed(SortedSet<String> names) {
+    return names.isEmpty()
+        ? ""
+        : names.stream()
+            .limit(MOST_SETTINGS_SHOWN)
+            .collect(joining(", ", ": ", names.size() > MOST_SETTINGS_SHOWN ? ", ..." : ""));
   }
 }

@@ -33,7 +33,7 @@ public final class SlurmWriter {
 
     Conf conf = new Conf(out, "slurm.conf");
     conf.comment(
-        "Written by qferry convert. The comments name the lines that each setting comes from,");
+        "Written by qferry convert. The comments name the old settings that each comes from,");
     conf.comment("and report.html says what became of every one of those.");
     ClusterSettings cluster = new ClusterSettings(out, conf, machines, queues);
     cluster.identity();

@@ -114,9 +114,7 @@ final class Editor {
     StringBuilder text =
         new StringBuilder(
             raw(
-                "# qferry, "
-                    + out.trace(List.of(head.place()))
-                    + ": "
+                "# qferry: "
                     + DiagnosticText.visible(String.join("; ", why)).replace('\\', '/')
                     + "\n"));
     original.lines().forEach(line -> text.append('#').append(line).append('\n'));

@@ -32,6 +32,9 @@ public final class AccountsScript {
   /** The QOS of the partitions that have no limits, if others have some. */
   public static final String QOS_WITHOUT_LIMITS = "part_none";
 
+  private static final List<String> PARTS =
+      List.of("start", "lines", "database", "people", "values", "changes");
+
   private final Output out;
   private final Site site;
   private final Associations associations;
@@ -85,7 +88,7 @@ public final class AccountsScript {
         NewFile.program(
             "sacctmgr.sh",
             "accounts, shares, QOS and limits",
-            Templates.text("sacctmgr.sh") + String.join("\n", lines) + "\n"));
+            Templates.script("sacctmgr", PARTS) + String.join("\n", lines) + "\n"));
     out.add(NewFile.text(AccountingFiles.MAIN, "switches accounting on", accountingConf()));
   }
 
@@ -180,7 +183,7 @@ public final class AccountsScript {
       conf.set("AccountingStorageTRES", String.join(",", counted));
     }
     if (associations.needEnforcing()) {
-      conf.comment("With this, a user whom sacctmgr.sh has not enrolled is refused.");
+      conf.comment("With this, a user is refused until qferry sync-users has enrolled them.");
       conf.set("AccountingStorageEnforce", "associations,limits,qos");
       conf.comment("job_submit.lua keeps a job's project as its WCKey.");
       conf.set("TrackWCKey", "yes");

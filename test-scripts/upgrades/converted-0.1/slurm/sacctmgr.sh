@@ -1,16 +1,9 @@
 #!/bin/bash
 # Accounts, shares, QOS and limits. Written by qferry convert.
 #
-# Run it as root on the head node once slurmdbd answers, before slurmctld is restarted with
-# accounting.conf.
+# Run it as root once slurmdbd answers, before slurmctld is restarted with accounting.conf.
 # It can be run again, and must be when users are added: it enrols them.
 set -euo pipefail
-
-conf=${SLURM_CONF:-/etc/slurm/slurm.conf}
-if grep -Hns '^#Include accounting.conf' "$conf" >&2; then
-    echo 'sacctmgr.sh: first take the # off these lines, or their limits will not be in force' >&2
-    exit 1
-fi
 
 # sacctmgr, except that finding the work already done is no failure.
 acct() {
@@ -18,22 +11,8 @@ acct() {
     if ! said=$(sacctmgr --immediate "$@" 2>&1 </dev/null); then
         case $said in
             *'Nothing new added'* | *'already exists'* | *'Nothing modified'* | *'Already existing'*) ;;
-            *"Request didn't affect anything"* | *'Data has not changed'*) ;;
             *) printf 'sacctmgr %s\n%s\n' "$*" "$said" >&2 && return 1 ;;
         esac
-    fi
-}
-
-# add_cluster NAME. From 24.11, a slurmctld that has run without slurmdbd has made up an id for
-# the cluster, and does not start if the database has another. Without the file that holds the
-# id, it takes the database's; its jobs are kept.
-add_cluster() {
-    local file registered
-    acct add cluster "$1"
-    file=$(sed -nE 's/^\s*StateSaveLocation\s*=\s*([^#[:space:]]+).*/\1/Ip' "$conf" 2>/dev/null || true)/clustername
-    if grep -qs "^$1|" "$file"; then
-        registered=$(sacctmgr --noheader --parsable2 list cluster "$1" format=ControlHost)
-        [[ -n $registered ]] || rm "$file"
     fi
 }
 
@@ -80,15 +59,6 @@ open_to_all() {
     [[ -z $users ]] || acct add user "$users" "Account=$1"
 }
 
-# limit_licence license/NAME NUMBER, for each user. slurmctld makes a licence known when it starts.
-limit_licence() {
-    if sacctmgr --noheader --parsable2 list tres format=Type,Name | grep -ixF "${1/\//|}" >/dev/null; then
-        every user "GrpTRES=$1=$2"
-    else
-        echo "warning: $1 is not limited yet; run this again once slurmctld is up" >&2
-    fi
-}
-
 # share_rest user|account SHARES NAME...: divides the shares among all who are not named.
 share_rest() {
     local others
@@ -97,4 +67,22 @@ share_rest() {
         acct modify "$1" "$(IFS=, && echo "${others[*]}")" set "Fairshare=$(($2 / ${#others[@]} + 1))"
 }
 
+# in_partition USER PARTITION: makes room for settings that hold in that partition only.
+in_partition() {
+    local account
+    account=$(sacctmgr --noheader --parsable2 list user "$1" format=DefaultAccount)
+    [[ -z $account ]] || acct add user "$1" "Account=$account" "Partition=$2"
+}
+
 # The site. qferry reads these lines back, as long as their words are constants.
+acct add cluster cluster
+acct add qos part_short
+acct add account lab
+enrol boss late
+share_rest account 400 lab
+acct modify qos part_short set MaxJobsPerUser=3  # qmgr.txt:5
+every account GrpTRES=mem=9000                # maui.cfg:9
+acct modify account lab set GrpTRES=mem=64000 Fairshare=600  # maui.cfg:8
+every user GrpTRES=cpu=6 MaxJobsAccrue=4      # maui.cfg:6
+acct modify user boss set AdminLevel=Administrator  # qmgr.txt:16
+acct modify user late set GrpTRES=cpu=2       # maui.cfg:7
