@@ -35,7 +35,7 @@ public record Home(Path directory) {
     }
 
     /** As the file of settings has them, with no date, so that equal choices read the same. */
-    String text() throws IOException {
+    public String text() throws IOException {
       Properties saved = new Properties();
       site.ifPresent(directory -> saved.setProperty("site", directory.toString()));
       saved.setProperty("shared", Boolean.toString(shared));

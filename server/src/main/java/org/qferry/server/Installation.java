@@ -64,7 +64,7 @@ public record Installation(Path root) {
   }
 
   /** The same, but for those that Slurm has itself. */
-  String pathForJobsOnSlurm(Dialect dialect) {
+  public String pathForJobsOnSlurm(Dialect dialect) {
     return path(
         Stream.of(CommandFamily.values()).filter(family -> family != CommandFamily.SLURM), dialect);
   }

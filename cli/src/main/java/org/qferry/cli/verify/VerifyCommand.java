@@ -17,6 +17,7 @@ import org.qferry.migration.history.Logs;
 import org.qferry.migration.verify.Verification;
 import org.qferry.migration.verify.report.VerifyReport;
 import org.qferry.migration.verify.report.VerifyResult;
+import org.qferry.migration.verify.run.NodeCommands;
 import org.qferry.migration.verify.trial.TrialCluster;
 import org.qferry.model.Bytes;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -24,6 +25,8 @@ import org.qferry.output.Batch;
 import org.qferry.output.Inputs;
 import org.qferry.output.Outputs;
 import org.qferry.output.Product;
+import org.qferry.server.Home;
+import org.qferry.server.Installation;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -52,6 +55,12 @@ public final class VerifyCommand implements Callable<Integer> {
       paramLabel = "DIR",
       description = "Boot a private Slurm from these files of convert's, and try that instead.")
   private @Nullable Path trial;
+
+  @Option(
+      names = "--run",
+      description =
+          "Also run tiny jobs on idle nodes: for limits, preemption, hooks, scratch space, output and jobs that submit jobs.")
+  private boolean run;
 
   /** What --trial becomes on the private cluster's login host. */
   @Option(names = "--booted-from", hidden = true)
@@ -119,6 +128,7 @@ public final class VerifyCommand implements Callable<Integer> {
             old,
             history,
             Optional.ofNullable(bootedFrom),
+            run ? Optional.of(commandsOnNodes(old)) : Optional.empty(),
             console.environment(),
             console::progress);
     console.progress("");
@@ -134,22 +144,30 @@ public final class VerifyCommand implements Callable<Integer> {
     return result.exitStatus();
   }
 
+  /** As a job gets them from a server that was started on the old site's files. */
+  private NodeCommands commandsOnNodes(SiteReading old) throws IOException {
+    Path files = site.toAbsolutePath().normalize();
+    return new NodeCommands(
+        files,
+        Installation.current().pathForJobsOnSlurm(old.site().dialect().orElseThrow()),
+        new Home.Choices(Optional.of(files), false, Optional.of(Home.BackendName.SLURM)).text());
+  }
+
   private int onTrialCluster(Path converted, SiteReading old) throws IOException {
     if (!Files.isRegularFile(converted.resolve("slurm.conf"))) {
       throw new IOException(converted + " has no slurm.conf; qferry convert writes one");
     }
     Path root = Path.of(System.getProperty("qferry.root", ""));
-    List<String> again =
-        new ArrayList<>(
-            List.of(
-                root + "/bin/qferry", "verify", "--site=" + site, "--booted-from=" + converted));
+    List<String> again = new ArrayList<>(List.of(root + "/bin/qferry", "verify", "--site=" + site));
     logs.forEach(log -> again.add("--logs=" + log));
     Stream.ofNullable(directory).forEach(path -> again.add("--output=" + path));
     again.add("--force=" + force);
+    again.add("--run=" + run);
     try (TrialCluster cluster =
         new TrialCluster(root.resolve("libexec/qferry-trial-cluster"), console.environment())) {
       console.progress("Booting a private Slurm");
-      cluster.boot(converted, old.site());
+      cluster.boot(converted, old.site(), run);
+      again.add("--booted-from=" + cluster.files());
       return Math.min(cluster.run(again), 2);
     }
   }

@@ -34,6 +34,8 @@ import org.qferry.migration.verify.probe.Mentions;
 import org.qferry.migration.verify.probe.OldSystem;
 import org.qferry.migration.verify.probe.Probe;
 import org.qferry.migration.verify.report.VerifyResult;
+import org.qferry.migration.verify.run.NodeCommands;
+import org.qferry.migration.verify.run.RunningJobs;
 import org.qferry.model.Environment;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
@@ -55,6 +57,7 @@ public final class Verification {
 
   /**
    * @param slurmFiles where the live Slurm's files are, if not where it says
+   * @param commands present if jobs are to be run too
    * @param progress is told each step in a few words
    * @throws IOException if Slurm does not answer, or this process may not ask it
    */
@@ -62,6 +65,7 @@ public final class Verification {
       SiteReading reading,
       Optional<History> history,
       Optional<Path> slurmFiles,
+      Optional<NodeCommands> commands,
       Environment environment,
       Consumer<String> progress)
       throws IOException {
@@ -122,8 +126,13 @@ public final class Verification {
           site.queues().stream()
               .filter(queue -> !queue.routes() && !derived.plainest().containsKey(queue.name()))
               .map(Queue::name));
-      differences.untried(
-          "What only a running job shows: hooks, preemption, scratch space and output.");
+      if (commands.isPresent()) {
+        new RunningJobs(old, cluster, sender, writer, differences)
+            .check(kinds, commands.get(), progress);
+      } else {
+        differences.untried(
+            "What only a running job shows, such as preemption, hooks and limits on single hosts. Add --run.");
+      }
       return new VerifyResult(
           cluster.setting("SLURM_VERSION"),
           new VerifyResult.Counts(

@@ -103,6 +103,13 @@ public final class Quotas {
       return overall.stream().map(rule -> Map.entry(rule.quota, rule.party)).toList();
     }
 
+    /** The same, with those that hold on single hosts. */
+    public List<Map.Entry<Quota, Scope>> everywhere() {
+      return both(overall, onHosts).stream()
+          .map(rule -> Map.entry(rule.quota, rule.party))
+          .toList();
+    }
+
     public boolean holdOnHosts() {
       return !onHosts.isEmpty();
     }

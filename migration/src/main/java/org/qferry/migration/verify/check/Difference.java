@@ -29,6 +29,11 @@ public record Difference(
     DEFAULTS,
     PLACEMENT,
     LIMITS,
-    PRIORITIES
+    PRIORITIES,
+    PREEMPTION,
+    HOOKS,
+    SCRATCH,
+    OUTPUT,
+    NESTED_JOBS
   }
 }

@@ -77,13 +77,8 @@ public final class Differences {
         });
   }
 
-  /** For one that goes against what convert says, unless that is that the old line is dropped. */
-  public void addUnforeseen(Sighting seen) {
-    add(seen, Outcome.OTHER);
-  }
-
   /** A warning of one outcome is no excuse for a difference in another. */
-  void add(Sighting seen, Outcome outcome) {
+  public void add(Sighting seen, Outcome outcome) {
     List<Origin> rules = new ArrayList<>(seen.rules());
     rules.sort(Comparator.comparing(rule -> announcement(rule, outcome).isEmpty()));
     List<Citation> lines =

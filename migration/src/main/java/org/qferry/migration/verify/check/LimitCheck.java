@@ -87,10 +87,6 @@ public final class LimitCheck {
    */
   public void check(List<Observation> jobs, List<Observation> others) {
     Stream.concat(jobs.stream(), others.stream()).forEach(this::learnLicences);
-    if (old.site().list(Policy.QUOTAS).stream()
-        .anyMatch(quota -> quota.scope().name(Scope.Dimension.HOST).isPresent())) {
-      differences.untried("Limits on single hosts.");
-    }
     Map<String, List<Cap<Citation>>> licences = new HashMap<>();
     Map<String, List<Kind>> byMeasure = new TreeMap<>();
     for (Observation job : jobs) {

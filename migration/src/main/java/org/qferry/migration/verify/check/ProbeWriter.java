@@ -79,6 +79,11 @@ public final class ProbeWriter {
         .toList();
   }
 
+  /** The same, of a probe that the old command can read. */
+  public List<String> plain(Probe probe) {
+    return plain(old.read(probe).orElseThrow());
+  }
+
   /** What qferry's qsub or bsub sends, once the old site's rules have admitted the job. */
   public List<String> ofOldCommand(OldOutcome.Runs job, Account owner) throws RefusedException {
     return words(

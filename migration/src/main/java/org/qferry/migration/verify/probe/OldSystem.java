@@ -143,8 +143,12 @@ public final class OldSystem {
     return judge(probe) instanceof OldOutcome.Runs runs ? Optional.of(runs) : Optional.empty();
   }
 
+  public Submitter submitter(Account user) {
+    return new Submitter(user, host, Bytes.EMPTY, new Umask(0));
+  }
+
   private OldOutcome judge(JobRequest request, Account user) {
-    Submitter submitter = new Submitter(user, host, Bytes.EMPTY, new Umask(0));
+    Submitter submitter = submitter(user);
     try {
       Admission.Admitted admitted =
           admission.admit(request, Optional.of(submitter), Admission.Census.EMPTY);

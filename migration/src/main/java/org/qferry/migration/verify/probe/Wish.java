@@ -24,6 +24,10 @@ public enum Wish {
   QOS("-l qos=%s", "", "--qos=%s"),
   ELEMENTS("-t 1-%s", "-J probe[1-%s]", "--array=1-%s"),
   EXCLUSIVE("", "-x", "--exclusive"),
+  NOT_RERUNNABLE("-r n", "", ""),
+  /** Its output goes to files of that name, and no mail to its owner. */
+  NAME("-N %s -m n", "-J %s -o %s.o%J -e %s.e%J", ""),
+  HELD("-h", "-H", "--hold"),
   INTERACTIVE("-I", "-I", "");
 
   /** Each of these says all there is to say about a job's nodes, so a job has one at most. */

@@ -1,5 +1,6 @@
 package org.qferry.migration.verify.trial;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import java.io.Closeable;
@@ -25,6 +26,7 @@ import org.qferry.migration.verify.probe.Mentions;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.site.Node;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.slurm.command.LocalCaller;
@@ -61,9 +63,13 @@ public final class TrialCluster implements Closeable {
             work.toString());
   }
 
-  /** Installs converted files as the manual says, on nodes and for users like the old site's. */
-  public void boot(Path converted, Site old) throws IOException {
-    Path files = Files.createDirectory(work.resolve("etc"));
+  /**
+   * Installs converted files as the manual says, on nodes and for users like the old site's.
+   *
+   * @param forJobs jobs are to run, and with them the site's hooks, as root
+   */
+  public void boot(Path converted, Site old, boolean forJobs) throws IOException {
+    Path files = Files.createDirectory(files());
     try (Stream<Path> entries = Files.list(converted)) {
       for (Path file : entries.filter(Files::isRegularFile).toList()) {
         Files.copy(file, files.resolve(file.getFileName()));
@@ -71,12 +77,19 @@ public final class TrialCluster implements Closeable {
     }
     Files.write(
         work.resolve("hardware"), old.nodes().stream().map(TrialCluster::hardware).toList());
-    writeAccounts(new Mentions(old));
+    writeAccounts(new Mentions(old), forJobs);
     List<String> start =
         new ArrayList<>(
             List.of("start", "--hardware", work + "/hardware", "--accounts", work.toString()));
     if (old.nodes().size() > MOST_NODES_WITH_DAEMONS) {
       start.add("--controller-only");
+    }
+    if (forJobs) {
+      start.addAll(List.of("--fast", "--confine", "--daemons=" + someOfEachKind(old)));
+      old.nodes().stream()
+          .flatMap(node -> node.get(Node.SCRATCH).stream())
+          .distinct()
+          .forEach(folder -> start.add("--make=" + folder));
     }
     if (Files.exists(files.resolve("sacctmgr.sh"))) {
       Path conf = files.resolve("slurm.conf");
@@ -89,6 +102,34 @@ public final class TrialCluster implements Closeable {
     if (Files.exists(files.resolve("scontrol.sh"))) {
       call(List.of("run", work + "/cluster", "/etc/slurm/scontrol.sh"));
     }
+  }
+
+  /** The converted files, line for line, with accounting switched on. */
+  public Path files() {
+    return work.resolve("etc");
+  }
+
+  /** As many nodes as may have daemons. The kinds of node take turns. */
+  private static String someOfEachKind(Site old) {
+    List<Set<String>> queues =
+        old.queues().stream().map(queue -> Set.copyOf(queue.list(Queue.NODES))).toList();
+    Map<List<Object>, Integer> counts = new HashMap<>();
+    Map<String, Integer> turns = new TreeMap<>();
+    for (Node node : old.nodes()) {
+      if (node.cpus() > 0 && node.state() == Node.State.UP) {
+        List<Object> kind =
+            List.of(
+                node.cpus(),
+                node.list(Node.FEATURES),
+                queues.stream().map(names -> names.contains(node.name())).toList());
+        turns.put(SlurmNames.node(node.name()), counts.merge(kind, 1, Integer::sum));
+      }
+    }
+    return turns.entrySet().stream()
+        .sorted(Map.Entry.comparingByValue())
+        .limit(MOST_NODES_WITH_DAEMONS)
+        .map(Map.Entry::getKey)
+        .collect(joining(","));
   }
 
   /** As {@code slurmd -C} would print it, as far as the site's files tell. */
@@ -107,7 +148,7 @@ public final class TrialCluster implements Closeable {
    * This machine's accounts, with one more for each user and group that the site names and it
    * lacks.
    */
-  private void writeAccounts(Mentions mentions) throws IOException {
+  private void writeAccounts(Mentions mentions, boolean withHomes) throws IOException {
     Set<String> users = new TreeSet<>(mentions.names(Scope.Dimension.USER));
     Set<String> groups = new TreeSet<>(mentions.unixGroups());
     List<String[]> passwd = new ArrayList<>(UserDatabase.entries(host, "passwd", users, 7));
@@ -140,6 +181,11 @@ public final class TrialCluster implements Closeable {
           }
           passwd.add(new String[] {name, "x", ids.next(), gids.get(own), "", "/", "/bin/sh"});
         });
+    if (withHomes) {
+      passwd.stream()
+          .filter(entry -> !entry[2].equals("0"))
+          .forEach(entry -> entry[5] = "/run/home/" + entry[0]);
+    }
     Files.write(
         work.resolve("passwd"), passwd.stream().map(entry -> String.join(":", entry)).toList());
     Files.write(

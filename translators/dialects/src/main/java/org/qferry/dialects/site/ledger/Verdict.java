@@ -23,6 +23,12 @@ public record Verdict(Fate fate, String text, Optional<String> remedy, Set<Outco
     LIMITS,
     /** Over how many nodes a job's CPUs may be spread. */
     SPREAD,
+    /** What becomes of a preemptee that may not run again. */
+    NOT_RERUNNABLE,
+    /** Whether the jobs of a queue that may not preempt get a preemptee's CPUs. */
+    OTHER_PREEMPTORS,
+    /** Whether a hook's arguments for the session, limits and use are empty. */
+    HOOK_ARGUMENTS,
     /** No approximation names it, so only a dropped setting excuses a difference. */
     OTHER
   }

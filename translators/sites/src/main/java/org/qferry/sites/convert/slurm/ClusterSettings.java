@@ -122,7 +122,7 @@ final class ClusterSettings {
     if (machines.tracksMemory()) {
       conf.comment(
           "What a job gets if it names no memory; without this, it would get all of a node's.");
-      conf.set("DefMemPerCPU", Machines.megabytesPerCpu(machines.all()).orElseThrow());
+      conf.set("DefMemPerCPU", machines.megabytesPerCpu(machines.all()).orElseThrow());
     }
     conf.comment(
         "Refuse a job that is outside its partition's limits, rather than let it wait for ever.");

@@ -1,12 +1,16 @@
 package org.qferry.sites.convert.slurm;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.qferry.dialects.site.ledger.Verdict;
+import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.grammars.site.PlainCommands;
 import org.qferry.model.site.Node;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
@@ -34,15 +38,14 @@ final class NodeHooks {
     this.scratch = ofAllNodes(Node.SCRATCH);
   }
 
-  /** Under which each job has a directory that is named after its id. */
+  /** Under which each job has a directory that is named after its old id, $PBS_JOBID. */
   Optional<Sourced<String>> scratch() {
     return scratch;
   }
 
   void write(Conf conf) {
     Optional<String> directory =
-        scratch.map(base -> PlainCommands.quote(base.value()) + "/\"$SLURM_JOB_ID\"");
-    String server = PlainCommands.quote(out.site().get(Site.SERVER_NAME).orElse("localhost"));
+        scratch.map(base -> PlainCommands.quote(base.value()) + "/\"$id\"");
     // Anyone may be able to write beside it, so nothing that is there already is used.
     Optional<String> remove = directory.map(path -> "rm -rf --one-file-system -- " + path + "\n");
     Optional<String> make =
@@ -56,16 +59,12 @@ final class NodeHooks {
         Site.PROLOG,
         remove.orElse("")
             + make.orElse("")
-            + (out.site().has(Site.PROLOG)
-                ? "torque_hook prologue " + server + " ''\n"
-                : "exit 0\n"));
+            + (out.site().has(Site.PROLOG) ? "torque_hook prologue ''\n" : "exit 0\n"));
     hook(
         conf,
         "Epilog",
         Site.EPILOG,
-        (out.site().has(Site.EPILOG)
-                ? "after=$status torque_hook epilogue " + server + " '' '' ''\n"
-                : "")
+        (out.site().has(Site.EPILOG) ? "after=$status torque_hook epilogue '' '' ''\n" : "")
             + remove.orElse("")
             + "exit 0 # Torque let it fail; Slurm would drain the node\n");
     ofAllNodes(Node.HEALTH_CHECK).ifPresent(check -> healthCheck(conf, check));
@@ -77,11 +76,11 @@ final class NodeHooks {
       return;
     }
     String name = key.toLowerCase(Locale.ROOT);
-    String start =
-        path.isPresent()
-            ? Templates.text("job-hook.sh")
-            : "#!/bin/bash\n# Each job's scratch directory. Written by qferry convert.\nPATH=/usr/bin:/bin\n";
-    out.add(NewFile.program(name, "runs on each node of a job", start + commands));
+    out.add(
+        NewFile.program(
+            name,
+            "runs on each node of a job",
+            Templates.text("job-hook.sh") + oldNames() + commands));
     conf.set(
         key,
         InstallFiles.DIRECTORY + name,
@@ -90,6 +89,25 @@ final class NodeHooks {
             .map(Sourced::origin)
             .toArray(Origin[]::new));
     path.ifPresent(script -> copy(name + "ue", script));
+  }
+
+  /** Sets $id from $number, as the end of Torque's ids. */
+  static String id(Site site) {
+    return "id=$number."
+        + PlainCommands.quote(site.get(Site.SERVER_NAME).orElse("localhost"))
+        + "\n";
+  }
+
+  private String oldNames() {
+    return id(out.site())
+        + out.site().queues().stream()
+            .map(Queue::name)
+            .filter(name -> !SlurmNames.partition(name).equals(name))
+            .map(
+                name ->
+                    "[[ $queue != %s ]] || queue=%s\n"
+                        .formatted(SlurmNames.partition(name), PlainCommands.quote(name)))
+            .collect(joining());
   }
 
   private void copy(String name, Sourced<String> path) {
@@ -104,7 +122,8 @@ final class NodeHooks {
             path.origin(),
             Verdict.approximated(
                     "its output is discarded, and its arguments for the session, limits and use are empty"
-                        + (name.equals("prologue") ? "; if it fails, the node is drained" : ""))
+                        + (name.equals("prologue") ? "; if it fails, the node is drained" : ""),
+                    Verdict.Outcome.HOOK_ARGUMENTS)
                 .withRemedy("Check it for calls to Torque's commands and files."));
   }
 

@@ -35,6 +35,8 @@ final class TaskHooks {
       # shellcheck disable=SC2016
       """;
 
+  private static final String NUMBER =
+      "number=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+[$SLURM_ARRAY_TASK_ID]}\n";
   private static final String UNLESS_WRAPPED =
       """
       # A job that came through qferry's own commands does the rest itself.
@@ -48,10 +50,15 @@ final class TaskHooks {
       case ${SLURM_JOB_PARTITION:-} in
       %s    *) exit 0 ;;
       esac
-      export LSB_JOBID=$SLURM_JOB_ID LSB_JOBNAME=$SLURM_JOB_NAME LSB_QUEUE=$SLURM_JOB_PARTITION
+      export LSB_JOBID=$SLURM_JOB_ID LSB_JOBNAME=$SLURM_JOB_NAME LSB_QUEUE=$queue
       export LS_SUBCWD=$SLURM_SUBMIT_DIR
       # Slurm would take what is printed for orders.
-      exec /bin/sh -c "$command" >&2
+      [[ ${SLURM_JOB_RESERVATION:-} == qferry-verify-* ]] || exec /bin/sh -c "$command" >&2
+      # This tells qferry verify how it went.
+      said=$(set -o pipefail && /bin/sh -c "$command" 2>&1 | tail -n 1 | tr -d '|')
+      status=$?
+      printf '%%s\\n' "${0##*/}|$status|$said|$LSB_JOBID|$LSB_QUEUE|$command" >>~/".$SLURM_JOB_RESERVATION/$SLURM_JOB_ID.hooks"
+      exit $status
       """;
 
   private final Output out;
@@ -67,9 +74,11 @@ final class TaskHooks {
         scratch
             .map(
                 base ->
-                    "scratch="
+                    NUMBER
+                        + NodeHooks.id(out.site())
+                        + "scratch="
                         + PlainCommands.quote(base.value())
-                        + "/$SLURM_JOB_ID\n[[ ! -O $scratch ]] || echo \"export TMPDIR=$scratch\"\n")
+                        + "/$id\n[[ ! -O $scratch ]] || echo \"export TMPDIR=$scratch\"\n")
             .orElse("");
     hook(
         conf,
@@ -149,7 +158,10 @@ final class TaskHooks {
                 cases.append(
                     arm(
                         queue,
-                        "command=" + PlainCommands.quote(line.value()),
+                        "queue=%s command=%s"
+                            .formatted(
+                                PlainCommands.quote(queue.name()),
+                                PlainCommands.quote(line.value())),
                         List.of(line.origin())));
                 out.approximated(line.origin(), difference);
               });

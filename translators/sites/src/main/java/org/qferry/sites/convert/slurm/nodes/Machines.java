@@ -4,12 +4,16 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.site.Node;
+import org.qferry.model.site.Policy;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Preemption;
+import org.qferry.model.site.policy.Scope;
 
 /** The nodes that take jobs, in the order in which host lists compress best. */
 public final class Machines {
@@ -18,6 +22,7 @@ public final class Machines {
   private final List<Node> nodes;
   private final Map<String, Integer> positions = new HashMap<>();
   private final boolean tracksMemory;
+  private final int jobsPerCpu;
 
   public Machines(Site site) {
     nodes =
@@ -28,6 +33,13 @@ public final class Machines {
                 .toList(),
             Node::name);
     nodes.forEach(node -> positions.put(node.name(), positions.size()));
+    // A suspended job keeps its memory, and would leave none for the job that is to take its CPUs.
+    jobsPerCpu =
+        site.list(Policy.PREEMPTIONS).stream()
+                    .anyMatch(it -> it.preemptor().isBy(Scope.Dimension.QUEUE))
+                && site.get(Policy.PREEMPT_ACTION).equals(Optional.of(Preemption.Action.SUSPEND))
+            ? 2
+            : 1;
     // A node that is out of service reports nothing, and need not cost the others their tracking.
     tracksMemory =
         nodes.stream().anyMatch(node -> node.has(Node.MEMORY))
@@ -74,13 +86,13 @@ public final class Machines {
   }
 
   /** The most for each CPU that lets every one of the nodes fill all its CPUs. */
-  public static OptionalLong megabytesPerCpu(List<Node> nodes) {
+  public OptionalLong megabytesPerCpu(List<Node> nodes) {
     return nodes.stream()
         .flatMap(
             node ->
                 node
                     .get(Node.MEMORY)
-                    .map(memory -> Math.max(1, megabytes(memory) / node.cpus()))
+                    .map(memory -> Math.max(1, megabytes(memory) / node.cpus() / jobsPerCpu))
                     .stream())
         .mapToLong(Long::longValue)
         .min();

@@ -34,7 +34,20 @@ public final class Preemptions {
 
   /** Slurm does not start with this unless it has slurmdbd. */
   void writeForQos(Conf conf) {
-    if (isBy(Scope.Dimension.QOS)) {
+    if (isBy(Scope.Dimension.QOS) && action == Preemption.Action.SUSPEND) {
+      // Within a partition the two would take turns. Between partitions of one tier, both would
+      // run.
+      Stream.concat(
+              all.stream().map(Preemption::origin), site.origin(Policy.PREEMPT_ACTION).stream())
+          .forEach(
+              from ->
+                  out.ledger()
+                      .rule(
+                          from,
+                          Verdict.dropped(
+                              "Slurm keeps a job suspended only for one in a partition of a higher tier, and not for a QOS; so no job is preempted",
+                              "Convert with PREEMPTPOLICY REQUEUE, or give the preemptors a partition of their own and use preempt/partition_prio.")));
+    } else if (isBy(Scope.Dimension.QOS)) {
       write(conf, "preempt/qos");
     }
   }
@@ -58,14 +71,17 @@ public final class Preemptions {
           .forEach(
               from ->
                   out.approximated(
-                      from, "a suspended job keeps its memory, so a preemptor must fit beside it"));
+                      from,
+                      "a suspended job keeps its memory, so a preemptor must fit beside it, and DefMemPerCPU is halved; a job of another queue of the same priority may share a preemptee's CPUs",
+                      Verdict.Outcome.OTHER_PREEMPTORS));
     } else if (action == Preemption.Action.REQUEUE) {
       out.approximated(
           all.get(0).origin(),
           site.get(Policy.PREEMPT_NOT_RERUNNABLE).orElse(Preemption.NotRerunnable.SPARED)
                   == Preemption.NotRerunnable.SPARED
               ? "Slurm kills a preemptee that is not rerunnable, where the old scheduler let it run"
-              : "Slurm kills a preemptee that has --no-requeue; bsub and translate --site give --requeue instead");
+              : "Slurm kills a preemptee that has --no-requeue; bsub and translate --site give --requeue instead",
+          Verdict.Outcome.NOT_RERUNNABLE);
     }
   }
 
@@ -102,7 +118,8 @@ public final class Preemptions {
                                   + queue.name()
                                   + " give way to those of "
                                   + SiteDraft.someOf(others)
-                                  + " too, as to any partition of a higher tier")
+                                  + " too, as to any partition of a higher tier",
+                              Verdict.Outcome.OTHER_PREEMPTORS)
                           .withRemedy("To prevent that, give those partitions its PriorityTier.")));
     }
   }

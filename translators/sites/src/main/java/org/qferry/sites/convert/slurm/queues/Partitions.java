@@ -52,7 +52,7 @@ public final class Partitions {
     this.machines = machines;
     this.queues = queues;
     this.priorities = priorities;
-    this.clusterMemory = Machines.megabytesPerCpu(machines.all());
+    this.clusterMemory = machines.megabytesPerCpu(machines.all());
     this.tiers =
         queues.stream().map(queue -> queue.get(Queue.TIER).orElse(0)).distinct().sorted().toList();
   }
@@ -214,7 +214,7 @@ public final class Partitions {
                 usual.megabytes(),
                 usual.origin()));
     if (own.isEmpty() && machines.tracksMemory() && nodes.size() < machines.all().size()) {
-      Machines.megabytesPerCpu(nodes).stream()
+      machines.megabytesPerCpu(nodes).stream()
           .filter(megabytes -> megabytes != clusterMemory.orElseThrow())
           .forEach(megabytes -> row.put("DefMemPerCPU", megabytes));
     }
