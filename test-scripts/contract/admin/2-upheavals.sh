@@ -135,12 +135,18 @@ test_the_head_node_changes_its_address() {
     becomes 'C 0' attribute "$new" job_state exit_status
 }
 
-# reconfigure LINE: adds it to slurm.conf, or takes it out again with "undo".
+# reconfigure LINE...: adds them to slurm.conf, or takes them out again with "undo".
 reconfigure() {
-    if [[ $1 == undo ]]; then sed -i '$d' "$SLURM_CONF"; else echo "$1" >>"$SLURM_CONF"; fi
+    if [[ $1 == undo ]]; then
+        cat slurm.conf.before >"$SLURM_CONF"
+    else
+        cp "$SLURM_CONF" slurm.conf.before
+        printf '%s\n' "$@" >>"$SLURM_CONF"
+    fi
     stop_controller
     start_controller
-    qferry stop; qferry start
+    # A server that is embedded has not asked for the settings yet.
+    [[ ${RECORDING-} ]] || { qferry stop; qferry start; }
 }
 
 test_private_nodes_and_partitions_stop_no_job() {

@@ -14,6 +14,7 @@ import org.qferry.model.cluster.Moment;
 import org.qferry.model.job.Submission;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.text.ClassResource;
+import org.qferry.slurm.log.LogWriter;
 import org.qferry.slurm.record.Entry;
 
 /**
@@ -26,14 +27,16 @@ class StoredNamesTest {
     StoredFormat format =
         new StoredFormat(
             ClassResource.read(JobStore.class, "stored.txt").text()
-                + ClassResource.read(Entry.class, "stored.txt").text());
+                + ClassResource.read(Entry.class, "stored.txt").text()
+                + ClassResource.read(LogWriter.class, "stored.txt").text());
     return format.describe(
         Submission.class,
         Moment.class,
         Scope.class,
         Commit.Amendments.class,
         Class.forName("org.qferry.local.store.Loading$Progress"),
-        Entry.class);
+        Entry.class,
+        Class.forName("org.qferry.slurm.log.LogState"));
   }
 
   /** What keeps a format with the second names from reading what one with the first has written. */

@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.qferry.cluster.CheckedCluster;
 import org.qferry.local.EngineSetup;
 import org.qferry.local.LocalBackend;
@@ -59,9 +58,7 @@ record ServedBuiltIn(
                 new LsfConf(new SiteLoader(choices.site()), home),
                 setup,
                 choices.shared(),
-                Stream.of(CommandFamily.values())
-                    .flatMap(family -> family.observers(home.directory()).stream())
-                    .toList(),
+                List.copyOf(CommandFamily.logs(home.directory())),
                 Clock.systemUTC())),
         home,
         askedFor,

@@ -20,6 +20,12 @@ interface ServedCluster extends Closeable {
 
   Home.BackendName name();
 
+  /** The server has begun to take calls. */
+  default void begin(UpgradePolicy succession) {}
+
+  /** Brings the accounting logs up to date, unless they always are. */
+  default void writeLogs(RemoteInvocation call) throws IOException, Complaint {}
+
   /** The first thing that is done with a call. */
   default void meet(RemoteInvocation call) throws IOException {}
 

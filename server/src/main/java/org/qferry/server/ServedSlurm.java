@@ -3,12 +3,14 @@ package org.qferry.server;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Cluster;
+import org.qferry.model.cluster.JobLog;
 import org.qferry.model.user.Account;
 import org.qferry.server.protocol.LauncherCaller;
 import org.qferry.server.protocol.RemoteInvocation;
@@ -24,8 +26,11 @@ import org.qferry.slurm.submit.JobHome;
  * A real Slurm. Its jobs need no server, so this one is never busy and has nothing to close.
  *
  * @param admins the variables of a shared server. A personal one's are only its first command's.
+ * @param timer absent on a personal server, which writes no logs
  */
-record ServedSlurm(SlurmService slurm, Environment admins) implements ServedCluster {
+record ServedSlurm(
+    SlurmService slurm, Environment admins, List<JobLog> logs, Optional<LogTimer> timer)
+    implements ServedCluster {
   private static final Pattern X11_OPTION = Pattern.compile("--(spank)?x11(=.*)?");
 
   static ServedCluster open(Home home, Home.Choices choices, Environment environment)
@@ -44,7 +49,23 @@ record ServedSlurm(SlurmService slurm, Environment admins) implements ServedClus
                 owner -> lookUp(accounts, owner),
                 choices.shared(),
                 Clock.systemUTC())),
-        choices.shared() ? environment : Environment.EMPTY);
+        choices.shared() ? environment : Environment.EMPTY,
+        CommandFamily.logs(home.directory()),
+        choices.shared() ? Optional.of(new LogTimer(installation, home)) : Optional.empty());
+  }
+
+  @Override
+  public void begin(UpgradePolicy succession) {
+    timer.ifPresent(its -> its.start(succession::isReplaced));
+  }
+
+  @Override
+  public void writeLogs(RemoteInvocation call) throws IOException, Complaint {
+    LogTimer own =
+        timer.orElseThrow(
+            () ->
+                new Complaint(2, "qferry: on Slurm, only a shared server writes accounting logs"));
+    own.setPause(slurm.writeLogs(new LauncherCaller(call), logs));
   }
 
   /** cron's commands have not loaded the module that says where Slurm is. */

@@ -100,6 +100,7 @@ public final class Server {
                   ::takeCalls,
               "listener")
           .start();
+      backend.begin(succession);
       activity.awaitIdle(
           idleLimit.orElse(Duration.ofDays(1)), () -> idleLimit.isEmpty() || backend.isBusy());
       listener.stopListening();
@@ -118,6 +119,11 @@ public final class Server {
   /** As a call that this server has taken sees it. */
   public Cluster cluster(Invocation call) {
     return backend.clusterFor((RemoteInvocation) call);
+  }
+
+  /** For a call from the account that runs the server. */
+  public void writeLogs(Invocation call) throws IOException, Complaint {
+    backend.writeLogs((RemoteInvocation) call);
   }
 
   public Home home() {

@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.qferry.dialects.shell.ShellScript;
 import org.qferry.model.Dialect;
-import org.qferry.model.cluster.JobObserver;
+import org.qferry.model.cluster.JobLog;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.lsf.LsfFamily;
 import org.qferry.shims.lsf.accounting.AcctLog;
@@ -88,13 +88,9 @@ public enum CommandFamily {
     return this == LSF;
   }
 
-  /** What writes this system's logs, under the site's home. */
-  public List<JobObserver> observers(Path home) {
-    return switch (this) {
-      case TORQUE -> List.of(new AccountingLog(home));
-      case LSF -> List.of(new AcctLog(home));
-      case MAUI, SLURM -> List.of();
-    };
+  /** The old systems' logs, under the site's home. */
+  public static List<JobLog> logs(Path home) {
+    return List.of(new AccountingLog(home), new AcctLog(home));
   }
 
   public static Optional<Shim> command(String name) {

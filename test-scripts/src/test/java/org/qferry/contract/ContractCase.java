@@ -80,7 +80,10 @@ record ContractCase(String name, String user, String body) {
     Map<String, String> all = new HashMap<>(variables);
     all.put("SLURM_CONF", Files.createFile(site.root().resolve("slurm.conf")).toString());
     // All of the package's commands are on PATH already.
-    site.program("qferry", "[[ $1 == env ]]");
+    site.program(
+        "qferry",
+        "[[ $1 == env ]] || exec '%s' --no-start qferry \"$@\""
+            .formatted(EmbeddedSite.PACKAGE.launcher()));
     return site.run(user, all, command);
   }
 

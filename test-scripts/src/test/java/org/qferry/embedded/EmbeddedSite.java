@@ -53,7 +53,7 @@ import org.qferry.slurm.submit.JobHome;
  */
 public final class EmbeddedSite implements Closeable {
   public static final Path CHECKOUT = Path.of(System.getProperty("qferry.root"));
-  private static final Installation PACKAGE =
+  public static final Installation PACKAGE =
       new Installation(CHECKOUT.resolve("cli/target/qferry"));
 
   /** Only a hang takes this long. */
@@ -130,9 +130,7 @@ public final class EmbeddedSite implements Closeable {
                     false,
                     Optional.empty()),
                 true,
-                Stream.of(CommandFamily.values())
-                    .flatMap(family -> family.observers(home).stream())
-                    .toList(),
+                List.copyOf(CommandFamily.logs(home)),
                 Clock.systemUTC()));
     serve(call -> runShim(call, new CheckedCluster(builtIn, withOwnRights(call), true)));
   }
@@ -165,10 +163,15 @@ public final class EmbeddedSite implements Closeable {
     Function<RemoteInvocation, Caller> callers =
         realAccounts ? LauncherCaller::new : EmbeddedSite::withOwnRights;
     serve(
-        call ->
-            call.command().equals("slurm")
-                ? slurm.run(call)
-                : runShim(call, service.clusterFor(callers.apply(call))));
+        call -> {
+          if (call.command().equals("qferry") && call.words().equals(List.of("write-logs"))) {
+            service.writeLogs(callers.apply(call), CommandFamily.logs(home));
+            return 0;
+          }
+          return call.command().equals("slurm")
+              ? slurm.run(call)
+              : runShim(call, service.clusterFor(callers.apply(call)));
+        });
   }
 
   private void serve(EmbeddedServer.Handler handler) throws IOException {

@@ -34,13 +34,14 @@ record SlurmCall(List<String> words, Environment environment, Path directory, By
           "sprio",
           "sshare",
           "sstat",
+          "sdiag",
           "salloc",
           "srun",
           "next-phase",
           "task-hook");
 
   private static final Set<String> READ_ONLY =
-      Set.of("squeue", "sinfo", "sacct", "sprio", "sshare", "sstat");
+      Set.of("squeue", "sinfo", "sacct", "sprio", "sshare", "sstat", "sdiag");
 
   /** The variables that tell Slurm's programs what to do, and who calls. */
   private static final Pattern HEEDED =

@@ -23,7 +23,8 @@ public final class ControlCommands {
         new StartCommand(console),
         new ServeCommand(console),
         new StatusCommand(),
-        new StopCommand());
+        new StopCommand(),
+        new WriteLogsCommand());
   }
 
   /** Runs a subcommand that {@code bin/qferry} has passed to the server. */
@@ -36,7 +37,8 @@ public final class ControlCommands {
             new StatusCommand(),
             new StopCommand(),
             new WhyJobCommand(),
-            new WhyScriptCommand())
+            new WhyScriptCommand(),
+            new WriteLogsCommand())
         .forEach(commands::addSubcommand);
     try {
       // Raw, so that a script's name and arguments keep every byte.

@@ -13,6 +13,7 @@ import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.cluster.NodeStatus;
+import org.qferry.model.cluster.Reports;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -191,6 +192,11 @@ public record CheckedCluster(Backend backend, Caller viewer, boolean shared) imp
   @Override
   public Schedule schedule() {
     return backend.schedule();
+  }
+
+  @Override
+  public Optional<Reports> reports() {
+    return backend.reports();
   }
 
   @Override

@@ -19,8 +19,10 @@ import org.qferry.model.Environment;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Attachment;
 import org.qferry.model.cluster.Change;
+import org.qferry.model.cluster.JobLog;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.cluster.NodeStatus;
+import org.qferry.model.cluster.Reports;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -39,6 +41,7 @@ import org.qferry.model.why.Explanation;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.control.Controls;
 import org.qferry.slurm.record.RunLog;
+import org.qferry.slurm.report.SlurmReports;
 import org.qferry.slurm.site.ClusterSite;
 import org.qferry.slurm.site.OldSite;
 import org.qferry.slurm.site.SiteCache;
@@ -244,6 +247,25 @@ final class SlurmBackend implements Backend {
   @Override
   public Schedule schedule() {
     return JobHistory.schedule(asking(() -> listing().unfinished()));
+  }
+
+  @Override
+  public Optional<Reports> reports() {
+    return Optional.of(
+        new SlurmReports(
+            slurm,
+            slurmAdmission().site(),
+            listing(),
+            service.userCache(slurm.caller()),
+            service.logWriter(),
+            clock.instant()));
+  }
+
+  /** Returns how long it may be until the next time. */
+  Duration writeLogs(List<JobLog> logs) throws IOException {
+    return service
+        .logWriter()
+        .write(logs, slurm, slurmAdmission().site(), service.userCache(slurm.caller()));
   }
 
   @Override

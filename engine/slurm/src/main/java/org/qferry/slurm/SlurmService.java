@@ -4,14 +4,18 @@ import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.qferry.cluster.Caller;
 import org.qferry.cluster.CheckedCluster;
 import org.qferry.model.cluster.Cluster;
+import org.qferry.model.cluster.JobLog;
 import org.qferry.model.user.Account;
 import org.qferry.slurm.command.Slurm;
+import org.qferry.slurm.log.LogWriter;
 import org.qferry.slurm.record.DeferredEntries;
 import org.qferry.slurm.site.OldSite;
 import org.qferry.slurm.site.SiteCache;
@@ -24,6 +28,7 @@ import org.qferry.slurm.status.UserCache;
 public final class SlurmService {
   private final SlurmSetup setup;
   private final Optional<OldSite> files;
+  private final LogWriter logWriter;
   private final Map<Viewer, UserCache> userCaches = new ConcurrentHashMap<>();
   private final Map<Path, DeferredEntries> deferred = new ConcurrentHashMap<>();
   private final Map<Viewer, SiteCache> sites = new ConcurrentHashMap<>();
@@ -40,6 +45,7 @@ public final class SlurmService {
 
   public SlurmService(SlurmSetup setup) throws IOException {
     this.setup = setup;
+    this.logWriter = new LogWriter(setup.shared(), setup.clock());
     this.files =
         setup.site().isEmpty()
             ? Optional.empty()
@@ -50,6 +56,11 @@ public final class SlurmService {
   public Cluster clusterFor(Caller caller) {
     return new CheckedCluster(
         new SlurmBackend(this, new Slurm(caller, setup.serversPath())), caller, setup.shared());
+  }
+
+  /** Brings the logs up to date, for root. Returns how long it may be until the next time. */
+  public Duration writeLogs(Caller root, List<JobLog> logs) throws IOException {
+    return new SlurmBackend(this, new Slurm(root, setup.serversPath())).writeLogs(logs);
   }
 
   /** Slurm's own program of this name. */
@@ -65,6 +76,10 @@ public final class SlurmService {
             setup.clock().instant())
         .config()
         .forwardsX11();
+  }
+
+  LogWriter logWriter() {
+    return logWriter;
   }
 
   SlurmSetup setup() {

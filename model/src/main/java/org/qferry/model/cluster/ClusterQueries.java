@@ -50,6 +50,16 @@ public interface ClusterQueries {
   /** The order of the waiting jobs, what is promised to them, the reservations and past use. */
   Schedule schedule();
 
+  /** Absent on the built-in engine, whose schedule, logs and machine tell all that there is. */
+  default Optional<Reports> reports() {
+    return Optional.empty();
+  }
+
+  /** The schedule with all its reservations and promises, which may take longer to get. */
+  default Schedule plans() {
+    return reports().map(Reports::plans).orElseGet(this::schedule);
+  }
+
   /** From its submission on. */
   List<Moment> history(Job job) throws IOException;
 

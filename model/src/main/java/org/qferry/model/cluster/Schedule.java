@@ -33,10 +33,20 @@ public record Schedule(List<Entry> waiting, List<Window> reservations, Map<Scope
   /**
    * @param start absent if it has always been in force
    * @param end absent if it never ends
+   * @param inPart how many CPUs it has of each node that it does not have whole
    */
   public record Window(
       Reservation reservation,
       List<String> nodes,
       Optional<Instant> start,
-      Optional<Instant> end) {}
+      Optional<Instant> end,
+      Map<String, Integer> inPart) {
+    public Window(
+        Reservation reservation,
+        List<String> nodes,
+        Optional<Instant> start,
+        Optional<Instant> end) {
+      this(reservation, nodes, start, end, Map.of());
+    }
+  }
 }

@@ -79,5 +79,10 @@ public record Ending(
   /** What a job's processes used. */
   public record Usage(Duration cpuTime, Memory peakResident) {
     public static final Usage NONE = new Usage(Duration.ZERO, Memory.ZERO);
+
+    /** A process that was measured has had some memory, however little time. */
+    public boolean isMeasured() {
+      return !equals(NONE);
+    }
   }
 }

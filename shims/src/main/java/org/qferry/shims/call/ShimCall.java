@@ -206,6 +206,12 @@ public record ShimCall(
     return cluster.maySee(caller(), job);
   }
 
+  /** The server reads the accounting logs with its own rights, so it must judge who sees them. */
+  public boolean maySeeLogsOf(String user) {
+    return (!site().is(Site.HIDE_OTHERS_JOBS) || isManager() || caller().user().equals(user))
+        && cluster.reports().map(reports -> reports.showsLogsOf(user)).orElse(true);
+  }
+
   public void change(JobId id, Change change) throws RefusedException {
     cluster.change(caller(), id, change);
   }

@@ -23,6 +23,7 @@ import org.qferry.shims.maui.list.Showres;
 import org.qferry.shims.maui.list.Showstart;
 import org.qferry.shims.maui.policy.Diagnose;
 import org.qferry.shims.maui.policy.Showconfig;
+import org.qferry.shims.maui.statistics.Showstats;
 import org.qferry.shims.maui.view.MauiJob;
 import org.qferry.shims.torque.view.TorqueIds;
 
@@ -41,6 +42,7 @@ public final class MauiFamily implements Family {
       case "checknode" -> call -> new Checknode(call).run();
       case "showres" -> call -> new Showres(call).run();
       case "showstart" -> Showstart::run;
+      case "showstats" -> Showstats::run;
       case "showbf" -> call -> new Showbf(call).run();
       case "diagnose" -> call -> new Diagnose(call).run();
       case "showconfig" -> call -> new Showconfig(call).run();

@@ -67,6 +67,11 @@ public final class JobFacts {
         .filter(notes -> !notes.isEmpty());
   }
 
+  /** Of such a job Slurm lists only the last run, and its accounting has the others. */
+  public static boolean hasEndedAfterRequeue(Job job) {
+    return job.isFinished() && job.starts() > 1;
+  }
+
   public static boolean isRerunnable(Job job) {
     return job.request().get(Timing.RERUNNABLE).orElse(true);
   }

@@ -55,6 +55,11 @@ public record Config(Map<String, String> values) {
     return values.getOrDefault("PrivateData", "").matches("(?i).*(nodes|partitions).*");
   }
 
+  /** Whether a user may see only their own jobs, or their own use. */
+  public boolean hidesJobs() {
+    return values.getOrDefault("PrivateData", "").matches("(?i).*(jobs|usage).*");
+  }
+
   /** Whether a site's script may route and judge jobs. */
   public boolean hasJobSubmitScript() {
     return values.getOrDefault("JobSubmitPlugins", "").contains("lua");

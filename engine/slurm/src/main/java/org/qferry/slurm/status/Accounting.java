@@ -95,7 +95,7 @@ final class Accounting {
    * Before 25.11, sacct's table takes 128 off any exit code that is as large. Its JSON does not,
    * and from 23.11 can be had for chosen jobs. A failure with code 0 can only have been 128.
    */
-  private List<Row> withTrueCodes(Slurm slurm, Config config, List<Row> rows) throws IOException {
+  static List<Row> withTrueCodes(Slurm slurm, Config config, List<Row> rows) throws IOException {
     List<Long> failed =
         rows.stream().filter(Accounting::failedWithCode).map(Row::ownNumber).toList();
     if (config.isAtLeast("25.11") || failed.isEmpty()) {

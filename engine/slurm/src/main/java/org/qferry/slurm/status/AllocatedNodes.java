@@ -44,6 +44,24 @@ public final class AllocatedNodes {
         .toList();
   }
 
+  /** For a job of which Slurm gives only the hosts and the total. Each CPU is a task. */
+  public static Allocation evenly(List<String> hosts, int cpus, Memory memory) {
+    List<Allocation.Share> shares = new ArrayList<>();
+    for (String host : hosts) {
+      int own = Math.max(1, (cpus + hosts.size() - 1 - shares.size()) / hosts.size());
+      shares.add(
+          new Allocation.Share(
+              host,
+              own,
+              IntStream.range(0, own).boxed().toList(),
+              own,
+              memory.dividedBy(hosts.size()),
+              List.of(),
+              Map.of()));
+    }
+    return new Allocation(shares, Map.of());
+  }
+
   /**
    * None if the job never started.
    *

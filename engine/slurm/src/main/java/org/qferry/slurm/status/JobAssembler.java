@@ -254,7 +254,8 @@ final class JobAssembler {
       RunLog log) {
     Optional<Instant> cancelled =
         actions.cancelledSince(attempt.map(RunLog.Attempt::started).orElse(Instant.MIN));
-    Optional<Ending.Cause> bySlurm = row.flatMap(its -> cause(its, ran, cancelled.isPresent()));
+    Optional<Ending.Cause> bySlurm =
+        row.flatMap(its -> cause(its, ran, cancelled.isEmpty() && waits.isUnmeetable(its)));
     Optional<Ending> written = attempt.flatMap(RunLog.Attempt::ending);
     List<String> recovery =
         log.last()
@@ -324,13 +325,11 @@ final class JobAssembler {
   }
 
   /** Absent if Slurm left the job to end by itself. */
-  private Optional<Ending.Cause> cause(Row row, boolean ran, boolean cancelledByAction) {
+  static Optional<Ending.Cause> cause(Row row, boolean ran, boolean isUnmeetable) {
     return Optional.ofNullable(
         switch (row.state()) {
           case "CANCELLED", "PREEMPTED", "REVOKED" ->
-              !ran && !cancelledByAction && waits.isUnmeetable(row)
-                  ? Ending.Cause.UNMEETABLE_DEPENDENCY
-                  : Ending.Cause.CANCELLED;
+              !ran && isUnmeetable ? Ending.Cause.UNMEETABLE_DEPENDENCY : Ending.Cause.CANCELLED;
           case "TIMEOUT", "DEADLINE" -> Ending.Cause.TIME_LIMIT;
           case "OUT_OF_MEMORY" -> Ending.Cause.MEMORY_LIMIT;
           case "NODE_FAIL" -> Ending.Cause.LOST;

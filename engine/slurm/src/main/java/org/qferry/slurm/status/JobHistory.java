@@ -3,7 +3,9 @@ package org.qferry.slurm.status;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,17 +39,34 @@ public final class JobHistory {
           WaitReason.CountedInUse.class,
           WaitReason.BehindOthers.class);
 
+  private static final Set<Moment.Kind> AFTER_A_START =
+      EnumSet.of(
+          Moment.Kind.SUSPEND,
+          Moment.Kind.RESUME,
+          Moment.Kind.SEND,
+          Moment.Kind.CANCEL,
+          Moment.Kind.PURGE,
+          Moment.Kind.REQUEUE);
+
   private JobHistory() {}
 
   /** A step, before the state that it left is known. */
   private record Step(Instant at, Optional<Entry.Done> done, Optional<JobState> state) {}
 
   public static List<Moment> history(TrackedJob tracked, Job job) {
-    Optional<JobRecord> record = tracked.kept().map(TrackedJob.Kept::record);
+    return history(tracked.kept().map(TrackedJob.Kept::record), job, List.of());
+  }
+
+  /**
+   * @param requeued its earlier starts as the accounting has them, for a job whose record has none
+   */
+  static List<Moment> history(Optional<JobRecord> record, Job job, List<Job> requeued) {
     JobState state = new JobState.Waiting(new WaitReason.Undecided());
     String queue =
         record.map(its -> its.opened().terms().submission().queues().get(0)).orElse(job.queue());
-    boolean heldAtFirst = job.request().is(Timing.HELD);
+    // Slurm does not tell since when it has held a job.
+    boolean heldAtFirst =
+        job.request().is(Timing.HELD) || (record.isEmpty() && !job.holds().isEmpty());
     List<Entry.Done> actions = new ArrayList<>();
     List<Moment> moments = new ArrayList<>();
     moments.add(
@@ -57,7 +76,7 @@ public final class JobHistory {
             queue,
             state,
             new JobActions(actions).holds(heldAtFirst)));
-    for (Step step : steps(record, job)) {
+    for (Step step : steps(record, job, requeued)) {
       step.done().ifPresent(actions::add);
       queue = step.done().map(Entry.Done::queue).orElse(queue);
       state = step.state().orElse(state);
@@ -79,14 +98,34 @@ public final class JobHistory {
   }
 
   /**
-   * Slurm and the nodes count whole seconds, so of two steps in one second the action is the cause.
+   * Slurm and the nodes count whole seconds. Within one, an action comes before the start that it
+   * may have caused, unless it is done to a running job; and any action comes before an end.
    */
-  private static List<Step> steps(Optional<JobRecord> record, Job job) {
+  private static List<Step> steps(Optional<JobRecord> record, Job job, List<Job> requeued) {
     List<Step> steps = new ArrayList<>();
     for (Entry.Done done : record.map(its -> its.actionsTo(job.id())).orElse(List.of())) {
+      Instant second = done.at().truncatedTo(ChronoUnit.SECONDS);
       steps.add(
-          new Step(done.at().truncatedTo(ChronoUnit.SECONDS), Optional.of(done), Optional.empty()));
+          new Step(
+              second.plusNanos(AFTER_A_START.contains(done.action().kind()) ? 1 : 0),
+              Optional.of(done),
+              Optional.empty()));
     }
+    Instant last = Instant.MIN;
+    for (Step step : startsAndEnds(record, job, requeued)) {
+      boolean isStart = step.state().orElseThrow() instanceof JobState.Running;
+      last =
+          Collections.max(
+              List.of(last, step.at().truncatedTo(ChronoUnit.SECONDS).plusNanos(isStart ? 0 : 1)));
+      steps.add(new Step(last, Optional.empty(), step.state()));
+    }
+    steps.sort(Comparator.comparing(Step::at));
+    return steps;
+  }
+
+  private static List<Step> startsAndEnds(Optional<JobRecord> record, Job job, List<Job> requeued) {
+    List<Step> steps = new ArrayList<>();
+    JobState waiting = new JobState.Waiting(new WaitReason.Undecided());
     List<RunLog.Attempt> attempts =
         record.map(its -> its.runsOf(job.id()).attempts()).orElse(List.of());
     for (RunLog.Attempt earlier :
@@ -105,14 +144,14 @@ public final class JobHistory {
                   held,
                   earlier.started(),
                   Optional.empty())));
-      earlier
-          .ending()
-          .ifPresent(
-              end -> steps.add(step(end.at(), new JobState.Waiting(new WaitReason.Undecided()))));
+      earlier.ending().ifPresent(end -> steps.add(step(end.at(), waiting)));
+    }
+    for (Job earlier : attempts.isEmpty() ? requeued : List.<Job>of()) {
+      earlier.run().ifPresent(run -> steps.add(start(run)));
+      earlier.ending().ifPresent(end -> steps.add(step(end.at(), waiting)));
     }
     job.run().ifPresent(run -> steps.add(start(run)));
     job.ending().ifPresent(end -> steps.add(step(end.at(), job.state())));
-    steps.sort(Comparator.comparing(Step::at));
     return steps;
   }
 

@@ -26,7 +26,7 @@ import org.qferry.slurm.record.Row;
 
 /** Asks squeue and sacct. The calls do not grow with the jobs. */
 final class JobQueries {
-  private static final String QUEUE_FIELDS =
+  static final String QUEUE_FIELDS =
       """
       ArrayJobID ArrayTaskID JobID State Reason UserName UserID GroupID Partition
       SubmitTime EligibleTime StartTime EndTime TimeLimit NumNodes NumTasks NumCPUs tres-alloc
@@ -34,7 +34,7 @@ final class JobQueries {
       AllocNodes WorkDir STDOUT
       """;
 
-  private static final String ACCOUNTING_FIELDS =
+  static final String ACCOUNTING_FIELDS =
       """
       JobID JobIDRaw State Reason User UID Group GID Partition Submit Eligible Start End Timelimit
       NNodes NCPUS ReqCPUS ReqTRES NodeList ExitCode JobName Comment Account WorkDir
@@ -63,24 +63,30 @@ final class JobQueries {
    */
   static List<Row> queue(Slurm slurm, OptionalLong number, Map<String, String> groups)
       throws IOException {
-    List<Table.Line> lines = squeue(slurm, QUEUE_FIELDS, number);
+    List<Row> rows = new ArrayList<>();
+    for (Table.Line line : queueLines(slurm, QUEUE_FIELDS, number, groups)) {
+      rows.add(fromQueue(line, groups));
+    }
+    return rows.stream().filter(row -> !wasRefused(row)).toList();
+  }
+
+  static List<Table.Line> queueLines(
+      Slurm slurm, String fields, OptionalLong number, Map<String, String> groups)
+      throws IOException {
+    List<Table.Line> lines = squeue(slurm, fields, number);
     if (!lines.stream().allMatch(line -> groups.containsKey(line.raw("GroupID")))) {
       squeue(slurm, "GroupID GroupName", number)
           .forEach(line -> groups.put(line.raw("GroupID"), line.raw("GroupName")));
     }
-    List<Row> rows = new ArrayList<>(lines.size());
-    for (Table.Line line : lines) {
-      rows.add(fromQueue(line, groups));
-    }
-    return rows.stream()
-        // The controller lists what it refused, for a while, under a number that nobody was told.
-        .filter(
-            row ->
-                !(row.state().equals("FAILED")
-                    && row.hosts().isEmpty()
-                    && row.restarts() == 0
-                    && row.end().equals(Optional.of(row.submitted()))))
-        .toList();
+    return lines;
+  }
+
+  /** The controller lists what it refused, for a while, under a number that nobody was told. */
+  static boolean wasRefused(Row row) {
+    return row.state().equals("FAILED")
+        && row.hosts().isEmpty()
+        && row.restarts() <= 0
+        && row.end().equals(Optional.of(row.submitted()));
   }
 
   private static List<Table.Line> squeue(Slurm slurm, String fields, OptionalLong number)
@@ -120,11 +126,7 @@ final class JobQueries {
     }
     List<Row> rows = new ArrayList<>();
     for (Table.Line line : table.read(answer.text())) {
-      Matcher id = ID.matcher(line.raw("JobID"));
-      if (!id.matches()) {
-        throw line.unreadable("JobID");
-      }
-      rows.add(fromAccounting(line, id));
+      rows.add(fromAccounting(line));
     }
     return rows.stream().filter(Row::hasEnded).toList();
   }
@@ -161,7 +163,7 @@ final class JobQueries {
         .orElse(List.of());
   }
 
-  private static Row fromQueue(Table.Line line, Map<String, String> groups) throws IOException {
+  static Row fromQueue(Table.Line line, Map<String, String> groups) throws IOException {
     long gid = line.number("GroupID");
     int nodes = (int) Math.max(1, line.number("NumNodes"));
     return new Row(
@@ -207,7 +209,11 @@ final class JobQueries {
     return path.isEmpty() || path.startsWith("/") ? path : line.text("WorkDir") + "/" + path;
   }
 
-  private static Row fromAccounting(Table.Line line, Matcher id) throws IOException {
+  static Row fromAccounting(Table.Line line) throws IOException {
+    Matcher id = ID.matcher(line.raw("JobID"));
+    if (!id.matches()) {
+      throw line.unreadable("JobID");
+    }
     int cpus = (int) Math.max(line.number("NCPUS"), line.number("ReqCPUS"));
     return new Row(
         Long.parseLong(id.group(1)),

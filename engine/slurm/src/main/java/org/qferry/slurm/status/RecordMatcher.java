@@ -111,7 +111,7 @@ final class RecordMatcher {
   }
 
   /** The tag may be missing: the accounting seldom keeps comments, and an owner can change one. */
-  private static boolean describes(TrackedJob.Kept kept, Row row) {
+  static boolean describes(TrackedJob.Kept kept, Row row) {
     return row.owner().uid() == kept.folder().owner().uid()
         && Tag.in(row.labels().comment())
             .map(tag -> tag.name().equals(kept.record().tag()))

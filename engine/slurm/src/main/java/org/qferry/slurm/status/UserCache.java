@@ -99,6 +99,10 @@ public final class UserCache {
     return layouts.getOrDefault(new Start(row), List.of());
   }
 
+  Map<String, String> groups() {
+    return groups;
+  }
+
   Accounting accounting() {
     return accounting;
   }

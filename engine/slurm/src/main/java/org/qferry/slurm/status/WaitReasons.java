@@ -100,9 +100,17 @@ record WaitReasons(
   private WaitReason bySlurm(Row row, String queue) {
     String reason = row.reason();
     List<String> required = requiredAndUnavailable();
-    if (!required.isEmpty() || reason.startsWith("ReqNodeNotAvail, UnavailableNodes")) {
-      return new WaitReason.NodesUnavailable(
-          required.isEmpty() ? SlurmFields.hosts(reason.replaceFirst("[^:]*:?", "")) : required);
+    // Slurm says this too of nodes that it only keeps for a job that is ahead.
+    List<String> named =
+        reason.startsWith("ReqNodeNotAvail, UnavailableNodes")
+            ? SlurmFields.hosts(reason.replaceFirst("[^:]*:?", ""))
+            : List.of();
+    if (!required.isEmpty()
+        || !named.stream()
+            .allMatch(
+                host ->
+                    site.node(host).filter(node -> node.state() == Node.State.UP).isPresent())) {
+      return new WaitReason.NodesUnavailable(required.isEmpty() ? named : required);
     }
     return switch (reason.startsWith("Nodes required") || reason.startsWith("ReqNodeNotAvail")
         ? "Resources"

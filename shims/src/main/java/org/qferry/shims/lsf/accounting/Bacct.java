@@ -1,21 +1,16 @@
 package org.qferry.shims.lsf.accounting;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import org.qferry.dialects.lsf.accounting.AcctReader;
 import org.qferry.dialects.lsf.accounting.FinishRecord;
-import org.qferry.grammars.SyntaxException;
 import org.qferry.model.Bytes;
+import org.qferry.model.text.English;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.hosts.Load;
@@ -24,7 +19,10 @@ import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfErrors;
 import org.qferry.shims.text.Text;
 
-/** IBM LSF's {@code bacct}: finished jobs, from lsb.acct, however long ago they ended. */
+/**
+ * IBM LSF's {@code bacct}: finished jobs, from Slurm's accounting or lsb.acct, however long ago
+ * they ended.
+ */
 public final class Bacct {
 
   /** For {@code -f}, which has to come through the caller in one piece. */
@@ -42,32 +40,28 @@ public final class Bacct {
   public int run() throws Complaint, IOException {
     RecordFilter filter = new RecordFilter(call);
     Optional<String> named = call.value("-f");
-    Path own = new AcctLog(call.cluster().home()).file();
-    int status = 0;
-    InputStream log =
-        named.isPresent()
-            ? open(named.get())
-            : Files.exists(own) ? Files.newInputStream(own) : InputStream.nullInputStream();
-    try (BufferedReader lines = new BufferedReader(new InputStreamReader(log, UTF_8))) {
-      call.println("\nAccounting information about jobs that are: ");
-      call.println(filter.describe() + LongFormat.RULE);
-      long number = 1;
-      for (String line = lines.readLine(); line != null; line = lines.readLine(), number++) {
-        try {
-          AcctReader.read(line).filter(filter).ifPresent(this::take);
-        } catch (SyntaxException fault) {
-          String place = named.orElse(own.toString()) + ":" + number + ":" + (fault.start() + 1);
-          call.err()
-              .println("bacct: " + place + ": " + fault.getMessage() + "; the line is left out");
-          status = Lsf.FAILED;
-        }
-      }
+    InputStream file = named.isPresent() ? open(named.get()) : InputStream.nullInputStream();
+    EndedJobs jobs = new EndedJobs(call, Instant.EPOCH);
+    call.println("\nAccounting information about jobs that are: ");
+    call.println(filter.describe() + LongFormat.RULE);
+    Consumer<FinishRecord> reader = job -> Optional.of(job).filter(filter).ifPresent(this::take);
+    if (named.isPresent()) {
+      jobs.read(file, named.get(), reader);
+    } else {
+      jobs.forEachRecord(reader);
     }
     if (totals.isEmpty()) {
       throw Lsf.failure(LsfErrors.NO_JOB);
     }
     totals.print(call.out());
-    return status;
+    if (totals.unmeasured() > 0 && call.cluster().reports().isPresent() && named.isEmpty()) {
+      call.err()
+          .println(
+              "bacct: the CPU times leave out "
+                  + English.counted(totals.unmeasured(), "job")
+                  + " whose use Slurm did not measure; that takes slurmdbd and a JobAcctGatherType");
+    }
+    return jobs.isSound() ? 0 : Lsf.FAILED;
   }
 
   private InputStream open(String path) throws Complaint {
@@ -104,7 +98,7 @@ public final class Bacct {
         Text.plain(job.user()),
         Text.plain(job.queue()),
         text.at(job.submitted()).substring(4, 16),
-        "%.1f".formatted(Totals.cpu(job)),
+        Totals.ifMeasured(job, "%.1f".formatted(Totals.cpu(job))),
         Totals.waited(job),
         Totals.turnaround(job),
         Text.plain(job.asked().fromHost()),
@@ -145,18 +139,18 @@ public final class Bacct {
     call.println(
         "\nAccounting information about this job:\n     CPU_T     WAIT     TURNAROUND   STATUS     HOG_FACTOR    MEM    SWAP");
     call.printLine(
-        "%10.2f %8d %14d %8s %14.4f %6s      0M%n%s",
-        Totals.cpu(job),
+        "%10s %8d %14d %8s %14s %6s      0M%n%s",
+        Totals.ifMeasured(job, Text.format("%.2f", Totals.cpu(job))),
         Totals.waited(job),
         Totals.turnaround(job),
         outcome,
-        Totals.hogFactor(job),
-        Load.size(job.usage().peakResident()),
+        Totals.ifMeasured(job, Text.format("%.4f", Totals.hogFactor(job))),
+        Totals.ifMeasured(job, Load.size(job.usage().peakResident())),
         LongFormat.RULE);
   }
 
   /** The log keeps a directory in the owner's home relative to it. */
-  private static String fromHome(String directory) {
+  static String fromHome(String directory) {
     if (directory.startsWith("/")) {
       return directory;
     }

@@ -4,6 +4,7 @@ import java.io.PrintStream;
 import java.time.Duration;
 import java.util.DoubleSummaryStatistics;
 import org.qferry.dialects.lsf.accounting.FinishRecord;
+import org.qferry.shims.text.Text;
 
 /** The summary that ends {@code bacct}'s report. Times are in seconds. */
 final class Totals {
@@ -29,16 +30,36 @@ final class Totals {
     return turnaround(job) <= 0 ? 0 : cpu(job) / turnaround(job);
   }
 
+  /** A job that never ran is known to have used nothing. */
+  private static boolean isMeasured(FinishRecord job) {
+    return job.started().isEmpty() || job.usage().isMeasured();
+  }
+
+  static String ifMeasured(FinishRecord job, String figure) {
+    return isMeasured(job) ? figure : "-";
+  }
+
   void add(FinishRecord job) {
     done += job.succeeded() ? 1 : 0;
-    cpu.accept(cpu(job));
     waits.accept((double) waited(job));
     turnarounds.accept((double) turnaround(job));
-    hogFactors.accept(hogFactor(job));
+    if (isMeasured(job)) {
+      cpu.accept(cpu(job));
+      hogFactors.accept(hogFactor(job));
+    }
   }
 
   boolean isEmpty() {
-    return cpu.getCount() == 0;
+    return waits.getCount() == 0;
+  }
+
+  /** How many jobs are missing from the figures for CPU time. */
+  long unmeasured() {
+    return waits.getCount() - cpu.getCount();
+  }
+
+  private String ofCpu(String layout, double figure) {
+    return cpu.getSum() == 0 && unmeasured() > 0 ? "-" : Text.format(layout, figure);
   }
 
   void print(PrintStream out) {
@@ -47,23 +68,23 @@ final class Totals {
 
         SUMMARY:      ( time unit: second )\s
          Total number of done jobs: %7d      Total number of exited jobs: %5d
-         Total CPU time consumed: %9.1f      Average CPU time consumed: %7.1f
-         Maximum CPU time of a job: %7.1f      Minimum CPU time of a job: %7.1f
+         Total CPU time consumed: %9s      Average CPU time consumed: %7s
+         Maximum CPU time of a job: %7s      Minimum CPU time of a job: %7s
          Total wait time in queues: %7.1f
          Average wait time in queue: %6.1f
          Maximum wait time in queue: %6.1f      Minimum wait time in queue: %6.1f
          Average turnaround time: %9.0f (seconds/job)
          Maximum turnaround time: %9.0f      Minimum turnaround time: %9.0f
-         Average hog factor of a job: %5.2f ( cpu time / turnaround time )
-         Maximum hog factor of a job: %5.2f      Minimum hog factor of a job: %5.2f
+         Average hog factor of a job: %5s ( cpu time / turnaround time )
+         Maximum hog factor of a job: %5s      Minimum hog factor of a job: %5s
 
         """,
         done,
-        cpu.getCount() - done,
-        cpu.getSum(),
-        cpu.getAverage(),
-        cpu.getMax(),
-        cpu.getMin(),
+        waits.getCount() - done,
+        ofCpu("%.1f", cpu.getSum()),
+        ofCpu("%.1f", cpu.getAverage()),
+        ofCpu("%.1f", cpu.getMax()),
+        ofCpu("%.1f", cpu.getMin()),
         waits.getSum(),
         waits.getAverage(),
         waits.getMax(),
@@ -71,8 +92,8 @@ final class Totals {
         turnarounds.getAverage(),
         turnarounds.getMax(),
         turnarounds.getMin(),
-        hogFactors.getAverage(),
-        hogFactors.getMax(),
-        hogFactors.getMin());
+        ofCpu("%.2f", hogFactors.getAverage()),
+        ofCpu("%.2f", hogFactors.getMax()),
+        ofCpu("%.2f", hogFactors.getMin()));
   }
 }

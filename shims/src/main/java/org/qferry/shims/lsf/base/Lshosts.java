@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.qferry.model.site.Node;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
@@ -14,18 +15,16 @@ import org.qferry.shims.lsf.hosts.SharedResource;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.text.Text;
 
-/**
- * {@code lshosts}. Hardware that the site's files do not give is that of the machine standing in.
- */
-public record Lshosts(ShimCall call, Load machine) {
+/** {@code lshosts}. Hardware that the site does not give is shown as far as it is measured. */
+public record Lshosts(ShimCall call, Function<String, Load> loads) {
 
   public static int run(ShimCall call) throws Complaint, IOException {
     if (call.has("-s")) {
       printPools(call);
     } else if (call.has("-l")) {
-      new Lshosts(call, Load.measure(call)).printLong(HostSelection.of(call));
+      new Lshosts(call, Load.byHost(call)).printLong(HostSelection.of(call));
     } else {
-      new Lshosts(call, Load.measure(call)).printTable(HostSelection.of(call));
+      new Lshosts(call, Load.byHost(call)).printTable(HostSelection.of(call));
     }
     return 0;
   }
@@ -52,7 +51,7 @@ public record Lshosts(ShimCall call, Load machine) {
           "%.1f".formatted(host.speed()),
           processors(host),
           memory(host),
-          machine.get("maxswp"),
+          loads.apply(host.name()).get("maxswp"),
           "Yes",
           features(host));
     }
@@ -72,8 +71,11 @@ public record Lshosts(ShimCall call, Load machine) {
           host.speed(),
           processors(host),
           memory(host),
-          machine.get("maxswp"),
-          host.node().get(Node.TEMPORARY_DISK).map(Load::total).orElse(machine.get("maxtmp")));
+          loads.apply(host.name()).get("maxswp"),
+          host.node()
+              .get(Node.TEMPORARY_DISK)
+              .map(Load::total)
+              .orElse(loads.apply(host.name()).get("maxtmp")));
       Map<String, Optional<SharedResource>> pools = SharedResource.seenFrom(host.name(), all);
       if (!pools.isEmpty()) {
         call.println("  " + String.join("  ", pools.keySet()));
@@ -104,11 +106,16 @@ public record Lshosts(ShimCall call, Load machine) {
 
   /** A master that takes no jobs has no slots, but it has processors. */
   private String processors(LsfHost host) {
-    return host.node().cpus() > 0 ? Integer.toString(host.node().cpus()) : machine.get("ncpus");
+    return host.node().cpus() > 0
+        ? Integer.toString(host.node().cpus())
+        : loads.apply(host.name()).get("ncpus");
   }
 
   private String memory(LsfHost host) {
-    return host.node().get(Node.MEMORY).map(Load::total).orElse(machine.get("maxmem"));
+    return host.node()
+        .get(Node.MEMORY)
+        .map(Load::total)
+        .orElse(loads.apply(host.name()).get("maxmem"));
   }
 
   private static String features(LsfHost host) {

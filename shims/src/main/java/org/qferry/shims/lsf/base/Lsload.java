@@ -2,6 +2,7 @@ package org.qferry.shims.lsf.base;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.qferry.model.site.Node;
 import org.qferry.shims.call.Complaint;
@@ -28,13 +29,13 @@ public final class Lsload {
     }
     List<String> indexes = indexes(call);
     List<LsfHost> hosts = HostSelection.of(call);
-    Load load = Load.measure(call);
+    Function<String, Load> loads = Load.byHost(call);
     print(call, "HOST_NAME", "status", indexes, index -> index);
     int limit = Integer.parseInt(most);
     for (LsfHost host : hosts.stream().limit(limit == 0 ? hosts.size() : limit).toList()) {
       boolean isDown = host.node().state() == Node.State.DOWN;
       String status = isDown ? "unavail" : host.status().equals("closed_Excl") ? "lockU" : "ok";
-      print(call, host.name(), status, isDown ? List.of() : indexes, load::get);
+      print(call, host.name(), status, isDown ? List.of() : indexes, loads.apply(host.name())::get);
     }
     return 0;
   }

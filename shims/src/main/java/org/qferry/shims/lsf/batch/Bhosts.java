@@ -37,9 +37,9 @@ public record Bhosts(ShimCall call) {
     List<LsfHost> hosts =
         HostSelection.of(call).stream().sorted(Comparator.comparing(LsfHost::name)).toList();
     if (call.has("-l")) {
-      Load load = Load.measure(call);
+      Function<String, Load> loads = Load.byHost(call);
       List<SharedResource> pools = SharedResource.all(call.cluster());
-      hosts.forEach(host -> printLong(host, load, pools));
+      hosts.forEach(host -> printLong(host, loads.apply(host.name()), pools));
     } else {
       printTable(hosts);
     }

@@ -1,6 +1,5 @@
 package org.qferry.shims.lsf.list;
 
-import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,9 +25,9 @@ final class BhistEvents {
   private final Instant end;
   private final Optional<Long> processId;
 
-  BhistEvents(ShimCall call, Job job) throws IOException {
+  BhistEvents(ShimCall call, Job job, List<Moment> moments) {
     this.job = job;
-    this.moments = call.cluster().history(job);
+    this.moments = moments;
     this.end = job.ending().map(Ending::at).orElse(call.now().toInstant());
     this.processId =
         job.ending().flatMap(Ending::processId).or(() -> call.cluster().processId(job));

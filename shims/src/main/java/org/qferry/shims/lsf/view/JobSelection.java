@@ -104,7 +104,7 @@ public final class JobSelection {
     return filtered(call.cluster().unfinishedJobs());
   }
 
-  private List<Job> filtered(List<Job> jobs) {
+  public List<Job> filtered(List<Job> jobs) {
     Account caller = call.caller();
     Predicate<String> users =
         call.value("-u").map(LsfSiteView.of(call)::users).orElse(caller.user()::equals);
@@ -133,7 +133,8 @@ public final class JobSelection {
     return matching.stream().skip(all ? 0 : matching.size() - 1).map(JobId::toString).toList();
   }
 
-  private boolean passes(Job job) {
+  /** Whether it passes the filters, whoever owns it. */
+  public boolean passes(Job job) {
     LsfJob shown = new LsfJob(job);
     String jobGroup = shown.option("-g").orElse("") + "/";
     return passes("-q", job.queue()::equals)

@@ -6,6 +6,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.request.Labels;
@@ -144,12 +146,17 @@ public final class Showq {
   private void printIdle() {
     call.println(
         "           JobName    Priority  XFactor  Q      User    Group  Procs     WCLimit     Class      SystemQueueTime\n");
+    Set<JobId> promised =
+        call.cluster().plans().waiting().stream()
+            .filter(entry -> entry.promised().isPresent())
+            .map(Schedule.Entry::job)
+            .collect(Collectors.toSet());
     for (MauiJob job : idle) {
       Optional<Schedule.Entry> entry = Optional.ofNullable(entries.get(job.job().id()));
       call.printLine(
           "%18s%s %10d %8.1f %2.2s %9s %8.8s %6d %11s %9s  %s",
           job.name(),
-          entry.flatMap(Schedule.Entry::promised).isPresent() ? "*" : " ",
+          promised.contains(job.job().id()) ? "*" : " ",
           entry.map(job::priority).orElse(0.0).longValue(),
           job.expansion(now),
           job.job().request().has(Labels.QOS) ? job.qos() : "-",

@@ -45,8 +45,11 @@ public final class Showstart {
   }
 
   private static Optional<Instant> promised(MauiJob job, Cluster cluster) {
-    Schedule.Entry entry = MauiJob.waiting(cluster).get(job.job().id());
-    return entry == null ? Optional.empty() : entry.promised().flatMap(Forecast::start);
+    return cluster.plans().waiting().stream()
+        .filter(entry -> entry.job().equals(job.job().id()))
+        .findFirst()
+        .flatMap(Schedule.Entry::promised)
+        .flatMap(Forecast::start);
   }
 
   private static Optional<Instant> estimated(MauiJob job, Cluster cluster) {

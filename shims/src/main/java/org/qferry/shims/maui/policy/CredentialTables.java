@@ -3,8 +3,6 @@ package org.qferry.shims.maui.policy;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
@@ -25,13 +23,6 @@ import org.qferry.shims.text.Text;
 
 /** diagnose's reports on users, groups, accounts, qualities of service and classes. */
 record CredentialTables(ShimCall call, Site site, Map<Scope, Double> usage) {
-  private static final List<Scope.Dimension> KINDS =
-      List.of(
-          Scope.Dimension.USER,
-          Scope.Dimension.GROUP,
-          Scope.Dimension.ACCOUNT,
-          Scope.Dimension.QOS,
-          Scope.Dimension.QUEUE);
 
   CredentialTables(ShimCall call) {
     this(call, call.site(), call.cluster().schedule().usage());
@@ -54,34 +45,6 @@ record CredentialTables(ShimCall call, Site site, Map<Scope, Double> usage) {
         "FSDEPTH", site.get(Policy.USAGE_WINDOWS_KEPT).orElse(8).toString(),
         "FSINTERVAL", MauiText.time(site.get(Policy.USAGE_WINDOW).orElse(Duration.ofHours(12))),
         "FSDECAY", Text.format("%.2f", site.get(Policy.USAGE_DECAY).orElse(1.0)));
-  }
-
-  void printFairshare() {
-    Map<String, String> windows = fairshareWindows(site);
-    call.println("FairShare Information\n");
-    call.printLine(
-        "Depth: %s intervals   Interval Length: %s   Decay Rate: %s",
-        Stream.of("FSDEPTH", "FSINTERVAL", "FSDECAY").map(windows::get).toArray());
-    call.println("\nFS Policy: " + fairsharePolicy(site) + "\n\nFSInterval        %     Target");
-    for (Scope.Dimension kind : KINDS) {
-      SortedSet<String> names = names(kind);
-      names.removeIf(
-          name ->
-              name.equals(Scope.EACH)
-                  || (share(kind, name).isEmpty() && !usage.containsKey(Scope.of(kind, name))));
-      if (!names.isEmpty()) {
-        call.println("\n" + MauiJob.kind(kind).toUpperCase(Locale.ROOT) + "\n-------------");
-      }
-      for (String name : names) {
-        double used = usage.getOrDefault(Scope.of(kind, name), 0.0);
-        Optional<Share> share = share(kind, name).or(() -> share(kind, Scope.EACH));
-        String label =
-            Text.plain(name) + (share.filter(aim -> misses(aim, used)).isPresent() ? "*" : "");
-        String target = share.map(CredentialTables::target).orElse("-------");
-        call.println(Text.format("%-14s %7.2f %7s", label, used, target).stripTrailing());
-      }
-    }
-    call.println("");
   }
 
   void printLimits(Scope.Dimension kind, Predicate<String> isNamed) {
@@ -139,21 +102,12 @@ record CredentialTables(ShimCall call, Site site, Map<Scope, Double> usage) {
         .findFirst();
   }
 
-  private static String target(Share share) {
+  static String target(Share share) {
     return Text.format("%.2f", share.amount())
         + switch (share.kind()) {
           case FLOOR -> "+";
           case CEILING -> "-";
           case TARGET, PARTS -> " ";
         };
-  }
-
-  private static boolean misses(Share share, double used) {
-    return switch (share.kind()) {
-      case FLOOR -> used < share.amount();
-      case CEILING -> used > share.amount();
-      case TARGET -> Math.abs(used - share.amount()) > 5;
-      case PARTS -> false;
-    };
   }
 }

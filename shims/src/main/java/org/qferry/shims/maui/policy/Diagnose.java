@@ -1,6 +1,7 @@
 package org.qferry.shims.maui.policy;
 
 import java.util.List;
+import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.shims.call.Complaint;
@@ -21,11 +22,20 @@ public record Diagnose(ShimCall call) {
             .findFirst()
             .orElseThrow(() -> call.misuse("no report is named"));
     MauiRights.require(MauiRights.maySeeAll(call), call);
+    try {
+      print(report);
+    } catch (RefusedException e) {
+      throw MauiText.failure(call, "ERROR:    " + e.getMessage());
+    }
+    return 0;
+  }
+
+  private void print(String report) throws RefusedException {
     switch (report) {
-      case "-f" -> new CredentialTables(call).printFairshare();
+      case "-f" -> FairshareTable.of(call).print(call);
       case "-j" -> printJobs();
       case "-n" -> NodeTable.print(this::isNamed, call);
-      case "-p" -> new PriorityTable(call).print();
+      case "-p" -> PriorityTable.of(call).print(call);
       case "-q" -> printBlocked();
       case "-r" ->
           new Showres(call)
@@ -38,7 +48,6 @@ public record Diagnose(ShimCall call) {
       case "-Q" -> printLimits(Scope.Dimension.QOS);
       default -> printLimits(Scope.Dimension.QUEUE);
     }
-    return 0;
   }
 
   private boolean isNamed(String name) {

@@ -94,7 +94,7 @@ public record Showconfig(ShimCall call, Site site) {
       }
     }
     Settings<Weights> weights = site.get(Policy.WEIGHTS).orElse(Settings.none());
-    for (Key<Weights, Long> component : PriorityTable.COMPONENTS) {
+    for (Key<Weights, Long> component : WeightedPriorities.COMPONENTS) {
       values.put(MauiParameters.nameOf(component), weights.get(component).orElse(1L).toString());
       for (Key<Weights, Long> factor : requireNonNull(Weights.COMPONENTS.get(component))) {
         if (factor != Weights.SIZE && (withZeroWeights || weights.has(factor))) {

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
+import org.qferry.model.cluster.Reports;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.WaitReason;
@@ -30,8 +31,9 @@ import org.qferry.shims.torque.view.TorqueJob;
  * An unfinished job as Maui shows it. Maui forgets a job as soon as it ends.
  *
  * @param isInLine it only lacks room, so whatever keeps it from its nodes will pass
+ * @param blockedBy Slurm's name for the limit or rule that keeps it back
  */
-public record MauiJob(Job job, boolean isInLine) {
+public record MauiJob(Job job, boolean isInLine, Optional<String> blockedBy) {
   /**
    * The attribute that says which of Maui's holds a {@link Job.Hold#SCHEDULER} stands for, as
    * letters.
@@ -39,6 +41,10 @@ public record MauiJob(Job job, boolean isInLine) {
   public static final String HOLD_KINDS = "scheduler_holds";
 
   public static final long SYSTEM_PRIORITIES = 1_000_000_000;
+
+  public MauiJob(Job job, boolean isInLine) {
+    this(job, isInLine, Optional.empty());
+  }
 
   public static List<MauiJob> all(Cluster cluster) {
     return unfinished(cluster.unfinishedJobs(), cluster);
@@ -58,9 +64,13 @@ public record MauiJob(Job job, boolean isInLine) {
 
   private static List<MauiJob> unfinished(List<Job> jobs, Cluster cluster) {
     Set<JobId> inLine = waiting(cluster).keySet();
+    Map<JobId, String> blocked = cluster.reports().map(Reports::blocked).orElse(Map.of());
     return jobs.stream()
         .filter(job -> !job.isFinished())
-        .map(job -> new MauiJob(job, inLine.contains(job.id())))
+        .map(
+            job ->
+                new MauiJob(
+                    job, inLine.contains(job.id()), Optional.ofNullable(blocked.get(job.id()))))
         .toList();
   }
 
@@ -184,7 +194,7 @@ public record MauiJob(Job job, boolean isInLine) {
     }
     return reason instanceof WaitReason.QueueStopped stopped
         ? Optional.of("class '" + stopped.queue() + "' is not started")
-        : Optional.empty();
+        : blockedBy.map(rule -> "violates Slurm's policy (" + Text.plain(rule) + ")");
   }
 
   public boolean isBlocked() {

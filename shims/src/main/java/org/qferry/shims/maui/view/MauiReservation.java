@@ -40,7 +40,7 @@ public record MauiReservation(
   /** Jobs first. One that has always been there starts at {@code now}. */
   public static List<MauiReservation> all(ShimCall call, Instant now) {
     Cluster cluster = call.cluster();
-    Schedule schedule = cluster.schedule();
+    Schedule schedule = cluster.plans();
     List<MauiReservation> all = new ArrayList<>();
     for (MauiJob job : MauiJob.all(cluster)) {
       job.job().run().ifPresent(run -> all.add(of(job, run.allocation(), run.started())));
@@ -57,7 +57,12 @@ public record MauiReservation(
         cluster.site().nodes().stream().collect(Collectors.toMap(Node::name, Node::cpus));
     for (Schedule.Window window : schedule.reservations()) {
       Map<String, Integer> processors = new LinkedHashMap<>();
-      window.nodes().forEach(node -> processors.put(node, sizes.getOrDefault(node, 0)));
+      window
+          .nodes()
+          .forEach(
+              node ->
+                  processors.put(
+                      node, window.inPart().getOrDefault(node, sizes.getOrDefault(node, 0))));
       all.add(
           new MauiReservation(
               nameOf(window.reservation()),

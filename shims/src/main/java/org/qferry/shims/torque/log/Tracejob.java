@@ -1,26 +1,29 @@
 package org.qferry.shims.torque.log;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Moment;
+import org.qferry.model.cluster.Past;
+import org.qferry.model.cluster.Reports;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobState;
-import org.qferry.model.site.Site;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.text.Grouping;
+import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
 import org.qferry.shims.torque.view.TorqueIds;
 import org.qferry.shims.torque.view.TorqueJob;
@@ -42,13 +45,36 @@ public record Tracejob(ShimCall call) {
 
   private void trace(String text, String days) throws IOException, Complaint {
     List<Entry> entries = new ArrayList<>();
+    Optional<String> caveat = Optional.empty();
     for (JobId id : TorqueIds.parse(text).stream().toList()) {
-      for (Job job : call.cluster().jobs(id)) {
-        entries.addAll(call.has("-s") || !call.maySee(job) ? List.of() : history(job));
+      List<Job> listed = call.cluster().jobs(id);
+      Map<JobId, List<Entry>> told = new TreeMap<>();
+      for (Job job : listed) {
+        told.put(job.id(), history(job, call.cluster().history(job)));
       }
+      Optional<Reports> reports =
+          call.cluster()
+              .reports()
+              .filter(
+                  present ->
+                      listed.isEmpty() || listed.stream().anyMatch(JobFacts::hasEndedAfterRequeue));
+      if (reports.isPresent()) {
+        Past past = reports.get().ended(new Past.Query(Instant.EPOCH, Set.of(id.number()), false));
+        Set<JobId> unfinished =
+            listed.stream()
+                .filter(job -> !job.isFinished())
+                .map(Job::id)
+                .collect(Collectors.toSet());
+        past.jobs().stream()
+            .filter(each -> id.covers(each.job().id()) && !unfinished.contains(each.job().id()))
+            .forEach(each -> told.put(each.job().id(), history(each.job(), each.history())));
+        caveat = past.caveat();
+      }
+      told.values().forEach(entries::addAll);
       entries.addAll(call.has("-a") ? List.of() : accounted(id, Integer.parseInt(days)));
     }
     if (entries.isEmpty()) {
+      caveat.ifPresent(why -> call.err().println("tracejob: " + why));
       String words = "tracejob: Couldn't find Job Id " + text + " in logs of past " + days;
       throw new Complaint(1, call.has("-q") ? "" : words + (days.equals("1") ? " day" : " days"));
     }
@@ -62,11 +88,14 @@ public record Tracejob(ShimCall call) {
     }
   }
 
-  private List<Entry> history(Job job) throws IOException {
+  private List<Entry> history(Job job, List<Moment> moments) {
+    if (call.has("-s") || !call.maySee(job)) {
+      return List.of();
+    }
     List<Entry> entries = new ArrayList<>();
     String id = TorqueIds.of(job.id(), call.cluster());
     boolean wasRunning = false;
-    for (Moment moment : call.cluster().history(job)) {
+    for (Moment moment : moments) {
       Consumer<String> log = text -> entries.add(new Entry(id, moment.at(), 'S', text));
       moment.action().map(action -> words(action, job, moment.queue())).ifPresent(log);
       if (moment.state() instanceof JobState.Running running && !wasRunning) {
@@ -74,7 +103,7 @@ public record Tracejob(ShimCall call) {
       } else if (moment.state() instanceof JobState.Finished finished) {
         finished.ending().notes().forEach(log);
         if (finished.run().isPresent()) {
-          log.accept(AccountingLog.outcome(job.in(finished), finished.ending()));
+          log.accept(AccountingFields.outcome(job.in(finished), finished.ending()));
         }
         log.accept("dequeuing from " + moment.queue() + ", state COMPLETE");
       }
@@ -103,22 +132,27 @@ public record Tracejob(ShimCall call) {
 
   /** These outlast the job itself. Where jobs are hidden from other users, so are their lines. */
   private List<Entry> accounted(JobId id, int days) throws IOException {
-    LocalDate today = LocalDate.ofInstant(call.now().toInstant(), ZoneId.systemDefault());
     List<Entry> entries = new ArrayList<>();
-    for (int back = days - 1; back >= 0; back--) {
-      Path file = AccountingLog.file(call.cluster().home(), today.minusDays(back));
-      try (Stream<String> lines = Files.exists(file) ? Files.lines(file) : Stream.empty()) {
-        lines
-            .filter(line -> line.contains(";" + id.number()))
-            .forEach(line -> entry(line, id).ifPresent(entries::add));
-      }
-    }
-    String own = "user=" + call.caller().user() + " ";
-    boolean maySee =
-        !call.site().is(Site.HIDE_OTHERS_JOBS)
-            || call.isManager()
-            || entries.stream().anyMatch(entry -> entry.text().startsWith(own));
-    return maySee ? entries : List.of();
+    AccountingLog.read(
+        call.cluster().home(),
+        call.now().toInstant(),
+        days - 1L,
+        line -> {
+          if (line.contains(";" + id.number())) {
+            entry(line, id).ifPresent(entries::add);
+          }
+        });
+    // Records that name no user go with those that do.
+    List<String> users =
+        entries.stream()
+            .map(Entry::text)
+            .filter(text -> text.startsWith("user="))
+            .map(text -> text.split("[= ]", 3)[1])
+            .distinct()
+            .toList();
+    return (users.isEmpty() ? Stream.of("") : users.stream()).allMatch(call::maySeeLogsOf)
+        ? entries
+        : List.of();
   }
 
   private static Optional<Entry> entry(String line, JobId id) {

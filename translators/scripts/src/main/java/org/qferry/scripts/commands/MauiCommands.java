@@ -48,6 +48,11 @@ public final class MauiCommands {
               .inSlurm("-Q", "sacctmgr show qos")
               .inSlurm("-a|-g|-u", "sacctmgr show associations")
               .inSlurm("squeue --long"),
+          command("showstats", "-a -c -g -q -s -u -v")
+              .refusing("-d= -n -p= -S")
+              .usage("[-s [-v] | {-a | -c | -g | -q | -u} [NAME]]")
+              .inSlurm("-a|-g|-u", "sreport cluster AccountUtilizationByUser")
+              .inSlurm("sreport cluster Utilization"),
           command("showconfig", "-v").usage("[-v]").inSlurm("scontrol show config"),
           command("canceljob", "").usage("{JOBID... | ALL}").atLeast(1).inSlurm("scancel {ids*}"),
           command("sethold", "-b -s -u")

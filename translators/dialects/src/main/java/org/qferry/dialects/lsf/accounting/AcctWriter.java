@@ -56,6 +56,7 @@ public final class AcctWriter {
   public static String line(FinishRecord job) {
     FinishRecord.Asked asked = job.asked();
     boolean ran = job.started().isPresent();
+    boolean measured = ran && job.usage().isMeasured();
     long peak = job.usage().peakResident().kilobytes();
     return new AcctWriter()
         .texts("JOB_FINISH", VERSION)
@@ -93,14 +94,14 @@ public final class AcctWriter {
         .texts(asked.name(), asked.command())
         // User and system time are measured together.
         .numbers(
-            decimal(ran ? job.usage().cpuTime().toMillis() / 1000.0 : -1),
-            decimal(ran ? 0 : -1),
-            ran ? peak : -1)
+            decimal(measured ? job.usage().cpuTime().toMillis() / 1000.0 : -1),
+            decimal(measured ? 0 : -1),
+            measured ? peak : -1)
         .numbers(Collections.nCopies(OTHER_USAGE_FIELDS, -1).toArray())
         .texts(asked.option("-u"), asked.project())
         .numbers(job.waitStatus(), asked.slots().max())
         .texts(asked.option("-L"))
-        .numbers(job.id().index().orElse(0), peak, ran ? -1 : 0)
+        .numbers(job.id().index().orElse(0), ran && !measured ? -1 : peak, ran ? -1 : 0)
         .texts("", "")
         .line
         .toString();
@@ -131,7 +132,10 @@ public final class AcctWriter {
         .forEach(
             text ->
                 line.add(
-                    '"' + text.replaceAll("[\\p{Cc}&&[^\t]]", " ").replace("\"", "\"\"") + '"'));
+                    '"'
+                        + text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}&&[^\t]]", " ")
+                            .replace("\"", "\"\"")
+                        + '"'));
     return this;
   }
 
