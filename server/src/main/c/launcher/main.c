@@ -15,6 +15,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -103,6 +104,14 @@ static const char *current_directory(void) {
     return real ? real : "";
 }
 
+/* For `bsub <script`. Empty for a pipe or a terminal, and for a here-document, whose file is already removed. */
+static const char *stdin_file(void) {
+    static char path[PATH_MAX];
+    struct stat facts;
+    bool is_file = fstat(0, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_nlink > 0;
+    return is_file && readlink("/proc/self/fd/0", path, sizeof path - 1) > 0 ? path : "";
+}
+
 /*
  * NUL-ended fields: build, directory, umask, terminals, argument count, arguments, variables. A
  * checkpoint takes the place of the command's name, so that no server can run the command afresh.
@@ -115,7 +124,8 @@ static bool send_call(int server, int count, char **arguments) {
     mode_t mask = umask(0);
     umask(mask);
     fprintf(fields, "%s%c%s%c%u%c", build_id(), 0, current_directory(), 0, (unsigned)mask, 0);
-    fprintf(fields, "%d%d%d%c%d%c", isatty(0), isatty(1), isatty(2), 0, count + (checkpoint.point ? RESUME_WORDS : 0), 0);
+    fprintf(fields, "%d%d%d%s%c", isatty(0), isatty(1), isatty(2), stdin_file(), 0);
+    fprintf(fields, "%d%c", count + (checkpoint.point ? RESUME_WORDS : 0), 0);
     if (checkpoint.point)
         fprintf(fields, "--resume%c%s%c%llu%c%llu%c", 0, checkpoint.point, 0, checkpoint.printed[0], 0, checkpoint.printed[1], 0);
     fprintf(fields, "%s%c", program_name, 0);

@@ -4,6 +4,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.stream.Stream;
+import org.qferry.cli.adoption.AdoptionCommand;
 import org.qferry.cli.console.Console;
 import org.qferry.cli.console.Misuse;
 import org.qferry.cli.control.ControlCommands;
@@ -54,6 +55,7 @@ public final class Qferry {
                     new RehearseCommand(console),
                     new VerifyCommand(console),
                     new SyncUsersCommand(console),
+                    new AdoptionCommand(console),
                     new ExplainCommand(console)))
             .toList();
     String first = arguments.length == 0 ? "" : arguments[0];

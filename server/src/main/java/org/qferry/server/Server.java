@@ -3,9 +3,12 @@ package org.qferry.server;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import org.qferry.local.ThisMachine;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.Failures;
@@ -13,6 +16,7 @@ import org.qferry.model.user.Account;
 import org.qferry.server.protocol.Connection;
 import org.qferry.server.protocol.PerUserLimits;
 import org.qferry.server.protocol.RemoteInvocation;
+import org.qferry.server.usage.UsageCounter;
 import org.qferry.shims.CommandFamily;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
@@ -33,6 +37,7 @@ public final class Server {
   private final OwnCommands ownCommands;
   private final UpgradePolicy succession;
 
+  private final UsageCounter usage;
   private final long ownUid = Accounts.ownUid();
 
   private final ActiveCalls activity = new ActiveCalls();
@@ -61,6 +66,9 @@ public final class Server {
     this.backend = backend;
     this.ownCommands = ownCommands;
     this.succession = succession;
+    this.usage =
+        new UsageCounter(
+            home.directory(), ThisMachine.hostName(), Clock.system(ZoneId.systemDefault()));
   }
 
   /** Absent if the home has a server already. */
@@ -89,7 +97,9 @@ public final class Server {
     startsOnDemand = idleLimit.isPresent();
     Runtime.getRuntime().addShutdownHook(new Thread(this::stopAndWait));
     try (listener;
-        backend) {
+        backend;
+        usage) {
+      usage.start();
       listener.open(choices.shared());
       LOG.log(
           Level.INFO,
@@ -124,6 +134,10 @@ public final class Server {
   /** For a call from the account that runs the server. */
   public void writeLogs(Invocation call) throws IOException, Complaint {
     backend.writeLogs((RemoteInvocation) call);
+  }
+
+  public UsageCounter usage() {
+    return usage;
   }
 
   public Home home() {
@@ -211,11 +225,27 @@ public final class Server {
     return false;
   }
 
+  /** A call that goes on after a restart has been counted. */
+  private void count(RemoteInvocation call) {
+    String user = call.caller().user();
+    for (CommandFamily family : CommandFamily.values()) {
+      if (family != CommandFamily.SLURM
+          && call.resumedAt().isEmpty()
+          && family.commands().containsKey(call.command())) {
+        usage.countCall(user, call.command());
+        call.observeScripts(
+            (name, text) -> usage.countScript(user, call.command(), name, text, family.dialect()));
+        return;
+      }
+    }
+  }
+
   private int run(RemoteInvocation call) throws Connection.HungUpException, InterruptedException {
     try {
       if (call.command().equals("qferry")) {
         return ownCommands.run(call, this);
       }
+      count(call);
       return backend.run(
           CommandFamily.command(call.command())
               .orElseThrow(

@@ -36,6 +36,7 @@ public final class ControlCommands {
             new StartedCommand(),
             new StatusCommand(),
             new StopCommand(),
+            new UsageCommand(),
             new WhyJobCommand(),
             new WhyScriptCommand(),
             new WriteLogsCommand())

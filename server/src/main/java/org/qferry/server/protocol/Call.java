@@ -11,7 +11,8 @@ import org.qferry.model.quantity.Umask;
 /**
  * How a launcher was called, by its own account. Who called it is the kernel's to say.
  *
- * @param terminals a 1 or a 0 for each of stdin, stdout and stderr
+ * @param terminals a 1 or a 0 for each of stdin, stdout and stderr; then stdin's path, if it is a
+ *     file
  */
 public record Call(
     String buildId,
@@ -26,6 +27,11 @@ public record Call(
   private static final int LARGEST = 8 << 20;
 
   private static final int FIXED_FIELDS = 5;
+
+  Optional<String> stdinFile() {
+    int start = terminals.indexOf('/');
+    return start < 0 ? Optional.empty() : Optional.of(terminals.substring(start));
+  }
 
   public static Call receive(Connection wire) throws IOException {
     List<Bytes> fields =

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
@@ -37,6 +38,7 @@ public final class RemoteInvocation implements Invocation {
   private String backend = "";
   private boolean mayStartNext;
   private Environment environment;
+  private BiConsumer<String, Bytes> scriptObserver = (name, text) -> {};
   private @Nullable ZoneId zone;
   private Optional<String> whyNoJobs = Optional.empty();
 
@@ -107,6 +109,22 @@ public final class RemoteInvocation implements Invocation {
 
   public void addVariables(Environment more) {
     environment = environment.overlaidWith(more);
+  }
+
+  /** The observer gets each job script that the command is given, with its whole path. */
+  public void observeScripts(BiConsumer<String, Bytes> observer) {
+    scriptObserver = observer;
+  }
+
+  @Override
+  public void noteScript(Optional<Bytes> path, Bytes text) {
+    scriptObserver.accept(
+        path.map(Bytes::text)
+            .map(name -> name.startsWith("/") ? name : call.directory().text() + "/" + name)
+            .map(name -> name.replace("/./", "/").replace("//", "/"))
+            .or(call::stdinFile)
+            .orElse("(standard input)"),
+        text);
   }
 
   public void refuseJobs(String why) {

@@ -77,6 +77,9 @@ public interface Invocation {
   /** Present if the server is to take no job from this call. */
   Optional<String> whyNoJobs();
 
+  /** The command has been given this job script, at this path or else on stdin. */
+  default void noteScript(Optional<Bytes> path, Bytes text) {}
+
   /** The three standard streams. */
   enum Channel {
     STDIN,

@@ -49,6 +49,7 @@ public final class Submitting {
         path.isPresent()
             ? call.readFile(path.get(), LARGEST_SCRIPT)
             : call.readStdin(LARGEST_SCRIPT);
+    call.noteScript(path, bytes);
     return script(call, path.map(Bytes::text).orElse("<stdin>"), bytes);
   }
 

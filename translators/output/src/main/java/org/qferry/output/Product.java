@@ -26,6 +26,7 @@ public enum Product {
   AUDIT,
   CONVERSION,
   REHEARSAL,
+  ADOPTION,
   VERIFICATION;
 
   private static final String ATTRIBUTE = "user:qferry";

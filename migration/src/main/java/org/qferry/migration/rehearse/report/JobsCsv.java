@@ -7,9 +7,9 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.qferry.migration.csv.Csv;
 import org.qferry.migration.history.LoggedJob;
 import org.qferry.migration.rehearse.figures.Rehearsal;
-import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.source.Origin;
 import org.qferry.scheduler.replay.JobProblem;
 import org.qferry.scheduler.replay.Outcomes;
@@ -19,9 +19,6 @@ final class JobsCsv {
   private static final String HEADER =
       "job,user,group,account,queue,cpus,time_limit,run_time,submitted,eligible,logged_start,logged_wait,"
           + "old_outcome,old_start,old_wait,new_outcome,new_start,new_wait,new_queue,cause,setting\r\n";
-
-  /** A spreadsheet takes a cell that starts with one of these for a formula. */
-  private static final String FORMULA_STARTS = "=+-@";
 
   private final Rehearsal rehearsal;
   private final StringBuilder row = new StringBuilder();
@@ -98,35 +95,6 @@ final class JobsCsv {
   }
 
   private void text(String value) {
-    row.append(cell(value)).append(',');
-  }
-
-  /**
-   * Some spreadsheets split at semicolons and tabs too, so what follows one must not be a formula
-   * either.
-   */
-  static String cell(String value) {
-    if (isPlain(value)) {
-      return value;
-    }
-    StringBuilder cell = new StringBuilder("\"");
-    boolean atStart = true;
-    for (char c : DiagnosticText.visible(value).toCharArray()) {
-      cell.append(atStart && FORMULA_STARTS.indexOf(c) >= 0 ? "'" : "")
-          .append(c == '"' ? "\"" : "")
-          .append(c);
-      atStart = c == ';' || c == '\t' || (atStart && (c == ' ' || c == '"'));
-    }
-    return cell.append('"').toString();
-  }
-
-  private static boolean isPlain(String value) {
-    for (int i = 0; i < value.length(); i++) {
-      char c = value.charAt(i);
-      if (!Character.isLetterOrDigit(c) && (i == 0 || "._-[]".indexOf(c) < 0)) {
-        return false;
-      }
-    }
-    return true;
+    row.append(Csv.cell(value)).append(',');
   }
 }

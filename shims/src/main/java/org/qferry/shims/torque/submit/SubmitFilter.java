@@ -48,7 +48,9 @@ record SubmitFilter(ShimCall call, Written setting) {
       call.invocation().readFile(path.get(), 0);
     }
     ShellScript input = new ShellScript().set("script", path.orElse(Bytes.EMPTY)).set("header", "");
-    return apply(input, path.map(Bytes::text).orElse("<stdin>"));
+    SourceFile filtered = apply(input, path.map(Bytes::text).orElse("<stdin>"));
+    call.invocation().noteScript(path, filtered.bytes());
+    return filtered;
   }
 
   /** For a job with no script, the filter reads the options as directives. */

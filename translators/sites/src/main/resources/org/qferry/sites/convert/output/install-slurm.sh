@@ -206,6 +206,7 @@ start_controller() {
                     grep -E '^(Nodes|State|Hidden|Default|Priority[A-Za-z]+|(Allow|Deny)[A-Za-z]+|(Max|Min|Default)(Time|Nodes))=' |
                     grep -vE '=(ALL|NONE|\(null\))$') || echo "warning: $first could not be made again" >&2
             elif grep -qxF "$(grep -F "$first ${setting%%=*}=" "$record/.as-started")" "$record/.started"; then
+                echo "scontrol update $first $setting"
                 scontrol update "$first" "$setting" || echo "warning: $first had $setting, which could not be set again" >&2
             elif [[ $first == PartitionName=* ]]; then
                 echo "warning: $first had $setting, but slurm.conf has changed that too, and holds" >&2

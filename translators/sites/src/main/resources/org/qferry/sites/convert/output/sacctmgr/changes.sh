@@ -245,6 +245,8 @@ apply() {
     divide_shares account "${accounts[@]}"
     divide_shares user "${!group_of[@]}"
     index_keys
+    catch_up
+    [[ -n $only_enrol ]] || record had unfinished 1
     add_declared qos
     flush add qos
     update qos

@@ -91,6 +91,30 @@ divide_shares() {
     [[ -z ${wanted["rest $kind"]:-} ]] || every "$kind" "Fairshare=$usual"
 }
 
+# qmgr changes an `every` line and the database together. So a changed line that most already follow has
+# been applied, and whoever does not follow it was changed after that.
+catch_up() {
+    local kind key name new normal current others followers behind pairs
+    [[ -z $is_first$lacks_journal$force${had[unfinished]:-} ]] || return 0
+    while read -r kind _ key; do
+        new=${wanted["$kind * $key"]:-}
+        [[ $new != "${had["$kind * $key"]:-}" && ${key%%[+=]*} =~ $readable ]] || continue
+        normal "$kind" "$key" "$new" && new=$normal
+        followers=0 others=0 behind=''
+        for name in $(names "$kind"); do
+            [[ -z ${wanted["$kind $name $key"]+own}${had["$kind $name $key"]+own} ]] || continue
+            current "$kind" "$name" "$key"
+            normal "$kind" "$key" "$current"
+            if [[ $normal == "$new" ]]; then followers=$((followers + 1)); else others=$((others + 1)) behind+=,$name; fi
+        done
+        if ((followers > others)) && [[ -z $only_enrol || -z $behind ]]; then
+            pairs='' && add_pair "$key" "${wanted["$kind * $key"]:-}"
+            [[ -z $behind ]] || leave 'the database has another value, which is kept' modify "$kind" "${behind#,}" set "${pairs#?}"
+            record had "$kind * $key" "${wanted["$kind * $key"]:-}"
+        fi
+    done < <(printf '%s\n' "${!wanted[@]}" "${!had[@]}" | grep -E '^(qos|account|user) \* ' | sort -u)
+}
+
 # slurmctld makes a licence known when it starts.
 limit_licences() {
     local known licence
