@@ -118,6 +118,8 @@ test_reservations_plans_and_load_are_slurms() {
 test_shares_priorities_and_limits_are_slurmdbds() {
     only_on_slurm
     only_on slurmdbd
+    # It restarts Slurm twice, so it meets a real one only while it is recorded.
+    [[ ${RECORDING-} ]] || exit "$NOT_HERE"
     reconfigure PriorityType=priority/multifactor PriorityWeightFairshare=100000 PriorityWeightTRES=CPU=98 \
         AccountingStorageEnforce=limits
     trap 'touch go; reconfigure undo' EXIT
@@ -149,6 +151,7 @@ test_logs_outlast_kills_and_slurms_memory_with_two_servers() {
     trap 'touch go; qferry start; reconfigure undo' EXIT
     printf './gate old; exit 5\n' >failing
     old=$(submit -d "$PWD" failing)
+    waiting=$(submit -W "depend=afterany:$old" failing)
     running=$(native user2 --wrap './gate native')
     started old
     started native
@@ -156,7 +159,7 @@ test_logs_outlast_kills_and_slurms_memory_with_two_servers() {
     kill_server
     touch go
     unseen=$(native user2 --wrap true)
-    for id in "${old%.*}" "$running" "$unseen"; do eventually is_forgotten "$id"; done
+    for id in "${old%.*}" "${waiting%.*}" "$running" "$unseen"; do eventually is_forgotten "$id"; done
 
     # Another login node's, with the same folders for its logs.
     other=$SITE/other
@@ -169,17 +172,17 @@ test_logs_outlast_kills_and_slurms_memory_with_two_servers() {
     # Nobody asks, so the servers' own timers must do it.
     becomes 1 finishes "$running"
     QFERRY_HOME=$other qferry write-logs
-    for id in "${old%.*}" "$running"; do becomes QSE logged "$id"; done
-    has ' Exit_status=5 ' "$(records "${old%.*}")"
+    for id in "${old%.*}" "${waiting%.*}" "$running"; do becomes QSE logged "$id"; done
+    for id in "$old" "$waiting"; do has ' Exit_status=5 ' "$(records "${id%.*}")"; done
     if [[ $CLUSTER == slurmdbd ]]; then
         becomes QSE logged "$unseen"
         has ' Exit_status=0 ' "$(records "$running")"
     else
         has ' Exit_status=-4 ' "$(records "$running")"
         has 'may lack jobs that ended between' "$(cat "$QFERRY_HOME/server.log" "$other/server.log")"
-        exits 255 as user1 bacct "$running"
-        exits 1 as user1 tracejob "$running"
     fi
+    exits 255 as user1 bacct "$running"
+    exits 1 as user1 tracejob "$running"
     has "$running " "$(as user2 bhist "$running")"
     exits 1 as user1 cat "$QFERRY_HOME/logdir/lsb.acct"
     is '' "$(records '.*' | grep ';[QSE];' | cut -d';' -f2- | sed 's/;user=.* start=\([0-9]*\).*/ \1/' | sort | uniq -d)"

@@ -188,10 +188,7 @@ final class LogUpdate {
         // The controller has the whole exit code, and the host that the job came from.
         end(
             live.filter(
-                    its ->
-                        its.row().hasEnded()
-                            && name(its).equals(name(run))
-                            && its.ids().equals(run.ids()))
+                    its -> its.row().hasEnded() && name(its).equals(name(run)) && run.hasStarted())
                 .map(its -> run.with(its.row()))
                 .orElse(run));
       }

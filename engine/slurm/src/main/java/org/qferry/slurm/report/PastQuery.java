@@ -65,7 +65,11 @@ record PastQuery(
 
   private List<Past.Ended> accounted(Past.Query query) throws IOException {
     List<AccountedRun> ended =
-        new ArrayList<>(runs.withTrueCodes(runs.ended(query, now.plus(CLOCKS_DIFFER))));
+        new ArrayList<>(
+            runs.withTrueCodes(
+                runs.ended(query, now.plus(CLOCKS_DIFFER)).stream()
+                    .filter(run -> listing.maySee(run.row()))
+                    .toList()));
     ended.sort(
         Comparator.comparing((AccountedRun run) -> run.row().submitted())
             .thenComparing(run -> run.row().end().orElseThrow()));

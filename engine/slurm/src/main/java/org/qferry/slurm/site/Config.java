@@ -55,9 +55,9 @@ public record Config(Map<String, String> values) {
     return values.getOrDefault("PrivateData", "").matches("(?i).*(nodes|partitions).*");
   }
 
-  /** Whether a user may see only their own jobs, or their own use. */
+  /** Whether a user may see only their own jobs. */
   public boolean hidesJobs() {
-    return values.getOrDefault("PrivateData", "").matches("(?i).*(jobs|usage).*");
+    return values.getOrDefault("PrivateData", "").matches("(?i).*jobs.*");
   }
 
   /** Whether a site's script may route and judge jobs. */

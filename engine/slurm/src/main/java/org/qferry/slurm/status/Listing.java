@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.qferry.model.JobId;
 import org.qferry.model.job.Job;
 import org.qferry.model.request.Timing;
+import org.qferry.model.site.Site;
 import org.qferry.model.user.Account;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.record.RecordFolder;
@@ -282,7 +283,7 @@ public final class Listing {
     List<Long> endless =
         jobs.stream().filter(TrackedJob::lacksAnEnd).map(job -> job.submission().number()).toList();
     if (number.isPresent() && (jobs.isEmpty() || !endless.isEmpty())) {
-      pairing.addEnded(accounting.ofJob(slurm, config, number.getAsLong()));
+      pairing.addEnded(visible(accounting.ofJob(slurm, config, number.getAsLong())));
       return true;
     }
     try {
@@ -290,16 +291,33 @@ public final class Listing {
       if (number.isPresent() && jobs.stream().anyMatch(this::mayHaveForgottenElements)) {
         endless = jobs.stream().map(job -> job.submission().number()).toList();
       } else if (number.isEmpty() && forgets(listedFor)) {
-        pairing.addEnded(accounting.recent(slurm, config, listedFor, now));
+        pairing.addEnded(visible(accounting.recent(slurm, config, listedFor, now)));
       }
       if (!endless.isEmpty()) {
-        pairing.addEnded(accounting.ofJobsIfPrompt(slurm, config, endless, now));
+        pairing.addEnded(visible(accounting.ofJobsIfPrompt(slurm, config, endless, now)));
       }
       return true;
     } catch (IOException e) {
       accountingFailure = e;
       return false;
     }
+  }
+
+  private List<Row> visible(List<Row> accounted) {
+    return accounted.stream().filter(this::maySee).toList();
+  }
+
+  /**
+   * Of the accounting's rows. slurmdbd heeds only the PrivateData of its own file, and a site that
+   * has set that of slurm.conf does not mean a job to become public by ending.
+   */
+  public boolean maySee(Row row) {
+    Account caller = slurm.caller().account();
+    return !site.config().hidesJobs()
+        || caller.isRoot()
+        || caller.uid() == row.owner().uid()
+        || site.site().list(Site.MANAGERS).contains(caller.user())
+        || site.site().list(Site.OPERATORS).contains(caller.user());
   }
 
   /** With no record, only the accounting has the elements that the controller has forgotten. */
