@@ -20,6 +20,7 @@ import org.qferry.model.site.Placing;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.sites.convert.output.Conf;
 import org.qferry.sites.convert.output.NewFile;
@@ -112,6 +113,12 @@ public final class AccountsScript {
     limits.all().keySet().stream()
         .filter(holder -> !holder.isEvery())
         .forEach(holder -> requireNonNull(byKind.get(holder.kind())).add(holder.name()));
+    // Slurm refuses a reservation for a user whom it does not know, and a directory may not list
+    // them.
+    site.list(Policy.RESERVATIONS).stream()
+        .flatMap(reservation -> reservation.list(Reservation.USERS).stream())
+        .filter(user -> SlurmNames.isPlain(user) && !user.equals("root"))
+        .forEach(users::add);
     accounts.remove("root");
     qualities.remove("normal");
     if (limits.limitsPartitions()) {

@@ -214,7 +214,7 @@ public final class ReservationsScript {
               reservation.origin(Reservation.PERIOD).orElseThrow(),
               Verdict.approximated("Slurm ends an unlimited reservation after a year")
                   .withRemedy(
-                      "Run scontrol.sh daily from cron: it makes only those that are missing."));
+                      "Run scontrol.sh daily from cron: it renews those that have run out."));
     }
   }
 
