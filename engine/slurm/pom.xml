@@ -23,5 +23,10 @@
       <artifactId>qferry-scripts</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.qferry</groupId>
+      <artifactId>qferry-sites</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -20,6 +20,9 @@ lsf=$(as user1 bsub -H -J 'lsf[1-2]' -o lsf.%I 'echo index $LSB_JOBINDEX' | tr -
 as user1 qalter -N renamed "$held"
 altered=$(submit 'echo $PBS_JOBNAME' -h -o altered)
 qmgr -c 'set queue short max_user_queuable = 77'
+qmgr -c 'set queue night resources_max.walltime = 20:00:00'
+qmgr -c 'set queue long acl_users += user2'
+qmgr -c 'create queue extra queue_type = Execution, enabled = True, started = True'
 started running; started doomed; ends "$finished"
 becomes before as user1 qpeek "$running"
 becomes 'so far' as user1 qpeek "$doomed"
@@ -28,10 +31,21 @@ before=$(listing)
 # As a package manager does it: in place, under the running jobs.
 mv ../qferry ../qferry.old
 cp -a ../../new ../qferry
-qferry start >/dev/null 2>&1
+qferry start >/dev/null 2>started
 
 diff <(echo "$before") - <<<"$(listing)"
-has 'max_user_queuable = 77' "$(qstat -Qf short)"
+if on_slurm; then
+    # The release's job_submit.lua cannot count jobs, so this one is kept, named and not shown.
+    has "max_user_queuable = 77' in $QFERRY_HOME/site-commands.json is not in force" "$(<started)"
+    is 1 "$(grep -o 'set queue' "$QFERRY_HOME/site-commands.json" | wc -l)"
+    scontrol reconfigure
+    has MaxTime=20:00:00 "$(scontrol show partition night)"
+    for queue in long extra; do as user2 sbatch --test-only -p $queue --wrap true 2>/dev/null; done
+else
+    has 'max_user_queuable = 77' "$(qstat -Qf short)"
+fi
+has 'resources_max.walltime = 20:00:00' "$(qstat -Qf night)"
+has user2 "$(qstat -Qf long extra)"
 has 'Job Modified' "$(as user1 tracejob "$held")"
 is before "$(as user1 qpeek "$running")"
 as user1 qdel "$doomed"

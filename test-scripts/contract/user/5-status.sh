@@ -47,7 +47,7 @@ test_status_makes_a_fixed_number_of_calls() {
         for command in qstat 'qstat -f' 'bjobs -u all -a' 'bjobs -l' showq 'pbsnodes -a' bhosts bqueues; do
             : >calls
             $command >/dev/null
-            (($(wc -l <calls) <= 6)) || fail "$command, round $round: $(xargs <calls)"
+            (($(wc -l <calls) <= 7)) || fail "$command, round $round: $(xargs <calls)"
         done
         ((round == 1)) || break
         id=$(pbs true -h -t 1-50)

@@ -36,7 +36,7 @@ class ArchitectureTest {
           Map.entry("scheduler", "model"),
           Map.entry("cluster", "model dialects scheduler"),
           Map.entry("local", "model dialects scheduler cluster"),
-          Map.entry("slurm", "model grammars dialects scripts scheduler cluster"),
+          Map.entry("slurm", "model grammars dialects scripts sites scheduler cluster"),
           Map.entry("shims", "model grammars dialects scripts"),
           Map.entry(
               "migration", "model grammars dialects output scripts sites scheduler cluster slurm"),

@@ -19,6 +19,7 @@ import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Shim;
 import org.qferry.slurm.SlurmService;
 import org.qferry.slurm.SlurmSetup;
+import org.qferry.slurm.command.LocalCaller;
 import org.qferry.slurm.site.Config;
 import org.qferry.slurm.submit.JobHome;
 
@@ -48,6 +49,8 @@ record ServedSlurm(
                 environment.get("PATH").orElse(""),
                 owner -> lookUp(accounts, owner),
                 choices.shared(),
+                choices.shared() ? Optional.of(new LocalCaller(environment)) : Optional.empty(),
+                Path.of("/"),
                 Clock.systemUTC())),
         choices.shared() ? environment : Environment.EMPTY,
         CommandFamily.logs(home.directory()),

@@ -106,6 +106,7 @@ record RecordContract(Path converted, Path recordings, TestAccounts accounts) {
       command.addAll(2, List.of("--accounting", "--setup=sacctmgr.sh"));
     }
     execute(command.toArray(String[]::new));
+    Files.createSymbolicLink(site.slurmFolder(), Path.of(cluster, "etc"));
   }
 
   private static void execute(String... command) throws IOException, InterruptedException {

@@ -89,6 +89,11 @@ public final class EmbeddedSite implements Closeable {
     return root;
   }
 
+  /** Where the server looks for the test cluster's /etc/slurm. */
+  public Path slurmFolder() throws IOException {
+    return Files.createDirectories(root.resolve("etc")).resolve("slurm");
+  }
+
   /** Where scripts start. */
   public Path directory() {
     return root.resolve("work");
@@ -159,6 +164,8 @@ public final class EmbeddedSite implements Closeable {
                 bin.toString(),
                 owner -> accounts.named(owner.user(), homes),
                 true,
+                Optional.empty(),
+                root,
                 Clock.systemUTC()));
     Function<RemoteInvocation, Caller> callers =
         realAccounts ? LauncherCaller::new : EmbeddedSite::withOwnRights;

@@ -11,6 +11,8 @@ final class Placeholders {
   private static final Pattern TAG =
       Pattern.compile("(?<=qferry:(?:PBS|LSF|SLURM):)\\p{XDigit}{16}");
   private static final String TIME = "(?<==)uts\\d+";
+  private static final String MARKER = "(?<=qferry:site:)\\p{XDigit}+";
+  private static final String MOMENT = "(?<=EndTime=)[\\d:T-]{19}";
   private static final String DELIMITER = "¦";
 
   private final String root;
@@ -27,7 +29,10 @@ final class Placeholders {
         .map(MatchResult::group)
         .filter(tag -> !tags.contains(tag))
         .forEach(tags::add);
-    return hide(call.text(), call).replaceAll(TIME, "uts<time>");
+    return hide(call.text(), call)
+        .replaceAll(TIME, "uts<time>")
+        .replaceAll(MARKER, "<marker>")
+        .replaceAll(MOMENT, "<time>");
   }
 
   synchronized String hide(String text, SlurmCall call) {

@@ -21,7 +21,7 @@ import org.qferry.server.protocol.RemoteInvocation;
  * @param script what sbatch is to run
  */
 record SlurmCall(List<String> words, Environment environment, Path directory, Bytes script) {
-  /** salloc and srun are here so that no real one is found. They are never recorded. */
+  /** salloc and srun are here so that no real one is found. Their jobs are never recorded. */
   static final List<String> PROGRAMS =
       List.of(
           "sbatch",
@@ -90,7 +90,10 @@ record SlurmCall(List<String> words, Environment environment, Path directory, By
     } else if (job().isPresent()) {
       return Recording.Kind.JOB;
     }
-    return READ_ONLY.contains(program()) || words.contains("show") || words.contains("--version")
+    return READ_ONLY.contains(program())
+            || words.contains("show")
+            || words.contains("--version")
+            || option("--partition").orElse("").startsWith("qferry:site:")
         ? Recording.Kind.ASK
         : Recording.Kind.ORDER;
   }

@@ -34,6 +34,7 @@ final class StatusCommand implements InServer {
     }
     Cluster cluster = server.cluster(call);
     call.whyNoJobs().ifPresent(why -> call.err().println("qferry: warning: " + why));
+    cluster.notInForce().forEach(notice -> call.err().println("qferry: warning: " + notice));
     Site site = cluster.site();
     List<Job> jobs = cluster.jobs();
     out.println("nodes: " + site.nodes().size());

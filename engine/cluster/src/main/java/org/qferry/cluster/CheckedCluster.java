@@ -16,6 +16,7 @@ import org.qferry.model.cluster.NodeStatus;
 import org.qferry.model.cluster.Reports;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.cluster.SiteChange;
+import org.qferry.model.cluster.SiteDetail;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Forecast;
@@ -162,6 +163,16 @@ public record CheckedCluster(Backend backend, Caller viewer, boolean shared) imp
   @Override
   public Site site() {
     return backend.site();
+  }
+
+  @Override
+  public void refreshSite(SiteDetail detail) {
+    backend.refreshSite(detail);
+  }
+
+  @Override
+  public List<String> notInForce() {
+    return backend.notInForce();
   }
 
   @Override

@@ -25,6 +25,7 @@ import org.qferry.model.cluster.NodeStatus;
 import org.qferry.model.cluster.Reports;
 import org.qferry.model.cluster.Schedule;
 import org.qferry.model.cluster.SiteChange;
+import org.qferry.model.cluster.SiteDetail;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Forecast;
@@ -34,22 +35,25 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
 import org.qferry.model.user.Account;
 import org.qferry.model.user.Submitter;
 import org.qferry.model.why.Explanation;
+import org.qferry.scheduler.admission.Admission;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.control.Controls;
 import org.qferry.slurm.record.RunLog;
 import org.qferry.slurm.report.SlurmReports;
 import org.qferry.slurm.site.ClusterSite;
-import org.qferry.slurm.site.OldSite;
 import org.qferry.slurm.site.SiteCache;
 import org.qferry.slurm.status.AllocatedNodes;
 import org.qferry.slurm.status.JobHistory;
 import org.qferry.slurm.status.Listing;
 import org.qferry.slurm.status.TrackedJob;
 import org.qferry.slurm.submit.InteractiveJob;
+import org.qferry.slurm.submit.SbatchSubmission;
 import org.qferry.slurm.submit.SlurmAdmission;
 
 /** Slurm, as one command sees it. What it has asked once, it does not ask again until it waits. */
@@ -62,12 +66,13 @@ final class SlurmBackend implements Backend {
   private final Clock clock;
   private final Instant begun;
   private Instant nextLook = Instant.MIN;
-  private @Nullable SlurmAdmission slurmAdmission;
+  private final SlurmView view;
   private @Nullable List<NodeStatus> nodes;
 
   SlurmBackend(SlurmService service, Slurm slurm) {
     this.service = service;
     this.slurm = slurm;
+    this.view = new SlurmView(service, slurm);
     this.clock = service.setup().clock();
     this.begun = clock.instant();
   }
@@ -87,18 +92,7 @@ final class SlurmBackend implements Backend {
   }
 
   private SlurmAdmission slurmAdmission() {
-    if (slurmAdmission == null) {
-      ClusterSite site =
-          asking(
-              () ->
-                  service
-                      .siteCache(slurm.caller())
-                      .get(slurm, service.files().map(OldSite::site), clock.instant()));
-      slurmAdmission =
-          new SlurmAdmission(
-              slurm, site, new Listing(slurm, site, service.userCache(slurm.caller()), clock));
-    }
-    return slurmAdmission;
+    return asking(view::admission);
   }
 
   private Listing listing() {
@@ -120,10 +114,46 @@ final class SlurmBackend implements Backend {
       JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
       throws RefusedException {
 
-    return asking(
+    Asking<Submission, RefusedException> sending =
         () ->
             new JobSubmitter(slurmAdmission(), service.setup().home(), clock.instant())
-                .send(request, submitter, payload, warnings));
+                .send(request, submitter, payload, warnings);
+    Optional<Admission.Admitted> admitted = slurmAdmission().tryAdmitting(request, submitter);
+    if (admitted.isEmpty()) {
+      refreshSite(SiteDetail.WITH_LIMITS);
+      return asking(sending);
+    }
+    try {
+      return asking(sending);
+    } catch (RefusedException refused) {
+      if (!SbatchSubmission.isSlurms(refused.refusal())) {
+        throw refused;
+      }
+      // Slurm may have changed since it was last asked. The job then gets the old system's words,
+      // or another queue.
+      refreshSite(SiteDetail.WITH_LIMITS);
+      if (slurmAdmission()
+          .tryAdmitting(request, submitter)
+          .map(Admission.Admitted::queues)
+          .equals(admitted.map(Admission.Admitted::queues))) {
+        throw refused;
+      }
+      return asking(sending);
+    }
+  }
+
+  @Override
+  public void refreshSite(SiteDetail detail) {
+    asking(() -> view.refresh(detail));
+  }
+
+  @Override
+  public List<String> notInForce() {
+    refreshSite(SiteDetail.WITH_LIMITS);
+    return Stream.concat(
+            SlurmNotices.of(slurmAdmission().site()).stream(),
+            service.stored().stream().flatMap(stored -> stored.causes().stream()))
+        .toList();
   }
 
   @Override
@@ -144,42 +174,50 @@ final class SlurmBackend implements Backend {
 
   @Override
   public void reconfigure() throws RefusedException {
-    administer(Administration::reread);
+    administer(Site.MANAGERS, Administration::reconfigure);
   }
 
   @Override
   public void checkSiteFiles() throws RefusedException {
-    administer(Administration::check);
+    administer(Site.MANAGERS, Administration::check);
   }
 
   @Override
   public void amend(List<SiteChange> changes) throws RefusedException {
-    administer(site -> site.amend(changes));
+    Site before = site();
+    boolean changesSettings = changes.stream().anyMatch(SiteChange.Commands.class::isInstance);
+    administer(changesSettings ? Site.MANAGERS : Site.OPERATORS, site -> site.amend(changes));
+    if (before.queues().stream().anyMatch(queue -> queue.routes() && queue.is(Queue.STOPPED))) {
+      asking(
+          () -> {
+            new Controls(slurmAdmission(), clock.instant()).routeOnward();
+            return true;
+          });
+    }
   }
 
   private interface Task {
     void carryOut(Administration site) throws IOException, RefusedException;
   }
 
-  private void administer(Task task) throws RefusedException {
+  /**
+   * The caller's own process has told who the managers are, so the server's rights need a second
+   * look.
+   */
+  private void administer(Key<Site, List<String>> allowed, Task task) throws RefusedException {
+    Administration administration = service.administration(slurm);
     try {
-      task.carryOut(new Administration(service.files(), slurm, this::freshSlurmAdmission, clock));
+      if (!administration.slurm().equals(slurm)
+          && !SlurmView.isListed(slurm.caller().account(), administration.current(), allowed)) {
+        throw new RefusedException(new Refusal.NotAManager());
+      }
+      task.carryOut(administration);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } finally {
-      siteHasChanged();
+      view.forget();
+      nodes = null;
     }
-  }
-
-  private SlurmAdmission freshSlurmAdmission() {
-    siteHasChanged();
-    return slurmAdmission();
-  }
-
-  private void siteHasChanged() {
-    service.siteHasChanged();
-    slurmAdmission = null;
-    nodes = null;
   }
 
   @Override
@@ -220,15 +258,13 @@ final class SlurmBackend implements Backend {
   public List<NodeStatus> nodes() {
     if (nodes == null) {
       List<Job> jobs = unfinishedJobs();
-      ClusterSite fresh =
-          asking(
-              () -> service.siteCache(slurm.caller()).refreshNodes(slurm, slurmAdmission().site()));
+      ClusterSite fresh = asking(view::withCurrentNodes);
       if (!fresh.showsNodes()) {
         throw new UncheckedIOException(
             new IOException(
                 "Slurm shows its nodes only to its operators (PrivateData in slurm.conf)"));
       }
-      slurmAdmission = new SlurmAdmission(slurm, fresh, listing());
+
       nodes = AllocatedNodes.withTenants(fresh.site().nodes(), jobs);
     }
     return nodes;
@@ -300,6 +336,9 @@ final class SlurmBackend implements Backend {
     List<TrackedJob.Element> named = named(id).stream().filter(TrackedJob.Element::listed).toList();
     if (named.isEmpty()) {
       throw new RefusedException(new Refusal.UnknownJob(id));
+    }
+    if (change instanceof Change.Alter || change instanceof Change.Move) {
+      refreshSite(SiteDetail.WITHOUT_LIMITS);
     }
     try {
       asking(

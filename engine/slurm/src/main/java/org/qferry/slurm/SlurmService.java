@@ -8,12 +8,16 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.qferry.cluster.Caller;
 import org.qferry.cluster.CheckedCluster;
+import org.qferry.model.Bytes;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.JobLog;
+import org.qferry.model.source.SourceFile;
 import org.qferry.model.user.Account;
+import org.qferry.slurm.admin.SavedBySite;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.log.LogWriter;
 import org.qferry.slurm.record.DeferredEntries;
@@ -29,6 +33,11 @@ public final class SlurmService {
   private final SlurmSetup setup;
   private final Optional<OldSite> files;
   private final LogWriter logWriter;
+  private final Optional<StoredCommands> stored;
+
+  /** What Slurm has told the server itself. No caller can have made it up. */
+  private final SiteCache own;
+
   private final Map<Viewer, UserCache> userCaches = new ConcurrentHashMap<>();
   private final Map<Path, DeferredEntries> deferred = new ConcurrentHashMap<>();
   private final Map<Viewer, SiteCache> sites = new ConcurrentHashMap<>();
@@ -47,9 +56,19 @@ public final class SlurmService {
     this.setup = setup;
     this.logWriter = new LogWriter(setup.shared(), setup.clock());
     this.files =
-        setup.site().isEmpty()
+        setup.site().isEmpty() ? Optional.empty() : Optional.of(new OldSite(setup.site().get()));
+    this.own = new SiteCache(files);
+    this.stored =
+        files.isEmpty()
             ? Optional.empty()
-            : Optional.of(new OldSite(setup.site().get(), setup.home().directory()));
+            : Optional.of(new StoredCommands(setup.home().directory(), files.get().name()));
+    try {
+      if (files.isPresent() && appliedFiles().isEmpty()) {
+        noteApplied(files.get().files());
+      }
+    } catch (IOException e) {
+      // A server must be able to start on a full disk. It then goes by the files that it has read.
+    }
   }
 
   /** For one command. It fails with {@link UncheckedIOException} when Slurm does not answer. */
@@ -70,10 +89,7 @@ public final class SlurmService {
 
   public boolean forwardsX11(Caller caller) throws IOException {
     return siteCache(caller)
-        .get(
-            new Slurm(caller, setup.serversPath()),
-            files.map(OldSite::site),
-            setup.clock().instant())
+        .get(new Slurm(caller, setup.serversPath()), setup.clock().instant())
         .config()
         .forwardsX11();
   }
@@ -103,10 +119,44 @@ public final class SlurmService {
   }
 
   SiteCache siteCache(Caller caller) {
-    return sites.computeIfAbsent(new Viewer(caller), viewer -> new SiteCache());
+    return sites.computeIfAbsent(new Viewer(caller), viewer -> new SiteCache(files));
   }
 
   void siteHasChanged() {
-    sites.clear();
+    sites.values().forEach(SiteCache::expire);
+    own.expire();
+  }
+
+  Optional<StoredCommands> stored() {
+    return stored;
+  }
+
+  /** With a shared server's own rights, unless the caller is root. */
+  Administration administration(Slurm callers) {
+    return setup
+        .server()
+        .filter(server -> !callers.caller().account().isRoot())
+        .map(
+            server ->
+                new Administration(
+                    this, callers.askingThrough(new Slurm(server, setup.serversPath())), own))
+        .orElseGet(() -> new Administration(this, callers, siteCache(callers.caller())));
+  }
+
+  /** The old files as they were when their changes last went to Slurm. */
+  Optional<List<SourceFile>> appliedFiles() throws IOException {
+    return SavedBySite.files(setup.home().directory())
+        .get(files.orElseThrow().name())
+        .map(
+            all ->
+                all.entrySet().stream()
+                    .map(file -> new SourceFile(file.getKey(), Bytes.ofRaw(file.getValue())))
+                    .toList());
+  }
+
+  void noteApplied(List<SourceFile> read) throws IOException {
+    Map<String, String> texts = new TreeMap<>();
+    read.forEach(file -> texts.put(file.path(), file.raw()));
+    SavedBySite.files(setup.home().directory()).put(files.orElseThrow().name(), Optional.of(texts));
   }
 }

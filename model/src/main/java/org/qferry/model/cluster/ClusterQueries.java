@@ -22,6 +22,17 @@ public interface ClusterQueries {
   /** Its {@link Site#SERVER_NAME} is always set. */
   Site site();
 
+  /** For a command that shows or changes the site. Others may get one that is a little old. */
+  default void refreshSite(SiteDetail detail) {}
+
+  /**
+   * What the site's files ask for and the back end does not do, in sentences without their last
+   * stop.
+   */
+  default List<String> notInForce() {
+    return List.of();
+  }
+
   /** The directory under which its {@link JobObserver}s keep their logs. */
   Path home();
 

@@ -45,6 +45,7 @@ public record DeclaredCommand(Declaration declaration, Family family, Family.Bod
     } else if (!declaration.takesOperands(operands.size())) {
       throw call.misuse("");
     }
+    family.needsOfSite(call).ifPresent(cluster::refreshSite);
     call.teaching().showEquivalent();
     return body.run(call);
   }

@@ -2,7 +2,9 @@ package org.qferry.shims.call;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.qferry.model.cluster.SiteDetail;
 import org.qferry.scripts.commands.SlurmEquivalent;
 
 /** What the commands of one system do alike, and the code behind each. */
@@ -14,6 +16,11 @@ public interface Family {
   }
 
   Body body(String command);
+
+  /** How much of the site a call needs as it is now. Absent unless it shows or changes the site. */
+  default Optional<SiteDetail> needsOfSite(ShimCall call) {
+    return Optional.empty();
+  }
 
   /** Whether the call only asks for the version or for help, which this then prints. */
   boolean answersAlone(ShimCall call);

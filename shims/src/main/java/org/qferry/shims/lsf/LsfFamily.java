@@ -2,11 +2,13 @@ package org.qferry.shims.lsf;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.dialects.slurm.script.SlurmValues;
+import org.qferry.model.cluster.SiteDetail;
 import org.qferry.model.job.Job;
 import org.qferry.model.site.Site;
 import org.qferry.scripts.body.Body;
@@ -72,6 +74,16 @@ public final class LsfFamily implements Family {
       case "lsload" -> Lsload::run;
       case "lsinfo" -> Lsinfo::run;
       default -> throw new IllegalArgumentException("nothing runs " + command);
+    };
+  }
+
+  @Override
+  public Optional<SiteDetail> needsOfSite(ShimCall call) {
+    return switch (call.command()) {
+      case "bqueues", "busers" -> Optional.of(SiteDetail.WITH_LIMITS);
+      case "badmin", "bhosts", "bmgroup", "bugroup", "bparams", "lshosts" ->
+          Optional.of(SiteDetail.WITHOUT_LIMITS);
+      default -> Optional.empty();
     };
   }
 

@@ -2,9 +2,11 @@ package org.qferry.shims.maui;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.model.JobId;
+import org.qferry.model.cluster.SiteDetail;
 import org.qferry.scripts.body.Body;
 import org.qferry.scripts.commands.MauiCommands;
 import org.qferry.shims.call.Complaint;
@@ -57,6 +59,15 @@ public final class MauiFamily implements Family {
   }
 
   /** The launcher gives the version. */
+  @Override
+  public Optional<SiteDetail> needsOfSite(ShimCall call) {
+    return switch (call.command()) {
+      case "diagnose", "showconfig" -> Optional.of(SiteDetail.WITH_LIMITS);
+      case "checknode", "setres", "releaseres" -> Optional.of(SiteDetail.WITHOUT_LIMITS);
+      default -> Optional.empty();
+    };
+  }
+
   @Override
   public boolean answersAlone(ShimCall call) {
     return false;

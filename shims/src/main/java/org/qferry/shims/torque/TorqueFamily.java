@@ -2,12 +2,14 @@ package org.qferry.shims.torque;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.model.Bytes;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.SiteChange;
+import org.qferry.model.cluster.SiteDetail;
 import org.qferry.scripts.body.Body;
 import org.qferry.scripts.commands.TorqueCommands;
 import org.qferry.shims.call.Complaint;
@@ -63,6 +65,18 @@ public final class TorqueFamily implements Family {
       case "pbsnodes", "qnodes" -> call -> new Pbsnodes(call).run();
       case "qmgr" -> Qmgr::run;
       default -> throw new IllegalArgumentException("nothing runs " + command);
+    };
+  }
+
+  @Override
+  public Optional<SiteDetail> needsOfSite(ShimCall call) {
+    return switch (call.command()) {
+      case "qmgr" -> Optional.of(SiteDetail.WITH_LIMITS);
+      case "qstat" ->
+          Optional.of(SiteDetail.WITH_LIMITS).filter(detail -> call.hasAny("-q", "-Q", "-B"));
+      case "pbsnodes", "qnodes", "qenable", "qdisable", "qstart", "qstop" ->
+          Optional.of(SiteDetail.WITHOUT_LIMITS);
+      default -> Optional.empty();
     };
   }
 

@@ -50,18 +50,34 @@ public final class Slurm {
 
   private final Caller caller;
   private final String serversPath;
+  private final Optional<Slurm> deputy;
   private final Map<String, Path> found = new HashMap<>();
 
   /**
    * @param serversPath searched after the caller's PATH, which cron and workflow tools cut short
    */
   public Slurm(Caller caller, String serversPath) {
+    this(caller, serversPath, Optional.empty());
+  }
+
+  private Slurm(Caller caller, String serversPath, Optional<Slurm> deputy) {
     this.caller = caller;
     this.serversPath = serversPath;
+    this.deputy = deputy;
+  }
+
+  /** One that asks and gives orders with another's rights. Jobs are still sent as the caller. */
+  public Slurm askingThrough(Slurm other) {
+    return new Slurm(caller, serversPath, Optional.of(other));
   }
 
   public Caller caller() {
     return caller;
+  }
+
+  /** Whoever the questions are asked as, and so whose word the answers rest on. */
+  public Caller asker() {
+    return deputy.map(Slurm::caller).orElse(caller);
   }
 
   public static boolean isDryRun(Environment environment) {
@@ -125,6 +141,9 @@ public final class Slurm {
   }
 
   public Answer askOnce(List<String> words, Duration limit) throws IOException {
+    if (deputy.isPresent()) {
+      return deputy.get().askOnce(words, limit);
+    }
     return call(
         List.of(),
         words.stream().map(Bytes::of).toList(),

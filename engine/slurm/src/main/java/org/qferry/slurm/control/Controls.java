@@ -21,7 +21,9 @@ import org.qferry.model.job.JobState;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
+import org.qferry.model.job.WaitReason;
 import org.qferry.model.quantity.Signal;
+import org.qferry.model.site.Queue;
 import org.qferry.scheduler.queue.ChangeTargets;
 import org.qferry.slurm.record.Entry;
 import org.qferry.slurm.record.JobRecord;
@@ -111,10 +113,25 @@ public final class Controls {
     new Amendment(slurmAdmission, waiting(job), now).replace(amended);
   }
 
-  /** Sends a job on that has waited in a routing queue while that was stopped. */
-  public void routeOnward(TrackedJob job) throws IOException, RefusedException {
-    new Amendment(slurmAdmission, waiting(job), now)
-        .move(new Change.Move(job.submission().queues().get(0), false));
+  /** Sends the jobs on that have waited in a routing queue which is no longer stopped. */
+  public void routeOnward() throws IOException {
+    for (TrackedJob job : slurmAdmission.listing().unfinished()) {
+      if (job.kept().flatMap(kept -> kept.record().terms().gate()).orElse(null)
+              instanceof WaitReason.QueueStopped gate
+          && slurmAdmission
+              .site()
+              .site()
+              .queue(gate.queue())
+              .filter(queue -> !queue.is(Queue.STOPPED))
+              .isPresent()) {
+        try {
+          new Amendment(slurmAdmission, waiting(job), now)
+              .move(new Change.Move(job.submission().queues().get(0), false));
+        } catch (RefusedException e) {
+          // No destination takes it, so it stays in the routing queue, as in Torque.
+        }
+      }
+    }
   }
 
   private JobTarget waiting(TrackedJob job) throws RefusedException {

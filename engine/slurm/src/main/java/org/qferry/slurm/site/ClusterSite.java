@@ -1,54 +1,84 @@
 package org.qferry.slurm.site;
 
 import java.io.File;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cluster.wrapper.Mailer;
+import org.qferry.dialects.site.ledger.Ledger;
 import org.qferry.dialects.slurm.SlurmNames;
+import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
-import org.qferry.model.source.Key;
+import org.qferry.model.source.Settings;
 import org.qferry.scheduler.admission.Admission;
 import org.qferry.scheduler.capacity.SiteIndex;
+import org.qferry.slurm.command.SlurmFields;
+import org.qferry.slurm.policy.Converted;
+import org.qferry.slurm.policy.LiveSlurm;
+import org.qferry.slurm.policy.SiteInForce;
+import org.qferry.slurm.policy.SlurmPolicy;
 
-/**
- * The site that a command sees. The old site's files, if there are any, give its queues, defaults
- * and limits; Slurm always gives the state of queues and nodes, unless its PrivateData keeps them
- * from the caller.
- */
+/** The site that a command sees, and what it takes to speak of it to Slurm. */
 public final class ClusterSite implements TargetCluster {
   /** Stands for the default partition, where the caller may not know its name. */
   public static final String UNSEEN_DEFAULT = "(default)";
 
-  private final Optional<Site> files;
+  private final Converted base;
   private final Config config;
-  private final Optional<List<SiteQueries.Partition>> partitions;
-  private final Optional<List<Node>> nodes;
+  private final LiveSlurm live;
+  private final SiteInForce inForce;
   private final Set<String> nodeNames;
-  private final Site inSlurm;
   private final Site site;
   private @Nullable Admission admission;
+  private @Nullable Admission routing;
 
-  ClusterSite(
-      Optional<Site> files,
-      Config config,
-      Optional<List<SiteQueries.Partition>> partitions,
-      Optional<List<Node>> nodes) {
-    this.files = files;
+  public ClusterSite(Converted base, Config config, LiveSlurm live) {
+    this(base, config, live, SiteInForce.of(base, live));
+  }
+
+  private ClusterSite(Converted base, Config config, LiveSlurm live, SiteInForce inForce) {
+    this.base = base;
     this.config = config;
-    this.partitions = partitions;
-    this.nodes = nodes;
-    nodeNames = nodes.orElse(List.of()).stream().map(Node::name).collect(Collectors.toSet());
-    inSlurm = SiteQueries.of(config, partitions.orElse(List.of()), nodes.orElse(List.of()));
-    site = files.map(this::withStates).orElse(inSlurm);
+    this.live = live;
+    this.inForce = inForce;
+    nodeNames = Set.copyOf(live.nodeNames());
+    Site held = inForce.site();
+    Settings<Site> named =
+        held.settings().withDefault(Site.SERVER_NAME, config.controller(), SlurmPolicy.SLURM);
+    site =
+        new Site(
+            held.dialect(),
+            hasFiles()
+                ? named
+                : named.with(Site.CLUSTER_NAME, config.clusterName(), SlurmPolicy.SLURM),
+            held.nodes(),
+            held.queues());
+  }
+
+  /** This cluster, for jobs that an old site's own rules have admitted. */
+  public ClusterSite under(Site old) {
+    Set<String> known =
+        old.nodes().stream().map(node -> SlurmNames.node(node.name())).collect(Collectors.toSet());
+    List<Node> nodes =
+        Stream.concat(
+                old.nodes().stream(),
+                site.nodes().stream().filter(node -> !known.contains(node.name())))
+            .toList();
+    return new ClusterSite(
+        Converted.unchanged(old, new Ledger()),
+        config,
+        live,
+        new SiteInForce(
+            new Site(old.dialect(), old.settings(), nodes, old.queues()),
+            inForce.limits(),
+            false,
+            List.of()));
   }
 
   @Override
@@ -62,37 +92,32 @@ public final class ClusterSite implements TargetCluster {
 
   /** If not, Slurm alone decides what is admitted. */
   public boolean hasFiles() {
-    return files.isPresent();
+    return !base.equals(Converted.NONE);
   }
 
-  Optional<Site> files() {
-    return files;
+  public Converted base() {
+    return base;
+  }
+
+  public LiveSlurm live() {
+    return live;
+  }
+
+  public SiteInForce inForce() {
+    return inForce;
   }
 
   public boolean showsPartitions() {
-    return partitions.isPresent();
+    return live.showsPartitions();
   }
 
   public boolean showsNodes() {
-    return nodes.isPresent();
+    return live.nodes().isPresent();
   }
 
   /** Whether Slurm has it, as far as the caller can tell. */
   public boolean hasPartition(String queue) {
-    return partitions.isEmpty() || inSlurm.queue(partition(queue)).isPresent();
-  }
-
-  Optional<List<SiteQueries.Partition>> partitions() {
-    return partitions;
-  }
-
-  Optional<List<Node>> nodes() {
-    return nodes;
-  }
-
-  /** Partitions and nodes, under Slurm's names. */
-  Site inSlurm() {
-    return inSlurm;
+    return !showsPartitions() || live.policy().partitions().containsKey(partition(queue));
   }
 
   /** It keeps answers from call to call, so lock it while using it. */
@@ -103,9 +128,26 @@ public final class ClusterSite implements TargetCluster {
     return admission;
   }
 
+  /**
+   * On a hand-written Slurm, one that has the old site's limits on jobs' sizes, by which its routes
+   * chose. Lock it too.
+   */
+  public synchronized Optional<Admission> routing() {
+    if (routing == null && inForce.isHandWritten()) {
+      Site asBefore = site;
+      for (Queue old : base.old().queues()) {
+        asBefore =
+            asBefore.withQueue(
+                old.name(), queue -> queue.with(Queue.MAXIMUM, old.maximum(), old.origin()));
+      }
+      routing = new Admission(new SiteIndex(asBefore));
+    }
+    return Optional.ofNullable(routing);
+  }
+
   @Override
   public boolean hasNode(String host) {
-    return nodes.isPresent()
+    return showsNodes()
         ? nodeNames.contains(SlurmNames.node(host))
         : TargetCluster.super.hasNode(host);
   }
@@ -124,14 +166,16 @@ public final class ClusterSite implements TargetCluster {
 
   /** As scontrol takes it. */
   public String longestTime(String queue) {
-    return (showsPartitions() ? inSlurm.queue(partition(queue)) : site.queue(queue))
-        .map(SiteUpdates::longestTime)
-        .orElse("UNLIMITED");
+    Optional<Duration> longest =
+        showsPartitions()
+            ? SlurmFields.time(live.policy().setting(partition(queue), "MaxTime"))
+            : site.queue(queue).flatMap(found -> found.maximum().get(Bounds.WALLTIME));
+    return longest.map(time -> Long.toString(SlurmFields.minutes(time))).orElse("UNLIMITED");
   }
 
   @Override
   public String partition(String queue) {
-    return inSlurm.queue(queue).isPresent() || files.isEmpty()
+    return live.policy().partitions().containsKey(queue) || !hasFiles()
         ? queue
         : SlurmNames.partition(queue);
   }
@@ -144,56 +188,5 @@ public final class ClusterSite implements TargetCluster {
             .filter(name -> SlurmNames.partition(name).equals(partition))
             .findFirst()
             .orElse(partition);
-  }
-
-  /** Partitions that the old site never had are queues too, so that their jobs have a place. */
-  private Site withStates(Site old) {
-    Map<String, Node> live = new HashMap<>();
-    inSlurm.nodes().forEach(node -> live.put(node.name(), node));
-    List<Node> allNodes = new ArrayList<>();
-    for (Node node : old.nodes()) {
-      // Slurm judges a job whose submitter may not know which nodes are up.
-      allNodes.add(
-          nodes.isEmpty()
-              ? node.with(Node.STATE, Node.State.UP, SiteQueries.SLURM)
-              : withState(node, live.remove(SlurmNames.node(node.name()))));
-    }
-    inSlurm.nodes().stream().filter(node -> live.containsKey(node.name())).forEach(allNodes::add);
-
-    Map<String, Queue> others = new LinkedHashMap<>();
-    inSlurm.queues().forEach(queue -> others.put(queue.name(), queue));
-    List<Queue> queues = new ArrayList<>();
-    for (Queue queue : old.queues()) {
-      Queue partition = others.remove(partition(queue.name()));
-      queues.add(
-          partition == null
-              ? queue
-              : like(like(queue, partition, Queue.CLOSED), partition, Queue.STOPPED));
-    }
-    queues.addAll(others.values());
-    return new Site(
-        old.dialect(),
-        old.settings().withDefault(Site.SERVER_NAME, config.controller(), SiteQueries.SLURM),
-        allNodes,
-        queues);
-  }
-
-  private static Queue like(Queue queue, Queue partition, Key<Queue, Boolean> flag) {
-    return queue.is(flag) == partition.is(flag)
-        ? queue
-        : queue.with(flag, partition.is(flag), SiteQueries.SLURM);
-  }
-
-  /** A node that Slurm lacks is down, unless it never took jobs. */
-  private static Node withState(Node node, @Nullable Node live) {
-    if (live == null) {
-      return node.cpus() == 0 ? node : node.with(Node.STATE, Node.State.DOWN, SiteQueries.SLURM);
-    }
-    Node stated =
-        new Node(node.name(), node.origin(), node.settings().without(Node.NOTE))
-            .with(Node.STATE, live.state(), SiteQueries.SLURM);
-    return live.get(Node.NOTE)
-        .map(note -> stated.with(Node.NOTE, note, SiteQueries.SLURM))
-        .orElse(stated);
   }
 }

@@ -1,19 +1,21 @@
 package org.qferry.slurm.site;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.command.SlurmFields;
 import org.qferry.slurm.command.Table;
+import org.qferry.slurm.conf.ConfValues;
 
 /** The controller's settings, from {@code scontrol show config}. */
 public record Config(Map<String, String> values) {
   public static final String NO_X11 =
       "this Slurm does not forward X11; its slurm.conf needs PrologFlags=X11";
 
-  static Config read(Slurm slurm) throws IOException {
+  public static Config read(Slurm slurm) throws IOException {
     Map<String, String> values = SlurmFields.pairs(slurm.ask("scontrol", "show", "config"), "\n");
     for (String key :
         List.of(
@@ -35,8 +37,26 @@ public record Config(Map<String, String> values) {
   }
 
   /** Without its domain, which job ids do not carry. */
-  String controller() {
+  public String controller() {
     return values.getOrDefault("SlurmctldHost[0]", "slurm").replaceFirst("[.(].*", "");
+  }
+
+  /** The controller's own slurm.conf, by its name on that host. */
+  public Path file() {
+    return Path.of(values.getOrDefault("SLURM_CONF", "/etc/slurm/slurm.conf"));
+  }
+
+  /** Without what changes as jobs come. */
+  public Map<String, String> settings() {
+    Map<String, String> settings = ConfValues.keys();
+    settings.putAll(values);
+    settings.remove("NEXT_JOB_ID");
+    return settings;
+  }
+
+  public boolean enforcesLimits() {
+    return hasAccounting()
+        && values.getOrDefault("AccountingStorageEnforce", "").matches(".*(limits|safe).*");
   }
 
   public boolean hasAccounting() {

@@ -1,68 +1,55 @@
 package org.qferry.slurm.site;
 
-import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.qferry.cluster.SiteSource;
-import org.qferry.model.diagnostic.Failures;
-import org.qferry.model.job.Refusal;
-import org.qferry.model.job.RefusedException;
-import org.qferry.model.site.Site;
+import org.qferry.dialects.SiteReader;
+import org.qferry.dialects.site.files.SiteFiles;
+import org.qferry.model.source.SourceFile;
+import org.qferry.slurm.policy.Converted;
 
-/**
- * The old site's files, and the qmgr commands that its managers have given since. Those are kept in
- * the server's home, as a JSON list for each site.
- */
+/** The old site's files, as they were when last read. */
 public final class OldSite {
-  private static final ObjectMapper JSON = new ObjectMapper();
-  private static final TypeReference<Map<String, List<String>>> BY_SITE = new TypeReference<>() {};
-
   private final SiteSource source;
-  private final Path store;
-  private final Map<String, List<String>> commands = new TreeMap<>();
-  private volatile Site site;
+  private List<SourceFile> files;
+  private List<String> lastCommands = List.of();
+  private @Nullable Converted last;
 
-  public OldSite(SiteSource source, Path home) throws IOException {
+  public OldSite(SiteSource source) throws IOException {
     this.source = source;
-    this.store = home.resolve("site-commands.json");
-    if (Files.exists(store)) {
-      commands.putAll(JSON.readValue(store.toFile(), BY_SITE));
+    files = readAgain();
+  }
+
+  public String name() {
+    return source.name();
+  }
+
+  public synchronized List<SourceFile> files() {
+    return files;
+  }
+
+  /** Fails with the findings if they have errors. Nothing is kept. */
+  public List<SourceFile> readAgain() throws IOException {
+    source.read(List.of());
+    SiteFiles found = SiteReader.read(Path.of(source.name())).files();
+    return found.all().stream().filter(found::wasRead).toList();
+  }
+
+  public synchronized void keep(List<SourceFile> read) {
+    files = read;
+    last = null;
+  }
+
+  /**
+   * @param commands of qmgr, to be read after the files
+   */
+  public synchronized Converted converted(List<String> commands) throws IOException {
+    if (last == null || !commands.equals(lastCommands)) {
+      last = Converted.of(SiteReader.of(files, commands));
+      lastCommands = commands;
     }
-    site = source.read(with(List.of()));
-  }
-
-  public Site site() {
-    return site;
-  }
-
-  /** Reads them afresh, with more commands. Nothing is kept. */
-  public synchronized Site read(List<String> more) throws RefusedException {
-    try {
-      return source.read(with(more));
-    } catch (IOException e) {
-      throw new RefusedException(new Refusal.Unavailable(Failures.describe(e)));
-    }
-  }
-
-  public synchronized void keep(Site read, List<String> more) throws IOException {
-    if (!more.isEmpty()) {
-      commands.put(source.name(), with(more));
-      Path draft = Files.createTempFile(store.getParent(), "site-commands", ".new");
-      JSON.writeValue(draft.toFile(), commands);
-      Files.move(draft, store, StandardCopyOption.ATOMIC_MOVE);
-    }
-    site = read;
-  }
-
-  private List<String> with(List<String> more) {
-    return Stream.concat(commands.getOrDefault(source.name(), List.of()).stream(), more.stream())
-        .toList();
+    return last;
   }
 }

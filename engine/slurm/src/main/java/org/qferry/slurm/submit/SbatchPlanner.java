@@ -141,7 +141,7 @@ public final class SbatchPlanner {
   }
 
   private Optional<WaitReason> bar() {
-    Optional<WaitReason> bar = slurmAdmission.bar(submission);
+    Optional<WaitReason> bar = slurmAdmission.bar(request, submission.queues());
     bar.flatMap(Admission::finalCause)
         .ifPresent(
             cause -> {

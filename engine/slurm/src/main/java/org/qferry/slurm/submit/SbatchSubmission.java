@@ -34,6 +34,7 @@ public final class SbatchSubmission {
       List.of(
           "--parsable", "--ignore-pbs", "--export=ALL", "--propagate=NONE", "--output=/dev/null");
 
+  private static final String REFUSED = "Slurm refuses the job (";
   private static final Pattern NUMBER = Pattern.compile("(?m)^(\\d{1,18})(;.*)?$");
 
   private final Slurm slurm;
@@ -167,8 +168,12 @@ public final class SbatchSubmission {
     if (answer.isSilence()) {
       throw slurm.unanswered(answer, ", and this one was not submitted");
     }
-    throw new RefusedException(
-        new Refusal.Unavailable("Slurm refuses the job (" + answer.cause() + ")"));
+    throw new RefusedException(new Refusal.Unavailable(REFUSED + answer.cause() + ")"));
+  }
+
+  /** Whether it is sbatch's. No job has then been made. */
+  public static boolean isSlurms(Refusal refusal) {
+    return refusal instanceof Refusal.Unavailable why && why.cause().startsWith(REFUSED);
   }
 
   /** A controller that is behind may yet take the job, so it is looked for and never sent again. */

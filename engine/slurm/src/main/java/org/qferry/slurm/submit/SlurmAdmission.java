@@ -10,7 +10,6 @@ import java.util.stream.Stream;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
-import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
@@ -33,8 +32,8 @@ import org.qferry.slurm.status.Listing;
 import org.qferry.slurm.status.TrackedJob;
 
 /**
- * Admits a job as the old site would have. With no files of an old site it only finds the queue,
- * and Slurm judges the rest.
+ * Admits a job by Slurm's rules, as the old system would have applied them. With no files of an old
+ * site it only finds the queue, and Slurm judges the rest.
  */
 public record SlurmAdmission(Slurm slurm, ClusterSite site, Listing listing) {
 
@@ -43,11 +42,19 @@ public record SlurmAdmission(Slurm slurm, ClusterSite site, Listing listing) {
    */
   public Admission.Admitted admit(JobRequest request, Submitter submitter, OptionalLong moving)
       throws RefusedException {
-    if (site.hasFiles()) {
-      Admission admission = site.admission();
-      synchronized (admission) {
-        return admission.admit(request, Optional.of(submitter), new Count(moving));
+    Optional<Admission> routing = site.routing();
+    if (routing.isPresent()) {
+      try {
+        Admission.Admitted routed = admit(routing.get(), request, submitter, moving);
+        if (!routed.queues().contains(routed.firstQueue())) {
+          return routed;
+        }
+      } catch (RefusedException byTheOldLimits) {
+        // Slurm's own may be higher.
       }
+    }
+    if (site.hasFiles()) {
+      return admit(site.admission(), request, submitter, moving);
     }
     List<String> queues = request.get(Labels.QUEUES).orElse(site.site().list(Site.DEFAULT_QUEUES));
     if (queues.isEmpty() && !site.showsPartitions()) {
@@ -62,6 +69,24 @@ public record SlurmAdmission(Slurm slurm, ClusterSite site, Listing listing) {
     }
     JobCountLimits.checkArray(request, site.site());
     return new Admission.Admitted(request, queues.get(0), queues);
+  }
+
+  private Admission.Admitted admit(
+      Admission admission, JobRequest request, Submitter submitter, OptionalLong moving)
+      throws RefusedException {
+    synchronized (admission) {
+      return admission.admit(request, Optional.of(submitter), new Count(moving));
+    }
+  }
+
+  /** Absent if the job would be refused, or held until it is changed. */
+  public Optional<Admission.Admitted> tryAdmitting(JobRequest request, Submitter submitter) {
+    try {
+      return Optional.of(admit(request, submitter, OptionalLong.empty()))
+          .filter(job -> bar(job.request(), job.queues()).isEmpty());
+    } catch (RefusedException e) {
+      return Optional.empty();
+    }
   }
 
   /** See {@link Admission#recheck}. */
@@ -79,14 +104,14 @@ public record SlurmAdmission(Slurm slurm, ClusterSite site, Listing listing) {
   /**
    * Why the old site would have kept the job waiting, where Slurm would refuse it or pass it on.
    */
-  Optional<WaitReason> bar(Submission submission) {
+  Optional<WaitReason> bar(JobRequest request, List<String> queues) {
     if (!site.hasFiles()) {
       return Optional.empty();
     }
     Admission admission = site.admission();
     List<QueueEligibility> prospects;
     synchronized (admission) {
-      prospects = admission.prospects(submission.request(), submission.queues());
+      prospects = admission.prospects(request, queues);
     }
     List<WaitReason> bars =
         prospects.stream()

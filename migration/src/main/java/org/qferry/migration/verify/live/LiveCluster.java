@@ -21,6 +21,7 @@ public final class LiveCluster {
 
   private final Slurm slurm;
   private final ClusterSite site;
+  private final Site inSlurm;
   private final SlurmDatabase database;
   private final Map<String, Map<String, String>> partitions = new HashMap<>();
   private final List<SlurmReservation> reservations;
@@ -34,7 +35,8 @@ public final class LiveCluster {
                     .keeping(name -> !name.equals("QFERRY_DRY_RUN"))
                     .with(PATIENCE, environment.get(PATIENCE).orElse("5"))),
             "");
-    site = new SiteCache().get(slurm, Optional.empty(), Instant.now());
+    site = new SiteCache(Optional.empty()).get(slurm, Instant.now());
+    inSlurm = site.live().asSite();
     database = new SlurmDatabase(slurm, site.config());
     show("partition").forEach(fields -> partitions.put(fields.get("PartitionName"), fields));
     reservations = show("reservation").stream().map(SlurmReservation::new).toList();
@@ -56,12 +58,12 @@ public final class LiveCluster {
 
   /** Its nodes, partitions and licences. */
   public Site site() {
-    return site.site();
+    return inSlurm;
   }
 
-  /** As the old commands see it, when they have the old site's files. */
-  public ClusterSite under(Site old) throws IOException {
-    return new SiteCache().get(slurm, Optional.of(old), Instant.now());
+  /** For jobs that the old site's own rules have admitted. */
+  public ClusterSite under(Site old) {
+    return site.under(old);
   }
 
   /** A line of {@code scontrol show config}, whose case differs between releases; or nothing. */

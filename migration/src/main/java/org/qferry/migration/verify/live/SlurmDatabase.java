@@ -105,12 +105,7 @@ public final class SlurmDatabase {
   private final boolean enforced;
 
   SlurmDatabase(Slurm slurm, Config config) throws IOException {
-    enforced =
-        config.hasAccounting()
-            && config
-                .values()
-                .getOrDefault("AccountingStorageEnforce", "")
-                .matches(".*(limits|safe).*");
+    enforced = config.enforcesLimits();
     if (!config.hasAccounting()) {
       return;
     }

@@ -153,7 +153,7 @@ record QueueRecord(ShimCall call, Queue queue, Slots slots) {
     return written(setting)
         .map(LsfSiteView::words)
         .filter(names -> !names.equals(List.of("all")))
-        .or(() -> queue.get(key).filter(names -> !call.site().isWrittenFor(Dialect.LSF)))
+        .or(() -> queue.get(key).filter(names -> written(setting).isEmpty()))
         .map(names -> LsfSiteView.of(call).marked(names, groups));
   }
 

@@ -2,6 +2,8 @@ package org.qferry.shims.maui.control;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.qferry.model.cluster.Schedule;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.site.Policy;
@@ -27,18 +29,27 @@ public final class Releaseres {
     return 0;
   }
 
+  /** The site's, which include those that have ended, and those that Slurm keeps. */
+  static Stream<Reservation> all(ShimCall call) {
+    return Stream.concat(
+        call.site().list(Policy.RESERVATIONS).stream(),
+        call.cluster().plans().reservations().stream().map(Schedule.Window::reservation));
+  }
+
   private static String release(String name, ShimCall call) throws Complaint {
     Optional<Reservation> rule =
-        call.site().list(Policy.RESERVATIONS).stream()
-            .filter(found -> MauiReservation.nameOf(found).equals(name))
-            .findFirst();
+        all(call).filter(found -> MauiReservation.nameOf(found).equals(name)).findFirst();
     if (rule.isEmpty()) {
       return "ERROR:    cannot locate reservation '" + name + "'";
     } else if (!call.isOperator()) {
       return "ERROR:     user %s is not authorized to release reservation '%s'"
           .formatted(call.caller().user(), name);
     } else if (!rule.get().has(Reservation.FROM)) {
-      String advice = "take it out of the site's files, and reload them";
+      String advice =
+          call.cluster().reports().isEmpty()
+              ? "take it out of the site's files, and reload them"
+              : "take it out of scontrol.sh, and run: scontrol delete ReservationName="
+                  + rule.get().name();
       throw MauiText.failure(call, "ERROR:    '" + name + "' is a standing reservation; " + advice);
     }
     try {

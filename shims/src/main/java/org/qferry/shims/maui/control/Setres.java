@@ -61,7 +61,7 @@ public record Setres(ShimCall call, Site site, ZonedDateTime now) {
     }
     Setres command = new Setres(call, call.site(), call.now());
     try {
-      List<Node> nodes = command.nodes(call.cluster().schedule());
+      List<Node> nodes = command.nodes(call.cluster().plans());
       Reservation made = new Reservation(command.name(), ORIGIN, command.settings(nodes));
       command.teach(made);
       SiteChange reserve = new SiteChange.Reserve(made.name(), Optional.of(made));
@@ -92,8 +92,7 @@ public record Setres(ShimCall call, Site site, ZonedDateTime now) {
     if (!stem.matches("[\\w.+-]{1,64}")) {
       throw new BadValue("a name is made of letters, digits, dots, dashes and underscores");
     }
-    Set<String> taken =
-        site.list(Policy.RESERVATIONS).stream().map(Reservation::name).collect(Collectors.toSet());
+    Set<String> taken = Releaseres.all(call).map(Reservation::name).collect(Collectors.toSet());
     return IntStream.iterate(0, n -> n + 1)
         .mapToObj(n -> stem + "." + n)
         .filter(name -> !taken.contains(name))

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -16,7 +17,6 @@ import org.qferry.grammars.site.QmgrCommand;
 import org.qferry.grammars.site.QmgrCommand.Operator;
 import org.qferry.grammars.site.QmgrCommand.Target;
 import org.qferry.grammars.site.QmgrCommand.Verb;
-import org.qferry.model.Dialect;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
@@ -146,11 +146,23 @@ final class QmgrEditor {
             : combined(attribute, resource, values.getOrDefault(fullName, ""), given)
                 .flatMap(text -> attribute.spell(resource, text))
                 .orElseThrow(() -> refused("Illegal attribute or resource value for " + typed));
-    values.put(fullName, value);
+    String old = Objects.requireNonNullElse(values.put(fullName, value), "");
     if (!attribute.hasEffect()) {
       withoutEffect.add(fullName);
     }
-    record(fullName, value);
+    if (attribute.kind() == Attribute.Kind.LIST
+        && given.operator() != Operator.ASSIGN
+        && !value.isEmpty()) {
+      // As it was typed, so that it keeps what another manager has changed meanwhile.
+      String operator = given.operator() == Operator.ADD ? " += " : " -= ";
+      List<String> items = new ArrayList<>(SettingValues.names(given.value().orElseThrow()));
+      items.removeIf(
+          item -> given.operator() == Operator.ADD && SettingValues.names(old).contains(item));
+      ServerSettings.commands(target, name, Map.of(fullName, String.join(",", items)))
+          .forEach(line -> lines.add(line.replaceFirst(" \\+?= ", operator)));
+    } else {
+      record(fullName, value);
+    }
   }
 
   /** {@code +=} and {@code -=} edit a list, and add to or take from a number. */
@@ -210,14 +222,14 @@ final class QmgrEditor {
   }
 
   private boolean takesCommands() {
-    return site.dialect().isEmpty() || site.isWrittenFor(Dialect.PBS);
+    return site.dialect().isEmpty() || site.has(Site.IN_FORCE);
   }
 
   private void save() throws Complaint {
     List<SiteChange> changes = new ArrayList<>(states);
     if (!lines.isEmpty() && !takesCommands()) {
       throw refused(
-          "Invalid request MSG=this site is not described by Torque's files; edit its own, and reload them");
+          "Invalid request MSG=this site is not described by Torque's files; edit its own, and reload them with badmin reconfig or scontrol reconfigure");
     } else if (!lines.isEmpty()) {
       changes.add(0, new SiteChange.Commands(String.join("\n", lines)));
     }

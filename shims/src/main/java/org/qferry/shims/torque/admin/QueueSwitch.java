@@ -38,7 +38,11 @@ public record QueueSwitch(Function<String, SiteChange> change) implements Family
       }
     } catch (RefusedException e) {
       String cause = ServerError.ofChange(e.refusal()).text();
-      throw new Complaint(2, call.command() + ": " + cause + " " + destination);
+      throw new Complaint(
+          2,
+          call.command()
+              + ": "
+              + (cause.contains("\n") ? destination + ": " + cause : cause + " " + destination));
     }
   }
 }

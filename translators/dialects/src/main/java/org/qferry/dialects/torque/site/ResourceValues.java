@@ -32,7 +32,7 @@ import org.qferry.model.source.Settings;
 import org.qferry.model.source.Span;
 
 /** The resources_min, resources_max and resources_default of a queue or of the server. */
-final class ResourceValues {
+public final class ResourceValues {
   private static final Map<String, Key<Bounds, Duration>> TIMES =
       Map.of(
           "walltime",
@@ -152,7 +152,7 @@ final class ResourceValues {
   }
 
   /** The bounds that Torque has a resource for. */
-  static Map<String, String> written(Settings<Bounds> bounds) {
+  public static Map<String, String> written(Settings<Bounds> bounds) {
     Map<String, String> values = new TreeMap<>();
     TIMES.forEach(
         (name, key) ->

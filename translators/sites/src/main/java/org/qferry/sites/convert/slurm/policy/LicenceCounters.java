@@ -29,6 +29,9 @@ public final class LicenceCounters {
   /** job_submit.lua holds each job against all of them, while slurmctld waits. */
   private static final int MOST = 5000;
 
+  /** What the name of each pool starts with. */
+  public static final String PREFIX = "limit_";
+
   private final Output out;
   private final Map<String, Quota> byLicence = new LinkedHashMap<>();
 
@@ -37,7 +40,7 @@ public final class LicenceCounters {
   }
 
   /** A pool is one for all its jobs, and a job does not say which host it will get. */
-  static boolean canHold(Quota quota) {
+  public static boolean canHold(Quota quota) {
     return MEASURES.containsKey(quota.measure())
         && !quota.scope().names().containsValue(Scope.EACH)
         && quota.scope().name(Scope.Dimension.HOST).isEmpty();
@@ -51,10 +54,7 @@ public final class LicenceCounters {
           "Limit groups or queues, rather than each user in each queue.");
       return;
     }
-    String name =
-        quota.scope().names().entrySet().stream()
-            .map(part -> word(part.getKey()) + "_" + SlurmNames.account(part.getValue()) + "_")
-            .collect(joining("", "limit_", requireNonNull(MEASURES.get(quota.measure()))));
+    String name = name(quota);
     while (byLicence.putIfAbsent(name, quota) != null) {
       name += "_";
     }
@@ -68,6 +68,13 @@ public final class LicenceCounters {
           Outcome.ADMISSION,
           Outcome.LIMITS);
     }
+  }
+
+  /** Of the pool for a quota that one {@link #canHold}. */
+  public static String name(Quota quota) {
+    return quota.scope().names().entrySet().stream()
+        .map(part -> word(part.getKey()) + "_" + SlurmNames.account(part.getValue()) + "_")
+        .collect(joining("", PREFIX, requireNonNull(MEASURES.get(quota.measure()))));
   }
 
   /** What job_submit.lua calls a dimension. */

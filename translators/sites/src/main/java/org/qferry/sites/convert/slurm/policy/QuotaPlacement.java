@@ -36,7 +36,7 @@ import org.qferry.sites.convert.slurm.queues.QueueTerms;
  * limit of a given kind (acct_policy.c). So each kind, such as "CPUs of all jobs together", is used
  * on one of those levels only. A quota that would need it on another becomes a pool of licences.
  */
-final class QuotaPlacement {
+public final class QuotaPlacement {
   /** Each overrides those after it. */
   private enum Level {
     PARTITION,
@@ -56,9 +56,9 @@ final class QuotaPlacement {
   private record Place(Quota quota, Level level, Kind kind) {}
 
   /** Slurm's keys for a measure: for all of a holder's jobs, and for those of each user. */
-  private record Keys(String together, String each, String resource) {}
+  public record Keys(String together, String each, String resource) {}
 
-  private static final Map<Quota.Measure, Keys> KEYS =
+  public static final Map<Quota.Measure, Keys> KEYS =
       Map.of(
           Quota.Measure.JOBS, new Keys("GrpJobs", "MaxJobs", ""),
           Quota.Measure.UNFINISHED_JOBS, new Keys("GrpSubmitJobs", "MaxSubmitJobs", ""),
