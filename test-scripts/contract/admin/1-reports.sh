@@ -13,8 +13,8 @@ logged() {
 # finishes NUMBER: how many lines lsb.acct has for the job or array.
 finishes() { awk -v number="$1" '$4 == number { count++ } END { print count + 0 }' "$QFERRY_HOME/logdir/lsb.acct"; }
 
-# native USER OPTION...: submits with sbatch, and prints the id.
-native() {
+# sbatch_as USER OPTION...: submits with sbatch, and prints the id.
+sbatch_as() {
     chmod 777 .
     as "$1" sbatch --parsable -p short -o /dev/null "${@:2}"
 }
@@ -22,10 +22,10 @@ native() {
 logs_each_job_once() {
     printf 'exit 3\n' >failing
     old=$(submit -N 'a=b' -l nodes=2:ppn=3 failing)
-    forger=$(native user2 -J $'x user=root;\n01/01/2030 00:00:00;E;9999.head;user=root' --wrap true)
-    array=$(native user1 -a 1-2 --wrap true)
-    deleted=$(native user1 -H --wrap true)
-    again=$(native user1 --wrap './gate again')
+    forger=$(sbatch_as user2 -J $'x user=root;\n01/01/2030 00:00:00;E;9999.head;user=root' --wrap true)
+    array=$(sbatch_as user1 -a 1-2 --wrap true)
+    deleted=$(sbatch_as user1 -H --wrap true)
+    again=$(sbatch_as user1 --wrap './gate again')
     started again
     becomes QS logged "$again"
     as user1 scancel "$deleted"
@@ -98,9 +98,9 @@ test_reservations_plans_and_load_are_slurms() {
     only_on_slurm
     scontrol create reservation ReservationName=nightly StartTime=now+10hours Duration=60 Nodes=n02 Users=user3 Flags=DAILY,IGNORE_JOBS
     scontrol create reservation ReservationName=part.0 StartTime=now+20hours Duration=30 Nodes=n01 CoreCnt=3 Users=user3 Flags=IGNORE_JOBS
-    first=$(native user1 -w n04 -N 1 -n 2 -t 30 --wrap './gate first')
+    first=$(sbatch_as user1 -w n04 -N 1 -n 2 -t 30 --wrap './gate first')
     started first
-    second=$(native user1 -w n04 -N 1 -n 2 -t 10 --wrap true)
+    second=$(sbatch_as user1 -w n04 -N 1 -n 2 -t 10 --wrap true)
     becomes "$second Job I 00:10:00 1/2" eval 'showres "$second" | awk "/ Job / { print \$1, \$2, \$3, \$6, \$7 }"'
     has "$second*" "$(showq -i)"
     has 'Earliest start in' "$(showstart "$second")"
@@ -124,12 +124,12 @@ test_shares_priorities_and_limits_are_slurmdbds() {
         AccountingStorageEnforce=limits
     trap 'touch go; reconfigure undo' EXIT
     sacctmgr -i modify user user2 set MaxJobs=1 >/dev/null
-    used=$(native user3 -w n03 -N 1 -n 32 --wrap 'sleep 2')
-    first=$(native user2 -w n04 -N 1 -n 2 --wrap './gate first')
+    used=$(sbatch_as user3 -w n03 -N 1 -n 32 --wrap 'sleep 2')
+    first=$(sbatch_as user2 -w n04 -N 1 -n 2 --wrap './gate first')
     started first
-    limited=$(native user2 --wrap true)
-    nice=$(native user1 -w n04 --nice=7 --wrap true)
-    pushed=$(native user1 -w n04 --wrap true)
+    limited=$(sbatch_as user2 --wrap true)
+    nice=$(sbatch_as user1 -w n04 --nice=7 --wrap true)
+    pushed=$(sbatch_as user1 -w n04 --wrap true)
     scontrol update JobId="$pushed" Priority=7654321
     becomes "$limited user2 violates Slurm's policy (AssocMaxJobsLimit)" eval 'showq -b -u user2 | tail -n +3 | tr -s " " | cut -c2-'
     has "$nice Idle" "$(showq -i | tr -d '*' | awk '{ print $1, "Idle" }')"
@@ -152,13 +152,13 @@ test_logs_outlast_kills_and_slurms_memory_with_two_servers() {
     printf './gate old; exit 5\n' >failing
     old=$(submit -d "$PWD" failing)
     waiting=$(submit -W "depend=afterany:$old" failing)
-    running=$(native user2 --wrap './gate native')
+    running=$(sbatch_as user2 --wrap './gate native')
     started old
     started native
     for id in "${old%.*}" "$running"; do becomes QS logged "$id"; done
     kill_server
     touch go
-    unseen=$(native user2 --wrap true)
+    unseen=$(sbatch_as user2 --wrap true)
     for id in "${old%.*}" "${waiting%.*}" "$running" "$unseen"; do eventually is_forgotten "$id"; done
 
     # Another login node's, with the same folders for its logs.
