@@ -25,6 +25,7 @@ import org.qferry.migration.verify.check.Observation;
 import org.qferry.migration.verify.check.PlacementCheck;
 import org.qferry.migration.verify.check.PriorityCheck;
 import org.qferry.migration.verify.check.ProbeWriter;
+import org.qferry.migration.verify.check.QueueCheck;
 import org.qferry.migration.verify.live.LiveCluster;
 import org.qferry.migration.verify.live.ProbeSender;
 import org.qferry.migration.verify.live.UserDatabase;
@@ -119,6 +120,7 @@ public final class Verification {
       progress.accept("Comparing nodes, limits and priorities");
       new PlacementCheck(old, cluster, sender, writer, differences).check(kinds);
       limits.check(kinds, sized);
+      new QueueCheck(old, cluster, differences).check(kinds);
       new PriorityCheck(old, cluster, differences).check(kinds);
 
       differences.untried(

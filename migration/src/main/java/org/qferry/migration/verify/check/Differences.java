@@ -20,6 +20,7 @@ import org.qferry.dialects.site.ledger.Ledger;
 import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
 import org.qferry.model.site.Written;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Span;
@@ -166,6 +167,11 @@ public final class Differences {
         Comparator.comparing((Difference it) -> it.announcement().isPresent())
             .thenComparing(Difference::area));
     return all;
+  }
+
+  /** The live Slurm as its files have it, job_submit.lua's table included. */
+  Site slurmFiles() {
+    return slurm.site();
   }
 
   /** The lines of a partition's settings of some kind, and then its own. */

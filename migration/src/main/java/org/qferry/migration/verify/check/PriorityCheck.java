@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.DoubleFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -29,12 +31,15 @@ import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Party;
+import org.qferry.model.site.policy.Share;
 import org.qferry.model.site.policy.Weights;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.scheduler.capacity.SiteIndex;
 import org.qferry.scheduler.policy.Priorities;
+import org.qferry.sites.doctor.SiteChecks;
+import org.qferry.slurm.command.SlurmFields;
 
 /**
  * Compares the order in which jobs that arrive together would start. The term for fair share is
@@ -42,6 +47,9 @@ import org.qferry.scheduler.policy.Priorities;
  */
 public final class PriorityCheck {
   private static final List<Wish> VARIED = List.of(Wish.QUEUE, Wish.ACCOUNT, Wish.QOS, Wish.CPUS);
+
+  /** Of a smaller lead, rounding is too large a part. */
+  private static final double LEAST_MINUTES = 10;
 
   private final OldSystem old;
   private final LiveCluster cluster;
@@ -82,14 +90,14 @@ public final class PriorityCheck {
         new Site(
             site.dialect(), site.settings().without(Policy.USAGE), site.nodes(), site.queues());
     formula = new Priorities(new SiteIndex(unused)).later(Map.of(), old.now());
-    String weight = cluster.setting("PriorityWeightFairShare");
-    fairShareWeight = weight.matches("\\d+") ? Double.parseDouble(weight) : 0;
+    fairShareWeight = weight("PriorityWeightFairShare");
   }
 
   public void check(List<Observation> jobs) throws IOException {
     if (old.site().has(Policy.SHARES)) {
       differences.untried("Fair share: it depends on past use, which Slurm counts afresh.");
     }
+    checkSharesCount();
     if (fairShareWeight > 0 && cluster.fairSharesHaveMoved()) {
       differences.untried(
           "The order of priorities: Slurm worked its fair shares out anew meanwhile. Run verify again.");
@@ -115,6 +123,74 @@ public final class PriorityCheck {
     if (causes.isEmpty()) {
       compareNeighbours(order);
     }
+    if (causes.isEmpty() && !order.isEmpty()) {
+      compareWaiting(order);
+    }
+  }
+
+  /** How long the last job of a tier must have waited to go before the first. */
+  private void compareWaiting(List<Ranked> order) {
+    Ranked first = order.get(0);
+    Ranked last =
+        order.stream()
+            .filter(it -> it.old().tier() == first.old().tier())
+            .reduce(first, (earlier, later) -> later);
+    Settings<Weights> weights = old.site().get(Policy.WEIGHTS).orElse(Settings.none());
+    double before =
+        (first.old().points() - last.old().points()) / Weights.effective(weights, Weights.WAIT);
+    long fullAge =
+        SlurmFields.time(cluster.setting("PriorityMaxAge")).map(Duration::toMinutes).orElse(0L);
+    double after =
+        (first.slurm().points() - last.slurm().points())
+            * (double) fullAge
+            / weight("PriorityWeightAge");
+    if (Double.isFinite(before) && before >= LEAST_MINUTES && Math.abs(after / before - 1) > 0.2) {
+      DoubleFunction<String> words =
+          minutes ->
+              Double.isFinite(minutes)
+                  ? "the second starts first if it came %d minutes earlier"
+                      .formatted(Math.round(minutes))
+                  : "the second never starts first, however long it has waited";
+      differences.add(
+          new Differences.Sighting(
+              Difference.Area.PRIORITIES,
+              first.job().subject() + " and " + last.job().subject(),
+              weights.origin(Weights.WAIT).stream().toList(),
+              Optional.of(
+                  new Differences.Example(
+                      last.job().probe().user().user(),
+                      first.job().typed() + "\nand " + last.job().typed())),
+              words.apply(before),
+              words.apply(after),
+              differences.ofSetting("PriorityWeightAge")));
+    }
+  }
+
+  private double weight(String setting) {
+    String weight = cluster.setting(setting);
+    return weight.matches("\\d+") ? Double.parseDouble(weight) : 0;
+  }
+
+  /** Past use is not known, but whether it counts at all is. */
+  private void checkSharesCount() {
+    old.site().list(Policy.SHARES).stream()
+        .filter(share -> fairShareWeight == 0)
+        .filter(
+            share ->
+                share.kind() == Share.Kind.PARTS
+                    || (old.site().has(Policy.USAGE) && SiteChecks.weightOf(old.site(), share) > 0))
+        .findFirst()
+        .ifPresent(
+            share ->
+                differences.add(
+                    new Differences.Sighting(
+                        Difference.Area.PRIORITIES,
+                        "fair share",
+                        List.of(share.origin()),
+                        Optional.empty(),
+                        "who has used more than their share goes later",
+                        "shares count for nothing",
+                        differences.ofSetting("PriorityWeightFairshare"))));
   }
 
   /** Who sent a job, where it runs and what it is charged to, with one wish left open. */

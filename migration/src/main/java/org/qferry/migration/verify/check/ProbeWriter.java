@@ -34,7 +34,7 @@ public final class ProbeWriter {
           "--(mail-.*|output|error|input|open-mode|chdir|job-name|comment|begin|deadline|hold|wait|export|dependency|kill-on-invalid-dep)");
 
   /** A submit filter can tell the old commands' jobs by this variable. */
-  public static final String FROM_OLD_COMMAND = "--export=ALL,QFERRY_BACKEND=slurm";
+  static final String FROM_OLD_COMMAND = "--export=ALL,QFERRY_BACKEND=slurm";
 
   private final OldSystem old;
   private final ClusterSite cluster;

@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.cluster.Caller;
 import org.qferry.model.Bytes;
+import org.qferry.model.Environment;
 import org.qferry.model.user.Account;
 import org.qferry.slurm.command.Answer;
 import org.qferry.slurm.command.Slurm;
@@ -104,11 +105,13 @@ public final class ProbeSender implements Closeable {
         Stream.of(List.of(program, name, LATE_START, "--output=/dev/null"), options, List.of(last))
             .flatMap(List::stream)
             .toList(),
+        Environment.EMPTY,
         Bytes.EMPTY);
   }
 
   /** Runs sbatch or srun as a user. Whoever calls this sees to the job's end. */
-  public Answer send(Account user, List<String> command, Bytes script) throws IOException {
+  public Answer send(Account user, List<String> command, Environment more, Bytes script)
+      throws IOException {
     sent++;
     Answer answer =
         slurm.sendThrough(
@@ -118,7 +121,8 @@ public final class ProbeSender implements Closeable {
                 .neededVariables()
                 .keeping(name -> !ROOTS_CREDENTIALS.contains(name))
                 .with("PATH", "/usr/bin:/bin")
-                .with("USER", user.user()),
+                .with("USER", user.user())
+                .overlaidWith(more),
             script);
     if (answer.isSilence()) {
       throw slurm.unanswered(answer, "");

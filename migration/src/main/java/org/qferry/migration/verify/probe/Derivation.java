@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
@@ -18,6 +19,7 @@ import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Origin;
 import org.qferry.model.user.Account;
+import org.qferry.scheduler.policy.Quotas;
 
 /** Derives, from a site's rules, the jobs that try them. */
 public final class Derivation {
@@ -37,6 +39,7 @@ public final class Derivation {
   private final OldSystem old;
   private final Site site;
   private final Mentions mentions;
+  private final Quotas quotas;
   private final List<Account> users;
   private final List<Account> kinds;
 
@@ -49,16 +52,38 @@ public final class Derivation {
     this.mentions = mentions;
     this.users = users;
     kinds = mentions.kindsOf(users).values().stream().distinct().toList();
+    quotas = new Quotas(old.index());
     for (Account user : kinds) {
       for (Queue queue : site.queues()) {
         if (!queue.routes()) {
-          keepIfFirstInItsQueue(naming(queue, user));
+          keepIfLeastLimited(naming(queue, user));
         }
       }
     }
     for (Account user : kinds) {
       routed(user).forEach(this::keepIfFirstInItsQueue);
     }
+  }
+
+  /** A user's own limit would hide those of the queue's bounds that lie beyond it. */
+  private void keepIfLeastLimited(Probe probe) {
+    old.run(probe)
+        .ifPresent(
+            run ->
+                plainest.merge(
+                    run.queue(),
+                    probe,
+                    (kept, next) -> mostCpus(next) > mostCpus(kept) ? next : kept));
+  }
+
+  /** With one on each node. */
+  private long mostCpus(Probe probe) {
+    return quotas.rulesFor(old.run(probe).orElseThrow().credentials()).inForce().stream()
+        .map(Map.Entry::getKey)
+        .filter(it -> it.measure() == Quota.Measure.CPUS || it.measure() == Quota.Measure.NODES)
+        .mapToLong(Quota::limit)
+        .min()
+        .orElse(Quota.NONE);
   }
 
   private void keepIfFirstInItsQueue(Probe probe) {
@@ -97,8 +122,7 @@ public final class Derivation {
                                     probe
                                         .with(label.getValue(), name)
                                         .trying(mentions.origins(label.getKey(), name)))));
-    probes.addAll(
-        pairs(kinds, labels, MOST_QUEUED_PAIRS, (label, user) -> label.apply(usual(user))));
+    probes.addAll(pairs(kinds, labels, MOST_QUEUED_PAIRS, this::labelled));
     probes.addAll(
         pairs(List.copyOf(plainest.values()), labels, MOST_QUEUED_PAIRS / 2, UnaryOperator::apply));
     kinds.forEach(
@@ -120,6 +144,22 @@ public final class Derivation {
         .filter(probe -> old.run(probe).isPresent())
         .findFirst()
         .orElse(Probe.of(user));
+  }
+
+  /** In a queue where the user does not get that QOS anyway, if there is one. */
+  private Probe labelled(UnaryOperator<Probe> label, Account user) {
+    Probe usual = usual(user);
+    Optional<String> qos = Optional.ofNullable(label.apply(usual).wishes().get(Wish.QOS));
+    return label.apply(
+        Stream.concat(Stream.of(usual), plainest.values().stream().map(probe -> probe.by(user)))
+            .filter(
+                probe ->
+                    qos.isEmpty()
+                        || old.run(probe)
+                            .filter(it -> !it.credentials().qos().equals(qos))
+                            .isPresent())
+            .findFirst()
+            .orElse(usual));
   }
 
   /** Users at the door of each queue: all of each kind, and then all others. */

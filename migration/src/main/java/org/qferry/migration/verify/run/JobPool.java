@@ -112,11 +112,14 @@ final class JobPool {
 
   /** Starts the largest job of the kind that the old site would, of at most this size. */
   Optional<PinnedJob> startLargest(
-      OldQueue queue, Observation kind, Node node, Wish measure, long most) {
+      OldQueue queue, Observation kind, List<Node> among, Wish measure, long most) {
     for (long size = most; size > 0; size /= 2) {
       long asked = size;
       Optional<PinnedJob> job =
-          pin(kind, node, probe -> probe.with(measure, asked)).filter(queue::start);
+          among.stream()
+              .flatMap(node -> pin(kind, node, probe -> probe.with(measure, asked)).stream())
+              .filter(queue::start)
+              .findFirst();
       if (job.isPresent()) {
         return job;
       }

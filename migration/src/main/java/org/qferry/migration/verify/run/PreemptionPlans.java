@@ -136,7 +136,8 @@ final class PreemptionPlans {
         if (idle <= 0) {
           return Optional.of(queue.jobs());
         }
-        started = pool.startLargest(queue, kind, node, Wish.CPUS_ON_ONE_NODE, idle).isPresent();
+        started =
+            pool.startLargest(queue, kind, List.of(node), Wish.CPUS_ON_ONE_NODE, idle).isPresent();
       }
     }
     return Optional.empty();

@@ -172,11 +172,8 @@ final class RunningLimitCheck {
       Observation kind = turns.remove();
       // Several jobs share the limit, so that none meets a bound on one job.
       long most = Math.max(1, Math.min(room, quota.limit() / 3 + 1));
-      Optional<PinnedJob> job =
-          pool.nodesFor(kind).stream()
-              .filter(nodes::contains)
-              .flatMap(node -> start(queue, kind, node, quota.measure(), most).stream())
-              .findFirst();
+      List<Node> among = pool.nodesFor(kind).stream().filter(nodes::contains).toList();
+      Optional<PinnedJob> job = start(queue, kind, among, quota.measure(), most);
       if (job.isPresent()) {
         turns.add(kind);
         room -= amount(job.get(), quota.measure());
@@ -186,12 +183,17 @@ final class RunningLimitCheck {
   }
 
   private Optional<PinnedJob> start(
-      OldQueue queue, Observation kind, Node node, Quota.Measure measure, long most) {
+      OldQueue queue, Observation kind, List<Node> among, Quota.Measure measure, long most) {
+    int largest = among.stream().mapToInt(Node::cpus).max().orElse(0);
     return switch (measure) {
       case CPUS ->
-          pool.startLargest(queue, kind, node, Wish.CPUS_ON_ONE_NODE, Math.min(most, node.cpus()));
-      case MEGABYTES -> pool.startLargest(queue, kind, node, Wish.MEGABYTES, most);
-      default -> pool.pin(kind, node).filter(queue::start);
+          pool.startLargest(queue, kind, among, Wish.CPUS_ON_ONE_NODE, Math.min(most, largest));
+      case MEGABYTES -> pool.startLargest(queue, kind, among, Wish.MEGABYTES, most);
+      default ->
+          among.stream()
+              .flatMap(node -> pool.pin(kind, node).stream())
+              .filter(queue::start)
+              .findFirst();
     };
   }
 

@@ -27,9 +27,11 @@ import org.qferry.migration.verify.check.ProbeWriter;
 import org.qferry.migration.verify.live.Cleanup;
 import org.qferry.migration.verify.live.ProbeSender;
 import org.qferry.model.Bytes;
+import org.qferry.model.Environment;
 import org.qferry.model.job.RefusedException;
 import org.qferry.slurm.command.Answer;
 import org.qferry.slurm.command.Slurm;
+import org.qferry.slurm.submit.SbatchEnvironment;
 
 /**
  * Runs jobs on the live Slurm, within a reservation of idle nodes. Slurm makes none on a node that
@@ -179,7 +181,6 @@ final class TinyJobs implements Closeable {
         Stream.of(
                 List.of("sbatch", "--parsable", "--output=/dev/null", "--chdir=/"),
                 options(job),
-                job.byOldCommand() ? List.of(ProbeWriter.FROM_OLD_COMMAND) : List.<String>of(),
                 List.of(
                     "--job-name=" + name,
                     "--reservation=" + name,
@@ -188,7 +189,11 @@ final class TinyJobs implements Closeable {
                 more)
             .flatMap(List::stream)
             .toList();
-    Answer answer = cleanup.before(() -> sender.send(job.user(), command, script));
+    // Not by --export, which would have the node log in as the user to get the rest.
+    Environment home = Environment.EMPTY.with("HOME", job.user().home());
+    Environment variables =
+        job.byOldCommand() ? SbatchEnvironment.of(home, Environment.EMPTY).variables() : home;
+    Answer answer = cleanup.before(() -> sender.send(job.user(), command, variables, script));
     Matcher number = NUMBER.matcher(answer.text());
     if (!number.find()) {
       throw new NotTriedException("Slurm refuses a job (" + answer.cause() + ")");

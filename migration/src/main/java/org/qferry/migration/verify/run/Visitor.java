@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.List;
 import org.qferry.cluster.wrapper.BatchScript;
 import org.qferry.dialects.shell.ShellScript;
-import org.qferry.migration.verify.check.ProbeWriter;
 import org.qferry.migration.verify.probe.OldSystem;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
@@ -61,12 +60,7 @@ final class Visitor {
             .set("status", Integer.toString(old.site().has(Site.EPILOG) ? EXIT_STATUS : 0))
             .code(LOOKING)
             .toBytes();
-    List<String> options =
-        List.of(
-            "--chdir=" + folder.path(),
-            (job.byOldCommand() ? ProbeWriter.FROM_OLD_COMMAND : "--export=ALL")
-                + ",HOME="
-                + job.user().home());
+    List<String> options = List.of("--chdir=" + folder.path());
     long number = jobs.submit(job, options, job.byOldCommand() ? wrapped(job, script) : script);
     JobStatus end = jobs.awaitEnd(number);
     return new Visit(
