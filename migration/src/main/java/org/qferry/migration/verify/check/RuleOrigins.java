@@ -21,7 +21,7 @@ import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
 import org.qferry.scheduler.policy.JobSize;
 import org.qferry.scheduler.policy.Quotas;
-import org.qferry.sites.convert.slurm.queues.QueueTerms;
+import org.qferry.sites.convert.slurm.terms.QueueTerms;
 
 /** Finds the settings of a queue, old or new, that bear on an outcome. */
 final class RuleOrigins {

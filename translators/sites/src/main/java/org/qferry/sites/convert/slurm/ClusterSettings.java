@@ -29,7 +29,7 @@ import org.qferry.sites.convert.output.Output;
 import org.qferry.sites.convert.slurm.nodes.GresFile;
 import org.qferry.sites.convert.slurm.nodes.Machines;
 import org.qferry.sites.convert.slurm.policy.LicenceCounters;
-import org.qferry.sites.convert.slurm.queues.QueueTerms;
+import org.qferry.sites.convert.slurm.terms.QueueTerms;
 
 /** The lines of slurm.conf that hold for the whole cluster. */
 final class ClusterSettings {

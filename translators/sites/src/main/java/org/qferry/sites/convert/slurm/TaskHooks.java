@@ -17,7 +17,7 @@ import org.qferry.model.source.Sourced;
 import org.qferry.sites.convert.output.Conf;
 import org.qferry.sites.convert.output.NewFile;
 import org.qferry.sites.convert.output.Output;
-import org.qferry.sites.convert.slurm.queues.QueueTerms;
+import org.qferry.sites.convert.slurm.terms.QueueTerms;
 
 /** The programs that run as a job's owner, before and after each of its tasks. */
 final class TaskHooks {

@@ -21,7 +21,7 @@ import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
 import org.qferry.sites.convert.output.Output;
-import org.qferry.sites.convert.slurm.queues.QueueTerms;
+import org.qferry.sites.convert.slurm.terms.QueueTerms;
 
 /** Rules on the parts of the model for which Slurm has no place. */
 final class UnsupportedSettings {

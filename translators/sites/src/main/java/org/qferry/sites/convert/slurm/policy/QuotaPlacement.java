@@ -27,7 +27,7 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.sites.convert.output.Output;
-import org.qferry.sites.convert.slurm.queues.QueueTerms;
+import org.qferry.sites.convert.slurm.terms.QueueTerms;
 
 /**
  * Puts each quota where Slurm holds it together with all the others.

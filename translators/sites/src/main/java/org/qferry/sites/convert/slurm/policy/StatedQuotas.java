@@ -23,7 +23,7 @@ import org.qferry.model.site.policy.QuotaSets;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Sourced;
 import org.qferry.sites.convert.output.Output;
-import org.qferry.sites.convert.slurm.queues.QueueTerms;
+import org.qferry.sites.convert.slurm.terms.QueueTerms;
 
 /**
  * The site's quotas as one set, in the measures that Slurm has, and by name where it needs names.

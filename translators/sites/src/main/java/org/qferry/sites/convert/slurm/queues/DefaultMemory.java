@@ -12,6 +12,7 @@ import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.sites.convert.output.Output;
 import org.qferry.sites.convert.slurm.nodes.Machines;
+import org.qferry.sites.convert.slurm.terms.QueueTerms;
 
 /** The memory that a queue gives a job that asks for none, on one of Slurm's two bases. */
 record DefaultMemory(long megabytes, boolean perCpu, Origin origin) {

@@ -36,6 +36,7 @@ import org.qferry.sites.convert.slurm.nodes.Machines;
 import org.qferry.sites.convert.slurm.policy.AccountsScript;
 import org.qferry.sites.convert.slurm.policy.PriorityWeights;
 import org.qferry.sites.convert.slurm.policy.ReservationsScript;
+import org.qferry.sites.convert.slurm.terms.QueueTerms;
 
 /** The data table of job_submit.lua. The code around it is the same for every site. */
 public final class JobSubmit {

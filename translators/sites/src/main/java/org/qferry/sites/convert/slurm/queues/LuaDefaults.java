@@ -26,6 +26,7 @@ import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.sites.convert.output.Output;
 import org.qferry.sites.convert.slurm.nodes.Machines;
+import org.qferry.sites.convert.slurm.terms.QueueTerms;
 
 /** Those of a queue's defaults that a partition cannot hold. */
 final class LuaDefaults {

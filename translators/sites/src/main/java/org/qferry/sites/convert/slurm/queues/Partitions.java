@@ -32,6 +32,7 @@ import org.qferry.sites.convert.slurm.policy.AccountsScript;
 import org.qferry.sites.convert.slurm.policy.Preemptions;
 import org.qferry.sites.convert.slurm.policy.PriorityWeights;
 import org.qferry.sites.convert.slurm.policy.ReservationsScript;
+import org.qferry.sites.convert.slurm.terms.QueueTerms;
 
 /**
  * The PartitionName lines. A routing queue is a partition too, so that users can see and name it.

@@ -1,4 +1,4 @@
-package org.qferry.sites.convert.slurm.queues;
+package org.qferry.sites.convert.slurm.terms;
 
 import java.time.Duration;
 import java.util.Comparator;
@@ -61,7 +61,7 @@ public final class QueueTerms {
   }
 
   /** AllowGroups cannot let in the users of another list as well. */
-  static boolean checksGroups(Queue queue) {
+  public static boolean checksGroups(Queue queue) {
     return queue.is(Queue.USERS_OR_GROUPS) && queue.has(Queue.USERS);
   }
 }
