@@ -85,7 +85,7 @@ test_an_empty_environment_reaches_the_slurm_that_the_server_was_given() {
     only_on_slurm
     cp "$SLURM_CONF" own.conf
     mkdir bin
-    ln -s "$(dirname "$(command -v sbatch)")"/s{batch,cancel,control,info,acct,acctmgr} bin
+    ln -s "$(dirname "$(command -v sbatch)")"/s{batch,cancel,control,info,acct,acctmgr,run,alloc,share,prio} bin
     printf '#!/bin/sh\necho "$SLURM_CONF" >%q/seen\nexec %q "$@"\n' "$PWD" "$(command -v squeue)" >bin/squeue
     chmod 777 . bin/squeue
     trap 'qferry stop; qferry start' EXIT
