@@ -40,7 +40,7 @@ if on_slurm; then
     is 1 "$(grep -o 'set queue' "$QFERRY_HOME/site-commands.json" | wc -l)"
     scontrol reconfigure
     has MaxTime=20:00:00 "$(scontrol show partition night)"
-    for queue in long extra; do as user2 sbatch --test-only -p $queue --wrap true 2>/dev/null; done
+    for queue in long extra; do has " in partition $queue" "$(as user2 sbatch --test-only -p $queue --wrap true 2>&1)"; done
 else
     has 'max_user_queuable = 77' "$(qstat -Qf short)"
 fi

@@ -85,6 +85,16 @@ public final class QmgrPlanner {
             .toList();
     new SettingsPlanner(site, plan, before, after, convert(unsetting)).plan(slurm, folder);
     new StatePlanner(site, plan).plan(before.old(), after.old(), states);
+    // A partition that scontrol made is in force already, but slurm.conf has yet to hear of it.
+    lines.stream()
+        .map(NAMES_A_QUEUE::matcher)
+        .filter(line -> line.matches() && line.group(1).equals("create"))
+        .map(line -> line.group(2))
+        .filter(
+            name ->
+                site.live().policy().partitions().containsKey(name)
+                    && after.old().queue(name).isPresent())
+        .forEach(plan::partition);
     if (files.isPresent() && site.base().old().has(Site.IN_FORCE)) {
       keepWording(files.get().files(), after.old());
     } else if (site.live().users().isEmpty()
