@@ -95,3 +95,17 @@ test_a_stopped_routing_queue_keeps_its_jobs() {
     started job
     is short "$(attribute "$id" queue)"
 }
+
+test_a_users_own_priorities_order_their_jobs() {
+    # Needs real Slurm: the order is its scheduler's.
+    chmod 777 .
+    blocker=$(as user1 bsub -q short -n 2 -m n04 -o /dev/null ./gate blocker | tr -dc 0-9)
+    started blocker
+    for priority in 10 50 90; do
+        as user1 bsub -q short -n 2 -m n04 -sp $priority -Jd "at $priority" -G chem -ti -o /dev/null "echo $priority >>order"
+    done
+    as user1 qsub -q short -l nodes=n04:ppn=2 -p 20 -d "$PWD" <<<'echo torque >>order'
+    touch go
+    becomes '90 torque 50 10' bash -c 'xargs <order'
+    is DONE "$(field "$blocker" stat)"
+}

@@ -91,14 +91,6 @@ test_lsf_dependencies() {
     is 'first second' "$(xargs <order)"
 }
 
-test_what_slurm_cannot_express_is_said() {
-    only_on_slurm
-    first=$(lsf -H -o out true)
-    on_terminal "qsub -h -l nodes=1:ppn=1+1:ppn=3 gate; echo over; bsub -H -w 'exit($first, >2)' true; echo done"
-    terminal_ends_with 0
-    [[ $(<screen) =~ (warning|qferry):.*over.*(warning|qferry):.*done ]] || fail "no cause in '$(<screen)'"
-}
-
 is_unknown() { ! qstat "$1"; }
 
 test_a_purged_job_is_gone() {

@@ -77,6 +77,28 @@ void signal_tree(int number) {
     free(tree);
 }
 
+static bool has_variable(pid_t id, const char *name) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/environ", id);
+    FILE *entries = fopen(path, "re");
+    char *entry = NULL;
+    size_t room = 0, length = strlen(name);
+    bool found = false;
+    while (entries && !found && getdelim(&entry, &room, '\0', entries) > 0)
+        found = strncmp(entry, name, length) == 0 && entry[length] == '=';
+    if (entries) fclose(entries);
+    free(entry);
+    return found;
+}
+
+void signal_tree_with(const char *variable, int number) {
+    size_t count;
+    struct process *tree = descendants(&count);
+    for (size_t n = 0; n < count; n++)
+        if (has_variable(tree[n].id, variable)) kill(tree[n].id, number);
+    free(tree);
+}
+
 /* Linux has not enforced this limit since 2.4, yet it is inherited and anyone can read it. */
 void bear_mark(unsigned long long mark) {
     struct rlimit locks;

@@ -11,6 +11,9 @@ struct usage {
 /* Sent as by sigqueue, which tells a receiver that its own descendants have had it too. */
 void signal_tree(int number);
 
+/* To those that were started with this variable. */
+void signal_tree_with(const char *variable, int number);
+
 /* A number that all our descendants will bear, whatever becomes of their parents and their variables. */
 void bear_mark(unsigned long long mark);
 

@@ -129,6 +129,18 @@ static long long earlier(long long a, long long b) {
     return b && b < a ? b : a;
 }
 
+/* When the warning is to be sent; 0 if never. */
+static long long warning_ms(void) {
+    return plan.warning.signal && plan.deadline_ms ? plan.deadline_ms - plan.warning.before_ms : 0;
+}
+
+static void send_warning(pid_t script) {
+    if (plan.warning.recipients == ALL) signal_tree(plan.warning.signal);
+    if (plan.warning.recipients == STEPS) signal_tree_with("SLURM_STEP_ID", plan.warning.signal);
+    if (plan.warning.recipients == SCRIPT && script) kill(script, plan.warning.signal);
+    plan.warning.signal = 0;
+}
+
 static struct watch watch_job(pid_t script) {
     struct watch watch = {.leader = script, .cause = "by-itself"};
     const int interval = plan.memory_kb ? LIMITED_SAMPLE_MS : SAMPLE_MS;
@@ -141,13 +153,14 @@ static struct watch watch_job(pid_t script) {
         }
         if (plan.cancelled) begin_ending(&watch, &plan.on_cancel, "cancelled");
         if (plan.deadline_ms && now >= plan.deadline_ms) begin_ending(&watch, &plan.on_limit, "time-limit");
+        if (warning_ms() && now >= warning_ms() && !watch.ending) send_warning(watch.leader);
         if (now >= next_sample_ms) {
             static const struct escalation AT_ONCE = {0};
             if (sample(true) > plan.memory_kb && plan.memory_kb) begin_ending(&watch, &AT_ONCE, "memory-limit");
             next_sample_ms = now + interval;
         }
         escalate(&watch, now);
-        await_news(earlier(next_sample_ms, watch.ending ? watch.next_step_ms : plan.deadline_ms), true);
+        await_news(earlier(next_sample_ms, watch.ending ? watch.next_step_ms : earlier(plan.deadline_ms, warning_ms())), true);
     }
     sample(false);
     return watch;

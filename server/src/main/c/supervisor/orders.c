@@ -48,6 +48,11 @@ static void obey(struct plan *plan, char *rest, pid_t script) {
         read_escalation(&plan->on_cancel, rest);
     } else if (strcmp(order, "on-limit") == 0) {
         read_escalation(&plan->on_limit, rest);
+    } else if (strcmp(order, "warning") == 0) {
+        plan->warning.signal = (int)next_number(&rest);
+        plan->warning.before_ms = next_number(&rest);
+        const char *whom = next_word(&rest);
+        plan->warning.recipients = strcmp(whom, "script") == 0 ? SCRIPT : strcmp(whom, "steps") == 0 ? STEPS : ALL;
     } else if (strcmp(order, "attach") == 0) {
         plan->attachment = strcmp(next_word(&rest), "terminal") == 0 ? TERMINAL : PIPES;
     } else if (strcmp(order, "spool-output") == 0) {

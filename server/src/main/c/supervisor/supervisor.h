@@ -18,6 +18,13 @@ struct escalation {
 
 enum attachment { DETACHED, PIPES, TERMINAL };
 
+/* A signal that tells the job that its deadline is near. */
+struct warning {
+    int signal; /* 0 for none */
+    long long before_ms;
+    enum { ALL, SCRIPT, STEPS } recipients;
+};
+
 struct plan {
     char *user; /* NULL to stay as we are */
     uid_t uid;
@@ -29,6 +36,7 @@ struct plan {
     long long memory_kb;   /* 0 for no limit */
     long long deadline_ms; /* since the epoch; 0 for none */
     struct escalation on_cancel, on_limit;
+    struct warning warning;
     enum attachment attachment;
     bool spools_output;
     bool cancelled;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.EnumSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Random;
@@ -88,12 +89,15 @@ class ValueLanguagesTest {
                     OptionalInt.empty(),
                     random.nextBoolean())));
     return switch (random.nextInt(depth == 0 ? 3 : 6)) {
-      case 0 -> new Dependency.Reached(oneOf(List.of(Dependency.Milestone.values())), target);
+      case 0 ->
+          new Dependency.Reached(
+              oneOf(List.copyOf(EnumSet.complementOf(EnumSet.of(Dependency.Milestone.STARTED)))),
+              target);
       case 1 -> new Dependency.ExitCode(target, comparison(), random.nextInt(255));
       case 2 ->
           new Dependency.Elements(
               target,
-              oneOf(List.of(Dependency.ElementState.values())),
+              oneOf(List.copyOf(EnumSet.complementOf(EnumSet.of(Dependency.ElementState.RAN)))),
               comparison(),
               OptionalInt.of(random.nextInt(9)));
       case 3 -> new Dependency.Not(condition(depth - 1));

@@ -17,12 +17,11 @@ class AdviceTest {
     List<String> commands =
         List.of(
             "qsub -h -c enabled job",
-            "qsub -h -W stagein=a@head:b job",
-            "qsub -h -l prologue=/p job",
+            "qsub -h -l cpuclock=performance job",
             "bsub -H -o out -k dir true",
-            "bsub -H -o out -f 'a > b' true",
+            "bsub -H -o out -We 5 true",
             "bsub -H -o out -sla gold true",
-            "bsub -H -o out -app cfd true",
+            "bsub -H -o out -a openmpi true",
             "sbatch -H --cpu-freq=high job");
     for (int i = 0; i < commands.size(); i++) {
       String warning = "(?s).*option .*: warning: .*\\[not-acted-on].*";

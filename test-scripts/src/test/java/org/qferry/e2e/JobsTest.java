@@ -120,7 +120,7 @@ class JobsTest {
     site.awaitIdle();
     assertThat(site.read("pbs"))
         .endsWith(
-            site.sh("getent passwd $(id -u) | cut -d: -f6") + "|" + here + "|n1 n1||2||0022\n");
+            site.sh("getent passwd $(id -u) | cut -d: -f6") + "|" + here + "|n1 n1||2||0077\n");
     assertThat(site.read("lsf")).endsWith(here + "|||n1 n1 n1|3|x|0027\n");
     assertThat(site.read("slurm")).isEqualTo(here + "||||4|x|0027\n");
   }

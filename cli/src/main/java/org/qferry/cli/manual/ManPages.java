@@ -134,7 +134,7 @@ public final class ManPages {
     List<String> others =
         Stream.of(
                 listed("Taken, and change nothing: ", command.harmless()),
-                listed("Taken with a warning, and have no effect: ", command.names(Effect.NONE)),
+                listed("Hints, which have no effect:  ", command.names(Effect.NONE)),
                 listed("Refused, with a message that names them: ", command.names(Effect.REFUSED)))
             .flatMap(Optional::stream)
             .toList();

@@ -95,7 +95,7 @@ class ReferenceTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"commands.md", "diagnostics.md", "settings.md"})
+  @ValueSource(strings = {"commands.md", "diagnostics.md", "options.md", "settings.md"})
   void theGeneratedTablesAreCurrent(String name) throws IOException {
     Path page = CHECKOUT.resolve("docs").resolve(name);
     String current = Tables.filledIn(Files.readString(page));

@@ -10,6 +10,8 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.script.Hints;
 import org.qferry.dialects.script.KnownOption.Effect;
 import org.qferry.shims.CommandFamily;
 
@@ -30,6 +32,16 @@ final class Tables {
   private static String named(String name) {
     return switch (name) {
       case "codes" -> Findings.areas().stream().map(Tables::codes).collect(joining("\n"));
+      case "hints" ->
+          table(
+              List.of("Command", "Hint", "Why it is harmless"),
+              Hints.all().stream()
+                  .map(
+                      hint ->
+                          List.of(
+                              code(Profiles.of(hint.dialect()).names().submitCommand()),
+                              code(String.join(" ", hint.names())),
+                              prose(hint.whyHarmless()))));
       case "variables" ->
           table(
               List.of("Variable", "Meaning"),

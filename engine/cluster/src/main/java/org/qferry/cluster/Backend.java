@@ -1,6 +1,7 @@
 package org.qferry.cluster;
 
 import java.util.List;
+import java.util.Optional;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.ClusterQueries;
@@ -11,6 +12,7 @@ import org.qferry.model.job.Payload;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.site.JobGroup;
 import org.qferry.model.user.Account;
 import org.qferry.model.user.Submitter;
 
@@ -58,6 +60,14 @@ public interface Backend extends ClusterQueries {
   void checkSiteFiles() throws RefusedException;
 
   void amend(List<SiteChange> changes) throws RefusedException;
+
+  /**
+   * @param owner of the group as it is or is to be
+   */
+  default void defineJobGroup(String owner, String name, Optional<JobGroup> group)
+      throws RefusedException {
+    amend(List.of(new SiteChange.DefineJobGroup(name, group)));
+  }
 
   /** A job's owner, with all their groups. */
   default Account ownerInFull(Job job) {

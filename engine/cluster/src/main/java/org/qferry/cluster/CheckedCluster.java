@@ -3,9 +3,12 @@ package org.qferry.cluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.qferry.dialects.site.ledger.Verdict;
 import org.qferry.model.Environment;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Attachment;
@@ -27,13 +30,19 @@ import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
+import org.qferry.model.request.value.Dependency;
 import org.qferry.model.request.value.Selection;
+import org.qferry.model.site.JobGroup;
 import org.qferry.model.site.Site;
 import org.qferry.model.user.Account;
 import org.qferry.model.user.Submitter;
 import org.qferry.model.why.Explanation;
 import org.qferry.scheduler.capacity.SiteIndex;
 import org.qferry.scheduler.demand.Demands;
+import org.qferry.scheduler.dependency.DependencyEvaluator;
+import org.qferry.scheduler.dependency.DependencyState;
+import org.qferry.scheduler.dependency.Resolver;
+import org.qferry.scheduler.jobs.JobTable;
 
 /**
  * The one Cluster, for one caller. Every rule about who may do or see what is applied here, and so
@@ -42,6 +51,8 @@ import org.qferry.scheduler.demand.Demands;
  * @param shared whether the server takes other accounts' calls
  */
 public record CheckedCluster(Backend backend, Caller viewer, boolean shared) implements Cluster {
+  private static final int MOST_JOB_GROUPS = 1000;
+
   @Override
   public boolean isManager(Account account) {
     return backend.authority() == Backend.Authority.CALLER || Cluster.super.isManager(account);
@@ -104,6 +115,53 @@ public record CheckedCluster(Backend backend, Caller viewer, boolean shared) imp
         backend.authority() == Backend.Authority.BACKEND
             || (changesSettings ? isManager(caller) : isOperator(caller)));
     backend.amend(changes);
+  }
+
+  @Override
+  public List<JobGroup> jobGroups() {
+    return backend.jobGroups();
+  }
+
+  @Override
+  public void defineJobGroup(Account caller, String name, Optional<JobGroup> group)
+      throws RefusedException {
+    backend.atomically(
+        () -> {
+          List<JobGroup> all = backend.jobGroups();
+          Optional<JobGroup> old =
+              all.stream().filter(each -> each.name().equals(name)).findFirst();
+          String owner = old.or(() -> group).map(JobGroup::owner).orElse(caller.user());
+          require(owner.equals(caller.user()) || isManager(caller));
+          if (old.isEmpty()
+              && all.stream().filter(each -> each.owner().equals(owner)).count()
+                  >= MOST_JOB_GROUPS) {
+            throw new RefusedException(
+                new Refusal.Unavailable(
+                    "a user may have at most " + MOST_JOB_GROUPS + " job groups"));
+          }
+          backend.defineJobGroup(owner, name, group);
+        });
+  }
+
+  @Override
+  public Verdict judge(Account caller, Dependency condition) throws RefusedException {
+    JobTable table = new JobTable();
+    boolean hasNames = condition.targets().anyMatch(Dependency.Target.ByName.class::isInstance);
+    Stream<Job> known =
+        hasNames
+            ? backend.jobs().stream()
+            : condition
+                .targets()
+                .map(target -> ((Dependency.Target.ById) target).id().number())
+                .distinct()
+                .flatMap(number -> backend.jobs(JobId.of(number)).stream());
+    known.forEach(table::put);
+    Dependency resolved =
+        hasNames
+            ? new Resolver(table, caller.user(), number -> true).resolve(condition)
+            : condition;
+    DependencyState state = DependencyEvaluator.judge(resolved, table, Instant.now());
+    return new Verdict(resolved, state.holds(), state.settled());
   }
 
   private static void require(boolean allowed) throws RefusedException {

@@ -148,7 +148,7 @@ final class Engine {
   synchronized void change(String user, JobId id, Change change) throws RefusedException {
     handle(
         new Event.Requested(id, change),
-        Optional.of(new Moment.Action(user, Moment.Kind.of(change))),
+        Optional.of(Moment.Action.of(user, change)),
         Optional.empty(),
         Optional.empty());
   }

@@ -24,9 +24,11 @@ import org.qferry.model.job.Ending;
 import org.qferry.model.job.Forecast;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Payload;
+import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
 import org.qferry.model.site.Site;
 import org.qferry.model.user.Submitter;
 import org.qferry.model.why.Explanation;
@@ -76,6 +78,10 @@ public final class LocalBackend implements Backend, AutoCloseable {
   public Submission submit(
       JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
       throws RefusedException {
+    if (request.has(Labels.RESERVATION)) {
+      throw new RefusedException(
+          new Refusal.Unavailable("the built-in engine cannot confine a job to a reservation"));
+    }
     List<Diagnostic> all = new ArrayList<>(warnings);
     all.addAll(UnenforcedSettings.in(request, submitter, payload, site(), setup.launch()));
     return engine.submit(new Event.Submitted(request, submitter, all), payload);

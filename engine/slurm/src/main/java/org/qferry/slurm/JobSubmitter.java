@@ -7,11 +7,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.job.Job;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.site.Site;
 import org.qferry.model.user.Submitter;
 import org.qferry.scheduler.admission.Admission;
 import org.qferry.scheduler.dependency.Resolver;
@@ -20,10 +22,15 @@ import org.qferry.slurm.control.Controls;
 import org.qferry.slurm.record.Entry;
 import org.qferry.slurm.record.Tag;
 import org.qferry.slurm.site.ClusterSite;
+import org.qferry.slurm.status.AllocatedNodes;
+import org.qferry.slurm.status.TrackedJob;
 import org.qferry.slurm.submit.JobHome;
+import org.qferry.slurm.submit.JobShapes;
 import org.qferry.slurm.submit.SbatchPlanner;
 import org.qferry.slurm.submit.SbatchSubmission;
+import org.qferry.slurm.submit.ScriptedDependencies;
 import org.qferry.slurm.submit.SlurmAdmission;
+import org.qferry.slurm.submit.UserPriorities;
 
 /** Takes one job through admission to sbatch, and has those that are to follow it wait for it. */
 record JobSubmitter(SlurmAdmission slurmAdmission, JobHome home, Instant now) {
@@ -33,15 +40,26 @@ record JobSubmitter(SlurmAdmission slurmAdmission, JobHome home, Instant now) {
     Admission.Admitted admitted = slurmAdmission.admit(asked, submitter, OptionalLong.empty());
     JobTable others = slurmAdmission.tableFor(admitted.request());
     Resolver resolver = slurmAdmission.resolver(others, submitter.account());
-    JobRequest request = resolver.resolve(admitted.request());
+    JobRequest request =
+        sized(resolver.resolve(admitted.request()), admitted.queues().get(0), submitter);
     resolver.followers(request, 0);
     Tag tag = Tag.fresh(request.dialect());
     Submission draft =
         new Submission(
             0, request, submitter, now, admitted.firstQueue(), admitted.queues(), warnings);
-    Entry.Terms terms = SbatchPlanner.plan(slurmAdmission, draft, tag, others, now);
+    Entry.Terms terms = SbatchPlanner.plan(slurmAdmission, draft, tag, Optional.empty(), now);
     SbatchSubmission sending = new SbatchSubmission(slurmAdmission, tag, terms, payload);
     long number = sending.send(home);
+    try {
+      if (terms.dependencyScript().isPresent()) {
+        new ScriptedDependencies(slurmAdmission)
+            .install(
+                slurmAdmission.listing().folderOf(submitter.account()), tag.name(), number, terms);
+      }
+      new UserPriorities(slurmAdmission).order(terms.submission().numbered(number));
+    } catch (IOException e) {
+      // The job is in, and its submitter must hear so. It will only start later than it might.
+    }
     for (Submission follower : resolver.followers(request, number)) {
       new Controls(slurmAdmission, now)
           .amend(slurmAdmission.listing().find(follower.number()).orElseThrow(), follower);
@@ -55,6 +73,26 @@ record JobSubmitter(SlurmAdmission slurmAdmission, JobHome home, Instant now) {
                 .orElse(admitted.queues())
             : admitted.queues();
     return terms.submission().with(request, queues).numbered(number);
+  }
+
+  private JobRequest sized(JobRequest request, String queue, Submitter submitter)
+      throws IOException, RefusedException {
+    if (!JobShapes.growsAtOnce(request)) {
+      return request;
+    }
+    Site site = slurmAdmission.site().site();
+    List<Job> jobs =
+        slurmAdmission.listing().unfinished().stream().flatMap(TrackedJob::jobs).toList();
+    return JobShapes.grown(
+        request,
+        queue,
+        site,
+        AllocatedNodes.withTenants(site.nodes(), jobs),
+        larger ->
+            slurmAdmission
+                .tryAdmitting(larger, submitter)
+                .filter(job -> job.queues().contains(queue))
+                .isPresent());
   }
 
   /** sbatch would send the job there, and the old commands see one cluster only. */

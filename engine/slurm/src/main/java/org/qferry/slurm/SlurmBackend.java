@@ -6,10 +6,17 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +42,8 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.site.JobGroup;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
@@ -44,6 +53,7 @@ import org.qferry.model.why.Explanation;
 import org.qferry.scheduler.admission.Admission;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.control.Controls;
+import org.qferry.slurm.record.RecordFolder;
 import org.qferry.slurm.record.RunLog;
 import org.qferry.slurm.report.SlurmReports;
 import org.qferry.slurm.site.ClusterSite;
@@ -66,6 +76,7 @@ final class SlurmBackend implements Backend {
   private final Clock clock;
   private final Instant begun;
   private Instant nextLook = Instant.MIN;
+  private final Set<Long> awaited = new HashSet<>();
   private final SlurmView view;
   private @Nullable List<NodeStatus> nodes;
 
@@ -184,6 +195,14 @@ final class SlurmBackend implements Backend {
 
   @Override
   public void amend(List<SiteChange> changes) throws RefusedException {
+    for (SiteChange change : changes) {
+      if (change instanceof SiteChange.Commands commands
+          && commands.text().startsWith(SiteChange.Commands.FOR_SCHEDULER)) {
+        throw new RefusedException(
+            new Refusal.Unavailable(
+                "Slurm has taken Maui's place; change maui.cfg, convert the site again, and run install-slurm.sh"));
+      }
+    }
     Site before = site();
     boolean changesSettings = changes.stream().anyMatch(SiteChange.Commands.class::isInstance);
     administer(changesSettings ? Site.MANAGERS : Site.OPERATORS, site -> site.amend(changes));
@@ -193,6 +212,62 @@ final class SlurmBackend implements Backend {
             new Controls(slurmAdmission(), clock.instant()).routeOnward();
             return true;
           });
+    }
+  }
+
+  /** Each user keeps their own. Root also sees those of the users who have jobs in one. */
+  @Override
+  public List<JobGroup> jobGroups() {
+    return asking(
+        () -> {
+          List<JobGroup> groups = new ArrayList<>();
+          for (RecordFolder folder : foldersWithJobGroups()) {
+            groups.addAll(folder.jobGroups(slurm.caller()));
+          }
+          return groups;
+        });
+  }
+
+  private Collection<RecordFolder> foldersWithJobGroups() throws IOException {
+    Account caller = slurm.caller().account();
+    Map<String, RecordFolder> folders =
+        new TreeMap<>(Map.of(caller.user(), listing().folderOf(caller)));
+    for (TrackedJob job : caller.isRoot() ? listing().all() : List.<TrackedJob>of()) {
+      job.kept()
+          .filter(kept -> job.submission().request().has(Labels.JOB_GROUP))
+          .ifPresent(kept -> folders.putIfAbsent(kept.folder().owner().user(), kept.folder()));
+    }
+    return folders.values();
+  }
+
+  @Override
+  public void defineJobGroup(String owner, String name, Optional<JobGroup> group)
+      throws RefusedException {
+    if (group.filter(its -> its.limit().equals(OptionalInt.of(0))).isPresent()) {
+      throw new RefusedException(
+          new Refusal.Unavailable(
+              "on Slurm a limit must be 1 or more; hold the jobs with bstop -g"));
+    }
+    asking(
+        () -> {
+          for (RecordFolder folder : foldersWithJobGroups()) {
+            if (folder.owner().user().equals(owner)) {
+              folder.setJobGroups(
+                  slurm.caller(),
+                  JobGroup.replacing(folder.jobGroups(slurm.caller()), name, group));
+            }
+          }
+          return true;
+        });
+    if (group.isPresent()
+        && unfinishedJobs().stream()
+            .anyMatch(job -> job.isWaiting() && group.get().contains(job.request()))) {
+      slurm
+          .caller()
+          .warn(
+              "qferry: on Slurm, the jobs that are already waiting in "
+                  + name
+                  + " keep their old limit\n");
     }
   }
 
@@ -357,9 +432,10 @@ final class SlurmBackend implements Backend {
   public List<Job> await(JobId id, Predicate<List<Job>> test, Duration patience)
       throws InterruptedException {
     Instant end = clock.instant().plus(patience);
+    awaited.add(id.number());
     while (true) {
       if (!clock.instant().isBefore(nextLook)) {
-        listing().changed(id.number());
+        awaited.forEach(listing()::changed);
         Duration pause =
             SHORTEST_PAUSE.plus(Duration.between(begun, clock.instant()).dividedBy(20));
         nextLook = clock.instant().plus(Collections.min(List.of(pause, LONGEST_PAUSE)));

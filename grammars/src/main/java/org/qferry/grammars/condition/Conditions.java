@@ -38,7 +38,7 @@ public final class Conditions {
           "done", Milestone.SUCCEEDED,
           "exit", Milestone.FAILED,
           "ended", Milestone.ENDED,
-          "started", Milestone.STARTED);
+          "started", Milestone.RAN);
 
   /** Post-execution commands run within the job here, so these are the job's own outcomes. */
   private static final Map<String, String> SYNONYMS =
@@ -74,7 +74,9 @@ public final class Conditions {
       return "!" + operand(not.operand());
     } else if (condition instanceof Dependency.Reached reached) {
       String delay = reached.delay().isZero() ? "" : " + " + reached.delay().toMinutes() + " min";
-      return nameOf(reached.milestone(), MILESTONES) + "(" + print(reached.target()) + ")" + delay;
+      Milestone named =
+          reached.milestone() == Milestone.STARTED ? Milestone.RAN : reached.milestone();
+      return nameOf(named, MILESTONES) + "(" + print(reached.target()) + ")" + delay;
     } else if (condition instanceof Dependency.ExitCode exit) {
       return "exit(%s, %s %d)"
           .formatted(print(exit.target()), exit.comparison().symbol(), exit.code());

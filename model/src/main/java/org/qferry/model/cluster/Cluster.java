@@ -3,6 +3,7 @@ package org.qferry.model.cluster;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Optional;
 import org.qferry.model.JobId;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Job;
@@ -10,7 +11,9 @@ import org.qferry.model.job.Payload;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.value.Dependency;
 import org.qferry.model.request.value.Selection;
+import org.qferry.model.site.JobGroup;
 import org.qferry.model.site.Site;
 import org.qferry.model.user.Account;
 import org.qferry.model.user.Submitter;
@@ -35,6 +38,21 @@ public interface Cluster extends ClusterQueries {
 
   /** For an operator; {@link SiteChange.Commands} only for a manager. All are made, or none. */
   void amend(Account caller, List<SiteChange> changes) throws RefusedException;
+
+  /**
+   * Makes a job group, or with none removes it. One that is there is its owner's and the managers'.
+   */
+  void defineJobGroup(Account caller, String name, Optional<JobGroup> group)
+      throws RefusedException;
+
+  /** Whether a condition holds now. Its names are those of the caller's jobs. */
+  Verdict judge(Account caller, Dependency condition) throws RefusedException;
+
+  /**
+   * @param resolved the condition, with ids in place of its names
+   * @param settled it can no longer change
+   */
+  record Verdict(Dependency resolved, boolean holds, boolean settled) {}
 
   /** The names of the nodes that a selection allows, whatever is running on them. */
   List<String> nodesMeeting(Selection selection) throws RefusedException;

@@ -13,6 +13,7 @@ import org.qferry.model.job.Forecast;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.site.JobGroup;
 import org.qferry.model.site.Site;
 import org.qferry.model.user.Submitter;
 import org.qferry.model.why.Explanation;
@@ -54,6 +55,11 @@ public interface ClusterQueries {
   List<Job> jobs(JobId id);
 
   List<NodeStatus> nodes();
+
+  /** Those that have been made by name. A job can also name one that has not. */
+  default List<JobGroup> jobGroups() {
+    return site().list(Site.JOB_GROUPS);
+  }
 
   /** Why a job waits, and when it should start. It quotes the job's directives. */
   Explanation explain(JobId id) throws RefusedException;

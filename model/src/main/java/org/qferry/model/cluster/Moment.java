@@ -1,6 +1,8 @@
 package org.qferry.model.cluster;
 
 import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -18,8 +20,28 @@ public record Moment(
     holds = Set.copyOf(holds);
   }
 
-  /** What somebody asked to have done. */
-  public record Action(String user, Kind kind) {}
+  /**
+   * What somebody asked to have done.
+   *
+   * @param details the options that were given, or {@code top} or {@code bottom} with a position
+   */
+  public record Action(String user, Kind kind, Map<String, String> details) {
+    public Action(String user, Kind kind) {
+      this(user, kind, Map.of());
+    }
+
+    public static Action of(String user, Change change) {
+      Map<String, String> details = new LinkedHashMap<>();
+      if (change instanceof Change.Alter alter) {
+        details.putAll(alter.changes().attributes());
+        details.keySet().removeIf(name -> !name.startsWith("-"));
+        details.replaceAll((name, value) -> value.contains("\n") ? "" : value);
+      } else if (change instanceof Change.Reorder reorder) {
+        details.put(reorder.fromTop() ? "top" : "bottom", Integer.toString(reorder.position()));
+      }
+      return new Action(user, Kind.of(change), details);
+    }
+  }
 
   /** A submission, or a kind of {@link Change}. */
   public enum Kind {

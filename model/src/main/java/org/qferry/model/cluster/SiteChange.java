@@ -2,6 +2,7 @@ package org.qferry.model.cluster;
 
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.qferry.model.site.JobGroup;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Policy;
 import org.qferry.model.site.Queue;
@@ -90,11 +91,28 @@ public sealed interface SiteChange {
     }
   }
 
+  /** Makes or replaces the job group of this name; with none, takes it away. */
+  record DefineJobGroup(String name, Optional<JobGroup> group) implements SiteChange {
+    @Override
+    public boolean replaces(SiteChange earlier) {
+      return earlier instanceof DefineJobGroup other && other.name.equals(name);
+    }
+
+    @Override
+    public Site applyTo(Site site, Origin origin) {
+      return site.with(
+          Site.JOB_GROUPS, JobGroup.replacing(site.list(Site.JOB_GROUPS), name, group), origin);
+    }
+  }
+
   /**
    * Lines in the site's own configuration language. They are read with its files, and so before any
    * other kind of change is applied.
    */
   record Commands(String text) implements SiteChange {
+    /** Starts a line that is for the scheduler's configuration. To qmgr it is a comment. */
+    public static final String FOR_SCHEDULER = "#scheduler ";
+
     @Override
     public boolean replaces(SiteChange earlier) {
       return false;

@@ -52,6 +52,8 @@ public record Ending(
     LAUNCH_FAILED,
     /** A command that had to come before the script failed. */
     NOT_READY,
+    /** Its directory or its own prologue kept the script from running, for good. */
+    SETUP_FAILED,
     /** Its supervisor vanished, as when the machine restarts. */
     LOST
   }

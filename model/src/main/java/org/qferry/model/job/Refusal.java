@@ -223,11 +223,10 @@ public sealed interface Refusal {
     }
   }
 
-  /** The elements of an array share one request. */
   record PartOfArray(JobId id) implements Refusal {
     @Override
     public String describe() {
-      return "job " + id + " is one element of an array, which can only be altered as a whole";
+      return "job " + id + " is part of an array, and this can be changed only for the whole of it";
     }
   }
 

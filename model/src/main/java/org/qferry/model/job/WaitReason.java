@@ -27,6 +27,8 @@ public sealed interface WaitReason {
 
   record ArrayLimit(int atOnce) implements WaitReason {}
 
+  record JobGroupLimit(String group) implements WaitReason {}
+
   record QueueStopped(String queue) implements WaitReason {}
 
   /** The queue took it, but will not run it unless a limit changes. */

@@ -22,6 +22,9 @@ public final class Labels {
   /** The one of its owner's user groups whose share it is to draw on. */
   public static final Key<JobRequest, String> USER_GROUP = new Key<>("user_group");
 
+  /** A path such as {@code /user/project}. See {@code JobGroup}. */
+  public static final Key<JobRequest, String> JOB_GROUP = new Key<>("job_group");
+
   public static final Key<JobRequest, String> QOS = new Key<>("qos");
   public static final Key<JobRequest, String> RESERVATION = new Key<>("reservation");
   public static final Key<JobRequest, String> COMMENT = new Key<>("comment");

@@ -1,9 +1,11 @@
 package org.qferry.model.request;
 
+import java.time.Duration;
 import java.util.List;
 import org.qferry.model.Bytes;
 import org.qferry.model.quantity.Umask;
 import org.qferry.model.request.value.Export;
+import org.qferry.model.request.value.FileCopy;
 import org.qferry.model.request.value.OutputFile;
 import org.qferry.model.request.value.PathTemplate;
 import org.qferry.model.source.Key;
@@ -34,6 +36,28 @@ public final class Launch {
 
   public static final Key<JobRequest, Export> EXPORT = new Key<>("export");
   public static final Key<JobRequest, List<Bytes>> ARGUMENTS = new Key<>("arguments");
+
+  /** The arguments as they were written, if the job's shell would make something else of them. */
+  public static final Key<JobRequest, String> ARGUMENT_LINE = new Key<>("argument_line");
+
+  /** A shell line that runs in place of the script that was submitted. */
+  public static final Key<JobRequest, String> COMMAND = new Key<>("command");
+
+  /** Variables that were set, or taken away, after the job had been submitted. */
+  public static final Key<JobRequest, Export> ALTERED_VARIABLES = new Key<>("altered_variables");
+
+  /** Is made when the job starts. Readers put the relative paths of its output there. */
+  public static final Key<JobRequest, PathTemplate> OUTPUT_DIRECTORY =
+      new Key<>("output_directory");
+
+  public static final Key<JobRequest, List<FileCopy>> STAGE_IN = new Key<>("stage_in");
+  public static final Key<JobRequest, List<FileCopy>> STAGE_OUT = new Key<>("stage_out");
+
+  /** The owner's own programs, which get the arguments of Torque's hooks. */
+  public static final Key<JobRequest, PathTemplate> PROLOGUE = new Key<>("prologue");
+
+  public static final Key<JobRequest, PathTemplate> EPILOGUE = new Key<>("epilogue");
+
   public static final Key<JobRequest, Umask> UMASK = new Key<>("umask");
 
   /** Shell lines, to run before and after the script. */
@@ -50,6 +74,14 @@ public final class Launch {
   public enum Interaction {
     PIPES,
     TERMINAL
+  }
+
+  /** How long a job waits after something that must come before its script has failed. */
+  public static Duration retryDelay(JobRequest job) {
+    // Torque's wait for a file that cannot be staged in.
+    return job.has(STAGE_IN) && !job.has(BEFORE_COMMAND)
+        ? Duration.ofMinutes(30)
+        : Duration.ofSeconds(10);
   }
 
   private Launch() {}

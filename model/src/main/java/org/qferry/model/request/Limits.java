@@ -2,6 +2,7 @@ package org.qferry.model.request;
 
 import java.time.Duration;
 import org.qferry.model.quantity.Memory;
+import org.qferry.model.request.value.WarningSignal;
 import org.qferry.model.source.Key;
 
 /** How much a job may use. */
@@ -27,6 +28,11 @@ public final class Limits {
   public static final Key<JobRequest, Memory> CORE_FILE_SIZE = new Key<>("core_file_size");
   public static final Key<JobRequest, Memory> FILE_SIZE = new Key<>("file_size");
   public static final Key<JobRequest, Integer> PROCESSES = new Key<>("processes");
+
+  public static final Key<JobRequest, WarningSignal> WARNING_SIGNAL = new Key<>("warning_signal");
+
+  /** From SIGTERM to SIGKILL, unless the queue or the site sets that. */
+  public static final Key<JobRequest, Duration> KILL_DELAY = new Key<>("kill_delay");
 
   private Limits() {}
 }

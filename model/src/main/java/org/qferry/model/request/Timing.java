@@ -32,10 +32,19 @@ public final class Timing {
   /** Higher goes later. */
   public static final Key<JobRequest, Integer> NICE = new Key<>("nice");
 
-  /** Orders one user's jobs; higher goes sooner. */
+  /** Orders one user's jobs; higher goes sooner, and 0 is usual. */
   public static final Key<JobRequest, Integer> USER_PRIORITY = new Key<>("user_priority");
 
   public static final Key<JobRequest, Boolean> RERUNNABLE = new Key<>("rerunnable");
+
+  /** With one of these the job waits again. They replace its queue's. */
+  public static final Key<JobRequest, List<Integer>> REQUEUE_EXIT_CODES =
+      new Key<>("requeue_exit_codes");
+
+  /**
+   * The index of the one element that has this request, having been changed apart from its array.
+   */
+  public static final Key<JobRequest, Integer> ELEMENT = new Key<>("element");
 
   private Timing() {}
 }

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Timing;
 import org.qferry.model.site.policy.Preemption;
 import org.qferry.model.source.HasSettings;
 import org.qferry.model.source.Key;
@@ -161,5 +162,10 @@ public record Queue(String name, Origin origin, Settings<Queue> settings)
 
   public <T> Queue with(Key<Queue, T> key, T value, Origin from) {
     return new Queue(name, origin, settings.with(key, value, from));
+  }
+
+  /** The exit codes with which a job of this queue waits again. */
+  public List<Integer> requeueExitCodes(JobRequest job) {
+    return job.get(Timing.REQUEUE_EXIT_CODES).orElse(list(REQUEUE_EXIT_CODES));
   }
 }

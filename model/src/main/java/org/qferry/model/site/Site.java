@@ -24,6 +24,9 @@ public record Site(
     implements HasSettings<Site> {
   public static final Key<Site, String> CLUSTER_NAME = new Key<>("cluster_name");
 
+  /** Users make these. No file has them. */
+  public static final Key<Site, List<JobGroup>> JOB_GROUPS = new Key<>("job_groups");
+
   /** The head node, as in {@code 12.head}. */
   public static final Key<Site, String> SERVER_NAME = new Key<>("server_name");
 
@@ -160,5 +163,10 @@ public record Site(
 
   public <T> Site with(Key<Site, T> key, T value, Origin origin) {
     return new Site(dialect, settings.with(key, value, origin), nodes, queues);
+  }
+
+  /** The old systems did, so a size that their files lack is unknown. To Slurm it is 0. */
+  public boolean measuredItsDisks() {
+    return !dialect.equals(Optional.of(Dialect.SLURM));
   }
 }

@@ -5,7 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.qferry.dialects.script.Context;
+import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.dialects.shell.ShellScript;
 import org.qferry.model.Bytes;
@@ -14,6 +16,7 @@ import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.DiagnosticText;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
+import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.value.Export;
@@ -59,6 +62,30 @@ public final class Submitting {
       throw new Complaint(1, call.command() + ": " + name + ": " + limit);
     }
     return new SourceFile(name, bytes);
+  }
+
+  /**
+   * The lines of the file that an option names.
+   *
+   * @param failure words a cause as the command does
+   */
+  public static List<String> lines(
+      Invocation call, GivenOption given, int limit, Function<String, Complaint> failure)
+      throws Complaint {
+    try {
+      Bytes text = call.readFile(given.value().orElseThrow(), limit);
+      if (text.length() > limit) {
+        throw failure.apply(
+            given.text()
+                + ": the file of "
+                + given.name()
+                + " may be at most "
+                + new Memory(limit));
+      }
+      return text.text().replaceFirst("^\uFEFF", "").lines().toList();
+    } catch (IOException e) {
+      throw failure.apply(given.text() + ": " + e.getMessage());
+    }
   }
 
   /** The submitter's variables that the request passes on. */

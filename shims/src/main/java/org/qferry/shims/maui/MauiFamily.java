@@ -16,6 +16,7 @@ import org.qferry.shims.call.Shim;
 import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.maui.control.JobCommands;
 import org.qferry.shims.maui.control.Releaseres;
+import org.qferry.shims.maui.control.SchedulerCommands;
 import org.qferry.shims.maui.control.Setres;
 import org.qferry.shims.maui.list.Checkjob;
 import org.qferry.shims.maui.list.Checknode;
@@ -52,6 +53,11 @@ public final class MauiFamily implements Family {
       case "sethold" -> call -> new JobCommands(call).hold();
       case "releasehold" -> call -> new JobCommands(call).release();
       case "setspri" -> call -> new JobCommands(call).setPriority();
+      case "runjob" -> call -> new JobCommands(call).runNow();
+      case "mjobctl" -> call -> new JobCommands(call).control();
+      case "setqos" -> call -> new JobCommands(call).setQos();
+      case "schedctl" -> call -> new SchedulerCommands(call).control();
+      case "changeparam" -> call -> new SchedulerCommands(call).changeParameter();
       case "setres" -> Setres::run;
       case "releaseres" -> Releaseres::run;
       default -> throw new IllegalArgumentException("nothing runs " + command);
@@ -62,8 +68,9 @@ public final class MauiFamily implements Family {
   @Override
   public Optional<SiteDetail> needsOfSite(ShimCall call) {
     return switch (call.command()) {
-      case "diagnose", "showconfig" -> Optional.of(SiteDetail.WITH_LIMITS);
-      case "checknode", "setres", "releaseres" -> Optional.of(SiteDetail.WITHOUT_LIMITS);
+      case "diagnose", "showconfig", "setqos" -> Optional.of(SiteDetail.WITH_LIMITS);
+      case "checknode", "setres", "releaseres", "schedctl" ->
+          Optional.of(SiteDetail.WITHOUT_LIMITS);
       default -> Optional.empty();
     };
   }

@@ -17,6 +17,7 @@ import org.qferry.shims.call.DeclaredCommand;
 import org.qferry.shims.call.Family;
 import org.qferry.shims.call.Shim;
 import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.torque.admin.Momctl;
 import org.qferry.shims.torque.admin.Pbsnodes;
 import org.qferry.shims.torque.admin.Qmgr;
 import org.qferry.shims.torque.admin.QueueSwitch;
@@ -64,6 +65,7 @@ public final class TorqueFamily implements Family {
       case "qstop" -> new QueueSwitch(queue -> new SiteChange.StopQueue(queue, true));
       case "pbsnodes", "qnodes" -> call -> new Pbsnodes(call).run();
       case "qmgr" -> Qmgr::run;
+      case "momctl" -> call -> new Momctl(call).run();
       default -> throw new IllegalArgumentException("nothing runs " + command);
     };
   }
@@ -74,7 +76,7 @@ public final class TorqueFamily implements Family {
       case "qmgr" -> Optional.of(SiteDetail.WITH_LIMITS);
       case "qstat" ->
           Optional.of(SiteDetail.WITH_LIMITS).filter(detail -> call.hasAny("-q", "-Q", "-B"));
-      case "pbsnodes", "qnodes", "qenable", "qdisable", "qstart", "qstop" ->
+      case "pbsnodes", "qnodes", "momctl", "qenable", "qdisable", "qstart", "qstop" ->
           Optional.of(SiteDetail.WITHOUT_LIMITS);
       default -> Optional.empty();
     };

@@ -166,7 +166,7 @@ class OpenlavaTest {
 
     assertThat(site.sh("bhist -UF 1 | sed -n 's/^.\\{19\\}: \\([A-Za-z]*\\).*/\\1/p' | xargs"))
         .isEqualTo(
-            "Submitted Dispatched Suspended Running Signal Pending Dispatched Starting Running Signal Exited");
+            "Submitted Dispatched Suspended Suspended Running Signal Pending Dispatched Starting Running Signal Exited");
   }
 
   @Test

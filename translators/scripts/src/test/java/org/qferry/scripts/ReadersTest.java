@@ -157,14 +157,15 @@ class ReadersTest {
           qsub   => ~#PBS -l mem=1gb,walltime=1h~ => 2:26 bad-resource-value
           qsub   => ~set -e|#PBS -N a~            => 3:1 late-directive
           qsub   => ~cat <<E|#PBS -N a|E~         => ~~
-          qsub   => ~#PBS -u bob -l partition=x~  => 2:6 not-acted-on, 2:16 not-acted-on
+          qsub   => ~#PBS -u bob -l partition=x~  => 2:16 not-acted-on
           qsub   => ~#PBS -l mem=4000~            => 2:9 suspicious-value
           bsub   => ~#BSUB -P a b|#BSUB -q x~     => 2:12 stray-word, 3:1 ignored-directive
           bsub   => ~#BSUB \u2013n 4~             => 2:7 en-dash
           bsub   => ~#BSUB -J|#BSUB -x~           => 2:7 suspicious-value
           bsub   => ~#BSUB -q x\u200b~            => 2:10 invisible-character
           bsub   => ~cat <<E|#BSUB -q x|E~        => 3:1 late-directive
-          sbatch => ~#SBATCH --signal=B:USR1~     => 2:9 not-acted-on
+          sbatch => ~#SBATCH --signal=B:USR1~     => ~~
+          sbatch => ~#SBATCH --export-file=a~ => 2:9 not-honoured
           sbatch => ~#PBS -N a~                   => 2:1 foreign-directive
           sbatch => ~#PBS -N a|#SBATCH --ignore-pbs~ => ~~
           """)

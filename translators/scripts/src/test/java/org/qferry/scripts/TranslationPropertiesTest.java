@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.qferry.dialects.JobReaders;
@@ -74,7 +75,7 @@ class TranslationPropertiesTest {
           List.of("-gpu num=@", "-gpu num=@/task"),
           List.of("-env none", "-env \"all, A=@\""),
           List.of("-q q@ -P acct -H"),
-          List.of("-w \"done(@) || started(1@)\""));
+          List.of("-w \"done(@) || ended(1@)\""));
 
   /** Some of the choices, in any order, with a digit for each {@code @}. */
   private static String header(long seed) {
@@ -138,6 +139,15 @@ class TranslationPropertiesTest {
     return job.get(stream)
         .map(ValueText::of)
         .map(text -> job.has(Timing.ARRAY) ? text : text.replace("own_number", "number"));
+  }
+
+  @Example
+  void startedIsOnlyApproximated() {
+    Translation translation =
+        Scripts.translate("#!/bin/sh\n#BSUB -w 'started(7)'\ntrue\n", Scripts.USUAL);
+
+    assertThat(Scripts.options(translation)).contains("--dependency=after:7");
+    assertThat(Scripts.warnings(translation)).contains("approximated");
   }
 
   @Property(seed = "1", tries = 500)

@@ -4,18 +4,25 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
-import org.qferry.dialects.Profiles;
 import org.qferry.dialects.profile.KillSequence;
 import org.qferry.dialects.shell.ShellScript;
+import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.model.Bytes;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Payload;
 import org.qferry.model.quantity.Signal;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.UnevenSlots;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Settings;
+import org.qferry.model.text.English;
 
 /**
  * Writes what sbatch is given: a job's script and wrapper as data, and {@code batch.sh} to run
@@ -25,6 +32,7 @@ import org.qferry.model.site.Site;
  * @param partition what Slurm calls the job's queue
  * @param comment how the job's comment starts
  * @param tracksByGroup Slurm signals one process group only, which is not the script's
+ * @param dependency the data of a {@link DependencyScript}, if Slurm cannot judge the job's own
  * @param spareFolders for the run log, if the owner's home does not take it
  */
 public record BatchScript(
@@ -35,7 +43,12 @@ public record BatchScript(
     String partition,
     List<String> spareFolders,
     String comment,
-    boolean tracksByGroup) {
+    boolean tracksByGroup,
+    Optional<String> dependency) {
+  /** What it honours, beside the wrapper's settings. */
+  public static final Set<Key<?, ?>> ACTS_ON =
+      Set.of(Limits.WARNING_SIGNAL, Limits.KILL_DELAY, Timing.REQUEUE_EXIT_CODES);
+
   private static final String SUPERVISOR =
       ShellScript.resource(BatchScript.class, "run-log.sh")
           + ShellScript.resource(BatchScript.class, "batch.sh");
@@ -94,7 +107,15 @@ public record BatchScript(
    * supervisor, since Slurm may hold one of another release, which does not suit this wrapper.
    */
   public Bytes replacement() {
-    return new ShellScript().code(alterable().raw()).code(supervisor()).toBytes();
+    String own = "$qf_folder/jobs/$qf_tag.${SLURM_ARRAY_TASK_ID-}.altered";
+    return new ShellScript()
+        .code(
+            job.request().has(Timing.ELEMENT)
+                ? ""
+                : "[[ ! -r %s ]] || source \"%s\"".formatted(own, own))
+        .code(alterable().raw())
+        .code(supervisor())
+        .toBytes();
   }
 
   /** It ends by exiting. */
@@ -104,14 +125,11 @@ public record BatchScript(
 
   /** The part that follows from the request. */
   private Bytes alterable() {
-    Optional<Queue> queue = site.queue(job.queue());
-    KillSequence killSequence =
-        Profiles.of(job.request())
-            .killSequence()
-            .apply(
-                queue
-                    .flatMap(its -> its.get(Queue.KILL_DELAY))
-                    .or(() -> site.get(Site.KILL_DELAY)));
+    // The site may not show the job's queue.
+    Queue queue =
+        site.queue(job.queue())
+            .orElseGet(() -> new Queue(job.queue(), new Origin.Default("Slurm"), Settings.none()));
+    KillSequence killSequence = JobWrapper.killSequence(job, site);
     return new ShellScript()
         .set("qf_queue", job.queue())
         .set("qf_partition", partition)
@@ -128,9 +146,30 @@ public record BatchScript(
         .setArray("qf_on_limit", words(killSequence.onTimeLimit()))
         .setArray(
             "qf_requeue_codes",
-            queue.stream()
-                .flatMap(its -> its.list(Queue.REQUEUE_EXIT_CODES).stream())
-                .map(code -> Bytes.of(code.toString())))
+            queue.requeueExitCodes(job.request()).stream().map(code -> Bytes.of(code.toString())))
+        .set("qf_retry_seconds", Long.toString(Launch.retryDelay(job.request()).toSeconds()))
+        .setArray(
+            "qf_warning",
+            job.request().get(Limits.WARNING_SIGNAL).stream()
+                .flatMap(
+                    warning ->
+                        Stream.of(
+                            warning.signal().number(),
+                            warning.before().toSeconds(),
+                            English.of(warning.recipients())))
+                .map(word -> Bytes.of(word.toString())))
+        .setArray(
+            "qf_uneven",
+            UnevenSlots.of(job.request()).stream()
+                .flatMap(slots -> slots.parts().stream())
+                .flatMap(
+                    part ->
+                        Stream.of(
+                            part.count(),
+                            part.tasks(),
+                            part.host().map(SlurmNames::node).orElse("")))
+                .map(word -> Bytes.of(word.toString())))
+        .code(dependency.map(DependencyScript::functions).orElse("qf_terms=()"))
         .code(printing("qf_wrapper_text", JobWrapper.write(job, payload, site, mailer)))
         .toBytes();
   }

@@ -16,10 +16,12 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.KillSequence;
 import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.shell.ShellScript;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
+import org.qferry.model.Environment;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Run;
@@ -30,6 +32,8 @@ import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.Export;
+import org.qferry.model.request.value.FileCopy;
 import org.qferry.model.request.value.OutputFile;
 import org.qferry.model.request.value.PathTemplate;
 import org.qferry.model.site.Queue;
@@ -49,6 +53,8 @@ public final class JobWrapper {
               entry("qf_shell", Launch.SHELL),
               entry("qf_login_shell", Launch.LOGIN_SHELL),
               entry("qf_umask_asked", Launch.UMASK),
+              entry("qf_argument_line", Launch.ARGUMENT_LINE),
+              entry("qf_command", Launch.COMMAND),
               entry("qf_before", Launch.BEFORE_COMMAND),
               entry("qf_after", Launch.AFTER_COMMAND)));
 
@@ -76,6 +82,12 @@ public final class JobWrapper {
                   Launch.STDIN,
                   Launch.EXPORT,
                   Launch.ARGUMENTS,
+                  Launch.ALTERED_VARIABLES,
+                  Launch.OUTPUT_DIRECTORY,
+                  Launch.STAGE_IN,
+                  Launch.STAGE_OUT,
+                  Launch.PROLOGUE,
+                  Launch.EPILOGUE,
                   Launch.INTERACTIVE,
                   Site.MAIL_PROGRAM))
           .<Key<?, ?>>flatMap(keys -> keys)
@@ -110,9 +122,18 @@ public final class JobWrapper {
     wrapper.writePlainSettings(site.queue(job.queue()));
     wrapper.writeMail(mailer);
     wrapper.writePaths();
+    wrapper.script.code(COMMON);
+    if (job.request().has(Launch.STAGE_IN) || job.request().has(Launch.STAGE_OUT)) {
+      wrapper.script.code(part("staging"));
+    }
+    if (job.request().has(Launch.PROLOGUE) || job.request().has(Launch.EPILOGUE)) {
+      wrapper
+          .script
+          .set("qf_written_resources", wrapper.writtenResources())
+          .code(part("user-hooks"));
+    }
     return wrapper
         .script
-        .code(COMMON)
         .code(requireNonNull(PARTS.get(job.request().dialect())))
         .code("qf_main \"$@\"")
         .toBytes();
@@ -122,6 +143,17 @@ public final class JobWrapper {
   public static boolean spoolsOutput(JobRequest request, Payload payload) {
     return !request.has(Launch.INTERACTIVE)
         && (Profiles.of(request).has(Trait.SPOOLS_OUTPUT) || payload.followed());
+  }
+
+  /** How the job is ended, when it is cancelled or out of time. */
+  public static KillSequence killSequence(Job job, Site site) {
+    return Profiles.of(job.request())
+        .killSequence()
+        .apply(
+            site.queue(job.queue())
+                .flatMap(queue -> queue.get(Queue.KILL_DELAY))
+                .or(() -> site.get(Site.KILL_DELAY))
+                .or(() -> job.request().get(Limits.KILL_DELAY)));
   }
 
   /** The functions that take a spool file to its destination. */
@@ -160,6 +192,15 @@ public final class JobWrapper {
         .set("qf_written_requirements", request.attribute("-R"));
   }
 
+  private String writtenResources() {
+    return request.attributes().entrySet().stream()
+        .filter(attribute -> attribute.getKey().startsWith("Resource_List."))
+        .map(
+            attribute ->
+                attribute.getKey().replace("Resource_List.", "") + "=" + attribute.getValue())
+        .collect(joining(","));
+  }
+
   private void writeSize() {
     Optional<Run> run = job.run();
     script
@@ -176,12 +217,26 @@ public final class JobWrapper {
             "qf_memory_kb",
             run.map(started -> started.allocation().nodes().get(0).memory().kilobytes()))
         .set("qf_job_memory_kb", Ulimits.wholeJobMemory(request).map(Memory::kilobytes))
+        .set(
+            "qf_cpus_per_task",
+            request.chunks().get(0).get(Chunk.CPUS_PER_TASK).orElse(1).toString())
+        .set("qf_cpus_asked", Long.toString(request.fewestCpus()))
+        .set(
+            "qf_is_pbs_pro",
+            Stream.of("select", "ncpus", "jobfs")
+                .anyMatch(name -> request.attribute("Resource_List." + name).isPresent()))
+        .set("qf_ranks", request.attribute("rank_file"))
         .setArray("qf_limits", Ulimits.arguments(request).map(Bytes::of));
   }
 
   private void writeLaunch(Payload payload) {
+    Export altered = request.get(Launch.ALTERED_VARIABLES).orElse(Export.NONE);
     script
-        .set("qf_has_interpreter", payload.script().raw().startsWith("#!"))
+        .setArray("qf_dropped_variables", altered.except().stream().map(Bytes::of))
+        .setArray("qf_altered_variables", altered.from(Environment.EMPTY).entries().stream())
+        .set(
+            "qf_has_interpreter",
+            payload.script().raw().startsWith("#!") && !request.has(Launch.COMMAND))
         .setArray("qf_arguments", request.list(Launch.ARGUMENTS).stream())
         .set(
             "qf_umask",
@@ -216,8 +271,14 @@ public final class JobWrapper {
     PathTemplate submitted =
         PathTemplate.of(new PathTemplate.Gap(PathTemplate.Field.SUBMIT_DIRECTORY));
     script
+        // A function, because the dialect's part is yet to say what an index looks like.
+        .code("qf_resolve_directories() {")
         .code("qf_start_directory=" + word(request.get(Launch.START_DIRECTORY).orElse(submitted)))
         .code("qf_work_directory=" + word(request.get(Launch.WORK_DIRECTORY).orElse(submitted)))
+        .code(assignment("qf_output_directory", Launch.OUTPUT_DIRECTORY))
+        .code(assignment("qf_prologue", Launch.PROLOGUE))
+        .code(assignment("qf_epilogue", Launch.EPILOGUE))
+        .code("}")
         .set(
             "qf_start_directory_asked",
             request
@@ -230,8 +291,29 @@ public final class JobWrapper {
         .code("qf_resolve_paths() {")
         .code("qf_stdout=" + request.get(Launch.STDOUT).map(file -> word(file.path())).orElse(""))
         .code("qf_stderr=" + request.get(Launch.STDERR).map(file -> word(file.path())).orElse(""))
-        .code("qf_stdin=" + request.get(Launch.STDIN).map(JobWrapper::word).orElse(""))
-        .code("}");
+        .code(assignment("qf_stdin", Launch.STDIN));
+    writeCopies("qf_stage_in", request.list(Launch.STAGE_IN));
+    writeCopies("qf_stage_out", request.list(Launch.STAGE_OUT));
+    script.code("}");
+  }
+
+  private String assignment(String name, Key<JobRequest, PathTemplate> path) {
+    return name + "=" + request.get(path).map(JobWrapper::word).orElse("");
+  }
+
+  /** As {@code staging.sh} reads them. */
+  private void writeCopies(String name, List<FileCopy> copies) {
+    int at = 0;
+    for (FileCopy copy : copies) {
+      for (String word :
+          List.of(
+              word(copy.from()),
+              word(copy.to()),
+              ShellScript.quote(copy.host()),
+              copy.append() ? "yes" : "")) {
+        script.code(name + "[" + at++ + "]=" + word);
+      }
+    }
   }
 
   /** For the right of an assignment, where bash neither splits nor globs what it expands. */

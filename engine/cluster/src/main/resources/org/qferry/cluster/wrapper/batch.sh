@@ -92,6 +92,28 @@ qf_find_slots() {
         [[ ! $run =~ x([0-9]+) ]] || copies=${BASH_REMATCH[1]}
         while ((copies--)); do qf_slots+=("${qf_hosts[at++]}" "${run%%(*}"); done
     done
+    ((${#qf_uneven[@]} == 0)) || qf_trim_slots
+}
+
+# Slurm has given every node room for the most that any needs. qf_uneven has three words for each
+# kind of node that was asked for: how many, the tasks on each, and the host if it was named.
+qf_trim_slots() {
+    local at copy host counts=() unnamed=() next=0 tasks total=0
+    local -A named
+    for ((at = 0; at < ${#qf_uneven[@]}; at += 3)); do
+        host=${qf_uneven[at + 2]}
+        [[ -z $host ]] || named[$host]=${qf_uneven[at + 1]}
+        for ((copy = 0; copy < qf_uneven[at]; copy++)); do [[ -n $host ]] || unnamed+=("${qf_uneven[at + 1]}"); done
+    done
+    qf_slots=()
+    for host in "${qf_hosts[@]}"; do
+        tasks=${named[$host]:-${unnamed[next++]:-1}}
+        qf_slots+=("$host" "$tasks") counts+=("$tasks")
+        ((total += tasks))
+    done
+    printf -v tasks %s, "${counts[@]}"
+    export SLURM_TASKS_PER_NODE=${tasks%,} SLURM_NTASKS=$total SLURM_NPROCS=$total
+    unset SLURM_NTASKS_PER_NODE
 }
 
 qf_find_gpus() {
@@ -236,6 +258,18 @@ qf_check_deadline() {
     fi
 }
 
+# qf_warning has a signal, the seconds before the time limit at which it is due, and its recipients.
+qf_warn_if_due() {
+    if [[ -z $qf_walltime && -z ${qf_slurms_limit-} ]]; then
+        qf_ask_time_left
+        [[ -n $qf_left ]] || { qf_warning=() && return; }
+        qf_slurms_limit=$qf_left
+    fi
+    ((qf_now >= qf_started + (${qf_walltime:-$qf_slurms_limit} - qf_warning[1]) * 1000)) || return 0
+    if [[ ${qf_warning[2]} == steps ]]; then qf_signal_steps "${qf_warning[0]}"; else qf_signal "${qf_warning[0]}" "${qf_warning[2]}"; fi
+    qf_warning=()
+}
+
 # Slurm kills this script too when KillWait is up, so the job gets only half of that.
 qf_heed_slurm() {
     local cause=$qf_cause
@@ -275,12 +309,14 @@ qf_supervise() {
     qf_log_start
     qf_log_marks
     qf_publish_log
+    qf_tell_dependents running
     while read -r -t 0.2 -u "$running" _ || (($? > 128)); do
         qf_look_at_clock
         [[ $qf_terminated != yes ]] || qf_heed_slurm
         if [[ -n $qf_woken ]]; then qf_woken='' && qf_obey; fi
         [[ -z $qf_cancelled || $qf_cause == cancelled ]] || qf_end_script cancelled "${qf_on_cancel[@]}"
         if [[ $qf_cause == by-itself && -n $qf_walltime ]] && ((qf_now >= qf_deadline)); then qf_check_deadline; fi
+        if [[ $qf_cause == by-itself ]] && ((${#qf_warning[@]})); then qf_warn_if_due; fi
         if ((${#qf_steps[@]} && qf_now >= qf_next_step)); then qf_take_step; fi
         ((qf_now < qf_next_sample)) || qf_sample_usage
         qf_log_marks
@@ -320,7 +356,7 @@ qf_read_status() {
 
 qf_clear_spool() {
     local note
-    [[ $qf_cause != by-itself ]] || ! command -p grep -qx not-ready "$qf_spool/marks" || qf_cause=not-ready
+    [[ $qf_cause != by-itself ]] || qf_cause=$(command -p grep -xE -m 1 'not-ready|setup-failed' "$qf_spool/marks" || echo by-itself)
     qf_log_marks
     while IFS= read -r note; do
         [[ -z $note ]] || qf_log "note $qf_attempt $note"
@@ -330,12 +366,52 @@ qf_clear_spool() {
     command -p rm -rf -- "$qf_spool" "$qf_files"
 }
 
-# Slurm would keep a job that is requeued waiting for two minutes.
-qf_run_again_in() {
+# qf_tell_dependents STATE: for the jobs whose dependency Slurm cannot judge. See dependency.sh.
+qf_tell_dependents() {
+    local tag number
+    [[ -s $qf_record.dependents ]] || return 0
+    while read -r tag number; do
+        /bin/bash -p "$qf_folder/jobs/$tag.dependency" "$qf_slurm_bin" "$number" "$QFERRY_JOB_NUMBER" "${qf_index:--}" "$1"
+    done < <(command -p sort -u -- "$qf_record.dependents") >/dev/null 2>&1 3>&- 4>&-
+}
+
+# Slurm does not say whether it has cancelled a job or requeued it, so that end is left to be asked about.
+qf_tell_dependents_of_end() {
+    if [[ $qf_cause == not-ready ]] || qf_asks_to_run_again; then
+        qf_tell_dependents waiting
+    elif [[ $qf_cause:$qf_how:$qf_code == by-itself:code:0 ]]; then
+        qf_tell_dependents ok
+    elif [[ -z $qf_terminated || $qf_cause == time-limit ]]; then
+        qf_tell_dependents "failed:$(if [[ $qf_how == signal ]]; then echo $((128 + qf_code)); else echo "$qf_code"; fi)"
+    fi
+}
+
+qf_asks_to_run_again() { [[ $qf_cause:$qf_how == by-itself:code && " ${qf_requeue_codes[*]} " == *" $qf_code "* ]]; }
+
+# Slurm starts such a job once the others have come far enough for its dependency to be decided.
+qf_check_dependency() {
+    local id=$QFERRY_JOB_NUMBER${qf_index:+_$qf_index}
+    ((${#qf_terms[@]})) || return 0
+    qf_judge_fully "$qf_index"
+    ((qf_verdict < 2)) || return 0
+    if ((qf_verdict == 0)) && [[ -n $qf_cancel_if_never ]]; then
+        qf_log_start
+        qf_log "end $qf_attempt unmeetable-dependency none 0 0 0 $QFERRY_STARTED"
+        qf_publish_log
+        qf_tell_dependents dropped
+        exit 1
+    fi
+    command -p rm -f -- "$qf_record.states/released"
+    if ((qf_verdict == 0)); then qf_run_again "StartTime=$qf_never"; else qf_run_again StartTime=now+10 "Dependency=$qf_coarse"; fi
+    exit 1
+}
+
+# qf_run_again FIELD...: with no StartTime, Slurm would keep the job waiting for two minutes.
+qf_run_again() {
     local id=$QFERRY_JOB_NUMBER${qf_index:+_$qf_index}
     trap '' TERM # The requeue signals every process of the job, scontrol among them.
     qf_slurm scontrol update "JobId=$id" Requeue=1
-    qf_slurm scontrol requeue "$id" && qf_slurm scontrol update "JobId=$id" "StartTime=now+$1"
+    qf_slurm scontrol requeue "$id" && qf_slurm scontrol update "JobId=$id" "$@"
 }
 
 # Ends so that Slurm, and whatever depends on the job, sees how the script did.
@@ -343,8 +419,8 @@ qf_leave() {
     if [[ -z $qf_terminated ]]; then
         case $qf_cause:$qf_how in
             cancelled:*) qf_slurm scancel "$QFERRY_JOB_NUMBER${qf_index:+_$qf_index}" ;;
-            not-ready:*) qf_run_again_in 10 ;;
-            by-itself:code) [[ " ${qf_requeue_codes[*]} " != *" $qf_code "* ]] || { qf_run_again_in 8 && exit 1; } ;;
+            not-ready:*) qf_run_again "StartTime=now+$qf_retry_seconds" ;;
+            by-itself:code) ! qf_asks_to_run_again || { qf_run_again StartTime=now+8 && exit 1; } ;;
         esac
     fi
     if [[ $qf_how == signal ]]; then
@@ -365,6 +441,7 @@ qf_batch() {
     umask 077
     qf_restore_variables
     qf_describe_job
+    qf_check_dependency
     { qf_make_spool && qf_unpack_script; } || qf_give_up
     export QFERRY_SPOOL=$qf_spool QFERRY_JOB_FILES=$qf_files
     qf_start_copiers || qf_give_up
@@ -377,5 +454,6 @@ qf_batch() {
         exec /bin/bash -p "$qf_spool/wrapper" finish "$qf_cause $qf_how $qf_code $qf_cpu_ms $qf_peak_kb ${qf_ended}000"
     ) </dev/null >/dev/null 2>>"$qf_spool/notes"
     qf_clear_spool
+    qf_tell_dependents_of_end
     qf_leave
 }

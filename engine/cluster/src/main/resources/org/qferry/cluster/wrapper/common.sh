@@ -41,6 +41,13 @@ qf_set_limits() {
     done
 }
 
+# qf_enter_start_directory: a job that asked for it does not run elsewhere.
+qf_enter_start_directory() {
+    [[ -z $qf_start_directory_asked ]] || CDPATH='' cd -- "$qf_start_directory" 2>/dev/null ||
+        qf_fail_setup "it cannot enter $qf_start_directory"
+    qf_enter "$qf_start_directory"
+}
+
 # qf_enter DIRECTORY: as the old systems do, falls back on /tmp rather than fail the job.
 qf_enter() {
     CDPATH='' cd -- "$1" 2>/dev/null && return
@@ -58,7 +65,13 @@ qf_write_list() {
     printf %s "$text" >"${!1}"
 }
 
-# A dialect's file may say otherwise.
+# A dialect's file may say otherwise, and so may staging.sh and user-hooks.sh.
+qf_copy_in() { :; }
+qf_copy_out() { :; }
+qf_remove_staged() { :; }
+qf_run_prologue() { :; }
+qf_run_epilogue() { :; }
+qf_clean_up() { :; }
 qf_name_outputs() { :; }
 qf_is_written_in_place() { false; }
 qf_output_umask=$qf_umask
@@ -76,6 +89,12 @@ qf_become_script() {
     qf_run_before
     qf_set_limits
     [[ -z $qf_has_interpreter ]] || set --
+    if [[ -n $qf_argument_line ]]; then
+        # Torque has the job's shell read them. The quotes suit sh and csh.
+        local word line=''
+        for word in "$@" "$qf_files/script"; do line+="'${word//\'/\'\\\'\'}' "; done
+        exec "$SHELL" -c "$line$qf_argument_line"
+    fi
     exec "$@" "$qf_files/script" "${qf_arguments[@]}"
 }
 
@@ -83,6 +102,23 @@ qf_become_script() {
 qf_give_up_for_now() {
     qf_mark not-ready
     exit 1
+}
+
+# qf_fail_setup CAUSE: the job ends, and its script has not run.
+qf_fail_setup() {
+    echo "the job did not run, because $1" >>"$qf_spool/notes"
+    qf_mark setup-failed
+    exit 1
+}
+
+qf_is_marked() { [[ $qf_cause == by-itself && $(<"$qf_spool/marks")$'\n' == *$'\n'$1$'\n'* ]]; }
+
+# What was changed after the job had been submitted.
+qf_apply_alterations() {
+    local entry
+    unset -v "${qf_dropped_variables[@]}" 2>/dev/null
+    # shellcheck disable=SC2163  # It is NAME=VALUE.
+    for entry in "${qf_altered_variables[@]}"; do export "$entry"; done
 }
 
 # qf_run_queues_command LINE: it runs as the job's owner, in /tmp, and its output is not the job's.
@@ -110,7 +146,7 @@ qf_run_after() {
 # A start that was given up has no output to deliver, but the queue may have something to undo.
 qf_finish_all() {
     local stream
-    if [[ -n $qf_before$qf_queue_before && $qf_cause == by-itself ]] && command -p grep -qx not-ready "$qf_spool/marks"; then
+    if qf_is_marked not-ready; then
         for stream in stdout stderr; do
             qf_close_stream $stream
             # What a start that was lost has written stays for the next.
@@ -118,11 +154,13 @@ qf_finish_all() {
         done
         qf_after='' LSB_JOBPEND=1 qf_run_after 0
     else
+        ! qf_is_marked setup-failed || qf_cause=setup-failed
         umask "$qf_output_umask"
         qf_finish
         qf_clear_spool_files
         qf_run_after $((qf_status << 8))
     fi
+    qf_clean_up
 }
 
 qf_wants_mail() { [[ " ${qf_mail_on[*]} " == *" $1 "* ]]; }
@@ -141,6 +179,8 @@ qf_mail() {
 }
 
 qf_main() {
+    [[ $1 == script ]] || qf_apply_alterations
+    qf_resolve_directories
     case $1 in
         spool)
             export LC_ALL=C
@@ -152,6 +192,7 @@ qf_main() {
         start)
             qf_export_variables
             qf_resolve_paths
+            [[ -z $qf_command ]] || printf %s "$qf_command" >"$qf_files/script" || qf_fail_setup 'its new command cannot be written'
             qf_start
             ;;
         script)

@@ -30,14 +30,63 @@ qf_export_variables() {
     [[ -z $qf_written_stdout ]] || export LSB_OUTPUTFILE=$qf_written_stdout
     [[ -z $qf_written_stderr ]] || export LSB_ERRORFILE=$qf_written_stderr
     [[ -z $qf_written_requirements ]] || export LSB_EFFECTIVE_RSRCREQ=$qf_written_requirements
+    [[ -z $qf_output_directory ]] || export LSB_OUTDIR=$qf_output_directory
     [[ -z $qf_index ]] || qf_export_range
     if qf_is_interactive; then export LSB_INTERACTIVE=Y; fi
 }
 
+# Prints a line "HOST CPUS" for each host, with the job's CPUs there as the kernel lists them.
+qf_list_cpus() {
+    # shellcheck disable=SC2016  # Each task's shell expands it.
+    local at report='while read -r key cpus; do [ "$key" != Cpus_allowed_list: ] || echo "${1:-$SLURMD_NODENAME} $cpus"; done </proc/self/status'
+    if [[ -n ${QFERRY_JOB_FILES-} ]] && ((${#qf_slots[@]} > 2)); then
+        PATH=$QFERRY_PATH:$PATH srun --overlap --whole --cpu-bind=none --input=none --ntasks-per-node=1 \
+            --ntasks=$((${#qf_slots[@]} / 2)) /bin/sh -c "$report"
+    else
+        for ((at = 0; at < ${#qf_slots[@]}; at += 2)); do /bin/sh -c "$report" sh "${qf_slots[at]}"; done
+    fi
+}
+
+# A line for each task: its host, and its CPUs there.
+qf_write_affinity() {
+    local host spans span cpu task own at lines=()
+    local -A cpus
+    while read -r host spans; do
+        for span in ${spans//,/ }; do
+            for ((cpu = ${span%-*}; cpu <= ${span#*-}; cpu++)); do cpus[$host]+=" $cpu"; done
+        done
+    done < <(qf_list_cpus)
+    for ((at = 0; at < ${#qf_slots[@]}; at += 2)); do
+        # shellcheck disable=SC2086  # Numbers.
+        set -- ${cpus[${qf_slots[at]}]-}
+        (($#)) || qf_fail_setup "its CPUs on ${qf_slots[at]} cannot be told"
+        for ((task = 0; task < qf_slots[at + 1]; task++)); do
+            own=''
+            for ((cpu = task * qf_cpus_per_task; cpu < (task + 1) * qf_cpus_per_task; cpu++)); do own+=,${*:cpu % $# + 1:1}; done
+            lines+=("${qf_slots[at]} ${own#,}")
+        done
+    done
+    export LSB_AFFINITY_HOSTFILE=$qf_files/affinity
+    qf_write_list LSB_AFFINITY_HOSTFILE '%s\n' "${lines[@]}"
+}
+
 qf_start() {
+    local ranks
     qf_write_list LSB_DJOB_HOSTFILE '%s\n' "${qf_hosts[@]}"
+    # They may be those of the job that submitted this one.
+    unset LSB_AFFINITY_HOSTFILE LSB_DJOB_RANKFILE
+    [[ $qf_written_requirements != *affinity* ]] || qf_write_affinity
+    if [[ -n $qf_ranks ]]; then
+        export LSB_DJOB_RANKFILE=$qf_files/ranks
+        read -ra ranks <<<"$qf_ranks"
+        qf_write_list LSB_DJOB_RANKFILE '%s\n' "${ranks[@]}"
+    fi
     umask "$qf_umask"
-    qf_enter "$qf_start_directory"
+    [[ -z $qf_start_directory_asked ]] || command -p mkdir -p -- "$qf_start_directory" 2>/dev/null
+    [[ -z $qf_output_directory ]] || command -p mkdir -p -- "$qf_output_directory" 2>/dev/null ||
+        qf_fail_setup "it cannot make $qf_output_directory"
+    qf_enter_start_directory
+    qf_copy_in || qf_fail_setup 'a file of -f cannot be copied'
     if qf_wants_mail begin; then
         echo "Job <$qf_full_id> was dispatched to host <$qf_node>." | qf_mail "Job $qf_full_id: <$LSB_JOBNAME> Started"
     fi
@@ -63,7 +112,7 @@ qf_verdict() {
 qf_report() {
     local at hosts=() rule=------------------------------------------------------------
     for ((at = 0; at < ${#qf_slots[@]}; at += 2)); do
-        if ((qf_slots[at + 1] > 1)); then hosts+=("${qf_slots[at + 1]}*${qf_slots[at]}"); else hosts+=("${qf_slots[at]}"); fi
+        if ((${#qf_hosts[@]} > 1)); then hosts+=("${qf_slots[at + 1]}*${qf_slots[at]}"); else hosts+=("${qf_slots[at]}"); fi
     done
     echo "Job <$LSB_JOBNAME> was submitted from host <$qf_submit_host> by user <$qf_user>."
     echo "Job was executed on host(s) <${hosts[0]}>, in queue <$LSB_QUEUE>, as user <$qf_user>."
@@ -106,7 +155,11 @@ qf_name_outputs() {
 }
 
 qf_finish() {
+    [[ $qf_cause == setup-failed || $qf_how == none ]] || qf_copy_out keep
     qf_is_interactive && return
+    if [[ $qf_cause == setup-failed || -n ${qf_unstaged-} ]]; then
+        command -p grep . "$qf_spool/notes" >>"$qf_spool/$([[ -n $qf_stderr ]] && echo stderr || echo stdout)"
+    fi
     qf_subject="Job $qf_full_id: <$LSB_JOBNAME> $(qf_verdict)"
     CDPATH='' cd -- "$qf_start_directory" 2>/dev/null || cd /tmp || return
     # A final slash makes the directory, and then the path has its file's name already.
@@ -125,5 +178,6 @@ qf_finish() {
         qf_report | qf_mail "$qf_subject"
     else
         qf_deliver stdout "$qf_stdout" "$qf_stdout_appends" qf_before_output_in_file qf_after_output
+        if ((qf_status)) && qf_wants_mail abort; then qf_report | qf_mail "$qf_subject"; fi
     fi
 }

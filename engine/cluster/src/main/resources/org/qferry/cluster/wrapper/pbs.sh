@@ -33,6 +33,33 @@ qf_export_variables() {
     [[ -z $qf_walltime ]] || export PBS_WALLTIME=$qf_walltime
     # The second is PBS Pro's name for it.
     [[ -z $qf_index ]] || export PBS_ARRAYID=$qf_index PBS_ARRAY_INDEX=$qf_index
+    [[ -z $qf_is_pbs_pro ]] || qf_export_pbs_pro_variables
+}
+
+# PBS_NCPUS and PBS_JOBFS are those of NCI's PBS Pro, whose scripts are widely copied.
+qf_export_pbs_pro_variables() {
+    local parent=${TMPDIR:-/var/tmp}
+    # -V may have passed on the scratch directory of the job that submitted this one.
+    [[ -d $parent && -w $parent && $parent != "${PBS_JOBFS-}" ]] || parent=/var/tmp
+    export OMP_NUM_THREADS=${OMP_NUM_THREADS:-$qf_cpus_per_task}
+    export NCPUS=$qf_cpus_per_task PBS_NCPUS=$qf_cpus_asked
+    export TMPDIR=$parent/pbs.$qf_number${qf_index:+.$qf_index}.$qf_submitted
+    export PBS_JOBFS=$TMPDIR
+}
+
+# Others can write to its parent.
+qf_has_scratch() { [[ -n $qf_is_pbs_pro && -d $PBS_JOBFS && -O $PBS_JOBFS && ! -L $PBS_JOBFS ]]; }
+
+qf_make_scratch() {
+    [[ -n $qf_is_pbs_pro ]] || return 0
+    command -p mkdir -m 700 -- "$PBS_JOBFS" 2>/dev/null
+    qf_has_scratch || qf_fail_setup "it cannot make its scratch directory, $PBS_JOBFS"
+}
+
+# What could not be staged out is the only copy.
+qf_clean_up() {
+    qf_remove_staged
+    [[ -n ${qf_unstaged-} ]] || ! qf_has_scratch || command -p rm -rf --one-file-system -- "$PBS_JOBFS"
 }
 
 # qf_mail_torque LINE...
@@ -46,10 +73,18 @@ qf_start() {
     qf_write_list PBS_NODEFILE '%s\n' "${qf_hosts[@]}"
     read -ra gpus <<<"$QFERRY_GPUS"
     qf_write_list PBS_GPUFILE '%s-gpu%s\n' "${gpus[@]}"
+    # To Torque, -W umask is only about the output files.
+    if [[ -n $qf_is_pbs_pro ]]; then umask "$qf_output_umask"; else umask 077; fi
+    qf_make_scratch
+    if ! qf_copy_in; then
+        if qf_wants_mail abort; then qf_mail_torque 'File stage in failed. The job will be tried again later.' "$(<"$qf_spool/notes")"; fi
+        qf_give_up_for_now
+    fi
     if qf_wants_mail begin; then qf_mail_torque 'Begun execution'; fi
-    umask "${qf_umask_asked:-022}"
-    qf_enter "$qf_start_directory"
+    qf_enter_start_directory
     qf_is_interactive || qf_write_to_copiers
+    qf_run_prologue
+    command -v "$SHELL" >/dev/null || { echo "PBS: exec of shell '$SHELL' failed" >&2; exit 254; }
     qf_log_in "$SHELL"
 }
 
@@ -66,6 +101,7 @@ qf_finish() {
     [[ -z $qf_stderr ]] || complaints=stderr
     [[ $qf_how != signal ]] || exit_status=$((256 + qf_code))
     case $qf_cause in
+        setup-failed) exit_status=-2 ;;
         time-limit)
             exit_status=-11
             echo "=>> PBS: job killed: walltime $((qf_ended - QFERRY_STARTED)) exceeded limit $qf_walltime"
@@ -76,7 +112,11 @@ qf_finish() {
             ;;
     esac >>"$qf_spool/$complaints"
 
-    if ! qf_is_interactive; then
+    if [[ $qf_cause != setup-failed && $qf_how != none ]]; then
+        qf_run_epilogue "$exit_status" >>"$qf_spool/stdout" 2>>"$qf_spool/$complaints"
+        qf_copy_out remove || qf_mail_torque 'Post job file processing error' "$(<"$qf_spool/notes")"
+    fi
+    if ! qf_is_interactive && [[ $qf_cause != setup-failed ]]; then
         qf_deliver stdout "$qf_stdout" "$qf_stdout_appends"
         [[ -z $qf_stderr ]] || qf_deliver stderr "$qf_stderr" "$qf_stderr_appends"
     fi

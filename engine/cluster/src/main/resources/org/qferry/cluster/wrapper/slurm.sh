@@ -28,6 +28,7 @@ qf_start() {
         exec <"$qf_stdin"
     fi
     if qf_is_followed; then qf_write_to_copiers; else exec >>"$qf_stdout" 2>>"${qf_stderr:-$qf_stdout}"; fi
+    [[ -z $qf_login_shell ]] || qf_log_in "$qf_login_shell"
     qf_script
 }
 

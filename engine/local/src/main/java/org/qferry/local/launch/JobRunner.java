@@ -51,6 +51,8 @@ public final class JobRunner implements Runner, AutoCloseable {
                   Site.CLUSTER_NAME,
                   Site.SERVER_NAME,
                   Limits.WALLTIME,
+                  Limits.WARNING_SIGNAL,
+                  Limits.KILL_DELAY,
                   Timing.DEADLINE))
           .collect(Collectors.toUnmodifiableSet());
 

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.qferry.model.Bytes;
 import org.qferry.model.JobId;
 import org.qferry.model.diagnostic.DiagnosticText;
@@ -40,7 +41,8 @@ final class Spool {
 
   /** The files that the wrapper writes to. */
   private static final List<String> BLANKS =
-      List.of("stdout", "stderr", "stdout.chunk", "stderr.chunk", "hosts", "gpus");
+      List.of(
+          "stdout", "stderr", "stdout.chunk", "stderr.chunk", "hosts", "gpus", "affinity", "ranks");
 
   /** It adds to these. Each gets a first byte, and so a block, in case the disk fills. */
   private static final List<String> LOGS = List.of("notes", "marks");
@@ -169,10 +171,15 @@ final class Spool {
           case "signal" -> Optional.of(new Ending.Exit.BySignal(new Signal(number)));
           default -> Optional.empty();
         };
-    Ending.Cause cause =
-        words[0].equals("by-itself") && firstLines("marks", LONGEST_MARKS).contains("not-ready")
-            ? Ending.Cause.NOT_READY
-            : Ending.Cause.valueOf(words[0].toUpperCase(Locale.ROOT).replace('-', '_'));
+    // The wrapper may know better than the supervisor why it has exited.
+    String why =
+        words[0].equals("by-itself")
+            ? firstLines("marks", LONGEST_MARKS).stream()
+                .filter(Set.of("not-ready", "setup-failed")::contains)
+                .findFirst()
+                .orElse(words[0])
+            : words[0];
+    Ending.Cause cause = Ending.Cause.valueOf(why.toUpperCase(Locale.ROOT).replace('-', '_'));
     return Optional.of(
         new Ending(
             cause,

@@ -23,8 +23,9 @@ import org.qferry.model.job.Payload;
 import org.qferry.model.job.Run;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
-import org.qferry.model.site.Queue;
+import org.qferry.model.request.Limits;
 import org.qferry.model.site.Site;
+import org.qferry.model.text.English;
 
 /** Writes what a job's supervisor and wrapper are to find in its spool. */
 final class SpoolContents {
@@ -64,13 +65,7 @@ final class SpoolContents {
 
   /** See {@code orders.c}. */
   private String orders(Payload payload) {
-    KillSequence killSequence =
-        Profiles.of(job.request())
-            .killSequence()
-            .apply(
-                site.queue(run.queue())
-                    .flatMap(queue -> queue.get(Queue.KILL_DELAY))
-                    .or(() -> site.get(Site.KILL_DELAY)));
+    KillSequence killSequence = JobWrapper.killSequence(job, site);
     Allocation.Share share = run.allocation().nodes().get(0);
     StringJoiner orders = new StringJoiner("\n", "", "\n");
     orders
@@ -101,6 +96,16 @@ final class SpoolContents {
     job.request()
         .get(Launch.INTERACTIVE)
         .ifPresent(how -> orders.add("attach " + how.name().toLowerCase(Locale.ROOT)));
+    job.request()
+        .get(Limits.WARNING_SIGNAL)
+        .ifPresent(
+            warning ->
+                orders.add(
+                    "warning %d %d %s"
+                        .formatted(
+                            warning.signal().number(),
+                            warning.before().toMillis(),
+                            English.of(warning.recipients()))));
     if (JobWrapper.spoolsOutput(job.request(), payload)) {
       orders.add("spool-output");
     }

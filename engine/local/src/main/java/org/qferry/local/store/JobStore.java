@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
@@ -14,6 +15,7 @@ import org.qferry.model.cluster.Moment;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Payload;
+import org.qferry.model.request.Timing;
 import org.qferry.scheduler.policy.FairshareUsage;
 import org.qferry.scheduler.queue.Decision;
 import org.qferry.scheduler.queue.Scheduler;
@@ -209,7 +211,12 @@ public final class JobStore implements Journal, AutoCloseable {
           element(job.id()),
           json(
               new Loading.Progress(
-                  job.state(), job.holds(), job.rank(), job.starts(), job.priority())));
+                  job.state(),
+                  job.holds(),
+                  job.rank(),
+                  job.starts(),
+                  job.priority(),
+                  Optional.of(job.submission()).filter(own -> own.request().has(Timing.ELEMENT)))));
     } else if (decision instanceof Decision.Purged purged) {
       database.update(
           "REPLACE INTO purged VALUES (?, ?)", purged.id().number(), element(purged.id()));

@@ -5,6 +5,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.qferry.model.JobId;
@@ -17,9 +18,18 @@ import org.qferry.scheduler.queue.Scheduler;
 
 /** Turns the rows of a database, of any format, into what a scheduler starts from. */
 final class Loading {
-  /** A job, less what its row's key and its submission say. */
+  /**
+   * A job, less what its row's key and its submission say.
+   *
+   * @param own the submission of an element that has been changed alone
+   */
   record Progress(
-      JobState state, Set<Job.Hold> holds, long rank, int starts, OptionalLong priority) {}
+      JobState state,
+      Set<Job.Hold> holds,
+      long rank,
+      int starts,
+      OptionalLong priority,
+      Optional<Submission> own) {}
 
   private Loading() {}
 
@@ -67,7 +77,7 @@ final class Loading {
     Progress progress = Format.JSON.read(Progress.class, row.getString(3));
     return new Job(
         id,
-        submission,
+        progress.own().orElse(submission),
         progress.state(),
         progress.holds(),
         progress.rank(),

@@ -40,7 +40,7 @@ public final class NodeRequirements {
     list.features();
     list.cpus(size);
     list.memory(memory, size);
-    list.disk();
+    list.disk(site);
     list.layout(Layout.SOCKETS_PER_NODE, "sockets", Machine::sockets);
     list.layout(Layout.CORES_PER_SOCKET, "cores in a socket", Machine::coresPerSocket);
     list.layout(
@@ -163,7 +163,7 @@ public final class NodeRequirements {
         .or(() -> job.origin(Resources.MEMORY_PER_PROCESS));
   }
 
-  private void disk() {
+  private void disk(SiteIndex site) {
     job.get(Resources.TEMPORARY_DISK)
         .ifPresent(
             disk ->
@@ -171,7 +171,10 @@ public final class NodeRequirements {
                     Need.DISK,
                     Amounts.of(disk) + " of temporary disk",
                     job.origin(Resources.TEMPORARY_DISK),
-                    m -> !disk.exceeds(diskOf(m)),
+                    m ->
+                        !disk.exceeds(diskOf(m))
+                            || (!m.node().has(Node.TEMPORARY_DISK)
+                                && site.site().measuredItsDisks()),
                     m -> Amounts.of(diskOf(m))));
   }
 

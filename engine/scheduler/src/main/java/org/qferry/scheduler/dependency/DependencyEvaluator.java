@@ -6,6 +6,8 @@ import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -21,18 +23,30 @@ import org.qferry.scheduler.jobs.JobTable;
 /** Judges one waiting job's dependency, whose names have been resolved. */
 public final class DependencyEvaluator {
   private final JobTable table;
-  private final Job waiting;
+  private final OptionalInt index;
+  private final BooleanSupplier isFirstOfItsName;
   private final Instant now;
 
-  private DependencyEvaluator(JobTable table, Job waiting, Instant now) {
+  private DependencyEvaluator(
+      JobTable table, OptionalInt index, BooleanSupplier isFirstOfItsName, Instant now) {
     this.table = table;
-    this.waiting = waiting;
+    this.index = index;
+    this.isFirstOfItsName = isFirstOfItsName;
     this.now = now;
   }
 
   public static DependencyState judge(
       Dependency condition, Job waiting, JobTable table, Instant now) {
-    return new DependencyEvaluator(table, waiting, now).judge(condition);
+    BooleanSupplier isFirst =
+        () ->
+            table.firstUnfinishedNamesake(waiting.submission()).orElse(Long.MAX_VALUE)
+                >= waiting.id().number();
+    return new DependencyEvaluator(table, waiting.id().index(), isFirst, now).judge(condition);
+  }
+
+  /** For a condition that belongs to no job. */
+  public static DependencyState judge(Dependency condition, JobTable table, Instant now) {
+    return new DependencyEvaluator(table, OptionalInt.empty(), () -> true, now).judge(condition);
   }
 
   private DependencyState judge(Dependency condition) {
@@ -52,9 +66,7 @@ public final class DependencyEvaluator {
     } else if (condition instanceof Dependency.Expected expected) {
       return DependencyState.of(condition, expected.jobs() <= 0, expected.jobs() <= 0);
     }
-    boolean first =
-        table.firstUnfinishedNamesake(waiting.submission()).orElse(Long.MAX_VALUE)
-            >= waiting.id().number();
+    boolean first = isFirstOfItsName.getAsBoolean();
     return DependencyState.of(condition, first, first);
   }
 
@@ -89,7 +101,7 @@ public final class DependencyEvaluator {
   /** The one job that a target stands for; empty if it stands for a whole family. */
   private Optional<Job> element(Dependency.Target target) {
     Dependency.Target.ById byId = (Dependency.Target.ById) target;
-    JobId id = byId.sameIndex() ? new JobId(byId.id().number(), waiting.id().index()) : byId.id();
+    JobId id = byId.sameIndex() ? new JobId(byId.id().number(), index) : byId.id();
     return table.job(id);
   }
 
@@ -103,7 +115,7 @@ public final class DependencyEvaluator {
     if (family == null) {
       // Only a job that has ended is ever forgotten.
       return DependencyState.of(
-          condition, state == ElementState.STARTED || state == ElementState.ENDED, true);
+          condition, state != ElementState.SUCCEEDED && state != ElementState.FAILED, true);
     }
     Job job = element(condition.target()).orElse(null);
     boolean reached = job != null ? JobSet.isIn(state, job) : family.count(state) == family.size();
@@ -111,23 +123,23 @@ public final class DependencyEvaluator {
       boolean missed =
           job != null
               ? job.isFinished()
-              : state != ElementState.STARTED
-                  && family.count(ElementState.ENDED) > family.count(state);
+              : state == ElementState.RAN
+                  ? family.count(ElementState.STARTED) > family.count(state)
+                  : state != ElementState.STARTED
+                      && family.count(ElementState.ENDED) > family.count(state);
       return DependencyState.of(condition, false, missed);
     }
+    boolean isStart = state == ElementState.STARTED || state == ElementState.RAN;
     Instant since =
-        job != null
-            ? when(state, job)
-            : state == ElementState.STARTED ? family.lastStart() : family.lastEnd();
+        job != null ? when(isStart, job) : isStart ? family.lastStart() : family.lastEnd();
     Instant due = since.plus(condition.delay());
     return condition.delay().isZero() || !due.isAfter(now)
         ? DependencyState.of(condition, true, true)
         : new DependencyState(false, false, condition, Optional.of(due));
   }
 
-  private static Instant when(ElementState state, Job job) {
-    Optional<Instant> start =
-        job.run().map(Run::started).filter(at -> state == ElementState.STARTED);
+  private static Instant when(boolean isStart, Job job) {
+    Optional<Instant> start = job.run().map(Run::started).filter(at -> isStart);
     return start.or(() -> job.ending().map(Ending::at)).orElseThrow();
   }
 

@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Set;
 import org.qferry.model.JobId;
 import org.qferry.model.job.Job;
-import org.qferry.model.job.Submission;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
 import org.qferry.model.request.value.Dependency.ElementState;
@@ -33,9 +32,12 @@ public final class Dependents {
 
   private record Watch(JobId parent, Trigger trigger) {}
 
-  public void watch(Submission dependent) {
+  public void watch(JobSet dependent) {
     Set<Watch> watches = new HashSet<>();
-    dependent.request().get(Timing.DEPENDENCY).ifPresent(condition -> collect(condition, watches));
+    dependent.submissions().stream()
+        .flatMap(each -> each.request().get(Timing.DEPENDENCY).stream())
+        .flatMap(Dependency::leaves)
+        .forEach(leaf -> collect(leaf, watches));
     for (Watch watch : watches) {
       watchers.computeIfAbsent(watch, w -> new LinkedHashSet<>()).add(dependent.number());
       watchesOn.merge(watch.parent().number(), 1, Integer::sum);
@@ -64,20 +66,9 @@ public final class Dependents {
     return watchesOn.containsKey(number);
   }
 
-  private static void collect(Dependency condition, Set<Watch> watches) {
-    if (condition instanceof Dependency.All all) {
-      all.operands().forEach(operand -> collect(operand, watches));
-    } else if (condition instanceof Dependency.Any any) {
-      any.operands().forEach(operand -> collect(operand, watches));
-    } else if (condition instanceof Dependency.Not not) {
-      collect(not.operand(), watches);
-    } else if (condition instanceof Dependency.Reached reached) {
-      collect(reached.target(), Trigger.MILESTONE, watches);
-    } else if (condition instanceof Dependency.ExitCode exit) {
-      collect(exit.target(), Trigger.MILESTONE, watches);
-    } else if (condition instanceof Dependency.Elements elements) {
-      collect(elements.array(), Trigger.ANY_ELEMENT, watches);
-    }
+  private static void collect(Dependency leaf, Set<Watch> watches) {
+    Trigger trigger = leaf instanceof Dependency.Elements ? Trigger.ANY_ELEMENT : Trigger.MILESTONE;
+    leaf.targets().forEach(target -> collect(target, trigger, watches));
   }
 
   private static void collect(Dependency.Target target, Trigger trigger, Set<Watch> watches) {

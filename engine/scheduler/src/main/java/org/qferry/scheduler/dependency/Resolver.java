@@ -42,7 +42,7 @@ public final class Resolver {
         : job.with(Timing.DEPENDENCY, resolve(dependency.value()), dependency.origin());
   }
 
-  private Dependency resolve(Dependency condition) throws RefusedException {
+  public Dependency resolve(Dependency condition) throws RefusedException {
     if (condition instanceof Dependency.All all) {
       return new Dependency.All(resolve(all.operands()));
     } else if (condition instanceof Dependency.Any any) {
@@ -52,8 +52,8 @@ public final class Resolver {
     } else if (condition instanceof Dependency.Reached r) {
       // How a forgotten job ended is not known, but that it ended is.
       boolean anyEndWillDo =
-          r.milestone() == Dependency.Milestone.ENDED
-              || r.milestone() == Dependency.Milestone.STARTED;
+          r.milestone() != Dependency.Milestone.SUCCEEDED
+              && r.milestone() != Dependency.Milestone.FAILED;
       return forEach(
           r.target(),
           anyEndWillDo,

@@ -3,10 +3,13 @@ package org.qferry.scheduler.jobs;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.model.JobId;
 import org.qferry.model.job.Ending;
@@ -14,6 +17,7 @@ import org.qferry.model.job.Job;
 import org.qferry.model.job.Run;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
 
 /** A submission and its jobs: one, or the elements of an array. */
@@ -23,6 +27,7 @@ public final class JobSet {
 
   private final NavigableMap<JobId, Job> jobs = new TreeMap<>();
   private final int[] counts = new int[STATES.size()];
+  private final Map<JobId, Submission> ofElements = new HashMap<>();
   private Submission submission;
   private Instant lastStart = Instant.MIN;
   private Instant lastEnd = Instant.MIN;
@@ -35,8 +40,14 @@ public final class JobSet {
     return submission.number();
   }
 
+  /** The one that its elements share. */
   public Submission submission() {
     return submission;
+  }
+
+  /** That, and those of the elements that have been changed alone. */
+  public List<Submission> submissions() {
+    return Stream.concat(Stream.of(submission), ofElements.values().stream()).toList();
   }
 
   public JobRequest request() {
@@ -87,6 +98,7 @@ public final class JobSet {
       case HELD -> job.isWaiting() && !job.holds().isEmpty();
       case RUNNING -> job.isRunning();
       case STARTED -> !job.isWaiting();
+      case RAN -> job.run().isPresent();
       case SUCCEEDED -> job.ending().filter(Ending::succeeded).isPresent();
       case FAILED -> job.ending().filter(ending -> !ending.succeeded()).isPresent();
       case ENDED -> job.isFinished();
@@ -96,6 +108,9 @@ public final class JobSet {
   /** Returns the job that it replaces. */
   @Nullable Job put(Job job) {
     Job before = jobs.put(job.id(), job);
+    if (job.request().has(Timing.ELEMENT)) {
+      ofElements.put(job.id(), job.submission());
+    }
     for (int i = 0; i < counts.length; i++) {
       counts[i] +=
           (isIn(STATES.get(i), job) ? 1 : 0)
@@ -106,11 +121,19 @@ public final class JobSet {
     return before;
   }
 
+  /** Those that have this submission, or an earlier state of it. */
+  public List<Job> jobsOf(Submission some) {
+    return some.request()
+        .get(Timing.ELEMENT)
+        .map(index -> jobs(JobId.of(number(), index)))
+        .orElseGet(
+            () -> jobs.values().stream().filter(job -> !ofElements.containsKey(job.id())).toList());
+  }
+
   void amend(Submission amended) {
-    submission = amended;
-    jobs.replaceAll(
-        (id, job) ->
-            new Job(
-                id, amended, job.state(), job.holds(), job.rank(), job.starts(), job.priority()));
+    if (!amended.request().has(Timing.ELEMENT)) {
+      submission = amended;
+    }
+    jobsOf(amended).forEach(job -> put(job.with(amended)));
   }
 }

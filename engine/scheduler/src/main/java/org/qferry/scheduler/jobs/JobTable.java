@@ -18,6 +18,7 @@ import org.qferry.model.JobId;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Run;
 import org.qferry.model.job.Submission;
+import org.qferry.model.request.Timing;
 import org.qferry.scheduler.admission.Admission;
 import org.qferry.scheduler.policy.Quotas;
 
@@ -95,6 +96,10 @@ public final class JobTable implements Admission.Census {
       families.put(family.number(), family);
       byNumber.put(family.number(), family);
     }
+    if (family.request().has(Timing.ELEMENT) && !job.request().has(Timing.ELEMENT)) {
+      // The first element that was put had a request of its own.
+      amend(job.submission());
+    }
     Job before = family.put(job);
     boolean sameSeat =
         before != null
@@ -121,9 +126,9 @@ public final class JobTable implements Admission.Census {
   public void amend(Submission amended) {
     JobSet family = Objects.requireNonNull(byNumber.get(amended.number()));
     unindex(family);
-    family.jobs().forEach(job -> count(job, -1));
+    family.jobsOf(amended).forEach(job -> count(job, -1));
     family.amend(amended);
-    family.jobs().forEach(job -> count(job, 1));
+    family.jobsOf(amended).forEach(job -> count(job, 1));
     index(family);
   }
 

@@ -114,8 +114,9 @@ public final class Quotas {
       return !onHosts.isEmpty();
     }
 
-    /** The first quota that a job would pass even if it ran alone. */
+    /** The first quota that a job would pass even if it ran alone; of one measure, the lowest. */
     public Optional<Refusal.LargerThanQuota> tooLarge(JobSize extent) {
+      Optional<Refusal.LargerThanQuota> found = Optional.empty();
       for (List<Rule> some : List.of(alone, overall)) {
         for (Rule rule : some) {
           long asked = extent.in(rule.quota.measure(), site);
@@ -124,12 +125,20 @@ public final class Quotas {
               !extent.hasTimeLimit()
                   && rule.quota.measure() == Quota.Measure.WALLTIME_SECONDS
                   && alone.contains(rule);
-          if (asked > rule.quota.limit() && !exempt) {
-            return Optional.of(new Refusal.LargerThanQuota(rule.quota, rule.party, asked));
+          boolean isLowest =
+              found
+                  .map(Refusal.LargerThanQuota::quota)
+                  .map(
+                      other ->
+                          other.measure() == rule.quota.measure()
+                              && rule.quota.limit() < other.limit())
+                  .orElse(true);
+          if (asked > rule.quota.limit() && !exempt && isLowest) {
+            found = Optional.of(new Refusal.LargerThanQuota(rule.quota, rule.party, asked));
           }
         }
       }
-      return Optional.empty();
+      return found;
     }
 
     /** Those that count jobs from their submission: ones that wait, or ones that have started. */

@@ -1,8 +1,8 @@
 package org.qferry.scheduler.queue;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.job.Job;
@@ -13,10 +13,10 @@ import org.qferry.model.job.Run;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
-import org.qferry.model.source.Key;
 import org.qferry.scheduler.admission.Admission;
 import org.qferry.scheduler.dependency.Resolver;
 import org.qferry.scheduler.dispatch.QueueEntry;
@@ -35,30 +35,29 @@ final class Alteration {
    */
   void apply(JobId id, List<Job> unfinished, Change.Alter alter) throws RefusedException {
     JobSet family = jobs.table.familyOf(id);
-    Set<Key<JobRequest, ?>> keys = alter.keys();
-    RequestEdits edits = new RequestEdits(new InQueue(family), unfinished);
-    edits.checkInTime(id, alter);
-    boolean partial =
-        unfinished.size() < family.size() - family.count(Dependency.ElementState.ENDED);
-    if (partial && (edits.anyWaits() || !keys.equals(Set.of(Limits.WALLTIME)))) {
+    new RequestEdits(new InQueue(unfinished), unfinished).checkInTime(id, alter);
+    if (alter.keys().contains(Timing.ARRAY) && unfinished.size() < unfinished(family)) {
       throw new RefusedException(new Refusal.PartOfArray(id));
     }
-    Submission altered = edits.altered(alter);
-    if (!partial) {
-      jobs.amend(altered);
+    List<Submission> altered = new ArrayList<>();
+    for (List<Job> some : RequestEdits.apart(unfinished, unfinished(family))) {
+      altered.add(new RequestEdits(new InQueue(some), some).altered(alter));
     }
-    if (keys.contains(Limits.WALLTIME)) {
-      unfinished.stream()
-          .filter(Job::isRunning)
-          .forEach(job -> retime(job.id(), altered.request()));
+    altered.forEach(jobs::amend);
+    if (alter.keys().contains(Limits.WALLTIME)) {
+      unfinished.stream().filter(Job::isRunning).forEach(job -> retime(job.id()));
     }
+  }
+
+  private static int unfinished(JobSet family) {
+    return family.size() - family.count(Dependency.ElementState.ENDED);
   }
 
   /** Admits a submission again, beside the others in this scheduler. */
   private final class InQueue implements RequestEdits.Readmission {
-    private final JobSet own;
+    private final List<Job> own;
 
-    InQueue(JobSet own) {
+    InQueue(List<Job> own) {
       this.own = own;
     }
 
@@ -74,7 +73,8 @@ final class Alteration {
 
     @Override
     public JobRequest resolve(JobRequest request) throws RefusedException {
-      return new Resolver(jobs.table, own.user(), number -> number < jobs.nextNumber())
+      return new Resolver(
+              jobs.table, own.get(0).owner().user(), number -> number < jobs.nextNumber())
           .resolve(request);
     }
 
@@ -86,12 +86,11 @@ final class Alteration {
 
     @Override
     public Admission.Admitted admit(JobRequest request) throws RefusedException {
-      Submission old = own.submission();
-      int unfinished = own.size() - own.count(Dependency.ElementState.ENDED);
+      Submission old = own.get(0).submission();
       Admission.Census others =
           (queue, user) ->
               jobs.table.unfinished(queue, user)
-                  - (old.queues().get(0).equals(queue) ? unfinished : 0);
+                  - (old.queues().get(0).equals(queue) ? own.size() : 0);
       return jobs.admission().admit(request, Optional.of(old.submitter()), others);
     }
   }
@@ -102,18 +101,19 @@ final class Alteration {
    */
   void move(JobId id, List<Job> unfinished, Change.Move move) throws RefusedException {
     JobSet family = jobs.table.familyOf(id);
-    if (unfinished.size() < family.size() - family.count(Dependency.ElementState.ENDED)) {
-      throw new RefusedException(new Refusal.PartOfArray(id));
+    List<Submission> moved = new ArrayList<>();
+    for (List<Job> some : RequestEdits.apart(unfinished, unfinished(family))) {
+      moved.add(new RequestEdits(new InQueue(some), some).moved(move));
     }
-    Submission moved = new RequestEdits(new InQueue(family), unfinished).moved(move);
-    jobs.amend(moved);
-    for (Job job : List.copyOf(family.jobs())) {
+    moved.forEach(jobs::amend);
+    for (Job before : unfinished) {
+      Job job = family.job(before.id()).orElseThrow();
       if (job.state() instanceof JobState.Running running) {
         Run old = running.run();
         Run run =
             new Run(
                 old.ownNumber(),
-                moved.queues().get(0),
+                job.submission().queues().get(0),
                 old.allocation(),
                 old.started(),
                 old.timeLimit());
@@ -141,10 +141,11 @@ final class Alteration {
     }
   }
 
-  private void retime(JobId id, JobRequest request) {
+  private void retime(JobId id) {
     Job job = jobs.table.job(id).orElseThrow();
     JobState.Running running = (JobState.Running) job.state();
-    Run run = running.run().withTimeLimit(QueueEntry.timeLimit(request, running.run().started()));
+    Run run =
+        running.run().withTimeLimit(QueueEntry.timeLimit(job.request(), running.run().started()));
     Job retimed = job.in(running.with(run));
     jobs.revise(retimed);
     jobs.act(new Decision.Retime(retimed));

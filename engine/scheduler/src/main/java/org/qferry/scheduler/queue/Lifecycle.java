@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +42,9 @@ final class Lifecycle {
   private final Throttles throttles = new Throttles();
   private final Alarms<JobId> alarms = new Alarms<>();
 
+  /** Those who have had a job with a priority of their own choosing. */
+  private final Set<String> prioritising = new HashSet<>();
+
   /** Jobs, or with no index whole submissions, whose reasons to wait may have changed. */
   private final Deque<JobId> toReview = new ArrayDeque<>();
 
@@ -53,6 +57,7 @@ final class Lifecycle {
   private SiteIndex site;
   private Admission admission;
   private Dispatcher dispatcher;
+  private JobGroupLimits groupLimits;
   private long nextNumber;
 
   Lifecycle(
@@ -67,10 +72,12 @@ final class Lifecycle {
     this.nextNumber = nextNumber;
     admission = new Admission(this.site);
     dispatcher = new Dispatcher(this.site, backfillLimits);
+    groupLimits = new JobGroupLimits(site);
     past.purged().forEach(retention::purge);
     past.usage().forEach(usage::enter);
     for (Job job : stored) {
       table.put(job);
+      notePriority(job.submission());
 
       long number = Math.max(job.id().number(), job.run().map(Run::ownNumber).orElse(0L));
       this.nextNumber = Math.max(this.nextNumber, number + 1);
@@ -78,9 +85,7 @@ final class Lifecycle {
         obstacles.put(job.id(), waiting.reason());
       }
     }
-    table.families().stream()
-        .filter(f -> !f.isFinished())
-        .forEach(f -> watchers.watch(f.submission()));
+    table.families().stream().filter(f -> !f.isFinished()).forEach(watchers::watch);
     takeInAllJobs();
   }
 
@@ -88,6 +93,7 @@ final class Lifecycle {
     site = new SiteIndex(changed);
     admission = new Admission(site);
     dispatcher = new Dispatcher(site, backfillLimits);
+    groupLimits = new JobGroupLimits(changed);
     usage.reconfigure(site);
     takeInAllJobs();
   }
@@ -108,6 +114,7 @@ final class Lifecycle {
 
   private void occupy(Job running) {
     dispatcher.occupy(running);
+    groupLimits.admit(running);
     usage.open(running);
     preemptees.takeIn(running);
   }
@@ -155,24 +162,54 @@ final class Lifecycle {
     }
     table.familyOf(ids.get(0)).jobs().forEach(outbox::changed);
     toReview.add(JobId.of(number));
-    watchers.watch(submission);
+    watchers.watch(table.familyOf(ids.get(0)));
+    orderByUserPriority(submission);
   }
 
-  /** Replaces a submission for all its jobs. */
+  private void notePriority(Submission submission) {
+    if (submission.request().get(Timing.USER_PRIORITY).orElse(0) != 0) {
+      prioritising.add(submission.submitter().account().user());
+    }
+  }
+
+  private void orderByUserPriority(Submission submission) {
+    notePriority(submission);
+    String user = submission.submitter().account().user();
+    if (prioritising.contains(user)) {
+      new OrderOverrides(this).orderByUserPriority(user, submission.queues().get(0));
+    }
+  }
+
+  /** Replaces a submission for all the jobs that have it. */
   void amend(Submission submission) {
     JobSet family = table.familyOf(JobId.of(submission.number()));
     Submission before = family.submission();
+    Optional<Integer> priority =
+        family.jobsOf(submission).stream()
+            .findFirst()
+            .flatMap(job -> job.request().get(Timing.USER_PRIORITY));
     table.amend(submission);
-    outbox.accepted(submission);
+    if (!submission.request().has(Timing.ELEMENT)) {
+      // An element's own is stored with the element.
+      outbox.accepted(submission);
+    }
     retention.noLongerNeededBy(family.number());
-    watchers.watch(submission);
-    throttles.reset(family);
-    for (Job job : family.jobs()) {
+    watchers.watch(family);
+    for (Job job : family.jobsOf(submission)) {
       outbox.changed(job);
       dispatcher.withdraw(job.id());
+      toReview.addAll(job.isWaiting() ? groupLimits.leave(job.id()) : List.of());
     }
-    toReview.add(JobId.of(family.number()));
+    if (submission.request().has(Timing.ELEMENT)) {
+      toReview.add(family.jobsOf(submission).get(0).id());
+    } else {
+      throttles.reset(family);
+      toReview.add(JobId.of(family.number()));
+    }
     reviewNamesake(before);
+    if (!priority.equals(submission.request().get(Timing.USER_PRIORITY))) {
+      orderByUserPriority(submission);
+    }
   }
 
   /** Records a change to a job, and has all whom it may affect looked at again. */
@@ -222,13 +259,14 @@ final class Lifecycle {
     }
     stopWaiting(job.id());
     throttles.leave(job).ifPresent(toReview::add);
+    toReview.addAll(groupLimits.leave(job.id()));
   }
 
   /** Has a job that ran wait again, in its old place. */
   void requeue(Job job, Ending ending, WaitReason reason) {
     JobSet family = table.familyOf(job.id());
     if (family.isFinished()) {
-      watchers.watch(family.submission());
+      watchers.watch(family);
       retention.revive(family);
     }
     leave(job, ending);
@@ -287,10 +325,15 @@ final class Lifecycle {
   }
 
   private void review(JobSet family, JobId id, Instant now) {
-    Readiness readiness = new Readiness(family.submission(), admission, dispatcher, table);
+    Readiness shared = new Readiness(family.submission(), admission, dispatcher, table);
     for (Job job : family.jobs(id)) {
       if (job.isWaiting()) {
-        review(job, readiness, now);
+        review(
+            job,
+            job.request().has(Timing.ELEMENT)
+                ? new Readiness(job.submission(), admission, dispatcher, table)
+                : shared,
+            now);
       }
     }
   }
@@ -307,6 +350,11 @@ final class Lifecycle {
       throttles.leave(job).ifPresent(toReview::add);
     } else if (!throttles.pass(job)) {
       obstacle = Optional.of(new WaitReason.ArrayLimit(Throttles.limit(job).orElseThrow()));
+    }
+    if (obstacle.isPresent()) {
+      toReview.addAll(groupLimits.leave(job.id()));
+    } else {
+      obstacle = groupLimits.admit(job).map(full -> new WaitReason.JobGroupLimit(full.name()));
     }
     if (obstacle.isPresent()) {
       obstacles.put(job.id(), obstacle.get());
@@ -334,6 +382,7 @@ final class Lifecycle {
             job.starts() + 1,
             job.priority());
     throttles.pass(started);
+    groupLimits.admit(started);
     usage.open(started);
     update(started);
     outbox.act(new Decision.Start(started));

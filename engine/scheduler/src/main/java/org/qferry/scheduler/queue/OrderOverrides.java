@@ -15,6 +15,7 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Timing;
 import org.qferry.model.source.Origin;
 import org.qferry.scheduler.capacity.SiteIndex;
 import org.qferry.scheduler.demand.Demands;
@@ -49,6 +50,28 @@ final class OrderOverrides {
     int steps = Math.min(Math.max(0, change.position() - 1), order.size());
     order.addAll(
         change.fromTop() ? steps : order.size() - steps, moved.stream().sorted(BY_RANK).toList());
+    for (int i = 0; i < order.size(); i++) {
+      rerank(order.get(i), line.get(i).rank());
+    }
+  }
+
+  /**
+   * A user's waiting jobs in a queue share their places out by the priorities that the user gave.
+   */
+  void orderByUserPriority(String user, String queue) {
+    List<Job> line =
+        jobs.table.named(user, "*").stream()
+            .map(number -> jobs.table.familyOf(JobId.of(number)))
+            .filter(family -> !family.isFinished())
+            .flatMap(family -> family.jobs().stream())
+            .filter(job -> job.isWaiting() && job.queue().equals(queue))
+            .sorted(BY_RANK)
+            .toList();
+    List<Job> order =
+        line.stream()
+            .sorted(
+                Comparator.comparingInt(job -> -job.request().get(Timing.USER_PRIORITY).orElse(0)))
+            .toList();
     for (int i = 0; i < order.size(); i++) {
       rerank(order.get(i), line.get(i).rank());
     }

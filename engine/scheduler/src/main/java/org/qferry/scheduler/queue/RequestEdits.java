@@ -1,6 +1,9 @@
 package org.qferry.scheduler.queue;
 
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
@@ -51,6 +54,34 @@ public final class RequestEdits {
     this.readmission = readmission;
     this.unfinished = unfinished;
     this.old = unfinished.get(0).submission();
+  }
+
+  /**
+   * The jobs in sets that can each be given one new submission. If they are only part of an array,
+   * each becomes an element with a submission of its own.
+   *
+   * @param unfinishedInAll how many the whole array has
+   */
+  public static List<List<Job>> apart(List<Job> unfinished, long unfinishedInAll) {
+    Map<Optional<Integer>, List<Job>> sets = new LinkedHashMap<>();
+    for (Job job : unfinished) {
+      Job own = unfinished.size() < unfinishedInAll ? alone(job) : job;
+      sets.computeIfAbsent(own.request().get(Timing.ELEMENT), key -> new ArrayList<>()).add(own);
+    }
+    return List.copyOf(sets.values());
+  }
+
+  private static Job alone(Job element) {
+    Submission shared = element.submission();
+    return element.with(
+        shared.with(
+            shared
+                .request()
+                .with(
+                    Timing.ELEMENT,
+                    element.id().index().orElseThrow(),
+                    new Origin.Default("a change")),
+            shared.queues()));
   }
 
   /** Refuses a change that comes too late for jobs that have all started. */

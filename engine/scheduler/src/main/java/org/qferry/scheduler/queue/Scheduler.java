@@ -1,6 +1,5 @@
 package org.qferry.scheduler.queue;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,8 +21,8 @@ import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
-import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.model.source.Key;
@@ -47,9 +46,6 @@ import org.qferry.scheduler.why.Explainer;
 public final class Scheduler {
   /** Every key of a request, chunk, site, node or queue that is honoured here. */
   public static final Set<Key<?, ?>> ACTS_ON = ActsOn.keys();
-
-  /** How long a job waits after the command before its script has failed. */
-  private static final Duration RETRY_DELAY = Duration.ofSeconds(10);
 
   private final Lifecycle jobs;
 
@@ -182,7 +178,10 @@ public final class Scheduler {
           ending.with(
               Ending.Cause.CANCELLED, Stream.concat(why, ending.notes().stream()).toList()));
     } else if (ending.cause() == Ending.Cause.NOT_READY) {
-      jobs.requeue(job, ending, new WaitReason.BeforeRetry(ending.at().plus(RETRY_DELAY)));
+      jobs.requeue(
+          job,
+          ending,
+          new WaitReason.BeforeRetry(ending.at().plus(Launch.retryDelay(job.request()))));
     } else if (asksToRunAgain(job, ending)) {
       jobs.requeue(job, ending, new WaitReason.Undecided());
     } else {
@@ -195,7 +194,7 @@ public final class Scheduler {
         && ending.exit().orElse(null) instanceof Ending.Exit.WithCode exit
         && jobs.site()
             .pool(job.queue())
-            .filter(pool -> pool.queue().list(Queue.REQUEUE_EXIT_CODES).contains(exit.code()))
+            .filter(pool -> pool.queue().requeueExitCodes(job.request()).contains(exit.code()))
             .isPresent();
   }
 

@@ -13,6 +13,7 @@ import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
@@ -68,8 +69,17 @@ record OwnCauses(Instant now) {
     } else if (reason instanceof WaitReason.BeforeRetry) {
       return Optional.of(
           Cause.of(
-              "the command before its script failed, and it will be tried again shortly",
-              request.origin(Launch.BEFORE_COMMAND).stream().toList()));
+              request.has(Launch.STAGE_IN) && !request.has(Launch.BEFORE_COMMAND)
+                  ? "a file could not be staged in, or its prologue failed; it is tried again every 30 minutes"
+                  : "the command before its script failed, and it will be tried again shortly",
+              Stream.of(Launch.BEFORE_COMMAND, Launch.STAGE_IN, Launch.PROLOGUE)
+                  .flatMap(key -> request.origin(key).stream())
+                  .toList()));
+    } else if (reason instanceof WaitReason.JobGroupLimit limit) {
+      return Optional.of(
+          Cause.of(
+              "job group " + limit.group() + " has as many jobs running as it may",
+              request.origin(Labels.JOB_GROUP).stream().toList()));
     } else if (reason instanceof WaitReason.OverQuota over
         && over.party().name(Scope.Dimension.HOST).isPresent()) {
       return Optional.of(Causes.of(over));
@@ -122,7 +132,7 @@ record OwnCauses(Instant now) {
               new Statement(
                   "it was removed because its dependency could no longer be met",
                   request.origin(Timing.DEPENDENCY).stream().toList());
-          case LAUNCH_FAILED, NOT_READY -> Statement.of("it could not be started");
+          case LAUNCH_FAILED, NOT_READY, SETUP_FAILED -> Statement.of("it could not be started");
           case LOST -> Statement.of("its processes vanished, as when the machine restarts");
         };
     return new Cause(what, List.of(), ending.notes().stream().map(Statement::of).toList());

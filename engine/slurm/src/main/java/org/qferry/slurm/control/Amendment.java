@@ -33,7 +33,9 @@ import org.qferry.slurm.record.Tag;
 import org.qferry.slurm.status.TrackedJob;
 import org.qferry.slurm.submit.SbatchPlanner;
 import org.qferry.slurm.submit.SbatchSubmission;
+import org.qferry.slurm.submit.ScriptedDependencies;
 import org.qferry.slurm.submit.SlurmAdmission;
+import org.qferry.slurm.submit.UserPriorities;
 
 /** Changes a job's request: admits it again, and tells Slurm, the record and the batch script. */
 final class Amendment implements RequestEdits.Readmission {
@@ -43,20 +45,32 @@ final class Amendment implements RequestEdits.Readmission {
   private final Instant now;
 
   /**
-   * @param jobs all unfinished
+   * @param jobs all unfinished, and of one submission
    */
   Amendment(SlurmAdmission slurmAdmission, JobTarget jobs, Instant now) {
     this.slurmAdmission = slurmAdmission;
     this.jobs = jobs;
-    this.old = jobs.tracked().submission();
+    this.old = jobs.first().submission();
     this.now = now;
+  }
+
+  /** For all the jobs that a change is aimed at, whatever their submissions. */
+  void check(Change.Alter alter) throws RefusedException {
+    edits().checkInTime(jobs.id(), alter);
+    boolean isPart =
+        jobs.elements().size() < jobs.tracked().jobs().filter(job -> !job.isFinished()).count();
+    if (isPart && alter.keys().contains(Timing.ARRAY)) {
+      throw new RefusedException(new Refusal.PartOfArray(jobs.id()));
+    }
   }
 
   /** Returns the job's queue. */
   String alter(Change.Alter alter) throws IOException, RefusedException {
-    edits().checkInTime(jobs.id(), alter);
     Submission altered = edits().altered(alter);
     replace(altered);
+    if (alter.keys().contains(Timing.USER_PRIORITY)) {
+      new UserPriorities(slurmAdmission).order(altered);
+    }
     Optional<JobTarget> running = jobs.only(TrackedJob.Element::takesOrders);
     if (alter.keys().contains(Limits.WALLTIME) && running.isPresent()) {
       running
@@ -98,13 +112,19 @@ final class Amendment implements RequestEdits.Readmission {
   }
 
   void replace(Submission amended) throws IOException, RefusedException {
-    if (jobs.elements().size() < jobs.tracked().jobs().filter(job -> !job.isFinished()).count()) {
-      throw new RefusedException(new Refusal.PartOfArray(jobs.id()));
-    }
     Optional<JobRecord> record = jobs.tracked().kept().map(TrackedJob.Kept::record);
     Tag tag = new Tag(old.request().dialect(), record.map(JobRecord::tag).orElse(""));
-    Entry.Terms after = plan(amended, tag);
-    Entry.Terms before = record.isPresent() ? record.get().terms() : plan(old, tag);
+    Entry.Terms before =
+        record.isPresent()
+            ? record.get().termsOf(jobs.first().id())
+            : SbatchPlanner.plan(slurmAdmission, old, tag, Optional.empty(), now);
+    Entry.Terms after = SbatchPlanner.plan(slurmAdmission, amended, tag, Optional.of(before), now);
+    boolean scriptChanges = !before.dependencyScript().equals(after.dependencyScript());
+    if (scriptChanges && (record.isEmpty() || amended.request().has(Timing.ELEMENT))) {
+      throw new RefusedException(
+          new Refusal.Unavailable(
+              "on Slurm, such a dependency can be changed only for a whole job of qsub or bsub"));
+    }
     if (record.isEmpty()) {
       refuseWhatOnlyTheWrapperDoes(amended);
     }
@@ -121,28 +141,42 @@ final class Amendment implements RequestEdits.Readmission {
                       .map(name -> "Partition=" + name))
               .toList();
     }
+    if (scriptChanges) {
+      // The old script may have released the job, or put it off for good.
+      fields =
+          Stream.concat(
+                  fields.stream().filter(field -> !field.matches("(Dependency|StartTime)=.*")),
+                  Stream.of(
+                      "Dependency=" + after.options().getOrDefault("--dependency", ""),
+                      "StartTime=" + after.options().getOrDefault("--begin", "now")))
+              .toList();
+    }
     Optional<JobTarget> free =
         jobs.only(each -> each.job().isWaiting() && each.job().holds().isEmpty());
     if (before.gate().isEmpty() && after.gate().isPresent() && free.isPresent()) {
       free.get().run("scontrol", "uhold");
     }
     // First, since the job may start as soon as Slurm has the change.
-    rewriteWrapper(amended);
+    if (record.isPresent() && amended.request().has(Timing.ELEMENT)) {
+      // The shared script leads to the element's own.
+      rewriteWrapper(record.get().terms());
+    }
+    rewriteWrapper(after);
     try {
       jobs.update(fields);
     } catch (RefusedException e) {
-      rewriteWrapper(old);
+      rewriteWrapper(
+          new Entry.Terms(old, before.options(), before.gate(), before.dependencyScript()));
       throw e;
     }
     jobs.write(new Entry.Amended(after));
+    if (scriptChanges && !jobs.slurm().isDryRun()) {
+      new ScriptedDependencies(slurmAdmission)
+          .install(jobs.tracked().kept().orElseThrow().folder(), tag.name(), old.number(), after);
+    }
     if (before.gate().isPresent() && after.gate().isEmpty() && free.isPresent()) {
       free.get().run("scontrol", "release");
     }
-  }
-
-  private Entry.Terms plan(Submission submission, Tag tag) throws IOException, RefusedException {
-    return SbatchPlanner.plan(
-        slurmAdmission, submission, tag, slurmAdmission.tableFor(submission.request()), now);
   }
 
   private void refuseWhatOnlyTheWrapperDoes(Submission amended) throws RefusedException {
@@ -162,7 +196,8 @@ final class Amendment implements RequestEdits.Readmission {
     }
   }
 
-  private void rewriteWrapper(Submission submission) throws IOException {
+  private void rewriteWrapper(Entry.Terms terms) throws IOException {
+    Submission submission = terms.submission();
     TrackedJob.Kept kept = jobs.tracked().kept().orElse(null);
     if (kept != null && !jobs.slurm().isDryRun()) {
       Entry.Opened opened = kept.record().opened();
@@ -173,10 +208,13 @@ final class Amendment implements RequestEdits.Readmission {
           .alter(
               jobs.slurm().caller(),
               kept.record().tag(),
+              submission.request().get(Timing.ELEMENT).stream()
+                  .mapToInt(Integer::intValue)
+                  .findFirst(),
               SbatchSubmission.script(
                       slurmAdmission.site(),
                       new Tag(submission.request().dialect(), kept.record().tag()),
-                      submission,
+                      terms,
                       outline)
                   .replacement());
     }

@@ -23,6 +23,7 @@ import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.quantity.Signal;
+import org.qferry.model.request.Timing;
 import org.qferry.model.site.Queue;
 import org.qferry.scheduler.queue.ChangeTargets;
 import org.qferry.slurm.record.Entry;
@@ -31,6 +32,7 @@ import org.qferry.slurm.record.RecordFolder;
 import org.qferry.slurm.record.Row;
 import org.qferry.slurm.record.Tag;
 import org.qferry.slurm.status.TrackedJob;
+import org.qferry.slurm.submit.ScriptedDependencies;
 import org.qferry.slurm.submit.SlurmAdmission;
 
 /** Carries out what users ask to have done to jobs, and writes it into their records. */
@@ -78,9 +80,14 @@ public final class Controls {
       holds = release.holds();
       setHolds(jobs, held -> held.removeAll(release.holds()));
     } else if (change instanceof Change.Alter alter) {
-      queue = new Amendment(slurmAdmission, jobs, now).alter(alter);
+      new Amendment(slurmAdmission, jobs, now).check(alter);
+      for (JobTarget some : jobs.apart()) {
+        queue = new Amendment(slurmAdmission, some, now).alter(alter);
+      }
     } else if (change instanceof Change.Move move) {
-      queue = new Amendment(slurmAdmission, jobs, now).move(move);
+      for (JobTarget some : jobs.apart()) {
+        queue = new Amendment(slurmAdmission, some, now).move(move);
+      }
     } else if (change instanceof Change.Cancel) {
       cancel(jobs);
     } else if (change instanceof Change.Send send) {
@@ -90,8 +97,14 @@ public final class Controls {
     } else {
       intervene(jobs, change);
     }
+    if (job.kept().isPresent()
+        && (change instanceof Change.Cancel || change instanceof Change.Purge)
+        && jobs.any(Job::isWaiting)) {
+      // A job that never starts cannot tell them itself.
+      new ScriptedDependencies(slurmAdmission).reviewDependentsOf(job.kept().get());
+    }
     Moment.Action action =
-        new Moment.Action(slurmAdmission.slurm().caller().account().user(), Moment.Kind.of(change));
+        Moment.Action.of(slurmAdmission.slurm().caller().account().user(), change);
     try {
       all.write(new Entry.Done(now, action, all.id().index(), queue, holds));
     } catch (IOException e) {
@@ -110,7 +123,7 @@ public final class Controls {
 
   /** Gives a waiting job new terms, as when another job has asked to run before it. */
   public void amend(TrackedJob job, Submission amended) throws IOException, RefusedException {
-    new Amendment(slurmAdmission, waiting(job), now).replace(amended);
+    new Amendment(slurmAdmission, unfinished(job), now).replace(amended);
   }
 
   /** Sends the jobs on that have waited in a routing queue which is no longer stopped. */
@@ -132,6 +145,14 @@ public final class Controls {
         }
       }
     }
+  }
+
+  private JobTarget unfinished(TrackedJob job) throws RefusedException {
+    JobId id = JobId.of(job.submission().number());
+    return new JobTarget(slurmAdmission.slurm(), id, job, job.elements())
+        .those(
+            each -> !each.isFinished() && !each.request().has(Timing.ELEMENT),
+            new Refusal.AlreadyFinished(id));
   }
 
   private JobTarget waiting(TrackedJob job) throws RefusedException {
@@ -185,7 +206,7 @@ public final class Controls {
             .orElseThrow(() -> new RefusedException(new Refusal.NotPermitted(jobs.id())));
     Submission submission = jobs.tracked().submission();
     String tag = Tag.in(row.labels().comment()).orElseGet(() -> Tag.fresh(Dialect.SLURM)).name();
-    Entry.Terms terms = new Entry.Terms(submission, Map.of(), Optional.empty());
+    Entry.Terms terms = new Entry.Terms(submission, Map.of(), Optional.empty(), Optional.empty());
     Entry.Opened opened = new Entry.Opened(Entry.FORMAT, terms, true, false);
     TrackedJob.Kept kept =
         new TrackedJob.Kept(folder, JobRecord.of(tag, List.of(opened), Map.of()).orElseThrow());
@@ -203,19 +224,24 @@ public final class Controls {
   /** Slurm holds a job while it has any hold. The owner may lift only one made by uhold. */
   private static void setHolds(JobTarget jobs, Consumer<Set<Job.Hold>> change)
       throws IOException, RefusedException {
-    boolean gated = jobs.tracked().kept().flatMap(kept -> kept.record().terms().gate()).isPresent();
+    Predicate<Job> gated =
+        job ->
+            jobs.tracked()
+                .kept()
+                .flatMap(kept -> kept.record().termsOf(job.id()).gate())
+                .isPresent();
     Function<Job, String> verbAfter =
         job -> {
           Set<Job.Hold> holds = new HashSet<>(job.holds());
           change.accept(holds);
-          return verb(holds, gated);
+          return verb(holds, gated.test(job));
         };
     for (String verb : List.of("hold", "uhold", "release")) {
       Optional<JobTarget> those =
           jobs.only(
               each ->
                   verbAfter.apply(each.job()).equals(verb)
-                      && !verb(each.job().holds(), gated).equals(verb));
+                      && !verb(each.job().holds(), gated.test(each.job())).equals(verb));
       if (those.isPresent()) {
         those.get().run("scontrol", verb);
       }
@@ -252,6 +278,13 @@ public final class Controls {
           new Refusal.Unavailable(
               "Slurm has forgotten job " + again.id() + " and its script; submit it again"));
     }
+    if (again.any(
+        job ->
+            job.isFinished() && job.request().get(Timing.RERUNNABLE).equals(Optional.of(false)))) {
+      throw new RefusedException(
+          new Refusal.Unavailable(
+              "Slurm does not queue an ended job again unless it was rerunnable; submit it again"));
+    }
     if (again.any(Job::isRunning) && again.tracked().kept().isPresent()) {
       again.update(List.of("Requeue=1"));
     }
@@ -275,7 +308,9 @@ public final class Controls {
       waiting.run("scontrol", "hold");
       waiting.run("scontrol", verb(waiting.first().holds(), false));
     } else if (change instanceof Change.RunNow run) {
-      new Amendment(slurmAdmission, waiting, now).putFirst(run.host());
+      for (JobTarget some : waiting.apart()) {
+        new Amendment(slurmAdmission, some, now).putFirst(run.host());
+      }
     } else if (change instanceof Change.Reorder reorder
         && reorder.fromTop()
         && reorder.position() == 1) {

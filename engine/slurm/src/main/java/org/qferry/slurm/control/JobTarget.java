@@ -1,7 +1,11 @@
 package org.qferry.slurm.control;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -10,7 +14,9 @@ import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Launch;
+import org.qferry.model.request.Timing;
 import org.qferry.model.text.Ranges;
+import org.qferry.scheduler.queue.RequestEdits;
 import org.qferry.slurm.command.Answer;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.command.SlurmFields;
@@ -44,6 +50,26 @@ record JobTarget(Slurm slurm, JobId id, TrackedJob tracked, List<TrackedJob.Elem
 
   JobTarget those(Predicate<Job> test, Refusal ifNone) throws RefusedException {
     return only(each -> test.test(each.job())).orElseThrow(() -> new RefusedException(ifNone));
+  }
+
+  /** See {@link RequestEdits#apart}. */
+  List<JobTarget> apart() {
+    Map<JobId, TrackedJob.Element> byId = new HashMap<>();
+    elements.forEach(each -> byId.put(each.job().id(), each));
+    return RequestEdits.apart(
+            elements.stream().map(TrackedJob.Element::job).toList(),
+            tracked.jobs().filter(job -> !job.isFinished()).count())
+        .stream()
+        .map(
+            jobs ->
+                new JobTarget(
+                    slurm,
+                    jobs.get(0).request().has(Timing.ELEMENT) ? jobs.get(0).id() : id,
+                    tracked,
+                    jobs.stream()
+                        .map(job -> requireNonNull(byId.get(job.id())).with(job))
+                        .toList()))
+        .toList();
   }
 
   /** As Slurm names them: {@code 12}, {@code 12_[1-3,7]}. */

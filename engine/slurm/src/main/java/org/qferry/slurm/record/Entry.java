@@ -51,6 +51,11 @@ public sealed interface Entry {
    *
    * @param options sbatch's, by name
    * @param gate why the job is held in Slurm, though nobody asked for that
+   * @param dependencyScript its data, if Slurm cannot judge the dependency
    */
-  record Terms(Submission submission, Map<String, String> options, Optional<WaitReason> gate) {}
+  record Terms(
+      Submission submission,
+      Map<String, String> options,
+      Optional<WaitReason> gate,
+      Optional<String> dependencyScript) {}
 }

@@ -2,6 +2,7 @@ package org.qferry.slurm.record;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,12 +11,18 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.qferry.model.JobId;
 import org.qferry.model.job.Submission;
+import org.qferry.model.request.Timing;
 
-/** What is written down of one submission. */
+/**
+ * What is written down of one submission.
+ *
+ * @param ofElements the terms of those that have been changed alone, by index
+ */
 public record JobRecord(
     String tag,
     Entry.Opened opened,
     Entry.Terms terms,
+    Map<Integer, Entry.Terms> ofElements,
     OptionalLong number,
     List<Entry.Done> actions,
     List<Row> seen,
@@ -34,6 +41,7 @@ public record JobRecord(
     Entry.Terms terms = opened.terms();
     OptionalLong number = OptionalLong.empty();
     Optional<Instant> forgotten = Optional.empty();
+    Map<Integer, Entry.Terms> ofElements = new HashMap<>();
     List<Entry.Done> actions = new ArrayList<>();
     List<Row> seen = new ArrayList<>();
     List<Entry.Recovered> recoveries = new ArrayList<>();
@@ -41,7 +49,9 @@ public record JobRecord(
       if (entry instanceof Entry.Numbered numbered) {
         number = OptionalLong.of(numbered.number());
       } else if (entry instanceof Entry.Amended amended) {
-        terms = amended.terms();
+        Optional<Integer> index = amended.terms().submission().request().get(Timing.ELEMENT);
+        index.ifPresent(own -> ofElements.put(own, amended.terms()));
+        terms = index.isPresent() ? terms : amended.terms();
       } else if (entry instanceof Entry.Done done) {
         actions.add(done);
       } else if (entry instanceof Entry.Seen last) {
@@ -53,11 +63,16 @@ public record JobRecord(
       }
     }
     return Optional.of(
-        new JobRecord(tag, opened, terms, number, actions, seen, recoveries, forgotten, runs));
+        new JobRecord(
+            tag, opened, terms, ofElements, number, actions, seen, recoveries, forgotten, runs));
   }
 
   public Submission submission() {
     return terms.submission();
+  }
+
+  public Entry.Terms termsOf(JobId id) {
+    return ofElements.getOrDefault(id.index().orElse(-1), terms);
   }
 
   public boolean hasSeen(Row row) {
@@ -71,7 +86,8 @@ public record JobRecord(
 
   public JobRecord with(List<Entry.Recovered> more) {
     List<Entry.Recovered> all = Stream.concat(recoveries.stream(), more.stream()).toList();
-    return new JobRecord(tag, opened, terms, number, actions, seen, all, forgotten, runs);
+    return new JobRecord(
+        tag, opened, terms, ofElements, number, actions, seen, all, forgotten, runs);
   }
 
   /** Of two commands that tried at once, the first found the output. */

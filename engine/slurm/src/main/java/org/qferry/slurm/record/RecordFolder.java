@@ -1,6 +1,7 @@
 package org.qferry.slurm.record;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.IOException;
@@ -25,6 +26,7 @@ import org.qferry.cluster.format.StoredFormat;
 import org.qferry.model.Bytes;
 import org.qferry.model.JobId;
 import org.qferry.model.diagnostic.Failures;
+import org.qferry.model.site.JobGroup;
 import org.qferry.model.text.ClassResource;
 import org.qferry.model.user.Account;
 
@@ -35,7 +37,9 @@ import org.qferry.model.user.Account;
  *   <li>{@code TAG.job}: its {@link Entry}s;
  *   <li>{@code TAG[.INDEX].run}: its {@link RunLog}s, a file each since NFS cannot append from two
  *       hosts at once;
- *   <li>{@code TAG.orders} and {@code TAG.altered}: for {@code batch.sh}.
+ *   <li>{@code TAG.orders} and {@code TAG[.INDEX].altered}: for {@code batch.sh};
+ *   <li>{@code TAG.dependency}, {@code TAG.states} and {@code TAG.dependents}: see {@link
+ *       DependencyScript}.
  * </ul>
  *
  * A home may be full or read-only. Entries then wait among the {@link DeferredEntries}, and run
@@ -125,9 +129,74 @@ public final class RecordFolder {
     append(caller, file(tag + ".orders"), List.of(whom + " " + order));
   }
 
-  public void alter(Caller caller, String tag, Bytes settings) throws IOException {
+  /**
+   * @param index absent for all the elements that have not been changed alone
+   */
+  public void alter(Caller caller, String tag, OptionalInt index, Bytes settings)
+      throws IOException {
+    replace(caller, file(tag + suffix(index) + ".altered"), settings);
+  }
+
+  public String dependencyProgram(String tag) {
+    return file(tag + ".dependency");
+  }
+
+  public void setDependencyProgram(Caller caller, String tag, Bytes program) throws IOException {
+    replace(caller, dependencyProgram(tag), program);
+    caller.remove(owner, List.of(Bytes.of(file(tag + ".states/released"))));
+  }
+
+  /** A line for each: its tag and its number. */
+  public List<String> dependents(Caller caller, String tag) throws IOException {
+    return lines(caller, file(tag + ".dependents"));
+  }
+
+  public void addDependent(Caller caller, String tag, String dependentsTag, long dependent)
+      throws IOException {
+    append(caller, file(tag + ".dependents"), List.of(dependentsTag + " " + dependent));
+  }
+
+  /** The file has a line for each: its name, and its limit if it has one. */
+  public List<JobGroup> jobGroups(Caller caller) throws IOException {
+    return lines(caller, path + "/job-groups").stream()
+        .filter(line -> line.matches("/\\S+( [0-9]{1,9})?"))
+        .map(line -> line.split(" ", -1))
+        .map(
+            words ->
+                new JobGroup(
+                    words[0],
+                    owner.user(),
+                    Stream.of(words).skip(1).mapToInt(Integer::parseInt).findFirst()))
+        .toList();
+  }
+
+  public void setJobGroups(Caller caller, List<JobGroup> groups) throws IOException {
+    replace(
+        caller,
+        path + "/job-groups",
+        Bytes.of(
+            groups.stream()
+                .map(
+                    group ->
+                        group.name()
+                            + (group.limit().isPresent() ? " " + group.limit().getAsInt() : "")
+                            + "\n")
+                .collect(joining())));
+  }
+
+  private List<String> lines(Caller caller, String file) throws IOException {
+    return caller
+        .read(owner, List.of(new Caller.Part(Bytes.of(file), 0, MOST_AT_ONCE)))
+        .get(0)
+        .text()
+        .lines()
+        .distinct()
+        .toList();
+  }
+
+  private void replace(Caller caller, String file, Bytes text) throws IOException {
     try {
-      caller.replace(owner, file(tag + ".altered"), settings);
+      caller.replace(owner, file, text);
     } catch (IOException e) {
       throw unwritable(e);
     }
@@ -145,7 +214,23 @@ public final class RecordFolder {
               .forEach(place -> paths.add(place.path()));
           paths.add(Bytes.of(file));
         });
-    Stream.of(".orders", ".altered", ".job")
+    for (JobRecord record : job.record.stream().toList()) {
+      record
+          .ofElements()
+          .keySet()
+          .forEach(index -> paths.add(Bytes.of(file(tag + "." + index + ".altered"))));
+    }
+    if (job.entries.stream()
+        .anyMatch(
+            entry ->
+                entry instanceof Entry.Amended
+                    || (entry instanceof Entry.Opened opened
+                        && opened.terms().dependencyScript().isPresent()))) {
+      caller
+          .list(owner, file(tag + ".states"))
+          .forEach(state -> paths.add(Bytes.of(file(tag + ".states/" + state.name()))));
+    }
+    Stream.of(".orders", ".altered", ".dependents", ".dependency", ".states", ".job")
         .forEach(ending -> paths.add(Bytes.of(file(tag + ending))));
     // These go only if they are empty.
     spareFolders.forEach(

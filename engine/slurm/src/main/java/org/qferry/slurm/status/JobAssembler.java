@@ -22,6 +22,7 @@ import org.qferry.model.job.JobState;
 import org.qferry.model.job.Run;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Resources;
@@ -52,7 +53,7 @@ final class JobAssembler {
   private final Instant now;
   private final NavigableMap<JobId, Optional<Row>> rows = new TreeMap<>();
   private final Submission submission;
-  private final WaitReasons waits;
+  private final long running;
   private final boolean isLive;
   private boolean lacksAnEnd;
 
@@ -67,18 +68,51 @@ final class JobAssembler {
     pair.rows().forEach(this::enter);
     Optional<Row> leading =
         pair.rows().stream()
+            .filter(
+                row ->
+                    record.filter(its -> !its.ofElements().isEmpty()).isEmpty()
+                        || row.ids().stream().anyMatch(id -> !hasOwnTerms(id)))
             .max(Comparator.comparing((Row row) -> !row.hasEnded()).thenComparing(Row::isWaiting));
     submission =
         kept.isPresent()
-            ? Requests.of(pair.number(), kept.get(), leading.filter(row -> pair.isLive()), site)
+            ? Requests.of(
+                pair.number(),
+                kept.get(),
+                kept.get().record().terms(),
+                leading.filter(row -> pair.isLive()),
+                site)
             : Requests.of(leading.orElseThrow(), rows.keySet(), site);
-    waits =
-        new WaitReasons(
-            submission,
-            record.flatMap(its -> its.terms().gate()),
-            site.site(),
-            pair.rows().stream().filter(row -> !row.isWaiting() && !row.hasEnded()).count(),
-            now);
+    running = pair.rows().stream().filter(row -> !row.isWaiting() && !row.hasEnded()).count();
+  }
+
+  private boolean hasOwnTerms(JobId id) {
+    return record.filter(its -> its.ofElements().containsKey(id.index().orElse(-1))).isPresent();
+  }
+
+  private Submission submissionOf(JobId id, Optional<Row> row) {
+    if (hasOwnTerms(id)) {
+      return Requests.of(
+          id.number(),
+          kept.orElseThrow(),
+          record.orElseThrow().termsOf(id),
+          row.filter(its -> isLive),
+          site);
+    }
+    // With no record, only Slurm tells that an element has been moved alone.
+    return record.isEmpty()
+            && row.filter(
+                    its ->
+                        its.isWaiting()
+                            && !site.queue(its.partition().split(",", -1)[0])
+                                .equals(submission.queues().get(0)))
+                .isPresent()
+        ? submission.with(
+            submission.request(), List.of(site.queue(row.get().partition().split(",", -1)[0])))
+        : submission;
+  }
+
+  private WaitReasons waits(JobId id, Submission own) {
+    return new WaitReasons(own, record.map(its -> its.termsOf(id)), site.site(), running, now);
   }
 
   /** How long a queue's finished jobs are listed. */
@@ -157,6 +191,8 @@ final class JobAssembler {
     Optional<RunLog.Attempt> attempt =
         log.last().filter(last -> row.map(its -> its.isOfStart(last.restarts())).orElse(true));
     Set<Job.Hold> holds = actions.holds(submission.request().is(Timing.HELD));
+    Submission own = submissionOf(id, row);
+    WaitReasons waits = waits(id, own);
     JobState state;
     if (row.filter(Row::isWaiting).isPresent()) {
       holds = waits.holds(row.get(), holds);
@@ -164,7 +200,7 @@ final class JobAssembler {
           new JobState.Waiting(
               holds.isEmpty() ? waits.reason(row.get(), log) : new WaitReason.Held());
     } else {
-      state = started(id, row, attempt, actions, log);
+      state = started(id, own.request(), row, attempt, actions, log);
       holds =
           state instanceof JobState.Running
               ? actions.holdsSince(attempt.map(RunLog.Attempt::started).orElse(now))
@@ -178,19 +214,19 @@ final class JobAssembler {
                         Math.max(0, its.restarts())
                             + (its.isWaiting() || its.hosts().isEmpty() ? 0 : 1))
                 .orElse(0));
-    Job job =
-        new Job(id, submission, state, holds, (id.number() << 20) + id.index().orElse(0), starts);
+    Job job = new Job(id, own, state, holds, (id.number() << 20) + id.index().orElse(0), starts);
     return new TrackedJob.Element(
         job, row, log, attempt, !(job.isFinished() && actions.last(Moment.Kind.PURGE).isPresent()));
   }
 
   private JobState started(
       JobId id,
+      JobRequest request,
       Optional<Row> row,
       Optional<RunLog.Attempt> attempt,
       JobActions actions,
       RunLog log) {
-    Optional<Run> run = run(id, row, attempt);
+    Optional<Run> run = run(id, request, row, attempt);
     boolean completing = row.filter(its -> its.state().equals("COMPLETING")).isPresent();
     if (row.isEmpty()
         || row.get().hasEnded()
@@ -209,16 +245,16 @@ final class JobAssembler {
         run.get(), suspended ? JobState.Phase.SUSPENDED : JobState.Phase.ACTIVE);
   }
 
-  private Optional<Run> run(JobId id, Optional<Row> row, Optional<RunLog.Attempt> attempt) {
+  private Optional<Run> run(
+      JobId id, JobRequest request, Optional<Row> row, Optional<RunLog.Attempt> attempt) {
     List<Allocation.Share> shares =
-        AllocatedNodes.of(
-            submission.request(), row, attempt, row.map(userCache::layout).orElse(List.of()));
+        AllocatedNodes.of(request, row, attempt, row.map(userCache::layout).orElse(List.of()));
     if (shares.isEmpty()) {
       return Optional.empty();
     }
-    Optional<Duration> asked = submission.request().get(Limits.WALLTIME);
+    Optional<Duration> asked = request.get(Limits.WALLTIME);
     Map<String, Long> licences = new HashMap<>();
-    submission.request().list(Resources.COUNTED).stream()
+    request.list(Resources.COUNTED).stream()
         .filter(each -> site.site().get(Site.COUNTED).orElse(Map.of()).containsKey(each.name()))
         .forEach(
             each ->
@@ -255,7 +291,8 @@ final class JobAssembler {
     Optional<Instant> cancelled =
         actions.cancelledSince(attempt.map(RunLog.Attempt::started).orElse(Instant.MIN));
     Optional<Ending.Cause> bySlurm =
-        row.flatMap(its -> cause(its, ran, cancelled.isEmpty() && waits.isUnmeetable(its)));
+        row.flatMap(
+            its -> cause(its, ran, cancelled.isEmpty() && waits(id, submission).isUnmeetable(its)));
     Optional<Ending> written = attempt.flatMap(RunLog.Attempt::ending);
     List<String> recovery =
         log.last()

@@ -101,8 +101,8 @@ final class Requests {
   }
 
   /** A record's, with what has been changed in Slurm behind its back. */
-  static Submission of(long number, TrackedJob.Kept kept, Optional<Row> live, ClusterSite site) {
-    Entry.Terms terms = kept.record().terms();
+  static Submission of(
+      long number, TrackedJob.Kept kept, Entry.Terms terms, Optional<Row> live, ClusterSite site) {
     Submission written = terms.submission();
     JobRequest request = written.request();
     List<String> queues = written.queues();

@@ -10,6 +10,7 @@ import org.qferry.model.JobId;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Submission;
+import org.qferry.model.request.Timing;
 import org.qferry.slurm.record.JobRecord;
 import org.qferry.slurm.record.RecordFolder;
 import org.qferry.slurm.record.Row;
@@ -34,6 +35,10 @@ public record TrackedJob(Optional<Kept> kept, List<Element> elements, boolean la
    */
   public record Element(
       Job job, Optional<Row> row, RunLog log, Optional<RunLog.Attempt> attempt, boolean listed) {
+
+    public Element with(Job changed) {
+      return new Element(changed, row, log, attempt, listed);
+    }
 
     /** It may have written more than has been read of it, in a spare folder. */
     boolean mayHaveSpareLog() {
@@ -77,8 +82,13 @@ public record TrackedJob(Optional<Kept> kept, List<Element> elements, boolean la
     }
   }
 
+  /** The one that its elements share, if any still do. */
   public Submission submission() {
-    return elements.get(0).job().submission();
+    return jobs()
+        .filter(job -> !job.request().has(Timing.ELEMENT))
+        .findFirst()
+        .orElse(elements.get(0).job())
+        .submission();
   }
 
   public Stream<Job> jobs() {

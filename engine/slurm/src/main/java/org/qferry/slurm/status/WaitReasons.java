@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.qferry.cluster.wrapper.DependencyScript;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Submission;
@@ -13,6 +14,7 @@ import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.ArraySpec;
@@ -22,6 +24,7 @@ import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.slurm.command.SlurmFields;
+import org.qferry.slurm.record.Entry;
 import org.qferry.slurm.record.Row;
 import org.qferry.slurm.record.RunLog;
 
@@ -29,11 +32,18 @@ import org.qferry.slurm.record.RunLog;
  * Why the jobs of one submission wait. Slurm gives a reason only once its scheduler has looked, so
  * what can be known without that comes first.
  *
- * @param gate why it is held in Slurm, though nobody asked for that
+ * @param terms absent with no record
  * @param running how many of its elements are
  */
 record WaitReasons(
-    Submission submission, Optional<WaitReason> gate, Site site, long running, Instant now) {
+    Submission submission, Optional<Entry.Terms> terms, Site site, long running, Instant now) {
+  private Optional<WaitReason> gate() {
+    return terms.flatMap(Entry.Terms::gate);
+  }
+
+  private boolean hasDependencyScript() {
+    return terms.flatMap(Entry.Terms::dependencyScript).isPresent();
+  }
 
   /**
    * @param written those placed through qferry, which count only while Slurm holds the job
@@ -41,7 +51,7 @@ record WaitReasons(
   Set<Job.Hold> holds(Row row, Set<Job.Hold> written) {
     if (!row.isHeld()) {
       return Set.of();
-    } else if (!written.isEmpty() || gate.isPresent()) {
+    } else if (!written.isEmpty() || gate().isPresent()) {
       return written;
     }
     return Set.of(
@@ -54,7 +64,12 @@ record WaitReasons(
     return row.reason().equals("DependencyNeverSatisfied")
         || (row.dependency().contains("(failed)")
             && !(row.dependency().contains("?") && row.dependency().contains("(unfulfilled)")))
-        || gate.orElse(null) instanceof WaitReason.DependencyUnmeetable;
+        // Its script has put it off for good, or cancelled it.
+        || (hasDependencyScript()
+            && (row.hasEnded()
+                ? submission.request().is(Timing.CANCEL_IF_UNMEETABLE)
+                : row.eligible().filter(DependencyScript.NEVER::isBefore).isPresent()))
+        || gate().orElse(null) instanceof WaitReason.DependencyUnmeetable;
   }
 
   WaitReason reason(Row row, RunLog log) {
@@ -64,8 +79,12 @@ record WaitReasons(
     OptionalInt atOnce =
         request.get(Timing.ARRAY).map(ArraySpec::atOnce).orElse(OptionalInt.empty());
     Optional<Dependency> unmet = unmet(row);
-    if (gate.isPresent() && row.isHeld()) {
-      return gate.get();
+    if (gate().isPresent() && row.isHeld()) {
+      return gate().get();
+    } else if (request.has(Labels.JOB_GROUP)
+        && !row.dependency().isEmpty()
+        && (!request.has(Timing.DEPENDENCY) || row.dependency().matches("singleton[^,]*"))) {
+      return new WaitReason.JobGroupLimit(request.get(Labels.JOB_GROUP).orElseThrow());
     } else if (unmet.isPresent()) {
       return isUnmeetable(row)
           ? new WaitReason.DependencyUnmeetable(unmet.get())
@@ -87,12 +106,12 @@ record WaitReasons(
 
   /** Slurm's own account of it, unless the job asked for something that Slurm words otherwise. */
   private Optional<Dependency> unmet(Row row) {
-    if (row.dependency().isEmpty()) {
+    if (row.dependency().isEmpty() && !(hasDependencyScript() && isUnmeetable(row))) {
       return Optional.empty();
     }
     Optional<Dependency> asked = submission.request().get(Timing.DEPENDENCY);
     return asked
-        .filter(whole -> !(whole instanceof Dependency.All))
+        .filter(whole -> hasDependencyScript() || !(whole instanceof Dependency.All))
         .or(() -> Requests.dependency(row))
         .or(() -> asked);
   }

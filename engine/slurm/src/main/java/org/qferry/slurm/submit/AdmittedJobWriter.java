@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.qferry.cluster.wrapper.BatchScript;
 import org.qferry.cluster.wrapper.JobWrapper;
 import org.qferry.dialects.script.ValueText;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -54,6 +55,9 @@ public final class AdmittedJobWriter {
           Labels.ANY_QUEUE,
           Timing.BEFORE,
           Timing.OWN_ELEMENT_NUMBERS,
+          Timing.ELEMENT,
+          Timing.USER_PRIORITY,
+          Labels.JOB_GROUP,
           Layout.TASKS_FOLLOW_CPUS);
 
   private final TargetCluster cluster;
@@ -74,7 +78,8 @@ public final class AdmittedJobWriter {
       Admission.Admitted job, Account owner, TargetCluster cluster, Instant now)
       throws RefusedException {
     AdmittedJobWriter writer = new AdmittedJobWriter(cluster, job.queues());
-    JobRequest request = writer.withoutDefaultsOutOfBounds(job.request());
+    JobRequest request =
+        writer.withoutDiskIfUnknown(writer.withoutDefaultsOutOfBounds(job.request()));
     SbatchHeader rest =
         SbatchWriter.writeForWrapper(
             request,
@@ -92,11 +97,12 @@ public final class AdmittedJobWriter {
 
   private Set<Key<?, ?>> dealtWithElsewhere(JobRequest request, Account owner) {
     Set<Key<?, ?>> keys = new HashSet<>(JobWrapper.ACTS_ON);
+    keys.addAll(BatchScript.ACTS_ON);
     keys.addAll(FOR_THE_COMMAND);
     if (cluster.mailer().isEmpty()) {
       keys.removeAll(List.of(Labels.MAIL_ON, Labels.MAIL_TO));
     }
-    if (request.get(Labels.GROUP).equals(Optional.of(owner.group()))) {
+    if (request.get(Labels.GROUP).filter(owner.groups()::contains).isPresent()) {
       keys.add(Labels.GROUP);
     }
     return keys;
@@ -134,6 +140,16 @@ public final class AdmittedJobWriter {
         .map(Node::name)
         .filter(name -> !meeting.contains(name) && cluster.hasNode(name))
         .toList();
+  }
+
+  /** Slurm takes a size that it was not told for 0, and would refuse the job. */
+  private JobRequest withoutDiskIfUnknown(JobRequest job) {
+    return job.has(Resources.TEMPORARY_DISK)
+            && site.nodes().stream()
+                .noneMatch(
+                    node -> node.get(Node.TEMPORARY_DISK).orElse(Memory.ZERO).exceeds(Memory.ZERO))
+        ? job.without(Resources.TEMPORARY_DISK)
+        : job;
   }
 
   private Optional<Queue> queue() {

@@ -1,22 +1,28 @@
 package org.qferry.slurm.submit;
 
+import static java.util.stream.Collectors.joining;
+
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.qferry.cluster.wrapper.DependencyScript;
 import org.qferry.dialects.script.ValueText;
 import org.qferry.dialects.slurm.script.SlurmDependencies;
-import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
-import org.qferry.model.source.Origin;
+import org.qferry.model.request.value.Dependency.Milestone;
+import org.qferry.model.request.value.Dependency.Target;
 import org.qferry.scheduler.dependency.DependencyEvaluator;
 import org.qferry.scheduler.dependency.DependencyState;
 import org.qferry.scheduler.jobs.JobSet;
@@ -24,7 +30,7 @@ import org.qferry.scheduler.jobs.JobTable;
 
 /**
  * A job's dependency in Slurm's terms. What is already decided is taken out first, since Slurm
- * forgets how jobs ended. An approximation may start a job later than asked, and never sooner.
+ * forgets how jobs ended. If Slurm cannot say the rest, a {@link DependencyScript} judges it.
  */
 final class Dependencies {
   private static final Dependency MET = new Dependency.All(List.of());
@@ -32,172 +38,148 @@ final class Dependencies {
 
   private final JobTable table;
   private final Job waiting;
-  private final Origin origin;
+  private final LongPredicate reports;
   private final Instant now;
-  private final List<Diagnostic> warnings;
   private boolean expectsOthers;
 
   /**
    * @param text for {@code --dependency}; empty if there is nothing to wait for
    * @param gate why the job must be held instead
+   * @param script the data of the script that judges it
    */
-  record Outcome(String text, Optional<WaitReason> gate) {}
+  record Outcome(String text, Optional<WaitReason> gate, Optional<String> script) {}
 
   /**
    * @param table holds every job that the dependency names
-   * @param warnings is added to
+   * @param reports whether a job's batch script will tell this one how it has ended
    */
-  Dependencies(JobTable table, Job waiting, Instant now, List<Diagnostic> warnings) {
+  Dependencies(JobTable table, Job waiting, LongPredicate reports, Instant now) {
     this.table = table;
     this.waiting = waiting;
-    this.origin = waiting.request().origin(Timing.DEPENDENCY).orElseThrow();
+    this.reports = reports;
     this.now = now;
-    this.warnings = warnings;
   }
 
-  Outcome plan() throws RefusedException {
-    Dependency whole = waiting.request().get(Timing.DEPENDENCY).orElseThrow();
+  /**
+   * @param others more of Slurm's conditions, which must all hold too
+   */
+  Outcome plan(List<String> others) throws RefusedException {
+    Dependency whole = waiting.request().get(Timing.DEPENDENCY).orElse(MET);
     Dependency rest = simplified(whole);
+    Optional<WaitReason> gate =
+        expectsOthers ? Optional.of(new WaitReason.OnDependency(whole)) : Optional.empty();
+    Optional<String> text =
+        rest.equals(MET) ? Optional.of("") : exactly(rest).flatMap(SlurmDependencies::print);
     if (rest.equals(NEVER)) {
-      return new Outcome("", Optional.of(new WaitReason.DependencyUnmeetable(whole)));
+      return new Outcome(
+          "", Optional.of(new WaitReason.DependencyUnmeetable(whole)), Optional.empty());
+    } else if (text.isPresent() && (others.isEmpty() || !text.get().contains("?"))) {
+      return new Outcome(
+          all(text.stream().filter(some -> !some.isEmpty()), others), gate, Optional.empty());
+    } else if (waiting.request().has(Launch.INTERACTIVE)
+        || rest.leaves().anyMatch(Dependency.Singleton.class::isInstance)) {
+      throw new RefusedException(
+          new Refusal.Unavailable(
+              "on Slurm, only a batch job can wait for "
+                  + ValueText.of(rest)
+                  + "; wait for that with bwait first"));
     }
+    String coarse = all(rest.leaves().flatMap(this::deciding), others);
+    // What holds now is judged again when the job starts.
+    boolean holds =
+        rest.targets().noneMatch(Target::sameIndex)
+            && DependencyEvaluator.judge(rest, waiting, table, now).holds();
     return new Outcome(
-        rest.equals(MET)
-            ? ""
-            : SlurmDependencies.print(rest)
-                .orElseThrow(() -> refusal(whole, "it cannot mix \"and\" with \"or\"")),
-        expectsOthers ? Optional.of(new WaitReason.OnDependency(whole)) : Optional.empty());
+        holds ? String.join(",", others) : coarse,
+        gate,
+        Optional.of(
+            DependencyScript.data(
+                rest, waiting.request(), table, reports, coarse, String.join(",", others))));
   }
 
-  private Dependency simplified(Dependency condition) throws RefusedException {
+  private static String all(Stream<String> conditions, List<String> others) {
+    return Stream.concat(conditions, others.stream()).distinct().collect(joining(","));
+  }
+
+  /** Slurm's condition for a leaf to be decided, one way or the other. */
+  private Stream<String> deciding(Dependency leaf) {
+    boolean byStart =
+        leaf instanceof Dependency.Reached reached
+            && EnumSet.of(Milestone.STARTED, Milestone.RAN).contains(reached.milestone());
+    return leaf.targets()
+        .map(target -> ((Target.ById) target).id())
+        .filter(id -> table.family(id.number()).filter(family -> !family.isFinished()).isPresent())
+        .map(id -> (byStart ? "after:" : "afterany:") + SlurmValues.printId(id));
+  }
+
+  private Dependency simplified(Dependency condition) {
     if (condition instanceof Dependency.Singleton) {
       return condition;
     } else if (condition instanceof Dependency.Expected expected) {
       expectsOthers |= expected.jobs() > 0;
       return MET;
-    }
-    boolean byIndex =
-        targets(condition).anyMatch(t -> t instanceof Dependency.Target.ById id && id.sameIndex());
-    DependencyState verdict = DependencyEvaluator.judge(condition, waiting, table, now);
-    if (verdict.settled() && !byIndex) {
-      return verdict.holds() ? MET : NEVER;
     } else if (condition instanceof Dependency.All all) {
       return joined(all.operands(), MET, NEVER, Dependency.All::new);
     } else if (condition instanceof Dependency.Any any) {
       return joined(any.operands(), NEVER, MET, Dependency.Any::new);
-    } else if (condition instanceof Dependency.Reached reached) {
-      return reached(reached, verdict);
-    } else if (verdict.holds() && !byIndex) {
-      warnings.add(
-          SlurmCode.JUDGED_AT_SUBMISSION.warning(
-              origin, ValueText.of(condition) + " holds now, and Slurm will not look at it again"));
-      return MET;
-    } else if (condition instanceof Dependency.ExitCode exit) {
-      if (IntStream.range(1, 256).allMatch(code -> exit.comparison().holds(code, exit.code()))) {
-        return reached(new Dependency.Reached(Dependency.Milestone.FAILED, exit.target()), verdict);
-      }
-      throw refusal(condition, "it tells failure from success, and not one exit code from another");
-    } else if (condition instanceof Dependency.Elements elements) {
-      return counted(elements);
     }
-    throw refusal(condition, "it has no negation");
+    DependencyState verdict = DependencyEvaluator.judge(condition, waiting, table, now);
+    // For the array as a whole, only success says that it holds of every element.
+    boolean isDecided =
+        verdict.settled()
+            && (condition.targets().noneMatch(Target::sameIndex)
+                || (verdict.holds() && condition instanceof Dependency.Reached));
+    return !isDecided ? condition : verdict.holds() ? MET : NEVER;
   }
 
   private Dependency joined(
       List<Dependency> operands,
       Dependency neutral,
       Dependency decisive,
-      Function<List<Dependency>, Dependency> join)
-      throws RefusedException {
-    List<Dependency> rest = new ArrayList<>();
-    for (Dependency operand : operands) {
-      rest.add(simplified(operand));
-    }
-    rest.removeIf(neutral::equals);
+      Function<List<Dependency>, Dependency> join) {
+    List<Dependency> rest =
+        operands.stream().map(this::simplified).filter(each -> !each.equals(neutral)).toList();
     return rest.contains(decisive) ? decisive : rest.size() == 1 ? rest.get(0) : join.apply(rest);
   }
 
-  private Dependency reached(Dependency.Reached condition, DependencyState verdict)
-      throws RefusedException {
-    Dependency.Target.ById target = (Dependency.Target.ById) condition.target();
-    Optional<JobSet> array =
-        table
-            .family(target.id().number())
-            .filter(family -> family.size() > 1 && target.id().index().isEmpty());
-    if (condition.milestone() == Dependency.Milestone.FAILED && array.isPresent()) {
-      throw refusal(condition, "it can wait for any element of an array to fail, but not for each");
-    } else if (!target.sameIndex()) {
-      return condition;
-    } else if (table
-        .family(target.id().number())
-        .filter(family -> !family.isFinished())
-        .isEmpty()) {
-      // Slurm may have forgotten the array, and would then let every element start.
-      if (verdict.holds()) {
-        return MET;
-      }
-      throw refusal(condition, "the array has ended, and not all of it well");
-    }
-    return condition.milestone() == Dependency.Milestone.SUCCEEDED
-        ? condition
-        : wholeArray(condition, condition.milestone(), target);
-  }
-
-  private Dependency counted(Dependency.Elements condition) throws RefusedException {
-    Dependency.Target.ById array = (Dependency.Target.ById) condition.array();
-    int size = table.familyOf(array.id()).size();
-    int wanted = condition.count().orElse(size);
-    int least =
-        IntStream.rangeClosed(0, size)
-            .filter(count -> condition.comparison().holds(count, wanted))
-            .findFirst()
-            .orElse(0);
-    boolean rises = condition.comparison().holds(size, wanted) && least > 0;
-    Optional<Dependency.Milestone> milestone =
-        Stream.of(Dependency.Milestone.values())
-            .filter(each -> each.name().equals(condition.state().name()))
-            .findFirst();
-    if (!rises
-        || milestone.isEmpty()
-        || (milestone.get() == Dependency.Milestone.FAILED && least > 1)) {
-      throw refusal(condition, "it does not count an array's elements");
-    }
-    return least == size
-        ? new Dependency.Reached(milestone.get(), array)
-        : wholeArray(condition, milestone.get(), array);
-  }
-
-  private Dependency wholeArray(
-      Dependency asked, Dependency.Milestone milestone, Dependency.Target.ById array) {
-    warnings.add(
-        SlurmCode.LATER_ON_SLURM.warning(
-            origin,
-            "Slurm cannot wait for "
-                + ValueText.of(asked)
-                + ", so the job waits for the whole array"));
-    return new Dependency.Reached(milestone, new Dependency.Target.ById(array.id(), false));
-  }
-
-  private static RefusedException refusal(Dependency condition, String why) {
-    return new RefusedException(
-        new Refusal.Unavailable("Slurm cannot wait for " + ValueText.of(condition) + ": " + why));
-  }
-
-  /** Every job or name that a condition speaks of. */
-  static Stream<Dependency.Target> targets(Dependency condition) {
+  /** The condition in terms that mean just the same to Slurm, if it has any. */
+  private Optional<Dependency> exactly(Dependency condition) {
     if (condition instanceof Dependency.All all) {
-      return all.operands().stream().flatMap(Dependencies::targets);
+      return exactly(all.operands()).map(Dependency.All::new);
     } else if (condition instanceof Dependency.Any any) {
-      return any.operands().stream().flatMap(Dependencies::targets);
-    } else if (condition instanceof Dependency.Not not) {
-      return targets(not.operand());
-    } else if (condition instanceof Dependency.Reached reached) {
-      return Stream.of(reached.target());
-    } else if (condition instanceof Dependency.ExitCode exit) {
-      return Stream.of(exit.target());
+      return exactly(any.operands()).map(Dependency.Any::new);
+    } else if (condition instanceof Dependency.Elements some
+        && some.array() instanceof Target.ById array) {
+      int size = table.familyOf(array.id()).size();
+      int wanted = some.count().orElse(size);
+      boolean meansAll =
+          IntStream.rangeClosed(0, size)
+              .allMatch(count -> some.comparison().holds(count, wanted) == (count == size));
+      return Stream.of(Milestone.values())
+          .filter(milestone -> meansAll && milestone.name().equals(some.state().name()))
+          .findFirst()
+          .flatMap(milestone -> exactly(new Dependency.Reached(milestone, array)));
+    } else if (condition instanceof Dependency.Reached reached
+        && reached.target() instanceof Target.ById target) {
+      Optional<JobSet> family = table.family(target.id().number());
+      // To Slurm an array has failed if any element has, and a job that is cancelled has started.
+      boolean ofArray =
+          target.id().index().isEmpty() && family.filter(jobs -> jobs.size() > 1).isPresent();
+      boolean differs =
+          reached.milestone() == Milestone.RAN
+              || (reached.milestone() == Milestone.FAILED && ofArray);
+      // It may have forgotten elements that have failed, and would let those with their indexes
+      // start.
+      boolean forgets =
+          target.sameIndex()
+              && family.filter(jobs -> jobs.count(Dependency.ElementState.FAILED) == 0).isEmpty();
+      return Optional.of(condition).filter(same -> !differs && !forgets);
     }
-    return condition instanceof Dependency.Elements elements
-        ? Stream.of(elements.array())
-        : Stream.empty();
+    return Optional.of(condition).filter(Dependency.Singleton.class::isInstance);
+  }
+
+  private Optional<List<Dependency>> exactly(List<Dependency> operands) {
+    return Optional.of(operands.stream().flatMap(each -> exactly(each).stream()).toList())
+        .filter(all -> all.size() == operands.size());
   }
 }

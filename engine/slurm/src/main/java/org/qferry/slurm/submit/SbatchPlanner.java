@@ -1,13 +1,17 @@
 package org.qferry.slurm.submit;
 
+import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.qferry.cluster.Redaction;
+import org.qferry.grammars.array.ArrayRanges;
 import org.qferry.model.JobId;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Job;
@@ -18,9 +22,10 @@ import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.source.Origin;
+import org.qferry.model.user.Account;
 import org.qferry.scheduler.admission.Admission;
-import org.qferry.scheduler.jobs.JobTable;
 import org.qferry.scripts.header.SbatchHeader;
 import org.qferry.slurm.record.Entry;
 import org.qferry.slurm.record.Tag;
@@ -63,16 +68,25 @@ public final class SbatchPlanner {
   }
 
   /**
-   * @param table the jobs that it depends on
+   * @param earlier its terms so far, if it is being changed
    */
   public static Entry.Terms plan(
-      SlurmAdmission slurmAdmission, Submission submission, Tag tag, JobTable table, Instant now)
-      throws RefusedException {
+      SlurmAdmission slurmAdmission,
+      Submission asked,
+      Tag tag,
+      Optional<Entry.Terms> earlier,
+      Instant now)
+      throws IOException, RefusedException {
+    Submission submission =
+        asked.with(
+            JobShapes.withHostsIfUnlike(
+                asked.request(), asked.queues().get(0), slurmAdmission.site().site()),
+            asked.queues());
     SbatchPlanner planner = new SbatchPlanner(slurmAdmission, submission, now);
     planner.labels(tag);
     planner.resources();
-    Optional<WaitReason> onOthers = planner.dependency(table);
-    Optional<WaitReason> gate = planner.bar().or(() -> onOthers);
+    Dependencies.Outcome onOthers = planner.dependency(earlier.filter(planner::waitsAlike));
+    Optional<WaitReason> gate = planner.bar().or(onOthers::gate);
     return new Entry.Terms(
         new Submission(
             submission.number(),
@@ -83,7 +97,8 @@ public final class SbatchPlanner {
             submission.queues(),
             planner.warnings.stream().distinct().toList()),
         planner.options,
-        gate);
+        gate,
+        onOthers.script());
   }
 
   /** The job as its wrapper is to see it, before it has a state. */
@@ -128,16 +143,68 @@ public final class SbatchPlanner {
     warnings.addAll(header.diagnostics());
   }
 
-  private Optional<WaitReason> dependency(JobTable table) throws RefusedException {
-    if (!request.has(Timing.DEPENDENCY)) {
-      return Optional.empty();
-    }
-    Dependencies.Outcome outcome = new Dependencies(table, draft(submission), now, warnings).plan();
+  /** If so, its dependency is not judged again, since the other jobs may have been forgotten. */
+  private boolean waitsAlike(Entry.Terms earlier) {
+    return Stream.of(Timing.DEPENDENCY, Timing.CANCEL_IF_UNMEETABLE, Labels.JOB_GROUP)
+            .allMatch(key -> earlier.submission().request().get(key).equals(request.get(key)))
+        && earlier.gate().stream()
+            .allMatch(
+                gate ->
+                    gate instanceof WaitReason.OnDependency
+                        || gate instanceof WaitReason.DependencyUnmeetable);
+  }
+
+  private Dependencies.Outcome dependency(Optional<Entry.Terms> alike)
+      throws IOException, RefusedException {
+    JobGroupTerms group = JobGroupTerms.of(submission, slurmAdmission);
+    Account owner = submission.submitter().account();
+    Dependencies.Outcome outcome =
+        alike.isPresent()
+            ? new Dependencies.Outcome(
+                alike.get().options().getOrDefault("--dependency", ""),
+                alike.get().gate(),
+                alike.get().dependencyScript())
+            : new Dependencies(
+                    slurmAdmission.tableFor(request),
+                    draft(submission),
+                    other -> slurmAdmission.recordOf(other, owner).isPresent(),
+                    now)
+                .plan(group.conditions());
+
     if (!outcome.text().isEmpty()) {
       options.put("--dependency", outcome.text());
     }
-    options.put("--kill-on-invalid-dep", request.is(Timing.CANCEL_IF_UNMEETABLE) ? "yes" : "no");
-    return outcome.gate();
+    if (request.has(Timing.DEPENDENCY)) {
+      options.put("--kill-on-invalid-dep", request.is(Timing.CANCEL_IF_UNMEETABLE) ? "yes" : "no");
+    }
+    Optional<String> name =
+        alike.isEmpty()
+            ? group.name()
+            : Optional.ofNullable(alike.get().options().get("--job-name"))
+                .filter(
+                    old ->
+                        request.has(Labels.JOB_GROUP)
+                            && options.getOrDefault("--dependency", "").contains("singleton"));
+    name.ifPresent(shared -> options.put("--job-name", shared));
+    group
+        .atOnce()
+        .ifPresent(
+            limit -> {
+              ArraySpec array = request.get(Timing.ARRAY).orElseThrow();
+              options.put(
+                  "--array",
+                  ArrayRanges.print(
+                      new ArraySpec(
+                          array.ranges(),
+                          OptionalInt.of(
+                              Math.min(
+                                  limit,
+                                  array.atOnce().stream()
+                                      .filter(own -> own > 0)
+                                      .findFirst()
+                                      .orElse(limit))))));
+            });
+    return outcome;
   }
 
   private Optional<WaitReason> bar() {

@@ -15,6 +15,7 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
 import org.qferry.slurm.command.Answer;
@@ -80,7 +81,7 @@ public final class SbatchSubmission {
         numberFrom(
             interactive.isPresent()
                 ? interactive.get().allocate(command, script)
-                : slurm.send(command, environment.variables(), script));
+                : slurm.sendThrough(underItsGroup(), command, environment.variables(), script));
     listing.changed(number);
     try {
       folder.add(slurm.caller(), tag.name(), new Entry.Numbered(number));
@@ -92,6 +93,22 @@ public final class SbatchSubmission {
       slurm.order(List.of("scancel", Long.toString(number)));
     }
     return number;
+  }
+
+  /**
+   * Slurm gives a job the group that sbatch runs under. sg takes one line for a shell, and no
+   * arguments.
+   */
+  private List<Bytes> underItsGroup() {
+    String line =
+        "line=; for word; do line+=\" '${word//\\'/\\'\\\\\\'\\'}'\"; done; exec /usr/bin/sg \"$0\" -c \"exec$line\"";
+    return terms
+        .submission()
+        .request()
+        .get(Labels.GROUP)
+        .filter(group -> !group.equals(slurm.caller().account().group()))
+        .map(group -> Stream.of("/bin/bash", "-pc", line, group).map(Bytes::of).toList())
+        .orElse(List.of());
   }
 
   private SbatchEnvironment environment() {
@@ -119,7 +136,7 @@ public final class SbatchSubmission {
 
   private Bytes script(JobHome home, SbatchEnvironment environment) throws IOException {
     Submission submission = terms.submission();
-    return script(site, tag, submission, payload)
+    return script(site, tag, terms, payload)
         .write(
             new BatchScript.Setting(
                 folder.path(),
@@ -132,8 +149,8 @@ public final class SbatchSubmission {
                 site.config().killWait()));
   }
 
-  public static BatchScript script(
-      ClusterSite site, Tag tag, Submission submission, Payload payload) {
+  public static BatchScript script(ClusterSite site, Tag tag, Entry.Terms terms, Payload payload) {
+    Submission submission = terms.submission();
     return new BatchScript(
         SbatchPlanner.draft(submission),
         payload,
@@ -142,7 +159,8 @@ public final class SbatchSubmission {
         site.partition(submission.queues().get(0)),
         SpareFolders.of(submission),
         tag.before(""),
-        site.config().tracksByGroup());
+        site.config().tracksByGroup(),
+        terms.dependencyScript());
   }
 
   private long numberFrom(Answer answer) throws IOException, RefusedException {

@@ -136,7 +136,7 @@ public record SlurmAdmission(Slurm slurm, ClusterSite site, Listing listing) {
   public JobTable tableFor(JobRequest request) throws IOException {
     List<Dependency.Target> targets =
         Stream.concat(request.get(Timing.DEPENDENCY).stream(), request.list(Timing.BEFORE).stream())
-            .flatMap(Dependencies::targets)
+            .flatMap(Dependency::targets)
             .toList();
     JobTable table = new JobTable();
     if (targets.stream().anyMatch(Dependency.Target.ByName.class::isInstance)) {
@@ -157,6 +157,18 @@ public record SlurmAdmission(Slurm slurm, ClusterSite site, Listing listing) {
       }
     }
     return table;
+  }
+
+  /** The record of a job that is the same owner's, and so can be told of those that wait for it. */
+  public Optional<TrackedJob.Kept> recordOf(long number, Account owner) {
+    try {
+      return listing
+          .find(number)
+          .flatMap(TrackedJob::kept)
+          .filter(kept -> kept.folder().owner().uid() == owner.uid());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public Resolver resolver(JobTable table, Account owner) {

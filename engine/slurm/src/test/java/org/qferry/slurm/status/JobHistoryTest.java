@@ -68,7 +68,10 @@ class JobHistoryTest {
             1);
     Entry opened =
         new Entry.Opened(
-            Entry.FORMAT, new Entry.Terms(submission, Map.of(), Optional.empty()), true, false);
+            Entry.FORMAT,
+            new Entry.Terms(submission, Map.of(), Optional.empty(), Optional.empty()),
+            true,
+            false);
     Optional<JobRecord> record =
         JobRecord.of(
             "tag",

@@ -2,6 +2,8 @@ package org.qferry.migration.verify.run;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.qferry.cluster.wrapper.BatchScript;
 import org.qferry.dialects.shell.ShellScript;
 import org.qferry.migration.verify.probe.OldSystem;
@@ -15,6 +17,7 @@ import org.qferry.model.site.Site;
 import org.qferry.model.user.Submitter;
 import org.qferry.scheduler.admission.Admission;
 import org.qferry.slurm.command.SlurmFields;
+import org.qferry.slurm.record.Entry;
 import org.qferry.slurm.record.Tag;
 import org.qferry.slurm.site.ClusterSite;
 import org.qferry.slurm.submit.SbatchSubmission;
@@ -85,7 +88,10 @@ final class Visitor {
             List.of());
     Tag tag = Tag.fresh(old.dialect());
     return SbatchSubmission.script(
-            site, tag, submission, new Payload(script, Environment.EMPTY, false))
+            site,
+            tag,
+            new Entry.Terms(submission, Map.of(), Optional.empty(), Optional.empty()),
+            new Payload(script, Environment.EMPTY, false))
         .write(
             new BatchScript.Setting(
                 folder.path(),

@@ -3,10 +3,37 @@ package org.qferry.model.request.value;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.qferry.model.JobId;
 
 /** A condition on other jobs that must hold before a job starts. */
 public sealed interface Dependency {
+  /** The conditions that it combines, at any depth. */
+  default Stream<Dependency> leaves() {
+    if (this instanceof All all) {
+      return all.operands().stream().flatMap(Dependency::leaves);
+    } else if (this instanceof Any any) {
+      return any.operands().stream().flatMap(Dependency::leaves);
+    }
+    return this instanceof Not not ? not.operand().leaves() : Stream.of(this);
+  }
+
+  /** Every job or name that it speaks of. */
+  default Stream<Target> targets() {
+    return leaves()
+        .flatMap(
+            leaf -> {
+              if (leaf instanceof Reached reached) {
+                return Stream.of(reached.target());
+              } else if (leaf instanceof ExitCode exit) {
+                return Stream.of(exit.target());
+              }
+              return leaf instanceof Elements elements
+                  ? Stream.of(elements.array())
+                  : Stream.empty();
+            });
+  }
+
   record All(List<Dependency> operands) implements Dependency {}
 
   record Any(List<Dependency> operands) implements Dependency {}
@@ -35,7 +62,10 @@ public sealed interface Dependency {
 
   /** A point in a job's life. */
   enum Milestone {
+    /** Or ended without starting. */
     STARTED,
+    /** Really started. */
+    RAN,
     SUCCEEDED,
     FAILED,
     ENDED
@@ -47,6 +77,7 @@ public sealed interface Dependency {
     HELD,
     RUNNING,
     STARTED,
+    RAN,
     SUCCEEDED,
     FAILED,
     ENDED
@@ -57,6 +88,8 @@ public sealed interface Dependency {
    * has the waiting element's own index.
    */
   sealed interface Target {
+    boolean sameIndex();
+
     /** A job, a whole array, or one element. */
     record ById(JobId id, boolean sameIndex) implements Target {}
 

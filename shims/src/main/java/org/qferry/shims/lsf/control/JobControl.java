@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -81,7 +82,15 @@ public final class JobControl {
 
   private static int run(ShimCall call, Action action) throws Complaint, IOException {
     JobSelection choice = new JobSelection(call, call.operands());
-    List<String> ids = choice.idsToChange(job -> !job.isFinished());
+    List<String> ids = new ArrayList<>();
+    for (String id : choice.idsToChange(job -> !job.isFinished())) {
+      // Each element of a range is answered for by itself.
+      List<Job> elements = id.contains("[") ? choice.named(id) : List.of();
+      ids.addAll(
+          elements.size() < 2
+              ? List.of(id)
+              : elements.stream().map(job -> job.id().toString()).toList());
+    }
     // The waiting go first, or they would start in the slots that the others free.
     Map<String, Optional<String>> failures = new HashMap<>();
     for (boolean onlyWaiting : List.of(true, false)) {

@@ -19,7 +19,7 @@ import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfErrors;
 import org.qferry.shims.lsf.view.LsfSiteView;
 
-/** {@code bswitch}, {@code btop}, {@code bbot} and {@code brequeue}. */
+/** {@code bswitch}, {@code btop}, {@code bbot}, {@code brun} and {@code brequeue}. */
 public record JobMoves(ShimCall call) {
 
   public int switchQueue() throws Complaint, IOException {
@@ -63,6 +63,31 @@ public record JobMoves(ShimCall call) {
     }
     String place = Math.min(position, last) + " from " + (fromTop ? "top." : "bottom.");
     call.err().println("Job <" + id + "> has been moved to position " + place);
+    return 0;
+  }
+
+  public int runNow() throws Complaint {
+    List<String> hosts =
+        LsfSiteView.words(call.value("-m").orElseThrow(() -> call.misuse(""))).stream()
+            .distinct()
+            .toList();
+    String id = call.operands().get(0).strip();
+    Optional<String> failure =
+        !call.isOperator()
+            ? Optional.of(LsfErrors.DENIED)
+            : hosts.size() != 1
+                ? Optional.of("qferry takes one host after -m; name several with bmod -m")
+                : call.site().node(hosts.get(0)).isEmpty()
+                    ? Optional.of(LsfSiteView.BAD_HOST)
+                    : JobControl.apply(
+                        call,
+                        id,
+                        JobSelection.named(id, call),
+                        job -> new Change.RunNow(Optional.of(hosts.get(0))));
+    if (failure.isPresent()) {
+      throw Lsf.failure("Failed to run the job: " + failure.get());
+    }
+    call.println("Job <" + id + "> is being forced to run.");
     return 0;
   }
 

@@ -139,15 +139,14 @@ public record Bhist(ShimCall call) {
 
   private void printLong(BhistEvents events) {
     LongFormat text = LongFormat.of(call);
-    new JobDescription(events.shown(), text).print(false, events.shown().fromHost());
+    new JobDescription(events.shown(), text)
+        .print(false, events.shown().fromHost(), events.changedOptions());
     events.print(text);
-    if (!call.has("-b")) {
-      call.println(
-          "\nSummary of time in seconds spent in various states by  " + text.at(events.end()));
-      call.println(
-          "  PEND     PSUSP    RUN      USUSP    SSUSP    UNKWN    TOTAL\n  "
-              + seconds(events, 9, 12));
-    }
+    call.println(
+        "\nSummary of time in seconds spent in various states by  " + text.at(events.end()));
+    call.println(
+        "  PEND     PSUSP    RUN      USUSP    SSUSP    UNKWN    TOTAL\n  "
+            + seconds(events, 9, 12));
   }
 
   private static String seconds(BhistEvents events, int width, int totalWidth) {

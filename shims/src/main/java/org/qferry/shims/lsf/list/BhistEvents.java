@@ -1,5 +1,7 @@
 package org.qferry.shims.lsf.list;
 
+import static java.util.stream.Collectors.joining;
+
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -7,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
@@ -17,9 +20,26 @@ import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.report.LongFormat;
 import org.qferry.shims.lsf.view.LsfJob;
 import org.qferry.shims.text.JobFacts;
+import org.qferry.shims.text.Text;
 
 /** One job's history, in {@code bhist}'s words. */
 final class BhistEvents {
+  private static final Map<String, String> CHANGES =
+      Map.ofEntries(
+          Map.entry("-q", "Job queue changes to : %s"),
+          Map.entry("-m", "Hosts change to : %s"),
+          Map.entry("-i", "Input file change to : %s"),
+          Map.entry("-o", "Output file change to : %s"),
+          Map.entry("-e", "Error file change to : %s"),
+          Map.entry("-w", "Dependances condition changes to: %s"),
+          Map.entry("-R", "Resource requirement changes to: %s"),
+          Map.entry("-P", "Project name changes to : %s"),
+          Map.entry("-u", "Mail user changes to : %s"),
+          Map.entry("-W", "run limit changes to : %s (minutes)"),
+          Map.entry("-c", "CPU limit changes to : %s (minutes)"),
+          Map.entry("-M", "Memory limit changes to : %s (KB)"),
+          Map.entry("-Z", "Job command changes to : %s"));
+
   private final Job job;
   private final List<Moment> moments;
   private final Instant end;
@@ -35,6 +55,13 @@ final class BhistEvents {
 
   LsfJob shown() {
     return new LsfJob(job);
+  }
+
+  Set<String> changedOptions() {
+    return moments.stream()
+        .flatMap(moment -> moment.action().stream())
+        .flatMap(action -> action.details().keySet().stream())
+        .collect(Collectors.toSet());
   }
 
   Instant end() {
@@ -74,7 +101,12 @@ final class BhistEvents {
       boolean moved = !moment.queue().equals(before.queue());
       moment.action().flatMap(action -> action(action, moment, moved)).ifPresent(events::add);
       events.addAll(step(asAt(before), asAt(moment)));
-      events.forEach(event -> text.print(moment.at(), event + ";"));
+      for (String event : events) {
+        List<String> lines =
+            (event + (event.endsWith(":") || event.contains("\n") ? "" : ";")).lines().toList();
+        text.print(moment.at(), lines.get(0));
+        lines.stream().skip(1).forEach(text.out()::println);
+      }
       before = moment;
     }
   }
@@ -89,10 +121,36 @@ final class BhistEvents {
           case CANCEL, PURGE -> "Signal <KILL> requested" + by;
           case SEND -> "Signal requested" + by;
           case REQUEUE -> "Signal <REQUEUE_PEND> requested" + by;
-          case REORDER -> "Job moved within its queue" + by;
-          case ALTER -> "Parameters of the job are changed:";
+          case REORDER ->
+              action.details().entrySet().stream()
+                      .map(
+                          place ->
+                              "Job moved to position "
+                                  + place.getValue()
+                                  + " relative to <"
+                                  + place.getKey()
+                                  + ">")
+                      .findFirst()
+                      .orElse("Job moved within its queue")
+                  + by;
+          case ALTER ->
+              action.details().containsKey(LsfJob.MESSAGES)
+                  ? null
+                  : "Parameters of the job are changed:" + changes(action.details());
           default -> null;
         });
+  }
+
+  private static String changes(Map<String, String> options) {
+    return options.entrySet().stream()
+        .map(
+            option ->
+                "\n\t\t\t "
+                    + CHANGES
+                        .getOrDefault(option.getKey(), option.getKey() + " changes to : %s")
+                        .formatted(Text.plain(option.getValue()))
+                    + ";")
+        .collect(joining());
   }
 
   /** One moment can hold several steps, as when a job is released and starts at once. */
@@ -116,9 +174,16 @@ final class BhistEvents {
             "Suspended by the user or administrator"
                 + (after.job().isWaiting() ? " while pending" : ""));
       } else if (before.isSuspended() && after.job().isRunning()) {
+        events.add("Suspended:  Waiting for re-scheduling after being resumed by user");
         events.add("Running");
       }
       after.job().ending().map(JobDescription::end).ifPresent(events::add);
+      after
+          .job()
+          .ending()
+          .filter(Ending::succeeded)
+          .filter(end -> end.notes().isEmpty())
+          .ifPresent(end -> events.add("Post job process done successfully"));
     }
     return events;
   }

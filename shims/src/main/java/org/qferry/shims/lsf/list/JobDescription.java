@@ -1,6 +1,9 @@
 package org.qferry.shims.lsf.list;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
@@ -20,11 +23,12 @@ record JobDescription(LsfJob shown, LongFormat text) {
    * Who the job is, what it asked for, and its limits.
    *
    * @param withState whether to say where it stands now, rather than where it was sent
+   * @param changedLater the options whose limits are left out, as they are not the submission's
    */
-  void print(boolean withState, String host) {
+  void print(boolean withState, String host, Set<String> changedLater) {
     text.print(identity(withState));
     text.print(shown.job().submission().submitted(), submission(!withState));
-    text.out().print(LimitRows.of(shown.job().request(), host));
+    text.out().print(LimitRows.of(shown.job().request(), host, changedLater));
   }
 
   private String identity(boolean withState) {
@@ -35,12 +39,13 @@ record JobDescription(LsfJob shown, LongFormat text) {
         + LongFormat.item("Job Name", Optional.of(shown.name()).filter(name -> shown.isNamed()))
         + LongFormat.item("User", job.owner().user())
         + LongFormat.item("Project", shown.project())
-        + LongFormat.items(shown::option, "User Group -G", "Job Group -g", "Mail -u")
+        + LongFormat.items(shown::option, "User Group -G", "Mail -u")
         + (withState
             ? LongFormat.item("Status", shown.status()) + LongFormat.item("Queue", job.queue())
             : "")
         + mode()
-        + LongFormat.item("Command", shown.command());
+        + LongFormat.item("Command", shown.command())
+        + LongFormat.item("Job Group", shown.jobGroup());
   }
 
   private String mode() {
@@ -64,6 +69,8 @@ record JobDescription(LsfJob shown, LongFormat text) {
         + LongFormat.items(
             shown::option, "Input File -i", "Output File -o", "Output File (overwrite) -oo")
         + LongFormat.items(shown::option, "Error File -e", "Error File (overwrite) -eo")
+        + LongFormat.item("Input File (Spooled)", shown.option("-is"))
+        + Text.ifAny(", Copy Files %s", copies())
         + notices()
         + (shown.isExclusive() ? ", Exclusive Execution" : "")
         + (shown.option("-r").isPresent() ? ", Re-runnable" : "")
@@ -75,6 +82,14 @@ record JobDescription(LsfJob shown, LongFormat text) {
             "Specified Hosts",
             shown.option("-m").map(hosts -> String.join(">, <", LsfSiteView.words(hosts))))
         + ";";
+  }
+
+  private Optional<String> copies() {
+    return shown
+        .job()
+        .request()
+        .attribute("-f")
+        .map(all -> all.lines().map(copy -> '"' + Text.plain(copy) + '"').collect(joining(" ")));
   }
 
   private String notices() {

@@ -212,7 +212,7 @@ final class JobFields {
       case MEMORY_LIMIT -> "TERM_MEMLIMIT: job killed after reaching LSF memory usage limit";
       case UNMEETABLE_DEPENDENCY ->
           "TERM_ORPHAN_SYSTEM: orphaned job terminated automatically by LSF";
-      case LAUNCH_FAILED, LOST -> "TERM_UNKNOWN: job exited, reason unknown";
+      case LAUNCH_FAILED, SETUP_FAILED, LOST -> "TERM_UNKNOWN: job exited, reason unknown";
       default -> "";
     };
   }

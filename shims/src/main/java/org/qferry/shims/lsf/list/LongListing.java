@@ -2,6 +2,7 @@ package org.qferry.shims.lsf.list;
 
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Run;
@@ -21,7 +22,7 @@ record LongListing(ShimCall call, LongFormat text) {
       LsfJob shown = jobs.get(n);
       Job job = shown.job();
       String host = JobFacts.hosts(job).stream().findFirst().orElse(shown.fromHost());
-      new JobDescription(shown, text).print(true, host);
+      new JobDescription(shown, text).print(true, host, Set.of());
       job.run().ifPresent(run -> printStart(shown, run));
       String state = job.isWaiting() ? " PENDING" : "\n SUSPENDING";
       shown.reason().ifPresent(reason -> call.println(state + " REASONS:\n " + reason + ";"));

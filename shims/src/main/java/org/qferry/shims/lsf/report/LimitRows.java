@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.qferry.model.Dialect;
@@ -51,11 +52,16 @@ public final class LimitRows {
   private LimitRows() {}
 
   /** Only what the job asked for: its queue's limits are not shown. */
-  public static String of(JobRequest request, String host) {
+  public static String of(JobRequest request, String host, Set<String> withoutOptions) {
     Predicate<Kind> isOwn =
         kind -> !request.isWrittenFor(Dialect.LSF) || request.attribute(kind.option()).isPresent();
     return of(
-        kind -> request.get(kind.key()).filter(limit -> isOwn.test(kind)), host, Optional.empty());
+        kind ->
+            request
+                .get(kind.key())
+                .filter(limit -> isOwn.test(kind) && !withoutOptions.contains(kind.option())),
+        host,
+        Optional.empty());
   }
 
   /**

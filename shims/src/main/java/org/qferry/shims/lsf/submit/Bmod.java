@@ -23,6 +23,7 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
+import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.site.Queue;
@@ -47,8 +48,9 @@ public final class Bmod {
   private static final List<Set<String>> READ_TOGETHER =
       List.of(
           Set.of("-n", "-nnodes", "-R", "-gpu", "-x"),
-          Set.of("-cwd", "-i", "-o", "-oo", "-e", "-eo"),
-          Set.of("-B", "-N"),
+          Set.of("-cwd", "-outdir", "-f", "-i", "-o", "-oo", "-e", "-eo"),
+          Set.of("-B", "-N", "-Ne"),
+          Set.of("-wa", "-wt"),
           Set.of("-b", "-t"));
 
   /** Options for one thing: to give or remove one is to remove the other. */
@@ -66,7 +68,7 @@ public final class Bmod {
     for (GivenOption given : call.options().options()) {
       if (BsubOptions.TABLE.spelled(given.name()).isPresent()) {
         additions.add(given);
-      } else {
+      } else if (!given.name().equals("-Z")) {
         removals.add(given.name().replaceFirst("n$", ""));
       }
     }
@@ -74,7 +76,7 @@ public final class Bmod {
 
   public int run() throws Complaint {
     errors.refuse(call.options().mistakes());
-    if (call.operands().size() != 1 || touched().isEmpty()) {
+    if (call.operands().size() != 1 || (touched().isEmpty() && !call.has("-Z"))) {
       throw call.misuse("");
     }
     String id = call.operands().get(0).strip();
@@ -84,11 +86,18 @@ public final class Bmod {
     if (throttle.isEmpty() && jobs.stream().noneMatch(Job::isWaiting)) {
       throw errors.of(RUNNING);
     }
-    Change.Alter change = throttle.isPresent() ? throttle.get() : alteration(first);
-    call.teaching()
-        .showUpdate(id.contains("[") ? first.id() : JobId.of(first.id().number()), change);
+    // What a change means depends on what each has now.
+    boolean atOnce =
+        throttle.isPresent()
+            || (!id.contains("[")
+                && jobs.stream().noneMatch(job -> job.request().has(Timing.ELEMENT)));
     try {
-      call.change(id.contains("[") && jobs.size() == 1 ? first.id() : wholeOf(jobs), change);
+      for (Job job : atOnce ? List.of(first) : jobs.stream().filter(Job::isWaiting).toList()) {
+        JobId target = atOnce ? JobId.of(job.id().number()) : job.id();
+        Change.Alter change = throttle.isPresent() ? throttle.get() : alteration(job);
+        call.teaching().showUpdate(target, change);
+        call.change(target, change);
+      }
     } catch (RefusedException e) {
       throw e.refusal() instanceof Refusal.AlreadyStarted
           ? errors.of(RUNNING)
@@ -96,15 +105,6 @@ public final class Bmod {
     }
     call.println("Parameters of job <" + id + "> are being changed");
     return 0;
-  }
-
-  private JobId wholeOf(List<Job> jobs) throws RefusedException {
-    JobId whole = JobId.of(jobs.get(0).id().number());
-    if (call.cluster().jobs(whole).stream().filter(job -> !job.isFinished()).count()
-        > jobs.size()) {
-      throw new RefusedException(new Refusal.PartOfArray(jobs.get(0).id()));
-    }
-    return whole;
   }
 
   private Set<String> touched() {
@@ -163,7 +163,9 @@ public final class Bmod {
     List<GivenOption> before = new ArrayList<>();
     for (String name : old.attributes().keySet().stream().filter(affected::contains).toList()) {
       String value = old.attribute(name).orElseThrow();
-      before.add(GivenOption.of(name, value, new Origin.CommandLine((name + " " + value).strip())));
+      for (String each : name.equals("-f") ? value.lines().toList() : List.of(value)) {
+        before.add(GivenOption.of(name, each, new Origin.CommandLine((name + " " + each).strip())));
+      }
     }
     Stream<GivenOption> kept = before.stream().filter(given -> !replaced.contains(given.name()));
     Reading after = read(Stream.concat(kept, additions.stream()).toList());
@@ -176,6 +178,7 @@ public final class Bmod {
     } else if (removals.contains("-J") && !call.has("-J")) {
       changes = changes.with(Labels.NAME, new LsfJob(job).command(), new Origin.Default("bsub"));
     }
+    changes = withCommand(changes, job);
     Set<Key<JobRequest, ?>> removed =
         new HashSet<>(IbmOptions.fitted(read(before).request(), call.site()).settings().keys());
     if (replaced.contains("-q")) {
@@ -184,6 +187,24 @@ public final class Bmod {
     removed.removeAll(changes.settings().keys());
     replaced.removeAll(changes.attributes().keySet());
     return new Change.Alter(changes, removed, replaced);
+  }
+
+  private JobRequest withCommand(JobRequest changes, Job job) throws Complaint {
+    GivenOption command = call.options().last("-Z").orElse(null);
+    if (command == null) {
+      return changes;
+    } else if (!job.request().isWrittenFor(Dialect.LSF)) {
+      throw errors.of("bmod: the job was not sent by bsub, so it has no command to replace");
+    }
+    JobRequest changed =
+        changes
+            .with(Launch.COMMAND, command.text(), command.origin())
+            .withAttribute("command", command.text())
+            .withAttribute("-Z", command.text());
+    boolean isNamed = call.has("-J") || (new LsfJob(job).isNamed() && !removals.contains("-J"));
+    return isNamed
+        ? changed
+        : changed.with(Labels.NAME, command.text(), new Origin.Default("bsub"));
   }
 
   private List<Key<JobRequest, ?>> defaultsOfItsQueue(Job job) {

@@ -6,8 +6,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.JobReader;
 import org.qferry.dialects.script.Reading;
+import org.qferry.dialects.shell.ShellScript;
+import org.qferry.grammars.directive.Directive;
+import org.qferry.grammars.directive.Directives;
+import org.qferry.grammars.directive.Word;
+import org.qferry.grammars.directive.Words;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
@@ -19,11 +26,13 @@ import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.PathTemplate;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.source.Span;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.call.SlurmDirectives;
 import org.qferry.shims.call.Submitting;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.text.JobFacts;
@@ -40,10 +49,67 @@ public record Bsub(ShimCall call) {
     }
     BsubErrors errors = new BsubErrors(call, "Job not submitted.");
     errors.refuse(call.options().mistakes());
+    Optional<GivenOption> pack = call.options().last("-pack");
+    return pack.isPresent() ? submitEach(pack.get(), errors) : submit(errors);
+  }
+
+  /** Each line of the file has the arguments of one bsub. A bad one does not stop the rest. */
+  private int submitEach(GivenOption pack, BsubErrors errors)
+      throws IOException, InterruptedException, Complaint {
+    if (call.options().options().size() > 1 || !call.operands().isEmpty()) {
+      throw errors.of("-pack cannot be used with other options or a command");
+    }
+    List<String> lines =
+        Submitting.lines(call.invocation(), pack, Submitting.LARGEST_SCRIPT, errors::of);
+    int parsed = 0;
+    int failed = 0;
+    for (int at = 0; at < lines.size(); at++) {
+      if (lines.get(at).isBlank() || lines.get(at).strip().startsWith("#")) {
+        continue;
+      }
+      parsed++;
+      try {
+        submitLine(lines.get(at), errors);
+      } catch (Complaint complaint) {
+        failed++;
+        call.err().println("Line#" + (at + 1) + " " + complaint.text());
+      }
+    }
+    call.println(
+        "%d lines parsed, %d jobs submitted, %d errors found."
+            .formatted(parsed, parsed - failed, failed));
+    return failed == 0 ? 0 : Lsf.FAILED;
+  }
+
+  private void submitLine(String text, BsubErrors errors)
+      throws IOException, InterruptedException, Complaint {
+    List<Word> words = Words.ofPbs(Bytes.of(text));
+    CommandLine line = READER.parse(words.stream().map(Word::text).toList());
+    errors.refuse(line.mistakes());
+    if (line.operands().isEmpty()) {
+      throw errors.of("No command is specified");
+    } else if (!words.stream().allMatch(Word::closed)) {
+      throw errors.of("A quote is never closed");
+    } else if (line.hasAny("-pack", "-K", "-I", "-Ip", "-Is", "-IX", "-XF")) {
+      throw errors.of("A job that is waited for cannot be in a pack");
+    }
+    new Bsub(
+            new ShimCall(
+                call.invocation(),
+                call.cluster(),
+                call.declaration(),
+                call.family(),
+                line,
+                line.operands().stream().map(Bytes::text).toList()))
+        .submit(errors);
+  }
+
+  private int submit(BsubErrors errors) throws IOException, InterruptedException, Complaint {
     List<Bytes> operands = call.options().operands();
     List<Diagnostic> findings = new ArrayList<>();
     Optional<SourceFile> script = script(operands, findings);
-    Reading reading = READER.read(call.options(), script, call.context());
+    Reading reading =
+        SlurmDirectives.under(READER.read(call.options(), script, call.context()), script, call);
     errors.refuse(reading.mistakes());
     findings.addAll(reading.diagnostics());
 
@@ -52,11 +118,37 @@ public record Bsub(ShimCall call) {
       Origin origin = new Origin.CommandLine(operands.get(0).text());
       request = request.with(Launch.ARGUMENTS, operands.subList(1, operands.size()), origin);
     }
+    if (reading.option("-hostfile").isPresent()) {
+      request = HostFile.apply(request, reading.option("-hostfile").get(), call, errors);
+    }
+    ArrayConditions.check(request, call, errors);
     // A command is one line with no end, which is how the job's report shows it.
     Bytes program =
         script.isPresent()
-            ? reading.script()
+            ? withContinuationsAsComments(reading.script())
             : reading.script().slice(0, reading.script().length() - 1);
+    if (reading.option("-pack").isPresent()) {
+      throw errors.of("-pack cannot be a directive");
+    }
+    SpooledFiles spooled = new SpooledFiles(call, errors);
+    Optional<GivenOption> input = reading.option("-is");
+    if (input.isPresent()) {
+      Bytes copy = spooled.copy(input.get().value().orElseThrow(), false);
+      request =
+          SpooledFiles.noted(request, copy)
+              .with(
+                  Launch.STDIN,
+                  PathTemplate.of(new PathTemplate.Literal(copy.text())),
+                  input.get().origin());
+    }
+    // A script is copied in any case.
+    if (reading.option("-Zs").isPresent() && script.isEmpty()) {
+      String name = program.raw().strip().split("\\s", 2)[0];
+      Bytes copy = spooled.copy(Bytes.ofRaw(name), true);
+      request = SpooledFiles.noted(request, copy);
+      program =
+          Bytes.ofRaw(ShellScript.quote(copy) + program.raw().strip().substring(name.length()));
+    }
     teach(script);
     try {
       Submission submission = call.submit(request, program, call.exported(request), findings);
@@ -69,6 +161,23 @@ public record Bsub(ShimCall call) {
     } catch (RefusedException e) {
       throw errors.of(e.refusal());
     }
+  }
+
+  /** To the shell a backslash does not continue a comment, so it would run the next line. */
+  private static Bytes withContinuationsAsComments(Bytes text) {
+    StringBuilder script = new StringBuilder();
+    String raw = text.raw();
+    int done = 0;
+    for (Directive directive : Directives.of(Dialect.LSF, new SourceFile("", text))) {
+      if (directive.place() == Directive.Place.HERE_DOCUMENT) {
+        continue;
+      }
+      script
+          .append(raw, done, directive.start())
+          .append(raw.substring(directive.start(), directive.end()).replace("\n", "\n#"));
+      done = directive.end();
+    }
+    return Bytes.ofRaw(script.append(raw, done, raw.length()).toString());
   }
 
   /** Absent if the operands are a command. */

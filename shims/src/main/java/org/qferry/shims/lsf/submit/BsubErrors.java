@@ -29,7 +29,7 @@ record BsubErrors(ShimCall call, String outcome) {
   }
 
   Complaint of(Refusal refusal) {
-    return call.complaint(Lsf.FAILED, LsfErrors.words(refusal) + ". " + outcome, refusal);
+    return call.complaint(Lsf.FAILED, LsfErrors.ofRequest(refusal) + ". " + outcome, refusal);
   }
 
   Complaint of(String words) {

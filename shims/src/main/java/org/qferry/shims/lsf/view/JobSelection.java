@@ -136,11 +136,11 @@ public final class JobSelection {
   /** Whether it passes the filters, whoever owns it. */
   public boolean passes(Job job) {
     LsfJob shown = new LsfJob(job);
-    String jobGroup = shown.option("-g").orElse("") + "/";
+    String jobGroup = shown.jobGroup().orElse("") + "/";
     return passes("-q", job.queue()::equals)
         && passes("-P", project -> project.equals(shown.project()))
         && passes("-G", group -> shown.option("-G").equals(Optional.of(group)))
-        && passes("-g", group -> jobGroup.startsWith(group.replaceFirst("/*$", "/")))
+        && passes("-g", group -> jobGroup.startsWith(("/" + group + "/").replaceAll("/+", "/")))
         && passes("-m", names -> JobFacts.hosts(job).stream().anyMatch(hosts::contains))
         && passes(
             "-J",

@@ -25,7 +25,27 @@ public final class LsfErrors {
           Map.entry(Refusal.AlreadyStarted.class, "Job has already started"),
           Map.entry(Refusal.NotStarted.class, NOT_STARTED));
 
+  private static final Map<String, String> LIMITS =
+      Map.of(
+          "walltime",
+          "RUNLIMIT",
+          "cpu_time",
+          "CPULIMIT",
+          "resident_size",
+          "MEMLIMIT",
+          "virtual_memory",
+          "SWAPLIMIT",
+          "file_size",
+          "FILELIMIT");
+
   private LsfErrors() {}
+
+  /** As {@link #words}, but a limit is named, which only bsub and bmod do. */
+  public static String ofRequest(Refusal refusal) {
+    return refusal instanceof Refusal.OutsideBounds bound && LIMITS.containsKey(bound.measure())
+        ? LIMITS.get(bound.measure()) + ": " + words(refusal)
+        : words(refusal);
+  }
 
   /** Where Openlava had none, qferry's own. */
   public static String words(Refusal refusal) {
@@ -36,16 +56,12 @@ public final class LsfErrors {
     } else if (refusal instanceof Refusal.QueueForbidden forbidden) {
       return forbidden.queue() + ": User cannot use the queue";
     } else if (refusal instanceof Refusal.OutsideBounds bound) {
-      String tooLarge = ": Cannot exceed queue's hard limit(s)";
-      return switch (bound.measure()) {
-        case "walltime" -> "RUNLIMIT" + tooLarge;
-        case "cpu_time" -> "CPULIMIT" + tooLarge;
-        case "resident_size" -> "MEMLIMIT" + tooLarge;
-        case "virtual_memory" -> "SWAPLIMIT" + tooLarge;
-        case "file_size" -> "FILELIMIT" + tooLarge;
-        case "cpus" -> (bound.tooLarge() ? "Too many" : "Too few") + " processors requested";
-        default -> "qferry: " + refusal.describe();
-      };
+      if (bound.measure().equals("cpus")) {
+        return (bound.tooLarge() ? "Too many" : "Too few") + " processors requested";
+      }
+      return LIMITS.containsKey(bound.measure())
+          ? "Cannot exceed queue's hard limit(s)"
+          : "qferry: " + refusal.describe();
     } else if (refusal instanceof Refusal.CannotFit unfit
         && unfit.need() == Refusal.CannotFit.Need.CPUS) {
       return "Too many processors requested";

@@ -23,6 +23,9 @@ import org.qferry.shims.text.Text;
 
 /** A job as Openlava shows it. */
 public record LsfJob(Job job) {
+  /** The attribute that holds what bpost has posted: a line for each, with its time first. */
+  public static final String MESSAGES = "-messages";
+
   public String status() {
     if (job.isWaiting()) {
       return job.holds().isEmpty() ? "PEND" : "PSUSP";
@@ -60,6 +63,10 @@ public record LsfJob(Job job) {
         .flatMap(name -> job.request().attribute(name).stream())
         .findFirst()
         .map(Text::plain);
+  }
+
+  public Optional<String> jobGroup() {
+    return job.request().get(Labels.JOB_GROUP).or(() -> option("-g"));
   }
 
   public String fromHost() {

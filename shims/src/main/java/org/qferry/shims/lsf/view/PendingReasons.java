@@ -23,6 +23,7 @@ final class PendingReasons {
               "Dependency condition invalid or never satisfied"),
           Map.entry(
               WaitReason.ArrayLimit.class, "The job array has reached its running element limit"),
+          Map.entry(WaitReason.JobGroupLimit.class, "The job group limit has been reached"),
           Map.entry(WaitReason.QueueStopped.class, "The queue is inactivated by the administrator"),
           Map.entry(WaitReason.NodesUnavailable.class, "Closed by LSF administrator"),
           Map.entry(WaitReason.OutsideQueueLimit.class, UNSATISFIED),

@@ -18,6 +18,7 @@ import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.request.value.Per;
+import org.qferry.model.site.Queue;
 import org.qferry.model.source.Key;
 import org.qferry.model.text.English;
 import org.qferry.model.user.Account;
@@ -57,7 +58,7 @@ final class ShowJob extends ScontrolRecord {
       record.addState(call.has("--details"));
       record.addTimes();
       record.addSize(call);
-      record.addRest();
+      record.addRest(call);
       record.print(call);
     }
   }
@@ -148,11 +149,19 @@ final class ShowJob extends ScontrolRecord {
         SlurmJob.size(request.get(Resources.TEMPORARY_DISK).orElse(Memory.ZERO)));
   }
 
-  private void addRest() {
+  private void addRest(ShimCall call) {
+    boolean getsWholeNodes =
+        call.site()
+            .queue(job.queue())
+            .flatMap(queue -> queue.get(Queue.OVERSUBSCRIPTION))
+            .filter(Queue.Oversubscription.WholeNodes.class::isInstance)
+            .isPresent();
     add("Features=%s DelayBoot=00:00:00", shown.written("constraint"));
     add(
         "OverSubscribe=%s Contiguous=%d Licenses=%s Network=(null)",
-        request.get(Resources.SHARING).map(ShowJob::oversubscribe).orElse("OK"),
+        getsWholeNodes
+            ? "NO"
+            : request.get(Resources.SHARING).map(ShowJob::oversubscribe).orElse("OK"),
         bit(request.is(Layout.CONTIGUOUS)),
         shown.written("licenses"));
     add("Command=%s", shown.written("command"));

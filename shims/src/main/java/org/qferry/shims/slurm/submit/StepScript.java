@@ -63,7 +63,10 @@ final class StepScript {
     command.add(Bytes.of(Integer.toString(tasks.size())));
     for (int rank = 0; rank < tasks.size(); rank++) {
       Task task = tasks.get(rank);
-      String gpus = task.share().gpus().stream().map(Object::toString).collect(joining(","));
+      String gpus =
+          step.gpus.getOrDefault(task.share().node(), List.of()).stream()
+              .map(Object::toString)
+              .collect(joining(","));
       Stream.of(
               task.share().node(),
               task.node(),

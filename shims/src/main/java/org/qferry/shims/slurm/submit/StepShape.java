@@ -2,10 +2,12 @@ package org.qferry.shims.slurm.submit;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToIntFunction;
 import org.qferry.model.job.Allocation;
 import org.qferry.model.job.Job;
@@ -14,6 +16,9 @@ import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Layout;
+import org.qferry.model.request.Resources;
+import org.qferry.model.request.value.GpuRequest;
+import org.qferry.model.request.value.Per;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.slurm.view.SlurmErrors;
@@ -24,6 +29,7 @@ import org.qferry.shims.text.JobFacts;
  *
  * @param candidates the shares that it may use, those that it must use first
  * @param perNode the most tasks on one node
+ * @param gpus those that it takes for itself; with none it sees all of the job's
  */
 record StepShape(
     List<Allocation.Share> candidates,
@@ -32,7 +38,8 @@ record StepShape(
     int tasks,
     int perNode,
     int cpusPerTask,
-    boolean overcommits) {
+    boolean overcommits,
+    Optional<GpuRequest> gpus) {
   /** Slurm's MaxTasksPerNode. */
   private static final int MOST_TASKS_PER_NODE = 512;
 
@@ -90,9 +97,15 @@ record StepShape(
             tasks,
             Math.min(perNode.orElse(tasks), MOST_TASKS_PER_NODE),
             Math.max(1, cpusPerTask),
-            overcommits);
+            overcommits,
+            asked
+                .get(Chunk.GPUS)
+                .map(count -> new GpuRequest(count, Per.NODE, Optional.empty()))
+                .or(() -> options.list(Resources.GPUS).stream().findFirst()));
     if (shape.place(Map.of()).isEmpty()) {
       throw failure(job, "More processors requested than permitted", call);
+    } else if (shape.gpus(shape.place(Map.of()), Map.of()).isEmpty()) {
+      throw failure(job, "Invalid generic resource (gres) specification", call);
     }
     return shape;
   }
@@ -141,6 +154,40 @@ record StepShape(
             counts);
     distribute(left, chosen, room, counts);
     return counts;
+  }
+
+  /**
+   * The GPUs that the step sees on each node, or nothing if too few are free.
+   *
+   * @param busy those that the job's other steps hold, by node
+   */
+  Optional<Map<String, List<Integer>>> gpus(
+      Map<Allocation.Share, Integer> placed, Map<String, Set<Integer>> busy) {
+    Map<String, List<Integer>> chosen = new HashMap<>();
+    for (Map.Entry<Allocation.Share, Integer> onNode : placed.entrySet()) {
+      Allocation.Share share = onNode.getKey();
+      if (gpus.isEmpty()) {
+        chosen.put(share.node(), share.gpus());
+        continue;
+      }
+      int count = gpus.get().count();
+      int wanted =
+          switch (gpus.get().per()) {
+            case TASK -> count * onNode.getValue();
+            case JOB -> (count + placed.size() - 1 - chosen.size()) / placed.size();
+            default -> count;
+          };
+      List<Integer> free =
+          share.gpus().stream()
+              .filter(gpu -> !busy.getOrDefault(share.node(), Set.of()).contains(gpu))
+              .limit(wanted)
+              .toList();
+      if (free.size() < wanted) {
+        return Optional.empty();
+      }
+      chosen.put(share.node(), free);
+    }
+    return Optional.of(chosen);
   }
 
   /** One task to each node in turn, until each is at its limit. Returns how many are left. */

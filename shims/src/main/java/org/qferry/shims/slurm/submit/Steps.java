@@ -2,8 +2,11 @@ package org.qferry.shims.slurm.submit;
 
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Allocation;
@@ -23,6 +26,7 @@ final class Steps {
 
   private static final class JobSteps {
     private final Map<String, Integer> busy = new HashMap<>();
+    private final Map<String, Set<Integer>> busyGpus = new HashMap<>();
     private int begun;
   }
 
@@ -30,10 +34,19 @@ final class Steps {
   final class Step implements AutoCloseable {
     final int id;
     final Map<Allocation.Share, Integer> tasks;
+    final Map<String, List<Integer>> gpus;
+    private final boolean holdsGpus;
     private final JobSteps steps;
     private final int cpusPerTask;
 
-    private Step(JobSteps steps, Map<Allocation.Share, Integer> tasks, int cpusPerTask) {
+    private Step(
+        JobSteps steps,
+        Map<Allocation.Share, Integer> tasks,
+        int cpusPerTask,
+        Map<String, List<Integer>> gpus,
+        boolean holdsGpus) {
+      this.gpus = gpus;
+      this.holdsGpus = holdsGpus;
       this.id = steps.begun++;
       this.tasks = tasks;
       this.steps = steps;
@@ -45,6 +58,13 @@ final class Steps {
       tasks.forEach(
           (share, count) ->
               steps.busy.merge(share.node(), sign * count * cpusPerTask, Integer::sum));
+      if (holdsGpus) {
+        gpus.forEach(
+            (node, its) -> {
+              Set<Integer> held = steps.busyGpus.computeIfAbsent(node, name -> new HashSet<>());
+              its.forEach(sign > 0 ? held::add : held::remove);
+            });
+      }
     }
 
     @Override
@@ -81,10 +101,18 @@ final class Steps {
     }
     JobSteps steps = byJob.computeIfAbsent(job.id(), id -> new JobSteps());
     Map<Allocation.Share, Integer> tasks = shape.place(overlaps ? Map.of() : steps.busy);
-    if (tasks.isEmpty()) {
+    Optional<Map<String, List<Integer>>> gpus =
+        shape.gpus(tasks, overlaps ? Map.of() : steps.busyGpus);
+    if (tasks.isEmpty() || gpus.isEmpty()) {
       wait(POLL_INTERVAL.toMillis());
       return Optional.empty();
     }
-    return Optional.of(new Step(steps, tasks, overlaps ? 0 : shape.cpusPerTask()));
+    return Optional.of(
+        new Step(
+            steps,
+            tasks,
+            overlaps ? 0 : shape.cpusPerTask(),
+            gpus.get(),
+            !overlaps && shape.gpus().isPresent()));
   }
 }

@@ -24,7 +24,7 @@ public final class FormatStrings {
       Pattern.compile("([\\w-]{2,})(?::(\\.?)([0-9]{0,4})(.*))?", Pattern.DOTALL);
   private static final String NAMED_WIDTH = "20";
 
-  /** A value that overflows its column rather than be cut to a wrong one. */
+  /** A value that overflows a right-justified column rather than be cut to a wrong one. */
   public record Uncut(String text) {
     @Override
     public String toString() {
@@ -73,7 +73,12 @@ public final class FormatStrings {
   private static <T> OutputTable.Column<T> column(
       OutputField<T> field, String dot, String digits, String after) {
     int width = digits.isEmpty() ? 0 : Integer.parseInt(digits);
-    return new OutputTable.Column<>(field, width, !dot.isEmpty(), FormatStrings::cut, after);
+    return new OutputTable.Column<>(
+        field,
+        width,
+        !dot.isEmpty(),
+        dot.isEmpty() ? OutputTable::head : FormatStrings::cut,
+        after);
   }
 
   private static String cut(Object value, int width) {

@@ -64,7 +64,7 @@ final class SlurmReasons {
       case UNMEETABLE_DEPENDENCY -> "Dependency";
       case TIME_LIMIT -> "TimeLimit";
       case MEMORY_LIMIT -> "OutOfMemory";
-      case LAUNCH_FAILED, NOT_READY -> "JobLaunchFailure";
+      case LAUNCH_FAILED, NOT_READY, SETUP_FAILED -> "JobLaunchFailure";
       case LOST -> "NodeDown";
     };
   }

@@ -56,7 +56,7 @@ public enum SlurmState {
       case CANCELLED, UNMEETABLE_DEPENDENCY -> CANCELLED;
       case TIME_LIMIT -> TIMEOUT;
       case MEMORY_LIMIT -> OUT_OF_MEMORY;
-      case LAUNCH_FAILED, NOT_READY -> FAILED;
+      case LAUNCH_FAILED, NOT_READY, SETUP_FAILED -> FAILED;
       case LOST -> NODE_FAIL;
     };
   }

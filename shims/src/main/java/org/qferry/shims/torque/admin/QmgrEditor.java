@@ -57,7 +57,9 @@ final class QmgrEditor {
   }
 
   void execute(QmgrCommand command) throws Complaint {
-    if (!call.isOperator()) {
+    if ((command.verb() == Verb.CREATE || command.verb() == Verb.DELETE) && !call.isManager()) {
+      throw refused("Unauthorized Request  MSG=error in permissions (PERM_MANAGER)");
+    } else if (!call.isOperator()) {
       throw refused(ServerError.ofChange(new Refusal.NotAManager()).text());
     }
     Optional<Map<String, String>> existing = existing();

@@ -24,6 +24,7 @@ import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.call.Submitting;
 import org.qferry.shims.torque.view.ServerError;
+import org.qferry.shims.torque.view.TorqueJob;
 
 /** {@code qalter}. All but its own options go through qsub's reader. */
 public record Qalter(ShimCall call, JobChanges jobs) {
@@ -53,16 +54,31 @@ public record Qalter(ShimCall call, JobChanges jobs) {
 
   private void alter(JobId id) throws RefusedException, Complaint {
     List<Job> unfinished = jobs.changeable(id);
+    if (id.index().isEmpty()
+        && unfinished.stream().anyMatch(each -> each.request().has(Timing.ELEMENT))
+        && slotLimit().isEmpty()) {
+      // What a change means depends on what each has now.
+      for (Job element : unfinished) {
+        alter(element.id());
+      }
+      return;
+    }
     Job job = unfinished.get(0);
     JobRequest changes = read(job);
+    if (id.index().isPresent() && call.has("-N")) {
+      changes = changes.withAttribute(TorqueJob.ELEMENT_NAME, changes.name());
+    }
     AlteredOutputs outputs = new AlteredOutputs(call);
     Change.Alter alter =
         unfinished.stream().anyMatch(Job::isWaiting) || call.hasAny("-o", "-e", "-j", "-k")
             ? outputs.withOutputs(job.request(), changes)
             : outputs.relabelled(job, changes);
+    alter = new AlteredAttributes(call, job.request()).completed(alter);
     call.teaching().showUpdate(id, alter);
     try {
-      if (!alter.changes().settings().keys().isEmpty() || !alter.changes().attributes().isEmpty()) {
+      if (!alter.keys().isEmpty()
+          || !alter.changes().attributes().isEmpty()
+          || !alter.removedAttributes().isEmpty()) {
         call.change(id, alter);
       }
     } catch (RefusedException e) {
@@ -86,6 +102,7 @@ public record Qalter(ShimCall call, JobChanges jobs) {
     List<GivenOption> options = new ArrayList<>();
     call.options().options().stream()
         .filter(given -> !OWN_VALUES.containsKey(given.name()))
+        .flatMap(AlteredAttributes::withoutRemovals)
         .forEach(given -> options.add(given.name().matches("-[oe]") ? fromHere(given) : given));
     if (job.request().has(Timing.ARRAY)) {
       // Only as an array's do the paths get their index.
@@ -122,7 +139,9 @@ public record Qalter(ShimCall call, JobChanges jobs) {
       String usage = call.misuse("qalter: illegal " + mistake.option() + " value").text();
       return new Complaint(2, usage + "\n\n" + Submitting.explanation(mistake));
     }
-    return call.complaint(error.status(), jobs.error(id, 0, error.text()).text(), mistake);
+    // Torque's qalter leaves out the resource's name.
+    String words = error.text().replaceFirst("(?<=value for) Resource_List.*", "");
+    return call.complaint(error.status(), jobs.error(id, 0, words).text(), mistake);
   }
 
   /** A relative path starts where qalter is run, not where the job was submitted. */

@@ -1,12 +1,14 @@
 package org.qferry.shims.torque.submit;
 
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.qferry.dialects.JobReaders;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.dialects.script.Reading;
+import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
@@ -23,6 +25,7 @@ import org.qferry.model.source.SourceFile;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.call.SlurmDirectives;
 import org.qferry.shims.call.Submitting;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.TorqueIds;
@@ -36,13 +39,16 @@ public record Qsub(ShimCall call) {
     }
     refuse(call.options().mistakes(), ServerError.NO_FEASIBLE_NODES);
     Optional<SourceFile> script = script(SubmitFilter.of(call));
-    Reading reading = JobReaders.of(Dialect.PBS).read(call.options(), script, call.context());
+    Reading reading =
+        SlurmDirectives.under(
+            JobReaders.of(Dialect.PBS).read(call.options(), script, call.context()), script, call);
     // Whatever a routing queue's destinations have against a job, the answer is the same.
     List<String> queues =
         reading.request().get(Labels.QUEUES).orElse(call.site().list(Site.DEFAULT_QUEUES));
     boolean isRouted =
         queues.stream().findFirst().flatMap(call.site()::queue).filter(Queue::routes).isPresent();
     refuse(reading.mistakes(), isRouted ? ServerError.NO_ROUTE : ServerError.NO_FEASIBLE_NODES);
+    refuseOtherUsers(reading.request());
     Invocation caller = call.invocation();
     call.teaching().showSubmission(Dialect.PBS, caller.arguments(), script, Optional.empty());
 
@@ -63,6 +69,19 @@ public record Qsub(ShimCall call) {
       call.println(id);
     }
     return request.has(Launch.INTERACTIVE) || request.is(Launch.WAIT) ? await(submission) : 0;
+  }
+
+  /** Torque runs a job as another user only where that user's .rhosts allows it. */
+  private void refuseOtherUsers(JobRequest request) throws Complaint {
+    for (String user : OptionValues.list(request.attribute("User_List").orElse(""))) {
+      if (!TorqueIds.withoutServer(user).equals(call.caller().user())) {
+        throw new Complaint(
+            177,
+            "qsub: submit error (Bad UID for job execution MSG=a job runs as its submitter, and not as "
+                + user
+                + ")");
+      }
+    }
   }
 
   private int await(Submission submission) throws IOException, InterruptedException, Complaint {
@@ -127,8 +146,21 @@ public record Qsub(ShimCall call) {
     ServerError error =
         isRouted && refusal instanceof Refusal.UnknownName
             ? ServerError.NO_ROUTE
-            : ServerError.of(refusal, call.caller().user() + "@" + call.submitter().host());
+            : ServerError.of(
+                refusal,
+                call.caller().user() + "@" + call.submitter().host(),
+                this::isKeptOutByGroup);
     return call.complaint(error.status(), "qsub: submit error (" + error.text() + ")", refusal);
+  }
+
+  private boolean isKeptOutByGroup(String name) {
+    return call.site()
+        .queue(name)
+        .filter(
+            queue ->
+                queue.has(Queue.GROUPS)
+                    && Collections.disjoint(queue.list(Queue.GROUPS), call.caller().groups()))
+        .isPresent();
   }
 
   private void refuse(List<Mistake> mistakes, ServerError forBadNodes) throws Complaint {
@@ -143,7 +175,13 @@ public record Qsub(ShimCall call) {
       case MISSING_VALUE -> usage("qsub: option requires an argument" + letter, mistake);
       case BAD_VALUE, BAD_RESOURCE_LIST ->
           usage(
-              "[qsub: illegal " + option + (option.equals("-r") ? " value (y/n)]" : " value]"),
+              "[qsub: illegal "
+                  + option
+                  + (option.equals("-r")
+                      ? " value (y/n)]"
+                      : mistake.resource().startsWith("stage")
+                          ? " value for " + mistake.resource() + "]"
+                          : " value]"),
               mistake);
       case BAD_DEPENDENCY ->
           usage("[qsub: illegal -W dependency value: '" + mistake.value() + "']", mistake);

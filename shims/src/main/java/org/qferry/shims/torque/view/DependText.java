@@ -20,7 +20,7 @@ import org.qferry.model.request.value.Dependency;
 /** A job's {@code depend} attribute: what it waits for, and which jobs wait for it. */
 public final class DependText {
   private static final Map<String, String> OUTCOMES =
-      Map.of("STARTED", "", "SUCCEEDED", "ok", "FAILED", "notok", "ENDED", "any");
+      Map.of("STARTED", "", "RAN", "", "SUCCEEDED", "ok", "FAILED", "notok", "ENDED", "any");
 
   private record Link(String outcome, JobId other, String count) {}
 

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.qferry.model.Dialect;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
@@ -100,6 +101,7 @@ public final class JobAttributes extends Attributes {
         .forEach((name, text) -> put("Resource_List." + name, text));
     put("session_id", shown.run().flatMap(run -> shown.cluster().processId(job)));
     putWritten("Shell_Path_List", "");
+    Stream.of("stagein", "stageout", "User_List").forEach(name -> putWritten(name, ""));
     put("substate", Optional.ofNullable(forManager ? SUBSTATES.get(shown.state()) : null));
 
     if (seesPrivate) {

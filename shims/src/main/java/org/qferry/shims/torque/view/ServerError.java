@@ -1,6 +1,7 @@
 package org.qferry.shims.torque.view;
 
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.model.job.Refusal;
 
@@ -25,8 +26,9 @@ public record ServerError(int status, String text) {
 
   /**
    * @param user as {@code name@host}
+   * @param isByGroup whether it is a queue's list of groups that keeps the user out
    */
-  public static ServerError of(Refusal refusal, String user) {
+  public static ServerError of(Refusal refusal, String user, Predicate<String> isByGroup) {
     String whose = ": user " + user + ", queue ";
     if (refusal instanceof Refusal.UnknownQueue) {
       return new ServerError(UNKNOWN_QUEUE, "Unknown queue MSG=requested queue not found");
@@ -38,7 +40,10 @@ public record ServerError(int status, String text) {
     } else if (refusal instanceof Refusal.QueueForbidden forbidden) {
       return new ServerError(
           UNAUTHORIZED,
-          "Unauthorized Request  MSG=user ACL rejected the submitting user"
+          "Unauthorized Request  MSG="
+              + (isByGroup.test(forbidden.queue())
+                  ? "group ACL is not satisfied"
+                  : "user ACL rejected the submitting user")
               + whose
               + forbidden.queue());
     } else if (refusal instanceof Refusal.OutsideBounds bound) {
@@ -117,7 +122,7 @@ public record ServerError(int status, String text) {
 
   /** When a change fails a check that a submission also has, Torque gives no details. */
   public static ServerError ofChange(Refusal refusal) {
-    ServerError error = of(refusal, "");
+    ServerError error = of(refusal, "", queue -> false);
     return error.equals(ofJob(refusal))
         ? error
         : new ServerError(error.status, error.text.split(" MSG=", 2)[0]);

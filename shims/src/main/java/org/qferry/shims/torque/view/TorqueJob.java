@@ -15,12 +15,14 @@ import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobState;
+import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Run;
 import org.qferry.model.job.WaitReason;
 import org.qferry.model.quantity.Signal;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.Dependency;
 import org.qferry.model.site.Queue;
 import org.qferry.model.text.Ranges;
 import org.qferry.shims.text.JobFacts;
@@ -40,14 +42,23 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
   private static final Set<Job.Hold> OWN_HOLDS =
       Set.of(Job.Hold.USER, Job.Hold.OPERATOR, Job.Hold.SYSTEM);
 
+  /** The attribute of an element that has been given a name, to which no index is added. */
+  public static final String ELEMENT_NAME = "element_name";
+
   public static final int DELETED = 256 + Signal.TERM.number();
 
   public TorqueJob(Job job, Cluster cluster) {
     this(List.of(job), false, cluster);
   }
 
+  /** Of an array, one that has not been changed alone, if there is any. */
   public Job first() {
-    return jobs.get(0);
+    return jobs.size() == 1
+        ? jobs.get(0)
+        : jobs.stream()
+            .filter(job -> !job.request().has(Timing.ELEMENT))
+            .findFirst()
+            .orElse(jobs.get(0));
   }
 
   /** Absent for a whole array, which itself never runs. */
@@ -67,7 +78,9 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
 
   public static String name(Job job) {
     return JobFacts.name(job)
-        + (job.id().index().isPresent() ? "-" + job.id().index().getAsInt() : "");
+        + (job.id().index().isPresent() && job.request().attribute(ELEMENT_NAME).isEmpty()
+            ? "-" + job.id().index().getAsInt()
+            : "");
   }
 
   public static String owner(Job job) {
@@ -89,7 +102,9 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
     for (Job job : jobs) {
       rank = Math.min(rank, STATES_BY_RANK.indexOf(state(job)));
     }
-    return STATES_BY_RANK.charAt(rank);
+    // An array stays queued from when any element has been released until all have ended.
+    boolean hasBegun = isWholeArray && jobs.stream().anyMatch(job -> job.run().isPresent());
+    return hasBegun && STATES_BY_RANK.charAt(rank) == 'H' ? 'Q' : STATES_BY_RANK.charAt(rank);
   }
 
   public static char state(Job job) {
@@ -104,7 +119,12 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
           !Collections.disjoint(job.holds(), OWN_HOLDS)
               || isOnDependency(job)
               || waiting.reason() instanceof WaitReason.ArrayLimit;
-      return held ? 'H' : waiting.reason() instanceof WaitReason.BeforeBeginTime ? 'W' : 'Q';
+      return held
+          ? 'H'
+          : waiting.reason() instanceof WaitReason.BeforeBeginTime
+                  || waiting.reason() instanceof WaitReason.BeforeRetry
+              ? 'W'
+              : 'Q';
     }
     return 'C';
   }
@@ -127,10 +147,24 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
         || reason instanceof WaitReason.DependencyUnmeetable;
   }
 
+  private boolean isHeldAndOnDependency() {
+    try {
+      Optional<Dependency> dependency = first().request().get(Timing.DEPENDENCY);
+      return first().isWaiting()
+          && !first().holds().isEmpty()
+          && dependency.isPresent()
+          && !cluster.judge(first().owner(), dependency.get()).holds();
+    } catch (RefusedException e) {
+      throw new IllegalStateException("a submitted job's dependency has no names", e);
+    }
+  }
+
   public String holds() {
     Set<Job.Hold> holds = first().holds();
     String letters =
-        (holds.contains(Job.Hold.SYSTEM) || isOnDependency(first()) ? "s" : "")
+        (holds.contains(Job.Hold.SYSTEM) || isOnDependency(first()) || isHeldAndOnDependency()
+                ? "s"
+                : "")
             + (holds.contains(Job.Hold.OPERATOR) ? "o" : "")
             + (holds.contains(Job.Hold.USER) ? "u" : "");
     return letters.isEmpty() ? "n" : letters;
@@ -156,6 +190,7 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
       case TIME_LIMIT -> Optional.of(-11);
       case MEMORY_LIMIT -> Optional.of(-10);
       case LAUNCH_FAILED, NOT_READY -> Optional.of(-1);
+      case SETUP_FAILED -> Optional.of(-2);
       case LOST -> Optional.of(-4);
       case UNMEETABLE_DEPENDENCY -> Optional.of(DELETED);
       case BY_ITSELF, CANCELLED ->

@@ -63,7 +63,15 @@ done
 numbered='export LSF_PM_TASKID=$(($0 + SLURM_PROCID + 1)); exec "$@"'
 step=(srun --overlap --overcommit --preserve-env)
 
-[[ -n $hosts_given ]] || exec "${step[@]}" --input="$input" --ntasks="$LSB_DJOB_NUMPROC" /bin/sh -c "$numbered" 0 "$@"
+if [[ -z $hosts_given ]]; then
+    # Left to itself, srun would spread the tasks evenly.
+    for ((at = 0; at < ${#pairs[@]}; at += 2)); do
+        hosts+=("${pairs[at]}") counts[${pairs[at]}]=${pairs[at + 1]}
+        ((pairs[at + 1] == pairs[1])) || uneven=yes
+    done
+    [[ -n ${uneven-} ]] ||
+        exec "${step[@]}" --input="$input" --ntasks="$LSB_DJOB_NUMPROC" /bin/sh -c "$numbered" 0 "$@"
+fi
 
 first=0 steps=()
 for host in "${hosts[@]}"; do

@@ -11,7 +11,7 @@ public record KnownOption(List<String> spellings, boolean takesValue, Effect eff
   /** What comes of giving it. */
   public enum Effect {
     ACTED_ON,
-    /** It is taken with a warning. */
+    /** It is only a hint, and is taken with a warning. */
     NONE,
     /** The command ends with a message that names it. */
     REFUSED

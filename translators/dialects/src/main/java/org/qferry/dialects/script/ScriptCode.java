@@ -29,6 +29,8 @@ public enum ScriptCode implements Code {
   EMPTY_SCRIPT("There is nothing to run."),
   NO_INTERPRETER("A Slurm script does not start with #!."),
   NOT_ACTED_ON("The option or resource is known, but has no effect here."),
+  NOT_HONOURED(
+      "The option or resource would change the job's result, and qferry cannot carry it out."),
   SLURM_RELEASE("Some releases of Slurm from 22.05 to 26.05 take this, and some do not."),
   NEEDS_SLURM("Slurm can do this, and the built-in engine refuses it."),
   IGNORED_DIRECTIVE("A line looks like a directive, but the command does not read it."),

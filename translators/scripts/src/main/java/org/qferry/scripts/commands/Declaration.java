@@ -33,6 +33,11 @@ public final class Declaration {
     return new Declaration(name, new OptionTable(Getopt.Style.ANYWHERE).plain(options));
   }
 
+  /** One whose options end at its first operand, which is a command to run. */
+  static Declaration beforeCommand(String name, String options) {
+    return new Declaration(name, new OptionTable(Getopt.Style.LEADING).plain(options));
+  }
+
   /** A command that takes a submit command's options. It words its own mistakes. */
   static Declaration describingJob(String name, OptionTable table) {
     Declaration declaration = new Declaration(name, table);

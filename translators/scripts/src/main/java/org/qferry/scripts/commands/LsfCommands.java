@@ -50,6 +50,43 @@ public final class LsfCommands {
               .atLeast(1)
               .atMost(2)
               .inSlurm("scontrol update JobId={firstId*} Nice=10000"),
+          command("brun", "-b -f -m=")
+              .operands("{JOBID | \"JOBID[INDEX]\"}")
+              .atLeast(1)
+              .atMost(1)
+              .inSlurm("scontrol top {firstId}"),
+          command("bwait", "-t= -w=")
+              .atMost(0)
+              .inSlurm("sbatch --wait --dependency=afterok:ID --wrap=true"),
+          command("bjdep", "")
+              .operands("JOBID")
+              .atLeast(1)
+              .atMost(1)
+              .inSlurm("squeue --jobs={firstId} --format=%E"),
+          command("bpost", "-d=")
+              .refusing("-a= -i= -N=")
+              .operands("JOBID")
+              .atLeast(1)
+              .atMost(1)
+              .inSlurm("scontrol update JobId={firstId} Comment={-d}"),
+          command("bread", "")
+              .refusing("-a= -i= -N -w")
+              .operands("JOBID")
+              .atLeast(1)
+              .atMost(1)
+              .inSlurm("squeue --jobs={firstId} --format=%k"),
+          jobGroup("bgadd", "-L=").refusing("-sla="),
+          jobGroup("bgmod", "-L=").refusing("-sla= -slan"),
+          jobGroup("bgdel", "").refusing("-c -d -u="),
+          command("bjgroup", "-s")
+              .refusing("-N")
+              .operands("[GROUP]")
+              .atMost(1)
+              .inSlurm("squeue --me --format='%j %T'"),
+          Declaration.beforeCommand("lsrun", "-h -V -l -L -m= -P -R= -S -v")
+              .operands("COMMAND [ARGUMENT]...")
+              .atLeast(1)
+              .inSlurm("srun {-P|-S:--pty} --nodelist={-m} COMMAND"),
           command("brequeue", "-a -d -e -H -J= -r -u=")
               .refusing("-p")
               .operands(JOBS_OR_ALL)
@@ -152,6 +189,14 @@ public final class LsfCommands {
     return Declaration.command(name, "-h -V " + options);
   }
 
+  private static Declaration jobGroup(String name, String options) {
+    return command(name, options)
+        .operands("GROUP")
+        .atLeast(1)
+        .atMost(1)
+        .inSlurm("sbatch --job-name=GROUP --dependency=singleton  # one job at a time");
+  }
+
   private static Declaration administering(Declaration command) {
     return command
         .atLeast(1)
@@ -167,6 +212,7 @@ public final class LsfCommands {
         .filter(option -> !BsubOptions.TABLE.isSubmitOnly(option))
         .forEach(option -> removals.plain(option.name() + "n"));
     return new OptionTable(Getopt.Style.LONGEST_NAME)
+        .plain("-Z=")
         .over(BsubOptions.TABLE, BsubOptions.TABLE::isSubmitOnly)
         .over(removals, option -> false);
   }

@@ -69,6 +69,34 @@ public final class MauiCommands {
               .atLeast(2)
               .inSlurm("first=0", "scontrol update JobId={otherIds*} Nice=0")
               .inSlurm("scontrol update JobId={otherIds*} Priority={priority}"),
+          command("runjob", "-f -n= -x")
+              .refusing("-c -p= -s")
+              .usage("[-f | -x] [-n node] JOBID")
+              .atLeast(1)
+              .atMost(1)
+              .inSlurm("scontrol top {firstId}"),
+          command("mjobctl", "-c -r -R -s")
+              .refusing("-C -h -m -x")
+              .usage("{-c | -r | -R | -s} JOBID...")
+              .atLeast(1)
+              .inSlurm("-s", "scontrol suspend {ids*}")
+              .inSlurm("-r", "scontrol resume {ids*}")
+              .inSlurm("-R", "scontrol requeue {ids*}")
+              .inSlurm("scancel {ids*}"),
+          command("setqos", "")
+              .usage("QOS JOBID...")
+              .atLeast(2)
+              .inSlurm("scontrol update JobId={otherIds*} QOS={first}"),
+          command("schedctl", "-r -s")
+              .refusing("-f= -k -l -m= -n -R -S=")
+              .usage("{-r | -s}")
+              .atMost(0)
+              .inSlurm("-r", "scontrol update PartitionName=NAME State=UP  # for each partition")
+              .inSlurm("scontrol update PartitionName=NAME State=DOWN  # for each partition"),
+          command("changeparam", "")
+              .usage("PARAMETER VALUE...")
+              .atLeast(2)
+              .inSlurm("scontrol reconfigure  # after a change to slurm.conf"),
           command("setres", "-a= -d= -e= -f= -g= -n= -q= -Q= -s= -u=")
               .refusing("-c= -E -p= -r= -x=")
               .usage(

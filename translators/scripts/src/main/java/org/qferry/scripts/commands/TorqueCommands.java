@@ -92,15 +92,19 @@ public final class TorqueCommands {
           queueSwitch("qstop", "DOWN"),
           nodes("pbsnodes"),
           nodes("qnodes"),
+          command("momctl", "-c= -C -d= -h= -q=")
+              .refusing("-f= -l -p= -r= -s -v")
+              .usage("[-h hosts] {-q attribute... | -d level | -c {JOBID | all} | -C}")
+              .atMost(0)
+              .inSlurm("scontrol show node {-h}"),
           command("qmgr", "-a -c= -e -n -z")
               .usage("[-a] [-c command] [-e] [-n] [-z] [SERVER]")
               .inSlurmStartsWith("scontrol"));
 
   private TorqueCommands() {}
 
-  /** What qsub only warns of is refused too, since no job would keep the warning. */
   private static boolean cannotBeAltered(KnownOption option) {
-    return QsubOptions.TABLE.isSubmitOnly(option) || option.effect() != KnownOption.Effect.ACTED_ON;
+    return QsubOptions.TABLE.isSubmitOnly(option) || option.effect() == KnownOption.Effect.REFUSED;
   }
 
   private static Declaration holds(String name) {

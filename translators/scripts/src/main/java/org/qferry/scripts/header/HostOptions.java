@@ -82,6 +82,7 @@ final class HostOptions {
         .ifPresent(
             hosts ->
                 hosts.value().forEach(host -> required.add(new Sourced<>(host, hosts.origin()))));
+    header.take(Hosts.EXCLUDED).ifPresent(hosts -> exclude(hosts.value(), hosts.origin()));
     header.take(Hosts.ARCH).ifPresent(arch -> features.add(arch.map(HostOptions::feature)));
     header
         .take(Hosts.SELECTION)

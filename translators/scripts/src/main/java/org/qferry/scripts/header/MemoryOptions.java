@@ -172,7 +172,7 @@ final class MemoryOptions {
   }
 
   private Need perJob(Memory amount, Origin origin) {
-    OptionalLong hosts = size.hosts();
+    OptionalLong hosts = size.isUneven() ? OptionalLong.empty() : size.hosts();
     return new Need(amount.dividedBy(hosts.orElse(size.cpus())), hosts.isEmpty(), amount, origin);
   }
 

@@ -71,6 +71,7 @@ public final class SbatchWriter {
     hosts.write();
     writer.walltime();
     writer.timing();
+    writer.warningSignal();
     writer.dependency();
     new FileOptions(header).write();
     writer.mail();
@@ -208,6 +209,21 @@ public final class SbatchWriter {
     header.copy(Limits.LEAST_WALLTIME, "--time-min", SbatchWriter::inMinutes);
   }
 
+  private void warningSignal() {
+    header
+        .take(Limits.WARNING_SIGNAL)
+        .ifPresent(
+            warning -> {
+              header.add(
+                  "--signal",
+                  "B:" + warning.value().signal() + "@" + warning.value().before().toSeconds(),
+                  warning.origin());
+              header.approximated(
+                  warning.origin(),
+                  "Slurm sends the signal to the script alone, and up to a minute early");
+            });
+  }
+
   /** Rounded up: Slurm counts whole minutes, and reads 0 as no limit. */
   private static String inMinutes(Duration time) {
     return SlurmValues.printTime(Duration.ofMinutes(Math.max(1, time.plusSeconds(59).toMinutes())));
@@ -335,6 +351,18 @@ public final class SbatchWriter {
       return;
     }
     header.add("--dependency", text.get(), place);
+    if (dependency
+        .get()
+        .value()
+        .leaves()
+        .anyMatch(
+            leaf ->
+                leaf instanceof Dependency.Reached reached
+                    && reached.milestone() == Dependency.Milestone.RAN)) {
+      header.report(
+          TranslateCode.APPROXIMATED.warning(
+              place, "Slurm's after: is also met by a job that is cancelled before it starts"));
+    }
     if (cancel) {
       header.add("--kill-on-invalid-dep", "yes", place);
     }

@@ -8,6 +8,7 @@ import org.qferry.dialects.profile.Trait;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Layout;
 import org.qferry.model.request.Resources;
+import org.qferry.model.request.UnevenSlots;
 import org.qferry.model.site.Placing;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
@@ -20,13 +21,24 @@ final class SizeOptions {
   private final Origin origin;
   private final boolean packed;
 
+  /** Present if the wrapper is to give some nodes fewer slots than Slurm allocates. */
+  private final Optional<UnevenSlots> uneven;
+
   SizeOptions(SbatchDraft header) {
     this.header = header;
     this.chunks = header.request.chunks();
     this.origin = header.take(Resources.CHUNKS).map(Sourced::origin).orElse(header.unsaid);
     boolean exact =
         header.choices.site().filter(site -> site.is(Placing.EXACT_NODE_COUNTS)).isPresent();
-    this.packed = !exact && chunks.size() == 1 && chunks.get(0).is(Chunk.PACKABLE);
+    this.packed =
+        !exact
+            && chunks.stream().allMatch(chunk -> chunk.is(Chunk.PACKABLE))
+            && chunks.stream().map(SizeOptions::shape).distinct().count() == 1;
+    this.uneven = UnevenSlots.of(header.request).filter(slots -> header.wrapped);
+  }
+
+  boolean isUneven() {
+    return uneven.isPresent();
   }
 
   List<Chunk> chunks() {
@@ -43,6 +55,9 @@ final class SizeOptions {
 
   /** Nothing if Slurm is free to choose. */
   OptionalLong hosts() {
+    if (uneven.isPresent()) {
+      return OptionalLong.of(uneven.get().nodes());
+    }
     boolean fixed =
         chunks.stream()
             .allMatch(chunk -> chunk.has(Chunk.NODES) || chunk.has(Chunk.TASKS_PER_NODE));
@@ -55,6 +70,9 @@ final class SizeOptions {
   void write() {
     Chunk first = chunks.get(0);
     if (!header.request.has(Resources.CHUNKS)) {
+      return;
+    } else if (uneven.isPresent()) {
+      widest(uneven.get());
       return;
     } else if (packed) {
       header.add("--ntasks", tasks(), origin);
@@ -125,6 +143,34 @@ final class SizeOptions {
       header.add("--ntasks-per-node", count, place);
     } else if (!header.has("--ntasks")) {
       header.add("--ntasks", count, place);
+    }
+  }
+
+  /** The nodes of a Slurm job are alike, so each is to have room for the most that any needs. */
+  private void widest(UnevenSlots slots) {
+    header.add("--nodes", slots.nodes(), origin);
+    int cpus = slots.mostCpusOnANode();
+    boolean hostIsTooSmall =
+        slots.parts().stream()
+            .flatMap(
+                part ->
+                    part
+                        .host()
+                        .flatMap(host -> header.choices.site().flatMap(site -> site.node(host)))
+                        .stream())
+            .anyMatch(node -> node.cpus() < cpus);
+    if (hostIsTooSmall) {
+
+      header.add("--exclusive", "", origin);
+      return;
+    }
+    int perTask =
+        slots.parts().stream().map(UnevenSlots.Nodes::cpusPerTask).distinct().count() == 1
+            ? slots.parts().get(0).cpusPerTask()
+            : 1;
+    header.add("--ntasks-per-node", cpus / perTask, origin);
+    if (perTask > 1) {
+      header.add("--cpus-per-task", perTask, origin);
     }
   }
 

@@ -58,8 +58,7 @@ class DeclarationTest {
     "squeue -u, MISSING_VALUE, -u",
     "sbatch -HJ, MISSING_VALUE, -J",
     "squeue --long=1, UNEXPECTED_VALUE, --long=1",
-    "qalter -v a=1 1, NOT_ACTED_ON, -v",
-    "qalter -b 3 1, NOT_ACTED_ON, -b",
+    "qalter -I 1, NOT_ACTED_ON, -I",
     "bmod -H 1, NOT_ACTED_ON, -H"
   })
   void aMisusedOptionIsNamedAsItWasTyped(String line, ScriptCode kind, String typed) {

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.dialects.script.GivenOption;
+import org.qferry.dialects.script.KnownOption;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.options.Getopt;
 import org.qferry.dialects.script.options.Option.Action;
@@ -28,6 +29,7 @@ import org.qferry.grammars.array.ArrayRanges;
 import org.qferry.grammars.condition.Conditions;
 import org.qferry.grammars.list.Term;
 import org.qferry.grammars.list.TermLists;
+import org.qferry.model.Dialect;
 import org.qferry.model.quantity.Count;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
@@ -42,6 +44,7 @@ import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.request.value.Export;
 import org.qferry.model.request.value.Per;
+import org.qferry.model.request.value.WarningSignal;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
 
@@ -53,6 +56,13 @@ public final class BsubOptions {
   private static final Pattern VARIABLE = Pattern.compile("(?:[^,'\"]++|'[^']*+'|\"[^\"]*+\")++");
   private static final int USUAL_ARRAY_SIZE = 1000;
 
+  /** Half of the customary MAX_USER_PRIORITY, which is what a job without -sp has. */
+  private static final int USUAL_PRIORITY = 50;
+
+  /** The esub programs that only tell LSF how the job starts its tasks. */
+  private static final Pattern PARALLEL_LIBRARY =
+      Pattern.compile("(?i)poe|openmp|mvapich\\w*|\\w*mpi\\w*");
+
   public static final OptionTable TABLE =
       new OptionTable(Getopt.Style.LONGEST_NAME)
           .value("-J", failingAs(ScriptCode.BAD_ARRAY, BsubOptions::name))
@@ -62,7 +72,8 @@ public final class BsubOptions {
           .value("-U", Labels.RESERVATION, text -> text)
           .value("-Jd", Labels.COMMENT, text -> text)
           .value("-u", Labels.MAIL_TO, OptionValues::list)
-          .flag("-B -N", BsubOptions::mail)
+          .value("-g", Labels.JOB_GROUP, LsfValues::jobGroup)
+          .flag("-B -N -Ne", BsubOptions::mail)
           .add("-n", Arity.ONE, Repeat.FIRST, BsubOptions::slots)
           .add("-nnodes", Arity.ONE, Repeat.FIRST, BsubOptions::wholeNodes)
           .add("-gpu", Arity.ONE, Repeat.FIRST, BsubOptions::gpus)
@@ -77,7 +88,9 @@ public final class BsubOptions {
           .add("-S", Arity.ONE, Repeat.FIRST, size(Limits.STACK_SIZE))
           .add("-C", Arity.ONE, Repeat.FIRST, size(Limits.CORE_FILE_SIZE))
           .add("-F", Arity.ONE, Repeat.FIRST, size(Limits.FILE_SIZE))
-          .add("-p", Arity.ONE, Repeat.FIRST, sets(Limits.PROCESSES, OptionValues::positive))
+          .add("-p", Arity.ONE, Repeat.FIRST, BsubOptions::processes)
+          .listedAs(KnownOption.Effect.NONE, "-p")
+          .value("-wa -wt", BsubOptions::warningSignal)
           .add("-b", Arity.ONE, Repeat.FIRST, setsTime(Timing.BEGIN, LsfValues::moment))
           .add("-t", Arity.ONE, Repeat.FIRST, setsTime(Timing.DEADLINE, LsfValues::moment))
           .value(
@@ -85,10 +98,14 @@ public final class BsubOptions {
               failingAs(ScriptCode.BAD_DEPENDENCY, sets(Timing.DEPENDENCY, Conditions::parse)))
           .flag("-ti", Timing.CANCEL_IF_UNMEETABLE, true)
           .flag("-H", Timing.HELD, true)
-          .value("-sp", Timing.USER_PRIORITY, OptionValues::positive)
+          .value("-sp", Timing.USER_PRIORITY, text -> OptionValues.positive(text) - USUAL_PRIORITY)
+          .value("-Q", Timing.REQUEUE_EXIT_CODES, LsfValues::exitCodes)
           .flag("-r", Timing.RERUNNABLE, true)
           .flag("-rn", Timing.RERUNNABLE, false)
-          .value("-o -oo -e -eo -i|-is -cwd", READ_ELSEWHERE)
+          .value("-o -oo -e -eo -i -cwd -outdir", READ_ELSEWHERE)
+          .add("-f", Arity.ONE, Repeat.EACH, READ_ELSEWHERE)
+          .value("-is -hostfile -pack", BsubOptions::readByBsub)
+          .flag("-Zs", BsubOptions::readByBsub)
           .value("-L", Launch.LOGIN_SHELL, text -> text)
           .value("-env", (job, given) -> job.set(Launch.EXPORT, export(given), given))
           .value("-E", Launch.BEFORE_COMMAND, text -> text)
@@ -96,16 +113,19 @@ public final class BsubOptions {
           .flag("-I|-IS", Launch.INTERACTIVE, Launch.Interaction.PIPES)
           .flag("-Ip|-ISp -Is|-ISs", Launch.INTERACTIVE, Launch.Interaction.TERMINAL)
           .flag("-XF", Launch.FORWARD_X11, true)
+          .flag("-IX", BsubOptions::interactiveWithX11)
           .flag("-K", Launch.WAIT, true)
           .flag("-h|-help -V", READ_ELSEWHERE)
+          .value("-a", BsubOptions::application)
+          .listedAs(KnownOption.Effect.NONE, "-a")
           .notActedOn(
+              Dialect.LSF,
               Arity.ONE,
-              "-a -alloc_flags -app -clusters -cn_cu -cn_mem -core_isolation -csm -data -datagrp -eptl -ext|-extsched"
-                  + " -f  -freq -g -hostfile -jobaff -jsdl -jsdl_strict -json -jsm -k -ln_mem -ln_slots -Lp -mig"
-                  + " -network -notify -outdir -pack -ptl -Q -rcacct -rnc -s -sla -smt -stage -step_cgroup -T -wa -We"
-                  + " -wt -yaml")
-          .notActedOn(Arity.NONE, "-ar -datachk -hl -IX -Ne -tty -ul -Zs")
-          .submitOnly("-env -H -I -Ip -Is -K -XF");
+              "-alloc_flags -app -clusters -cn_cu -cn_mem -core_isolation -csm -data -datagrp -eptl -ext|-extsched"
+                  + " -freq -jobaff -jsdl -jsdl_strict -json -jsm -k -ln_mem -ln_slots -Lp -mig"
+                  + " -network -notify -ptl -rcacct -rnc -s -sla -smt -stage -step_cgroup -T -We -yaml")
+          .notActedOn(Dialect.LSF, Arity.NONE, "-ar -datachk -hl -tty -ul")
+          .submitOnly("-env -H -hostfile -I -Ip -Is -IX -is -K -pack -XF -Zs");
 
   private BsubOptions() {}
 
@@ -117,7 +137,7 @@ public final class BsubOptions {
         job.set(key, time, given);
       }
       if (given.text().contains("/")) {
-        job.notActedOn(given.origin(), "scaling a limit by a host's speed");
+        job.notActedOn("scaling", given.origin(), "scaling a limit by a host's speed");
       }
     };
   }
@@ -169,7 +189,51 @@ public final class BsubOptions {
     List<MailEvent> events = new ArrayList<>();
     job.given("-B").ifPresent(flag -> events.add(MailEvent.BEGIN));
     job.given("-N").ifPresent(flag -> events.add(MailEvent.END));
+    job.given("-Ne").ifPresent(flag -> events.add(MailEvent.ABORT));
     job.set(Labels.MAIL_ON, List.copyOf(events), given);
+  }
+
+  /** It is shown, and no more. */
+  private static void processes(RequestDraft job, GivenOption given) throws SyntaxException {
+    job.set(Limits.PROCESSES, OptionValues.positive(given.text()), given);
+  }
+
+  private static void warningSignal(RequestDraft job, GivenOption given) throws SyntaxException {
+    String other = given.name().equals("-wa") ? "-wt" : "-wa";
+    if (job.given(other).isEmpty()) {
+      job.conflict(given, other, given.name() + " needs " + other);
+    } else if (other.equals("-wt")) {
+      job.set(
+          Limits.WARNING_SIGNAL,
+          new WarningSignal(
+              OptionValues.signal(given.text()),
+              LsfValues.time(job.text("-wt")),
+              WarningSignal.Recipients.ALL),
+          given);
+    }
+  }
+
+  /** These name a file that bsub reads as it submits. Nothing else can stand in for that. */
+  private static void readByBsub(RequestDraft job, GivenOption given) {
+    if (!job.context().submitting()) {
+      job.report(
+          ScriptCode.NOT_ACTED_ON.warning(
+              given.origin(), "the file of " + given + " is read only when bsub submits the job"));
+    }
+  }
+
+  private static void interactiveWithX11(RequestDraft job, GivenOption given) {
+    job.set(Launch.INTERACTIVE, Launch.Interaction.PIPES, given);
+    job.set(Launch.FORWARD_X11, true, given);
+  }
+
+  /** Any other esub, such as docker(), can change the job in any way. */
+  private static void application(RequestDraft job, GivenOption given) {
+    if (OptionValues.list(given.text()).stream().allMatch(PARALLEL_LIBRARY.asMatchPredicate())) {
+      job.notActedOn(given.name(), given.origin(), given.toString());
+    } else {
+      job.notHonoured(given.name(), given.origin(), given.toString());
+    }
   }
 
   /** {@code min[,max]} */
@@ -215,7 +279,9 @@ public final class BsubOptions {
         model = Optional.of(value);
       } else if (!Set.of("mode=shared", "mps=no", "j_exclusive=yes", "j_exclusive=no")
           .contains(term.toString())) {
-        job.notActedOn(given.originAt(term.start()), "the GPU setting " + term);
+        String name =
+            Set.of("gmem", "gvendor", "mig").contains(term.name()) ? term.name() : "gpu_mode";
+        job.notActedOn(name, given.originAt(term.start()), "the GPU setting " + term);
       }
     }
     job.setGpus(count, per, model, given.origin());

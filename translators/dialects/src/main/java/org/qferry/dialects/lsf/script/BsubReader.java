@@ -111,7 +111,7 @@ public final class BsubReader extends TableReader {
 
     Settings<JobRequest> settings = job.settings();
     if (settings.has(Timing.ARRAY)) {
-      job.lastOf("-K", "-I", "-Ip", "-Is")
+      job.lastOf("-K", "-I", "-Ip", "-Is", "-IX")
           .ifPresent(
               given -> job.conflict(given, "-J", given.name() + " cannot be used with an array"));
     }

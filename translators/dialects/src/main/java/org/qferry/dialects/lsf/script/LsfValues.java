@@ -3,9 +3,13 @@ package org.qferry.dialects.lsf.script;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.qferry.dialects.script.CommandLine;
 import org.qferry.dialects.script.Context;
@@ -25,6 +29,8 @@ public final class LsfValues {
   private static final Pattern SIZE =
       Pattern.compile("([0-9]{1,19}(?:\\.[0-9]{0,9})?)(?:([KMGTP])B?)?", Pattern.CASE_INSENSITIVE);
   private static final Pattern MOMENT = Pattern.compile("[0-9]{1,4}(?::[0-9]{1,2}){1,4}");
+
+  private static final Pattern JOB_GROUP = Pattern.compile("(?=.*[^/])[^\\s\\p{Cntrl}]{1,200}");
 
   private LsfValues() {}
 
@@ -58,5 +64,27 @@ public final class LsfValues {
     requirement.add(GivenOption.of("-R", text, origin));
     requirement.resolve();
     return job.request();
+  }
+
+  /** With one slash before each part, and none at the end. */
+  public static String jobGroup(String text) throws SyntaxException {
+    OptionValues.match(JOB_GROUP, text, "a job group, such as /project/step");
+    return ("/" + text).replaceAll("/+", "/").replaceFirst("/$", "");
+  }
+
+  /** {@code 3 9}, or {@code all ~1 ~2}. A code in {@code EXCLUDE()} may come back to its host. */
+  static List<Integer> exitCodes(String text) throws SyntaxException {
+    Set<Integer> codes = new TreeSet<>();
+    Set<Integer> excepted = new TreeSet<>();
+    for (String word : OptionValues.list(text.replaceAll("EXCLUDE\\(|\\)", " "))) {
+      if (word.equals("all")) {
+        IntStream.rangeClosed(1, 255).forEach(codes::add);
+      } else {
+        (word.startsWith("~") ? excepted : codes)
+            .add(OptionValues.between(1, 255, word.replaceFirst("^~", "")));
+      }
+    }
+    codes.removeAll(excepted);
+    return List.copyOf(codes);
   }
 }

@@ -24,6 +24,7 @@ import org.qferry.model.quantity.Count;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Hosts;
+import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.value.Comparison;
 import org.qferry.model.request.value.CountedResource;
@@ -64,13 +65,26 @@ final class ResourceRequirement {
 
   void add(GivenOption given) throws SyntaxException {
     texts.add(given.text());
-    if (given.text().contains("{")) {
-      throw new SyntaxException(
-          "compound and alternative requirements, in braces, are not supported",
-          given.text().indexOf('{'),
-          0);
+    Optional<BracedRequirement> braced = BracedRequirement.parse(given.text());
+    if (braced.isPresent()) {
+      braced.get().addTo(this, job, given);
+    } else {
+      addSections(given.text(), given);
     }
-    List<Section> sections = Section.allOf(given.text());
+  }
+
+  /** A requirement for some of the job's slots, read apart from the job. */
+  JobRequest ofTerm(int slots, String text, GivenOption given) throws SyntaxException {
+    RequestDraft term = job.part();
+    term.size(Chunk.TASKS, Count.exactly(slots), given.origin());
+    ResourceRequirement requirement = new ResourceRequirement(term, Optional.of(unit));
+    requirement.addSections(text, given);
+    requirement.resolve();
+    return term.request();
+  }
+
+  void addSections(String text, GivenOption given) throws SyntaxException {
+    List<Section> sections = Section.allOf(text);
     boolean selects = sections.stream().anyMatch(section -> section.keyword().equals("select"));
     for (Section section : sections) {
       boolean leads = section.keyword().isEmpty() && section.equals(sections.get(0)) && !selects;
@@ -100,7 +114,7 @@ final class ResourceRequirement {
       }
       case "affinity" -> affinity(section, origin);
       case "order" -> order(body, origin);
-      case "same", "cu" -> job.notActedOn(origin, section.toString());
+      case "same", "cu" -> job.notActedOn(keyword, origin, section.toString());
       default -> {
         job.warn(
             ScriptCode.STRAY_WORD, origin, "'" + section + "' in the requirement has no effect");
@@ -141,7 +155,7 @@ final class ResourceRequirement {
         .collect(joining());
   }
 
-  private void select(Selection selection, Origin origin) {
+  void select(Selection selection, Origin origin) {
     if (selection instanceof Selection.All all) {
       all.operands().forEach(operand -> select(operand, origin));
     } else if (!selection.equals(ANY_TYPE)) {
@@ -154,14 +168,14 @@ final class ResourceRequirement {
         .get(0)
         .forEach(amount -> reserved.put(amount.name(), new Sourced<>(amount, origin)));
     if (alternatives.size() > 1) {
-      job.notActedOn(origin, "what follows || in rusage[]");
+      job.notActedOn("alternatives", origin, "what follows || in rusage[]");
     }
   }
 
   private void reserve(Amount amount, Origin origin) throws SyntaxException {
     String per = amount.per().orElse("");
     if (LOAD_RESERVATIONS.contains(amount.name())) {
-      job.notActedOn(origin, "rusage[" + amount + "]");
+      job.notActedOn("load", origin, "rusage[" + amount + "]");
       return;
     }
     boolean isSize = amount.name().equals("mem") || amount.name().equals("tmp");
@@ -215,7 +229,10 @@ final class ResourceRequirement {
             Math.min(mostSlots(), OptionValues.positive(amount.value())),
             origin);
       } else if (Set.of("ptile", "block", "stripe", "gtile").contains(amount.name())) {
-        job.notActedOn(origin, "span[" + amount + "]");
+        job.notActedOn(
+            amount.name().matches("stripe|gtile") ? "span" : amount.name(),
+            origin,
+            "span[" + amount + "]");
       } else if (!amount.toString().equals("hosts=-1")) {
         throw new SyntaxException("a span is hosts=1 or ptile=N", amount.start(), amount.start());
       }
@@ -241,7 +258,7 @@ final class ResourceRequirement {
             default -> null;
           };
       if (measure == null) {
-        job.notActedOn(origin, "order[" + index + "]");
+        job.notActedOn("order", origin, "order[" + index + "]");
       } else {
         job.add(
             Hosts.ORDER,
@@ -254,13 +271,13 @@ final class ResourceRequirement {
   private void affinity(Section section, Origin origin) throws SyntaxException {
     Matcher cores = CORES.matcher(section.body().replace(" ", ""));
     if (!cores.matches()) {
-      job.notActedOn(origin, section.toString());
+      job.notActedOn("affinity", origin, section.toString());
       return;
     }
     long count = OptionValues.field(cores, 2) * Math.max(1, OptionValues.field(cores, 4));
     job.size(Chunk.CPUS_PER_TASK, OptionValues.positive(Long.toString(count)), origin);
     if (cores.group(3) != null || cores.group(5) != null) {
-      job.notActedOn(origin, "the binding in " + section);
+      job.notActedOn("binding", origin, "the binding in " + section);
     }
   }
 }

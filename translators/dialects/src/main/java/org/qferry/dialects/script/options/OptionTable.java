@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.qferry.dialects.script.CommandLine;
 import org.qferry.dialects.script.GivenOption;
+import org.qferry.dialects.script.Hints;
 import org.qferry.dialects.script.KnownOption;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.options.Option.Action;
@@ -19,6 +20,7 @@ import org.qferry.dialects.script.options.Option.Arity;
 import org.qferry.dialects.script.options.Option.Parser;
 import org.qferry.dialects.script.options.Option.Repeat;
 import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.source.Key;
 
@@ -130,10 +132,18 @@ public final class OptionTable {
     return flag(rows, sets(key, text -> value));
   }
 
-  /** Options that are known by name and arity, so that they can be reported. */
-  public OptionTable notActedOn(Arity arity, String rows) {
-    add(rows, arity, Repeat.LAST, (job, given) -> job.notActedOn(given.origin(), given.toString()));
-    return listedAs(KnownOption.Effect.NONE, rows);
+  /** Options that qferry does not carry out. See {@link RequestDraft#notActedOn}. */
+  public OptionTable notActedOn(Dialect dialect, Arity arity, String rows) {
+    add(
+        rows,
+        arity,
+        Repeat.LAST,
+        (job, given) -> job.notActedOn(given.name(), given.origin(), given.toString()));
+    for (String name : names(rows)) {
+      listedAs(
+          Hints.isHint(dialect, name) ? KnownOption.Effect.NONE : KnownOption.Effect.REFUSED, name);
+    }
+    return this;
   }
 
   /** Options whose action refuses a job that is to run. */

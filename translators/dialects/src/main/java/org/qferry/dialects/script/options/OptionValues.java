@@ -3,6 +3,7 @@ package org.qferry.dialects.script.options;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -21,7 +22,9 @@ import org.qferry.grammars.list.Term;
 import org.qferry.model.Bytes;
 import org.qferry.model.JobId;
 import org.qferry.model.quantity.Memory;
+import org.qferry.model.quantity.Signal;
 import org.qferry.model.request.value.Export;
+import org.qferry.model.request.value.WarningSignal;
 
 /** The kinds of value that every dialect has. */
 public final class OptionValues {
@@ -160,5 +163,20 @@ public final class OptionValues {
       }
     }
     throw new SyntaxException("there is no such time", 0, 0);
+  }
+
+  /** A name, with or without SIG, or a number. */
+  public static Signal signal(String text) throws SyntaxException {
+    return Signal.named(text).orElseThrow(() -> expected("a signal, such as USR1"));
+  }
+
+  /** {@code SIGNAL[@SECONDS]}, a minute by default. */
+  public static WarningSignal warningSignal(String text, WarningSignal.Recipients recipients)
+      throws SyntaxException {
+    String[] parts = text.split("@", 2);
+    return new WarningSignal(
+        signal(parts[0]),
+        Duration.ofSeconds(parts.length == 1 ? 60 : natural(parts[1])),
+        recipients);
   }
 }

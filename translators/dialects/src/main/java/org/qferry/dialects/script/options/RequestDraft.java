@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.qferry.dialects.script.CommandLine;
 import org.qferry.dialects.script.Context;
 import org.qferry.dialects.script.GivenOption;
+import org.qferry.dialects.script.Hints;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.dialects.script.Reading;
 import org.qferry.dialects.script.ScriptCode;
@@ -38,18 +39,34 @@ public final class RequestDraft {
 
   private final OptionTable table;
   private final Context context;
-  private final List<Diagnostic> diagnostics = new ArrayList<>();
-  private final List<Mistake> mistakes = new ArrayList<>();
+  private final List<Diagnostic> diagnostics;
+  private final List<Mistake> mistakes;
   private final Map<String, List<GivenOption>> inForce = new LinkedHashMap<>();
   private final Map<String, String> attributes = new LinkedHashMap<>();
   private final Dialect dialect;
   private Settings<JobRequest> settings = Settings.none();
 
   public RequestDraft(Dialect dialect, OptionTable table, CommandLine line, Context context) {
+    this(dialect, table, context, new ArrayList<>(), new ArrayList<>());
+    line.mistakes().forEach(this::refuse);
+  }
+
+  private RequestDraft(
+      Dialect dialect,
+      OptionTable table,
+      Context context,
+      List<Diagnostic> diagnostics,
+      List<Mistake> mistakes) {
     this.dialect = dialect;
     this.table = table;
     this.context = context;
-    line.mistakes().forEach(this::refuse);
+    this.diagnostics = diagnostics;
+    this.mistakes = mistakes;
+  }
+
+  /** One with settings of its own, whose findings are this one's. */
+  public RequestDraft part() {
+    return new RequestDraft(dialect, table, context, diagnostics, mistakes);
   }
 
   public Context context() {
@@ -232,8 +249,37 @@ public final class RequestDraft {
     report(kind.warning(place, message).withRemedy(remedy));
   }
 
-  public void notActedOn(Origin place, String what) {
-    report(ScriptCode.NOT_ACTED_ON.warning(place, what + " is known, not acted on"));
+  /**
+   * For what qferry does not do. A job that is to run is refused, unless it is one of the {@link
+   * Hints} or the submitter has said to ignore it.
+   *
+   * @param name of the option or resource, as those know it
+   */
+  public void notActedOn(String name, Origin place, String what) {
+    if (Hints.isHint(dialect, name)) {
+      report(ScriptCode.NOT_ACTED_ON.warning(place, what + " is known, not acted on"));
+    } else {
+      notHonoured(name, place, what);
+    }
+  }
+
+  /** As {@link #notActedOn}, for a value that makes it more than a hint. */
+  public void notHonoured(String name, Origin place, String what) {
+    String message = what + " would change the job's result, and qferry cannot carry it out";
+    String remedy =
+        "Remove it, or submit with %s=%s to run the job without it."
+            .formatted(Hints.IGNORE_VARIABLE, name);
+    List<String> ignored =
+        OptionValues.list(context.environment().get(Hints.IGNORE_VARIABLE).orElse(""));
+    if (ignored.contains(name)) {
+      report(
+          ScriptCode.NOT_ACTED_ON.warning(
+              place, what + " is ignored, as " + Hints.IGNORE_VARIABLE + " says"));
+    } else if (context.submitting()) {
+      refuse(Mistake.of(ScriptCode.NOT_HONOURED, name, what, place, message).withRemedy(remedy));
+    } else {
+      warn(ScriptCode.NOT_HONOURED, place, message, remedy);
+    }
   }
 
   /** For a form that is read as it was meant, although the old command could not read it. */

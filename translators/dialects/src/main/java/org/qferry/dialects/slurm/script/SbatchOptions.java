@@ -27,6 +27,7 @@ import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.array.ArrayRanges;
 import org.qferry.grammars.constraint.Constraints;
 import org.qferry.grammars.hostlist.HostLists;
+import org.qferry.model.Dialect;
 import org.qferry.model.quantity.Count;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
@@ -43,6 +44,7 @@ import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.request.value.Export;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.request.value.Per;
+import org.qferry.model.request.value.WarningSignal;
 import org.qferry.model.source.Key;
 
 /** The options of sbatch, from 22.05 to 26.05. */
@@ -134,6 +136,7 @@ public final class SbatchOptions {
           .value("--time-min", limits(Limits.LEAST_WALLTIME))
           .value("--begin|-b", setsTime(Timing.BEGIN, SlurmValues::moment))
           .value("--deadline", setsTime(Timing.DEADLINE, SlurmValues::moment))
+          .value("--signal", Limits.WARNING_SIGNAL, SbatchOptions::warningSignal)
           .flag("--hold|-H", Timing.HELD, true)
           .value(
               "--array|-a",
@@ -156,20 +159,29 @@ public final class SbatchOptions {
               READ_ELSEWHERE)
           .value("--export", (job, given) -> job.set(Launch.EXPORT, export(given), given))
           .flag("--wait|-W", Launch.WAIT, true)
+          .add(
+              "--get-user-env",
+              Arity.OPTIONAL,
+              Repeat.LAST,
+              sets(Launch.LOGIN_SHELL, text -> "/bin/bash"))
           // For the command itself
           .add("--verbose|-v", Arity.NONE, Repeat.MERGED, READ_ELSEWHERE)
           .flag(
               "--parsable --quiet|-Q --test-only --ignore-pbs --help|-h --usage --version|-V",
               READ_ELSEWHERE)
           .notActedOn(
+              Dialect.SLURM,
               Arity.ONE,
               "--acctg-freq --batch --bb --bbf --cluster-constraint --clusters|-M|--cluster --container"
                   + " --container-id --container-type --core-spec|-S --cpu-freq --delay-boot --export-file --extra --gid"
                   + " --gpu-bind --gpu-freq --mcs-label --mem-bind --mem-update --network --nodefile|-F --power --prefer"
-                  + " --priority --profile --segment --signal --switches --thread-spec --tres-bind"
+                  + " --priority --profile --segment --switches --thread-spec --tres-bind"
                   + " --uid --wait-all-nodes --wckey")
-          .notActedOn(Arity.OPTIONAL, "--get-user-env --no-kill|-k --oom-kill-step --propagate")
-          .notActedOn(Arity.NONE, "--consolidate-segments --reboot --spread-segments --stepmgr")
+          .notActedOn(Dialect.SLURM, Arity.OPTIONAL, "--no-kill|-k --oom-kill-step --propagate")
+          .notActedOn(
+              Dialect.SLURM,
+              Arity.NONE,
+              "--consolidate-segments --reboot --spread-segments --stepmgr")
           .later(
               "--consolidate-segments --container-id --container-type --external --extra --mem-update"
                   + " --oom-kill-step --resources --resv-ports --segment --spread-segments --stepmgr"
@@ -187,6 +199,14 @@ public final class SbatchOptions {
       Memory size = SlurmValues.size(text);
       return size.equals(Memory.ZERO) ? new MemoryRequest.WholeNode() : basis.apply(size);
     };
+  }
+
+  /** {@code [R][B]:SIGNAL[@SECONDS]}. R is about reservations, and says nothing of the signal. */
+  private static WarningSignal warningSignal(String text) throws SyntaxException {
+    String signal = text.replaceFirst("^[RB]{1,2}:", "");
+    boolean toScript = text.substring(0, text.length() - signal.length()).contains("B");
+    return OptionValues.warningSignal(
+        signal, toScript ? WarningSignal.Recipients.SCRIPT : WarningSignal.Recipients.STEPS);
   }
 
   private static int nice(String text) throws SyntaxException {
@@ -257,7 +277,7 @@ public final class SbatchOptions {
     Set<MailEvent> events = new TreeSet<>(job.settings().list(Labels.MAIL_ON));
     for (String type : OptionValues.list(given.text())) {
       if (OTHER_MAIL_TYPES.contains(type.toLowerCase(Locale.ROOT))) {
-        job.notActedOn(given.origin(), "the mail type " + type);
+        job.notActedOn(given.name(), given.origin(), "the mail type " + type);
       } else {
         events.addAll(OptionValues.oneOf(MAIL_TYPES, type));
       }

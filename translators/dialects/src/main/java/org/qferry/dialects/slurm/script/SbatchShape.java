@@ -98,7 +98,7 @@ final class SbatchShape {
             Layout.OVER_SOCKETS, OptionValues.oneOf(DISTRIBUTIONS, clause.get(1).name()), origin);
       }
       if (clause.size() > 2 && !clause.get(2).name().equals("*")) {
-        job.notActedOn(origin, "the distribution over cores");
+        job.notActedOn("--distribution", origin, "the distribution over cores");
       }
     }
   }

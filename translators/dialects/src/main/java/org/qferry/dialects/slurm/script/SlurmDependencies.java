@@ -86,7 +86,7 @@ public final class SlurmDependencies {
     }
     String type =
         switch (reached.milestone()) {
-          case STARTED -> "after";
+          case STARTED, RAN -> "after";
           case SUCCEEDED -> job.sameIndex() ? "aftercorr" : "afterok";
           case FAILED -> "afternotok";
           case ENDED -> "afterany";

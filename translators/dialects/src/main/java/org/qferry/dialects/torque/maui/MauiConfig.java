@@ -48,8 +48,12 @@ public final class MauiConfig {
     this.nodes = new NodeConfig(draft);
   }
 
-  /** Adds to a draft that already has whatever Torque's files tell. */
-  public void read() {
+  /**
+   * Adds to a draft that already has whatever Torque's files tell.
+   *
+   * @param changes the lines that managers have given to the live site
+   */
+  public void read(SourceFile changes) {
     draft.site().set(Policy.WEIGHTS, Weights.WAIT, 1L, DEFAULT);
     draft.site().set(Policy.QOS_BY_LIST, true, DEFAULT);
     draft.policy().quotas().startSet();
@@ -58,6 +62,7 @@ public final class MauiConfig {
             Comparator.comparing(
                 file -> !SiteFiles.baseName(file.path()).matches("(maui|moab)\\.cfg")))
         .forEach(file -> files.readOnce(file, this::readFile));
+    readFile(changes);
     credentials.finish();
     reservations.finish();
     MauiParameters.finish(draft);

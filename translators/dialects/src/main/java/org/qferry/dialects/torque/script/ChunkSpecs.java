@@ -103,7 +103,7 @@ final class ChunkSpecs {
         case "host", "vnode" -> chunk = chunk.with(Chunk.HOST, term.value().orElse(""), origin);
         case "ompthreads" -> exportThreads(job, number(term, 1), origin);
         case "arch" -> job.set(Hosts.ARCH, term.value().orElse(""), origin);
-        default -> job.notActedOn(given.originAt(term.start()), term.toString());
+        default -> chunk = withSiteResource(job, chunk, term, given);
       }
     }
     if (cpus > ranks && cpus % ranks != 0) {
@@ -151,11 +151,25 @@ final class ChunkSpecs {
         case "memory" -> chunk = chunk.with(Chunk.MEMORY, size(term), origin);
         case "gpus" -> chunk = withGpus(chunk, number(term, 0), origin);
         case "feature" -> chunk = withFeature(chunk, term.value().orElse(""), origin);
-        default -> job.notActedOn(given.originAt(term.start()), term.toString());
+        default -> job.notActedOn(term.name(), given.originAt(term.start()), term.toString());
       }
     }
     boolean packable = count > 1 && !chunk.has(Chunk.GPUS) && !given.text().contains("lprocs=all");
     return packable ? chunk.with(Chunk.PACKABLE, true, origin) : chunk;
+  }
+
+  /**
+   * PBS Pro's sites make resources of their own, such as model=sky or ib=true, to choose nodes by.
+   */
+  private static Chunk withSiteResource(
+      RequestDraft job, Chunk chunk, Term term, GivenOption given) {
+    String value = term.value().orElse("true");
+    String feature = value.equalsIgnoreCase("true") ? term.name() : value;
+    if (isProperty(job, feature)) {
+      return withFeature(chunk, feature, given.origin());
+    }
+    job.notHonoured(term.name(), given.originAt(term.start()), term.toString());
+    return chunk;
   }
 
   private static void exportThreads(RequestDraft job, int threads, Origin origin) {
@@ -178,7 +192,7 @@ final class ChunkSpecs {
         yield chunk.with(Chunk.MEMORY, size(term), origin);
       }
       case "mics" -> {
-        job.notActedOn(given.originAt(term.start()), term.toString());
+        job.notActedOn(term.name(), given.originAt(term.start()), term.toString());
         yield chunk;
       }
       default ->
@@ -192,7 +206,7 @@ final class ChunkSpecs {
   private static Chunk property(RequestDraft job, Chunk chunk, Term term, GivenOption given) {
     Origin place = given.originAt(term.start());
     if (chunk.has(Chunk.GPUS) && OTHER_GPU_MODES.contains(term.name())) {
-      job.notActedOn(place, "the GPU mode " + term.name());
+      job.notActedOn("gpu_mode", place, "the GPU mode " + term.name());
       return chunk;
     } else if (chunk.has(Chunk.GPUS) && USUAL_GPU_MODES.contains(term.name())) {
       return chunk;

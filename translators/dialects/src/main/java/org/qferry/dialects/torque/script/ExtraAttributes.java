@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.dialects.script.GivenOption;
@@ -80,6 +79,10 @@ final class ExtraAttributes {
       while (next < terms.size() && terms.get(next).value().isEmpty()) {
         value.append(',').append(terms.get(next++).name());
       }
+      GivenOption earlier = attributes.get(head.name());
+      if (earlier != null && head.name().startsWith("stage")) {
+        value.insert(0, earlier.text() + ",");
+      }
       attributes.put(
           head.name().equals("x") ? "x=" + value : head.name(),
           GivenOption.of(head.name(), value.toString(), list.originAt(head.start())));
@@ -102,7 +105,9 @@ final class ExtraAttributes {
           job.set(
               Launch.WAIT, OptionValues.oneOf(Map.of("true", true, "false", false), text), origin);
       case "x" -> extensions(job, attribute, resources);
-      default -> job.notActedOn(origin, "-W " + ResourceList.written(attribute));
+      case "stagein" -> job.set(Launch.STAGE_IN, new QsubFiles(job).staging(text, true), origin);
+      case "stageout" -> job.set(Launch.STAGE_OUT, new QsubFiles(job).staging(text, false), origin);
+      default -> job.notActedOn(attribute.name(), origin, "-W " + ResourceList.written(attribute));
     }
   }
 
@@ -112,11 +117,10 @@ final class ExtraAttributes {
     for (String extension : attribute.text().split(";")) {
       String[] parts = extension.replaceFirst("(?i)^flags[:=](?=advres:)", "").split("[:=]", 2);
       String name = parts[0].toLowerCase(Locale.ROOT);
-      if (parts.length == 2
-          && Set.of("advres", "qos", "naccesspolicy", "nmatchpolicy", "gres").contains(name)) {
+      if (parts.length == 2 && ResourceList.knows(name)) {
         resources.put(name, GivenOption.of(name, parts[1], attribute.origin()));
       } else {
-        job.notActedOn(attribute.origin(), "-W x=" + extension);
+        job.notActedOn("x", attribute.origin(), "-W x=" + extension);
       }
     }
   }
@@ -131,7 +135,7 @@ final class ExtraAttributes {
         conditions.add(new Dependency.Expected(OptionValues.positive(clause.get(1).name())));
         continue;
       } else if (type.name().startsWith("sync")) {
-        job.notActedOn(origin, "the dependency " + type.name());
+        job.notActedOn(type.name(), origin, "the dependency " + type.name());
         continue;
       } else if (!kind.matches() || clause.size() == 1) {
         throw new SyntaxException(

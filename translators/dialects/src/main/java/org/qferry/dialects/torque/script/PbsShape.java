@@ -75,7 +75,7 @@ final class PbsShape {
   private void needs(String name, String other) {
     GivenOption resource = resources.get(name);
     if (resource != null && !resources.containsKey(other)) {
-      job.notActedOn(resource.origin(), ResourceList.written(resource) + " without " + other);
+      job.notActedOn(name, resource.origin(), ResourceList.written(resource) + " without " + other);
     }
   }
 
@@ -93,7 +93,7 @@ final class PbsShape {
       switch (rule) {
         case "excl", "exclhost" -> job.set(Resources.SHARING, Resources.Sharing.EXCLUSIVE, given);
         case "free", "pack", "scatter", "vscatter", "shared" -> {}
-        default -> job.notActedOn(given.origin(), "place=" + rule);
+        default -> job.notActedOn("place", given.origin(), "place=" + rule);
       }
     }
   }

@@ -1,5 +1,6 @@
 package org.qferry.dialects.torque.script;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -7,14 +8,17 @@ import java.util.regex.Pattern;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.dialects.script.ScriptCode;
+import org.qferry.dialects.script.options.OptionValues;
 import org.qferry.dialects.script.options.Paths;
 import org.qferry.dialects.script.options.RequestDraft;
 import org.qferry.dialects.script.options.ScriptChecks;
+import org.qferry.grammars.SyntaxException;
 import org.qferry.model.Bytes;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.FileCopy;
 import org.qferry.model.request.value.OutputFile;
 import org.qferry.model.request.value.PathTemplate;
 import org.qferry.model.request.value.PathTemplate.Field;
@@ -31,6 +35,8 @@ final class QsubFiles {
       Pattern.compile("\\$\\{(\\w+)}|\\$([A-Za-z_]\\w*)|^~(?=/|$)|\\^array_index\\^");
 
   private static final Pattern UNDELIVERABLE = Pattern.compile("~|\\$\\{?PBS_O_(WORKDIR|HOME)\\b");
+
+  private static final Pattern STAGED = Pattern.compile("([^@]+)@([A-Za-z0-9][\\w.-]*):(.+)");
 
   private final RequestDraft job;
   private final boolean isArray;
@@ -58,6 +64,30 @@ final class QsubFiles {
         stream(Launch.STDERR, 'e');
       }
     }
+  }
+
+  /**
+   * {@code on_node@host:elsewhere,...}. Relative paths start at the home directory, at both ends.
+   */
+  List<FileCopy> staging(String list, boolean inwards) throws SyntaxException {
+    List<FileCopy> copies = new ArrayList<>();
+    for (String item : list.split(",", -1)) {
+      Matcher ends = OptionValues.match(STAGED, item.strip(), "local_file@host:remote_file");
+      PathTemplate onNode = staged(ends.group(1));
+      PathTemplate elsewhere = staged(ends.group(3));
+      copies.add(
+          new FileCopy(
+              inwards ? elsewhere : onNode, inwards ? onNode : elsewhere, ends.group(2), false));
+    }
+    return List.copyOf(copies);
+  }
+
+  /** A variable, such as TMPDIR, may hold a whole path. The wrapper anchors one that does not. */
+  private PathTemplate staged(String text) {
+    List<Part> parts = parts(text);
+    return parts.get(0) instanceof PathTemplate.Variable
+        ? new PathTemplate(parts)
+        : Paths.under(Paths.HOME, parts);
   }
 
   private void startDirectory(GivenOption given) {

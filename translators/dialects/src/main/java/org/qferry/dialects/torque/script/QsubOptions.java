@@ -5,6 +5,7 @@ import static org.qferry.dialects.script.options.OptionTable.failingAs;
 import static org.qferry.dialects.script.options.OptionTable.sets;
 import static org.qferry.dialects.script.options.OptionTable.setsTime;
 
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.dialects.script.GivenOption;
+import org.qferry.dialects.script.KnownOption;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.options.Getopt;
 import org.qferry.dialects.script.options.Option.Action;
@@ -24,9 +26,11 @@ import org.qferry.grammars.SyntaxException;
 import org.qferry.grammars.array.ArrayRanges;
 import org.qferry.grammars.directive.Word;
 import org.qferry.grammars.directive.Words;
+import org.qferry.model.Dialect;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Labels.MailEvent;
 import org.qferry.model.request.Launch;
+import org.qferry.model.request.Limits;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Export;
@@ -37,6 +41,9 @@ public final class QsubOptions {
   private static final Pattern MAIL_POINTS = Pattern.compile("n|[abefpj]+");
   private static final Pattern JOIN = Pattern.compile("oe|eo|n");
   private static final Pattern KEEP = Pattern.compile("n|[oed]{1,3}");
+  private static final Pattern ACTIVE_IN_A_SHELL = Pattern.compile("[$~;&|<>*?\\[`{#]");
+  private static final Pattern QUOTED_VARIABLE =
+      Pattern.compile("(?s)([^=,]*=)(['\"])(.*?)\\2(?=,|$)|[^,]+");
   private static final Map<String, Boolean> YES_OR_NO = Map.of("y", true, "n", false);
 
   public static final OptionTable TABLE =
@@ -49,7 +56,7 @@ public final class QsubOptions {
           .value("-M", kept("Mail_Users", sets(Labels.MAIL_TO, OptionValues::list)))
           .add("-l -W -L", Arity.ONE, Repeat.MERGED, READ_ELSEWHERE)
           .flag(
-              "-n",
+              "-n -E",
               kept("node_exclusive", sets(Resources.SHARING, text -> Resources.Sharing.EXCLUSIVE)))
           .value("-a", setsTime(Timing.BEGIN, TorqueValues::moment))
           .flag("-h", Timing.HELD, true)
@@ -72,10 +79,13 @@ public final class QsubOptions {
           .flag("-I", kept("interactive", QsubOptions::interactive))
           .flag("-X", Launch.FORWARD_X11, true)
           .value("-c", kept("Checkpoint", QsubOptions::checkpoint))
+          .listedAs(KnownOption.Effect.NONE, "-c")
           .flag("-x -z --version --about --help", READ_ELSEWHERE)
-          .notActedOn(Arity.ONE, "-b -D -i -K -R -T -u")
-          .notActedOn(Arity.NONE, "-E -f")
-          .submitOnly("-C -d -F -I -J -L -v -V -w -x -X -z --version --about --help");
+          .value("-K", Limits.KILL_DELAY, text -> Duration.ofSeconds(OptionValues.natural(text)))
+          .value("-u", kept("User_List", QsubOptions::user))
+          .notActedOn(Dialect.PBS, Arity.ONE, "-b -D -i -R -T")
+          .notActedOn(Dialect.PBS, Arity.NONE, "-f")
+          .submitOnly("-C -d -F -I -J -L -u -V -w -x -X -z --version --about --help");
 
   private QsubOptions() {}
 
@@ -107,7 +117,7 @@ public final class QsubOptions {
   private static void project(RequestDraft job, GivenOption given) {
     job.attribute("project", given.text());
     if (job.given("-A").isPresent()) {
-      job.notActedOn(given.origin(), given + " beside -A");
+      job.notActedOn("-P", given.origin(), given + " beside -A");
     } else {
       job.set(Labels.ACCOUNT, given.text(), given);
     }
@@ -161,17 +171,49 @@ public final class QsubOptions {
         Launch.ARGUMENTS,
         Words.ofPbs(given.value().orElseThrow()).stream().map(Word::text).toList(),
         given);
+    if (ACTIVE_IN_A_SHELL.matcher(given.text()).find()) {
+      job.set(Launch.ARGUMENT_LINE, given.text(), given);
+    }
   }
 
-  /** A comma always ends a value, quoted or not. */
+  /** qsub itself sees whether that is the submitter. */
+  private static void user(RequestDraft job, GivenOption given) {
+    if (!job.context().submitting()) {
+      job.report(
+          ScriptCode.NOT_ACTED_ON.warning(
+              given.origin(), "a job runs as its submitter, whom " + given + " must name"));
+    }
+  }
+
   private static void export(RequestDraft job, GivenOption given) {
     List<Export.Named> named =
-        job.given("-v").flatMap(GivenOption::value).stream()
-            .flatMap(list -> Stream.of(list.raw().split(",")))
+        job.given("-v").stream()
+            .flatMap(list -> variables(job, list, list.equals(given)))
             .map(OptionValues::variable)
             .filter(variable -> !variable.name().isEmpty())
             .toList();
     job.set(Launch.EXPORT, new Export(job.given("-V").isPresent(), named, List.of()), given);
+  }
+
+  /** To Torque a comma always ends a value. To PBS Pro, quotes keep it there. */
+  private static Stream<String> variables(RequestDraft job, GivenOption list, boolean reports) {
+    String raw = list.value().orElseThrow().raw();
+    List<String> asInPro =
+        QUOTED_VARIABLE
+            .matcher(raw)
+            .results()
+            .map(item -> item.group(1) == null ? item.group() : item.group(1) + item.group(3))
+            .toList();
+    if (ResourceList.isForPbsPro(job)) {
+      return asInPro.stream();
+    } else if (reports && asInPro.stream().anyMatch(item -> item.contains(","))) {
+      job.warn(
+          ScriptCode.SUSPICIOUS_VALUE,
+          list.origin(),
+          "to Torque a comma in -v ends the value, even inside quotes",
+          "Export the variable, and give -v its name alone.");
+    }
+    return Stream.of(raw.split(","));
   }
 
   private static void interactive(RequestDraft job, GivenOption given) {
@@ -183,7 +225,7 @@ public final class QsubOptions {
 
   private static void checkpoint(RequestDraft job, GivenOption given) {
     if (!Set.of("n", "none", "u").contains(given.text())) {
-      job.notActedOn(given.origin(), given.toString());
+      job.notActedOn("-c", given.origin(), given.toString());
     }
   }
 }

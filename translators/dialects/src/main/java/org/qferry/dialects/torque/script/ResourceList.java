@@ -15,6 +15,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.dialects.script.ScriptCode;
@@ -38,6 +39,7 @@ import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.CountedResource;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.request.value.Per;
+import org.qferry.model.request.value.WarningSignal;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Key;
@@ -48,11 +50,11 @@ final class ResourceList {
   /** Torque and Moab know these, or PBS Pro does. */
   private static final Set<String> NOT_ACTED_ON =
       Set.of(
-          ("accelerator accelerator_model cpuclock cpupercent ddisk deadline depend dmem energy_used epilogue flags"
-                  + " gattr geometry gmetric hostlist image jgroup jobflags latency loglevel max_walltime maxmem"
+          ("accelerator accelerator_model cpuclock cpupercent ddisk deadline depend dmem energy_used flags"
+                  + " gattr geometry gmetric image jgroup jobflags latency loglevel max_walltime maxmem"
                   + " mppnodes mpparch mpphost mpplabels mppt minpreempttime minprocspeed neednodes nodeallocpolicy"
                   + " nodect nodeset nodesetdelay nodesetisoptional opsys os other partition pref procs_bitmap"
-                  + " prologue queuejob reqattr retrycount retrycc rmtype sid signal stagein storage subnode_list"
+                  + " queuejob reqattr retrycount retrycc rmtype sid stagein storage subnode_list"
                   + " taskdistpolicy template termsig termtime tid trig trl var vcores wcrequeue")
               .split(" "));
 
@@ -72,6 +74,16 @@ final class ResourceList {
           Map.entry("jobfs", size(Resources.TEMPORARY_DISK, amount -> amount)),
           Map.entry("arch", sets(Hosts.ARCH, text -> text)),
           Map.entry("host", sets(Hosts.REQUIRED, text -> List.of(text.split("\\+")))),
+          Map.entry("hostlist", sets(Hosts.REQUIRED, text -> List.of(text.split("[+:]")))),
+          Map.entry(
+              "prologue", sets(Launch.PROLOGUE, text -> Paths.under(Paths.SUBMIT_DIRECTORY, text))),
+          Map.entry(
+              "epilogue", sets(Launch.EPILOGUE, text -> Paths.under(Paths.SUBMIT_DIRECTORY, text))),
+          Map.entry(
+              "signal",
+              sets(
+                  Limits.WARNING_SIGNAL,
+                  text -> OptionValues.warningSignal(text, WarningSignal.Recipients.ALL))),
           Map.entry("qos", sets(Labels.QOS, text -> text)),
           Map.entry("advres", sets(Labels.RESERVATION, text -> text)),
           Map.entry("nice", sets(Timing.NICE, text -> OptionValues.between(-20, 19, text))),
@@ -92,6 +104,14 @@ final class ResourceList {
     return TABLE.containsKey(name)
         || PbsShape.RESOURCES.contains(name)
         || NOT_ACTED_ON.contains(name);
+  }
+
+  /** Whether the job asks in a way that only PBS Pro had. */
+  static boolean isForPbsPro(RequestDraft job) {
+    return job.given("-J").isPresent()
+        || job.all("-l").stream()
+            .anyMatch(
+                list -> list.text().matches("(?s)(.*,)?\\s*((select|jobfs|storage)=.*|wd(,.*)?)"));
   }
 
   /** Merges every {@code -l}, resource by resource. */
@@ -134,7 +154,10 @@ final class ResourceList {
         attempt(
             job, resource, ScriptCode.BAD_RESOURCE_VALUE, TABLE.getOrDefault(name, READ_ELSEWHERE));
       } else if (NOT_ACTED_ON.contains(name)) {
-        job.notActedOn(resource.origin(), written(resource));
+        // Every node runs that.
+        if (!written(resource).matches("(?i)(os|opsys)=linux")) {
+          job.notActedOn(name, resource.origin(), written(resource));
+        }
       } else {
         unknown(job, resource);
       }
@@ -212,7 +235,7 @@ final class ResourceList {
     if (gpus.matches()) {
       job.setGpus(OptionValues.field(gpus, 1, 1), Per.NODE, Optional.empty(), given.origin());
     } else {
-      job.notActedOn(given.origin(), written(given));
+      licences(job, given);
     }
   }
 
@@ -221,7 +244,7 @@ final class ResourceList {
       case "singlejob" -> job.set(Resources.SHARING, Resources.Sharing.EXCLUSIVE, given);
       case "singleuser" -> job.set(Resources.SHARING, Resources.Sharing.SAME_USER, given);
       case "shared" -> {}
-      default -> job.notActedOn(given.origin(), written(given));
+      default -> job.notActedOn(given.name(), given.origin(), written(given));
     }
   }
 
@@ -234,24 +257,36 @@ final class ResourceList {
     if (known && !given.text().contains("!")) {
       job.set(Hosts.SELECTION, Constraints.parse(given.text().replace(':', '&')), given);
     } else {
-      job.notActedOn(given.origin(), written(given));
+      job.notActedOn(given.name(), given.origin(), written(given));
     }
   }
 
   private static void licences(RequestDraft job, GivenOption given) {
-    Optional<Map<String, Long>> pools =
-        job.context().site().map(site -> site.get(Site.COUNTED).orElse(Map.of()));
+
     for (String item : given.text().split("[%;]")) {
       Matcher licence = LICENCE.matcher(item);
-      if (licence.matches() && pools.map(all -> all.containsKey(licence.group(1))).orElse(true)) {
+      if (licence.matches() && isCounted(job, given, licence.group(1))) {
         long count = Math.max(1, OptionValues.field(licence, 2));
         job.add(
             Resources.COUNTED,
             new CountedResource(licence.group(1), count, Per.JOB),
             given.origin());
       } else {
-        job.notActedOn(given.origin(), "software=" + item);
+        job.notActedOn(given.name(), given.origin(), given.name() + "=" + item);
       }
     }
+  }
+
+  /** With no site to say, software is taken for a licence, and gres for a file system's name. */
+  private static boolean isCounted(RequestDraft job, GivenOption given, String name) {
+    return job.context()
+        .site()
+        .map(
+            site ->
+                Stream.concat(
+                        site.get(Site.COUNTED).stream(),
+                        site.nodes().stream().flatMap(node -> node.get(Node.COUNTED).stream()))
+                    .anyMatch(counts -> counts.containsKey(name)))
+        .orElse(given.name().equals("software"));
   }
 }

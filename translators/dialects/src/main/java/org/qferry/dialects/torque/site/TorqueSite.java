@@ -1,5 +1,7 @@
 package org.qferry.dialects.torque.site;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Map;
 import org.qferry.dialects.site.files.FileKind;
@@ -13,6 +15,7 @@ import org.qferry.dialects.site.reading.SettingsDraft;
 import org.qferry.dialects.site.reading.SiteDraft;
 import org.qferry.dialects.torque.maui.MauiConfig;
 import org.qferry.grammars.site.KeywordLine;
+import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.Refusal.CannotFit.Need;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Placing;
@@ -68,7 +71,13 @@ public final class TorqueSite {
     QueueAttributes queues = new QueueAttributes(draft, server.itself(), hasMaui);
     server.queues().forEach(queues::apply);
     if (hasMaui) {
-      maui.read();
+      maui.read(
+          SourceFile.of(
+              "(changeparam)",
+              commands.stream()
+                  .filter(line -> line.startsWith(SiteChange.Commands.FOR_SCHEDULER))
+                  .map(line -> line.substring(SiteChange.Commands.FOR_SCHEDULER.length()))
+                  .collect(joining("\n"))));
     }
     queues.confineToFeatures();
     queues.limitRoutedJobs();
