@@ -44,7 +44,7 @@ class TranscriptsTest {
   @MethodSource("transcripts")
   void theCommandsPrintWhatTheRealOnesDid(String name) throws IOException, InterruptedException {
     Path suite = SUITES.resolve(name).getParent();
-    Transcript transcript = new Transcript(Files.readString(SUITES.resolve(name), ISO_8859_1));
+    Transcript transcript = new Transcript(expected(SUITES.resolve(name)));
     assertThat(transcript.recorded()).as("the steps of %s", name).isNotEmpty();
     try (EmbeddedSite site = new EmbeddedSite(suite.resolve("site"), TestAccounts.USUAL)) {
       site.startOnBuiltInEngine();
@@ -62,5 +62,16 @@ class TranscriptsTest {
           Files.writeString(site.root().resolve("replayed"), transcript.replayed(output));
       assertThat(replayed).as(name).usingCharset(UTF_8).hasContent(transcript.recorded());
     }
+  }
+
+  private static String expected(Path recording) throws IOException, InterruptedException {
+    Process tool =
+        new ProcessBuilder(
+                SUITES.resolveSibling("tools/expected-transcript").toString(), recording.toString())
+            .redirectErrorStream(true)
+            .start();
+    String text = new String(tool.getInputStream().readAllBytes(), ISO_8859_1);
+    assertThat(tool.waitFor()).as(text).isZero();
+    return text;
   }
 }
