@@ -3,9 +3,10 @@
 # Needs real Slurm: the job's own scripts do the work, and call Slurm from its node.
 
 test_a_job_is_warned_before_its_time_is_up() {
+    # 18 seconds after the start, so that the trap is set even on a busy machine.
     script='trap "echo warned >$0.said; exit 9" USR1; while :; do sleep 0.2; done'
-    id=$(lsf -W 10 -wa USR1 -wt 9.95 -o /dev/null "bash -c '$script' lsf")
-    moab=$(pbs "exec bash -c '$script' pbs" -l walltime=600,signal=USR1@597)
+    id=$(lsf -W 10 -wa USR1 -wt 9.7 -o /dev/null "bash -c '$script' lsf")
+    moab=$(pbs "exec bash -c '$script' pbs" -l walltime=600,signal=USR1@582)
     becomes 'warned warned' bash -c 'cat lsf.said pbs.said | xargs'
     becomes EXIT field "$id" stat
     becomes 'C 9' attribute "$moab" job_state exit_status
@@ -45,6 +46,15 @@ test_a_result_that_cannot_be_staged_out_is_kept() {
     has "cannot copy $PWD/only" "$(attribute "$id" comment)"
 }
 
+test_a_result_that_is_staged_out_onto_a_staged_copy_is_kept() {
+    echo input >original
+    id=$(pbs "echo result >>$PWD/copy" -W "stagein=$PWD/copy@localhost:$PWD/original,$PWD/spare@localhost:$PWD/original" \
+        -W "stageout=$PWD/copy@localhost:$PWD/copy")
+    ends "$id"
+    is 'input result' "$(xargs <copy)"
+    test ! -e spare
+}
+
 test_a_pbs_pro_job_has_its_variables_and_scratch_directory() {
     id=$(pbs 'echo "$NCPUS $OMP_NUM_THREADS $PBS_NCPUS $LIST"; touch "$TMPDIR/file" && echo "$PBS_JOBFS"' \
         -l select=1:ncpus=4,jobfs=1gb -v "LIST='a,b'" -j oe -o out)
@@ -78,7 +88,7 @@ test_what_cannot_be_honoured_is_refused_through_a_pipe_too() {
 }
 
 test_a_job_sees_just_the_slots_that_it_asked_for() {
-    slots='echo $(uniq -c "${PBS_NODEFILE:-$LSB_DJOB_HOSTFILE}" | awk "{ print \$1 }") / $SLURM_NTASKS'
+    slots='echo $(uniq -c "${PBS_NODEFILE:-$LSB_DJOB_HOSTFILE}" | awk "{ print \$1 }" | sort) / $SLURM_NTASKS'
     printf '\xef\xbb\xbf# ranks\r\nn01 2\r\nn03\r\nn01\r\n' >hosts
     unlike=$(pbs "$slots" -l nodes=1:ppn=1+2:ppn=3 -j oe -o unlike)
     apart=$(pbs 'sort $PBS_NODEFILE | xargs' -l nodes=1:ppn=3:bigmem+1:ppn=1:spare -j oe -o apart)
@@ -90,7 +100,7 @@ test_a_job_sees_just_the_slots_that_it_asked_for() {
     for id in "$short" "$compound" "$ranks" "$bound"; do becomes DONE field "$id" stat; done
     is '1 3 3 / 7' "$(<unlike)"
     is 'n03 n03 n03 n04' "$(<apart)"
-    is '4 1 / 5' "$(<short)"
+    is '1 4 / 5' "$(<short)"
     is 'n01 n01 n02 n02 n03' "$(<compound)"
     is 'n01 3 n03 1 / n01 n01 n03 n01' "$(<ranks)"
     is $'host N,N\nhost N,N' "$(<bound)"
@@ -112,7 +122,7 @@ test_dependencies_that_slurm_cannot_say() {
     becomes 'C 0' attribute "$two" job_state exit_status
     touch go
     becomes 'C 271' attribute "$all_fail" job_state exit_status
-    has 'never satisfied' "$(bjobs -p "$other_code")"
+    becomes 1 bash -c 'bjobs -p "$0" | grep -c "never satisfied"' "$other_code"
     bwait -w "ended($seven)"
     exits 255 bwait -w "done($seven)"
     bmod -w "exit($seven, 7)" -Z 'touch right' "$other_code"

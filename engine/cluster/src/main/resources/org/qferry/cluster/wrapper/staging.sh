@@ -81,22 +81,25 @@ qf_copy_out() {
                 ! qf_send "$host" "$source" "$to" "${qf_stage_out[at + 3]}"; then
                 echo "cannot copy $source on $qf_node to $host:$to"
                 qf_unstaged=yes
-            # Another host may share the file system, and then its file is this one.
-            elif [[ $1 == remove && -f $source && -n $qf_copied && ! $source -ef $qf_copied ]]; then
-                command -p rm -f -- "$source"
+                continue
             fi
+            # Another host may share the file system, and then its file is this one.
+            qf_results+=("$(command -p realpath -- "${qf_copied:-$source}")")
+            [[ $1 != remove || ! -f $source || -z $qf_copied || $source -ef $qf_copied ]] || command -p rm -f -- "$source"
         done
     done </dev/null >>"$qf_spool/notes" 2>&1
     [[ -z ${qf_unstaged-} ]]
 }
 
-# Only what staging has made goes, and nothing while a result has not been copied out.
+# Only what staging has made goes, and neither a result nor anything while one has not been copied out.
 qf_remove_staged() {
-    local line path
+    local line path real result
     [[ -z ${qf_unstaged-} ]] || return 0
     while IFS= read -r line; do
         [[ $line == 'staged '* ]] || continue
         printf -v path %b "${line#staged }"
+        real=$(command -p realpath -- "$path")
+        for result in "${qf_results[@]}"; do [[ $result/ != "$real"/* && $real/ != "$result"/* ]] || continue 2; done
         command -p rm -rf --one-file-system -- "$path"
     done <"$qf_spool/marks"
 }
