@@ -95,6 +95,21 @@ test_an_answer_that_makes_no_sense_is_an_error() {
     done
 }
 
+test_a_job_that_starts_just_after_slurm_has_answered_is_not_lost() {
+    only_on_slurm
+    # Needs real Slurm: its answer is changed.
+    id=$(pbs 'echo before; ./gate job; echo after' -j oe -o out)
+    started job
+    becomes before qpeek "$id"
+    squeue=$(command -v squeue)
+    lie 's/\|RUNNING\|/|PENDING|/'
+    is Q "$(PATH=$PWD/liar:$PATH state "$id")"
+    test ! -e out
+    touch go
+    ends "$id"
+    is 'before after' "$(xargs <out)"
+}
+
 test_a_job_is_not_sent_to_another_cluster_than_was_asked_for() {
     only_on_slurm
     if said=$(SLURM_CLUSTERS=elsewhere pbs true 2>&1); then fail "it was taken: $said"; fi

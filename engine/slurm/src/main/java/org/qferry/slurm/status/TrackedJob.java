@@ -51,6 +51,11 @@ public record TrackedJob(Optional<Kept> kept, List<Element> elements, boolean la
               .orElse(true);
     }
 
+    /** The log is read after Slurm has answered, so a job that "waits" may have started since. */
+    private static boolean wasRequeuedAfter(Row row, RunLog.Attempt start) {
+      return row.isWaiting() && row.restarts() > start.restarts();
+    }
+
     /** Its last start, if that is over and may have left its output in a spool file. */
     Optional<RunLog.Attempt> undeliveredStart() {
       return log.last()
@@ -60,7 +65,7 @@ public record TrackedJob(Optional<Kept> kept, List<Element> elements, boolean la
               last ->
                   row.map(
                           its ->
-                              its.isWaiting()
+                              wasRequeuedAfter(its, last)
                                   || (its.hasEnded() && !its.state().equals("COMPLETED")))
                       .orElse(true))
           .filter(
