@@ -71,7 +71,7 @@ final class JobAssembler {
             .filter(
                 row ->
                     record.filter(its -> !its.ofElements().isEmpty()).isEmpty()
-                        || row.ids().stream().anyMatch(id -> !hasOwnTerms(id)))
+                        || row.ids().stream().noneMatch(this::hasOwnTerms))
             .max(Comparator.comparing((Row row) -> !row.hasEnded()).thenComparing(Row::isWaiting));
     submission =
         kept.isPresent()
@@ -95,7 +95,8 @@ final class JobAssembler {
           id.number(),
           kept.orElseThrow(),
           record.orElseThrow().termsOf(id),
-          row.filter(its -> isLive),
+          // squeue merges waiting elements that differ, and gives one of their values for all.
+          row.filter(its -> isLive && its.ids().size() == 1),
           site);
     }
     // With no record, only Slurm tells that an element has been moved alone.
