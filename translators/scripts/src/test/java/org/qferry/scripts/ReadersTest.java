@@ -158,7 +158,8 @@ class ReadersTest {
           qsub   => ~set -e|#PBS -N a~            => 3:1 late-directive
           qsub   => ~cat <<E|#PBS -N a|E~         => ~~
           qsub   => ~#PBS -u bob -l partition=x~  => 2:16 not-acted-on
-          qsub   => ~#PBS -l mem=4000~            => 2:9 suspicious-value
+          qsub   => ~#PBS -l hostlist=[1-9]^~     => 2:9 not-honoured
+          qsub   => ~#PBS -l mem=4000~             => 2:9 suspicious-value
           bsub   => ~#BSUB -P a b|#BSUB -q x~     => 2:12 stray-word, 3:1 ignored-directive
           bsub   => ~#BSUB \u2013n 4~             => 2:7 en-dash
           bsub   => ~#BSUB -J|#BSUB -x~           => 2:7 suspicious-value

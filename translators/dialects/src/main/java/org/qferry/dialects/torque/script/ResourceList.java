@@ -74,7 +74,7 @@ final class ResourceList {
           Map.entry("jobfs", size(Resources.TEMPORARY_DISK, amount -> amount)),
           Map.entry("arch", sets(Hosts.ARCH, text -> text)),
           Map.entry("host", sets(Hosts.REQUIRED, text -> List.of(text.split("\\+")))),
-          Map.entry("hostlist", sets(Hosts.REQUIRED, text -> List.of(text.split("[+:]")))),
+          Map.entry("hostlist", ResourceList::hostList),
           Map.entry(
               "prologue", sets(Launch.PROLOGUE, text -> Paths.under(Paths.SUBMIT_DIRECTORY, text))),
           Map.entry(
@@ -256,6 +256,15 @@ final class ResourceList {
         job.context().site().map(site -> site.nodes().stream().anyMatch(hasOne)).orElse(true);
     if (known && !given.text().contains("!")) {
       job.set(Hosts.SELECTION, Constraints.parse(given.text().replace(':', '&')), given);
+    } else {
+      job.notActedOn(given.name(), given.origin(), written(given));
+    }
+  }
+
+  /** Moab also takes ranges and patterns, and a final ^ or * for a choice among the hosts. */
+  private static void hostList(RequestDraft job, GivenOption given) {
+    if (given.text().matches("[\\w.-][\\w.+:-]*")) {
+      job.set(Hosts.REQUIRED, List.of(given.text().split("[+:]+")), given);
     } else {
       job.notActedOn(given.name(), given.origin(), written(given));
     }
