@@ -47,7 +47,8 @@ test_a_file_that_is_there_keeps_its_links_and_mode() {
 test_the_last_lines_of_a_tee_arrive_and_a_daemon_holds_nothing_up() {
     id=$(pbs 'exec > >(sleep 0.1; tee copy); setsid ./gate daemon >&2 & echo last' -o out -e err)
     ends "$id"
-    is 'last last' "$(cat out copy err | xargs)"
+    # The daemon may say that its sleep was killed, before it is itself.
+    is 'last last' "$(grep -hvx Killed out copy err | xargs)"
 }
 
 test_undeliverable_output_is_kept_and_shown() {
