@@ -123,7 +123,7 @@ has "the files" script "$(grep -als secret-script "${files[@]}")"
 same "files that another can read" '' "$(as user2 grep -als secret- "${files[@]}")"
 same "files that another can write" '' "$(as user2 find "${files[@]}" "$QFERRY_HOME"/{,spool,spool/*} -maxdepth 0 -writable 2>/dev/null)"
 on_slurm || same "what its owner can write in a spool" \
-    'environment gpus hosts marks notes script stderr stderr.chunk stdout stdout.chunk wrapper' \
+    'affinity environment gpus hosts marks notes ranks script stderr stderr.chunk stdout stdout.chunk wrapper' \
     "$(as user1 find "$QFERRY_HOME"/spool/1.1{,/*} -maxdepth 0 -writable -printf '%f\n' | xargs)"
 
 touch go.1 go.2 go.3
