@@ -103,6 +103,19 @@
                   </arguments>
                 </configuration>
               </execution>
+              <execution>
+                <id>archive-classes</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/src/main/sh/archive-classes</executable>
+                  <arguments>
+                    <argument>${project.build.directory}/qferry</argument>
+                  </arguments>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
           <plugin>

@@ -86,17 +86,17 @@ test_an_empty_environment_reaches_the_slurm_that_the_server_was_given() {
     cp "$SLURM_CONF" own.conf
     mkdir bin
     ln -s "$(dirname "$(command -v sbatch)")"/s{batch,cancel,control,info,acct,acctmgr,run,alloc,share,prio} bin
-    printf '#!/bin/sh\necho "$SLURM_CONF" >%q/seen\nexec %q "$@"\n' "$PWD" "$(command -v squeue)" >bin/squeue
+    # By account, since the server asks Slurm too, for its logs.
+    printf '#!/bin/sh\necho "$SLURM_CONF" >%q/seen-by-"$(id -un)"\nexec %q "$@"\n' "$PWD" "$(command -v squeue)" >bin/squeue
     chmod 777 . bin/squeue
     trap 'qferry stop; qferry start' EXIT
     qferry stop
     SLURM_CONF=$PWD/own.conf QFERRY_SLURM_BIN=$PWD/bin qferry start
-    rm seen
 
-    bare user1 qstat
-    is "$PWD/own.conf" "$(<seen)"
-    as user1 qstat
-    is "$SLURM_CONF" "$(<seen)"
+    bare user1 qstat >/dev/null
+    is "$PWD/own.conf" "$(<seen-by-user1)"
+    as user1 qstat >/dev/null
+    is "$SLURM_CONF" "$(<seen-by-user1)"
 }
 
 test_the_server_starts_while_the_controller_is_down() {
