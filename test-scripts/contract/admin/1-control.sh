@@ -96,6 +96,40 @@ test_a_stopped_routing_queue_keeps_its_jobs() {
     is short "$(attribute "$id" queue)"
 }
 
+test_moved_jobs_start_in_their_new_order() {
+    # Needs real Slurm: the order is its scheduler's.
+    chmod 777 .
+    send() { as user1 bsub -q short -n 2 -m n04 -o /dev/null "${@:2}" "echo $1 >>order" | tr -dc 0-9; }
+    as user1 bsub -q short -n 2 -m n04 -o /dev/null ./gate blocker
+    started blocker
+    a=$(send a) held=$(send held -H) b=$(send b) c=$(send c) d=$(send d)
+    as user1 btop "$d"
+    as user1 bbot "$a"
+    as user1 qorder "$b" "$c"
+    e=$(send e)
+    is "$d $c $b $a $e" "$(as user1 bjobs -noheader -o jobid "$a" "$b" "$c" "$d" "$e" | xargs)"
+    touch go
+    becomes 'd c b a e' bash -c 'xargs <order'
+    is PSUSP "$(field "$held" stat)"
+    bkill "$held"
+}
+
+test_a_manager_moves_a_job_past_other_users() {
+    # Needs real Slurm: the order is its scheduler's.
+    chmod 777 .
+    install -m 666 /dev/null order
+    send() { as "$1" bsub -q short -n 2 -m n04 -o /dev/null "echo $2 >>order" | tr -dc 0-9; }
+    as user1 bsub -q short -n 2 -m n04 -o /dev/null ./gate blocker
+    started blocker
+    a=$(send user1 a) b=$(send user2 b) c=$(send user1 c) d=$(send user3 d)
+    exits 255 as user1 btop "$b"
+    btop "$d"
+    bbot "$a"
+    is "$d $b $c $a" "$(bjobs -noheader -o jobid "$a" "$b" "$c" "$d" | xargs)"
+    touch go
+    becomes 'd b c a' bash -c 'xargs <order'
+}
+
 test_a_users_own_priorities_order_their_jobs() {
     # Needs real Slurm: the order is its scheduler's.
     chmod 777 .
@@ -105,7 +139,10 @@ test_a_users_own_priorities_order_their_jobs() {
         as user1 bsub -q short -n 2 -m n04 -sp $priority -Jd "at $priority" -G chem -ti -o /dev/null "echo $priority >>order"
     done
     as user1 qsub -q short -l nodes=n04:ppn=2 -p 20 -d "$PWD" <<<'echo torque >>order'
+    as user1 bsub -q short -n 2 -m n04 -o /dev/null 'echo plain >>order'
+    lowered=$(as user1 bsub -q short -n 2 -m n04 -sp 99 -o /dev/null 'echo lowered >>order' | tr -dc 0-9)
+    as user1 bmod -sp 20 "$lowered"
     touch go
-    becomes '90 torque 50 10' bash -c 'xargs <order'
+    becomes '90 torque 50 plain lowered 10' bash -c 'xargs <order'
     is DONE "$(field "$blocker" stat)"
 }

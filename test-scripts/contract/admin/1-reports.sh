@@ -131,7 +131,7 @@ test_shares_priorities_and_limits_are_slurmdbds() {
     nice=$(sbatch_as user1 -w n04 --nice=7 --wrap true)
     pushed=$(sbatch_as user1 -w n04 --wrap true)
     scontrol update JobId="$pushed" Priority=7654321
-    becomes "$limited user2 violates Slurm's policy (AssocMaxJobsLimit)" eval 'showq -b -u user2 | tail -n +3 | tr -s " " | cut -c2-'
+    becomes "$limited user2 violates active HARD MAXJOB limit of 1 for user user2 (R: 1, U: 1)" eval 'showq -b -u user2 | tail -n +3 | tr -s " " | cut -c2-'
     has "$nice Idle" "$(showq -i | tr -d '*' | awk '{ print $1, "Idle" }')"
     table=$(diagnose -p | tr -s ' ')
     has "$pushed 7654321* " "$table"

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.diagnostic.Failures;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Refusal;
@@ -19,6 +20,7 @@ import org.qferry.scheduler.admission.Admission;
 import org.qferry.scheduler.dependency.Resolver;
 import org.qferry.scheduler.jobs.JobTable;
 import org.qferry.slurm.control.Controls;
+import org.qferry.slurm.control.JobOrder;
 import org.qferry.slurm.record.Entry;
 import org.qferry.slurm.record.Tag;
 import org.qferry.slurm.site.ClusterSite;
@@ -30,10 +32,11 @@ import org.qferry.slurm.submit.SbatchPlanner;
 import org.qferry.slurm.submit.SbatchSubmission;
 import org.qferry.slurm.submit.ScriptedDependencies;
 import org.qferry.slurm.submit.SlurmAdmission;
-import org.qferry.slurm.submit.UserPriorities;
 
 /** Takes one job through admission to sbatch, and has those that are to follow it wait for it. */
 record JobSubmitter(SlurmAdmission slurmAdmission, JobHome home, Instant now) {
+  private static final String OUT_OF_ORDER = "may not start in the order that you gave your jobs";
+
   Submission send(JobRequest asked, Submitter submitter, Payload payload, List<Diagnostic> warnings)
       throws IOException, RefusedException {
     refuseOtherClusters();
@@ -56,9 +59,15 @@ record JobSubmitter(SlurmAdmission slurmAdmission, JobHome home, Instant now) {
             .install(
                 slurmAdmission.listing().folderOf(submitter.account()), tag.name(), number, terms);
       }
-      new UserPriorities(slurmAdmission).order(terms.submission().numbered(number));
     } catch (IOException e) {
-      // The job is in, and its submitter must hear so. It will only start later than it might.
+      warn(number, "may start later than its dependency allows", Failures.describe(e));
+    }
+    try {
+      new JobOrder(slurmAdmission).enter(terms.submission().numbered(number));
+    } catch (IOException e) {
+      warn(number, OUT_OF_ORDER, Failures.describe(e));
+    } catch (RefusedException e) {
+      warn(number, OUT_OF_ORDER, e.refusal().describe());
     }
     for (Submission follower : resolver.followers(request, number)) {
       new Controls(slurmAdmission, now)
@@ -73,6 +82,14 @@ record JobSubmitter(SlurmAdmission slurmAdmission, JobHome home, Instant now) {
                 .orElse(admitted.queues())
             : admitted.queues();
     return terms.submission().with(request, queues).numbered(number);
+  }
+
+  /** The job is in, and its submitter must hear so whatever fails afterwards. */
+  private void warn(long number, String effect, String cause) {
+    slurmAdmission
+        .slurm()
+        .caller()
+        .warn("qferry: job " + number + " " + effect + ": " + cause + "\n");
   }
 
   private JobRequest sized(JobRequest request, String queue, Submitter submitter)

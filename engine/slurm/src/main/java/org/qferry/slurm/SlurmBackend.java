@@ -6,17 +6,12 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +37,6 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
-import org.qferry.model.request.Labels;
 import org.qferry.model.site.JobGroup;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
@@ -53,7 +47,6 @@ import org.qferry.model.why.Explanation;
 import org.qferry.scheduler.admission.Admission;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.control.Controls;
-import org.qferry.slurm.record.RecordFolder;
 import org.qferry.slurm.record.RunLog;
 import org.qferry.slurm.report.SlurmReports;
 import org.qferry.slurm.site.ClusterSite;
@@ -63,6 +56,7 @@ import org.qferry.slurm.status.JobHistory;
 import org.qferry.slurm.status.Listing;
 import org.qferry.slurm.status.TrackedJob;
 import org.qferry.slurm.submit.InteractiveJob;
+import org.qferry.slurm.submit.JobGroupFiles;
 import org.qferry.slurm.submit.SbatchSubmission;
 import org.qferry.slurm.submit.SlurmAdmission;
 
@@ -215,60 +209,19 @@ final class SlurmBackend implements Backend {
     }
   }
 
-  /** Each user keeps their own. Root also sees those of the users who have jobs in one. */
   @Override
   public List<JobGroup> jobGroups() {
-    return asking(
-        () -> {
-          List<JobGroup> groups = new ArrayList<>();
-          for (RecordFolder folder : foldersWithJobGroups()) {
-            groups.addAll(folder.jobGroups(slurm.caller()));
-          }
-          return groups;
-        });
-  }
-
-  private Collection<RecordFolder> foldersWithJobGroups() throws IOException {
-    Account caller = slurm.caller().account();
-    Map<String, RecordFolder> folders =
-        new TreeMap<>(Map.of(caller.user(), listing().folderOf(caller)));
-    for (TrackedJob job : caller.isRoot() ? listing().all() : List.<TrackedJob>of()) {
-      job.kept()
-          .filter(kept -> job.submission().request().has(Labels.JOB_GROUP))
-          .ifPresent(kept -> folders.putIfAbsent(kept.folder().owner().user(), kept.folder()));
-    }
-    return folders.values();
+    return asking(new JobGroupFiles(slurm.caller(), listing())::visible);
   }
 
   @Override
   public void defineJobGroup(String owner, String name, Optional<JobGroup> group)
       throws RefusedException {
-    if (group.filter(its -> its.limit().equals(OptionalInt.of(0))).isPresent()) {
-      throw new RefusedException(
-          new Refusal.Unavailable(
-              "on Slurm a limit must be 1 or more; hold the jobs with bstop -g"));
-    }
     asking(
         () -> {
-          for (RecordFolder folder : foldersWithJobGroups()) {
-            if (folder.owner().user().equals(owner)) {
-              folder.setJobGroups(
-                  slurm.caller(),
-                  JobGroup.replacing(folder.jobGroups(slurm.caller()), name, group));
-            }
-          }
+          new JobGroupFiles(slurm.caller(), listing()).define(owner, name, group);
           return true;
         });
-    if (group.isPresent()
-        && unfinishedJobs().stream()
-            .anyMatch(job -> job.isWaiting() && group.get().contains(job.request()))) {
-      slurm
-          .caller()
-          .warn(
-              "qferry: on Slurm, the jobs that are already waiting in "
-                  + name
-                  + " keep their old limit\n");
-    }
   }
 
   private interface Task {

@@ -67,7 +67,7 @@ public sealed interface Change {
                   Labels.MAIL_ON,
                   Labels.MAIL_TO,
                   Limits.WALLTIME,
-                  Timing.RERUNNABLE)
+                  Timing.RERUNNABLE, Timing.USER_PRIORITY)
               .containsAll(keys());
     }
 

@@ -1,7 +1,9 @@
 package org.qferry.model.cluster;
 
+import java.util.List;
 import java.util.Map;
 import org.qferry.model.JobId;
+import org.qferry.model.job.Job;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.report.FairShare;
 import org.qferry.model.report.NodeLoad;
@@ -19,6 +21,12 @@ public interface Reports {
    * The waiting jobs that a limit or a rule keeps back, each with the scheduler's name for that.
    */
   Map<JobId, String> blocked();
+
+  /**
+   * The jobs, of which those that the scheduler only says are over some limit have been given the
+   * quota that it is, as far as the jobs in sight show that.
+   */
+  List<Job> withQuotas(List<Job> jobs);
 
   /** By the nodes' names. */
   Map<String, NodeLoad> loads();

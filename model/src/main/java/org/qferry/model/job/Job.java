@@ -31,6 +31,14 @@ public record Job(
     this(id, submission, state, holds, rank, starts, OptionalLong.empty());
   }
 
+  /** Whether Slurm's reason may stand for one. A converted site counts some with licences. */
+  public boolean mayWaitForAQuota() {
+    return state instanceof JobState.Waiting waiting
+        && (waiting.reason() instanceof WaitReason.CountedInUse
+            || (waiting.reason() instanceof WaitReason.GivenBySlurm given
+                && given.reason().matches("(Assoc|QOS|Max).*")));
+  }
+
   /** Who placed a hold, and so who may lift it. */
   public enum Hold {
     USER,

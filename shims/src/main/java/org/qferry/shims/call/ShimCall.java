@@ -150,7 +150,7 @@ public record ShimCall(
 
   private Complaint explained(int status, String oldWords, String cause) {
     boolean toPerson = invocation.isTerminal(Invocation.Channel.STDERR);
-    return new Complaint(status, toPerson ? oldWords + "\n" + cause : oldWords);
+    return new Complaint(status, toPerson ? (oldWords + "\n" + cause).stripLeading() : oldWords);
   }
 
   public Complaint misuse(String problem) {

@@ -6,6 +6,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
+import org.qferry.model.cluster.Cluster;
+import org.qferry.model.cluster.SiteDetail;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobState;
@@ -148,5 +150,17 @@ public final class JobFacts {
   /** The elements of each array together, in the order of their first. */
   public static Collection<List<Job>> bySubmission(List<Job> jobs) {
     return Grouping.inOrder(jobs, job -> job.id().number()).values();
+  }
+
+  /**
+   * For jobs whose reasons to wait are to be shown. On Slurm it costs more calls, if one is over a
+   * limit.
+   */
+  public static List<Job> withQuotas(List<Job> jobs, Cluster cluster) {
+    if (jobs.stream().noneMatch(Job::mayWaitForAQuota) || cluster.reports().isEmpty()) {
+      return jobs;
+    }
+    cluster.refreshSite(SiteDetail.WITH_LIMITS);
+    return cluster.reports().orElseThrow().withQuotas(jobs);
   }
 }

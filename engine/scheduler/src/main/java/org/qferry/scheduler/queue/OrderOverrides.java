@@ -1,8 +1,6 @@
 package org.qferry.scheduler.queue;
 
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -15,7 +13,6 @@ import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
-import org.qferry.model.request.Timing;
 import org.qferry.model.source.Origin;
 import org.qferry.scheduler.capacity.SiteIndex;
 import org.qferry.scheduler.demand.Demands;
@@ -25,8 +22,6 @@ import org.qferry.scheduler.dispatch.Start;
 
 /** Changes that overrule the order of the queue. All is checked before anything is changed. */
 final class OrderOverrides {
-  private static final Comparator<Job> BY_RANK =
-      Comparator.comparingLong(Job::rank).thenComparing(Job::id);
 
   private final Lifecycle jobs;
 
@@ -42,17 +37,10 @@ final class OrderOverrides {
             .filter(family -> !change.amongOwn() || family.user().equals(first.owner().user()))
             .flatMap(family -> family.jobs().stream())
             .filter(job -> job.isWaiting() && job.queue().equals(first.queue()))
-            .sorted(BY_RANK)
+            .sorted(WaitingOrder.BY_RANK)
             .toList();
     Set<JobId> ids = moved.stream().map(Job::id).collect(Collectors.toSet());
-    List<Job> order =
-        new ArrayList<>(line.stream().filter(job -> !ids.contains(job.id())).toList());
-    int steps = Math.min(Math.max(0, change.position() - 1), order.size());
-    order.addAll(
-        change.fromTop() ? steps : order.size() - steps, moved.stream().sorted(BY_RANK).toList());
-    for (int i = 0; i < order.size(); i++) {
-      rerank(order.get(i), line.get(i).rank());
-    }
+    rerank(line, WaitingOrder.moved(line, ids, change));
   }
 
   /**
@@ -65,16 +53,9 @@ final class OrderOverrides {
             .filter(family -> !family.isFinished())
             .flatMap(family -> family.jobs().stream())
             .filter(job -> job.isWaiting() && job.queue().equals(queue))
-            .sorted(BY_RANK)
+            .sorted(WaitingOrder.BY_RANK)
             .toList();
-    List<Job> order =
-        line.stream()
-            .sorted(
-                Comparator.comparingInt(job -> -job.request().get(Timing.USER_PRIORITY).orElse(0)))
-            .toList();
-    for (int i = 0; i < order.size(); i++) {
-      rerank(order.get(i), line.get(i).rank());
-    }
+    rerank(line, WaitingOrder.byUserPriority(line));
   }
 
   void swap(JobId id, List<Job> named, JobId otherId) throws RefusedException {
@@ -101,6 +82,12 @@ final class OrderOverrides {
     } else {
       rerank(named.get(0), other.rank());
       rerank(other, named.get(0).rank());
+    }
+  }
+
+  private void rerank(List<Job> line, List<Job> order) {
+    for (int i = 0; i < order.size(); i++) {
+      rerank(order.get(i), line.get(i).rank());
     }
   }
 

@@ -31,7 +31,7 @@ public final class LocalCaller implements Caller {
       new Account("root", 0, "root", 0, List.of("root"), "/", "/bin/sh");
 
   private final Environment environment;
-  private final ExecutorService readers =
+  private final ExecutorService streams =
       Executors.newCachedThreadPool(
           task -> {
             Thread thread = new Thread(task);
@@ -67,9 +67,7 @@ public final class LocalCaller implements Caller {
             .start();
     CompletableFuture<String> out = text(process.getInputStream());
     CompletableFuture<String> err = text(process.getErrorStream());
-    try (OutputStream in = process.getOutputStream()) {
-      in.write(input.toArray());
-    }
+    streams.execute(() -> write(input, process.getOutputStream()));
     try {
       if (process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS)) {
         return new Result(process.exitValue(), out.join(), err.join());
@@ -97,6 +95,14 @@ public final class LocalCaller implements Caller {
     return builder;
   }
 
+  private static void write(Bytes input, OutputStream stream) {
+    try (stream) {
+      stream.write(input.toArray());
+    } catch (IOException e) {
+      // The program has ended without reading it, as sbatch does for a bad option. Its own words say why.
+    }
+  }
+
   private CompletableFuture<String> text(InputStream stream) {
     return CompletableFuture.supplyAsync(
         () -> {
@@ -106,7 +112,7 @@ public final class LocalCaller implements Caller {
             throw new UncheckedIOException(e);
           }
         },
-        readers);
+        streams);
   }
 
   @Override

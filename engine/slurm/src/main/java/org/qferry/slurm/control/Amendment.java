@@ -35,7 +35,6 @@ import org.qferry.slurm.submit.SbatchPlanner;
 import org.qferry.slurm.submit.SbatchSubmission;
 import org.qferry.slurm.submit.ScriptedDependencies;
 import org.qferry.slurm.submit.SlurmAdmission;
-import org.qferry.slurm.submit.UserPriorities;
 
 /** Changes a job's request: admits it again, and tells Slurm, the record and the batch script. */
 final class Amendment implements RequestEdits.Readmission {
@@ -69,7 +68,7 @@ final class Amendment implements RequestEdits.Readmission {
     Submission altered = edits().altered(alter);
     replace(altered);
     if (alter.keys().contains(Timing.USER_PRIORITY)) {
-      new UserPriorities(slurmAdmission).order(altered);
+      new JobOrder(slurmAdmission).byUserPriority(altered);
     }
     Optional<JobTarget> running = jobs.only(TrackedJob.Element::takesOrders);
     if (alter.keys().contains(Limits.WALLTIME) && running.isPresent()) {
@@ -151,6 +150,11 @@ final class Amendment implements RequestEdits.Readmission {
                       "StartTime=" + after.options().getOrDefault("--begin", "now")))
               .toList();
     }
+    if (fields.contains("Account=") && slurmAdmission.site().config().hasAccounting()) {
+      // With slurmdbd every job has an account.
+      String account = "Account=" + defaultAccount();
+      fields = fields.stream().map(field -> field.equals("Account=") ? account : field).toList();
+    }
     Optional<JobTarget> free =
         jobs.only(each -> each.job().isWaiting() && each.job().holds().isEmpty());
     if (before.gate().isEmpty() && after.gate().isPresent() && free.isPresent()) {
@@ -177,6 +181,19 @@ final class Amendment implements RequestEdits.Readmission {
     if (before.gate().isPresent() && after.gate().isEmpty() && free.isPresent()) {
       free.get().run("scontrol", "release");
     }
+  }
+
+  private String defaultAccount() throws IOException {
+    return jobs.slurm()
+        .ask(
+            "sacctmgr",
+            "--noheader",
+            "--parsable2",
+            "show",
+            "user",
+            "Name=" + old.submitter().account().user(),
+            "format=DefaultAccount")
+        .strip();
   }
 
   private void refuseWhatOnlyTheWrapperDoes(Submission amended) throws RefusedException {

@@ -311,14 +311,10 @@ public final class Controls {
       for (JobTarget some : waiting.apart()) {
         new Amendment(slurmAdmission, some, now).putFirst(run.host());
       }
-    } else if (change instanceof Change.Reorder reorder
-        && reorder.fromTop()
-        && reorder.position() == 1) {
-      waiting.run("scontrol", "top");
+    } else if (change instanceof Change.Reorder reorder) {
+      new JobOrder(slurmAdmission).move(waiting, reorder);
     } else {
-      throw new RefusedException(
-          new Refusal.Unavailable(
-              "Slurm orders jobs by priority, and can only put one first among its owner's"));
+      new JobOrder(slurmAdmission).swap(waiting, ((Change.Swap) change).other());
     }
   }
 }

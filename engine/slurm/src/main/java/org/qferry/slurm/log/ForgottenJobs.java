@@ -67,6 +67,7 @@ record ForgottenJobs(AccountedJobs jobs, ClusterSite site, Instant lastSeen, Ins
                 new Ending.Exit.WithCode(1),
                 row.restarts(),
                 row.priority(),
+                row.nice(),
                 "",
                 row.labels())));
   }

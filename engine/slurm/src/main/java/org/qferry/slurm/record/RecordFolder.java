@@ -26,7 +26,6 @@ import org.qferry.cluster.format.StoredFormat;
 import org.qferry.model.Bytes;
 import org.qferry.model.JobId;
 import org.qferry.model.diagnostic.Failures;
-import org.qferry.model.site.JobGroup;
 import org.qferry.model.text.ClassResource;
 import org.qferry.model.user.Account;
 
@@ -156,32 +155,16 @@ public final class RecordFolder {
     append(caller, file(tag + ".dependents"), List.of(dependentsTag + " " + dependent));
   }
 
-  /** The file has a line for each: its name, and its limit if it has one. */
-  public List<JobGroup> jobGroups(Caller caller) throws IOException {
-    return lines(caller, path + "/job-groups").stream()
-        .filter(line -> line.matches("/\\S+( [0-9]{1,9})?"))
-        .map(line -> line.split(" ", -1))
-        .map(
-            words ->
-                new JobGroup(
-                    words[0],
-                    owner.user(),
-                    Stream.of(words).skip(1).mapToInt(Integer::parseInt).findFirst()))
-        .toList();
+  /** A file of the account's own, beside the records. One that is missing has no lines. */
+  public List<String> readList(Caller caller, String name) throws IOException {
+    return lines(caller, path + "/" + name);
   }
 
-  public void setJobGroups(Caller caller, List<JobGroup> groups) throws IOException {
+  public void writeList(Caller caller, String name, List<String> lines) throws IOException {
     replace(
         caller,
-        path + "/job-groups",
-        Bytes.of(
-            groups.stream()
-                .map(
-                    group ->
-                        group.name()
-                            + (group.limit().isPresent() ? " " + group.limit().getAsInt() : "")
-                            + "\n")
-                .collect(joining())));
+        path + "/" + name,
+        Bytes.of(lines.stream().map(line -> line + "\n").collect(joining())));
   }
 
   private List<String> lines(Caller caller, String file) throws IOException {

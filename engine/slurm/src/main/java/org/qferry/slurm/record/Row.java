@@ -45,6 +45,7 @@ public record Row(
     Ending.Exit exit,
     int restarts,
     long priority,
+    int nice,
     String dependency,
     Labels labels) {
 
@@ -130,6 +131,7 @@ public record Row(
         other,
         restarts,
         priority,
+        nice,
         dependency,
         labels);
   }

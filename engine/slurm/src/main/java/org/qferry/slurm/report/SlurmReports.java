@@ -10,6 +10,7 @@ import org.qferry.model.JobId;
 import org.qferry.model.cluster.Past;
 import org.qferry.model.cluster.Reports;
 import org.qferry.model.cluster.Schedule;
+import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.report.FairShare;
@@ -49,6 +50,15 @@ public record SlurmReports(
   public Map<JobId, String> blocked() {
     try {
       return BlockedJobs.of(slurm, waiting());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public List<Job> withQuotas(List<Job> jobs) {
+    try {
+      return QuotaReasons.of(jobs, listing.unfinished(), site.site());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -123,7 +133,7 @@ public record SlurmReports(
 
   private void requireMultifactor(String otherwise) throws RefusedException {
     String type = site.config().values().getOrDefault("PriorityType", "");
-    if (!type.endsWith("multifactor")) {
+    if (!site.config().hasMultifactorPriority()) {
       throw unavailable("Slurm " + otherwise + ", since its PriorityType is " + type);
     }
   }

@@ -59,6 +59,10 @@ public record Config(Map<String, String> values) {
         && values.getOrDefault("AccountingStorageEnforce", "").matches(".*(limits|safe).*");
   }
 
+  public boolean hasMultifactorPriority() {
+    return values.getOrDefault("PriorityType", "").endsWith("multifactor");
+  }
+
   public boolean hasAccounting() {
     return values.getOrDefault("AccountingStorageType", "").endsWith("slurmdbd");
   }

@@ -45,6 +45,7 @@ import org.qferry.slurm.site.ClusterSite;
  */
 final class JobAssembler {
   private static final Duration KEEP_FINISHED = Duration.ofHours(1);
+  private static final int LARGEST_RANKED_NICE = (1 << 16) - 1;
 
   private final Optional<TrackedJob.Kept> kept;
   private final Optional<JobRecord> record;
@@ -215,9 +216,16 @@ final class JobAssembler {
                         Math.max(0, its.restarts())
                             + (its.isWaiting() || its.hosts().isEmpty() ? 0 : 1))
                 .orElse(0));
-    Job job = new Job(id, own, state, holds, (id.number() << 20) + id.index().orElse(0), starts);
+    Job job = new Job(id, own, state, holds, rank(id, row), starts);
     return new TrackedJob.Element(
         job, row, log, attempt, !(job.isFinished() && actions.last(Moment.Kind.PURGE).isPresent()));
+  }
+
+  /** By nice value first, since that is how jobs are moved in their queue. */
+  private static long rank(JobId id, Optional<Row> row) {
+    long nice =
+        Math.max(-LARGEST_RANKED_NICE, Math.min(row.map(Row::nice).orElse(0), LARGEST_RANKED_NICE));
+    return (nice << 46) + (id.number() << 20) + id.index().orElse(0);
   }
 
   private JobState started(

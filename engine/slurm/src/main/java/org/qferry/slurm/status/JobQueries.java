@@ -31,7 +31,7 @@ final class JobQueries {
       ArrayJobID ArrayTaskID JobID State Reason UserName UserID GroupID Partition
       SubmitTime EligibleTime StartTime EndTime TimeLimit NumNodes NumTasks NumCPUs tres-alloc
       tres-per-node NodeList exit_code RestartCnt PriorityLong Dependency Name Comment Account
-      AllocNodes WorkDir STDOUT
+      AllocNodes WorkDir STDOUT Nice
       """;
 
   static final String ACCOUNTING_FIELDS =
@@ -193,6 +193,7 @@ final class JobQueries {
         exit(line, "exit_code"),
         (int) line.number("RestartCnt"),
         line.number("PriorityLong"),
+        nice(line),
         line.text("Dependency"),
         new Row.Labels(
             line.raw("Name"),
@@ -237,6 +238,7 @@ final class JobQueries {
         exit(line, "ExitCode"),
         Row.RESTARTS_UNKNOWN,
         0,
+        0,
         "",
         new Row.Labels(
             line.raw("JobName"),
@@ -245,6 +247,14 @@ final class JobQueries {
             "",
             line.text("WorkDir"),
             ""));
+  }
+
+  private static int nice(Table.Line line) throws IOException {
+    // Some releases print a negative one as unsigned.
+    if (!line.text("Nice").matches("(-?\\d{1,10})?")) {
+      throw line.unreadable("Nice");
+    }
+    return line.text("Nice").isEmpty() ? 0 : (int) Long.parseLong(line.text("Nice"));
   }
 
   private static Account owner(String user, long uid, String group, long gid) {

@@ -36,10 +36,8 @@ record JobGroupTerms(Optional<String> name, List<String> conditions, OptionalInt
             ? List.of()
             : JobGroup.limiting(
                 job.request(),
-                slurmAdmission
-                    .listing()
-                    .folderOf(owner)
-                    .jobGroups(slurmAdmission.slurm().caller()));
+                new JobGroupFiles(slurmAdmission.slurm().caller(), slurmAdmission.listing())
+                    .of(owner));
     if (limits.isEmpty()) {
       return NONE;
     }

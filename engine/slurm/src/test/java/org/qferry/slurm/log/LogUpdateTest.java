@@ -64,6 +64,7 @@ class LogUpdateTest {
               new Ending.Exit.WithCode(0),
               count,
               1,
+              0,
               "",
               new Row.Labels("job", "", "", "", "", "")),
           "",

@@ -97,12 +97,22 @@ public final class JobControl {
       for (String id : ids) {
         List<Job> named = choice.named(id);
         if (!onlyWaiting || named.stream().noneMatch(Job::isRunning)) {
-          failures.computeIfAbsent(id, unused -> apply(call, id, named, action.change()));
+          failures.computeIfAbsent(
+              id,
+              unused ->
+                  mayNotSignal(call, named)
+                      ? Optional.of(LsfErrors.DENIED)
+                      : apply(call, id, named, action.change()));
         }
       }
     }
     return call.forEach(
         ids, id -> report(call, id, requireNonNull(failures.get(id)), "being " + action.verb()));
+  }
+
+  /** Openlava asks this before it looks at a job's state. */
+  static boolean mayNotSignal(ShimCall call, List<Job> named) {
+    return !named.isEmpty() && !call.owns(named.get(0)) && !call.isOperator();
   }
 
   /** Says what became of a job, or fails with the cause. */

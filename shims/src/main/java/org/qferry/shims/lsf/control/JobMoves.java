@@ -102,7 +102,9 @@ public record JobMoves(ShimCall call) {
         id -> {
           List<Job> named = choice.named(id);
           List<Job> again = named.stream().filter(eligible).toList();
-          if (again.isEmpty()) {
+          if (JobControl.mayNotSignal(call, named)) {
+            throw Lsf.failure("Job <" + id + "> : " + LsfErrors.DENIED);
+          } else if (again.isEmpty()) {
             throw Lsf.failure("Job <" + id + "> : " + whyNot(named, running));
           }
           try {

@@ -18,6 +18,8 @@ import org.qferry.shims.lsf.report.LongFormat;
 import org.qferry.shims.lsf.view.JobSelection;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfJob;
+import org.qferry.shims.text.JobFacts;
+import org.qferry.shims.text.Text;
 
 /** {@code bjobs}: which jobs to show, in what order, and in which view. */
 public record Bjobs(ShimCall call, JobSelection choice) {
@@ -30,7 +32,9 @@ public record Bjobs(ShimCall call, JobSelection choice) {
         format.isPresent() ? Optional.of(new ChosenFields(call, format.get())) : Optional.empty();
     List<String> unknown = new ArrayList<>();
     List<LsfJob> jobs =
-        chosen(unknown).stream().sorted(order(call.site())).map(LsfJob::new).toList();
+        withReasons(chosen(unknown).stream().sorted(order(call.site())).toList(), format).stream()
+            .map(LsfJob::new)
+            .toList();
     if (call.has("-json")) {
       fields
           .orElseThrow(() -> Lsf.failure("bjobs: -json needs -o, to name the fields"))
@@ -45,12 +49,29 @@ public record Bjobs(ShimCall call, JobSelection choice) {
     // job".
     boolean lenient = call.has("-W");
     if (jobs.isEmpty() && unknown.isEmpty()) {
-      choice.nothingFound(kindAsked()).tell(call.invocation());
+      nothingFound().tell(call.invocation());
       boolean consistent =
           variable("LSB_BJOBS_CONSISTENT_EXIT_CODE").filter("y"::equalsIgnoreCase).isPresent();
       return lenient || consistent ? 0 : Lsf.FAILED;
     }
     return unknown.isEmpty() || lenient ? 0 : Lsf.FAILED;
+  }
+
+  private List<Job> withReasons(List<Job> jobs, Optional<String> format) {
+    return call.hasAny("-p", "-l", "-UF")
+            || format.filter(fields -> fields.matches("(?is).*pend_reason.*")).isPresent()
+        ? JobFacts.withQuotas(jobs, call.cluster())
+        : jobs;
+  }
+
+  /** Openlava picks by project and job group last, among the jobs that the other filters leave. */
+  private Complaint nothingFound() {
+    String where = Text.ifAny("project %s", call.value("-P"));
+    where = where.isEmpty() ? Text.ifAny("job group %s", call.value("-g")) : where;
+    return !where.isEmpty()
+            && choice.inAnyProjectOrJobGroup().stream().anyMatch(job -> isInStateAsked(job, false))
+        ? Lsf.failure("No job found in " + where)
+        : choice.nothingFound(kindAsked());
   }
 
   private Optional<String> variable(String name) {

@@ -104,14 +104,23 @@ public final class JobSelection {
     return filtered(call.cluster().unfinishedJobs());
   }
 
+  /** As {@link #filtered()}, but for {@code -P} and {@code -g}. */
+  public List<Job> inAnyProjectOrJobGroup() {
+    return filtered(call.cluster().jobs(), this::passesButForProjectAndJobGroup);
+  }
+
   public List<Job> filtered(List<Job> jobs) {
+    return filtered(jobs, this::passes);
+  }
+
+  private List<Job> filtered(List<Job> jobs, Predicate<Job> filters) {
     Account caller = call.caller();
     Predicate<String> users =
         call.value("-u").map(LsfSiteView.of(call)::users).orElse(caller.user()::equals);
     boolean narrowed = call.hasAny("-q", "-P", "-G", "-g", "-m", "-J");
     return jobs.stream()
         .filter(job -> users.test(job.owner().user()) && call.maySee(job))
-        .filter(job -> !narrowed || passes(job))
+        .filter(job -> !narrowed || filters.test(job))
         .toList();
   }
 
@@ -137,10 +146,15 @@ public final class JobSelection {
   public boolean passes(Job job) {
     LsfJob shown = new LsfJob(job);
     String jobGroup = shown.jobGroup().orElse("") + "/";
-    return passes("-q", job.queue()::equals)
-        && passes("-P", project -> project.equals(shown.project()))
-        && passes("-G", group -> shown.option("-G").equals(Optional.of(group)))
+    return passes("-P", project -> project.equals(shown.project()))
         && passes("-g", group -> jobGroup.startsWith(("/" + group + "/").replaceAll("/+", "/")))
+        && passesButForProjectAndJobGroup(job);
+  }
+
+  private boolean passesButForProjectAndJobGroup(Job job) {
+    LsfJob shown = new LsfJob(job);
+    return passes("-q", job.queue()::equals)
+        && passes("-G", group -> shown.option("-G").equals(Optional.of(group)))
         && passes("-m", names -> JobFacts.hosts(job).stream().anyMatch(hosts::contains))
         && passes(
             "-J",

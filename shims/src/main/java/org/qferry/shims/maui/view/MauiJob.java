@@ -65,7 +65,7 @@ public record MauiJob(Job job, boolean isInLine, Optional<String> blockedBy) {
   private static List<MauiJob> unfinished(List<Job> jobs, Cluster cluster) {
     Set<JobId> inLine = waiting(cluster).keySet();
     Map<JobId, String> blocked = cluster.reports().map(Reports::blocked).orElse(Map.of());
-    return jobs.stream()
+    return JobFacts.withQuotas(jobs, cluster).stream()
         .filter(job -> !job.isFinished())
         .map(
             job ->

@@ -114,7 +114,8 @@ record JobChanges(ShimCall call, UnaryOperator<String> unknown) {
   private Complaint complaint(JobId id, Refusal refusal, String typed) {
     ServerError error = ServerError.ofChange(refusal);
     if (refusal instanceof Refusal.UnknownJob) {
-      return new Complaint(error.status(), unknown.apply(typed));
+      String words = unknown.apply(typed);
+      return words.isEmpty() ? call.complaint(error.status(), words, refusal) : new Complaint(error.status(), words);
     }
     // Torque gives no reason when it is the kind of change, and not the job, that is out of reach.
     boolean ownJob = call.cluster().jobs(id).stream().anyMatch(job -> call.owns(job));

@@ -19,6 +19,7 @@ import org.qferry.shims.torque.view.TorqueIds;
 /** The commands that change where and when a job runs: qmove, qorder, qrerun and qrun. */
 public record JobMovement(ShimCall call, JobChanges jobs) {
   private static final int NOT_RERUNNABLE = 192;
+  private static final int ALREADY_IN_QUEUE = 22;
 
   public JobMovement(ShimCall call) {
     this(call, new JobChanges(call));
@@ -31,16 +32,21 @@ public record JobMovement(ShimCall call, JobChanges jobs) {
   }
 
   public int move() throws IOException, Complaint {
-    return jobs.forEach(call.operandsAfter(1), this::move);
+    return new JobChanges(call, unknown -> "").forEach(call.operandsAfter(1), this::move);
   }
 
-  private void move(JobId id) throws RefusedException {
-    if (jobs.changeable(id).stream().noneMatch(Job::isWaiting)) {
+  private void move(JobId id) throws RefusedException, Complaint {
+    List<Job> waiting = jobs.changeable(id).stream().filter(Job::isWaiting).toList();
+    if (waiting.isEmpty()) {
       throw new RefusedException(new Refusal.AlreadyStarted(id));
     } else if (destinations(call).isEmpty()) {
       throw new RefusedException(new Refusal.NoDefaultQueue());
     }
-    call.change(id, new Change.Move(destinations(call).get(0), false));
+    String queue = destinations(call).get(0);
+    if (waiting.stream().allMatch(job -> job.queue().equals(queue))) {
+      throw jobs.error(id, ALREADY_IN_QUEUE, "Job is already in destination queue. MSG=Job " + jobs.shown(id) + " already in queue " + queue);
+    }
+    call.change(id, new Change.Move(queue, false));
   }
 
   public int order() throws IOException, Complaint {

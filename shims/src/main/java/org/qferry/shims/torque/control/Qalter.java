@@ -76,6 +76,9 @@ public record Qalter(ShimCall call, JobChanges jobs) {
     alter = new AlteredAttributes(call, job.request()).completed(alter);
     call.teaching().showUpdate(id, alter);
     try {
+      if (call.has("-A") && unfinished.stream().noneMatch(Job::isWaiting)) {
+        throw new RefusedException(new Refusal.AlreadyStarted(id));
+      }
       if (!alter.keys().isEmpty()
           || !alter.changes().attributes().isEmpty()
           || !alter.removedAttributes().isEmpty()) {
@@ -156,7 +159,7 @@ public record Qalter(ShimCall call, JobChanges jobs) {
 
   /** The first of the changed attributes that a running job keeps. */
   private String fixedAttribute(JobRequest changes) {
-    String changeable = "Job_Name|Account_Name|Mail_.*|Rerunable|Resource_List\\.(walltime|qos)";
+    String changeable = "Job_Name|Priority|Mail_.*|Rerunable|Resource_List\\.(walltime|qos)";
     return changes.attributes().keySet().stream()
         .filter(name -> !name.matches(changeable))
         .findFirst()

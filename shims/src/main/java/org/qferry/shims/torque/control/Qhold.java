@@ -1,5 +1,7 @@
 package org.qferry.shims.torque.control;
 
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Map;
@@ -25,7 +27,16 @@ public final class Qhold {
     if (!letters.matches("[uos]+")) {
       throw call.misuse(call.command() + ": illegal -h value");
     }
-    return new JobChanges(call, id -> "").apply(call.operands(), change.apply(holds(letters)));
+    JobChanges jobs = new JobChanges(call, id -> "");
+    return jobs.forEach(
+        call.operands(),
+        id -> {
+          // Torque asks this even if the job has no such hold.
+          if (!letters.matches("u+") && !call.isOperator() && !jobs.changeable(id).isEmpty()) {
+            throw new RefusedException(new Refusal.NotPermitted(id));
+          }
+          call.change(id, change.apply(holds(letters)));
+        });
   }
 
   /** {@code n} stands for none. */

@@ -76,7 +76,7 @@ public final class JobAttributes extends Attributes {
     putWritten("Checkpoint", "u");
     put("ctime", time.apply(submitted));
     put("depend", depend.of(shown));
-    OutputPaths paths = OutputPaths.of(request);
+    OutputPaths paths = OutputPaths.asListed(request);
     putWritten("Error_Path", OutputPaths.show(paths.stderr(), shown));
     put("exec_host", shown.execHost());
     put("Execution_Time", request.get(Timing.BEGIN).map(time));

@@ -30,6 +30,15 @@ public record OutputPaths(PathTemplate stdout, PathTemplate stderr) {
         : new OutputPaths(written, sibling(written, 'o', 'e').orElse(usual(request, 'e')));
   }
 
+  /** With {@code -k}, Torque leaves a file in the home directory but still lists its usual path. */
+  static OutputPaths asListed(JobRequest request) {
+    String kept = request.attribute("Keep_Files").filter(letters -> !letters.contains("d")).orElse("");
+    OutputPaths written = of(request);
+    return new OutputPaths(
+        kept.contains("o") ? usual(request, 'o') : written.stdout,
+        kept.contains("e") ? usual(request, 'e') : written.stderr);
+  }
+
   public static PathTemplate usual(JobRequest request, char letter) {
     PathTemplate path =
         request

@@ -147,12 +147,11 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
         || reason instanceof WaitReason.DependencyUnmeetable;
   }
 
-  private boolean isHeldAndOnDependency() {
+  /** A job that is held, or was deleted unrun, has no reason to wait that would say so. */
+  private boolean hasOpenDependency() {
     try {
       Optional<Dependency> dependency = first().request().get(Timing.DEPENDENCY);
-      return first().isWaiting()
-          && !first().holds().isEmpty()
-          && dependency.isPresent()
+      return (first().isWaiting() ? !first().holds().isEmpty() : run().isEmpty()) && dependency.isPresent()
           && !cluster.judge(first().owner(), dependency.get()).holds();
     } catch (RefusedException e) {
       throw new IllegalStateException("a submitted job's dependency has no names", e);
@@ -162,7 +161,7 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
   public String holds() {
     Set<Job.Hold> holds = first().holds();
     String letters =
-        (holds.contains(Job.Hold.SYSTEM) || isOnDependency(first()) || isHeldAndOnDependency()
+        (holds.contains(Job.Hold.SYSTEM) || isOnDependency(first()) || hasOpenDependency()
                 ? "s"
                 : "")
             + (holds.contains(Job.Hold.OPERATOR) ? "o" : "")
