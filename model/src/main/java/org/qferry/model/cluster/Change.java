@@ -67,7 +67,8 @@ public sealed interface Change {
                   Labels.MAIL_ON,
                   Labels.MAIL_TO,
                   Limits.WALLTIME,
-                  Timing.RERUNNABLE, Timing.USER_PRIORITY)
+                  Timing.RERUNNABLE,
+                  Timing.USER_PRIORITY)
               .containsAll(keys());
     }
 

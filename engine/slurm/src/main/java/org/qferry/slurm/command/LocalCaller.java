@@ -99,7 +99,8 @@ public final class LocalCaller implements Caller {
     try (stream) {
       stream.write(input.toArray());
     } catch (IOException e) {
-      // The program has ended without reading it, as sbatch does for a bad option. Its own words say why.
+      // The program has ended without reading it, as sbatch does for a bad option. Its own words
+      // say why.
     }
   }
 

@@ -115,7 +115,9 @@ record JobChanges(ShimCall call, UnaryOperator<String> unknown) {
     ServerError error = ServerError.ofChange(refusal);
     if (refusal instanceof Refusal.UnknownJob) {
       String words = unknown.apply(typed);
-      return words.isEmpty() ? call.complaint(error.status(), words, refusal) : new Complaint(error.status(), words);
+      return words.isEmpty()
+          ? call.complaint(error.status(), words, refusal)
+          : new Complaint(error.status(), words);
     }
     // Torque gives no reason when it is the kind of change, and not the job, that is out of reach.
     boolean ownJob = call.cluster().jobs(id).stream().anyMatch(job -> call.owns(job));

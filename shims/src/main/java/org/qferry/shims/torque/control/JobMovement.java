@@ -44,7 +44,13 @@ public record JobMovement(ShimCall call, JobChanges jobs) {
     }
     String queue = destinations(call).get(0);
     if (waiting.stream().allMatch(job -> job.queue().equals(queue))) {
-      throw jobs.error(id, ALREADY_IN_QUEUE, "Job is already in destination queue. MSG=Job " + jobs.shown(id) + " already in queue " + queue);
+      throw jobs.error(
+          id,
+          ALREADY_IN_QUEUE,
+          "Job is already in destination queue. MSG=Job "
+              + jobs.shown(id)
+              + " already in queue "
+              + queue);
     }
     call.change(id, new Change.Move(queue, false));
   }

@@ -1,7 +1,5 @@
 package org.qferry.shims.torque.control;
 
-import org.qferry.model.job.Refusal;
-import org.qferry.model.job.RefusedException;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Map;
@@ -11,6 +9,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.job.Job;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
 

@@ -32,7 +32,8 @@ public record OutputPaths(PathTemplate stdout, PathTemplate stderr) {
 
   /** With {@code -k}, Torque leaves a file in the home directory but still lists its usual path. */
   static OutputPaths asListed(JobRequest request) {
-    String kept = request.attribute("Keep_Files").filter(letters -> !letters.contains("d")).orElse("");
+    String kept =
+        request.attribute("Keep_Files").filter(letters -> !letters.contains("d")).orElse("");
     OutputPaths written = of(request);
     return new OutputPaths(
         kept.contains("o") ? usual(request, 'o') : written.stdout,

@@ -151,7 +151,8 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
   private boolean hasOpenDependency() {
     try {
       Optional<Dependency> dependency = first().request().get(Timing.DEPENDENCY);
-      return (first().isWaiting() ? !first().holds().isEmpty() : run().isEmpty()) && dependency.isPresent()
+      return (first().isWaiting() ? !first().holds().isEmpty() : run().isEmpty())
+          && dependency.isPresent()
           && !cluster.judge(first().owner(), dependency.get()).holds();
     } catch (RefusedException e) {
       throw new IllegalStateException("a submitted job's dependency has no names", e);
