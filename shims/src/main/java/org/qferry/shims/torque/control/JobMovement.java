@@ -19,7 +19,7 @@ import org.qferry.shims.torque.view.TorqueIds;
 /** The commands that change where and when a job runs: qmove, qorder, qrerun and qrun. */
 public record JobMovement(ShimCall call, JobChanges jobs) {
   private static final int NOT_RERUNNABLE = 192;
-  private static final int ALREADY_IN_QUEUE = 22;
+  private static final int ALREADY_IN_QUEUE = 23;
 
   public JobMovement(ShimCall call) {
     this(call, new JobChanges(call));
