@@ -30,15 +30,21 @@ static bool copy_out(int fd, size_t limit, FILE *answer) {
     return true;
 }
 
+/* A user id and a group id. The account gets neither root's terminal nor its directory. */
+static bool become(char **ids) {
+    return setsid() >= 0 && chdir("/") == 0 && setgroups(0, NULL) == 0 && setgid((gid_t)strtoul(ids[1], NULL, 10)) == 0 &&
+           setuid((uid_t)strtoul(ids[0], NULL, 10)) == 0;
+}
+
 /* An alarm outlives exec, so the program itself dies of it when its time is up. */
-static int run_hidden(char **arguments, char **environment, const int *streams, unsigned seconds) {
+static int run_hidden(char **ids, char **arguments, char **environment, const int *streams, unsigned seconds) {
     signal(SIGCHLD, SIG_DFL);
     signal(SIGALRM, SIG_DFL);
     pid_t child = fork();
     if (child == 0) {
         for (int fd = 0; fd <= 2; fd++) dup2(streams[fd], fd);
         alarm(seconds);
-        execve(arguments[0], arguments, environment);
+        if (!ids || become(ids)) execve(arguments[0], arguments, environment);
         dprintf(2, "cannot run %s: %m\n", arguments[0]);
         _exit(CANNOT_RUN);
     }
@@ -48,7 +54,7 @@ static int run_hidden(char **arguments, char **environment, const int *streams, 
 }
 
 /* Seconds, stdin, the argument count, the arguments, the variables. */
-static bool run(char **fields, size_t count, FILE *answer) {
+static bool run(char **ids, char **fields, size_t count, FILE *answer) {
     size_t arguments = count < 3 ? 0 : strtoul(fields[2], NULL, 10);
     if (arguments < 1 || arguments + 3 > count) die("the server sent a damaged message");
     memmove(fields + 2, fields + 3, arguments * sizeof *fields);
@@ -56,7 +62,7 @@ static bool run(char **fields, size_t count, FILE *answer) {
     int streams[3], status = -1;
     for (int fd = 0; fd <= 2; fd++) streams[fd] = memfd_create("stream", MFD_CLOEXEC);
     if (streams[2] >= 0 && write_all(streams[0], fields[1], strlen(fields[1])) && lseek(streams[0], 0, SEEK_SET) == 0)
-        status = run_hidden(fields + 2, fields + 3 + arguments, streams, (unsigned)strtoul(fields[0], NULL, 10));
+        status = run_hidden(ids, fields + 2, fields + 3 + arguments, streams, (unsigned)strtoul(fields[0], NULL, 10));
     bool done = status >= 0 && fprintf(answer, "%d%c", status, 0) > 0;
     for (int fd = 1; fd <= 2; fd++)
         done = done && lseek(streams[fd], 0, SEEK_SET) == 0 && copy_out(streams[fd], LARGEST_OUTPUT, answer);
@@ -159,7 +165,9 @@ char *run_operation(char **fields, size_t count, size_t *size) {
     char *block;
     FILE *answer = open_memstream(&block, size);
     if (!answer) die("out of memory");
-    bool done = strcmp(fields[0], "run") == 0 ? run(fields + 1, count - 1, answer) : as_owner(fields[0], fields + 1, count - 1, answer);
+    bool done = strcmp(fields[0], "run") == 0                   ? run(NULL, fields + 1, count - 1, answer)
+                : strcmp(fields[0], "run-as") == 0 && count > 3 ? run(fields + 1, fields + 3, count - 3, answer)
+                                                                : as_owner(fields[0], fields + 1, count - 1, answer);
     int cause = errno;
     if (fclose(answer) != 0) die("out of memory");
     if (!done) free(block);

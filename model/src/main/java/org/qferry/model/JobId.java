@@ -1,6 +1,7 @@
 package org.qferry.model;
 
 import java.util.OptionalInt;
+import java.util.function.LongUnaryOperator;
 
 /**
  * One identity: {@code 12[3].head}, {@code 12[3]} and {@code 12_3} are how three dialects print it.
@@ -13,6 +14,10 @@ public record JobId(long number, OptionalInt index) implements Comparable<JobId>
 
   public static JobId of(long number, int index) {
     return new JobId(number, OptionalInt.of(index));
+  }
+
+  public JobId renumbered(LongUnaryOperator numbering) {
+    return new JobId(numbering.applyAsLong(number), index);
   }
 
   /** Whether this names the job, or the array that it belongs to. */

@@ -8,12 +8,14 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import org.qferry.cluster.Caller;
 import org.qferry.local.ThisMachine;
 import org.qferry.model.Environment;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.diagnostic.Failures;
 import org.qferry.model.user.Account;
 import org.qferry.server.protocol.Connection;
+import org.qferry.server.protocol.LauncherCaller;
 import org.qferry.server.protocol.PerUserLimits;
 import org.qferry.server.protocol.RemoteInvocation;
 import org.qferry.server.usage.UsageCounter;
@@ -134,6 +136,11 @@ public final class Server {
   /** For a call from the account that runs the server. */
   public void writeLogs(Invocation call) throws IOException, Complaint {
     backend.writeLogs((RemoteInvocation) call);
+  }
+
+  /** The process that made a call which this server has taken. */
+  public Caller caller(Invocation call) {
+    return new LauncherCaller((RemoteInvocation) call);
   }
 
   public UsageCounter usage() {

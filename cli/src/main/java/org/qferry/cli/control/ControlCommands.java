@@ -24,6 +24,7 @@ public final class ControlCommands {
         new ServeCommand(console),
         new StatusCommand(),
         new StopCommand(),
+        new CarryCommand(),
         new WriteLogsCommand());
   }
 
@@ -33,6 +34,7 @@ public final class ControlCommands {
     CommandLine commands = new CommandLine(CommandLine.Model.CommandSpec.create().name("qferry"));
     Stream.of(
             new RunCommand(),
+            new CarryCommand(),
             new StartedCommand(),
             new StatusCommand(),
             new StopCommand(),
@@ -48,7 +50,8 @@ public final class ControlCommands {
           commands
               .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
               .setExpandAtFiles(false)
-              .setStopAtPositional(true)
+              // What follows a script is its own.
+              .setStopAtPositional(words.length == 0 || !words[0].equals("carry"))
               .setCaseInsensitiveEnumValuesAllowed(true)
               .parseArgs(words);
       if (!parsed.hasSubcommand()) {

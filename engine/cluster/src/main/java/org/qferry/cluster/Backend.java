@@ -5,6 +5,7 @@ import java.util.Optional;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.ClusterQueries;
+import org.qferry.model.cluster.Handover;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.job.Job;
@@ -73,6 +74,8 @@ public interface Backend extends ClusterQueries {
   default Account ownerInFull(Job job) {
     return job.owner();
   }
+
+  Handover handover();
 
   OutputFollower.Source output(Job job) throws RefusedException;
 

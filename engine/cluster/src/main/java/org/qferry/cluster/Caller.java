@@ -50,6 +50,14 @@ public interface Caller {
         limit);
   }
 
+  /**
+   * For root: a caller whose programs have only this account's rights from their first instruction
+   * on, so that they can be given its variables.
+   */
+  default Caller as(Account owner) throws IOException {
+    throw new IOException("only a command's own process can act for another account");
+  }
+
   /** The words with which root runs the command that follows as another account. */
   static List<String> becoming(Account owner) {
     return List.of(

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.dialects.site.ledger.Verdict;
 import org.qferry.model.Environment;
@@ -14,6 +15,7 @@ import org.qferry.model.JobId;
 import org.qferry.model.cluster.Attachment;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.Cluster;
+import org.qferry.model.cluster.Handover;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.cluster.NodeStatus;
 import org.qferry.model.cluster.Reports;
@@ -43,6 +45,7 @@ import org.qferry.scheduler.dependency.DependencyEvaluator;
 import org.qferry.scheduler.dependency.DependencyState;
 import org.qferry.scheduler.dependency.Resolver;
 import org.qferry.scheduler.jobs.JobTable;
+import org.qferry.scheduler.queue.ChangeTargets;
 
 /**
  * The one Cluster, for one caller. Every rule about who may do or see what is applied here, and so
@@ -67,7 +70,15 @@ public record CheckedCluster(Backend backend, Caller viewer, boolean shared) imp
   }
 
   @Override
-  public void change(Account caller, JobId id, Change change) throws RefusedException {
+  public void change(Account caller, JobId id, Change asked) throws RefusedException {
+    // A command may name all the holds that a job has, and only carry lifts its own.
+    Change change =
+        asked instanceof Change.Release release
+            ? new Change.Release(
+                release.holds().stream()
+                    .filter(Job.Hold.byCommand()::contains)
+                    .collect(Collectors.toSet()))
+            : asked;
     backend.atomically(
         () -> {
           if (change instanceof Change.Swap swap) {
@@ -89,10 +100,37 @@ public record CheckedCluster(Backend backend, Caller viewer, boolean shared) imp
                         || (leftToBackend && !job.belongsTo(caller)))) {
       throw new RefusedException(new Refusal.NotPermitted(id));
     }
+    checkCarried(id, jobs, change);
     if (change instanceof Change.Alter alter
         && alter.changes().has(Labels.GROUP)
         && !jobs.isEmpty()) {
       Rights.checkGroup(alter.changes(), backend.ownerInFull(jobs.get(0)));
+    }
+  }
+
+  /**
+   * No command has a job run here that has run on its old system, or whose parents may be yet to
+   * come.
+   */
+  private void checkCarried(JobId id, List<Job> jobs, Change change) throws RefusedException {
+    boolean starts =
+        (change instanceof Change.RunNow || change instanceof Change.Requeue)
+            && jobs.stream().anyMatch(job -> job.request().has(Labels.CARRIED));
+    for (Job job : starts ? ChangeTargets.of(id, jobs, change) : List.<Job>of()) {
+      if (!Job.Hold.byCommand().containsAll(job.holds())) {
+        throw new RefusedException(
+            new Refusal.Unavailable(
+                "job "
+                    + job.id()
+                    + (job.holds().contains(Job.Hold.OLD_SYSTEM)
+                        ? " started on the old system, and cannot start here; submit it again"
+                        : " waits for qferry carry to end")));
+      }
+    }
+    if ((change instanceof Change.Cancel || change instanceof Change.Purge)
+        && jobs.stream().anyMatch(Job::runsOnOldSystem)) {
+      viewer.warn(
+          "qferry: job " + id + " still runs on the old nodes, and must be ended there too\n");
     }
   }
 
@@ -150,10 +188,7 @@ public record CheckedCluster(Backend backend, Caller viewer, boolean shared) imp
     Stream<Job> known =
         hasNames
             ? backend.jobs().stream()
-            : condition
-                .targets()
-                .map(target -> ((Dependency.Target.ById) target).id().number())
-                .distinct()
+            : condition.numbers().stream()
                 .flatMap(number -> backend.jobs(JobId.of(number)).stream());
     known.forEach(table::put);
     Dependency resolved =
@@ -162,6 +197,11 @@ public record CheckedCluster(Backend backend, Caller viewer, boolean shared) imp
             : condition;
     DependencyState state = DependencyEvaluator.judge(resolved, table, Instant.now());
     return new Verdict(resolved, state.holds(), state.settled());
+  }
+
+  @Override
+  public Handover handover() {
+    return backend.handover();
   }
 
   private static void require(boolean allowed) throws RefusedException {

@@ -141,6 +141,15 @@ final class Engine {
         .orElseThrow();
   }
 
+  synchronized void place(List<Job> elements, Payload payload) throws RefusedException {
+    room.checkFor(elements.size(), payload);
+    handle(new Event.Placed(elements), Optional.empty(), Optional.of(payload), Optional.empty());
+  }
+
+  synchronized void apply(Event.OfHandover step) throws RefusedException {
+    handle(step, Optional.empty(), Optional.empty(), Optional.empty());
+  }
+
   synchronized void atomically(Backend.CheckedChange change) throws RefusedException {
     change.make();
   }
@@ -213,7 +222,13 @@ final class Engine {
     }
     site = scheduler.site();
     commit.decisions().forEach(this::act);
-    commit.steps().forEach(this::announce);
+    // The old system has logged what it did itself.
+    commit.steps().stream()
+        .filter(
+            step ->
+                !(event instanceof Event.Placed)
+                    && !step.job().holds().contains(Job.Hold.OLD_SYSTEM))
+        .forEach(this::announce);
     setAlarm();
     notifyAll();
     return commit.decisions();

@@ -15,6 +15,7 @@ import org.qferry.model.Environment;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Attachment;
 import org.qferry.model.cluster.Change;
+import org.qferry.model.cluster.Handover;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.cluster.NodeStatus;
 import org.qferry.model.cluster.Schedule;
@@ -37,6 +38,9 @@ import org.qferry.scheduler.queue.Scheduler;
 
 /** Runs jobs on this machine. */
 public final class LocalBackend implements Backend, AutoCloseable {
+  static final Refusal NO_RESERVATIONS =
+      new Refusal.Unavailable("the built-in engine cannot confine a job to a reservation");
+
   private final EngineSetup setup;
   private final JobStore store;
   private final JobRunner runner;
@@ -79,8 +83,7 @@ public final class LocalBackend implements Backend, AutoCloseable {
       JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
       throws RefusedException {
     if (request.has(Labels.RESERVATION)) {
-      throw new RefusedException(
-          new Refusal.Unavailable("the built-in engine cannot confine a job to a reservation"));
+      throw new RefusedException(NO_RESERVATIONS);
     }
     List<Diagnostic> all = new ArrayList<>(warnings);
     all.addAll(UnenforcedSettings.in(request, submitter, payload, site(), setup.launch()));
@@ -141,6 +144,11 @@ public final class LocalBackend implements Backend, AutoCloseable {
   @Override
   public Optional<Long> processId(Job job) {
     return job.isRunning() ? runner.processId(job) : Optional.empty();
+  }
+
+  @Override
+  public Handover handover() {
+    return new LocalHandover(engine);
   }
 
   @Override

@@ -3,6 +3,7 @@ package org.qferry.slurm;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.qferry.dialects.SiteReader;
 import org.qferry.model.cluster.SiteChange;
@@ -103,6 +104,11 @@ record Administration(SlurmService service, Slurm slurm, SiteCache cache) {
             new QmgrPlanner(site, plan, all).plan(slurm, folder, service.files(), changes);
           }
         });
+  }
+
+  /** For a change that does not depend on what Slurm holds. */
+  void change(Consumer<ChangePlan> planner) throws IOException, RefusedException {
+    change(false, (site, folder, plan) -> planner.accept(plan));
   }
 
   private void change(boolean needsLimits, Planner planner) throws IOException, RefusedException {

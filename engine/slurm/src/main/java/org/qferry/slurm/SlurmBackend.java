@@ -21,6 +21,7 @@ import org.qferry.model.Environment;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Attachment;
 import org.qferry.model.cluster.Change;
+import org.qferry.model.cluster.Handover;
 import org.qferry.model.cluster.JobLog;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.cluster.NodeStatus;
@@ -54,6 +55,7 @@ import org.qferry.slurm.site.SiteCache;
 import org.qferry.slurm.status.AllocatedNodes;
 import org.qferry.slurm.status.JobHistory;
 import org.qferry.slurm.status.Listing;
+import org.qferry.slurm.status.OldNumbers;
 import org.qferry.slurm.status.TrackedJob;
 import org.qferry.slurm.submit.InteractiveJob;
 import org.qferry.slurm.submit.JobGroupFiles;
@@ -104,6 +106,10 @@ final class SlurmBackend implements Backend {
     return slurmAdmission().listing();
   }
 
+  private OldNumbers numbers() {
+    return listing().oldNumbers();
+  }
+
   @Override
   public Site site() {
     return slurmAdmission().site().site();
@@ -116,6 +122,13 @@ final class SlurmBackend implements Backend {
 
   @Override
   public Submission submit(
+      JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
+      throws RefusedException {
+    Submission sent = send(numbers().toSlurm(request), submitter, payload, warnings);
+    return numbers().shown(sent);
+  }
+
+  private Submission send(
       JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
       throws RefusedException {
 
@@ -170,6 +183,11 @@ final class SlurmBackend implements Backend {
   @Override
   public long nextNumber() {
     return asking(() -> SiteCache.nextNumber(slurm));
+  }
+
+  @Override
+  public Handover handover() {
+    return new SlurmHandover(view, service.administration(slurm), service.setup().home(), clock);
   }
 
   @Override
@@ -255,10 +273,12 @@ final class SlurmBackend implements Backend {
 
   @Override
   public List<Job> unfinishedJobs() {
-    return asking(() -> listing().unfinished()).stream()
-        .flatMap(TrackedJob::jobs)
-        .filter(job -> !job.isFinished())
-        .toList();
+    return numbers()
+        .shown(
+            asking(() -> listing().unfinished()).stream()
+                .flatMap(TrackedJob::jobs)
+                .filter(job -> !job.isFinished())
+                .toList());
   }
 
   @Override
@@ -267,15 +287,16 @@ final class SlurmBackend implements Backend {
   }
 
   private List<TrackedJob.Element> named(JobId id) {
-    return asking(() -> listing().named(id));
+    return asking(() -> listing().named(numbers().toSlurm(id)));
   }
 
-  private static List<Job> listed(Stream<TrackedJob.Element> elements) {
-    return elements.filter(TrackedJob.Element::listed).map(TrackedJob.Element::job).toList();
+  private List<Job> listed(Stream<TrackedJob.Element> elements) {
+    return numbers()
+        .shown(elements.filter(TrackedJob.Element::listed).map(TrackedJob.Element::job).toList());
   }
 
   private Optional<TrackedJob> find(JobId id) {
-    return asking(() -> listing().find(id.number()));
+    return asking(() -> listing().find(numbers().toSlurm(id.number())));
   }
 
   private Optional<TrackedJob.Element> element(Job job) {
@@ -305,12 +326,18 @@ final class SlurmBackend implements Backend {
             .min(
                 Comparator.comparing((TrackedJob.Element each) -> !each.job().isWaiting())
                     .thenComparing(each -> !each.job().isRunning()))
+            .map(
+                each ->
+                    each.with(
+                        numbers().shown(List.of(each.job())).stream()
+                            .findFirst()
+                            .orElse(each.job())))
             .orElseThrow(() -> new RefusedException(new Refusal.UnknownJob(id))));
   }
 
   @Override
   public Schedule schedule() {
-    return JobHistory.schedule(asking(() -> listing().unfinished()));
+    return numbers().shown(JobHistory.schedule(asking(() -> listing().unfinished())));
   }
 
   @Override
@@ -372,11 +399,13 @@ final class SlurmBackend implements Backend {
       asking(
           () -> {
             new Controls(slurmAdmission(), clock.instant())
-                .apply(id, job.orElseThrow(), named, change);
+                .apply(numbers().toSlurm(id), job.orElseThrow(), named, numbers().toSlurm(change));
             return true;
           });
+    } catch (RefusedException e) {
+      throw new RefusedException(numbers().shown(e.refusal()));
     } finally {
-      listing().changed(id.number());
+      listing().changed(numbers().toSlurm(id.number()));
     }
   }
 
@@ -385,7 +414,7 @@ final class SlurmBackend implements Backend {
   public List<Job> await(JobId id, Predicate<List<Job>> test, Duration patience)
       throws InterruptedException {
     Instant end = clock.instant().plus(patience);
-    awaited.add(id.number());
+    awaited.add(numbers().toSlurm(id.number()));
     while (true) {
       if (!clock.instant().isBefore(nextLook)) {
         awaited.forEach(listing()::changed);
@@ -410,7 +439,7 @@ final class SlurmBackend implements Backend {
     if (element(job).isEmpty()) {
       throw new RefusedException(new Refusal.UnknownJob(job.id()));
     }
-    return new OutputPlaces(listing(), job.id());
+    return new OutputPlaces(listing(), numbers().toSlurm(job.id()));
   }
 
   @Override

@@ -77,6 +77,9 @@ public interface Cluster extends ClusterQueries {
   /** As {@link #peek}, but it can be read on as the job writes more. */
   Follower watch(Account caller, Job job) throws RefusedException;
 
+  /** For the account that runs the server. Only root can place other users' jobs. */
+  Handover handover();
+
   default String serverName() {
     return site().get(Site.SERVER_NAME).orElseThrow();
   }

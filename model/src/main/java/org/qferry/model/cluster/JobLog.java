@@ -8,6 +8,12 @@ import org.qferry.model.site.Site;
 
 /** An accounting log. Whoever cannot observe jobs as they change can have it word their steps. */
 public interface JobLog extends JobObserver {
+  /**
+   * Below a server's home, for the old system's own logs. Billing has seen those, so they are kept
+   * apart.
+   */
+  String CARRIED = "carried";
+
   /** Makes the log's folder, if that is missing, and returns it. */
   Path makeFolder(boolean isPrivate) throws IOException;
 

@@ -1,5 +1,6 @@
 package org.qferry.model.job;
 
+import java.util.EnumSet;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -45,7 +46,16 @@ public record Job(
     OPERATOR,
     SYSTEM,
     /** Placed through the scheduler's own commands, and not shown by the others. */
-    SCHEDULER
+    SCHEDULER,
+    /** Until {@code qferry carry} has put the whole of the old queue in place. */
+    CARRY,
+    /** It had started on its old system, and runs or has ended there. It must not start here. */
+    OLD_SYSTEM;
+
+    /** Those that a command may place or lift. */
+    public static Set<Hold> byCommand() {
+      return EnumSet.range(USER, SCHEDULER);
+    }
   }
 
   public JobRequest request() {
@@ -81,6 +91,11 @@ public record Job(
 
   public boolean isWaiting() {
     return state instanceof JobState.Waiting;
+  }
+
+  /** To the scheduler it waits, until a later {@code qferry carry} says what became of it. */
+  public boolean runsOnOldSystem() {
+    return isWaiting() && holds.contains(Hold.OLD_SYSTEM);
   }
 
   public boolean isRunning() {

@@ -1,6 +1,7 @@
 package org.qferry.model.request;
 
 import java.util.List;
+import org.qferry.model.request.value.OldIdentity;
 import org.qferry.model.source.Key;
 
 /** What a job is called, and whom it is filed under. */
@@ -30,6 +31,9 @@ public final class Labels {
   public static final Key<JobRequest, String> COMMENT = new Key<>("comment");
   public static final Key<JobRequest, List<MailEvent>> MAIL_ON = new Key<>("mail_on");
   public static final Key<JobRequest, List<String>> MAIL_TO = new Key<>("mail_to");
+
+  /** Only {@code qferry carry} sets it. */
+  public static final Key<JobRequest, OldIdentity> CARRIED = new Key<>("carried");
 
   /** When to send mail. */
   public enum MailEvent {

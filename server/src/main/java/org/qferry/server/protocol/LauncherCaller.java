@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.cluster.Caller;
 import org.qferry.model.Bytes;
@@ -15,17 +16,31 @@ import org.qferry.model.user.Account;
  * operation's fields are its verb and, for files, the owner's ids. In an answer a number is ended
  * by NUL, and contents follow their size.
  */
-public record LauncherCaller(RemoteInvocation call) implements Caller {
+public record LauncherCaller(RemoteInvocation call, Account account) implements Caller {
+  /** What shows the way to Slurm, and nothing with which another account could pass for root. */
+  private static final Pattern FOR_ANY_ACCOUNT =
+      Pattern.compile("(LD_LIBRARY_)?PATH|SLURM_CONF.*|QFERRY_SLURM_.*");
+
   private static final int LARGEST_ANSWER = 256 << 20;
 
+  public LauncherCaller(RemoteInvocation call) {
+    this(call, call.caller());
+  }
+
   @Override
-  public Account account() {
-    return call.caller();
+  public Caller as(Account owner) {
+    return new LauncherCaller(call, owner);
+  }
+
+  private boolean isOwn() {
+    return account.uid() == call.caller().uid();
   }
 
   @Override
   public Environment environment() {
-    return call.environment();
+    return isOwn()
+        ? call.environment()
+        : call.environment().keeping(FOR_ANY_ACCOUNT.asMatchPredicate());
   }
 
   @Override
@@ -46,7 +61,10 @@ public record LauncherCaller(RemoteInvocation call) implements Caller {
     }
     List<Bytes> fields =
         new ArrayList<>(
-            List.of(Bytes.of("run"), number(limit.toSeconds()), input, number(arguments.size())));
+            isOwn()
+                ? List.of(Bytes.of("run"))
+                : List.of(Bytes.of("run-as"), number(account.uid()), number(account.gid())));
+    fields.addAll(List.of(number(limit.toSeconds()), input, number(arguments.size())));
     fields.addAll(arguments);
     environment.entries().stream()
         .filter(entry -> entry.raw().indexOf('\0') < 0)

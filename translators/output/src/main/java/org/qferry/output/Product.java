@@ -27,7 +27,8 @@ public enum Product {
   CONVERSION,
   REHEARSAL,
   ADOPTION,
-  VERIFICATION;
+  VERIFICATION,
+  CARRY;
 
   private static final String ATTRIBUTE = "user:qferry";
 

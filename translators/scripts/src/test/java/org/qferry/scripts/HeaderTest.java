@@ -54,6 +54,20 @@ class HeaderTest {
     assertThat(Scripts.warnings(translation)).isEqualTo(warnings);
   }
 
+  @ParameterizedTest
+  @CsvSource({"32768, 10922M", "16384, 5462M", "2047, 682M"})
+  void aShareOfMemoryIsNotRoundedPastALimit(int megabytes, String share) {
+    String settings =
+        "create queue q queue_type=execution, enabled=true\nset server default_queue=q\nset queue q resources_max.mem=32gb\n"
+            + "create queue big queue_type=execution, resources_min.mem=2gb\n";
+    Site site = SiteReader.of(List.of(new SourceFile("qmgr.txt", Bytes.of(settings)))).site();
+    Translation translation =
+        Scripts.translate(
+            "#!/bin/sh\n#PBS -l procs=3,mem=" + megabytes + "mb\ntrue\n",
+            TranslateOptions.at(site, Scripts.USUAL.now()));
+    assertThat(Scripts.options(translation)).contains("--mem-per-cpu=" + share);
+  }
+
   @Test
   void linesStayInPlaceWithTheirComments() {
     assertThat(

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.qferry.dialects.shell.ShellScript;
 import org.qferry.model.Bytes;
 import org.qferry.model.JobId;
+import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Timing;
@@ -57,8 +58,7 @@ public final class DependencyScript {
       String rest) {
     DependencyScript script = new DependencyScript(table, reports);
     script.add(condition);
-    List<Long> numbers =
-        condition.targets().map(target -> ((Target.ById) target).id().number()).distinct().toList();
+    List<Long> numbers = condition.numbers();
     boolean byIndex = condition.targets().anyMatch(Target::sameIndex);
     return new ShellScript()
         .setArray("qf_terms", script.terms.stream().map(Bytes::of))
@@ -107,20 +107,24 @@ public final class DependencyScript {
         job.ending()
             .map(
                 end ->
-                    "3 "
-                        + (end.succeeded()
-                            ? "ok"
-                            : job.run().isEmpty()
-                                ? "dropped"
-                                : end.exit()
-                                    .map(exit -> "failed:" + exit.shellStatus())
-                                    .orElse("lost")))
+                    // Slurm's word is about the job that stood in for it.
+                    (job.holds().contains(Job.Hold.OLD_SYSTEM) ? "4 " : "3 ") + stateOfEnded(job))
             .orElse("1 running");
     return job.id().number()
         + " "
         + (job.id().index().isPresent() ? job.id().index().getAsInt() : "-")
         + " "
         + state;
+  }
+
+  /** As {@code dependency.sh} words it. */
+  public static String stateOfEnded(Job job) {
+    Ending end = job.ending().orElseThrow();
+    return end.succeeded()
+        ? "ok"
+        : job.run().isEmpty()
+            ? "dropped"
+            : end.exit().map(exit -> "failed:" + exit.shellStatus()).orElse("lost");
   }
 
   private void add(Dependency condition) {

@@ -34,6 +34,7 @@ import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Export;
 import org.qferry.model.request.value.FileCopy;
+import org.qferry.model.request.value.OldIdentity;
 import org.qferry.model.request.value.OutputFile;
 import org.qferry.model.request.value.PathTemplate;
 import org.qferry.model.site.Queue;
@@ -73,6 +74,7 @@ public final class JobWrapper {
               Ulimits.keys(),
               Stream.of(
                   Labels.NAME,
+                  Labels.CARRIED,
                   Labels.MAIL_ON,
                   Labels.MAIL_TO,
                   Launch.START_DIRECTORY,
@@ -174,6 +176,7 @@ public final class JobWrapper {
         .set("qf_home", owner.home())
         .set("qf_own_shell", canLogIn ? owner.shell() : "/bin/bash")
         .set("qf_name", request.name())
+        .set("qf_old_number", request.get(Labels.CARRIED).map(OldIdentity::number))
         .set("qf_first_queue", job.submission().firstQueue())
         .set("qf_submit_host", submitter.host())
         .set("qf_submit_directory", submitter.directory())
@@ -189,6 +192,7 @@ public final class JobWrapper {
         .set("qf_written_stderr", request.attribute("-e").or(() -> request.attribute("-eo")))
         .set("qf_written_keep", request.attribute("Keep_Files"))
         .set("qf_written_join", request.attribute("Join_Path"))
+        .set("qf_written_name", request.attribute("-J"))
         .set("qf_written_requirements", request.attribute("-R"));
   }
 
@@ -334,7 +338,7 @@ public final class JobWrapper {
       case HOME -> "${qf_home}";
       case USER -> "${qf_user}";
       case NAME -> "${qf_name}";
-      case NUMBER -> padded("${QFERRY_JOB_NUMBER}", gap.width());
+      case NUMBER -> padded("${qf_number}", gap.width());
       case OWN_NUMBER -> padded("${SLURM_JOB_ID}", gap.width());
       case INDEX -> padded("${qf_path_index}", gap.width());
       case INDEX_DIGIT -> padded("${qf_path_index: -1}", gap.width());

@@ -16,7 +16,7 @@
 export -n SHELLOPTS BASHOPTS
 qf_spool=$QFERRY_SPOOL
 qf_files=${QFERRY_JOB_FILES:-$qf_spool}
-qf_number=$QFERRY_JOB_NUMBER
+qf_number=${qf_old_number:-$QFERRY_JOB_NUMBER}
 qf_index=$QFERRY_JOB_INDEX
 read -ra qf_slots <<<"$QFERRY_SLOTS"
 qf_node=${qf_slots[0]}

@@ -20,6 +20,8 @@ qf_export_variables() {
     export HOME=$qf_home USER=$qf_user LOGNAME=$qf_user
     export LSB_JOBID=$qf_number LSB_BATCH_JID=$qf_full_id LSB_JOBINDEX=$qf_path_index
     export LSB_JOBNAME=$qf_name${qf_index:+[$qf_index]} LSB_QUEUE=${QFERRY_QUEUE:-$SLURM_JOB_PARTITION}
+    # A carried array's elements are called what those before them were: Openlava's name has all the indexes.
+    [[ -z $qf_old_number || $qf_written_name != *\[* ]] || LSB_JOBNAME=$qf_written_name
     export LSB_MCPU_HOSTS="${qf_slots[*]} " LSB_DJOB_HOSTFILE=$qf_files/hosts
     export LSB_DJOB_NUMPROC=${#qf_hosts[@]} LSB_MAX_NUM_PROCESSORS=${#qf_hosts[@]}
     export LSB_SUB_HOST=$qf_submit_host LS_SUBCWD=$qf_start_directory

@@ -2,6 +2,7 @@ package org.qferry.scheduler.admission;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -146,6 +147,37 @@ public final class Admission {
       JobCountLimits.checkRoom(jobs, site, submitter.get().account().user(), census);
     }
     return admit(new Applicant(job, job, RouteDefaults.NONE, jobs, submitter, census, false));
+  }
+
+  /**
+   * For a job that another scheduler had admitted. It gets its queue's defaults, or is routed if it
+   * had not been yet. What would only have kept it from getting in no longer counts.
+   */
+  private Submission takeOver(Submission job) throws RefusedException {
+    Queue queue = pool(job.queues().get(0)).queue();
+    JobCountLimits.checkArray(job.request(), site);
+    if (!queue.routes()) {
+      return job.with(Defaults.added(job.request(), site, queue), job.queues());
+    }
+    try {
+      Admitted routed = admit(job.request(), Optional.of(job.submitter()), Census.EMPTY);
+      return job.with(routed.request(), routed.queues());
+    } catch (RefusedException noDestination) {
+      return job;
+    }
+  }
+
+  /** {@link #takeOver(Submission)} for each submission that the elements of a job have. */
+  public List<Job> takeOver(List<Job> elements) throws RefusedException {
+    IdentityHashMap<Submission, Submission> admitted = new IdentityHashMap<>();
+    for (Job job : elements) {
+      if (job.isWaiting() && !admitted.containsKey(job.submission())) {
+        admitted.put(job.submission(), takeOver(job.submission()));
+      }
+    }
+    return elements.stream()
+        .map(job -> job.with(admitted.getOrDefault(job.submission(), job.submission())))
+        .toList();
   }
 
   /**

@@ -140,7 +140,7 @@ public final class DependencyEvaluator {
 
   private static Instant when(boolean isStart, Job job) {
     Optional<Instant> start = job.run().map(Run::started).filter(at -> isStart);
-    return start.or(() -> job.ending().map(Ending::at)).orElseThrow();
+    return start.or(() -> job.ending().map(Ending::at)).orElse(job.submission().submitted());
   }
 
   private DependencyState exitCode(Dependency.ExitCode condition) {

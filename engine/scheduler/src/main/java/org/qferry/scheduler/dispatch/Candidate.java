@@ -5,6 +5,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import org.qferry.model.JobId;
 import org.qferry.model.job.Job;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.value.OldIdentity;
 import org.qferry.model.user.Account;
 
 /**
@@ -23,7 +25,10 @@ public record Candidate(
         job.id(),
         job.rank(),
         Optional.of(job.owner()),
-        job.submission().submitted(),
+        job.request()
+            .get(Labels.CARRIED)
+            .map(OldIdentity::inLineSince)
+            .orElse(job.submission().submitted()),
         job.priority());
   }
 

@@ -3,6 +3,7 @@ package org.qferry.scheduler.jobs;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -93,6 +94,13 @@ public final class JobSet {
 
   /** A job that ended without starting counts as started: nothing can wait for its start. */
   public static boolean isIn(Dependency.ElementState state, Job job) {
+    if (job.runsOnOldSystem()) {
+      return EnumSet.of(
+              Dependency.ElementState.RUNNING,
+              Dependency.ElementState.STARTED,
+              Dependency.ElementState.RAN)
+          .contains(state);
+    }
     return switch (state) {
       case WAITING -> job.isWaiting() && job.holds().isEmpty();
       case HELD -> job.isWaiting() && !job.holds().isEmpty();

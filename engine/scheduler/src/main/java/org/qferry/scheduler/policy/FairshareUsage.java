@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.qferry.model.JobId;
+import org.qferry.model.cluster.PastUse;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Run;
@@ -77,6 +78,25 @@ public final class FairshareUsage {
   public void enter(Total total) {
     meter(total.party()).windows.put(total.window(), total.use());
     present = Long.MIN_VALUE;
+  }
+
+  /** Takes over another scheduler's books. To do so again adds nothing. */
+  public Posting takeOver(List<PastUse> use, Instant now) {
+    Map<Scope, Map<Long, Double>> sums = new HashMap<>();
+    for (PastUse some : use) {
+      sums.computeIfAbsent(some.party(), party -> new HashMap<>())
+          .merge(ageing.windowOf(some.at().getEpochSecond()), some.amount(), Double::sum);
+    }
+    List<Total> totals = new ArrayList<>();
+    sums.forEach(
+        (party, windows) ->
+            windows.forEach(
+                (window, sum) ->
+                    totals.add(
+                        new Total(
+                            window, party, meter(party).windows.merge(window, sum, Math::max)))));
+    present = Long.MIN_VALUE;
+    return new Posting(totals, ageing.firstKept(now.getEpochSecond()));
   }
 
   private Meter meter(Scope party) {

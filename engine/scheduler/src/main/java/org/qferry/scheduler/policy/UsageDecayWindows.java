@@ -8,7 +8,7 @@ import org.qferry.model.site.Site;
 /**
  * How past use fades: it is summed in windows, each of which counts for less than the one after it.
  */
-final class UsageDecayWindows {
+public final class UsageDecayWindows {
   /** An even decay is followed in so many steps to the half-life, and for ten half-lives. */
   private static final int STEPS = 8;
 
@@ -30,7 +30,7 @@ final class UsageDecayWindows {
     Arrays.setAll(between, age -> age < 2 ? 0 : between[age - 1] + weights[age - 1]);
   }
 
-  static UsageDecayWindows of(Site site) {
+  public static UsageDecayWindows of(Site site) {
     return site.get(Policy.USAGE_HALF_LIFE)
         .filter(halfLife -> halfLife.toSeconds() >= STEPS)
         .map(
@@ -46,12 +46,12 @@ final class UsageDecayWindows {
                     site.get(Policy.USAGE_DECAY).orElse(1.0)));
   }
 
-  long windowSeconds() {
+  public long windowSeconds() {
     return windowSeconds;
   }
 
   /** The start of the window that holds a second. */
-  long windowOf(long second) {
+  public long windowOf(long second) {
     return second / windowSeconds * windowSeconds;
   }
 
@@ -60,7 +60,7 @@ final class UsageDecayWindows {
   }
 
   /** What a window counts for, while another is the present one. */
-  double weight(long window, long present) {
+  public double weight(long window, long present) {
     long age = Math.max(0, present - window) / windowSeconds;
     return age < weights.length ? weights[(int) age] : 0;
   }

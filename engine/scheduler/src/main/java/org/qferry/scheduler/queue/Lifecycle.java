@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.qferry.model.JobId;
+import org.qferry.model.cluster.PastUse;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobState;
@@ -146,7 +148,6 @@ final class Lifecycle {
   /** A new submission, which must have the next number. */
   void add(Submission submission) {
     nextNumber++;
-    outbox.accepted(submission);
     long number = submission.number();
     Set<Job.Hold> holds = submission.request().is(Timing.HELD) ? Set.of(Job.Hold.USER) : Set.of();
     JobState waiting = new JobState.Waiting(new WaitReason.Undecided());
@@ -156,14 +157,35 @@ final class Lifecycle {
             .get(Timing.ARRAY)
             .map(array -> array.indexes().mapToObj(index -> JobId.of(number, index)).toList())
             .orElseGet(() -> List.of(JobId.of(number)));
-    for (int i = 0; i < ids.size(); i++) {
-      table.put(
-          new Job(ids.get(i), submission, waiting, holds, Candidate.firstRank(number) + i, 0));
-    }
-    table.familyOf(ids.get(0)).jobs().forEach(outbox::changed);
-    toReview.add(JobId.of(number));
-    watchers.watch(table.familyOf(ids.get(0)));
+    add(
+        IntStream.range(0, ids.size())
+            .mapToObj(
+                i ->
+                    new Job(
+                        ids.get(i), submission, waiting, holds, Candidate.firstRank(number) + i, 0))
+            .toList());
     orderByUserPriority(submission);
+  }
+
+  /** A job or an array whose number no other has. */
+  void add(List<Job> elements) {
+    elements.forEach(table::put);
+    JobSet family = table.familyOf(elements.get(0).id());
+    outbox.accepted(family.submission());
+    family.jobs().forEach(outbox::changed);
+    notePriority(family.submission());
+    if (!family.isFinished()) {
+      toReview.add(JobId.of(family.number()));
+      watchers.watch(family);
+    }
+  }
+
+  void skipTo(long number) {
+    nextNumber = Math.max(nextNumber, number);
+  }
+
+  void enter(List<PastUse> use, Instant now) {
+    act(new Decision.Booked(usage.takeOver(use, now)));
   }
 
   private void notePriority(Submission submission) {
@@ -274,8 +296,12 @@ final class Lifecycle {
   }
 
   void finish(Job job, Ending ending) {
-    leave(job, ending);
-    update(job.in(new JobState.Finished(job.run(), ending)));
+    finish(job, new JobState.Finished(job.run(), ending));
+  }
+
+  void finish(Job job, JobState.Finished end) {
+    leave(job, end.ending());
+    update(job.in(end));
     JobSet family = table.familyOf(job.id());
     if (family.isFinished()) {
       throttles.reset(family);

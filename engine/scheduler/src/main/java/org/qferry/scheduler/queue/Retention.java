@@ -9,6 +9,8 @@ import java.util.Optional;
 import java.util.Set;
 import org.qferry.model.JobId;
 import org.qferry.model.job.Job;
+import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.scheduler.dependency.Dependents;
@@ -40,6 +42,10 @@ final class Retention {
 
   /** Call when a family has finished, and when it or the site has changed since. */
   void keep(JobSet family, Site site) {
+    if (family.jobs().iterator().next().holds().contains(Job.Hold.CARRY)) {
+      // The jobs that depend on it may be yet to come.
+      return;
+    }
     boolean allPurged =
         !purged.isEmpty() && family.jobs().stream().allMatch(job -> purged.contains(job.id()));
     Duration keep =
@@ -50,6 +56,14 @@ final class Retention {
     expiries.set(
         family.number(),
         allPurged ? Instant.MIN : family.lastEnd().plus(family.submission().listedFor(keep)));
+  }
+
+  void forgetAtOnce(long number) throws RefusedException {
+    if (table.family(number).filter(JobSet::isFinished).isEmpty() || watchers.isWatched(number)) {
+      throw new RefusedException(
+          new Refusal.Unavailable("its number is that of another job, which is still needed"));
+    }
+    expiries.set(number, Instant.MIN);
   }
 
   /** One of a finished family is to run again. */

@@ -93,6 +93,8 @@ public final class Scheduler {
     } else if (event instanceof Event.Reconfigured reconfigured) {
       jobs.reconfigure(reconfigured.site());
       new Alteration(jobs).routeOnward();
+    } else if (event instanceof Event.OfHandover step) {
+      new Takeover(jobs, now).apply(step);
     }
     return jobs.settle(now);
   }
@@ -221,6 +223,20 @@ public final class Scheduler {
         .toList();
   }
 
+  /** Those no longer listed too, if others still depend on them. */
+  public List<Job> allJobs() {
+    return jobs.table.families().stream().flatMap(family -> family.jobs().stream()).toList();
+  }
+
+  public List<Job> allJobs(long number) {
+    return jobs.table.family(number).map(family -> List.copyOf(family.jobs())).orElse(List.of());
+  }
+
+  /** Fails as {@link Event.Placed} would. Changes nothing. */
+  public void checkTakeover(List<Job> elements) throws RefusedException {
+    jobs.admission().takeOver(elements);
+  }
+
   /** The job, all of an array's elements, or one element by its index or its own number. */
   public List<Job> jobs(JobId id) {
     return listed(jobs.table.canonical(id)).map(jobs::withReason).toList();
@@ -320,7 +336,7 @@ public final class Scheduler {
                       formula.of(
                           queueEntry.request(),
                           queueEntry.credentials(),
-                          job.submission().submitted());
+                          Candidate.of(job).submitted());
                   return job.priority().isPresent()
                       ? new Schedule.Priority(
                           (double) job.priority().getAsLong(), own.factors(), true)

@@ -51,7 +51,14 @@ record OwnCauses(Instant now) {
 
   Optional<Cause> of(Job job, WaitReason reason) {
     JobRequest request = job.request();
-    if (reason instanceof WaitReason.Held) {
+    if (job.runsOnOldSystem() || job.holds().contains(Job.Hold.CARRY)) {
+      return Optional.of(
+          Cause.of(
+              job.runsOnOldSystem()
+                  ? "it still runs on the old nodes"
+                  : "it waits for qferry carry to end",
+              List.of()));
+    } else if (reason instanceof WaitReason.Held) {
       String holds =
           job.holds().stream()
               .sorted()

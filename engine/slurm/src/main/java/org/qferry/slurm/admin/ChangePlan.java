@@ -67,6 +67,16 @@ public final class ChangePlan {
     return nodes.computeIfAbsent(name, unused -> new LinkedHashMap<>());
   }
 
+  /** A key of slurm.conf that belongs to no node or partition. */
+  public void set(String key, String value) {
+    cluster.put(key, value);
+  }
+
+  /** An entry of job_submit.lua's table. */
+  public void set(List<String> path, LuaValue value) {
+    table.put(path, Optional.of(value));
+  }
+
   /** For a Slurm that has no table. Returns whether there were any. */
   public boolean dropTableEdits() {
     boolean any = !table.isEmpty();

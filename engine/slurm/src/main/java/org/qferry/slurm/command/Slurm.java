@@ -17,6 +17,7 @@ import org.qferry.cluster.Caller;
 import org.qferry.dialects.shell.ShellScript;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
+import org.qferry.model.user.Account;
 
 /** Slurm's commands, for one caller. They get argument lists: no shell comes between. */
 public final class Slurm {
@@ -69,6 +70,13 @@ public final class Slurm {
   /** One that asks and gives orders with another's rights. Jobs are still sent as the caller. */
   public Slurm askingThrough(Slurm other) {
     return new Slurm(caller, serversPath, Optional.of(other));
+  }
+
+  /** For root: one that sends jobs as their owner, and asks as before. */
+  public Slurm sendingAs(Account owner) throws IOException {
+    Slurm other = new Slurm(caller.as(owner), serversPath, Optional.of(this));
+    other.found.putAll(found);
+    return other;
   }
 
   public Caller caller() {

@@ -126,6 +126,16 @@ public final class Controls {
     new Amendment(slurmAdmission, unfinished(job), now).replace(amended);
   }
 
+  /** Gives one waiting element terms of its own, which it had on its old system. */
+  public void amend(TrackedJob job, JobId element, Submission own)
+      throws IOException, RefusedException {
+    new Amendment(
+            slurmAdmission,
+            new JobTarget(slurmAdmission.slurm(), element, job, job.named(element)),
+            now)
+        .replace(own);
+  }
+
   /** Sends the jobs on that have waited in a routing queue which is no longer stopped. */
   public void routeOnward() throws IOException {
     for (TrackedJob job : slurmAdmission.listing().unfinished()) {
@@ -248,7 +258,8 @@ public final class Controls {
     }
   }
 
-  static String verb(Set<Job.Hold> holds, boolean gated) {
+  /** With which scontrol leaves a job as these holds call for. */
+  public static String verb(Set<Job.Hold> holds, boolean gated) {
     if (holds.stream().anyMatch(hold -> hold != Job.Hold.USER)) {
       return "hold";
     }

@@ -32,16 +32,21 @@ record LogStep(Kind kind, Instant at, JobId id, AccountedRun run, Instant submit
   }
 
   String lines(JobLog log, AccountedJobs jobs, Site site) {
+    if (jobs.isStandIn(run, id)) {
+      return "";
+    }
     String owner = run.row().owner().user();
-    Job waiting = jobs.waiting(run, id, submitted);
+    Job waiting = jobs.asListed(jobs.waiting(run, id, submitted));
     return switch (kind) {
       case QUEUED ->
           lines(log, waiting, Optional.of(new Moment.Action(owner, Moment.Kind.SUBMIT)), site);
-      case STARTED -> lines(log, jobs.running(run, id, submitted, starts), Optional.empty(), site);
+      case STARTED ->
+          lines(
+              log, jobs.asListed(jobs.running(run, id, submitted, starts)), Optional.empty(), site);
       case REQUEUED ->
           lines(log, waiting, Optional.of(new Moment.Action(owner, Moment.Kind.REQUEUE)), site);
       case ENDED -> {
-        Job ended = jobs.finished(run, id, submitted, starts);
+        Job ended = jobs.asListed(jobs.finished(run, id, submitted, starts));
         boolean isDeleted =
             ended.ending().orElseThrow().cause() == Ending.Cause.CANCELLED && !run.mayBeRequeued();
         Moment.Action deletion =

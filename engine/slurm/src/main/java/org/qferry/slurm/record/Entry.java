@@ -8,6 +8,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.job.Job;
+import org.qferry.model.job.JobState;
 import org.qferry.model.job.Submission;
 import org.qferry.model.job.WaitReason;
 
@@ -42,6 +43,11 @@ public sealed interface Entry {
 
   /** What a lost start had written has been delivered from a login node, as the notes say. */
   record Recovered(OptionalInt index, int restarts, List<String> notes) implements Entry {}
+
+  /** How the job, or some of its elements, ended on the system that it was carried from. */
+  record EndedBefore(List<OldEnd> ends) implements Entry {}
+
+  record OldEnd(OptionalInt index, JobState.Finished end) {}
 
   /** Slurm was found to have forgotten the job. */
   record Forgotten(Instant at) implements Entry {}

@@ -8,8 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.qferry.model.JobId;
+import org.qferry.model.job.JobState;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.Timing;
 
@@ -17,6 +19,7 @@ import org.qferry.model.request.Timing;
  * What is written down of one submission.
  *
  * @param ofElements the terms of those that have been changed alone, by index
+ * @param oldEnds of what ended on the system that it was carried from
  */
 public record JobRecord(
     String tag,
@@ -28,11 +31,18 @@ public record JobRecord(
     List<Row> seen,
     List<Entry.Recovered> recoveries,
     Optional<Instant> forgotten,
-    Map<OptionalInt, RunLog> runs) {
+    Map<OptionalInt, RunLog> runs,
+    Map<OptionalInt, JobState.Finished> oldEnds) {
 
   /** Absent unless the entries are those of a record of this format. */
-  public static Optional<JobRecord> of(
-      String tag, List<Entry> entries, Map<OptionalInt, RunLog> runs) {
+  public static Optional<JobRecord> of(String tag, List<Entry> all, Map<OptionalInt, RunLog> runs) {
+    // A carry that was interrupted opens the record again.
+    int start =
+        IntStream.range(0, all.size())
+            .filter(at -> all.get(at) instanceof Entry.Opened)
+            .max()
+            .orElse(0);
+    List<Entry> entries = all.subList(start, all.size());
     if (entries.isEmpty()
         || !(entries.get(0) instanceof Entry.Opened opened)
         || opened.format() != Entry.FORMAT) {
@@ -45,6 +55,7 @@ public record JobRecord(
     List<Entry.Done> actions = new ArrayList<>();
     List<Row> seen = new ArrayList<>();
     List<Entry.Recovered> recoveries = new ArrayList<>();
+    Map<OptionalInt, JobState.Finished> oldEnds = new HashMap<>();
     for (Entry entry : entries) {
       if (entry instanceof Entry.Numbered numbered) {
         number = OptionalLong.of(numbered.number());
@@ -60,11 +71,23 @@ public record JobRecord(
         recoveries.add(recovered);
       } else if (entry instanceof Entry.Forgotten gone) {
         forgotten = Optional.of(gone.at());
+      } else if (entry instanceof Entry.EndedBefore before) {
+        before.ends().forEach(each -> oldEnds.put(each.index(), each.end()));
       }
     }
     return Optional.of(
         new JobRecord(
-            tag, opened, terms, ofElements, number, actions, seen, recoveries, forgotten, runs));
+            tag,
+            opened,
+            terms,
+            ofElements,
+            number,
+            actions,
+            seen,
+            recoveries,
+            forgotten,
+            runs,
+            oldEnds));
   }
 
   public Submission submission() {
@@ -87,7 +110,7 @@ public record JobRecord(
   public JobRecord with(List<Entry.Recovered> more) {
     List<Entry.Recovered> all = Stream.concat(recoveries.stream(), more.stream()).toList();
     return new JobRecord(
-        tag, opened, terms, ofElements, number, actions, seen, all, forgotten, runs);
+        tag, opened, terms, ofElements, number, actions, seen, all, forgotten, runs, oldEnds);
   }
 
   /** Of two commands that tried at once, the first found the output. */

@@ -104,15 +104,20 @@ public final class RecordFolder {
     return path + "/undelivered/" + id.number() + suffix(id.index()) + ".";
   }
 
-  /** If the home does not take the entry, it is deferred. */
-  public void add(Caller caller, String tag, Entry entry) throws IOException {
-    String line = FORMAT.write(Entry.class, entry);
+  /** If the home does not take the entries, they are deferred. */
+  public void add(Caller caller, String tag, Entry... entries) throws IOException {
+    List<String> lines = new ArrayList<>();
+    for (Entry entry : entries) {
+      lines.add(FORMAT.write(Entry.class, entry));
+    }
     List<String> earlier = deferred.of(tag);
     try {
-      append(caller, file(tag + ".job"), Stream.concat(earlier.stream(), Stream.of(line)).toList());
+      append(caller, file(tag + ".job"), Stream.concat(earlier.stream(), lines.stream()).toList());
     } catch (IOException atHome) {
       try {
-        deferred.add(tag, line);
+        for (String line : lines) {
+          deferred.add(tag, line);
+        }
         return;
       } catch (IOException e) {
         throw new IOException(

@@ -61,6 +61,12 @@ public record Row(
   /** The accounting does not count them. */
   public static final int RESTARTS_UNKNOWN = -1;
 
+  /**
+   * The start time of a job that stands in for one on the old nodes. Unlike its hold, no release
+   * lifts it.
+   */
+  public static final Instant WHILE_ON_OLD_SYSTEM = Instant.parse("2037-12-28T00:00:00Z");
+
   private static final Set<String> ENDED =
       Set.of(
           "COMPLETED",

@@ -25,6 +25,17 @@ public record Tag(Dialect dialect, String name) {
     return new Tag(dialect, HexFormat.of().toHexDigits(RANDOM.nextLong()));
   }
 
+  /** Every user can read a job's old number from it. No fresh tag comes near so small a value. */
+  public static Tag ofCarried(Dialect dialect, long oldNumber) {
+    return new Tag(dialect, HexFormat.of().toHexDigits(oldNumber));
+  }
+
+  public Optional<Long> oldNumber() {
+    return Optional.of(name)
+        .filter(digits -> digits.startsWith("00000000"))
+        .map(HexFormat::fromHexDigitsToLong);
+  }
+
   public static Optional<Tag> in(String comment) {
     Matcher parts = COMMENT.matcher(comment);
     return parts.lookingAt()

@@ -55,8 +55,7 @@ record PastQuery(
   private List<Past.Ended> remembered(Past.Query query) throws IOException {
     List<Past.Ended> jobs = new ArrayList<>();
     for (TrackedJob tracked : listing.all()) {
-      tracked
-          .jobs()
+      listing.oldNumbers().shown(tracked.jobs().toList()).stream()
           .filter(job -> job.ending().filter(end -> !end.at().isBefore(query.since())).isPresent())
           .forEach(job -> jobs.add(new Past.Ended(job, JobHistory.history(tracked, job))));
     }
@@ -94,7 +93,11 @@ record PastQuery(
                 : unfinished.contains(run.ids().get(0));
         if (run.row().hasEnded() && !(run.mayBeRequeued() && goesOn)) {
           List<AccountedRun> life = own.subList(first, at + 1);
-          run.ids().forEach(id -> jobs.add(assembler.withHistory(life, id)));
+          run.ids().stream()
+              .filter(id -> !assembler.isStandIn(run, id))
+              .map(id -> assembler.withHistory(life, id))
+              .forEach(
+                  each -> jobs.add(new Past.Ended(assembler.asListed(each.job()), each.history())));
           first = at + 1;
         }
       }

@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Past;
 import org.qferry.model.cluster.Reports;
@@ -22,6 +23,7 @@ import org.qferry.slurm.log.LogWriter;
 import org.qferry.slurm.record.Row;
 import org.qferry.slurm.site.ClusterSite;
 import org.qferry.slurm.status.Listing;
+import org.qferry.slurm.status.OldNumbers;
 import org.qferry.slurm.status.RunQueries;
 import org.qferry.slurm.status.UserCache;
 
@@ -37,10 +39,13 @@ public record SlurmReports(
   @Override
   public Schedule plans() {
     try {
-      return new Schedule(
-          PlannedStarts.of(slurm, listing.unfinished(), now),
-          ReservationQuery.read(slurm, site),
-          Map.of());
+      return listing
+          .oldNumbers()
+          .shown(
+              new Schedule(
+                  PlannedStarts.of(slurm, listing.unfinished(), now),
+                  ReservationQuery.read(slurm, site),
+                  Map.of()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -49,7 +54,10 @@ public record SlurmReports(
   @Override
   public Map<JobId, String> blocked() {
     try {
-      return BlockedJobs.of(slurm, waiting());
+      OldNumbers numbers = listing.oldNumbers().ofAllUnfinished();
+      Map<JobId, String> blocked = new LinkedHashMap<>();
+      BlockedJobs.of(slurm, waiting()).forEach((id, why) -> blocked.put(numbers.shown(id), why));
+      return blocked;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -90,7 +98,15 @@ public record SlurmReports(
   public PriorityTerms priorities() throws RefusedException {
     requireMultifactor("starts jobs in the order of their arrival");
     try {
-      return PriorityQuery.read(slurm, site.config(), waiting());
+      OldNumbers numbers = listing.oldNumbers().ofAllUnfinished();
+      PriorityTerms terms = PriorityQuery.read(slurm, site.config(), waiting());
+      return new PriorityTerms(
+          terms.weights(),
+          terms.jobs().stream()
+              .map(
+                  sum ->
+                      new PriorityTerms.Sum(numbers.shown(sum.job()), sum.priority(), sum.points()))
+              .toList());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -106,7 +122,13 @@ public record SlurmReports(
               new RunQueries(slurm, site.config(), userCache),
               logs.isShared(),
               now)
-          .answer(query);
+          .answer(
+              new Past.Query(
+                  query.since(),
+                  query.numbers().stream()
+                      .map(listing.oldNumbers()::toSlurm)
+                      .collect(Collectors.toSet()),
+                  query.callersOnly()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

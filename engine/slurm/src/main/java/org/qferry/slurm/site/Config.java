@@ -106,11 +106,16 @@ public record Config(Map<String, String> values) {
     return Duration.ofSeconds(number("MinJobAge"));
   }
 
+  /** Slurm gives no job a lower one, so those are free for the jobs of an old system. */
+  public long firstNumber() {
+    return number("FirstJobId");
+  }
+
   public long nextNumber() {
     return number("NEXT_JOB_ID");
   }
 
-  long number(String key) {
+  public long number(String key) {
     String digits = values.getOrDefault(key, "").replaceFirst("\\D.*", "");
     return digits.isEmpty() ? 0 : Long.parseLong(digits);
   }

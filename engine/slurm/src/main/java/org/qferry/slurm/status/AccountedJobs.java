@@ -27,6 +27,7 @@ import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.OldIdentity;
 import org.qferry.model.source.Origin;
 import org.qferry.model.user.Account;
 import org.qferry.slurm.command.Slurm;
@@ -68,7 +69,10 @@ public final class AccountedJobs {
   public Job waiting(AccountedRun run, JobId id, Instant submitted) {
     return new Job(
         id,
-        submission(run, submitted, Optional.empty()),
+        submission(
+            run,
+            submitted,
+            record(run).filter(its -> its.submission().request().has(Labels.CARRIED))),
         new JobState.Waiting(new WaitReason.Undecided()),
         Set.of(),
         0,
@@ -107,6 +111,21 @@ public final class AccountedJobs {
     return new Past.Ended(
         jobs.get(last),
         JobHistory.history(record(runs.get(last)), jobs.get(last), jobs.subList(0, last)));
+  }
+
+  /** Whether Slurm's job only stood in for one that ran on the old system, which has logged it. */
+  public boolean isStandIn(AccountedRun run, JobId id) {
+    return !run.hasStarted()
+        && record(run).filter(its -> its.oldEnds().containsKey(id.index())).isPresent();
+  }
+
+  /** Under the number that its owner knows it by. */
+  public Job asListed(Job job) {
+    long old = OldNumbers.claimedBy(job, site.config()).orElse(job.id().number());
+    return old == job.id().number()
+        ? job
+        : OldNumbers.renumbered(List.of(job), number -> number == job.id().number() ? old : number)
+            .get(0);
   }
 
   /** A name, or a uid; absent if nothing tells. */
@@ -171,6 +190,10 @@ public final class AccountedJobs {
             .orElse(run.project());
     if (!project.isEmpty()) {
       request = request.with(Labels.ACCOUNT, project, SLURM);
+    }
+    Optional<OldIdentity> old = written.flatMap(its -> its.get(Labels.CARRIED));
+    if (old.isPresent()) {
+      request = request.with(Labels.CARRIED, old.get(), SLURM);
     }
     if (!run.qos().isEmpty()) {
       request = request.with(Labels.QOS, run.qos(), SLURM);

@@ -10,7 +10,7 @@ import org.qferry.model.job.Job;
 import org.qferry.slurm.record.Entry;
 
 /** What has been done to one job through qferry, in order. */
-record JobActions(List<Entry.Done> all) {
+public record JobActions(List<Entry.Done> all) {
   Optional<Entry.Done> last(Moment.Kind... kinds) {
     return all.stream()
         .filter(done -> List.of(kinds).contains(done.action().kind()))
@@ -18,7 +18,7 @@ record JobActions(List<Entry.Done> all) {
   }
 
   /** Slurm has one hold, where a job may have several. */
-  Set<Job.Hold> holds(boolean heldAtFirst) {
+  public Set<Job.Hold> holds(boolean heldAtFirst) {
     Set<Job.Hold> holds = heldAtFirst ? EnumSet.of(Job.Hold.USER) : EnumSet.noneOf(Job.Hold.class);
     for (Entry.Done done : all) {
       if (done.action().kind().equals(Moment.Kind.RELEASE)) {

@@ -196,7 +196,11 @@ final class JobAssembler {
     Submission own = submissionOf(id, row);
     WaitReasons waits = waits(id, own);
     JobState state;
-    if (row.filter(Row::isWaiting).isPresent()) {
+    Optional<JobState.Finished> oldEnd = record.map(its -> its.oldEnds().get(id.index()));
+    if (oldEnd.isPresent()) {
+      state = oldEnd.get();
+      holds = Set.of(Job.Hold.OLD_SYSTEM);
+    } else if (row.filter(Row::isWaiting).isPresent()) {
       holds = waits.holds(row.get(), holds);
       state =
           new JobState.Waiting(

@@ -104,6 +104,9 @@ public final class JobHistory {
   private static List<Step> steps(Optional<JobRecord> record, Job job, List<Job> requeued) {
     List<Step> steps = new ArrayList<>();
     for (Entry.Done done : record.map(its -> its.actionsTo(job.id())).orElse(List.of())) {
+      if (!Job.Hold.byCommand().containsAll(done.holds())) {
+        continue;
+      }
       Instant second = done.at().truncatedTo(ChronoUnit.SECONDS);
       steps.add(
           new Step(
@@ -174,7 +177,12 @@ public final class JobHistory {
           reason instanceof WaitReason.DependencyUnmeetable
               || Admission.finalCause(reason).isPresent();
       outlook = never ? Explanation.Outlook.NEVER : Explanation.Outlook.NOT_NOW;
-      causes.add(cause(reason, element.row().orElseThrow()));
+      causes.add(
+          job.runsOnOldSystem()
+              ? "it still runs on the old nodes"
+              : job.holds().contains(Job.Hold.CARRY)
+                  ? "it waits for qferry carry to end"
+                  : cause(reason, element.row().orElseThrow()));
     }
     job.ending()
         .ifPresent(

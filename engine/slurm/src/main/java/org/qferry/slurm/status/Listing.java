@@ -93,7 +93,8 @@ public final class Listing {
 
   public Optional<TrackedJob> find(long number) throws IOException {
     if (number < 1 || number > LARGEST_NUMBER) {
-      return Optional.empty();
+      // Torque's first job was 0, and may have a record.
+      return known.getOrDefault(number, Optional.empty());
     } else if (stale.contains(number) || (known.isEmpty() && extent == Extent.NONE)) {
       return lookUp(number);
     } else if (!known.containsKey(number) && extent == Extent.NONE) {
@@ -133,6 +134,16 @@ public final class Listing {
       known.put(number, job);
     }
     return job;
+  }
+
+  /** For a job that the caller has just made, and so need not ask about. */
+  public void assume(TrackedJob job) {
+    known.put(job.submission().number(), Optional.of(job));
+    stale.remove(job.submission().number());
+  }
+
+  public OldNumbers oldNumbers() {
+    return new OldNumbers(this, site.config(), userCache.carried());
   }
 
   /** The job is to be asked for again when it is next wanted. */

@@ -24,6 +24,7 @@ import org.qferry.model.request.value.ArraySpec;
 import org.qferry.model.request.value.Dependency;
 import org.qferry.model.request.value.GpuRequest;
 import org.qferry.model.request.value.MemoryRequest;
+import org.qferry.model.request.value.OldIdentity;
 import org.qferry.model.request.value.OutputFile;
 import org.qferry.model.request.value.PathTemplate;
 import org.qferry.model.request.value.Per;
@@ -57,6 +58,13 @@ final class Requests {
             .with(Labels.NAME, labels.name(), SLURM)
             .with(Resources.CHUNKS, List.of(chunk), SLURM);
     request = with(request, Labels.ACCOUNT, given(labels.account()));
+    request =
+        with(
+            request,
+            Labels.CARRIED,
+            Tag.in(labels.comment())
+                .flatMap(Tag::oldNumber)
+                .map(old -> new OldIdentity(old, row.submitted())));
     request = with(request, Labels.COMMENT, given(Tag.restOf(labels.comment())));
     request = with(request, Limits.WALLTIME, row.timeLimit());
     request =

@@ -35,6 +35,7 @@ public final class UserCache {
   private final Map<Start, List<Allocation.Share>> layouts = new ConcurrentHashMap<>();
   private final Map<String, String> groups = new ConcurrentHashMap<>();
   private final Accounting accounting = new Accounting();
+  private final OldNumbers.Known carried = new OldNumbers.Known();
 
   /** The tags of finished jobs whose spare folders have been searched. */
   private final Set<String> searched = ConcurrentHashMap.newKeySet();
@@ -101,6 +102,10 @@ public final class UserCache {
 
   Map<String, String> groups() {
     return groups;
+  }
+
+  OldNumbers.Known carried() {
+    return carried;
   }
 
   Accounting accounting() {

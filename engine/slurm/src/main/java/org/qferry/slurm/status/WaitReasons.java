@@ -49,7 +49,11 @@ record WaitReasons(
    * @param written those placed through qferry, which count only while Slurm holds the job
    */
   Set<Job.Hold> holds(Row row, Set<Job.Hold> written) {
-    if (!row.isHeld()) {
+    if (written.contains(Job.Hold.OLD_SYSTEM)) {
+      return written;
+    } else if (terms.isEmpty() && row.eligible().equals(Optional.of(Row.WHILE_ON_OLD_SYSTEM))) {
+      return Set.of(Job.Hold.OLD_SYSTEM);
+    } else if (!row.isHeld()) {
       return Set.of();
     } else if (!written.isEmpty() || gate().isPresent()) {
       return written;

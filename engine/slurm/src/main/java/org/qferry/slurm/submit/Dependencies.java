@@ -18,6 +18,7 @@ import org.qferry.model.job.Job;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.WaitReason;
+import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
@@ -173,7 +174,16 @@ final class Dependencies {
       boolean forgets =
           target.sameIndex()
               && family.filter(jobs -> jobs.count(Dependency.ElementState.FAILED) == 0).isEmpty();
-      return Optional.of(condition).filter(same -> !differs && !forgets);
+      // Of a job that started on its old system, Slurm has at most one that stands in for it.
+      boolean isElsewhere =
+          family
+              .filter(
+                  jobs ->
+                      jobs.request().has(Labels.CARRIED)
+                          && jobs.jobs().stream()
+                              .anyMatch(job -> job.holds().contains(Job.Hold.OLD_SYSTEM)))
+              .isPresent();
+      return Optional.of(condition).filter(same -> !differs && !forgets && !isElsewhere);
     }
     return Optional.of(condition).filter(Dependency.Singleton.class::isInstance);
   }

@@ -51,15 +51,7 @@ public record JobGroupFiles(Caller caller, Listing listing) {
     }
     for (RecordFolder folder : folders()) {
       if (folder.owner().user().equals(owner)) {
-        folder.writeList(
-            caller,
-            FILE,
-            JobGroup.replacing(read(folder), name, group).stream()
-                .map(
-                    each ->
-                        each.name()
-                            + (each.limit().isPresent() ? " " + each.limit().getAsInt() : ""))
-                .toList());
+        write(folder, JobGroup.replacing(read(folder), name, group));
       }
     }
     if (group.isPresent()
@@ -71,6 +63,26 @@ public record JobGroupFiles(Caller caller, Listing listing) {
               + name
               + " keep their old limit\n");
     }
+  }
+
+  /** For the caller's jobs, unless they have one of that name. */
+  public void add(JobGroup group) throws IOException {
+    RecordFolder folder = listing.folderOf(caller.account());
+    List<JobGroup> groups = read(folder);
+    if (groups.stream().noneMatch(known -> known.name().equals(group.name()))) {
+      write(folder, JobGroup.replacing(groups, group.name(), Optional.of(group)));
+    }
+  }
+
+  private void write(RecordFolder folder, List<JobGroup> groups) throws IOException {
+    folder.writeList(
+        caller,
+        FILE,
+        groups.stream()
+            .map(
+                each ->
+                    each.name() + (each.limit().isPresent() ? " " + each.limit().getAsInt() : ""))
+            .toList());
   }
 
   private Collection<RecordFolder> folders() throws IOException {

@@ -4,11 +4,13 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.cluster.wrapper.BatchScript;
+import org.qferry.grammars.array.ArrayRanges;
 import org.qferry.model.Bytes;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Refusal;
@@ -18,6 +20,7 @@ import org.qferry.model.job.WaitReason;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.ArraySpec;
 import org.qferry.slurm.command.Answer;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.record.Entry;
@@ -63,12 +66,51 @@ public final class SbatchSubmission {
 
   /** Returns the job's number. The record is written first, so no job is ever without one. */
   public long send(JobHome home) throws IOException, RefusedException {
+    return send(home, options(), List.of());
+  }
+
+  /**
+   * As {@link #send(JobHome)}, for a job with a past on another system. It is held.
+   *
+   * @param left those of an array's elements that have not ended
+   * @param past entries for its record
+   */
+  public long sendCarried(JobHome home, List<Integer> left, List<Entry> past)
+      throws IOException, RefusedException {
+    List<String> words = new ArrayList<>(options());
+    words.replaceAll(
+        word ->
+            word.startsWith("--array=")
+                ? "--array="
+                    + ArrayRanges.print(ArraySpec.of(left, OptionalInt.empty()))
+                    + word.replaceFirst("[^%]*", "")
+                : word);
+    words.add("--hold");
+    return send(home, words, past);
+  }
+
+  /** What sbatch has against the job, if anything. Nothing is submitted. */
+  public Optional<String> objection() throws IOException {
+    List<String> words = new ArrayList<>(options());
+    words.add("--test-only");
+    Answer answer =
+        slurm.sendThrough(
+            underItsGroup(), command(words), environment().variables(), Bytes.of("#!/bin/sh\n"));
+    if (answer.isSilence()) {
+      throw slurm.unanswered(answer, "");
+    }
+    return answer.succeeded() ? Optional.empty() : Optional.of(REFUSED + answer.cause() + ")");
+  }
+
+  private long send(JobHome home, List<String> options, List<Entry> past)
+      throws IOException, RefusedException {
     SbatchEnvironment environment = environment();
     if (terms.submission().request().is(Launch.FORWARD_X11) && !site.config().forwardsX11()) {
       throw new RefusedException(new Refusal.Unavailable(Config.NO_X11));
     }
     Bytes script = script(home, environment);
-    List<Bytes> command = interactive.map(job -> job.command(options())).orElseGet(this::command);
+    List<Bytes> command =
+        interactive.map(job -> job.command(options)).orElseGet(() -> command(options));
     if (slurm.isDryRun()) {
       slurm.caller().show(Slurm.commandLine(command).plus(script));
       throw new DryRunException();
@@ -76,7 +118,10 @@ public final class SbatchSubmission {
     Entry.Opened opened =
         new Entry.Opened(
             Entry.FORMAT, terms, payload.script().raw().startsWith("#!"), payload.followed());
-    folder.add(slurm.caller(), tag.name(), opened);
+    folder.add(
+        slurm.caller(),
+        tag.name(),
+        Stream.concat(Stream.of(opened), past.stream()).toArray(Entry[]::new));
     long number =
         numberFrom(
             interactive.isPresent()
@@ -127,8 +172,8 @@ public final class SbatchSubmission {
     return words;
   }
 
-  private List<Bytes> command() {
-    return Stream.of(List.of("sbatch"), ALWAYS, options())
+  private static List<Bytes> command(List<String> options) {
+    return Stream.of(List.of("sbatch"), ALWAYS, options)
         .flatMap(List::stream)
         .map(Bytes::of)
         .toList();

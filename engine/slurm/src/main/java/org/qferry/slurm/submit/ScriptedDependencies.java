@@ -9,6 +9,8 @@ import java.util.stream.Stream;
 import org.qferry.cluster.Caller;
 import org.qferry.cluster.wrapper.DependencyScript;
 import org.qferry.model.Bytes;
+import org.qferry.model.JobId;
+import org.qferry.model.job.Job;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Dependency;
 import org.qferry.slurm.command.Slurm;
@@ -32,11 +34,12 @@ public record ScriptedDependencies(SlurmAdmission slurmAdmission) {
       return;
     }
     for (long other :
-        terms.submission().request().get(Timing.DEPENDENCY).stream()
-            .flatMap(Dependency::targets)
-            .map(target -> ((Dependency.Target.ById) target).id().number())
-            .distinct()
-            .toList()) {
+        terms
+            .submission()
+            .request()
+            .get(Timing.DEPENDENCY)
+            .map(Dependency::numbers)
+            .orElse(List.of())) {
       Optional<TrackedJob.Kept> kept = slurmAdmission.recordOf(other, folder.owner());
       if (kept.isPresent()) {
         folder.addDependent(caller, kept.get().record().tag(), tag, number);
@@ -55,8 +58,20 @@ public record ScriptedDependencies(SlurmAdmission slurmAdmission) {
     }
   }
 
+  /** For an end of which neither Slurm nor a batch script can tell. */
+  public void tell(TrackedJob.Kept waiting, Job ended) throws IOException {
+    JobId id = ended.id();
+    review(
+        waiting.folder(),
+        waiting.record().tag(),
+        Long.toString(waiting.record().number().orElseThrow()),
+        Long.toString(id.number()),
+        id.index().isPresent() ? Integer.toString(id.index().getAsInt()) : "-",
+        DependencyScript.stateOfEnded(ended));
+  }
+
   /** The program is its owner's to edit, and so runs with the owner's rights. */
-  private void review(RecordFolder folder, String tag, String number) throws IOException {
+  private void review(RecordFolder folder, String tag, String... arguments) throws IOException {
     Slurm slurm = slurmAdmission.slurm();
     // What shows the way to the cluster, and nothing that would let the owner pass for the caller.
     boolean isOwner = slurm.caller().account().uid() == folder.owner().uid();
@@ -72,10 +87,10 @@ public record ScriptedDependencies(SlurmAdmission slurmAdmission) {
             "/bin/bash",
             "-p",
             folder.dependencyProgram(tag),
-            slurm.program("scontrol").getParent() + "/",
-            number)
+            slurm.program("scontrol").getParent() + "/")
         .map(Bytes::of)
         .forEach(words::add);
+    Stream.of(arguments).map(Bytes::of).forEach(words::add);
     slurm.caller().runAs(folder.owner(), words, FOR_A_REVIEW);
   }
 }

@@ -79,6 +79,22 @@ public record SlurmAdmission(Slurm slurm, ClusterSite site, Listing listing) {
     }
   }
 
+  /** See {@link Admission#takeOver}. */
+  public List<Job> takeOver(List<Job> elements) throws RefusedException {
+    if (site.hasFiles()) {
+      Admission admission = site.admission();
+      synchronized (admission) {
+        return admission.takeOver(elements);
+      }
+    }
+    for (Job job : elements) {
+      if (job.isWaiting() && !site.hasPartition(job.queue())) {
+        throw new RefusedException(new Refusal.UnknownQueue(job.queue()));
+      }
+    }
+    return elements;
+  }
+
   /** Absent if the job would be refused, or held until it is changed. */
   public Optional<Admission.Admitted> tryAdmitting(JobRequest request, Submitter submitter) {
     try {

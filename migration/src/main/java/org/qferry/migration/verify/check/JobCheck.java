@@ -23,9 +23,11 @@ import org.qferry.migration.verify.probe.OldSystem;
 import org.qferry.migration.verify.probe.Probe;
 import org.qferry.migration.verify.probe.Wish;
 import org.qferry.model.job.RefusedException;
+import org.qferry.model.request.Resources;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
+import org.qferry.sites.convert.slurm.terms.QueueTerms;
 import org.qferry.slurm.command.SlurmFields;
 
 /** Compares what the two systems do with single jobs: whether, where and with what they run. */
@@ -70,7 +72,12 @@ public final class JobCheck {
         || !tried.add(List.of(probe.user().user(), probe.options(old.dialect())))) {
       return List.of();
     }
-    List<String> plain = writer.plain(old.read(probe).orElseThrow());
+    JobRequest asked = old.read(probe).orElseThrow();
+    if (asked.has(Resources.MEMORY) && asked.has(Resources.MEMORY_PER_PROCESS)) {
+      differences.untried("Jobs that give both mem and pmem: sbatch takes one figure for memory.");
+      return List.of();
+    }
+    List<String> plain = writer.plain(asked);
     String asTyped = writer.typed(probe);
     Attempt direct =
         new Attempt(
@@ -259,6 +266,13 @@ public final class JobCheck {
     }
     cited.addAll(differences.ofPartition(writer.partition(queue.name()), settingsFor(probe)));
     List<Origin> onNodes = RuleOrigins.limitsBelowItsSpread(runs, old).toList();
+    Optional<Origin> onOneNode =
+        QueueTerms.limitAgainstExclusiveJobs(old.site(), queue, old.nodesFor(runs))
+            .filter(
+                limit ->
+                    runs.request()
+                        .get(Resources.SHARING)
+                        .equals(Optional.of(Resources.Sharing.EXCLUSIVE)));
     // Slurm's name for a limit on memory, or the command that set one.
     boolean overMemoryQuota =
         outcome.matches(".*(Assoc|QOS)\\w*Mem.*")
@@ -266,6 +280,7 @@ public final class JobCheck {
     List<Origin> rules =
         Stream.of(
                 onNodes.stream(),
+                onOneNode.stream(),
                 RuleOrigins.limitsBelowItsMemory(runs.request(), queue),
                 RuleOrigins.quotasOnDefaultMemory(runs.request(), old.site())
                     .filter(rule -> overMemoryQuota),
@@ -280,7 +295,9 @@ public final class JobCheck {
             "runs in " + queue.name(),
             outcome,
             cited),
-        onNodes.isEmpty() ? Outcome.ADMISSION : Outcome.SPREAD);
+        onOneNode.isPresent()
+            ? Outcome.EXCLUSIVE
+            : onNodes.isEmpty() ? Outcome.ADMISSION : Outcome.SPREAD);
   }
 
   private void misrouted(Attempt attempt, OldOutcome.Runs runs, String partition) {

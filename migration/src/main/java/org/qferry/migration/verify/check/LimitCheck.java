@@ -33,6 +33,7 @@ import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.model.text.English;
 import org.qferry.scheduler.policy.Quotas;
+import org.qferry.sites.convert.slurm.policy.LicenceCounters;
 import org.qferry.slurm.command.SlurmFields;
 
 /**
@@ -274,6 +275,21 @@ public final class LimitCheck {
           .map(Quota::origin)
           .toList()
           .forEach(rules::add);
+      // And the one that a full pool of licences stands for, which may count otherwise than it did.
+      old.site().list(Policy.QUOTAS).stream()
+          .filter(LicenceCounters::canHold)
+          .filter(
+              quota ->
+                  after.full().stream()
+                      .anyMatch(
+                          line ->
+                              line.text()
+                                  .equals(
+                                      "Licenses="
+                                          + LicenceCounters.name(quota)
+                                          + ":"
+                                          + quota.limit())))
+          .forEach(quota -> rules.add(quota.origin()));
     }
     boolean unenforced = after.total() == UNLIMITED && !cluster.database().isEnforced();
     String jobs =

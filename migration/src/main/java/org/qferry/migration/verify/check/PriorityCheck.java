@@ -232,10 +232,17 @@ public final class PriorityCheck {
             ? (double) job.slurm().number("Priority")
                 - fairShareWeight * cluster.database().fairShare(job.slurm())
             : 0;
+    // Where both systems stop at 1, Slurm does not show how far below that a new job's sum lies.
+    boolean isAtFloor =
+        job.slurm().number("Priority") <= 1
+            && terms.value() < 1
+            && !old.site().is(Policy.NEGATIVE_PRIORITIES);
     return new Ranked(
         job,
         terms,
-        new Rank(tier(old.site(), job.old().queue()), terms.value()),
+        new Rank(
+            tier(old.site(), job.old().queue()),
+            isAtFloor && fairShareWeight == 0 ? 1 : terms.value()),
         new Rank(tier(cluster.site(), job.slurm().partition()), points));
   }
 

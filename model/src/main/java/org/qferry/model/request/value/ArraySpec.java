@@ -1,5 +1,6 @@
 package org.qferry.model.request.value;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
@@ -35,6 +36,19 @@ public record ArraySpec(List<Range> ranges, OptionalInt atOnce) {
     public IntStream indexes() {
       return LongStream.range(0, size()).mapToInt(n -> (int) (first + n * step));
     }
+  }
+
+  /** As few ranges as a walk from the first index gives. */
+  public static ArraySpec of(List<Integer> rising, OptionalInt atOnce) {
+    List<Range> ranges = new ArrayList<>();
+    for (int first = 0, last = 0; first < rising.size(); first = ++last) {
+      int step = first + 1 < rising.size() ? rising.get(first + 1) - rising.get(first) : 1;
+      while (last + 1 < rising.size() && rising.get(last + 1) - rising.get(last) == step) {
+        last++;
+      }
+      ranges.add(new Range(rising.get(first), rising.get(last), step));
+    }
+    return new ArraySpec(ranges, atOnce);
   }
 
   /** Without listing them, so an index given twice counts twice. Check this before listing. */

@@ -3,6 +3,8 @@ package org.qferry.model.request.value;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.LongUnaryOperator;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.qferry.model.JobId;
 
@@ -32,6 +34,47 @@ public sealed interface Dependency {
                   ? Stream.of(elements.array())
                   : Stream.empty();
             });
+  }
+
+  /** The same combination of other leaves. */
+  default Dependency withLeaves(UnaryOperator<Dependency> replacement) {
+    if (this instanceof All all) {
+      return new All(all.operands().stream().map(each -> each.withLeaves(replacement)).toList());
+    } else if (this instanceof Any any) {
+      return new Any(any.operands().stream().map(each -> each.withLeaves(replacement)).toList());
+    }
+    return this instanceof Not not
+        ? new Not(not.operand().withLeaves(replacement))
+        : replacement.apply(this);
+  }
+
+  /** Of a leaf that has a target. */
+  default Dependency about(Target other) {
+    if (this instanceof Reached reached) {
+      return new Reached(reached.milestone(), other, reached.delay());
+    } else if (this instanceof ExitCode exit) {
+      return new ExitCode(other, exit.comparison(), exit.code());
+    }
+    Elements some = (Elements) this;
+    return new Elements(other, some.state(), some.comparison(), some.count());
+  }
+
+  /** The numbers of the jobs that it names by their ids, each once. */
+  default List<Long> numbers() {
+    return targets()
+        .flatMap(
+            target ->
+                target instanceof Target.ById job ? Stream.of(job.id().number()) : Stream.empty())
+        .distinct()
+        .toList();
+  }
+
+  default Dependency renumbered(LongUnaryOperator numbering) {
+    return withLeaves(
+        leaf ->
+            leaf.targets().findFirst().orElse(null) instanceof Target.ById job
+                ? leaf.about(new Target.ById(job.id().renumbered(numbering), job.sameIndex()))
+                : leaf);
   }
 
   record All(List<Dependency> operands) implements Dependency {}

@@ -26,6 +26,7 @@ import org.qferry.dialects.lsf.accounting.AcctReader;
 import org.qferry.dialects.lsf.accounting.FinishRecord;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.JobId;
+import org.qferry.model.cluster.JobLog;
 import org.qferry.model.cluster.Past;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
@@ -79,7 +80,7 @@ public final class EndedJobs {
   }
 
   void forEachRecord(Consumer<FinishRecord> reader) throws IOException {
-    unlogged(reader).forEach(each -> reader.accept(FinishRecord.of(each.job())));
+    unlogged(true, reader).forEach(each -> reader.accept(FinishRecord.of(each.job())));
   }
 
   /** lsb.acct tells no more of a job than its submission, its last start and its end. */
@@ -90,7 +91,9 @@ public final class EndedJobs {
             .flatMap(its -> its.jobs().stream())
             .map(each -> each.job().id())
             .collect(Collectors.toSet());
+    // The built-in engine has whole histories of the jobs that it lists, and shows no others.
     unlogged(
+        past.isPresent(),
         record -> {
           if (isWanted.test(record.id())
               && !told.contains(record.id())
@@ -104,18 +107,22 @@ public final class EndedJobs {
     return jobs;
   }
 
-  /** Reads lsb.acct, unless Slurm's accounting has answered, and returns the jobs that it lacks. */
-  private Collection<Past.Ended> unlogged(Consumer<FinishRecord> reader) throws IOException {
-    if (past.filter(Past::isFromAccounting).isPresent()) {
-      return past.get().jobs();
-    }
+  /**
+   * Reads the old system's lsb.acct, and the server's unless Slurm's accounting has answered.
+   * Returns the jobs that they lack.
+   */
+  private Collection<Past.Ended> unlogged(boolean withOwnLog, Consumer<FinishRecord> reader)
+      throws IOException {
+    boolean isFromAccounting = past.filter(Past::isFromAccounting).isPresent();
+    Path home = call.cluster().home();
+    List<Path> homes =
+        isFromAccounting || !withOwnLog
+            ? List.of(home.resolve(JobLog.CARRIED))
+            : List.of(home.resolve(JobLog.CARRIED), home);
     Map<JobId, Past.Ended> rest = new LinkedHashMap<>();
     past.ifPresent(its -> its.jobs().forEach(each -> rest.put(each.job().id(), each)));
-    Path file = new AcctLog(call.cluster().home()).file();
     Map<String, Boolean> visible = new HashMap<>();
-    read(
-        Files.exists(file) ? Files.newInputStream(file) : InputStream.nullInputStream(),
-        file.toString(),
+    Consumer<FinishRecord> ofLog =
         record -> {
           if (visible.computeIfAbsent(record.user(), call::maySeeLogsOf)) {
             // Numbers come round again.
@@ -130,8 +137,12 @@ public final class EndedJobs {
                         : null);
             reader.accept(record);
           }
-        });
-    return rest.values();
+        };
+    for (Path file :
+        homes.stream().map(root -> new AcctLog(root).file()).filter(Files::exists).toList()) {
+      read(Files.newInputStream(file), file.toString(), ofLog);
+    }
+    return isFromAccounting ? past.orElseThrow().jobs() : rest.values();
   }
 
   void read(InputStream log, String name, Consumer<FinishRecord> reader) throws IOException {

@@ -87,7 +87,7 @@ public record Bhist(ShimCall call) {
         choice.ids().isEmpty()
             ? call.hasAny("-a", "-d", "-e", "-C")
             : !unknown.isEmpty() || jobs.stream().anyMatch(JobFacts::hasEndedAfterRequeue);
-    if (wantsPast && call.cluster().reports().isPresent()) {
+    if (wantsPast) {
       unlisted(jobs, choice.ids()).forEach(each -> unlisted.put(each.job(), each.history()));
       List<Job> more = List.copyOf(unlisted.keySet());
       Set<JobId> told = more.stream().map(Job::id).collect(Collectors.toSet());
@@ -113,7 +113,10 @@ public record Bhist(ShimCall call) {
   private List<Past.Ended> unlisted(List<Job> listed, List<String> ids)
       throws Complaint, IOException {
     Set<JobId> known =
-        listed.stream().filter(job -> !job.isFinished()).map(Job::id).collect(Collectors.toSet());
+        listed.stream()
+            .filter(job -> !job.isFinished() || call.cluster().reports().isEmpty())
+            .map(Job::id)
+            .collect(Collectors.toSet());
     List<Predicate<JobId>> named = new ArrayList<>();
     for (String id : ids) {
       named.add(JobSelection.covering(id));

@@ -112,8 +112,8 @@ public record Bjobs(ShimCall call, JobSelection choice) {
   static boolean isInState(Job job, ShimCall call) {
     boolean suspended = new LsfJob(job).isSuspended();
     return (call.has("-d") && job.isFinished())
-        || (call.has("-p") && job.isWaiting())
-        || (call.has("-r") && job.isRunning() && !suspended)
+        || (call.has("-p") && job.isWaiting() && !job.runsOnOldSystem())
+        || (call.has("-r") && (job.isRunning() || job.runsOnOldSystem()) && !suspended)
         || (call.has("-s") && suspended);
   }
 

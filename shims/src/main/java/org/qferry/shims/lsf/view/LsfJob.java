@@ -27,7 +27,9 @@ public record LsfJob(Job job) {
   public static final String MESSAGES = "-messages";
 
   public String status() {
-    if (job.isWaiting()) {
+    if (job.runsOnOldSystem()) {
+      return "RUN";
+    } else if (job.isWaiting()) {
       return job.holds().isEmpty() ? "PEND" : "PSUSP";
     } else if (job.isRunning()) {
       return isSuspended() ? "USUSP" : "RUN";

@@ -32,7 +32,9 @@ final class PendingReasons {
   private PendingReasons() {}
 
   static String words(WaitReason reason, Job job) {
-    if (!job.holds().isEmpty()) {
+    if (job.runsOnOldSystem()) {
+      return "The job still runs on the old cluster";
+    } else if (!job.holds().isEmpty()) {
       return job.holds().equals(Set.of(Job.Hold.USER))
           ? "The job was suspended by the user while pending"
           : "The job was suspended by LSF admin or root while pending";

@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -150,20 +149,11 @@ public record Setres(ShimCall call, Site site, ZonedDateTime now) {
       }
       return free;
     }
-    try {
-      Pattern hosts =
-          Pattern.compile(
-              expression.equals("ALL") ? "" : expression.replaceAll(",(?![^\\[{]*[\\]}])", "|"),
-              Pattern.CASE_INSENSITIVE);
-      List<Node> matching =
-          candidates.stream().filter(node -> hosts.matcher(node.name()).find()).toList();
-      if (matching.isEmpty()) {
-        throw new BadValue("no node matches '" + expression + "'");
-      }
-      return matching;
-    } catch (PatternSyntaxException e) {
-      throw new BadValue("'" + expression + "' is not a regular expression: " + e.getDescription());
+    List<Node> matching = MauiValues.hosts(expression, candidates);
+    if (matching.isEmpty()) {
+      throw new BadValue("no node matches '" + expression + "'");
     }
+    return matching;
   }
 
   /** {@code [HH[:MM[:SS]]][_MO[/DD[/YY]]]}, or {@code +DURATION} from now. */

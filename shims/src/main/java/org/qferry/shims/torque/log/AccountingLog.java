@@ -1,6 +1,10 @@
 package org.qferry.shims.torque.log;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -11,6 +15,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -126,9 +131,14 @@ public final class AccountingLog implements JobLog {
       throws IOException {
     LocalDate today = LocalDate.ofInstant(now, ZoneId.systemDefault());
     for (long back = daysBefore; back >= 0; back--) {
-      Path file = file(home, today.minusDays(back));
-      try (Stream<String> lines = Files.exists(file) ? Files.lines(file) : Stream.empty()) {
-        lines.forEach(reader);
+      for (Path root : List.of(home.resolve(CARRIED), home)) {
+        Path file = file(root, today.minusDays(back));
+        if (Files.exists(file)) {
+          try (BufferedReader lines =
+              new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
+            lines.lines().forEach(reader);
+          }
+        }
       }
     }
   }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -162,8 +163,12 @@ public record Tracejob(ShimCall call) {
         || TorqueIds.parse(fields[2]).filter(id::covers).isEmpty()) {
       return Optional.empty();
     }
-    LocalDateTime time = LocalDateTime.parse(fields[0], AccountingLog.STAMP);
-    return Optional.of(
-        new Entry(fields[2], time.atZone(ZoneId.systemDefault()).toInstant(), 'A', fields[3]));
+    try {
+      LocalDateTime time = LocalDateTime.parse(fields[0], AccountingLog.STAMP);
+      return Optional.of(
+          new Entry(fields[2], time.atZone(ZoneId.systemDefault()).toInstant(), 'A', fields[3]));
+    } catch (DateTimeParseException tornLine) {
+      return Optional.empty();
+    }
   }
 }

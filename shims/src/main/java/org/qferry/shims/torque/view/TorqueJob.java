@@ -114,6 +114,8 @@ public record TorqueJob(List<Job> jobs, boolean isWholeArray, Cluster cluster) {
         case SUSPENDED -> 'S';
         case CANCELLING -> 'E';
       };
+    } else if (job.runsOnOldSystem()) {
+      return 'R';
     } else if (job.state() instanceof JobState.Waiting waiting) {
       boolean held =
           !Collections.disjoint(job.holds(), OWN_HOLDS)

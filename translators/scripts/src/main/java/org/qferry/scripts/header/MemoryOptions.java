@@ -5,7 +5,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.dialects.Profiles;
 import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.slurm.script.SlurmValues;
@@ -14,7 +16,13 @@ import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.value.MemoryRequest;
+import org.qferry.model.site.Bounds;
+import org.qferry.model.site.Node;
+import org.qferry.model.site.Placing;
+import org.qferry.model.site.Queue;
+import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
+import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
 import org.qferry.scripts.common.TranslateCode;
 
@@ -173,7 +181,40 @@ final class MemoryOptions {
 
   private Need perJob(Memory amount, Origin origin) {
     OptionalLong hosts = size.isUneven() ? OptionalLong.empty() : size.hosts();
-    return new Need(amount.dividedBy(hosts.orElse(size.cpus())), hosts.isEmpty(), amount, origin);
+    return new Need(share(amount, hosts.orElse(size.cpus())), hosts.isEmpty(), amount, origin);
+  }
+
+  /**
+   * Slurm counts whole megabytes. A share is rounded up, unless that alone would take the job past
+   * a node's size or a limit.
+   */
+  private Memory share(Memory amount, long parts) {
+    Memory share = amount.dividedBy(parts);
+    Memory roundedUp = Memory.ofMegabytes(share.megabytes()).times(parts);
+    boolean passesALimit =
+        share.megabytes() > 1
+            && roundedUp.megabytes() > amount.megabytes()
+            && header.choices.site().stream()
+                .flatMap(MemoryOptions::limits)
+                .anyMatch(limit -> roundedUp.exceeds(limit) && !amount.exceeds(limit));
+    return passesALimit ? Memory.ofMegabytes(share.megabytes() - 1) : share;
+  }
+
+  /** The amounts above which a job is treated otherwise. */
+  private static Stream<Memory> limits(Site site) {
+    Function<Stream<Settings<Bounds>>, Stream<Memory>> memory =
+        all -> all.flatMap(bounds -> bounds.get(Bounds.MEMORY).stream());
+    return Stream.of(
+            site.nodes().stream().flatMap(node -> node.get(Node.MEMORY).stream()),
+            memory.apply(
+                Stream.concat(
+                    site.get(Placing.MAXIMUM).stream(),
+                    site.queues().stream().map(Queue::maximum))),
+            memory
+                .apply(site.queues().stream().map(Queue::minimum))
+                .filter(least -> least.exceeds(Memory.ZERO))
+                .map(least -> least.minus(new Memory(1))))
+        .flatMap(some -> some);
   }
 
   private Need perNode(Memory amount, Origin origin) {

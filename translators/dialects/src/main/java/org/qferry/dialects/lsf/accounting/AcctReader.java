@@ -18,21 +18,18 @@ import org.qferry.model.quantity.Memory;
 
 /** Reads a line of lsb.acct, as Openlava or IBM LSF wrote it. */
 public final class AcctReader {
-  private static final Pattern FIELD =
-      Pattern.compile("\\G *(?:\"((?:[^\"]++|\"\")*+)\"|([^ \"]++))");
 
   private static final Pattern KIND = Pattern.compile("[A-Z0-9]+(_[A-Z0-9]+)+");
-  private static final Pattern AMOUNT = Pattern.compile("-?[0-9]{1,15}(\\.[0-9]*)?");
+
   private static final Pattern SEVERAL = Pattern.compile("([0-9]{1,7})\\*(.+)");
   private static final int MOST_SLOTS = 10_000_000;
   private static final int EXCLUSIVE = 1 << 6;
 
-  private final Matcher fields;
+  private final LogFields fields;
   private final Map<String, String> options = new HashMap<>();
-  private int at;
 
   private AcctReader(String line) {
-    this.fields = FIELD.matcher(line.strip());
+    this.fields = new LogFields(line);
   }
 
   /** Absent for a blank line, or a record of another kind. */
@@ -41,48 +38,48 @@ public final class AcctReader {
     if (line.isBlank()) {
       return Optional.empty();
     }
-    String kind = reader.text();
+    String kind = reader.fields.text();
     if (!KIND.matcher(kind).matches()) {
-      throw reader.expected("the name of a record, such as JOB_FINISH");
+      throw reader.fields.expected("the name of a record, such as JOB_FINISH");
     }
     return kind.equals("JOB_FINISH") ? Optional.of(reader.finish()) : Optional.empty();
   }
 
   private FinishRecord finish() throws SyntaxException {
     // Platform's and IBM's versions have a dot, and Openlava's do not.
-    boolean ofIbm = text().contains(".");
-    Instant ended = time().orElse(Instant.EPOCH);
+    boolean ofIbm = fields.text().contains(".");
+    Instant ended = fields.time().orElse(Instant.EPOCH);
     long number = number();
     long uid = number();
     if ((number() & EXCLUSIVE) != 0) {
       options.put("-x", "");
     }
     int fewestSlots = count();
-    Instant submitted = time().orElse(ended);
-    Optional<Instant> begin = time();
-    Optional<Instant> deadline = time();
-    Optional<Instant> started = time();
-    String user = text();
-    String queue = text();
+    Instant submitted = fields.time().orElse(ended);
+    Optional<Instant> begin = fields.time();
+    Optional<Instant> deadline = fields.time();
+    Optional<Instant> started = fields.time();
+    String user = fields.text();
+    String queue = fields.text();
     takeOptions("-R", "-w", "-E");
-    String fromHost = text();
-    String directory = text();
+    String fromHost = fields.text();
+    String directory = fields.text();
     takeOptions("-i", "-o", "-e");
-    skip(1);
-    option("-m", String.join(" ", counted()));
+    fields.skip(1);
+    option("-m", String.join(" ", fields.counted()));
     List<String> slots = slots();
     boolean succeeded = (number() & AcctWriter.DONE) != 0;
-    skip(1);
-    String name = text();
-    String command = text();
+    fields.skip(1);
+    String name = fields.text();
+    String command = fields.text();
     double cpuSeconds = amount() + amount();
-    skip(1 + AcctWriter.OTHER_USAGE_FIELDS);
+    fields.skip(1 + AcctWriter.OTHER_USAGE_FIELDS);
     takeOptions("-u");
-    String project = text();
+    String project = fields.text();
     int waitStatus = count();
     int mostSlots = count();
     takeOptions("-L");
-    skip(ofIbm ? 1 : 0);
+    fields.skip(ofIbm ? 1 : 0);
     int index = count();
     Memory peak = Memory.ofKilobytes(1).times((long) amount());
     return new FinishRecord(
@@ -109,23 +106,9 @@ public final class AcctReader {
         new Ending.Usage(Duration.ofMillis(Math.round(cpuSeconds * 1000)), peak));
   }
 
-  private String text() throws SyntaxException {
-    if (!fields.find()) {
-      throw expected("more fields");
-    }
-    at = fields.start();
-    return fields.group(1) != null ? fields.group(1).replace("\"\"", "\"") : fields.group(2);
-  }
-
-  private void skip(int count) throws SyntaxException {
-    for (int n = 0; n < count; n++) {
-      text();
-    }
-  }
-
   private void takeOptions(String... names) throws SyntaxException {
     for (String name : names) {
-      option(name, text());
+      option(name, fields.text());
     }
   }
 
@@ -137,11 +120,7 @@ public final class AcctReader {
 
   /** What is unknown is -1 in the file, and 0 here. */
   private double amount() throws SyntaxException {
-    String text = text();
-    if (!AMOUNT.matcher(text).matches()) {
-      throw expected("a number");
-    }
-    return Math.max(0, Double.parseDouble(text));
+    return Math.max(0, fields.decimal());
   }
 
   private long number() throws SyntaxException {
@@ -152,35 +131,19 @@ public final class AcctReader {
     return (int) amount();
   }
 
-  private Optional<Instant> time() throws SyntaxException {
-    return Optional.of(number()).filter(seconds -> seconds > 0).map(Instant::ofEpochSecond);
-  }
-
   /** A host for each slot. Under SHORT_EVENTFILE, {@code 8*n01} stands for eight. */
   private List<String> slots() throws SyntaxException {
     List<String> slots = new ArrayList<>();
-    for (String host : counted()) {
+    for (String host : fields.counted()) {
       Matcher several = SEVERAL.matcher(host);
       slots.addAll(
           several.matches()
               ? Collections.nCopies(Integer.parseInt(several.group(1)), several.group(2))
               : List.of(host));
       if (slots.size() > MOST_SLOTS) {
-        throw expected("at most " + MOST_SLOTS + " slots");
+        throw fields.expected("at most " + MOST_SLOTS + " slots");
       }
     }
     return slots;
-  }
-
-  private List<String> counted() throws SyntaxException {
-    List<String> texts = new ArrayList<>();
-    for (int left = count(); left > 0; left--) {
-      texts.add(text());
-    }
-    return texts;
-  }
-
-  private SyntaxException expected(String what) {
-    return new SyntaxException("expected " + what, at, at);
   }
 }

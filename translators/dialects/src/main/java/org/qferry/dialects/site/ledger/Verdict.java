@@ -23,6 +23,8 @@ public record Verdict(Fate fate, String text, Optional<String> remedy, Set<Outco
     LIMITS,
     /** Over how many nodes a job's CPUs may be spread. */
     SPREAD,
+    /** Whether a job can have a node to itself. */
+    EXCLUSIVE,
     /** What becomes of a preemptee that may not run again. */
     NOT_RERUNNABLE,
     /** Whether the jobs of a queue that may not preempt get a preemptee's CPUs. */

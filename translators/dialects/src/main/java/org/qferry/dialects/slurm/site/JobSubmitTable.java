@@ -111,7 +111,7 @@ final class JobSubmitTable {
                     draft
                         .site()
                         .set(Site.MAX_ARRAY_RUNNING, SettingValues.count(s.value()), s.place()))
-            .on("aliases memory_limits_apart disk_unknown", SlurmSite.passedOn());
+            .on("aliases memory_limits_apart disk_unknown past_use", SlurmSite.passedOn());
     new JobSubmitParties(draft, this::entries).addTo(rules);
     entries("", fields).forEach(entry -> rules.apply(entry, entry.setting(), ledger));
   }

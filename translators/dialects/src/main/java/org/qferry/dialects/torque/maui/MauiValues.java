@@ -2,9 +2,12 @@ package org.qferry.dialects.torque.maui;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
 import org.qferry.dialects.site.reading.BadValue;
 import org.qferry.dialects.site.reading.SettingValues;
+import org.qferry.model.site.Node;
 
 /** Maui's times and lists. */
 public final class MauiValues {
@@ -33,5 +36,18 @@ public final class MauiValues {
   /** Maui takes a fraction where it wants a whole number, and cuts it off. */
   static long whole(String text) throws BadValue {
     return (long) SettingValues.decimal(text);
+  }
+
+  /** The nodes that a host expression of setres finds. */
+  public static List<Node> hosts(String expression, List<Node> candidates) throws BadValue {
+    try {
+      Pattern hosts =
+          Pattern.compile(
+              expression.equals("ALL") ? "" : expression.replaceAll(",(?![^\\[{]*[\\]}])", "|"),
+              Pattern.CASE_INSENSITIVE);
+      return candidates.stream().filter(node -> hosts.matcher(node.name()).find()).toList();
+    } catch (PatternSyntaxException e) {
+      throw new BadValue("'" + expression + "' is not a regular expression: " + e.getDescription());
+    }
   }
 }

@@ -39,6 +39,8 @@
 --   counters          limits on running jobs. Each is a licence in slurm.conf, whose number is the
 --                     limit. A job that has all the parties named takes one for each of what it
 --                     `counts`: jobs, cpus, nodes, or memory in MB.
+--   past_use          from qferry carry: `points` that parties lose for their use of the old system.
+--                     They fade to each of the `percent` in turn, `step` seconds apart, from `since` on.
 --   user_groups       the members of groups that are not Unix groups
 --   reservations      a job that has any of the parties listed, or needs at most so many `minutes`,
 --                     gets the reservation, if that `reaches` its partition
@@ -440,8 +442,23 @@ local function parties_of(owner, queue, project, qos)
   return who
 end
 
+local past_points = {}
+for _, entry in ipairs((site.past_use or {}).points or {}) do
+  local party, points = entry:match("^(.*) (%d+)$")
+  past_points[party] = tonumber(points)
+end
+
+local function lost_for_past_use(who)
+  local past, points = site.past_use, 0
+  local percent = past and past.percent[1 + math.floor(math.max(0, os.time() - past.since) / past.step)]
+  for _, kind in ipairs(percent and { "user", "group", "project", "qos", "queue" } or {}) do
+    points = points + (past_points[kind .. " " .. (who[kind] or "")] or 0)
+  end
+  return math.floor(points * (percent or 0) / 100)
+end
+
 local function priority_of(who)
-  local points = site.base_priority or 0
+  local points = (site.base_priority or 0) - lost_for_past_use(who)
   for _, kind in ipairs({ "user", "group", "project", "qos" }) do
     local own, each = entries(kind, who)
     points = points + (own.priority or each.priority or 0)
@@ -566,7 +583,7 @@ local function apply_terms(job, reached, partitions, owner)
   if terms.qos then job.qos = terms.qos end
   if terms.licenses and (terms.licenses ~= "" or job.licenses) then job.licenses = terms.licenses end
   if terms.reservation and owner.id ~= 0 then job.reservation = terms.reservation end
-  if site.parties then job.site_factor = terms.priority end
+  if site.parties or site.past_use then job.site_factor = terms.priority end
   return slurm.SUCCESS
 end
 
@@ -769,7 +786,7 @@ local function change_terms(change, job, partitions, owner)
     local nodes = slurm.reservations[job.resv_name].node_list
     change.exc_nodes = nonempty(change.exc_nodes) and change.exc_nodes .. "," .. nodes or nodes
   end
-  if site.parties then change.site_factor = terms.priority end
+  if site.parties or site.past_use then change.site_factor = terms.priority end
   return slurm.SUCCESS
 end
 

@@ -174,6 +174,13 @@ public final class Partitions {
     queue
         .sourced(Queue.MAX_CPUS_PER_NODE)
         .ifPresent(limit -> row.put("MaxCPUsPerNode", limit.value(), limit.origin()));
+    QueueTerms.limitAgainstExclusiveJobs(site, queue, nodes)
+        .ifPresent(
+            from ->
+                out.approximated(
+                    from,
+                    "an exclusive job counts all its node's CPUs against this, so it can run only on a node that has no more",
+                    Outcome.EXCLUSIVE));
   }
 
   /** With no DefaultTime, a job gets its association's MaxWall, and MaxTime then refuses it. */

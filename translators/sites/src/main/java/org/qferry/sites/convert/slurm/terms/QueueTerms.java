@@ -12,6 +12,7 @@ import org.qferry.model.site.Placing;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.RouteDefaults;
 import org.qferry.model.site.Site;
+import org.qferry.model.source.Origin;
 import org.qferry.model.source.Settings;
 import org.qferry.model.source.Sourced;
 
@@ -63,5 +64,23 @@ public final class QueueTerms {
   /** AllowGroups cannot let in the users of another list as well. */
   public static boolean checksGroups(Queue queue) {
     return queue.is(Queue.USERS_OR_GROUPS) && queue.has(Queue.USERS);
+  }
+
+  /**
+   * A limit on the CPUs of one node that the queue's exclusive jobs would exceed, since Slurm gives
+   * them all.
+   */
+  public static Optional<Origin> limitAgainstExclusiveJobs(
+      Site site, Queue queue, List<Node> nodes) {
+    return queue
+        .sourced(Queue.MAX_CPUS_PER_NODE)
+        .filter(
+            limit ->
+                !site.isWrittenFor(Dialect.SLURM)
+                    && queue
+                        .get(Queue.EXCLUSIVE_ALLOWED)
+                        .orElse(!site.is(Placing.EXCLUSIVE_NEEDS_LEAVE)))
+        .filter(limit -> nodes.stream().anyMatch(node -> node.cpus() > limit.value()))
+        .map(Sourced::origin);
   }
 }

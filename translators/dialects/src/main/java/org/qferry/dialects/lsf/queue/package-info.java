@@ -1,0 +1,5 @@
+/** Reads a stopped Openlava's journal and job files. */
+@NullMarked
+package org.qferry.dialects.lsf.queue;
+
+import org.jspecify.annotations.NullMarked;
