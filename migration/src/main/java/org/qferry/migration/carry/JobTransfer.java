@@ -3,17 +3,16 @@ package org.qferry.migration.carry;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -296,13 +295,13 @@ final class JobTransfer {
     } else if (job.obstacle().isPresent() && !job.isFinished() && !CarryRun.isInteractive(job)) {
       throw CarryRun.refusal(job.obstacle().get());
     }
-    List<String> notes = new ArrayList<>(job.notes());
+    Set<String> notes = new LinkedHashSet<>(job.notes());
     boolean waits = read.stream().anyMatch(Job::isWaiting);
     List<Job> linked =
         Submissions.changed(
-            read,
+            read.stream().map(each -> heldIfParentIsUnknown(each, notes)).toList(),
             request ->
-                (waits ? linked(request, notes) : request.without(Timing.DEPENDENCY))
+                (waits ? linked(request) : request.without(Timing.DEPENDENCY))
                     .without(Launch.INTERACTIVE));
     List<Job> jobs =
         IntStream.range(0, linked.size())
@@ -336,9 +335,9 @@ final class JobTransfer {
     addOutcomes(job, jobs, prospects, notes);
   }
 
-  private void addOutcomes(SavedJob job, List<Job> jobs, Prospects prospects, List<String> notes)
+  private void addOutcomes(SavedJob job, List<Job> jobs, Prospects prospects, Set<String> notes)
       throws RefusedException {
-    Map<Submission, Optional<Refusal>> misfits = new IdentityHashMap<>();
+    IdentityHashMap<Submission, Optional<Refusal>> misfits = new IdentityHashMap<>();
     for (int at = 0; at < jobs.size(); at++) {
       Job here = jobs.get(at);
       JobState there = job.elements().get(at).state();
@@ -393,30 +392,48 @@ final class JobTransfer {
     return job.in(waiting);
   }
 
+  private boolean namesOnlyKnownJobs(Dependency condition) {
+    return condition
+        .targets()
+        .allMatch(
+            target ->
+                target instanceof Dependency.Target.ById other
+                    && table.family(other.id().number()).isPresent());
+  }
+
+  /** Those that must all hold. */
+  private static List<Dependency> conditions(JobRequest request) {
+    return request
+        .get(Timing.DEPENDENCY)
+        .map(whole -> whole instanceof Dependency.All all ? all.operands() : List.of(whole))
+        .orElse(List.of());
+  }
+
+  private Job heldIfParentIsUnknown(Job job, Set<String> notes) {
+    List<Dependency> unknown =
+        conditions(job.request()).stream()
+            .filter(each -> job.isWaiting() && !namesOnlyKnownJobs(each))
+            .toList();
+    unknown.forEach(
+        each ->
+            notes.add(
+                "its owner must release it when this is true, which nothing here can tell: "
+                    + ValueText.of(each)));
+    return unknown.isEmpty()
+        ? job
+        : job.withHolds(
+            Stream.concat(job.holds().stream(), Stream.of(Job.Hold.USER))
+                .collect(Collectors.toSet()));
+  }
+
   /** With a dependency that names only jobs that are here. */
-  private JobRequest linked(JobRequest request, List<String> notes) {
-    Dependency written = request.get(Timing.DEPENDENCY).orElse(null);
-    if (written == null) {
-      return request;
+  private JobRequest linked(JobRequest request) {
+    List<Dependency> conditions =
+        conditions(request).stream().filter(this::namesOnlyKnownJobs).toList();
+    if (conditions.isEmpty()) {
+      return request.without(Timing.DEPENDENCY);
     }
-    Set<String> missing = new TreeSet<>();
-    Dependency known =
-        written.withLeaves(
-            leaf -> {
-              Dependency.Target target = leaf.targets().findFirst().orElse(null);
-              if (target == null
-                  || (target instanceof Dependency.Target.ById other
-                      && table.family(other.id().number()).isPresent())) {
-                return leaf;
-              }
-              missing.add(ValueText.of(leaf));
-              return new Dependency.Expected(1);
-            });
-    if (!missing.isEmpty()) {
-      notes.add(
-          "its owner must change its dependency, since nothing here can tell this: "
-              + String.join(", ", missing));
-    }
+    Dependency known = conditions.size() == 1 ? conditions.get(0) : new Dependency.All(conditions);
     JobRequest linked = request.with(Timing.DEPENDENCY, known, StateFiles.ORIGIN);
     // Torque deletes a job as its parent fails. One that came later than that it keeps waiting.
     return DependencyEvaluator.judge(known, asSaved, run.now()).isUnmeetable()

@@ -36,7 +36,7 @@ import org.qferry.model.user.Submitter;
 record Submissions(Dialect dialect, Site site, ZonedDateTime now, Environment admins) {
   /** Their ranks are counted from 0. */
   List<Job> jobs(SavedJob saved, Account owner) throws RefusedException {
-    Map<SavedJob.Request, Integer> counts = new IdentityHashMap<>();
+    IdentityHashMap<SavedJob.Request, Integer> counts = new IdentityHashMap<>();
     saved
         .elements()
         .forEach(each -> counts.merge(each.request(), each.isFinished() ? 0 : 1, Integer::sum));

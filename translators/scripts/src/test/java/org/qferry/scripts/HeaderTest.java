@@ -58,8 +58,11 @@ class HeaderTest {
   @CsvSource({"32768, 10922M", "16384, 5462M", "2047, 682M"})
   void aShareOfMemoryIsNotRoundedPastALimit(int megabytes, String share) {
     String settings =
-        "create queue q queue_type=execution, enabled=true\nset server default_queue=q\nset queue q resources_max.mem=32gb\n"
-            + "create queue big queue_type=execution, resources_min.mem=2gb\n";
+        """
+        create queue q queue_type=execution, enabled=true, resources_max.mem=32gb
+        create queue big queue_type=execution, resources_min.mem=2gb
+        set server default_queue=q
+        """;
     Site site = SiteReader.of(List.of(new SourceFile("qmgr.txt", Bytes.of(settings)))).site();
     Translation translation =
         Scripts.translate(

@@ -12,6 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.qferry.dialects.Profiles;
 import org.qferry.dialects.profile.Trait;
+import org.qferry.dialects.script.Reading;
 import org.qferry.dialects.site.ledger.Verdict.Outcome;
 import org.qferry.migration.verify.live.LiveCluster;
 import org.qferry.migration.verify.live.ProbeSender;
@@ -72,8 +73,9 @@ public final class JobCheck {
         || !tried.add(List.of(probe.user().user(), probe.options(old.dialect())))) {
       return List.of();
     }
-    JobRequest asked = old.read(probe).orElseThrow();
-    if (asked.has(Resources.MEMORY) && asked.has(Resources.MEMORY_PER_PROCESS)) {
+    Reading asked = old.read(probe).orElseThrow();
+    if (asked.request().has(Resources.MEMORY)
+        && asked.request().has(Resources.MEMORY_PER_PROCESS)) {
       differences.untried("Jobs that give both mem and pmem: sbatch takes one figure for memory.");
       return List.of();
     }

@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.Scanner;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
@@ -35,7 +34,7 @@ final class JobFiles {
   @Nullable JobFile whole;
 
   final SortedMap<Integer, JobFile> elements = new TreeMap<>();
-  final SortedSet<Integer> damagedElements = new TreeSet<>();
+  final Set<Integer> damagedElements = new TreeSet<>();
   final List<String> damage = new ArrayList<>();
   @Nullable Path script;
 
