@@ -52,8 +52,8 @@ public final class ProbeWriter {
             new Site(
                 site.dialect(),
                 site.settings().without(Site.JOB_DEFAULTS).without(Site.DEFAULT_QUEUES),
-                List.of(),
-                List.of()),
+                site.nodes(),
+                site.queues()),
             old.now().atZone(ZoneOffset.UTC));
   }
 
