@@ -17,6 +17,7 @@ import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.migration.verify.live.LiveCluster;
@@ -156,13 +157,20 @@ public final class LimitCheck {
    */
   private List<Cap<Citation>> licenceCaps(String name, List<Observation> jobs) {
     long most = cluster.site().get(Site.COUNTED).orElse(Map.of()).getOrDefault(name, 0L);
-    List<String> alike =
+    List<Set<Cap<Origin>>> ofTakers =
         jobs.stream()
             .filter(job -> addedLicences(job).containsKey(name))
-            .flatMap(job -> oldCaps(job).stream())
-            .filter(cap -> cap.most() == most)
-            .map(Cap::measure)
+            .map(
+                job ->
+                    oldCaps(job).stream()
+                        .filter(cap -> cap.most() == most)
+                        .collect(Collectors.toSet()))
             .toList();
+    // One pool stands for a limit that counts all who take from it, rather than each one's own.
+    Set<Cap<Origin>> any = ofTakers.stream().flatMap(Set::stream).collect(Collectors.toSet());
+    List<Cap<Origin>> shared =
+        any.stream().filter(cap -> ofTakers.stream().allMatch(caps -> caps.contains(cap))).toList();
+    List<String> alike = (shared.isEmpty() ? any : shared).stream().map(Cap::measure).toList();
     Set<String> possible = licenceMeasures.getOrDefault(name, Set.of());
     List<String> measures = possible.stream().filter(alike::contains).toList();
     if (measures.isEmpty()) {

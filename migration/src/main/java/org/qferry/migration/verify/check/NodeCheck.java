@@ -1,5 +1,6 @@
 package org.qferry.migration.verify.check;
 
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,15 +11,19 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.migration.verify.live.LiveCluster;
+import org.qferry.model.cluster.Schedule;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.site.policy.Reservation;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.model.text.English;
+import org.qferry.scheduler.capacity.SiteIndex;
 import org.qferry.scheduler.demand.Amounts;
+import org.qferry.scheduler.policy.ReservationCalendar;
 
 /** Compares what takes no job to see: nodes, licences, and whether queues start jobs. */
 public final class NodeCheck {
@@ -30,12 +35,14 @@ public final class NodeCheck {
   private final Site old;
   private final LiveCluster cluster;
   private final Differences differences;
+  private final List<Schedule.Window> reserved;
   private final Map<String, Node> live = new HashMap<>();
 
   public NodeCheck(Site old, LiveCluster cluster, Differences differences) {
     this.old = old;
     this.cluster = cluster;
     this.differences = differences;
+    reserved = new ReservationCalendar(new SiteIndex(old)).windows(Instant.now());
     cluster.site().nodes().forEach(node -> live.put(node.name(), node));
   }
 
@@ -100,9 +107,14 @@ public final class NodeCheck {
     return result;
   }
 
-  private static boolean runsJobsOn(Queue queue, Node node) {
+  private boolean runsJobsOn(Queue queue, Node node) {
     return !queue.routes()
-        && queue.get(Queue.NODES).map(names -> names.contains(node.name())).orElse(true);
+        && queue.get(Queue.NODES).map(names -> names.contains(node.name())).orElse(true)
+        && reserved.stream()
+            .filter(window -> window.nodes().contains(node.name()))
+            .map(Schedule.Window::reservation)
+            .filter(Reservation::isForItsQueuesAlone)
+            .allMatch(kept -> kept.list(Reservation.QUEUES).contains(queue.name()));
   }
 
   private void checkCounted(Node node, Node now) {

@@ -4,6 +4,7 @@ import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.qferry.model.source.HasSettings;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
@@ -54,5 +55,12 @@ public record Reservation(String name, Origin origin, Settings<Reservation> sett
 
   public Period period() {
     return get(PERIOD).orElse(Period.DAY);
+  }
+
+  /** Whether no job of any other queue ever runs on its nodes. */
+  public boolean isForItsQueuesAlone() {
+    return period() == Period.ALWAYS
+        && has(QUEUES)
+        && Stream.of(USERS, GROUPS, ACCOUNTS, QOS, MAX_WALLTIME).noneMatch(this::has);
   }
 }

@@ -84,9 +84,7 @@ public final class ReservationsScript {
             reservation,
             machines.all().isEmpty() ? "the site's nodes are not known" : "it holds no node",
             "Add the list of nodes, or correct the reservation's, and convert again.");
-      } else if (lists.equals(List.of(Reservation.QUEUES))
-          && reservation.period() == Reservation.Period.ALWAYS
-          && !nodes.isEmpty()) {
+      } else if (reservation.isForItsQueuesAlone() && !nodes.isEmpty()) {
         Kept reserved =
             new Kept(Set.copyOf(reservation.list(Reservation.QUEUES)), reservation.origin());
         nodes.forEach(
