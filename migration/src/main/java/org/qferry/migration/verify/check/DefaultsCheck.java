@@ -81,9 +81,9 @@ final class DefaultsCheck {
     }
 
     long megabytes = job.resources().getOrDefault("mem", 0L);
-    // Slurm rounds each CPU's part up.
-    boolean enough =
-        megabytes >= asked.megabytes() && megabytes <= asked.megabytes() + asked.cpus();
+    // Each CPU's part is in whole megabytes: rounded up, or down where that would pass a limit.
+    long more = megabytes - asked.megabytes();
+    boolean enough = more > -asked.cpus() && more <= asked.cpus();
     // To Slurm, a job's own limit on its memory is what it asks for.
     boolean limited =
         request

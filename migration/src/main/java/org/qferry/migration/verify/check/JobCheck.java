@@ -25,6 +25,7 @@ import org.qferry.migration.verify.probe.Probe;
 import org.qferry.migration.verify.probe.Wish;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Resources;
+import org.qferry.model.site.Bounds;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
@@ -80,6 +81,11 @@ public final class JobCheck {
       return List.of();
     }
     List<String> plain = writer.plain(asked);
+    if (outcome instanceof OldOutcome.NeverRuns never && becomesPmem(asked, plain, never)) {
+      differences.untried(
+          "Bounds on mem, for jobs that give procs: sbatch has only pmem for those.");
+      return List.of();
+    }
     String asTyped = writer.typed(probe);
     Attempt direct =
         new Attempt(
@@ -115,6 +121,17 @@ public final class JobCheck {
       }
     }
     return seen;
+  }
+
+  /** Whether a bound on the whole job's memory refused it, and sbatch is given each CPU's. */
+  private boolean becomesPmem(Reading asked, List<String> plain, OldOutcome.NeverRuns never) {
+    return Profiles.has(old.site(), Trait.BOUNDS_EACH_MEMORY_APART)
+        && asked.request().has(Resources.MEMORY)
+        && plain.stream().anyMatch(option -> option.startsWith("--mem-per-cpu="))
+        && old.site().queues().stream()
+            .flatMap(queue -> Stream.of(queue.minimum(), QueueTerms.maximum(old.site(), queue)))
+            .flatMap(bounds -> bounds.origin(Bounds.MEMORY).stream())
+            .anyMatch(RuleOrigins.of(never.why(), old.site()).toList()::contains);
   }
 
   /** Jobs just past the limits that Slurm has for each single job of these users. */

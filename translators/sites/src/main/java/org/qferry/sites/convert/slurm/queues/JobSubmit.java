@@ -266,6 +266,14 @@ public final class JobSubmit {
         .sourced(Bounds.MEMORY)
         .ifPresent(size -> limits.put("memory", size.value().megabytes(), size.origin()));
     bounds
+        .origin(Bounds.MEMORY)
+        .filter(any -> Profiles.has(site, Trait.BOUNDS_EACH_MEMORY_APART))
+        .ifPresent(
+            from ->
+                out.approximated(
+                    from,
+                    "job_submit.lua takes sbatch's --mem-per-cpu for pmem, which this does not bound; a script with procs and mem is translated to that option"));
+    bounds
         .sourced(Bounds.MEMORY_PER_PROCESS)
         .or(() -> bounds.sourced(Bounds.RESIDENT_SIZE))
         .ifPresent(size -> limits.put("memory_per_task", size.value().megabytes(), size.origin()));
