@@ -19,7 +19,7 @@ import org.qferry.model.user.Account;
 public record LauncherCaller(RemoteInvocation call, Account account) implements Caller {
   /** What shows the way to Slurm, and nothing with which another account could pass for root. */
   private static final Pattern FOR_ANY_ACCOUNT =
-      Pattern.compile("(LD_LIBRARY_)?PATH|SLURM_CONF.*|QFERRY_SLURM_.*");
+      Pattern.compile("(LD_LIBRARY_)?PATH|SLURM_CONF.*|QFERRY_SLURM_BIN");
 
   private static final int LARGEST_ANSWER = 256 << 20;
 
