@@ -23,6 +23,7 @@ import org.qferry.slurm.carry.CarriedJobs;
 import org.qferry.slurm.carry.CarryRelease;
 import org.qferry.slurm.carry.PastUsePoints;
 import org.qferry.slurm.conf.LuaValue;
+import org.qferry.slurm.site.ClusterSite;
 import org.qferry.slurm.site.Config;
 import org.qferry.slurm.status.Listing;
 import org.qferry.slurm.status.TrackedJob;
@@ -134,8 +135,9 @@ final class SlurmHandover implements Handover {
 
   @Override
   public boolean enter(List<PastUse> use) throws IOException, RefusedException {
+    ClusterSite cluster = view.admission().site();
     Map<List<String>, LuaValue> entries =
-        PastUsePoints.of(use, view.admission().site(), clock.instant());
+        PastUsePoints.of(use, cluster.site(), cluster.config(), clock.instant());
     if (!entries.isEmpty()) {
       administration.change(plan -> entries.forEach(plan::set));
     }

@@ -192,7 +192,7 @@ public final class JobWrapper {
         .set("qf_written_stderr", request.attribute("-e").or(() -> request.attribute("-eo")))
         .set("qf_written_keep", request.attribute("Keep_Files"))
         .set("qf_written_join", request.attribute("Join_Path"))
-        .set("qf_written_name", request.attribute("-J"))
+        .set("qf_written_name", request.attribute("-J").filter(any -> request.has(Labels.CARRIED)))
         .set("qf_written_requirements", request.attribute("-R"));
   }
 

@@ -23,7 +23,6 @@ import org.qferry.model.source.Origin;
 import org.qferry.scheduler.policy.UsageDecayWindows;
 import org.qferry.slurm.command.SlurmFields;
 import org.qferry.slurm.conf.LuaValue;
-import org.qferry.slurm.site.ClusterSite;
 import org.qferry.slurm.site.Config;
 
 /**
@@ -59,13 +58,12 @@ public final class PastUsePoints {
 
   /** The entries of the site table; none if use counts for nothing. */
   public static Map<List<String>, LuaValue> of(
-      List<PastUse> use, ClusterSite cluster, Instant now) {
-    Config config = cluster.config();
+      List<PastUse> use, Site converted, Config config, Instant now) {
     long weight =
         config.hasAccounting() && config.hasMultifactorPriority()
             ? config.number("PriorityWeightFairShare")
             : 0;
-    Site site = cluster.site();
+    Site site = converted;
     Optional<Duration> halfLife =
         SlurmFields.time(config.values().getOrDefault("PriorityDecayHalfLife", ""));
     if (!site.has(Policy.USAGE_WINDOW)
