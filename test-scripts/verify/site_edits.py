@@ -123,6 +123,14 @@ class Site:
         key = "RealMemory" if "mem" in measure else "CPUs"
         return sum(int(it.get(key)) for it in nodes)
 
+    def reach_of(self, measure: str, queue: str, one_user: bool) -> float:
+        """For one user's jobs it is less, where all users have one limit on CPUs."""
+        lines = " ".join(it.text for it in self.accounts if "GrpTRES=" in it.text)
+        every = re.search(r"every user GrpTRES=\S*?\bcpu=(\d+)", lines)
+        if every and one_user and "cpu" in measure and "modify user" not in lines:
+            return min(self.reach(measure, queue), int(every[1]))
+        return self.reach(measure, queue)
+
     def uses_default_memory(self) -> bool:
         """Whether the cluster's default holds in a queue of all its nodes."""
         return any(
@@ -180,7 +188,8 @@ def node_edits(site: Site) -> Iterator[Edit]:
         if names := hosts(line.get("NodeName")):
             yield from line.put("CPUs", int(line.get("CPUs")) - 1, *names)
             yield from line.put("RealMemory", int(line.get("RealMemory")) * 3 // 4, *names)
-            yield from line.edit("Features", r"\b(std|fat|acc)\b", "other", *names)
+            own = r"(Features=\S*?)\b(std|fat|acc)\b"
+            yield from line.edit("Features", own, r"\1other", *names)
 
 
 def queue_edits(site: Site) -> Iterator[Edit]:
@@ -248,7 +257,7 @@ def queue_rule_edits(site: Site, queue: str, key: str, line: Line) -> Iterator[E
         yield from line.edit(key, "= true", "= false", queue)
     elif key in ("min", "max", "defaults") or key.startswith("max_queued"):
         for measure, value in re.findall(r"(\w+) = (\d+)", line.text):
-            for new in nudged(int(value), site.reach(measure, queue)):
+            for new in nudged(int(value), site.reach_of(measure, queue, one_user=key == "max")):
                 kind = key if measure == key else f"{key}.{measure}"
                 yield from line.edit(kind, rf"\b{measure} = \d+", f"{measure} = {new}", queue)
         yield from line.edit("defaults.gres", r'gres = "[^"]*"', "gres = nil", queue)
@@ -276,7 +285,7 @@ def account_edits(site: Site) -> Iterator[Edit]:
             continue
         names = [] if name in ("root", "normal") else with_members(name)
         for key, value in re.findall(LIMIT, line.text):
-            reach = site.reach(key, queue)
+            reach = site.reach_of(key, queue, one_user="MaxTRESPerUser" in key)
             for new in [*nudged(int(value), reach), *([-1] if int(value) < reach else [])]:
                 yield from line.edit(key.split("=")[0], rf"\b{key}\d+", f"{key}{new}", *names)
         if wall := line.get("MaxWall"):
