@@ -1,6 +1,7 @@
 @import org.qferry.model.diagnostic.DiagnosticText
 @import org.qferry.model.source.Span
 @import org.qferry.scripts.common.Translation.Outcome
+@import org.qferry.scripts.tree.PipelineGraph
 @param org.qferry.scripts.tree.HtmlReport.Page page
 <!DOCTYPE html>
 <html lang="en">
@@ -18,7 +19,7 @@ code, .diff { font: 13px/1.45 ui-monospace, monospace; }
 .totals li { flex: 1 1 8rem; border: 1px solid var(--line); border-radius: 6px; padding: .6rem 1rem; }
 .totals b { display: block; font-size: 1.8rem; }
 .exact { color: var(--good); }
-.approximate, .warning { color: var(--fair); }
+.approximate, .left, .warning { color: var(--fair); }
 .refused, .error { color: var(--bad); }
 .note, .more, .number { color: var(--quiet); }
 details { border-top: 1px solid var(--line); padding: .4rem 0; overflow-wrap: anywhere; }
@@ -29,6 +30,14 @@ summary { cursor: pointer; }
 .diff .number { width: 3rem; text-align: right; user-select: none; }
 .changed .before:not(:empty) { background: #d0403a22; }
 .changed .after:not(:empty) { background: #2a8a4a22; }
+.graph { overflow-x: auto; }
+.graph rect { fill: none; stroke: currentColor; }
+.graph text { fill: currentColor; font: 13px ui-monospace, monospace; }
+.graph .skipped, .graph .already_slurm { color: var(--quiet); }
+.arrow { fill: none; stroke: var(--quiet); marker-end: url(#head); }
+.arrow.submits { stroke-width: 2; }
+.arrow.runs { stroke-dasharray: 6 3; }
+.arrow.names { stroke-dasharray: 1 3; }
 </style>
 </head>
 <body>
@@ -36,11 +45,38 @@ summary { cursor: pointer; }
 <ul class="totals">
 <li><b class="exact">${page.tally().count(Outcome.EXACT)}</b> exact</li>
 <li><b class="approximate">${page.tally().count(Outcome.APPROXIMATE)}</b> approximate</li>
+<li><b class="left">${page.tally().count(Outcome.LEFT)}</b> left</li>
 <li><b class="refused">${page.tally().count(Outcome.REFUSED)}</b> refused</li>
 <li><b>${page.tally().count(Outcome.ALREADY_SLURM)}</b> already Slurm</li>
 <li><b>${page.tally().count(Outcome.SKIPPED)}</b> not job scripts</li>
 </ul>
-<p>An exact script asks Slurm for the same job. An approximate one has warnings that say where it differs. A refused one has errors, and was not translated.</p>
+<p>An exact script asks Slurm for the same job. An approximate one has warnings that say where it differs. One that is left is unchanged, and needs the old commands. A refused one has errors, and was not translated.</p>
+
+@if(!page.pipelines().isEmpty())
+<h2>Pipelines</h2>
+<p>A solid arrow means "submits", a dashed one "runs", and a dotted one "names".</p>
+<svg width="0" height="0" style="position: absolute"><marker id="head" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="9" markerHeight="9" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0L8 4L0 8z" fill="#777"/></marker></svg>
+@for(var pipeline : page.pipelines())
+<details open="${page.pipelines().size() <= 20}">
+<summary><b class="${pipeline.verdict().id()}">${pipeline.verdict().id().replace('_', ' ')}</b> <code>${DiagnosticText.visible(pipeline.name())}</code></summary>
+<div class="graph"><svg width="${pipeline.width()}" height="${pipeline.height()}" role="img" aria-label="The pipeline's files">
+@for(var arrow : pipeline.arrows())
+<path class="arrow ${arrow.kind()}" d="${arrow.curve()}"/>
+@endfor
+@for(var box : pipeline.boxes())
+!{Integer anchor = page.anchors().get(box.path());}
+<a href="${anchor == null ? null : "#script-" + anchor}"><g class="${box.outcome().id()}"><title>${DiagnosticText.visible(box.path())}: ${box.outcome().id().replace('_', ' ')}</title><rect x="${box.x()}" y="${box.y()}" width="${PipelineGraph.BOX_WIDTH}" height="${PipelineGraph.BOX_HEIGHT}" rx="4"/><text x="${box.x() + 6}" y="${box.y() + 17}">${box.label()}</text></g></a>
+@endfor
+</svg></div>
+@if(pipeline.omitted() > 0)
+<p class="more">${pipeline.omitted()} more files are in a JSON report.</p>
+@endif
+</details>
+@endfor
+@if(page.tally().pipelines().size() > page.pipelines().size())
+<p class="more">${page.tally().pipelines().size() - page.pipelines().size()} more are in a JSON report.</p>
+@endif
+@endif
 
 <h2>Findings by cause</h2>
 @if(page.tally().causes().isEmpty())

@@ -1,5 +1,8 @@
 package org.qferry.cli.script;
 
+import org.qferry.scripts.pipeline.Pipeline;
+import org.qferry.scripts.tree.TreeRun;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedOutputStream;
@@ -30,14 +33,14 @@ import org.qferry.scripts.tree.Tally;
 import org.qferry.scripts.tree.TranslationReport;
 
 /** Everything that a run of translate prints and reports, file by file. */
-final class RunOutput {
+final class RunOutput implements TreeRun.Listener {
   private static final int BAR_WIDTH = 78;
   private static final String CLEAR_LINE = "\r\033[K";
 
   /**
    * @param script the result itself, on standard output
    */
-  record Wanted(boolean script, boolean diff, boolean check, boolean quiet) {}
+  record Wanted(boolean script, boolean diff, boolean check, boolean notes) {}
 
   private final Console console;
   private final Wanted wanted;
@@ -74,7 +77,16 @@ final class RunOutput {
     add(new FileResult(error.place().describe(), Bytes.EMPTY, Translation.refused(List.of(error))));
   }
 
-  void add(FileResult file) {
+  @Override
+  public void add(Pipeline pipeline) {
+    if (pipeline.verdict() != Outcome.SKIPPED) {
+      tally.add(pipeline);
+      report.add(pipeline);
+    }
+  }
+
+  @Override
+  public void add(FileResult file) {
     Translation translation = file.translation();
     List<Diagnostic> findings = new ArrayList<>(translation.diagnostics());
     if (wanted.check && file.isChanged()) {
@@ -90,7 +102,7 @@ final class RunOutput {
     }
     status = Math.max(status, Diagnostic.exitStatus(findings));
     findings.stream()
-        .filter(finding -> !wanted.quiet || finding.severity() != Severity.NOTE)
+        .filter(finding -> wanted.notes || finding.severity() != Severity.NOTE)
         .forEach(
             finding ->
                 stderr.writeBytes(
@@ -113,7 +125,7 @@ final class RunOutput {
       bar.close();
     }
     if (summarise || (console.isTerminal() && !wanted.script)) {
-      stderr.println(tally.summary());
+      RunSummary.of(tally).forEach(stderr::println);
     }
     stderr.flush();
     stdout.flush();

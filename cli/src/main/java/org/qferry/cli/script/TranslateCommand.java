@@ -1,5 +1,7 @@
 package org.qferry.cli.script;
 
+import org.qferry.scripts.tree.OutputTree;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -47,8 +49,8 @@ import picocli.CommandLine.Spec;
     name = "translate",
     sortOptions = false,
     description = {
-      "Turn PBS and LSF job scripts into Slurm ones, and say where they differ.",
-      "Exits 0 if all are exact, 1 if any is approximate, and 2 if any is refused."
+      "Turn PBS and LSF job scripts and pipelines into Slurm ones, and say where they differ.",
+      "Exits 0 if all are exact, 1 if any is approximate or left, and 2 if any is refused."
     })
 public final class TranslateCommand implements Callable<Integer> {
   @Parameters(
@@ -60,7 +62,7 @@ public final class TranslateCommand implements Callable<Integer> {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "DIR",
-      description = "Write the scripts here, under the same relative names.")
+      description = "Write the whole tree here, under the same relative names.")
   private @Nullable Path output;
 
   @Option(
@@ -121,13 +123,16 @@ public final class TranslateCommand implements Callable<Integer> {
   @Option(
       names = "--dialect",
       paramLabel = "pbs|lsf",
-      description = "Take shell scripts with no directives for jobs of this kind.")
+      description = "Take shell scripts that read old variables, and that nothing runs, for jobs of this kind.")
   private @Nullable Dialect dialect;
 
   @Option(
       names = {"-q", "--quiet"},
       description = "Leave out notes.")
   private boolean quiet;
+
+  @Option(names = {"-v", "--verbose"}, description = "Print the notes of several scripts too.")
+  private boolean verbose;
 
   @Spec private @Nullable CommandSpec spec;
 
@@ -178,10 +183,10 @@ public final class TranslateCommand implements Callable<Integer> {
           reading.get().files(),
           Stream.concat(Stream.ofNullable(output), reports.stream()).toList());
     }
-    return translateFiles(new Translator(choices), inputs);
+    return translateFiles(choices, inputs);
   }
 
-  private int translateFiles(Translator translator, Inputs inputs) throws IOException {
+  private int translateFiles(TranslateOptions choices, Inputs inputs) throws IOException {
     if (readsStandardInput()) {
       inputs.add(Path.of("/dev/stdin"));
     }
@@ -195,20 +200,20 @@ public final class TranslateCommand implements Callable<Integer> {
       }
       boolean printsScript = output == null && !inPlace && !diff && !check && isOneScript();
       RunOutput results =
-          new RunOutput(console, new RunOutput.Wanted(printsScript, diff, check, quiet), audit);
+          new RunOutput(console, new RunOutput.Wanted(printsScript, diff, check, !quiet && (verbose || isOneScript())), audit);
       if (readsStandardInput()) {
         SourceFile script = ScriptInput.load(ScriptInput.STANDARD_INPUT, console);
         results.add(
             new FileResult(
                 script.path(),
                 script.bytes(),
-                translator.translate(script, ScriptFiles.directoriesUnder(Path.of("")))));
+                new Translator(choices).translate(script, ScriptFiles.directoriesUnder(Path.of("")))));
       } else {
         survey.findings().forEach(results::fail);
         results.expect(survey.files().size() + survey.namesakes().size());
-        TreeRun run = new TreeRun(translator, destination(outputs));
-        run.run(survey.files(), results::add);
-        run.run(survey.namesakes(), results::add);
+        TreeRun run = new TreeRun(choices, destination(outputs), isOneScript());
+        run.run(survey.files(), results);
+        run.run(survey.namesakes(), results);
       }
       return results.finish(!isOneScript());
     }
@@ -219,7 +224,7 @@ public final class TranslateCommand implements Callable<Integer> {
       return inPlace ? Destination.inPlace(outputs) : Destination.NOWHERE;
     }
     Files.createDirectories(Places.ofDirectory(output));
-    return Destination.directory(output, outputs);
+    return new OutputTree(output, outputs);
   }
 
   private void checkUsage() {

@@ -1,5 +1,9 @@
 package org.qferry.scripts;
 
+import org.qferry.scripts.call.OtherCalls;
+import org.qferry.scripts.call.Proposal;
+import org.qferry.scripts.shell.ShellCommand;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -23,8 +27,6 @@ import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Launch;
 import org.qferry.model.source.SourceFile;
-import org.qferry.scripts.body.Body;
-import org.qferry.scripts.body.Calls;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.common.Translation;
@@ -32,7 +34,6 @@ import org.qferry.scripts.header.SbatchArguments;
 import org.qferry.scripts.shell.Language;
 import org.qferry.scripts.shell.Quoting;
 import org.qferry.scripts.shell.ShellScanner;
-import org.qferry.scripts.shell.ShellSyntax.Command;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 
 /** Gives the Slurm command line that does what a line of qsub, bsub or their kin does. */
@@ -58,8 +59,8 @@ public final class CommandTranslator {
 
   /** A line as it would be typed at a shell. */
   public Translation translate(String line) {
-    SourceFile text = SourceFile.of(Calls.TYPED_LINE, line);
-    List<Command> commands = ShellScanner.scan(text.raw(), Language.SH).commands();
+    SourceFile text = SourceFile.of(OtherCalls.TYPED_LINE, line);
+    List<ShellCommand> commands = ShellScanner.scan(text.raw(), Language.SH).commands();
     List<Token> words = commands.size() == 1 ? commands.get(0).words() : List.of();
     List<Bytes> literal =
         words.stream().flatMap(word -> word.literal().stream()).map(Bytes::ofRaw).toList();
@@ -75,9 +76,14 @@ public final class CommandTranslator {
             rest.isBlank() ? Optional.empty() : Optional.of(redirected.group(1)));
       }
     }
-    Translation rewritten =
-        new JobTranslation(text, choices, 0).ofDriver(new Body(text, Language.SH));
-    if (rewritten.result().equals(Optional.of(text.bytes()))) {
+    Translation rewritten = new Translator(choices).translate(text, path -> false);
+    Optional<String> proposal = submits.flatMap(dialect -> Proposal.of(text.raw(), dialect, choices));
+    if (proposal.isPresent() && rewritten.outcome() == Translation.Outcome.LEFT) {
+      return Translation.of(
+          Bytes.of(proposal.get()),
+          List.of(TranslateCode.APPROXIMATED.warning(text.top(), "only the options are translated, since the script was not read")));
+    }
+    if (rewritten.result().orElse(text.bytes()).equals(text.bytes())) {
       List<Diagnostic> causes = new ArrayList<>(rewritten.diagnostics());
       causes.add(
           TranslateCode.CALL_NOT_REWRITTEN.error(

@@ -1,5 +1,7 @@
 package org.qferry.cluster.wrapper;
 
+import org.qferry.dialects.torque.script.PbsPro;
+
 import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -227,8 +229,7 @@ public final class JobWrapper {
         .set("qf_cpus_asked", Long.toString(request.fewestCpus()))
         .set(
             "qf_is_pbs_pro",
-            Stream.of("select", "ncpus", "jobfs")
-                .anyMatch(name -> request.attribute("Resource_List." + name).isPresent()))
+            PbsPro.runs(request))
         .set("qf_ranks", request.attribute("rank_file"))
         .setArray("qf_limits", Ulimits.arguments(request).map(Bytes::of));
   }

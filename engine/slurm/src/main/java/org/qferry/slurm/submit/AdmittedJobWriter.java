@@ -92,7 +92,7 @@ public final class AdmittedJobWriter {
         Stream.concat(writer.partition(job).stream(), rest.options().stream()).toList(),
         Optional.empty(),
         List.of(),
-        Stream.concat(writer.warnings.stream(), rest.diagnostics().stream()).toList());
+        Stream.concat(writer.warnings.stream(), rest.diagnostics().stream()).toList(), rest.obstacles());
   }
 
   private Set<Key<?, ?>> dealtWithElsewhere(JobRequest request, Account owner) {

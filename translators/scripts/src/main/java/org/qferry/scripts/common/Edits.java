@@ -12,7 +12,7 @@ import org.qferry.model.source.SourceFile;
  * byte.
  */
 public final class Edits {
-  private record Edit(int start, int end, String text) {}
+  public record Edit(int start, int end, String text) {}
 
   /** Of two that start together, an insertion comes first, and then the wider. */
   private static final Comparator<Edit> ORDER =
@@ -36,18 +36,29 @@ public final class Edits {
     replace(at, at, text);
   }
 
-  /** A stretch of the file with the edits so far. */
-  public String textOf(int start, int end) {
-    StringBuilder text = new StringBuilder();
+  /** Those in force within a stretch of the file, in order. */
+  public List<Edit> within(int start, int end) {
+    List<Edit> inForce = new ArrayList<>();
     int done = start;
     for (List<Edit> together : byStart.subMap(start, true, end, true).values()) {
       together.sort(ORDER);
       for (Edit edit : together) {
         if (edit.start >= done && edit.end <= end) {
-          text.append(raw, done, edit.start).append(edit.text);
+          inForce.add(edit);
           done = edit.end;
         }
       }
+    }
+    return inForce;
+  }
+
+  /** A stretch of the file with the edits so far. */
+  public String textOf(int start, int end) {
+    StringBuilder text = new StringBuilder();
+    int done = start;
+    for (Edit edit : within(start, end)) {
+      text.append(raw, done, edit.start).append(edit.text);
+      done = edit.end;
     }
     return text.append(raw, done, end).toString();
   }

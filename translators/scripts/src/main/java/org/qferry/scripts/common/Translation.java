@@ -20,6 +20,8 @@ public record Translation(Outcome outcome, Optional<Bytes> result, List<Diagnost
     EXACT,
     /** There are warnings. */
     APPROXIMATE,
+    /** Unchanged, since only the old commands give the same results. */
+    LEFT,
     REFUSED,
     /** Nothing is left to translate, so the result is the file itself. */
     ALREADY_SLURM,
@@ -33,6 +35,10 @@ public record Translation(Outcome outcome, Optional<Bytes> result, List<Diagnost
 
   public static Translation refused(List<Diagnostic> diagnostics) {
     return new Translation(Outcome.REFUSED, Optional.empty(), diagnostics);
+  }
+
+  public Translation as(Outcome other) {
+    return new Translation(other, result, diagnostics);
   }
 
   public static Translation skipped(List<Diagnostic> diagnostics) {

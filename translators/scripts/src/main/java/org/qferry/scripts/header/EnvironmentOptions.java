@@ -1,5 +1,7 @@
 package org.qferry.scripts.header;
 
+import java.util.LinkedHashMap;
+
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -77,17 +79,14 @@ final class EnvironmentOptions {
               String line = "sh -c " + Quoting.literal(command.value()) + " || exit 1";
               header.first(
                   SetupStep.inShells("the command to run first", command.origin(), line, line));
-              header.approximated(
-                  command.origin(),
+              header.differs(command.origin(),
                   "if this command fails the job fails, and does not go back to the queue");
             });
     header.flag(Launch.WAIT, "--wait");
     header
         .take(Launch.INTERACTIVE)
         .filter(mode -> mode.origin() instanceof Span)
-        .ifPresent(
-            mode ->
-                header.report(
+        .ifPresent(mode -> header.obstacle(
                     TranslateCode.NOT_TRANSLATED
                         .warning(
                             mode.origin(),
@@ -98,10 +97,14 @@ final class EnvironmentOptions {
 
   private void export(Export export, Origin origin) {
     List<String> items = new ArrayList<>(export.all() ? List.of("ALL") : List.of());
-    for (Export.Named variable : export.named()) {
+    // Of two values for one name, the later counts.
+    Map<String, Export.Named> named = new LinkedHashMap<>();
+    export.named().forEach(variable -> named.put(variable.name(), variable));
+    for (Export.Named variable : named.values()) {
       String value = variable.value().map(Bytes::text).orElse("");
       if (!NAME.matcher(variable.name()).matches()) {
-        header.leftOut(origin, "a variable called '" + variable.name() + "'");
+        // With no value it would be the submitter's own, and no shell has such a variable.
+        variable.value().ifPresent(any -> header.leftOut(origin, "a variable called '" + variable.name() + "'"));
       } else if (value.matches("(?s).*[,'\"].*")) {
         // --export would split it.
         String word = Quoting.literal(value);
@@ -110,7 +113,7 @@ final class EnvironmentOptions {
                 "the variable " + variable.name(),
                 origin,
                 "export " + variable.name() + "=" + word,
-                "setenv " + variable.name() + " " + word));
+                "setenv " + variable.name() + " " + word).setting(variable));
       } else {
         items.add(variable.name() + (variable.value().isPresent() ? "=" + value : ""));
       }

@@ -1,5 +1,10 @@
 package org.qferry.scripts.header;
 
+import org.qferry.dialects.Profiles;
+import java.util.Set;
+import org.qferry.model.source.Span;
+import org.qferry.dialects.profile.Trait;
+
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
@@ -24,6 +29,7 @@ import org.qferry.scripts.common.TranslateCode;
 /** The start directory and the three streams. */
 final class FileOptions {
   private static final String USUAL_HOME = "/home/%u";
+  private static final Set<String> INDEXES = Set.of("PBS_ARRAYID", "PBS_ARRAY_INDEX", "^array_index^");
   private static final String SUBMIT = Paths.SUBMIT_DIRECTORY.toString();
 
   private final SbatchDraft header;
@@ -31,6 +37,9 @@ final class FileOptions {
 
   /** What Slurm takes a relative path to be relative to. */
   private PathTemplate base = Paths.SUBMIT_DIRECTORY;
+
+  /** A directory that the job makes, so that Slurm cannot open files in it. */
+  private Optional<String> made = Optional.empty();
 
   FileOptions(SbatchDraft header) {
     this.header = header;
@@ -83,12 +92,17 @@ final class FileOptions {
           start.origin());
       base = path;
     } else {
-      String command = "cd " + ShellPaths.word(path, header.request);
+      String word = ShellPaths.word(path, header.request);
+      // IBM's LSF makes a directory whose name has a pattern.
+      made = Optional.of(withSlash(text)).filter(any -> header.written("-cwd").contains("%"));
+      String command = (made.isPresent() ? "mkdir -p " + word + " && " : "") + "cd " + word;
       String purpose =
           path.equals(Paths.HOME) ? "starting in the home directory" : "starting in " + text;
       header.moveWith(SetupStep.inShells(purpose, start.origin(), command + " || exit", command));
     }
   }
+
+  
 
   private void output(String option, Sourced<OutputFile> file, String redirection) {
     stream(option, file.map(OutputFile::path), file.value().append() ? ">>" : ">", redirection);
@@ -98,12 +112,16 @@ final class FileOptions {
       String option, Sourced<PathTemplate> written, String operator, String redirection) {
     PathTemplate path = withKnownVariables(written.value());
     Origin origin = written.origin();
+    
+    String command = "exec " + redirection.formatted(operator + ShellPaths.word(path, header.request));
+    if (made.filter(path.toString()::startsWith).isPresent()) {
+      header.first(SetupStep.inSh("the file " + path, origin, command));
+      header.add(option, "/dev/null", origin);
+      return;
+    }
     // A backslash would turn Slurm's patterns off.
     if (path.parts().stream()
-        .anyMatch(
-            part -> part instanceof PathTemplate.Variable || part.toString().contains("\\"))) {
-      String command =
-          "exec " + redirection.formatted(operator + ShellPaths.word(path, header.request));
+        .anyMatch(part -> part instanceof PathTemplate.Variable || part.toString().contains("\\"))) {
       header.first(SetupStep.inSh("the file " + path, origin, command));
       header.report(
           TranslateCode.APPROXIMATED
@@ -135,10 +153,15 @@ final class FileOptions {
         path.parts().stream()
             .map(
                 part ->
-                    part instanceof PathTemplate.Variable variable
-                        ? given.get(variable.name()).<Part>map(Literal::new).orElse(part)
-                        : part)
+                    part instanceof PathTemplate.Variable variable ? known(variable, given) : part)
             .toList());
+  }
+
+  /** A script that names an index is meant to be made an array by its command line. */
+  private static Part known(PathTemplate.Variable variable, Environment given) {
+    return INDEXES.contains(variable.name())
+        ? new Gap(Field.INDEX)
+        : given.get(variable.name()).<Part>map(Literal::new).orElse(variable);
   }
 
   private String pattern(PathTemplate path, Origin origin) {
@@ -168,8 +191,14 @@ final class FileOptions {
   }
 
   private String index(Origin origin) {
-    header.approximated(
-        origin, "%I becomes 0, since the script is no array; write %a if it is submitted as one");
+    if (!Profiles.of(header.request).has(Trait.SUBMITS_COMMANDS)) {
+      header.report(TranslateCode.NO_ARRAY.warning(origin, "this name has an index, so submit the script with --array"));
+      return "%a";
+    }
+    if (origin instanceof Span) {
+    header.report(TranslateCode.NO_ARRAY.warning(
+        origin, "%I becomes 0, since the script is no array; write %a if it is submitted as one"));
+    }
     return "0";
   }
 

@@ -327,7 +327,7 @@ final class HostOptions {
   private void candidates(List<Hosts.Choice> choices, Origin origin) {
     List<String> names = choices.stream().map(Hosts.Choice::name).toList();
     if (choices.stream().map(Hosts.Choice::preference).distinct().count() > 1) {
-      header.leftOut(origin, "a preference among hosts");
+      header.report(SbatchDraft.omission(origin, "a preference among hosts"));
     }
     if (names.isEmpty() || names.contains(Hosts.Choice.OTHERS) || names.contains("all")) {
       return;

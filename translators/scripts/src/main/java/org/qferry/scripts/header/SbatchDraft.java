@@ -1,5 +1,9 @@
 package org.qferry.scripts.header;
 
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
+
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,6 +28,10 @@ import org.qferry.scripts.common.TranslateOptions;
 final class SbatchDraft {
   static final String GIVE_SITE = "Give the old site's configuration with --site.";
 
+  /** A job gives the same results without these. */
+  private static final Set<Key<JobRequest, ?>> ONLY_FOR_THE_SCHEDULER =
+      Set.of(Timing.USER_PRIORITY, Labels.USER_GROUP, Labels.JOB_GROUP, Limits.KILL_DELAY, Limits.CPU_TIME, Limits.PROCESSES);
+
   final JobRequest request;
   final TranslateOptions choices;
 
@@ -39,6 +47,7 @@ final class SbatchDraft {
   private final List<SbatchOption> options = new ArrayList<>();
   private final List<SetupStep> setup = new ArrayList<>();
   private final List<Diagnostic> diagnostics = new ArrayList<>();
+  private final List<Diagnostic> obstacles = new ArrayList<>();
   private Optional<SetupStep> move = Optional.empty();
 
   private SbatchDraft(
@@ -131,10 +140,23 @@ final class SbatchDraft {
     report(TranslateCode.APPROXIMATED.warning(place, how));
   }
 
+  /** For a finding by which the job could give other results. */
+  void obstacle(Diagnostic finding) {
+    report(finding);
+    obstacles.add(finding);
+  }
+
+  void differs(Origin place, String how) {
+    obstacle(TranslateCode.APPROXIMATED.warning(place, how));
+  }
+
   void leftOut(Origin place, String what) {
-    report(
-        TranslateCode.NOT_TRANSLATED.warning(
-            place, "Slurm has no equal for " + what + ", so it is left out"));
+    obstacle(omission(place, what));
+  }
+
+  static Diagnostic omission(Origin place, String what) {
+    return TranslateCode.NOT_TRANSLATED.warning(
+        place, "Slurm has no equal for " + what + ", so it is left out");
   }
 
   void assumed(Origin place, String assumption) {
@@ -149,16 +171,11 @@ final class SbatchDraft {
         .forEach(
             (key, setting) -> {
               if (!handled.contains(key)) {
-                leftOut(
-                    setting.origin(),
-                    "the setting '"
-                        + key.id().replace('_', ' ')
-                        + "' ("
-                        + ValueText.of(setting.value())
-                        + ")");
+                Diagnostic omitted = omission(setting.origin(), "the setting '%s' (%s)".formatted(key.id().replace('_', ' '), ValueText.of(setting.value())));
+                if (ONLY_FOR_THE_SCHEDULER.contains(key)) { report(omitted); } else { obstacle(omitted); }
               }
             });
     return new SbatchHeader(
-        request, List.copyOf(options), move, List.copyOf(setup), List.copyOf(diagnostics));
+        request, List.copyOf(options), move, List.copyOf(setup), List.copyOf(diagnostics), List.copyOf(obstacles));
   }
 }

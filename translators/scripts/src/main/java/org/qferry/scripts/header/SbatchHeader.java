@@ -10,13 +10,14 @@ import org.qferry.model.request.JobRequest;
  *
  * @param request with the old site's defaults
  * @param move goes to the start directory, where {@code --chdir} cannot
+ * @param obstacles those of the diagnostics by which the job could give other results
  */
 public record SbatchHeader(
     JobRequest request,
     List<SbatchOption> options,
     Optional<SetupStep> move,
     List<SetupStep> setup,
-    List<Diagnostic> diagnostics) {
+    List<Diagnostic> diagnostics, List<Diagnostic> obstacles) {
   public boolean has(String option) {
     return options.stream().anyMatch(each -> each.name().equals(option));
   }

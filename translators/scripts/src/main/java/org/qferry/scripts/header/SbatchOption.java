@@ -15,6 +15,10 @@ public record SbatchOption(String name, String value, Origin origin) {
     return "#SBATCH " + (value.isEmpty() ? name : name + "=" + Words.quoteForSbatch(value));
   }
 
+  public String asQuotedDirective() {
+    return Words.quoteForSbatch(value).equals(value) ? "#SBATCH " + name + "=\"" + value + '"' : asDirective();
+  }
+
   /** As one of sbatch's arguments. */
   public String asArgument() {
     return value.isEmpty() ? name : name + "=" + value;

@@ -1,5 +1,9 @@
 package org.qferry.scripts.header;
 
+import org.qferry.dialects.profile.KillSequence;
+import org.qferry.dialects.Profiles;
+import org.qferry.model.quantity.Signal;
+
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
@@ -46,6 +50,8 @@ public final class SbatchWriter {
   private static final Pattern WITH_YEAR =
       Pattern.compile("[0-9]{10,12}(\\.[0-9]{2})?|([0-9]+:){4}[0-9]+");
 
+  private static final Pattern TRAPS_USR2 = Pattern.compile("(?m)^[^#\n]*\\btrap\\b.*USR2");
+
   private final SbatchDraft header;
 
   private SbatchWriter(SbatchDraft header) {
@@ -53,8 +59,15 @@ public final class SbatchWriter {
   }
 
   public static SbatchHeader write(Reading reading, TranslateOptions choices) {
-    Optional<SiteDefaults> atSite =
-        choices.site().map(site -> new SiteDefaults(reading.request(), site));
+    return write(reading, choices, choices.site().map(site -> new SiteDefaults(reading.request(), site)));
+  }
+
+  /** For a job whose size or time is not yet known. The converted site gives it its queue's defaults. */
+  public static SbatchHeader writeUnrouted(Reading reading, TranslateOptions choices) {
+    return write(reading, choices, Optional.empty());
+  }
+
+  private static SbatchHeader write(Reading reading, TranslateOptions choices, Optional<SiteDefaults> atSite) {
     SbatchDraft header =
         SbatchDraft.ofScript(
             atSite.map(SiteDefaults::request).orElse(reading.request()), reading, choices);
@@ -69,7 +82,7 @@ public final class SbatchWriter {
             part ->
                 header.leftOut(part.origin(), "selecting hosts by " + ValueText.of(part.value())));
     hosts.write();
-    writer.walltime();
+    writer.walltime(writer.grace(reading.script().raw()));
     writer.timing();
     writer.warningSignal();
     writer.dependency();
@@ -107,7 +120,7 @@ public final class SbatchWriter {
       hosts.exclude(failing.of(selection), selection.origin());
     }
     hosts.write();
-    writer.walltime();
+    writer.walltime(Duration.ZERO);
     writer.timing();
     if (!elsewhere.contains(Labels.MAIL_ON)) {
       writer.mail();
@@ -194,12 +207,28 @@ public final class SbatchWriter {
     }
   }
 
-  private void walltime() {
+  /** LSF sends USR2 at the run limit, and a script that traps it has some minutes more. */
+  private Duration grace(String script) {
+    KillSequence.Step first =
+        Profiles.of(header.request).killSequence().apply(Optional.empty()).onTimeLimit().get(0);
+    if (first.signal() != Signal.USR2
+        || !header.request.has(Limits.WALLTIME)
+        || header.request.has(Limits.WARNING_SIGNAL)
+        || !TRAPS_USR2.matcher(script).find()) {
+      return Duration.ZERO;
+    }
+    Origin limit = header.request.origin(Limits.WALLTIME).orElseThrow();
+    header.add("--signal", "B:USR2@" + first.patience().toSeconds(), limit);
+    header.approximated(limit, "the job asks for " + first.patience().toMinutes() + " more minutes, which it had after USR2; Slurm may send that up to a minute early");
+    return first.patience();
+  }
+
+  private void walltime(Duration grace) {
     header
         .take(Limits.WALLTIME)
         .ifPresent(
             limit -> {
-              header.add("--time", inMinutes(limit.value()), limit.origin());
+              header.add("--time", inMinutes(limit.value().plus(grace)), limit.origin());
               if (limit.value().isZero()) {
                 header.approximated(
                     limit.origin(),
@@ -218,8 +247,7 @@ public final class SbatchWriter {
                   "--signal",
                   "B:" + warning.value().signal() + "@" + warning.value().before().toSeconds(),
                   warning.origin());
-              header.approximated(
-                  warning.origin(),
+              header.differs(warning.origin(),
                   "Slurm sends the signal to the script alone, and up to a minute early");
             });
   }
@@ -245,8 +273,7 @@ public final class SbatchWriter {
         .ifPresent(
             end -> {
               moment("--deadline", end, header.written("-t"));
-              header.approximated(
-                  end.origin(),
+              header.differs(end.origin(),
                   "Slurm drops a job that cannot end by its deadline, and does not start it only to end it then");
             });
     header
@@ -340,8 +367,7 @@ public final class SbatchWriter {
     Optional<String> text = SlurmDependencies.print(dependency.get().value());
     if (text.isEmpty()) {
       header.add("--hold", "", place);
-      header.report(
-          TranslateCode.NOT_TRANSLATED
+      header.obstacle(TranslateCode.NOT_TRANSLATED
               .warning(
                   place,
                   "Slurm cannot wait for "
@@ -359,15 +385,12 @@ public final class SbatchWriter {
             leaf ->
                 leaf instanceof Dependency.Reached reached
                     && reached.milestone() == Dependency.Milestone.RAN)) {
-      header.report(
-          TranslateCode.APPROXIMATED.warning(
-              place, "Slurm's after: is also met by a job that is cancelled before it starts"));
+      header.differs(place, "Slurm's after: is also met by a job that is cancelled before it starts");
     }
     if (cancel) {
       header.add("--kill-on-invalid-dep", "yes", place);
     }
-    if (place instanceof Span) {
-      header.report(
+    if (place instanceof Span) { header.obstacle(
           TranslateCode.OLD_JOB_ID
               .warning(place, "the job ids in this dependency are the old system's")
               .withRemedy("Put in the ids that Slurm gives."));
@@ -380,10 +403,15 @@ public final class SbatchWriter {
     header
         .take(Labels.MAIL_ON)
         .filter(events -> to.isPresent() || !(events.origin() instanceof Origin.Default))
-        .ifPresent(events -> header.add("--mail-type", mailTypes(events.value()), events.origin()));
+        .ifPresent(events -> header.add("--mail-type", mailTypes(events.value()) + (mailsEachElement(events.value()) ? ",ARRAY_TASKS" : ""), events.origin()));
     header.copy(Labels.MAIL_TO, "--mail-user", addresses -> String.join(",", addresses));
     to.ifPresent(
         addresses -> warnOfVariable(String.join(",", addresses.value()), addresses.origin()));
+  }
+
+  /** Slurm would send one mail for a whole array. */
+  private boolean mailsEachElement(List<MailEvent> events) {
+    return !header.wrapped && header.request.has(Timing.ARRAY) && !events.isEmpty();
   }
 
   private static String mailTypes(List<MailEvent> events) {

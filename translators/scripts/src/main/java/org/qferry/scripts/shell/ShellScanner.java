@@ -1,5 +1,9 @@
 package org.qferry.scripts.shell;
 
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.OptionalInt;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -7,9 +11,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.qferry.scripts.shell.ShellSyntax.Command;
 import org.qferry.scripts.shell.ShellSyntax.HereDocument;
-import org.qferry.scripts.shell.ShellSyntax.Input;
+import org.qferry.scripts.shell.ShellCommand.Input;
+import org.qferry.scripts.shell.ShellCommand.Output;
+import org.qferry.scripts.shell.ShellCommand.Position;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 
@@ -18,74 +23,119 @@ import org.qferry.scripts.shell.ShellSyntax.Token;
  * not as a grammar, because here-documents and quoting make the shell's tokens depend on context.
  */
 public final class ShellScanner {
-  /** These may stand before a command's name. */
-  private static final Set<String> PREFIXES =
-      Set.of(
-          "if", "then", "else", "elif", "do", "while", "until", "!", "{", "time", "exec", "command",
-          "nohup");
+  /** The words of these three sets may stand before a command's name. */
+  private static final Set<String> TESTS = Set.of("if", "elif", "while", "until", "!");
 
-  private static final Pattern ASSIGNMENT = Pattern.compile("[A-Za-z_]\\w*\\+?=");
+  private static final Set<String> RUNNERS = Set.of("time", "exec", "command", "nohup");
+  private static final Set<String> OPENERS = Set.of("then", "else", "do", "{");
+
+  private static final Set<String> CLOSERS = Set.of("}", "done", "fi", "esac");
+  private static final Pattern COMMENT_LINE = Pattern.compile("(?md)^[ \t]*+#.*");
   private static final Pattern REDIRECTION =
-      Pattern.compile("([0-9]?)(<<<|<<-|<<|<[&>]?|&?>>?[&|!]?)");
+      Pattern.compile("([0-9]?)(<<<|<<-|<<|<[&>]?|&?>>?[&|!]?!?)");
 
   private record Opening(int at, String terminator, boolean quoted, boolean stripsTabs) {}
 
   private final String raw;
   private final WordScanner words;
-  private final Matcher assignment;
   private final Matcher redirection;
+  private final Blocks blocks = new Blocks();
   private final List<Range> comments = new ArrayList<>();
-  private final List<Command> commands = new ArrayList<>();
+  private final List<ShellCommand> commands = new ArrayList<>();
   private final List<HereDocument> hereDocuments = new ArrayList<>();
+  private final List<VariableAssignment> assignments = new ArrayList<>();
+  private final Set<String> functions = new HashSet<>();
   private final List<Opening> openings = new ArrayList<>();
+  private int backticks;
 
   private ShellScanner(String raw, Language language) {
     this.raw = raw;
     this.words = new WordScanner(raw, language == Language.CSH);
-    this.assignment = ASSIGNMENT.matcher(raw);
     this.redirection = REDIRECTION.matcher(raw);
   }
 
+  /** Of another language, only the lines that are comments are known. */
   public static ShellSyntax scan(String raw, Language language) {
+    if (!language.isShell()) {
+      List<Range> comments =
+          COMMENT_LINE.matcher(raw).results().map(line -> new Range(line.start(), line.end())).toList();
+      return new ShellSyntax(List.of(), comments, List.of(), List.of(), List.of(), Set.of());
+    }
     ShellScanner scanner = new ShellScanner(raw, language);
     scanner.words.onSubstitution(scanner::list);
     scanner.list(WordScanner.END);
-    scanner.commands.sort(
-        Comparator.comparingInt(command -> command.words().get(0).range().start()));
+    scanner.commands.sort(Comparator.comparingInt(ShellCommand::start));
     return new ShellSyntax(
-        scanner.words.variables(), scanner.comments, scanner.commands, scanner.hereDocuments);
+        scanner.words.variables(),
+        scanner.comments,
+        scanner.commands,
+        scanner.hereDocuments,
+        scanner.assignments,
+        scanner.functions);
   }
 
   /** A simple command while its words are being gathered. */
   private final class Pending {
     final List<Token> tokens = new ArrayList<>();
-    Input input = Input.INHERITED;
-    boolean captured;
-    boolean redirected;
-    boolean unbroken = true;
+    final Set<Position> position = EnumSet.noneOf(Position.class);
+    Input input = new ShellCommand.Inherited();
+    Output output = new ShellCommand.Inherited();
+    OptionalInt ownBlock = OptionalInt.empty();
+
+    int block() {
+      return ownBlock.orElse(blocks.current());
+    }
 
     void add(Token word) {
-      boolean leads =
-          tokens.isEmpty()
-              && (PREFIXES.contains(word.range().in(raw))
-                  || assignment.region(word.range().start(), word.range().end()).lookingAt());
-      if (!leads) {
-        unbroken &= !redirected;
+      if (!tokens.isEmpty()) {
+        tokens.add(word);
+        return;
+      }
+      String text = word.range().in(raw);
+      blocks.see(words.isCsh() && text.equals("while") ? "do" : text);
+      Optional<VariableAssignment> assignment = VariableAssignment.ofWord(word, raw, block());
+      if (assignment.isPresent()) {
+        assignments.add(assignment.get());
+      } else if (TESTS.contains(text)) {
+        position.add(Position.TESTED);
+      } else if (RUNNERS.contains(text)) {
+        position.add(Position.PROGRAM_ONLY);
+      } else if (!OPENERS.contains(text)) {
         tokens.add(word);
       }
     }
 
-    Pending end(boolean feeds) {
-      if (!tokens.isEmpty()) {
-        commands.add(new Command(List.copyOf(tokens), input, captured || feeds, unbroken));
+    boolean startsWith(String name) {
+      return !tokens.isEmpty() && tokens.get(0).range().in(raw).equals(name);
+    }
+
+    /**
+     * @param otherwise where its output goes unless it is redirected
+     */
+    Optional<ShellCommand> end(Output otherwise) {
+      if (tokens.isEmpty()) {
+        return Optional.empty();
       }
-      return new Pending();
+      if (backticks > 0) {
+        position.add(Position.IN_BACKTICKS);
+      }
+      Output to = output instanceof ShellCommand.Inherited ? otherwise : output;
+      ShellCommand command = new ShellCommand(List.copyOf(tokens), input, to, block(), position);
+      commands.add(command);
+      VariableAssignment.ofCommand(command, raw).forEach(assignments::add);
+      if (startsWith("function") && tokens.size() > 1) {
+        functions.add(tokens.get(1).range().in(raw));
+        blocks.see(tokens.get(tokens.size() - 1).range().in(raw));
+      }
+      return Optional.of(command);
     }
   }
 
   /** Commands up to the closer, which is consumed. */
   private void list(int closer) {
-    boolean substituted = closer != WordScanner.END;
+    Output usual =
+        closer == WordScanner.END ? new ShellCommand.Inherited() : new ShellCommand.ToSubstitution();
+    backticks += closer == '`' ? 1 : 0;
     Pending command = new Pending();
     int parentheses = 0;
     for (int c = words.peek();
@@ -96,29 +146,60 @@ public final class ShellScanner {
         words.skip(c == '\\' ? 2 : 1);
       } else if (c == '#') {
         comments.add(new Range(at, words.skipLine()));
-      } else if (c == '\n' && command.tokens.isEmpty() && command.input == Input.COMPUTED) {
+      } else if (c == '\n'
+          && command.tokens.isEmpty()
+          && command.input instanceof ShellCommand.FromPipe) {
         words.skip(1);
-        readHereDocuments();
+        readHereDocuments(closer);
       } else if ("0123456789<>&".indexOf(c) >= 0
           && redirection.region(at, raw.length()).lookingAt()) {
         redirect(command, closer);
       } else if (c == '(' && words.isAt("((") && !words.isCsh()) {
         words.arithmetic();
+      } else if ((c == '(' || c == ')')
+          && words.isCsh()
+          && (command.startsWith("foreach") || command.startsWith("set"))) {
+        words.skip(1);
       } else if ("\n;&|()".indexOf(c) >= 0) {
-        boolean pipe = c == '|' && !words.isAt("||");
-        words.skip(words.isAt("||") || words.isAt("|&") ? 2 : 1);
         parentheses = Math.max(0, parentheses + (c == '(' ? 1 : c == ')' ? -1 : 0));
-        command = command.end(pipe || substituted);
-        command.input = pipe ? Input.COMPUTED : Input.INHERITED;
+        command = separate(command, usual);
         if (c == '\n') {
-          readHereDocuments();
+          readHereDocuments(closer);
         }
       } else {
         command.add(words.word(closer));
       }
     }
-    command.end(substituted);
+    command.end(usual);
+    backticks -= closer == '`' ? 1 : 0;
     words.skip(1);
+  }
+
+  /** Ends a command at the operator under the cursor, and gives the next. */
+  private Pending separate(Pending command, Output usual) {
+    int c = words.peek();
+    boolean chains = words.isAt("&&") || words.isAt("||");
+    boolean pipes = c == '|' && !chains;
+    boolean endsBranch = words.isAt(";;");
+    if (words.isAt("()") && command.tokens.size() == 1) {
+      functions.add(command.tokens.remove(0).range().in(raw));
+    }
+    words.skip(chains || endsBranch || words.isAt("|&") ? 2 : 1);
+    if (chains) {
+      command.position.add(Position.TESTED);
+    }
+    Optional<ShellCommand> ended = command.end(pipes ? new ShellCommand.ToPipe() : usual);
+    Pending next = new Pending();
+    if (endsBranch) {
+      blocks.see(";;");
+    } else if (pipes) {
+      next.input =
+          new ShellCommand.FromPipe(ended.filter(writer -> !CLOSERS.contains(writer.name())));
+      next.ownBlock = command.ownBlock;
+    } else if (chains || (c == ')' && words.isCsh())) {
+      next.ownBlock = OptionalInt.of(blocks.fresh());
+    }
+    return next;
   }
 
   private void redirect(Pending command, int closer) {
@@ -130,43 +211,62 @@ public final class ShellScanner {
       words.skip(1);
     }
     Token target = words.word(closer);
-    command.redirected |= !command.tokens.isEmpty();
+    String written = target.range().in(raw);
     if (operator.equals("<<") || operator.equals("<<-")) {
-      String written = target.range().in(raw);
       String terminator = target.literal().orElse(written);
       openings.add(
           new Opening(at, terminator, !terminator.equals(written), operator.endsWith("-")));
-      command.input = Input.HERE_DOCUMENT;
+      command.input = new ShellCommand.FromHereDocument(at);
+    } else if (operator.equals("<<<")) {
+      command.input = new ShellCommand.FromHereString(target);
     } else if (operator.startsWith("<")) {
       command.input =
-          operator.equals("<") && !target.pieces().isEmpty() ? Input.FILE : Input.COMPUTED;
-    } else if (!stream.equals("2") && !target.literal().equals(Optional.of("/dev/null"))) {
-      command.captured = true;
+          operator.equals("<") && !written.isEmpty()
+              ? new ShellCommand.FromFile(target)
+              : new ShellCommand.FromPipe(Optional.empty());
+    } else if (!stream.equals("2")) {
+      command.output =
+          written.equals("/dev/null") || (operator.equals(">&") && written.equals("2"))
+              ? new ShellCommand.Discarded()
+              : new ShellCommand.ToFile(target, operator.contains(">>"));
     }
   }
 
-  private void readHereDocuments() {
+  private void readHereDocuments(int closer) {
     List<Opening> due = List.copyOf(openings);
     openings.clear();
     for (Opening opening : due) {
       int start = words.position();
       int end = start;
+      int terminator = 0;
       while (words.peek() != WordScanner.END
-          && !ends(opening, raw.substring(end, words.skipLine()))) {
+          && (terminator = terminatorLength(opening, end, closer)) == 0) {
+        words.skipLine();
         words.skip(1);
         end = words.position();
       }
-      words.skip(1);
+      words.skip(terminator);
       Range body = new Range(start, end);
       List<Range> expansions = opening.quoted ? List.of() : words.expansionsIn(body);
       hereDocuments.add(
-          new HereDocument(opening.at, body, opening.quoted, opening.stripsTabs, expansions));
+          new HereDocument(
+              opening.at, body, opening.quoted, opening.stripsTabs, terminator > 0, expansions));
     }
   }
 
-  /** In csh the terminator keeps its quotes. */
-  private boolean ends(Opening opening, String line) {
-    String text = opening.stripsTabs ? line.replaceFirst("^\t+", "") : line;
-    return (words.isCsh() ? text.replaceAll("['\"\\\\]", "") : text).equals(opening.terminator);
+  /**
+   * With its line end; 0 if the line that starts there is no terminator. The end of a substitution
+   * may follow one, and in csh it keeps its quotes.
+   */
+  private int terminatorLength(Opening opening, int start, int closer) {
+    int end = raw.indexOf('\n', start);
+    String line = raw.substring(start, end < 0 ? raw.length() : end);
+    int closed = closer == WordScanner.END ? -1 : line.indexOf(closer);
+    String text = closed < 0 ? line : line.substring(0, closed);
+    text = opening.stripsTabs ? text.replaceFirst("^\t+", "") : text;
+    if (!(words.isCsh() ? text.replaceAll("['\"\\\\]", "") : text).equals(opening.terminator)) {
+      return 0;
+    }
+    return closed < 0 ? line.length() + 1 : closed;
   }
 }

@@ -4,18 +4,22 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What {@link ShellScanner} finds. All places are byte offsets, and all texts have a char for each
  * byte.
  *
  * @param variables the names in live expansions, without the {@code $} or the braces
+ * @param functions the names of those that the script defines
  */
 public record ShellSyntax(
     List<Range> variables,
     List<Range> comments,
-    List<Command> commands,
-    List<HereDocument> hereDocuments) {
+    List<ShellCommand> commands,
+    List<HereDocument> hereDocuments,
+    List<VariableAssignment> assignments,
+    Set<String> functions) {
 
   public record Range(int start, int end) {
     public String in(String raw) {
@@ -23,15 +27,23 @@ public record ShellSyntax(
     }
   }
 
+  /** The quotes that a piece of a word stands in. */
+  public enum Quote {
+    NONE,
+    SINGLE,
+    DOUBLE
+  }
+
   /**
    * A stretch of a word.
    *
+   * @param range within its quotes
    * @param literal its text with the quoting undone; nothing for an expansion
    */
-  public record Piece(Range range, Optional<String> literal) {}
+  public record Piece(Range range, Optional<String> literal, Quote quote) {}
 
   /**
-   * @param patterned it has a glob, a brace or a tilde that the shell will expand
+   * @param patterned it has a glob or a brace that the shell will expand
    */
   public record Token(Range range, List<Piece> pieces, boolean patterned) {
     /** Its value, if that is known without running anything. */
@@ -44,30 +56,21 @@ public record ShellSyntax(
               pieces.stream().map(piece -> piece.literal.orElseThrow()).collect(joining()))
           : Optional.empty();
     }
-  }
 
-  /** Where a command's standard input comes from. */
-  public enum Input {
-    INHERITED,
-    FILE,
-    HERE_DOCUMENT,
-    /** A pipe or a here-string. */
-    COMPUTED
+    public boolean isQuoted() {
+      return pieces.stream().anyMatch(piece -> piece.quote != Quote.NONE);
+    }
   }
-
-  /**
-   * A simple command.
-   *
-   * @param words from its name on, without keywords, assignments and redirections
-   * @param captured its output goes to a pipe, a substitution or a file
-   * @param unbroken no redirection stands between its words
-   */
-  public record Command(List<Token> words, Input input, boolean captured, boolean unbroken) {}
 
   /**
    * @param opening the offset of its {@code <<}
    * @param expansions its outermost ones; none if its terminator is quoted
    */
   public record HereDocument(
-      int opening, Range body, boolean quoted, boolean stripsTabs, List<Range> expansions) {}
+      int opening,
+      Range body,
+      boolean quoted,
+      boolean stripsTabs,
+      boolean closed,
+      List<Range> expansions) {}
 }

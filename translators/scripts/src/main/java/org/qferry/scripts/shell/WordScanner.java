@@ -1,10 +1,14 @@
 package org.qferry.scripts.shell;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntConsumer;
 import org.qferry.scripts.shell.ShellSyntax.Piece;
+import org.qferry.scripts.shell.ShellSyntax.Quote;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 
@@ -21,9 +25,13 @@ final class WordScanner {
   private static final boolean[] ENDS_PLAIN_TEXT = anyOf(" \t\r\n;&|()<>'\"\\$`");
   private static final boolean[] ENDS_QUOTED_TEXT = anyOf("\"\\$`\n");
 
+  /** A subscript and modifiers belong to the variable before them. */
+  private static final Pattern CSH_SUFFIX = Pattern.compile("(?<!})(\\[[$\\w*-]++])?(:g?[htreq])*+");
+
   private final String raw;
   private final char[] text;
   private final boolean csh;
+  private final Matcher cshSuffix;
   private final List<Range> variables = new ArrayList<>();
   private IntConsumer substitution = closer -> {};
   private int at;
@@ -34,6 +42,7 @@ final class WordScanner {
     this.raw = raw;
     this.text = raw.toCharArray();
     this.csh = csh;
+    this.cshSuffix = CSH_SUFFIX.matcher(raw);
     this.limit = raw.length();
   }
 
@@ -75,20 +84,24 @@ final class WordScanner {
   Token word(int closer) {
     int start = at;
     List<Piece> pieces = new ArrayList<>();
-    boolean patterned = peek() == '~';
+    boolean patterned = false;
+    if (isAt("~/")) {
+      skip(1);
+      pieces.add(new Piece(new Range(start, at), Optional.empty(), Quote.NONE));
+    }
     for (int c = peek(); c != END && c != closer && !ENDS_WORD[c]; c = peek()) {
       if (c == '\'') {
         singleQuoted(pieces);
       } else if (c == '"') {
         doubleQuoted(pieces);
       } else if (c == '\\') {
-        escaped(pieces);
+        escaped(pieces, Quote.NONE);
       } else if (!expansion(pieces, false)) {
         int from = at;
         do {
           patterned |= text[at] == '*' || text[at] == '?' || text[at] == '{';
         } while (++at < limit && !ENDS_PLAIN_TEXT[text[at]]);
-        literal(pieces, from, raw.substring(from, at));
+        literal(pieces, from, raw.substring(from, at), Quote.NONE);
       }
     }
     return new Token(new Range(start, at), pieces, patterned);
@@ -126,38 +139,37 @@ final class WordScanner {
   }
 
   private void singleQuoted(List<Piece> pieces) {
+    skip(1);
     int from = at;
-    skip(1);
     skipTo('\'');
-    String inside = raw.substring(from + 1, at);
+    literal(pieces, from, raw.substring(from, at), Quote.SINGLE);
     skip(1);
-    literal(pieces, from, inside);
   }
 
   private void doubleQuoted(List<Piece> pieces) {
-    literal(pieces, at, "");
     skip(1);
+    literal(pieces, at, "", Quote.DOUBLE);
     // In csh a backslash protects nothing here, and a quote cannot run past its line.
     while (peek() != END
         && peek() != '"'
         && !(csh && peek() == '\n' && raw.charAt(at - 1) != '\\')) {
       if (!csh && peek() == '\\' && at + 1 < limit && "$`\"\\\n".indexOf(raw.charAt(at + 1)) >= 0) {
-        escaped(pieces);
+        escaped(pieces, Quote.DOUBLE);
       } else if (!expansion(pieces, true)) {
         int from = at;
         do {
           at++;
         } while (at < limit && !ENDS_QUOTED_TEXT[text[at]]);
-        literal(pieces, from, raw.substring(from, at));
+        literal(pieces, from, raw.substring(from, at), Quote.DOUBLE);
       }
     }
     skip(peek() == '"' ? 1 : 0);
   }
 
-  private void escaped(List<Piece> pieces) {
+  private void escaped(List<Piece> pieces, Quote quote) {
     int from = at;
     skip(2);
-    literal(pieces, from, raw.substring(from + 1, at).replace("\n", ""));
+    literal(pieces, from, raw.substring(from + 1, at).replace("\n", ""), quote);
   }
 
   /** Whether one starts here. If so, it is consumed. */
@@ -192,7 +204,11 @@ final class WordScanner {
       }
     }
     depth--;
-    pieces.add(new Piece(new Range(from, at), Optional.empty()));
+    if (csh && dollar && cshSuffix.region(at, limit).lookingAt()) {
+      at = cshSuffix.end();
+    }
+    pieces.add(
+        new Piece(new Range(from, at), Optional.empty(), quoted ? Quote.DOUBLE : Quote.NONE));
     return true;
   }
 
@@ -236,8 +252,8 @@ final class WordScanner {
     at = found < 0 ? limit : Math.min(limit, found);
   }
 
-  private void literal(List<Piece> pieces, int from, String value) {
-    pieces.add(new Piece(new Range(from, at), Optional.of(value)));
+  private void literal(List<Piece> pieces, int from, String value, Quote quote) {
+    pieces.add(new Piece(new Range(from, at), Optional.of(value), quote));
   }
 
   /** A set of bytes, as a table: this is the innermost loop of a translation. */

@@ -1,17 +1,12 @@
 package org.qferry.scripts.tree;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.PosixFilePermissions;
 import org.qferry.model.Bytes;
-import org.qferry.output.ClaimedFile;
+import java.io.IOException;
 import org.qferry.output.Outputs;
-import org.qferry.output.Product;
+import java.nio.file.Path;
+
 
 /** Where results are saved. */
-@FunctionalInterface
 public interface Destination {
   String BACKUP_SUFFIX = ".pre-slurm";
 
@@ -19,24 +14,12 @@ public interface Destination {
 
   void save(Found file, Bytes original, Bytes result) throws IOException;
 
-  /** Under the same relative names, with the same modes. */
-  static Destination directory(Path directory, Outputs outputs) {
-    return (file, original, result) -> {
-      Path name = directory.resolve(file.name());
-      if (Files.exists(name) && Files.isSameFile(name, file.path())) {
-        throw new IOException(name + " is the original itself; use --in-place to replace it");
-      }
-      PosixFileAttributes source = Files.readAttributes(file.path(), PosixFileAttributes.class);
-      try (ClaimedFile target = outputs.claim(name, Product.SCRIPT, file.path())) {
-        target
-            .withMode(
-                source.isRegularFile()
-                    ? source.permissions()
-                    : PosixFilePermissions.fromString("rw-------"))
-            .write(result)
-            .commit();
-      }
-    };
+  /** For a file that needs no translation, and that the scripts may need beside them. */
+  default void keep(Found file) throws IOException {}
+
+  /** Whether the results will be where the originals are. */
+  default boolean keepsPaths() {
+    return true;
   }
 
   static Destination inPlace(Outputs outputs) {

@@ -1,5 +1,8 @@
 package org.qferry.scripts.tree;
 
+import org.qferry.model.Bytes;
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -34,6 +37,7 @@ public record Found(Path path, Path name, Kind kind) {
     FILE,
     /** A symbolic link to a file of the same tree. */
     INNER_LINK,
+    EMPTY_DIRECTORY,
     /**
      * A device, a pipe, or a link that leads out of the tree or to a directory. It is never opened.
      */
@@ -83,6 +87,15 @@ public record Found(Path path, Path name, Kind kind) {
             }
 
             @Override
+            public FileVisitResult postVisitDirectory(Path directory, @Nullable IOException fault) throws IOException {
+              Path name = real.relativize(directory);
+              if (!directory.equals(real) && (found.isEmpty() || !found.get(found.size() - 1).name.startsWith(name))) {
+                found.add(new Found(root.resolve(name), name, Kind.EMPTY_DIRECTORY));
+              }
+              return super.postVisitDirectory(directory, fault);
+            }
+
+            @Override
             public FileVisitResult visitFileFailed(Path file, IOException fault) {
               failures.accept(
                   ScriptFiles.unreadable(root.resolve(real.relativize(file)).toString(), fault));
@@ -98,12 +111,30 @@ public record Found(Path path, Path name, Kind kind) {
 
   /** Nothing if it is no script, which for a large file is told from its start alone. */
   public Optional<SourceFile> load() throws IOException {
-    if (kind == Kind.OTHER) {
+    if (kind == Kind.OTHER || kind == Kind.EMPTY_DIRECTORY) {
       return Optional.empty();
     }
     return kind == Kind.NAMED
         ? Optional.of(ScriptFiles.read(path))
         : ScriptFiles.readUnlessData(path);
+  }
+
+  /** Its absolute path, with a char for each byte. */
+  String ownLocation() {
+    return Bytes.of(path.toAbsolutePath().normalize().toString()).raw();
+  }
+
+  /** The same, of the file that an inner link leads to. */
+  String location() {
+    try {
+      if (kind != Kind.INNER_LINK) {
+        return ownLocation();
+      }
+      Path directory = requireNonNull(path.toAbsolutePath().getParent());
+      return Bytes.of(directory.resolve(directory.toRealPath().relativize(path.toRealPath())).normalize().toString()).raw();
+    } catch (IOException goneSinceItWasListed) {
+      return ownLocation();
+    }
   }
 
   /** Scripts are usually submitted from where they lie. */

@@ -1,5 +1,7 @@
 package org.qferry.scripts.tree;
 
+import org.qferry.scripts.pipeline.Pipeline;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gg.jte.ContentType;
@@ -31,7 +33,7 @@ public final class HtmlReport implements TranslationReport {
    *
    * @param omittedRows those past the limit
    */
-  public record Script(
+  public record ShownScript(
       String path,
       Outcome outcome,
       List<Diagnostic> findings,
@@ -40,27 +42,28 @@ public final class HtmlReport implements TranslationReport {
 
   /** What the template is given. */
   public record Page(
-      Tally tally, Map<Outcome, List<Script>> scripts, Map<String, Integer> anchors) {}
+      Tally tally, List<PipelineGraph> pipelines, Map<Outcome, List<ShownScript>> scripts, Map<String, Integer> anchors) {}
 
   private final OutputStream stream;
-  private final Map<Outcome, List<Script>> scripts = new LinkedHashMap<>();
+ private final List<PipelineGraph> pipelines = new ArrayList<>();
+  private final Map<Outcome, List<ShownScript>> scripts = new LinkedHashMap<>();
   private final Map<String, Integer> anchors = new HashMap<>();
 
   HtmlReport(OutputStream stream) {
     this.stream = stream;
-    Stream.of(Outcome.REFUSED, Outcome.APPROXIMATE, Outcome.EXACT)
+    Stream.of(Outcome.REFUSED, Outcome.LEFT, Outcome.APPROXIMATE, Outcome.EXACT)
         .forEach(outcome -> scripts.put(outcome, new ArrayList<>()));
   }
 
   @Override
   public void add(FileResult file) {
     Translation translation = file.translation();
-    List<Script> alike = scripts.get(translation.outcome());
+    List<ShownScript> alike = scripts.get(translation.outcome());
     if (alike != null && alike.size() < MOST_SCRIPTS_OF_AN_OUTCOME) {
       List<Diffs.Row> rows = file.isChanged() ? Diffs.sideBySide(file) : List.of();
       int shown = Math.min(rows.size(), MOST_ROWS);
       alike.add(
-          new Script(
+          new ShownScript(
               file.path(),
               translation.outcome(),
               translation.diagnostics(),
@@ -71,11 +74,18 @@ public final class HtmlReport implements TranslationReport {
   }
 
   @Override
+  public void add(Pipeline pipeline) {
+    if (pipeline.isMoreThanAScript() && pipelines.size() < MOST_SCRIPTS_OF_AN_OUTCOME) {
+      pipelines.add(PipelineGraph.of(pipeline));
+    }
+  }
+
+  @Override
   public void finish(Tally tally) throws IOException {
     try (Writer page = new OutputStreamWriter(stream, UTF_8)) {
       TemplateEngine.createPrecompiled(ContentType.Html)
           .render(
-              "translate/report.jte", new Page(tally, scripts, anchors), new WriterOutput(page));
+              "translate/report.jte", new Page(tally, pipelines, scripts, anchors), new WriterOutput(page));
     }
   }
 }

@@ -1,5 +1,12 @@
 package org.qferry.scripts.tree;
 
+import java.util.ArrayList;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import java.util.Map;
+import org.qferry.scripts.pipeline.Pipeline;
+import java.util.TreeMap;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
@@ -12,7 +19,10 @@ import org.qferry.scripts.common.Translation;
 final class JsonReport implements TranslationReport {
   private static final int FORMAT = 1;
 
+  private record PipelineJson(String name, String verdict, List<String> files, List<Map<String, String>> links, int calls, @JsonProperty("rewritten_calls") int rewrittenCalls) {}
+
   private final JsonGenerator json;
+  private final List<PipelineJson> pipelines = new ArrayList<>();
 
   JsonReport(OutputStream stream) throws IOException {
     json =
@@ -39,8 +49,18 @@ final class JsonReport implements TranslationReport {
   }
 
   @Override
+  public void add(Pipeline pipeline) {
+    List<Map<String, String>> links =
+        pipeline.links().stream()
+            .<Map<String, String>>map(link -> new TreeMap<>(Map.of("from", link.from(), "to", link.to(), "kind", link.kind().id())))
+            .toList();
+    pipelines.add(new PipelineJson(pipeline.name(), pipeline.verdict().id(), pipeline.paths(), links, pipeline.calls(), pipeline.rewrittenCalls()));
+  }
+
+  @Override
   public void finish(Tally tally) throws IOException {
     json.writeEndArray();
+    json.writeObjectField("pipelines", pipelines);
     json.writeObjectFieldStart("summary");
     for (Translation.Outcome outcome : Translation.Outcome.values()) {
       json.writeNumberField(outcome.id(), tally.count(outcome));

@@ -1,5 +1,7 @@
 package org.qferry.scripts.tree;
 
+import org.qferry.scripts.pipeline.Pipeline;
+
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -69,6 +71,11 @@ public final class ReportFiles implements TranslationReport, Closeable {
     for (TranslationReport report : reports) {
       report.add(file);
     }
+  }
+
+  @Override
+  public void add(Pipeline pipeline) {
+    reports.forEach(report -> report.add(pipeline));
   }
 
   @Override

@@ -1,5 +1,7 @@
 package org.qferry.scripts.tree;
 
+import org.qferry.scripts.pipeline.Pipeline;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -17,7 +19,7 @@ import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.Translation;
 import org.qferry.scripts.common.Translation.Outcome;
 
-/** How many files came to what, and why. Its size does not grow with their number. */
+/** How many files came to what, and why. Its size grows only with the number of pipelines. */
 public final class Tally {
   private static final int MOST_EXAMPLES = 50;
 
@@ -57,6 +59,10 @@ public final class Tally {
     }
   }
 
+  /** A pipeline in a line. */
+  public record PipelineLine(String name, Outcome verdict, int files, int calls, int rewrittenCalls) {}
+
+  private final List<PipelineLine> pipelines = new ArrayList<>();
   private final Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
   private final Map<String, Cause> causes = new TreeMap<>();
 
@@ -74,6 +80,18 @@ public final class Tally {
     }
   }
 
+  public void add(Pipeline pipeline) {
+    if (pipeline.isMoreThanAScript()) {
+      pipelines.add(new PipelineLine(pipeline.name(), pipeline.verdict(), pipeline.paths().size(), pipeline.calls(), pipeline.rewrittenCalls()));
+    }
+  }
+
+  /** Those that are more than one script, the worst first. */
+  public List<PipelineLine> pipelines() {
+    List<Outcome> order = List.of(Outcome.REFUSED, Outcome.LEFT, Outcome.APPROXIMATE, Outcome.EXACT, Outcome.ALREADY_SLURM);
+    return pipelines.stream().sorted(Comparator.comparingInt(line -> order.indexOf(line.verdict))).toList();
+  }
+
   public int count(Outcome outcome) {
     return outcomes.getOrDefault(outcome, 0);
   }
@@ -86,10 +104,10 @@ public final class Tally {
   }
 
   public String summary() {
-    return "%d exact, %d approximate, %d refused, %d already Slurm, %d skipped (not job scripts)"
+    return "%d exact, %d approximate, %d left, %d refused, %d already Slurm, %d skipped (not job scripts)"
         .formatted(
             count(Outcome.EXACT),
-            count(Outcome.APPROXIMATE),
+            count(Outcome.APPROXIMATE), count(Outcome.LEFT),
             count(Outcome.REFUSED),
             count(Outcome.ALREADY_SLURM),
             count(Outcome.SKIPPED));

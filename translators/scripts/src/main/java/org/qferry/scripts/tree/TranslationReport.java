@@ -1,5 +1,7 @@
 package org.qferry.scripts.tree;
 
+import org.qferry.scripts.pipeline.Pipeline;
+
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -8,6 +10,9 @@ import java.util.Locale;
 /** An account of a run, which is told of each file in turn. */
 public interface TranslationReport {
   void add(FileResult file) throws IOException;
+
+  /** After its files. */
+  void add(Pipeline pipeline);
 
   /** Completes the report, and closes its stream. */
   void finish(Tally tally) throws IOException;

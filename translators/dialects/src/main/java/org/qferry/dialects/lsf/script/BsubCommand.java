@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 
 /** The shell line that bsub makes of its operands. */
-final class BsubCommand {
+public final class BsubCommand {
   private BsubCommand() {}
 
   /**
@@ -22,7 +22,8 @@ final class BsubCommand {
             .collect(joining(" ")));
   }
 
-  private static String quoted(String word) {
+  /** An operand after the first. */
+ public static String quoted(String word) {
     boolean hasBlank = word.contains(" ") || word.contains("\t");
     if (word.startsWith("$") || (hasBlank && (word.contains("$") || word.contains("\"")))) {
       return "'" + word.replace("'", "'\\''") + "'";

@@ -1,0 +1,96 @@
+package org.qferry.scripts.call;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import org.qferry.scripts.text.Script;
+import org.qferry.scripts.shell.ShellCommand;
+import java.util.stream.Stream;
+import org.qferry.scripts.text.Uncertain;
+import static java.util.Objects.requireNonNull;
+
+import org.qferry.scripts.shell.ShellSyntax.Range;
+import org.qferry.scripts.shell.ShellSyntax.Token;
+
+/** A file that a script writes, with the commands that do so, in order. Two are never equal. */
+public final class GeneratedFile {
+  private final Script script;
+  private final String name;
+  private final List<ShellCommand> writers = new ArrayList<>();
+  private boolean isWhole;
+  private @Nullable ScriptSource source;
+
+  private GeneratedFile(Script script, String name) {
+    this.script = script;
+    this.name = name;
+  }
+
+  /** A file that is written anew counts as another. */
+  public static List<GeneratedFile> in(Script script) {
+    List<GeneratedFile> files = new ArrayList<>();
+    Map<String, GeneratedFile> latest = new HashMap<>();
+    for (ShellCommand command : script.syntax().commands()) {
+      List<Token> words = command.arguments();
+      boolean edits = command.name().equals("sed") && words.stream().anyMatch(word -> script.value(word).startsWith("-i"));
+      Optional<Token> target =
+          command.output() instanceof ShellCommand.ToFile file
+              ? Optional.of(file.name())
+              : words.stream().reduce((a, b) -> b).filter(last -> edits || command.name().matches("cp|mv|tee"));
+      if (target.isEmpty()) {
+        continue;
+      }
+      String name = script.value(target.get()).replaceFirst("^\\./", "");
+      boolean adds = edits || (command.output() instanceof ShellCommand.ToFile file && file.appends());
+      if (!adds || !latest.containsKey(name)) {
+        GeneratedFile fresh = new GeneratedFile(script, name);
+        fresh.isWhole = !adds || script.raw().substring(command.start(), command.end()).contains("#!");
+        files.add(fresh);
+        latest.put(name, fresh);
+      }
+      // These only empty the file.
+      if (!command.name().matches(":|true")) {
+        requireNonNull(latest.get(name)).writers.add(command);
+      }
+    }
+    files.removeIf(file -> file.writers.isEmpty());
+    return files;
+  }
+
+  static List<Token> files(Script script, ShellCommand command) {
+    return command.arguments().stream().filter(word -> !script.value(word).startsWith("-")).toList();
+  }
+
+  public Script script() {
+    return script;
+  }
+
+  /** With stand-ins. */
+  public String name() {
+    return name;
+  }
+
+  public List<ShellCommand> writers() {
+    return writers;
+  }
+
+  /** Whether what is written has a directive in it. */
+  public boolean showsDirectives() {
+    return stretches().anyMatch(text -> Markers.DIRECTIVE.matcher(text.in(script.raw())).find());
+  }
+
+  /** The parts of the script that hold its text. */
+  public Stream<Range> stretches() {
+    return writers.stream().flatMap(script::stretchesOf);
+  }
+
+  public ScriptSource source() throws Uncertain {
+    if (source == null) {
+      Uncertain.unless(isWhole, "what " + name + " starts with cannot be told");
+      source = ScriptSource.printedBy(script, writers);
+    }
+    return source;
+  }
+}

@@ -1,0 +1,147 @@
+package org.qferry.scripts.call;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import org.qferry.scripts.commands.Counterparts;
+import org.qferry.model.Dialect;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.qferry.dialects.Profiles;
+import org.qferry.scripts.text.Script;
+import java.util.Set;
+import org.qferry.scripts.shell.ShellCommand;
+import org.qferry.model.source.Span;
+import org.qferry.scripts.text.TracedValues;
+import org.qferry.scripts.common.TranslateCode;
+import static java.util.stream.Collectors.joining;
+
+import org.qferry.scripts.shell.ShellSyntax.Range;
+import org.qferry.scripts.shell.ShellSyntax.Token;
+
+/**
+ * A place where a script names an old command. Two are never equal.
+ *
+ * <p>It may be a mere mention, in a string or another language, which can be reported but not
+ * rewritten.
+ */
+public final class OldCall {
+  /** These mean something else too, so only a call of one counts, and not a mention. */
+  private static final Set<String> COMMON_WORDS = Set.of("diagnose", "btop");
+
+  /** Not as part of a file's name, an option or a variable. */
+  public static final Pattern MENTION =
+      Pattern.compile(
+          Counterparts.BY_NAME.keySet().stream()
+              .filter(name -> !COMMON_WORDS.contains(name))
+              .sorted()
+              .map(name -> name.replace(".", "\\."))
+              .collect(joining("|", "(?<![\\w.$-])(?=[abcdjmpqrst])(?:", ")(?![\\w./=-])")));
+
+  private static final Pattern SUBMITS = Pattern.compile("(?s)\\s*(?:\\S*/)?([qb]sub)(?:\\s.*)?");
+
+  private final Script script;
+  private final String name;
+  private final Range range;
+  private final Optional<ShellCommand> command;
+
+  private OldCall(Script script, String name, Range range, Optional<ShellCommand> command) {
+    this.script = script;
+    this.name = name;
+    this.range = range;
+    this.command = command;
+  }
+
+  /** The commands that call one by its name, or submit a job through a variable. */
+  public static List<OldCall> in(Script script, TracedValues values) {
+    List<OldCall> calls = new ArrayList<>();
+    for (ShellCommand command : script.syntax().commands()) {
+      Token first = command.words().get(0);
+      Optional<String> name =
+          first.literal().isPresent() && !script.unknowns().occurIn(command.name())
+              ? Optional.of(command.name())
+              : values.of(script.value(first)).stream()
+                  .map(SUBMITS::matcher)
+                  .filter(Matcher::matches)
+                  .map(submit -> submit.group(1))
+                  .findFirst();
+      name.filter(Counterparts.BY_NAME::containsKey)
+          .filter(known -> !script.syntax().functions().contains(known))
+          .ifPresent(known -> calls.add(new OldCall(script, known, first.range(), Optional.of(command))));
+    }
+    return calls;
+  }
+
+  /**
+   * The other places that name one, but for messages that the script prints.
+   *
+   * @param explained the offsets that are accounted for
+   */
+  public static List<OldCall> mentionsIn(Script script, BitSet explained) {
+    List<Range> places = script.find(MENTION).filter(place -> !explained.get(place.start())).toList();
+    BitSet printed = new BitSet();
+    for (ShellCommand command : places.isEmpty() ? List.<ShellCommand>of() : script.syntax().commands()) {
+      if (command.name().matches("echo|printf") && !command.isCaptured()) {
+        printed.set(command.start(), command.end());
+      }
+    }
+    return places.stream()
+        .filter(place -> !printed.get(place.start()))
+        .map(place -> new OldCall(script, place.in(script.raw()), place, Optional.empty()))
+        .toList();
+  }
+
+  public Script script() {
+    return script;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Range range() {
+    return range;
+  }
+
+  /** Nothing for a mention. */
+  public Optional<ShellCommand> command() {
+    return command;
+  }
+
+  public Span place() {
+    return script.place(range.start(), range.end());
+  }
+
+  /** The dialect, if it is a submit command. */
+  public Optional<Dialect> submits() {
+    return Profiles.submittedBy(name);
+  }
+
+  /** Whether it is one of PBS's, whose ids have a server's name. */
+  public boolean isOfPbs() {
+    return name.matches("q.*|pbs.*|msub|show.*|check.*|tracejob");
+  }
+
+  /** From its name to the end of the command, or of a mention's line. */
+  public String text() {
+    int lineEnd = script.raw().indexOf('\n', range.start());
+    return script
+        .raw()
+        .substring(range.start(), command.map(ShellCommand::end).orElse(lineEnd < 0 ? script.raw().length() : lineEnd));
+  }
+
+  /** Puts a text in place of the command's words. Redirections among them stay. */
+  void replaceWith(String text) {
+    List<Token> words = command.orElseThrow().words();
+    script.edits().replace(range.start(), range.end(), text);
+    for (int i = 1; i < words.size(); i++) {
+      int start = words.get(i).range().start();
+      while (start > words.get(i - 1).range().end() && " \t\n\\".indexOf(script.raw().charAt(start - 1)) >= 0) {
+        start--;
+      }
+      script.edits().replace(start, words.get(i).range().end(), "");
+    }
+    script.report(TranslateCode.CALL_REWRITTEN.note(place(), name + " becomes " + Counterparts.BY_NAME.get(name).split(" ", 2)[0]));
+  }
+}

@@ -1,0 +1,113 @@
+package org.qferry.scripts.call;
+
+import org.qferry.scripts.job.CallOptions;
+import java.util.stream.Collectors;
+import java.util.function.Function;
+import org.qferry.dialects.script.GivenOption;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.qferry.model.source.Origin;
+import org.qferry.scripts.header.SbatchOption;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.TreeSet;
+import org.qferry.scripts.text.Uncertain;
+import static java.util.Objects.requireNonNull;
+
+
+/**
+ * A call's Slurm options, shared out between the call and the assignments to its variables.
+ *
+ * @param onCall what does not depend on those
+ */
+record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOption>> assigned) {
+
+  /**
+   * @param byTrial the options that are needed after each list of assignments
+   */
+  static SplitOptions of(SubmitArguments arguments, Map<List<OptionVariable.Choice>, CallOptions> byTrial) throws Uncertain {
+    CallOptions usual = requireNonNull(byTrial.get(List.of()));
+    Set<String> inUsual = texts(usual.options());
+    Set<String> onCall = new HashSet<>(inUsual);
+    Map<OptionVariable.Choice, List<SbatchOption>> assigned = new LinkedHashMap<>();
+    for (OptionVariable variable : arguments.variables()) {
+      Set<String> own = ownOptions(variable, arguments, byTrial);
+      onCall.removeAll(own);
+      for (OptionVariable.Choice choice : variable.choices()) {
+        assigned.put(
+            choice,
+            requireNonNull(byTrial.get(List.of(choice))).options().stream()
+                .filter(option -> !inUsual.contains(option.asArgument()) || (!choice.accumulates() && own.contains(option.asArgument())))
+                .toList());
+      }
+    }
+    SplitOptions split =
+        new SplitOptions(
+            new CallOptions(
+                usual.options().stream().filter(option -> onCall.contains(option.asArgument())).toList(), usual.environment(), usual.arguments()),
+            assigned);
+    for (Map.Entry<List<OptionVariable.Choice>, CallOptions> trial : byTrial.entrySet()) {
+      CallOptions needed = trial.getValue();
+      Uncertain.unless(
+          split.inForce(arguments.variables(), trial.getKey()).equals(texts(needed.options()))
+              && needed.environment().equals(usual.environment())
+              && needed.arguments().equals(usual.arguments()),
+          "the options in its variables bear on each other");
+    }
+    return split;
+  }
+
+  /** Of the usual options, those that the variable gives or can change. */
+  private static Set<String> ownOptions(
+      OptionVariable variable, SubmitArguments arguments, Map<List<OptionVariable.Choice>, CallOptions> byTrial) {
+    Set<Origin> written =
+        variable.usual().stream()
+            .flatMap(choice -> arguments.parse(choice.arguments()).options().stream())
+            .map(GivenOption::origin)
+            .collect(Collectors.toSet());
+    List<Set<String>> alternatives =
+        variable.choices().stream()
+            .filter(choice -> variable.isAlwaysSet() && !choice.accumulates())
+            .map(choice -> texts(requireNonNull(byTrial.get(List.of(choice))).options()))
+            .toList();
+    return texts(
+        requireNonNull(byTrial.get(List.of())).options().stream()
+            .filter(
+                option ->
+                    written.contains(option.origin())
+                        || alternatives.stream().anyMatch(other -> !other.contains(option.asArgument())))
+            .toList());
+  }
+
+  
+
+  /** What sbatch makes of the call after these assignments: of two options of one name, the later counts. */
+  private Set<String> inForce(List<OptionVariable> variables, List<OptionVariable.Choice> tried) {
+    Function<Boolean, Stream<SbatchOption>> held =
+        isCommand ->
+            variables.stream()
+                .filter(variable -> variable.isCommand() == isCommand)
+                .flatMap(variable -> variable.after(tried).stream())
+                .flatMap(choice -> requireNonNull(assigned.get(choice)).stream());
+    Map<String, String> byName = new HashMap<>();
+    Stream.of(held.apply(true), onCall.options().stream(), held.apply(false))
+        .flatMap(some -> some)
+        .forEach(option -> byName.put(option.name(), option.asArgument()));
+    return new HashSet<>(byName.values());
+  }
+
+  /** Two that give the same call have the same text. */
+  String asText() {
+    return Stream.concat(Stream.of(onCall.options()), assigned.values().stream())
+            .map(options -> new TreeSet<>(texts(options)))
+            .toList()
+        + " " + onCall.environment() + onCall.arguments();
+  }
+
+  private static Set<String> texts(List<SbatchOption> options) {
+    return options.stream().map(SbatchOption::asArgument).collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,163 @@
+package org.qferry.scripts.call;
+
+import java.util.ArrayList;
+import org.qferry.model.Bytes;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.model.Dialect;
+import org.qferry.dialects.JobReaders;
+import org.qferry.scripts.shell.Language;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.qferry.dialects.Profiles;
+import org.qferry.scripts.shell.ShellCommand;
+import org.qferry.scripts.text.TracedValues;
+import org.qferry.dialects.profile.Trait;
+import java.util.TreeMap;
+import org.qferry.scripts.text.Uncertain;
+import org.qferry.scripts.text.Unknowns;
+
+import org.qferry.scripts.shell.ShellSyntax.Token;
+
+/** The arguments of a call of qsub or bsub, with the variables among them that hold options. */
+public final class SubmitArguments {
+  /** The options whose value is a language, so that a variable there can say anything. */
+  private static final Pattern STRUCTURED = Pattern.compile("qsub -[lWLmjkrSacp]|bsub -(R|gpu|env|b|t|m|L|sp)");
+
+  private static final Pattern ONE_NAMED_VALUE = Pattern.compile("(depend|walltime)=(?!.*,\\w+=).*");
+
+  private final OldCall call;
+  private final Dialect dialect;
+  private final TracedValues values;
+  private final Unknowns unknowns;
+  private final List<Token> tokens;
+  private final List<String> words = new ArrayList<>();
+
+  /** By the index of its word; -1 for the command itself. */
+  private final NavigableMap<Integer, OptionVariable> variables = new TreeMap<>();
+
+  public SubmitArguments(OldCall call, TracedValues values) throws Uncertain {
+    this.call = call;
+    this.dialect = call.submits().orElseThrow();
+    this.values = values;
+    this.unknowns = call.script().unknowns();
+    ShellCommand command = call.command().orElseThrow();
+    this.tokens = command.arguments();
+    tokens.forEach(token -> words.add(call.script().value(token)));
+    String first = call.script().value(command.words().get(0));
+    if (unknowns.get(first).isPresent()) {
+      variables.put(-1, OptionVariable.of(first, Optional.empty(), Optional.of(call.name()), call.script(), values));
+    }
+    for (int i = 0; i < words.size(); i++) {
+      if (unknowns.get(words.get(i)).isPresent()) {
+        examine(i);
+      }
+    }
+    CommandLine line = line(List.of());
+    for (int i = 0; i < words.size(); i++) {
+      Uncertain.unless(
+          !tokens.get(i).patterned() || (!wraps() && line.operands().contains(Bytes.ofRaw(words.get(i)))),
+          "the shell will expand a pattern in it");
+      for (String word : unknowns.in(words.get(i))) {
+        Uncertain.unless(
+            !unknowns.get(word).orElseThrow().written().matches("(?s)\\$(@|\\{.*@]?}|'.*)"),
+            "its arguments are in " + word);
+      }
+    }
+    Uncertain.unless(!line.hasAny("-I", "-Ip", "-Is", "-IX"), "it is interactive");
+    Uncertain.unless(!line.hasAny("-h", "-V") || !wraps() || !line.operands().isEmpty(), "it submits no job");
+    Uncertain.unless(!line.hasAny("--version", "--about", "--help") && (wraps() || !line.has("-C")), "it has an option of the command's own");
+  }
+
+  /** Of a word that is just an expansion. */
+  private void examine(int index) throws Uncertain {
+    String word = words.get(index);
+    CommandLine upToIt = parse(arguments(List.of(), index + 1));
+    List<String> held = values.of(word);
+    if (upToIt.operands().contains(Bytes.ofRaw(word))) {
+      boolean holdsOptions = held.stream().allMatch(value -> value.isBlank() || value.strip().startsWith("-"));
+      boolean isCommand = wraps() && upToIt.operands().size() > 1;
+      if (holdsOptions && !isCommand && !tokens.get(index).isQuoted()) {
+        variables.put(index, OptionVariable.of(word, Optional.empty(), Optional.empty(), call.script(), values));
+      } else {
+        Uncertain.unless(
+            isCommand
+                || tokens.get(index).isQuoted()
+                || (!wraps() && index == words.size() - 1 && upToIt.operands().size() == 1)
+                || held.stream().noneMatch(value -> value.strip().startsWith("-") || unknowns.get(value.strip()).isPresent()),
+            word + " may hold options");
+      }
+      return;
+    }
+    String option = words.get(index - 1);
+    Matcher named = ONE_NAMED_VALUE.matcher(held.get(0));
+    Optional<String> variable = unknowns.get(word).orElseThrow().variable();
+    if (named.matches()
+        && variable.isPresent()
+        && call.script().language() != Language.CSH
+        && held.stream().allMatch(value -> value.startsWith(named.group(1)) && ONE_NAMED_VALUE.matcher(value).matches())) {
+      String prefix = named.group(1) + "=";
+      String rest = unknowns.added(unknowns.innermostOwner(word), "${" + variable.get() + "#" + prefix + "}");
+      held.forEach(value -> values.fill(rest, value.substring(prefix.length())));
+      words.set(index, prefix + rest);
+    } else if (STRUCTURED.matcher(call.name() + " " + option).matches()
+        || (wraps() && option.equals("-J") && held.stream().anyMatch(value -> value.contains("[")))) {
+      variables.put(index, OptionVariable.of(word, Optional.of(option), Optional.empty(), call.script(), values));
+    }
+  }
+
+  OldCall call() {
+    return call;
+  }
+
+  Dialect dialect() {
+    return dialect;
+  }
+
+  /** Whether the operands are a command to run, and not the name of a script. */
+  boolean wraps() {
+    return Profiles.of(dialect).has(Trait.SUBMITS_COMMANDS);
+  }
+
+  public List<OptionVariable> variables() {
+    return List.copyOf(variables.values());
+  }
+
+  /** The words that are no options. */
+  List<Token> operands() throws Uncertain {
+    List<Bytes> operands = line(List.of()).operands();
+    Uncertain.unless(wraps() || operands.size() <= 1, "qsub takes one script");
+    List<Token> found = new ArrayList<>();
+    for (Bytes operand : operands) {
+      int index = wraps() ? words.size() - operands.size() + found.size() : words.lastIndexOf(operand.raw());
+      Uncertain.unless(index >= 0 && words.get(index).equals(operand.raw()), "a variable holds both options and more");
+      found.add(tokens.get(index));
+    }
+    return found;
+  }
+
+  /** As it is after these assignments. */
+  CommandLine line(List<OptionVariable.Choice> tried) {
+    return parse(arguments(tried, words.size()));
+  }
+
+  CommandLine parse(List<String> arguments) {
+    return JobReaders.of(dialect).parse(arguments.stream().map(Bytes::ofRaw).toList());
+  }
+
+  private List<String> arguments(List<OptionVariable.Choice> tried, int count) {
+    List<String> arguments = new ArrayList<>();
+    for (int i = -1; i < count; i++) {
+      OptionVariable variable = variables.get(i);
+      if (variable != null) {
+        variable.option().ifPresent(option -> arguments.remove(arguments.size() - 1));
+        variable.after(tried).forEach(choice -> arguments.addAll(choice.arguments()));
+      } else if (i >= 0) {
+        arguments.add(words.get(i));
+      }
+    }
+    return arguments;
+  }
+}

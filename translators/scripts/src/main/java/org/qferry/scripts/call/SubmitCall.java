@@ -1,0 +1,181 @@
+package org.qferry.scripts.call;
+
+import org.qferry.scripts.job.CallSite;
+
+import java.util.ArrayList;
+import org.qferry.scripts.job.CallOptions;
+import java.util.stream.Collectors;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.scripts.job.JobScript;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.qferry.model.source.Origin;
+import org.qferry.scripts.job.PipelineFacts;
+import org.qferry.scripts.header.SbatchOption;
+import org.qferry.scripts.text.Script;
+import org.qferry.model.source.Span;
+import java.util.stream.Stream;
+import org.qferry.scripts.text.TracedValues;
+import org.qferry.scripts.job.TranslatedJob;
+import org.qferry.scripts.text.Uncertain;
+import static java.util.Objects.requireNonNull;
+
+import org.qferry.scripts.shell.ShellSyntax.Range;
+import org.qferry.scripts.shell.ShellSyntax.Token;
+
+/** A call of qsub or bsub, joined to the scripts that it may submit. */
+public final class SubmitCall {
+  /** One of the scripts, and its job for each way in which the call's variables may be set. */
+  private record Submitted(Script script, TemplateEdit edit, Map<List<OptionVariable.Choice>, TranslatedJob> jobs) {}
+
+  /** Says how a call stands in its pipeline, and what became of its scripts. */
+  public interface Setting {
+    JobScript planOf(Script script);
+
+    /** The jobs from within which the call may be made. */
+    List<TranslatedJob> parentsOf(OldCall call);
+
+    /** Whether nothing but rewritten calls reads the variable. */
+    boolean ownsWholly(OptionVariable variable);
+
+    /** Whether no call has done so before. Fails if one needs the assignment to say something else. */
+    boolean assign(TracedValues.Assigned assigned, String options) throws Uncertain;
+  }
+
+  private final SubmitArguments arguments;
+  private final OldCall call;
+  private final JobScript.Delivery delivery;
+  private final boolean makesScript;
+  private final List<Submitted> submitted = new ArrayList<>();
+
+  public SubmitCall(SubmitArguments arguments, ScriptSource source) throws Uncertain {
+    this.arguments = arguments;
+    this.call = arguments.call();
+    this.makesScript = source instanceof ScriptSource.Made;
+    List<Token> operands = arguments.operands();
+    if (operands.isEmpty() || call.script().value(operands.get(0)).equals("-")) {
+      this.delivery = JobScript.Delivery.INPUT;
+    } else {
+      this.delivery = arguments.wraps() ? JobScript.Delivery.WRAP : JobScript.Delivery.OPERAND;
+    }
+  }
+
+  public void add(Script script, List<SedCommand> edits, TracedValues values) throws Uncertain {
+    submitted.add(new Submitted(script, new TemplateEdit(script, edits, values), new LinkedHashMap<>()));
+  }
+
+  public OldCall call() {
+    return call;
+  }
+
+  public JobScript.Delivery delivery() {
+    return delivery;
+  }
+
+  public List<OptionVariable> variables() {
+    return arguments.variables();
+  }
+
+  public List<Script> scripts() {
+    return submitted.stream().map(Submitted::script).distinct().toList();
+  }
+
+  public Stream<TranslatedJob> jobsOf(Script script) {
+    return submitted.stream().filter(each -> each.script.equals(script)).flatMap(each -> each.jobs.values().stream());
+  }
+
+  public Stream<TranslatedJob> jobs() {
+    return submitted.stream().flatMap(each -> each.jobs.values().stream());
+  }
+
+  /** Works out the job with no assignment tried, with each, and with each two. */
+  public void readJobs(PipelineFacts facts) throws Uncertain {
+    List<OptionVariable.Choice> choices = variables().stream().flatMap(variable -> variable.choices().stream()).toList();
+    Uncertain.unless(choices.size() <= 16, "its options are put together in too many ways");
+    List<List<OptionVariable.Choice>> trials = new ArrayList<>(List.of(List.of()));
+    for (int i = 0; i < choices.size(); i++) {
+      trials.add(List.of(choices.get(i)));
+      for (int j = 0; j < i; j++) {
+        trials.add(List.of(choices.get(j), choices.get(i)));
+      }
+    }
+    for (Submitted each : submitted) {
+      each.jobs.clear();
+      for (List<OptionVariable.Choice> tried : trials) {
+        CommandLine line = arguments.line(tried);
+        Uncertain.unless(line.operands().equals(arguments.line(List.of()).operands()), "a variable holds both options and more");
+        TranslatedJob job =
+            TranslatedJob.of(
+                arguments.dialect(),
+                line,
+                Optional.of(each.edit.edited()).filter(any -> delivery != JobScript.Delivery.WRAP),
+                Optional.of(new CallSite(call.script(), makesScript)),
+                facts);
+        job.requireSameResults();
+        each.jobs.put(tried, job);
+      }
+    }
+  }
+
+  /**
+   * @param reply the function that is to print the answer, with its arguments
+   */
+  public void rewrite(Setting setting, List<String> reply, boolean namesEveryJob) throws Uncertain {
+    List<SplitOptions> splits = new ArrayList<>();
+    for (Submitted each : submitted) {
+      JobScript plan = setting.planOf(each.script);
+      Map<List<OptionVariable.Choice>, CallOptions> options = new LinkedHashMap<>();
+      for (Map.Entry<List<OptionVariable.Choice>, TranslatedJob> job : each.jobs.entrySet()) {
+        CallOptions all = plan.optionsFor(job.getValue(), call.script());
+        Map<Boolean, List<SbatchOption>> bySed =
+            all.options().stream().collect(Collectors.partitioningBy(option -> each.edit.gives(option, plan.header())));
+        each.edit.rewrite(requireNonNull(bySed.get(true)));
+        List<SbatchOption> own = new ArrayList<>(requireNonNull(bySed.get(false)));
+        defaultName(job.getValue(), each.script, namesEveryJob).ifPresent(name -> own.add(0, name));
+        options.put(job.getKey(), new CallOptions(own, all.environment(), all.arguments()));
+      }
+      splits.add(SplitOptions.of(arguments, options));
+    }
+    Uncertain.unless(
+        splits.stream().map(SplitOptions::asText).distinct().count() == 1,
+        "the scripts that it may submit need different options");
+    boolean readsIndex = scripts().stream().map(setting::planOf).anyMatch(JobScript::readsArrayVariables);
+    List<String> inherited = InheritedVariables.toRemove(setting.parentsOf(call), jobs().toList(), readsIndex);
+    new SbatchCall(arguments, splits.get(0), setting).write(reply, inherited, operand());
+    jobs()
+        .flatMap(job -> job.findings().stream().map(job::asOfCall))
+        .filter(finding -> !(finding.place() instanceof Span))
+        .distinct()
+        .forEach(finding -> call.script().report(call.script().placed(finding, call.range().start())));
+  }
+
+  /** To be asked when its scripts have been translated. */
+  public void requireSameEdits() throws Uncertain {
+    for (Submitted each : submitted) {
+      each.edit.requireSameMatches();
+    }
+  }
+
+  /** Without a file, sbatch calls a job sbatch or wrap. */
+  private Optional<SbatchOption> defaultName(TranslatedJob job, Script script, boolean namesEveryJob) {
+    boolean isNeeded =
+        arguments.wraps() ? namesEveryJob && delivery == JobScript.Delivery.WRAP : delivery == JobScript.Delivery.INPUT;
+    String name = arguments.wraps() ? script.source().bytes().text() : job.request().name();
+    return Optional.of(new SbatchOption("--job-name", name, new Origin.Default("the old system")))
+        .filter(any -> isNeeded && !job.header().has("--job-name"));
+  }
+
+  private Optional<String> operand() throws Uncertain {
+    Script caller = call.script();
+    return switch (delivery) {
+      case INPUT -> Optional.empty();
+      case WRAP -> Optional.of("--wrap=" + caller.word(submitted.get(0).script.edits().result()));
+      case OPERAND -> {
+        Range name = arguments.operands().get(0).range();
+        yield Optional.of(caller.edits().textOf(name.start(), name.end()));
+      }
+    };
+  }
+}

@@ -1,0 +1,217 @@
+package org.qferry.scripts.pipeline;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.Dialect;
+import java.util.HashMap;
+import org.qferry.scripts.job.JobScript;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.qferry.scripts.call.OldCall;
+import org.qferry.scripts.call.OptionVariable;
+import java.util.Optional;
+import org.qferry.scripts.call.OtherCalls;
+import java.util.regex.Pattern;
+import org.qferry.scripts.job.PipelineFacts;
+import org.qferry.scripts.files.PipelineFile;
+import org.qferry.scripts.text.Script;
+import java.util.stream.Stream;
+import org.qferry.scripts.call.SubmitCall;
+import org.qferry.scripts.job.Surroundings;
+import org.qferry.scripts.text.TracedValues;
+import org.qferry.scripts.common.TranslateOptions;
+import org.qferry.scripts.job.TranslatedJob;
+import org.qferry.scripts.common.Translation;
+import org.qferry.scripts.text.Uncertain;
+import static java.util.Objects.requireNonNull;
+
+
+/**
+ * Translates every call and job script that is not left. Whatever then turns out to be uncertain is
+ * left too, and the work starts afresh, until a whole pass meets no such thing.
+ */
+final class PipelineRewrite implements SubmitCall.Setting {
+  private final PipelineScripts pipeline;
+  private final CallGraph graph;
+  private final LeftParts left;
+  private final TranslateOptions choices;
+  private final PipelineSurvey survey;
+  private final Map<Script, List<OldCall>> callsIn;
+  private final Map<Script, JobScript> plans = new HashMap<>();
+  private final Map<Script, List<Diagnostic>> refused = new HashMap<>();
+  private final Map<TracedValues.Assigned, String> assigned = new HashMap<>();
+  private PipelineFacts facts;
+
+  private interface Step {
+    void run() throws Uncertain;
+  }
+
+  PipelineRewrite(PipelineScripts pipeline, CallGraph graph, TranslateOptions choices) {
+    this.pipeline = pipeline;
+    this.graph = graph;
+    this.left = graph.left();
+    this.choices = choices;
+    this.survey = new PipelineSurvey(pipeline, graph, choices);
+    this.facts = survey.facts();
+    this.callsIn = graph.calls().stream().collect(Collectors.groupingBy(OldCall::script));
+  }
+
+  void run() {
+    for (OldCall call : choices.keepBody() ? graph.calls() : List.<OldCall>of()) {
+      left.leave(call, "the body is kept as it is");
+    }
+    for (Script script : choices.keepBody() ? graph.generatedScripts() : List.<Script>of()) {
+      left.leave(script, "the body is kept as it is");
+    }
+    int count;
+    do {
+      count = left.count();
+      graph.scripts().forEach(script -> Stream.of(script, script.file()).forEach(Script::reset));
+      plans.clear();
+      assigned.clear();
+      survey.leaveWhatOthersNeed();
+      facts = survey.facts();
+      for (SubmitCall submission : graph.submissions().values()) {
+        attempt(submission.call(), () -> submission.readJobs(facts));
+      }
+      graph.jobs().keySet().forEach(script -> attempt(script, () -> plan(script)));
+      if (left.count() == count) {
+        write();
+      }
+    } while (left.count() > count);
+    new LeftFindings(pipeline, graph, survey, choices).report();
+  }
+
+  private void plan(Script script) throws Uncertain {
+    List<SubmitCall> submitters = graph.submittersOf(script);
+    Dialect dialect = requireNonNull(graph.jobs().get(script));
+    JobScript.Delivery delivery = submitters.stream().map(SubmitCall::delivery).max(Comparator.naturalOrder()).orElse(JobScript.Delivery.OPERAND);
+    // A script that a call makes is never submitted without that call's options.
+    boolean isFile = script.maker().isEmpty() || graph.generatedScripts().contains(script);
+    TranslatedJob alone =
+        isFile
+            ? TranslatedJob.alone(dialect, script, facts.nearTo(pipeline.fileOf(script)::isDirectory))
+            : submitters.get(0).jobsOf(script).findFirst().orElseThrow();
+    if (!alone.reading().mistakes().isEmpty() && submitters.isEmpty() && script.maker().isEmpty()) {
+      refused.put(script, alone.reading().diagnostics().stream().map(finding -> script.placed(finding, 0)).toList());
+      left.leave(script, "the old command would have refused it");
+      return;
+    }
+    Uncertain.unless(alone.reading().mistakes().isEmpty(), alone.reading().mistakes().stream().map(mistake -> mistake.diagnostic().message()).findFirst().orElse(""));
+    Surroundings around =
+        new Surroundings(survey.variablesReadFor(script), offset -> graph.isExplained(script, offset), graph.uses().isRunDirectly(script));
+    plans.put(script, new JobScript(script, alone, submitters.stream().flatMap(call -> call.jobsOf(script)).toList(), delivery, around, choices));
+  }
+
+  /** A script's variables are renamed before anything copies them, and inner scripts come before the calls that hold them. */
+  private void write() {
+    int count = left.count();
+    plans.values().forEach(JobScript::renameVariables);
+    List<Script> innermostFirst = new ArrayList<>(graph.scripts());
+    Collections.reverse(innermostFirst);
+    // A variable's assignments may lie in any file, so no file is finished before all calls are.
+    for (Script script : innermostFirst) {
+      List<OldCall> calls = new ArrayList<>(callsIn.getOrDefault(script, List.of()));
+      Collections.reverse(calls);
+      calls.forEach(call -> attempt(call, () -> rewrite(call)));
+      if (script.maker().isPresent()) {
+        finish(script);
+      }
+    }
+    innermostFirst.stream().filter(script -> script.maker().isEmpty()).forEach(this::finish);
+    if (left.count() == count) {
+      graph.submissions().forEach((call, submission) -> attempt(call, submission::requireSameEdits));
+    }
+  }
+
+  private void finish(Script script) {
+    attempt(
+        script,
+        () -> {
+          Optional.ofNullable(plans.get(script)).ifPresent(JobScript::writeHeader);
+          script.finish();
+        });
+  }
+
+  private void rewrite(OldCall call) throws Uncertain {
+    SubmitCall submission = graph.submissions().get(call);
+    if (submission == null) {
+      new OtherCalls(call, facts).rewrite(survey.readsTaskNumbers());
+    } else {
+      submission.rewrite(this, survey.replyOf(submission), survey.readsJobNames());
+    }
+  }
+
+  private void attempt(OldCall call, Step step) {
+    try {
+      if (!left.has(call)) {
+        step.run();
+      }
+    } catch (Uncertain doubt) {
+      left.leave(call, doubt.reason());
+    }
+  }
+
+  private void attempt(Script script, Step step) {
+    try {
+      if (!left.has(script)) {
+        step.run();
+      }
+    } catch (Uncertain doubt) {
+      left.leave(script, doubt.reason());
+    }
+  }
+
+  @Override
+  public JobScript planOf(Script script) {
+    return requireNonNull(plans.get(script));
+  }
+
+  @Override
+  public List<TranslatedJob> parentsOf(OldCall call) {
+    return graph.uses().jobsAround(call).map(plans::get).filter(Objects::nonNull).flatMap(plan -> plan.jobs().stream()).toList();
+  }
+
+  @Override
+  public boolean ownsWholly(OptionVariable variable) {
+    Pattern name = Pattern.compile("(?<![\\w/.-])" + variable.name() + "\\b");
+    long everywhere = pipeline.byFile().values().stream().flatMap(script -> script.find(name)).count();
+    long inAssignments =
+        pipeline.values().assignments(variable.standIn()).stream()
+            .flatMap(each -> name.matcher(each.assignment().range().in(each.script().raw())).results())
+            .count();
+    long inCalls =
+        graph.submissions().values().stream()
+            .filter(submission -> !left.has(submission.call()))
+            .flatMap(submission -> submission.variables().stream())
+            .filter(other -> other.name().equals(variable.name()))
+            .count();
+    return everywhere == inAssignments + inCalls;
+  }
+
+  @Override
+  public boolean assign(TracedValues.Assigned assignment, String options) throws Uncertain {
+    Uncertain.unless(!left.has(assignment.script()), "its options are set in a script that is left");
+    String earlier = assigned.putIfAbsent(assignment, options);
+    Uncertain.unless(earlier == null || earlier.equals(options), "$" + assignment.assignment().name() + " means other options for another call");
+    return earlier == null;
+  }
+
+  boolean isRewritten(OldCall call) {
+    return !left.has(call);
+  }
+
+  Translation translationOf(PipelineFile file) {
+    Script script = pipeline.byFile().get(file);
+    if (script == null) {
+      return file.fault().map(fault -> Translation.refused(List.of(fault))).orElse(Translation.skipped(List.of()));
+    } else if (refused.containsKey(script)) {
+      return Translation.refused(refused.get(script));
+    }
+    return FileTranslation.of(file, script.file(), plans.containsKey(script));
+  }
+}

@@ -1,0 +1,79 @@
+package org.qferry.scripts.shell;
+
+import java.util.List;
+import java.util.Optional;
+
+import java.util.Set;
+import org.qferry.scripts.shell.ShellSyntax.Token;
+
+/**
+ * A simple command.
+ *
+ * @param words from its name on, without keywords, assignments and redirections
+ * @param block commands with the same number run together or not at all; 0 is the top level
+ */
+public record ShellCommand(
+    List<Token> words, Input input, Output output, int block, Set<Position> position) {
+
+  /** Where a command's standard input comes from. */
+  public sealed interface Input {}
+
+  public record Inherited() implements Input, Output {}
+
+  public record FromFile(Token name) implements Input {}
+
+  /**
+   * @param opening the offset of its {@code <<}
+   */
+  public record FromHereDocument(int opening) implements Input {}
+
+  public record FromHereString(Token text) implements Input {}
+
+  /**
+   * @param writer nothing if that is a loop or a group of commands
+   */
+  public record FromPipe(Optional<ShellCommand> writer) implements Input {}
+
+  /** Where a command's standard output goes. */
+  public sealed interface Output {}
+
+  public record ToFile(Token name, boolean appends) implements Output {}
+
+  public record ToPipe() implements Output {}
+
+  public record ToSubstitution() implements Output {}
+
+  public record Discarded() implements Output {}
+
+  /** What stands round a command. */
+  public enum Position {
+    /** Its exit status decides what runs next. */
+    TESTED,
+    /** After a word such as exec or nohup, which cannot run a shell function. */
+    PROGRAM_ONLY,
+    IN_BACKTICKS
+  }
+
+  /** Without its directory; empty if it is computed. */
+  public String name() {
+    String path = words.get(0).literal().orElse("");
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  public List<Token> arguments() {
+    return words.subList(1, words.size());
+  }
+
+  public int start() {
+    return words.get(0).range().start();
+  }
+
+  public int end() {
+    return words.get(words.size() - 1).range().end();
+  }
+
+  /** Whether the script may read what the command prints. */
+  public boolean isCaptured() {
+    return !(output instanceof Inherited || output instanceof Discarded);
+  }
+}

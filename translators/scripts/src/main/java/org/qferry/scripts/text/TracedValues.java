@@ -1,0 +1,131 @@
+package org.qferry.scripts.text;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.qferry.scripts.shell.VariableAssignment;
+
+
+/**
+ * What a variable may hold, by all the assignments to it, whichever of them run. A script that never
+ * sets it may get it from any other of its pipeline.
+ */
+public final class TracedValues {
+  private static final int MOST_VALUES = 64;
+  private static final int DEEPEST = 8;
+  private static final Pattern WITH_DEFAULT = Pattern.compile("\\$\\{(\\w+):?[-=]([^$`'\"]*)}");
+  private static final Pattern ROOTED =
+      Pattern.compile(
+          "(?s)~|\\$\\{?(PWD|cwd|HOME|PBS_O_WORKDIR|PBS_O_HOME|LS_SUBCWD|TMPDIR)}?"
+              + "|(\\$\\(|`)\\s*(.*\\bpwd( -[LP])?|realpath .*|readlink -[fem] .*|mktemp\\b.*)\\s*[)`]");
+
+  /**
+   * @param value with stand-ins; nothing if the text does not show it
+   */
+  public record Assigned(Script script, VariableAssignment assignment, Optional<String> value) {}
+
+  private final Unknowns unknowns;
+  private final List<Script> files;
+  private final Map<Script, Map<String, List<VariableAssignment>>> byName = new HashMap<>();
+  private final Map<String, List<String>> fillings = new HashMap<>();
+  private final Map<String, List<String>> known = new HashMap<>();
+
+  public TracedValues(Unknowns unknowns, List<Script> files) {
+    this.unknowns = unknowns;
+    this.files = files;
+  }
+
+  /** Says that a template's placeholder is replaced by this. */
+  public void fill(String standIn, String value) {
+    fillings.computeIfAbsent(standIn, any -> new ArrayList<>()).add(value);
+  }
+
+  /** Those to the variable that this stands for. */
+  public List<Assigned> assignments(String standIn) {
+    return unknowns.get(standIn).stream()
+        .flatMap(unknown -> unknown.variable().map(name -> to(name, unknown.owner())).stream())
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  /** What the text may come to. What cannot be traced keeps its stand-in. */
+  public List<String> of(String text) {
+    return expand(text, new ArrayList<>());
+  }
+
+  /** Whether the path starts at the root, whatever it comes to. */
+  public boolean isAbsolute(String path) {
+    return of(path).stream()
+        .allMatch(
+            value -> {
+              Matcher first = unknowns.pattern().matcher(value);
+              return value.startsWith("/")
+                  || (first.lookingAt()
+                      && ROOTED.matcher(unknowns.get(first.group()).orElseThrow().written()).matches());
+            });
+  }
+
+  private List<String> expand(String text, List<String> open) {
+    List<String> values = List.of(text);
+    for (String standIn : unknowns.in(text)) {
+      // A variable that is built from itself starts empty.
+      List<String> own = open.contains(standIn) ? List.of("") : valuesOf(standIn, open);
+      values =
+          values.stream()
+              .flatMap(value -> own.stream().map(each -> value.replace(standIn, each)))
+              .distinct()
+              .toList();
+      if (values.size() > MOST_VALUES || values.stream().anyMatch(value -> value.length() > 4096)) {
+        return List.of(text);
+      }
+    }
+    return values;
+  }
+
+  private List<String> valuesOf(String standIn, List<String> open) {
+    List<String> values = known.get(standIn);
+    if (values != null || open.size() > DEEPEST) {
+      return values == null ? List.of(standIn) : values;
+    }
+    Unknowns.Unknown unknown = unknowns.get(standIn).orElseThrow();
+    Matcher fallback = WITH_DEFAULT.matcher(unknown.written());
+    Set<String> found = new LinkedHashSet<>();
+    List<String> within = Stream.concat(open.stream(), Stream.of(standIn)).toList();
+    fillings.getOrDefault(standIn, List.of()).forEach(value -> found.addAll(expand(value, within)));
+    for (Assigned each : assignments(standIn)) {
+      found.addAll(each.value.map(value -> expand(value, within)).orElse(List.of(standIn)));
+    }
+    if (fallback.matches()) {
+      found.addAll(List.of(fallback.group(2), standIn));
+    }
+    values = found.isEmpty() ? List.of(standIn) : List.copyOf(found);
+    known.put(standIn, values);
+    return values;
+  }
+
+  private List<Assigned> to(String name, Script user) {
+    List<Assigned> own = in(user, name);
+    return own.isEmpty() && user.maker().isEmpty()
+        ? files.stream().flatMap(file -> in(file, name).stream()).toList()
+        : own;
+  }
+
+  private List<Assigned> in(Script script, String name) {
+    return byName
+        .computeIfAbsent(
+            script,
+            any -> script.syntax().assignments().stream().collect(Collectors.groupingBy(VariableAssignment::name)))
+        .getOrDefault(name, List.of())
+        .stream()
+        .map(assignment -> new Assigned(script, assignment, assignment.value().map(script::value)))
+        .toList();
+  }
+}
