@@ -1,8 +1,5 @@
 package org.qferry.cli.script;
 
-import org.qferry.scripts.pipeline.Pipeline;
-import org.qferry.scripts.tree.TreeRun;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedOutputStream;
@@ -27,10 +24,12 @@ import org.qferry.model.source.SourceFile;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.Translation;
 import org.qferry.scripts.common.Translation.Outcome;
+import org.qferry.scripts.pipeline.Pipeline;
 import org.qferry.scripts.tree.Diffs;
 import org.qferry.scripts.tree.FileResult;
 import org.qferry.scripts.tree.Tally;
 import org.qferry.scripts.tree.TranslationReport;
+import org.qferry.scripts.tree.TreeRun;
 
 /** Everything that a run of translate prints and reports, file by file. */
 final class RunOutput implements TreeRun.Listener {

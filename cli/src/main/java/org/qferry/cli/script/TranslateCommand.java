@@ -1,7 +1,5 @@
 package org.qferry.cli.script;
 
-import org.qferry.scripts.tree.OutputTree;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -36,6 +34,7 @@ import org.qferry.scripts.common.Translation;
 import org.qferry.scripts.tree.Destination;
 import org.qferry.scripts.tree.FileResult;
 import org.qferry.scripts.tree.InputListing;
+import org.qferry.scripts.tree.OutputTree;
 import org.qferry.scripts.tree.ReportFiles;
 import org.qferry.scripts.tree.TreeRun;
 import picocli.CommandLine.Command;
@@ -123,7 +122,8 @@ public final class TranslateCommand implements Callable<Integer> {
   @Option(
       names = "--dialect",
       paramLabel = "pbs|lsf",
-      description = "Take shell scripts that read old variables, and that nothing runs, for jobs of this kind.")
+      description =
+          "Take shell scripts that read old variables, and that nothing runs, for jobs of this kind.")
   private @Nullable Dialect dialect;
 
   @Option(
@@ -131,7 +131,9 @@ public final class TranslateCommand implements Callable<Integer> {
       description = "Leave out notes.")
   private boolean quiet;
 
-  @Option(names = {"-v", "--verbose"}, description = "Print the notes of several scripts too.")
+  @Option(
+      names = {"-v", "--verbose"},
+      description = "Print the notes of several scripts too.")
   private boolean verbose;
 
   @Spec private @Nullable CommandSpec spec;
@@ -200,14 +202,18 @@ public final class TranslateCommand implements Callable<Integer> {
       }
       boolean printsScript = output == null && !inPlace && !diff && !check && isOneScript();
       RunOutput results =
-          new RunOutput(console, new RunOutput.Wanted(printsScript, diff, check, !quiet && (verbose || isOneScript())), audit);
+          new RunOutput(
+              console,
+              new RunOutput.Wanted(printsScript, diff, check, !quiet && (verbose || isOneScript())),
+              audit);
       if (readsStandardInput()) {
         SourceFile script = ScriptInput.load(ScriptInput.STANDARD_INPUT, console);
         results.add(
             new FileResult(
                 script.path(),
                 script.bytes(),
-                new Translator(choices).translate(script, ScriptFiles.directoriesUnder(Path.of("")))));
+                new Translator(choices)
+                    .translate(script, ScriptFiles.directoriesUnder(Path.of("")))));
       } else {
         survey.findings().forEach(results::fail);
         results.expect(survey.files().size() + survey.namesakes().size());

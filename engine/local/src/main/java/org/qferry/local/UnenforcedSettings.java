@@ -43,6 +43,7 @@ public final class UnenforcedSettings {
           Site.ROOT_MAY_NOT_SUBMIT,
           Site.HIDE_OTHERS_JOBS,
           Site.BARE_SIZE_UNIT,
+          Site.RESERVES_PER_TASK,
           Site.READS_NAMED_SCRIPTS,
           Site.USER_GROUPS,
           Queue.DESCRIPTION,

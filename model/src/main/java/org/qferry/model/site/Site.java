@@ -58,6 +58,9 @@ public record Site(
   /** What a size with no suffix means in a job's limits and reservations. */
   public static final Key<Site, Memory> BARE_SIZE_UNIT = new Key<>("bare_size_unit");
 
+  /** What a job reserves is for each of its tasks, unless it says otherwise. */
+  public static final Key<Site, Boolean> RESERVES_PER_TASK = new Key<>("reserves_per_task");
+
   /** A script that is given as a job's command has its directives read. */
   public static final Key<Site, Boolean> READS_NAMED_SCRIPTS = new Key<>("reads_named_scripts");
 

@@ -11,7 +11,6 @@ import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.model.cluster.SiteDetail;
 import org.qferry.model.job.Job;
 import org.qferry.model.site.Site;
-
 import org.qferry.scripts.commands.LsfCommands;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.DeclaredCommand;

@@ -7,7 +7,6 @@ import java.util.stream.Stream;
 import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.SiteDetail;
-
 import org.qferry.scripts.commands.MauiCommands;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.DeclaredCommand;

@@ -1,7 +1,6 @@
 package org.qferry.shims.slurm;
 
 import java.util.Map;
-
 import org.qferry.scripts.commands.SlurmCommands;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.DeclaredCommand;

@@ -10,7 +10,6 @@ import org.qferry.model.Bytes;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.cluster.SiteDetail;
-
 import org.qferry.scripts.commands.TorqueCommands;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.DeclaredCommand;

@@ -1,9 +1,5 @@
 package org.qferry.scripts;
 
-import org.qferry.scripts.call.OtherCalls;
-import org.qferry.scripts.call.Proposal;
-import org.qferry.scripts.shell.ShellCommand;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,12 +23,15 @@ import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Launch;
 import org.qferry.model.source.SourceFile;
+import org.qferry.scripts.call.OtherCalls;
+import org.qferry.scripts.call.Proposal;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.common.Translation;
 import org.qferry.scripts.header.SbatchArguments;
 import org.qferry.scripts.shell.Language;
 import org.qferry.scripts.shell.Quoting;
+import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellScanner;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 
@@ -77,11 +76,14 @@ public final class CommandTranslator {
       }
     }
     Translation rewritten = new Translator(choices).translate(text, path -> false);
-    Optional<String> proposal = submits.flatMap(dialect -> Proposal.of(text.raw(), dialect, choices));
+    Optional<String> proposal =
+        submits.flatMap(dialect -> Proposal.of(text.raw(), dialect, choices));
     if (proposal.isPresent() && rewritten.outcome() == Translation.Outcome.LEFT) {
       return Translation.of(
           Bytes.of(proposal.get()),
-          List.of(TranslateCode.APPROXIMATED.warning(text.top(), "only the options are translated, since the script was not read")));
+          List.of(
+              TranslateCode.APPROXIMATED.warning(
+                  text.top(), "only the options are translated, since the script was not read")));
     }
     if (rewritten.result().orElse(text.bytes()).equals(text.bytes())) {
       List<Diagnostic> causes = new ArrayList<>(rewritten.diagnostics());

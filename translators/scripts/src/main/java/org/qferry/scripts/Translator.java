@@ -1,15 +1,14 @@
 package org.qferry.scripts;
 
-import org.qferry.scripts.files.FileNames;
 import java.util.List;
 import java.util.Map;
-import org.qferry.scripts.pipeline.Pipeline;
-import org.qferry.scripts.files.PipelineFile;
 import java.util.function.Predicate;
 import org.qferry.model.source.SourceFile;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.common.Translation;
-
+import org.qferry.scripts.files.FileNames;
+import org.qferry.scripts.files.PipelineFile;
+import org.qferry.scripts.pipeline.Pipeline;
 
 /** Translates one script by itself. It may be shared by threads. */
 public final class Translator {
@@ -24,7 +23,11 @@ public final class Translator {
    */
   public Translation translate(SourceFile file, Predicate<String> isDirectory) {
     PipelineFile only = new PipelineFile("/" + file.path(), file, isDirectory);
-    return Pipeline.translate(List.of(only), new FileNames(Map.of(only.location(), only.location()), true), true, choices)
+    return Pipeline.translate(
+            List.of(only),
+            new FileNames(Map.of(only.location(), only.location()), true),
+            true,
+            choices)
         .translations()
         .get(0);
   }

@@ -1,7 +1,5 @@
 package org.qferry.cluster.wrapper;
 
-import org.qferry.dialects.torque.script.PbsPro;
-
 import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -21,6 +19,7 @@ import org.qferry.dialects.Profiles;
 import org.qferry.dialects.profile.KillSequence;
 import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.shell.ShellScript;
+import org.qferry.dialects.torque.script.PbsPro;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.Environment;
@@ -227,9 +226,7 @@ public final class JobWrapper {
             "qf_cpus_per_task",
             request.chunks().get(0).get(Chunk.CPUS_PER_TASK).orElse(1).toString())
         .set("qf_cpus_asked", Long.toString(request.fewestCpus()))
-        .set(
-            "qf_is_pbs_pro",
-            PbsPro.runs(request))
+        .set("qf_is_pbs_pro", PbsPro.runs(request))
         .set("qf_ranks", request.attribute("rank_file"))
         .setArray("qf_limits", Ulimits.arguments(request).map(Bytes::of));
   }

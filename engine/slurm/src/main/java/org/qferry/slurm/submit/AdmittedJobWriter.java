@@ -78,8 +78,7 @@ public final class AdmittedJobWriter {
       Admission.Admitted job, Account owner, TargetCluster cluster, Instant now)
       throws RefusedException {
     AdmittedJobWriter writer = new AdmittedJobWriter(cluster, job.queues());
-    JobRequest request =
-        writer.withoutDiskIfUnknown(writer.withoutDefaultsOutOfBounds(job.request()));
+    JobRequest request = writer.withoutDefaultsOutOfBounds(job.request());
     SbatchHeader rest =
         SbatchWriter.writeForWrapper(
             request,
@@ -92,7 +91,8 @@ public final class AdmittedJobWriter {
         Stream.concat(writer.partition(job).stream(), rest.options().stream()).toList(),
         Optional.empty(),
         List.of(),
-        Stream.concat(writer.warnings.stream(), rest.diagnostics().stream()).toList(), rest.obstacles());
+        Stream.concat(writer.warnings.stream(), rest.diagnostics().stream()).toList(),
+        rest.obstacles());
   }
 
   private Set<Key<?, ?>> dealtWithElsewhere(JobRequest request, Account owner) {
@@ -140,16 +140,6 @@ public final class AdmittedJobWriter {
         .map(Node::name)
         .filter(name -> !meeting.contains(name) && cluster.hasNode(name))
         .toList();
-  }
-
-  /** Slurm takes a size that it was not told for 0, and would refuse the job. */
-  private JobRequest withoutDiskIfUnknown(JobRequest job) {
-    return job.has(Resources.TEMPORARY_DISK)
-            && site.nodes().stream()
-                .noneMatch(
-                    node -> node.get(Node.TEMPORARY_DISK).orElse(Memory.ZERO).exceeds(Memory.ZERO))
-        ? job.without(Resources.TEMPORARY_DISK)
-        : job;
   }
 
   private Optional<Queue> queue() {

@@ -1,19 +1,19 @@
 package org.qferry.scripts.call;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import org.qferry.scripts.text.Script;
-import org.qferry.scripts.shell.ShellCommand;
 import java.util.stream.Stream;
-import org.qferry.scripts.text.Uncertain;
-import static java.util.Objects.requireNonNull;
-
+import org.jspecify.annotations.Nullable;
+import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.ShellSyntax.Token;
+import org.qferry.scripts.text.Script;
+import org.qferry.scripts.text.Uncertain;
 
 /** A file that a script writes, with the commands that do so, in order. Two are never equal. */
 public final class GeneratedFile {
@@ -34,19 +34,25 @@ public final class GeneratedFile {
     Map<String, GeneratedFile> latest = new HashMap<>();
     for (ShellCommand command : script.syntax().commands()) {
       List<Token> words = command.arguments();
-      boolean edits = command.name().equals("sed") && words.stream().anyMatch(word -> script.value(word).startsWith("-i"));
+      boolean edits =
+          command.name().equals("sed")
+              && words.stream().anyMatch(word -> script.value(word).startsWith("-i"));
       Optional<Token> target =
           command.output() instanceof ShellCommand.ToFile file
               ? Optional.of(file.name())
-              : words.stream().reduce((a, b) -> b).filter(last -> edits || command.name().matches("cp|mv|tee"));
+              : words.stream()
+                  .reduce((a, b) -> b)
+                  .filter(last -> edits || command.name().matches("cp|mv|tee"));
       if (target.isEmpty()) {
         continue;
       }
       String name = script.value(target.get()).replaceFirst("^\\./", "");
-      boolean adds = edits || (command.output() instanceof ShellCommand.ToFile file && file.appends());
+      boolean adds =
+          edits || (command.output() instanceof ShellCommand.ToFile file && file.appends());
       if (!adds || !latest.containsKey(name)) {
         GeneratedFile fresh = new GeneratedFile(script, name);
-        fresh.isWhole = !adds || script.raw().substring(command.start(), command.end()).contains("#!");
+        fresh.isWhole =
+            !adds || script.raw().substring(command.start(), command.end()).contains("#!");
         files.add(fresh);
         latest.put(name, fresh);
       }
@@ -60,7 +66,9 @@ public final class GeneratedFile {
   }
 
   static List<Token> files(Script script, ShellCommand command) {
-    return command.arguments().stream().filter(word -> !script.value(word).startsWith("-")).toList();
+    return command.arguments().stream()
+        .filter(word -> !script.value(word).startsWith("-"))
+        .toList();
   }
 
   public Script script() {

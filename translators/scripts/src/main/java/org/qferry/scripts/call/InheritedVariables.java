@@ -1,16 +1,16 @@
 package org.qferry.scripts.call;
 
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.qferry.scripts.job.TranslatedJob;
 import java.util.TreeSet;
-
+import java.util.stream.Collectors;
+import org.qferry.scripts.job.TranslatedJob;
 
 /**
  * sbatch passes on every variable of Slurm's, even with {@code --export=NONE}. So a job that is
- * submitted from another would get that one's memory, size or index wherever it has none of its own.
+ * submitted from another would get that one's memory, size or index wherever it has none of its
+ * own.
  */
 final class InheritedVariables {
   private static final Map<String, List<String>> SET_BY =
@@ -27,15 +27,19 @@ final class InheritedVariables {
   /**
    * @param readsIndex whether the child's script looks at the variables of arrays
    */
-  static List<String> toRemove(List<TranslatedJob> parents, List<TranslatedJob> children, boolean readsIndex) {
+  static List<String> toRemove(
+      List<TranslatedJob> parents, List<TranslatedJob> children, boolean readsIndex) {
     Set<String> names = new TreeSet<>();
     for (TranslatedJob parent : parents) {
       for (TranslatedJob child : children) {
         Set<String> own = setFor(child);
-        setFor(parent).stream().filter(name -> !own.contains(name) && (readsIndex || !name.contains("ARRAY"))).forEach(names::add);
+        setFor(parent).stream()
+            .filter(name -> !own.contains(name) && (readsIndex || !name.contains("ARRAY")))
+            .forEach(names::add);
         // A job that asks for no memory has the partition's default, of either kind.
         if (asksForMemory(child) && !asksForMemory(parent)) {
-          names.add(own.contains("SLURM_MEM_PER_NODE") ? "SLURM_MEM_PER_CPU" : "SLURM_MEM_PER_NODE");
+          names.add(
+              own.contains("SLURM_MEM_PER_NODE") ? "SLURM_MEM_PER_CPU" : "SLURM_MEM_PER_NODE");
         }
       }
     }

@@ -7,7 +7,6 @@ import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Uncertain;
 import org.qferry.scripts.text.Unknowns;
 
-
 /** What directives look like where they are text to a script. */
 public final class Markers {
   public static final Pattern DIRECTIVE = Pattern.compile("#(?:PBS|BSUB)(?:[ \t]*-|[ \t]+\\$)");
@@ -22,12 +21,16 @@ public final class Markers {
     Unknowns unknowns = script.unknowns();
     for (String word : unknowns.in(script.raw())) {
       Uncertain.unless(
-          values.of(word).stream().noneMatch(value -> DIRECTIVE.matcher(value).find()), word + " holds a directive");
+          values.of(word).stream().noneMatch(value -> DIRECTIVE.matcher(value).find()),
+          word + " holds a directive");
     }
-    Matcher line = Pattern.compile("(?m)^[ \t]*(#(?:PBS|BSUB)[ \t]+)?(" + unknowns.pattern() + ")[ \t]*$").matcher(script.raw());
+    Matcher line =
+        Pattern.compile("(?m)^[ \t]*(#(?:PBS|BSUB)[ \t]+)?(" + unknowns.pattern() + ")[ \t]*$")
+            .matcher(script.raw());
     while (line.find()) {
       Uncertain.unless(
-          line.group(1) == null && !DIRECTIVE.matcher(script.raw()).find(line.end()), line.group(2) + " stands among its directives");
+          line.group(1) == null && !DIRECTIVE.matcher(script.raw()).find(line.end()),
+          line.group(2) + " stands among its directives");
     }
   }
 }

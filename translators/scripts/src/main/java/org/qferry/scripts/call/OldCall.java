@@ -1,24 +1,24 @@
 package org.qferry.scripts.call;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import org.qferry.scripts.commands.Counterparts;
-import org.qferry.model.Dialect;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import org.qferry.dialects.Profiles;
-import org.qferry.scripts.text.Script;
-import java.util.Set;
-import org.qferry.scripts.shell.ShellCommand;
-import org.qferry.model.source.Span;
-import org.qferry.scripts.text.TracedValues;
-import org.qferry.scripts.common.TranslateCode;
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.qferry.dialects.Profiles;
+import org.qferry.model.Dialect;
+import org.qferry.model.source.Span;
+import org.qferry.scripts.commands.Counterparts;
+import org.qferry.scripts.common.TranslateCode;
+import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.ShellSyntax.Token;
+import org.qferry.scripts.text.Script;
+import org.qferry.scripts.text.TracedValues;
 
 /**
  * A place where a script names an old command. Two are never equal.
@@ -68,7 +68,8 @@ public final class OldCall {
                   .findFirst();
       name.filter(Counterparts.BY_NAME::containsKey)
           .filter(known -> !script.syntax().functions().contains(known))
-          .ifPresent(known -> calls.add(new OldCall(script, known, first.range(), Optional.of(command))));
+          .ifPresent(
+              known -> calls.add(new OldCall(script, known, first.range(), Optional.of(command))));
     }
     return calls;
   }
@@ -79,9 +80,11 @@ public final class OldCall {
    * @param explained the offsets that are accounted for
    */
   public static List<OldCall> mentionsIn(Script script, BitSet explained) {
-    List<Range> places = script.find(MENTION).filter(place -> !explained.get(place.start())).toList();
+    List<Range> places =
+        script.find(MENTION).filter(place -> !explained.get(place.start())).toList();
     BitSet printed = new BitSet();
-    for (ShellCommand command : places.isEmpty() ? List.<ShellCommand>of() : script.syntax().commands()) {
+    for (ShellCommand command :
+        places.isEmpty() ? List.<ShellCommand>of() : script.syntax().commands()) {
       if (command.name().matches("echo|printf") && !command.isCaptured()) {
         printed.set(command.start(), command.end());
       }
@@ -128,7 +131,9 @@ public final class OldCall {
     int lineEnd = script.raw().indexOf('\n', range.start());
     return script
         .raw()
-        .substring(range.start(), command.map(ShellCommand::end).orElse(lineEnd < 0 ? script.raw().length() : lineEnd));
+        .substring(
+            range.start(),
+            command.map(ShellCommand::end).orElse(lineEnd < 0 ? script.raw().length() : lineEnd));
   }
 
   /** Puts a text in place of the command's words. Redirections among them stay. */
@@ -137,11 +142,14 @@ public final class OldCall {
     script.edits().replace(range.start(), range.end(), text);
     for (int i = 1; i < words.size(); i++) {
       int start = words.get(i).range().start();
-      while (start > words.get(i - 1).range().end() && " \t\n\\".indexOf(script.raw().charAt(start - 1)) >= 0) {
+      while (start > words.get(i - 1).range().end()
+          && " \t\n\\".indexOf(script.raw().charAt(start - 1)) >= 0) {
         start--;
       }
       script.edits().replace(start, words.get(i).range().end(), "");
     }
-    script.report(TranslateCode.CALL_REWRITTEN.note(place(), name + " becomes " + Counterparts.BY_NAME.get(name).split(" ", 2)[0]));
+    script.report(
+        TranslateCode.CALL_REWRITTEN.note(
+            place(), name + " becomes " + Counterparts.BY_NAME.get(name).split(" ", 2)[0]));
   }
 }

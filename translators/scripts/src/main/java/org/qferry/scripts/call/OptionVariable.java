@@ -3,12 +3,11 @@ package org.qferry.scripts.call;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.qferry.scripts.text.Script;
 import java.util.stream.Stream;
+import org.qferry.scripts.shell.VariableAssignment;
+import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Uncertain;
-import org.qferry.scripts.shell.VariableAssignment;
-
 
 /**
  * A variable that holds some of a call's options, as in {@code qsub $OPTS job} or {@code -l $RES}.
@@ -19,7 +18,12 @@ import org.qferry.scripts.shell.VariableAssignment;
  * @param isAlwaysSet otherwise the call may be made with none of its choices
  */
 public record OptionVariable(
-    String standIn, String name, Optional<String> option, boolean isCommand, boolean isAlwaysSet, List<Choice> choices) {
+    String standIn,
+    String name,
+    Optional<String> option,
+    boolean isCommand,
+    boolean isAlwaysSet,
+    List<Choice> choices) {
 
   /**
    * One assignment.
@@ -27,9 +31,15 @@ public record OptionVariable(
    * @param arguments what it gives the call
    * @param accumulates they are added to what the variable held
    */
-  public record Choice(TracedValues.Assigned assigned, List<String> arguments, boolean accumulates) {}
+  public record Choice(
+      TracedValues.Assigned assigned, List<String> arguments, boolean accumulates) {}
 
-  static OptionVariable of(String standIn, Optional<String> option, Optional<String> command, Script caller, TracedValues values)
+  static OptionVariable of(
+      String standIn,
+      Optional<String> option,
+      Optional<String> command,
+      Script caller,
+      TracedValues values)
       throws Uncertain {
     List<TracedValues.Assigned> assignments = values.assignments(standIn);
     String unknown = "what " + standIn + " holds is known only when it runs";
@@ -42,7 +52,11 @@ public record OptionVariable(
       boolean accumulates = form == VariableAssignment.Form.APPENDS || value.startsWith(standIn);
       String added = each.value().orElseThrow().replaceFirst("^\\s*" + standIn, "");
       Uncertain.unless(
-          !added.contains(standIn) && (!accumulates || added.isBlank() || added.startsWith(option.isPresent() ? "," : " ") || added.stripLeading().startsWith("-")),
+          !added.contains(standIn)
+              && (!accumulates
+                  || added.isBlank()
+                  || added.startsWith(option.isPresent() ? "," : " ")
+                  || added.stripLeading().startsWith("-")),
           standIn + " is put together from parts of options");
       List<String> words = new ArrayList<>(option.map(List::of).orElse(List.of()));
       words.addAll(
@@ -51,7 +65,8 @@ public record OptionVariable(
               : Stream.of(added.strip().split("\\s+")).filter(word -> !word.isEmpty()).toList());
       if (command.isPresent() && !accumulates) {
         Uncertain.unless(
-            !words.isEmpty() && words.remove(0).matches("(.*/)?" + command.get()), standIn + " may hold another command");
+            !words.isEmpty() && words.remove(0).matches("(.*/)?" + command.get()),
+            standIn + " may hold another command");
       }
       if (option.isEmpty() || !added.isBlank()) {
         choices.add(new Choice(each, words, accumulates));
@@ -61,9 +76,20 @@ public record OptionVariable(
         option.isPresent()
             || command.isPresent()
             || choices.stream()
-                .anyMatch(choice -> !choice.accumulates && choice.assigned.assignment().block() == 0 && choice.assigned.script().equals(caller));
-    Uncertain.unless(!isAlwaysSet || choices.stream().anyMatch(choice -> !choice.accumulates), unknown);
-    return new OptionVariable(standIn, assignments.get(0).assignment().name(), option, command.isPresent(), isAlwaysSet, choices);
+                .anyMatch(
+                    choice ->
+                        !choice.accumulates
+                            && choice.assigned.assignment().block() == 0
+                            && choice.assigned.script().equals(caller));
+    Uncertain.unless(
+        !isAlwaysSet || choices.stream().anyMatch(choice -> !choice.accumulates), unknown);
+    return new OptionVariable(
+        standIn,
+        assignments.get(0).assignment().name(),
+        option,
+        command.isPresent(),
+        isAlwaysSet,
+        choices);
   }
 
   /** What it holds unless another choice is being tried. */
@@ -75,7 +101,9 @@ public record OptionVariable(
   List<Choice> after(List<Choice> tried) {
     List<Choice> own = tried.stream().filter(choices::contains).toList();
     return Stream.concat(
-            own.stream().allMatch(Choice::accumulates) ? usual().stream() : own.stream().filter(choice -> !choice.accumulates).limit(1),
+            own.stream().allMatch(Choice::accumulates)
+                ? usual().stream()
+                : own.stream().filter(choice -> !choice.accumulates).limit(1),
             own.stream().filter(Choice::accumulates))
         .toList();
   }

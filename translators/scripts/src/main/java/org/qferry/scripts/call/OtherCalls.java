@@ -1,30 +1,32 @@
 package org.qferry.scripts.call;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
-import org.qferry.scripts.shell.Language;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.RunTimeDependencies;
-import org.qferry.scripts.text.Script;
+import org.qferry.scripts.shell.Language;
 import org.qferry.scripts.shell.ShellCommand;
-import org.qferry.scripts.text.ShellFunction;
-import java.util.StringJoiner;
-import org.qferry.scripts.text.Uncertain;
-import static java.util.stream.Collectors.joining;
-
-import org.qferry.scripts.shell.ShellSyntax.Token;
 import org.qferry.scripts.shell.ShellCommand.Position;
+import org.qferry.scripts.shell.ShellSyntax.Token;
+import org.qferry.scripts.text.Script;
+import org.qferry.scripts.text.ShellFunction;
+import org.qferry.scripts.text.Uncertain;
 
 /** Rewrites the calls that ask about jobs, end them, or start a job's tasks. */
 public final class OtherCalls {
   /** The path to give a command line, as against a script. */
   public static final String TYPED_LINE = "<command>";
 
-  private static final Pattern WRITTEN_ID = Pattern.compile("([1-9][0-9]*)(?:\\[([0-9]*)])?(?:\\.[\\w.-]+)?");
-  private static final Pattern SHOWN_IN_FULL = Pattern.compile("(?s)[^\n]*\\|[^\n]*(job_state|[Ee]xit_status|Job_Name).*");
+  private static final Pattern WRITTEN_ID =
+      Pattern.compile("([1-9][0-9]*)(?:\\[([0-9]*)])?(?:\\.[\\w.-]+)?");
+  private static final Pattern SHOWN_IN_FULL =
+      Pattern.compile("(?s)[^\n]*\\|[^\n]*(job_state|[Ee]xit_status|Job_Name).*");
 
   private final OldCall call;
   private final Script script;
@@ -41,10 +43,14 @@ public final class OtherCalls {
   }
 
   /**
-   * @param readsTaskNumbers some program of the pipeline reads the variables that pbsdsh gave each task
+   * @param readsTaskNumbers some program of the pipeline reads the variables that pbsdsh gave each
+   *     task
    */
   public void rewrite(boolean readsTaskNumbers) throws Uncertain {
-    boolean isRead = !(command.output() instanceof ShellCommand.Inherited) || command.position().contains(Position.TESTED) || Replies.mayBeRead(call);
+    boolean isRead =
+        !(command.output() instanceof ShellCommand.Inherited)
+            || command.position().contains(Position.TESTED)
+            || Replies.mayBeRead(call);
     call.replaceWith(
         switch (call.name()) {
           case "qdel", "bkill" -> cancel();
@@ -52,11 +58,13 @@ public final class OtherCalls {
           case "bjobs" -> isRead ? likeBjobs() : listing("squeue --me", "-l");
           case "pbsdsh" -> spread(readsTaskNumbers);
           case "blaunch" -> {
-            Uncertain.unless(!arguments.isEmpty() && value(0).matches("[^-]*/.*"), "it may name hosts");
+            Uncertain.unless(
+                !arguments.isEmpty() && value(0).matches("[^-]*/.*"), "it may name hosts");
             yield "srun" + rest();
           }
           case "mpirun.lsf" -> {
-            Uncertain.unless(!arguments.isEmpty() && !value(0).startsWith("-"), "its options are LSF's");
+            Uncertain.unless(
+                !arguments.isEmpty() && !value(0).startsWith("-"), "its options are LSF's");
             yield "mpirun" + rest();
           }
           default -> throw new Uncertain("its options and output differ from Slurm's");
@@ -67,11 +75,16 @@ public final class OtherCalls {
     Optional<String> name = call.isOfPbs() ? Optional.empty() : valueOf("-J");
     if (name.isPresent() && (arguments.isEmpty() || take("0"))) {
       Uncertain.unless(
-          arguments.isEmpty() && facts.values().of(name.get()).stream().noneMatch(value -> value.matches(".*[*\\[].*")),
+          arguments.isEmpty()
+              && facts.values().of(name.get()).stream()
+                  .noneMatch(value -> value.matches(".*[*\\[].*")),
           "scancel takes no pattern for a name");
       return "scancel --me --name=" + script.word(name.get());
     }
-    Uncertain.unless(!command.position().contains(Position.TESTED) || script.raw().substring(command.end()).matches("(?s)[^\n]*\\|\\| *(true|:)\\s.*"), "scancel succeeds even for a job that has ended");
+    Uncertain.unless(
+        !command.position().contains(Position.TESTED)
+            || script.raw().substring(command.end()).matches("(?s)[^\n]*\\|\\| *(true|:)\\s.*"),
+        "scancel succeeds even for a job that has ended");
     return "scancel " + String.join(" ", ids());
   }
 
@@ -79,25 +92,38 @@ public final class OtherCalls {
   private String listing(String all, String inFull) throws Uncertain {
     Optional<String> user = valueOf("-u").filter(name -> !name.equals("all"));
     if (arguments.isEmpty()) {
-      return user.isPresent() ? "squeue -u " + script.word(user.get()) : command.arguments().isEmpty() ? all : "squeue";
+      return user.isPresent()
+          ? "squeue -u " + script.word(user.get())
+          : command.arguments().isEmpty() ? all : "squeue";
     }
-    return take(inFull) && arguments.size() == 1 ? "scontrol show job " + ids().get(0) : "squeue --jobs=" + oneList();
+    return take(inFull) && arguments.size() == 1
+        ? "scontrol show job " + ids().get(0)
+        : "squeue --jobs=" + oneList();
   }
 
   private String likeQstat() throws Uncertain {
-    Uncertain.unless(!facts.keepsOldIds(), "the script reads its answer, and has ids of the old form");
+    Uncertain.unless(
+        !facts.keepsOldIds(), "the script reads its answer, and has ids of the old form");
     if (take("-f")) {
       take("-1");
       Uncertain.unless(
           arguments.size() == 1
-              && (!command.isCaptured() || SHOWN_IN_FULL.matcher(script.raw()).region(command.end(), script.raw().length()).matches()),
+              && (!command.isCaptured()
+                  || SHOWN_IN_FULL
+                      .matcher(script.raw())
+                      .region(command.end(), script.raw().length())
+                      .matches()),
           "the script reads more of its answer than a job's name, state and exit status");
       return function(ShellFunction.SHOW_LIKE_QSTAT) + " " + ids().get(0);
     }
     Optional<String> user = valueOf("-u");
-    Uncertain.unless(user.isEmpty() || arguments.isEmpty(), "the script reads its answer, which Slurm lays out differently");
+    Uncertain.unless(
+        user.isEmpty() || arguments.isEmpty(),
+        "the script reads its answer, which Slurm lays out differently");
     return function(ShellFunction.LIST_LIKE_QSTAT)
-        + (user.isPresent() ? " --user=" + script.word(user.get()) : arguments.isEmpty() ? "" : " --jobs=" + oneList());
+        + (user.isPresent()
+            ? " --user=" + script.word(user.get())
+            : arguments.isEmpty() ? "" : " --jobs=" + oneList());
   }
 
   private String likeBjobs() throws Uncertain {
@@ -108,7 +134,8 @@ public final class OtherCalls {
     words.add(script.word(name));
     Optional<String> queue = valueOf("-q");
     Optional<String> user = valueOf("-u");
-    Optional<String> states = take("-a") ? Optional.of("all") : take("-r") ? Optional.of("R") : Optional.empty();
+    Optional<String> states =
+        take("-a") ? Optional.of("all") : take("-r") ? Optional.of("R") : Optional.empty();
     if (queue.isPresent()) {
       words.add("--partition=" + script.word(queue.get()));
     }
@@ -122,14 +149,17 @@ public final class OtherCalls {
   }
 
   private String function(ShellFunction function) throws Uncertain {
-    Uncertain.unless(!command.position().contains(Position.PROGRAM_ONLY), "its answer is read, and a function cannot stand there");
+    Uncertain.unless(
+        !command.position().contains(Position.PROGRAM_ONLY),
+        "its answer is read, and a function cannot stand there");
     return script.use(function);
   }
 
   private String spread(boolean readsTaskNumbers) throws Uncertain {
     boolean oncePerNode = !arguments.isEmpty() && value(0).equals("-u") && take("-u");
     Uncertain.unless(!arguments.isEmpty() && !value(0).startsWith("-"), "its options are Torque's");
-    Uncertain.unless(!readsTaskNumbers, "what srun starts has no PBS_VNODENUM or PBS_NODENUM of its own");
+    Uncertain.unless(
+        !readsTaskNumbers, "what srun starts has no PBS_VNODENUM or PBS_NODENUM of its own");
     // From 23.11 these variables would keep a node's one task to the CPUs of one of the job's.
     return (oncePerNode
             ? "env -u SLURM_CPUS_PER_TASK -u SLURM_TRES_PER_TASK srun --ntasks-per-node=1 --ntasks=\"$SLURM_JOB_NUM_NODES\""
@@ -141,12 +171,23 @@ public final class OtherCalls {
   private String oneList() throws Uncertain {
     List<String> ids = ids();
     boolean mayBeMany =
-        arguments.stream().anyMatch(word -> !word.isQuoted() && facts.values().of(script.value(word)).stream().anyMatch(value -> value.contains(" ")));
-    Uncertain.unless(!mayBeMany || script.language() != Language.CSH, "a variable holds several ids");
-    return mayBeMany ? "\"$(echo " + String.join(" ", ids) + " | tr ' ' ,)\"" : String.join(",", ids);
+        arguments.stream()
+            .anyMatch(
+                word ->
+                    !word.isQuoted()
+                        && facts.values().of(script.value(word)).stream()
+                            .anyMatch(value -> value.contains(" ")));
+    Uncertain.unless(
+        !mayBeMany || script.language() != Language.CSH, "a variable holds several ids");
+    return mayBeMany
+        ? "\"$(echo " + String.join(" ", ids) + " | tr ' ' ,)\""
+        : String.join(",", ids);
   }
 
-  /** Ids in variables come from calls that now print Slurm's. Written ones are the old system's, unless they are being typed. */
+  /**
+   * Ids in variables come from calls that now print Slurm's. Written ones are the old system's,
+   * unless they are being typed.
+   */
   private List<String> ids() throws Uncertain {
     Uncertain.unless(!arguments.isEmpty(), "it names no job");
     List<String> ids = new ArrayList<>();
@@ -154,12 +195,14 @@ public final class OtherCalls {
       String value = script.value(word);
       Matcher id = WRITTEN_ID.matcher(value);
       if (script.source().path().equals(TYPED_LINE) && id.matches()) {
-        ids.add(id.group(1) + (id.group(2) == null || id.group(2).isEmpty() ? "" : "_" + id.group(2)));
+        ids.add(
+            id.group(1) + (id.group(2) == null || id.group(2).isEmpty() ? "" : "_" + id.group(2)));
         continue;
       }
       Uncertain.unless(
           script.unknowns().get(value).isPresent()
-              && facts.values().of(value).stream().noneMatch(held -> held.strip().matches("[-0-9].*")),
+              && facts.values().of(value).stream()
+                  .noneMatch(held -> held.strip().matches("[-0-9].*")),
           "its arguments are more than job ids in variables");
       String slurms = call.isOfPbs() ? new RunTimeDependencies(facts).pbsIds(value, script) : value;
       ids.add(word.isQuoted() ? script.word(slurms) : script.words(slurms));

@@ -1,29 +1,28 @@
 package org.qferry.scripts.call;
 
-import org.qferry.scripts.job.CallSite;
-
-import org.qferry.model.Bytes;
-import org.qferry.model.Dialect;
-import java.util.HashMap;
-import org.qferry.scripts.shell.Language;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import org.qferry.model.source.Origin;
-import java.util.regex.Pattern;
-import org.qferry.scripts.job.PipelineFacts;
-import org.qferry.scripts.header.SbatchOption;
-import org.qferry.scripts.text.Script;
-import org.qferry.model.source.SourceFile;
-import java.util.StringJoiner;
-import org.qferry.scripts.text.TracedValues;
-import org.qferry.scripts.common.TranslateOptions;
-import org.qferry.scripts.job.TranslatedJob;
-import org.qferry.scripts.text.Uncertain;
-import org.qferry.scripts.text.Unknowns;
 import static java.util.stream.Collectors.joining;
 
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.SourceFile;
+import org.qferry.scripts.common.TranslateOptions;
+import org.qferry.scripts.header.SbatchOption;
+import org.qferry.scripts.job.CallSite;
+import org.qferry.scripts.job.PipelineFacts;
+import org.qferry.scripts.job.TranslatedJob;
+import org.qferry.scripts.shell.Language;
+import org.qferry.scripts.text.Script;
+import org.qferry.scripts.text.TracedValues;
+import org.qferry.scripts.text.Uncertain;
+import org.qferry.scripts.text.Unknowns;
 
 /** The sbatch command to put by hand in place of a call that is left. */
 public final class Proposal {
@@ -32,7 +31,8 @@ public final class Proposal {
       Pattern.compile(
           "%(\\(\\w+\\))?[-0-9.]*[sdif]|(?<!\\$)\\{[\\w.:\\[\\]]*}|\\$\\(\\w+\\)|([\"'])\\s*[+.,]\\s*[^\\s\"']+?(\\([^)]*\\))?\\s*[+.,]\\s*\\2");
 
-  private static final Pattern STRING_END = Pattern.compile("(?<!\\\\)[\"']\\s*([);,+.].*)?$|\\\\n.*|<<.*");
+  private static final Pattern STRING_END =
+      Pattern.compile("(?<!\\\\)[\"']\\s*([);,+.].*)?$|\\\\n.*|<<.*");
 
   private Proposal() {}
 
@@ -40,10 +40,20 @@ public final class Proposal {
   public static Optional<String> of(OldCall call, TranslateOptions choices) {
     boolean isMention = call.command().isEmpty();
     Map<String, String> values = new HashMap<>();
-    String text = isMention ? asShell(call.text(), values) : call.name() + call.text().substring(call.range().end() - call.range().start());
+    String text =
+        isMention
+            ? asShell(call.text(), values)
+            : call.name() + call.text().substring(call.range().end() - call.range().start());
     return call.submits()
         .flatMap(dialect -> of(text, dialect, choices))
-        .map(line -> Pattern.compile("\\$\\{(value\\d+)}").matcher(line).replaceAll(name -> Matcher.quoteReplacement(values.getOrDefault(name.group(1), name.group()))))
+        .map(
+            line ->
+                Pattern.compile("\\$\\{(value\\d+)}")
+                    .matcher(line)
+                    .replaceAll(
+                        name ->
+                            Matcher.quoteReplacement(
+                                values.getOrDefault(name.group(1), name.group()))))
         .map(call.script().unknowns()::asWritten);
   }
 
@@ -55,7 +65,13 @@ public final class Proposal {
             .replaceAll(
                 value -> {
                   String name = "value" + values.size();
-                  values.put(name, value.group(2) == null ? value.group() : "{" + value.group().replaceAll("^[\"'\\s+.,]+|[\"'\\s+.,]+$", "") + "}");
+                  values.put(
+                      name,
+                      value.group(2) == null
+                          ? value.group()
+                          : "{"
+                              + value.group().replaceAll("^[\"'\\s+.,]+|[\"'\\s+.,]+$", "")
+                              + "}");
                   return "\\${" + name + "}";
                 });
     return STRING_END.matcher(text).replaceFirst("").replace("\\\"", "\"");
@@ -68,7 +84,10 @@ public final class Proposal {
     Script script = Script.ofFile(text, Language.SH, unknowns);
     TracedValues values = new TracedValues(unknowns, List.of(script));
     try {
-      OldCall call = OldCall.in(script, values).stream().findFirst().orElseThrow(() -> new Uncertain("it is no command"));
+      OldCall call =
+          OldCall.in(script, values).stream()
+              .findFirst()
+              .orElseThrow(() -> new Uncertain("it is no command"));
       SubmitArguments arguments = new SubmitArguments(call, values);
       TranslatedJob job =
           TranslatedJob.of(
@@ -87,7 +106,8 @@ public final class Proposal {
       if (!operands.isEmpty()) {
         words.add((arguments.wraps() ? "--wrap=" : "") + script.word(operands));
       }
-      return Optional.of(Bytes.ofRaw(words.toString()).text()).filter(any -> job.reading().mistakes().isEmpty());
+      return Optional.of(Bytes.ofRaw(words.toString()).text())
+          .filter(any -> job.reading().mistakes().isEmpty());
     } catch (Uncertain untold) {
       return Optional.empty();
     }

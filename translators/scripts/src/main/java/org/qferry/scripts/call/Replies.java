@@ -1,16 +1,16 @@
 package org.qferry.scripts.call;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.qferry.scripts.text.Script;
 import org.qferry.scripts.shell.ShellCommand;
-import org.qferry.scripts.text.ShellFunction;
-import org.qferry.scripts.shell.ShellSyntax;
-import org.qferry.scripts.text.Uncertain;
-import static java.util.stream.Collectors.joining;
-
 import org.qferry.scripts.shell.ShellCommand.Position;
+import org.qferry.scripts.shell.ShellSyntax;
+import org.qferry.scripts.text.Script;
+import org.qferry.scripts.text.ShellFunction;
+import org.qferry.scripts.text.Uncertain;
 
 /** What a pipeline does with the answers of its submit commands. */
 public final class Replies {
@@ -20,7 +20,8 @@ public final class Replies {
           "cut -d ?\\. -f ?1|cut -f ?1 -d ?\\.|awk -F ?\\. \\{ ?print \\$1 ?}|sed (-e )?s/\\\\\\.\\.\\*\\$?//g?|tee .*|(head|tail) .*");
 
   private static final Pattern NEEDS_BRACKETS = Pattern.compile("\\[\\\\?]|\\\\\\[|%\\[");
-  private static final Pattern NEEDS_SERVER = Pattern.compile("\\$\\{\\w+##?\\*\\.}|=~.*\\\\\\.|\\$\\w+:[er]\\b");
+  private static final Pattern NEEDS_SERVER =
+      Pattern.compile("\\$\\{\\w+##?\\*\\.}|=~.*\\\\\\.|\\$\\w+:[er]\\b");
 
   private Replies() {}
 
@@ -30,7 +31,10 @@ public final class Replies {
     ShellCommand command = call.command().orElseThrow();
     Optional<String> filter =
         script.syntax().commands().stream()
-            .filter(reader -> reader.input() instanceof ShellCommand.FromPipe pipe && pipe.writer().equals(Optional.of(command)))
+            .filter(
+                reader ->
+                    reader.input() instanceof ShellCommand.FromPipe pipe
+                        && pipe.writer().equals(Optional.of(command)))
             .map(reader -> reader.words().stream().map(script::value).collect(joining(" ")))
             .findFirst();
     return command.isCaptured()
@@ -48,7 +52,10 @@ public final class Replies {
             && command.output() instanceof ShellCommand.Inherited
             && syntax.commands().stream()
                 .filter(ShellCommand::isCaptured)
-                .anyMatch(other -> syntax.functions().contains(other.name()) || other.name().matches("done|fi|esac|}")));
+                .anyMatch(
+                    other ->
+                        syntax.functions().contains(other.name())
+                            || other.name().matches("done|fi|esac|}")));
   }
 
   /**
@@ -58,7 +65,8 @@ public final class Replies {
    */
   public static List<String> asBefore(OldCall call, Optional<String> suffix) throws Uncertain {
     Uncertain.unless(
-        !call.command().orElseThrow().position().contains(Position.PROGRAM_ONLY), "its answer is read, and a function cannot stand there");
+        !call.command().orElseThrow().position().contains(Position.PROGRAM_ONLY),
+        "its answer is read, and a function cannot stand there");
     return suffix.isPresent()
         ? List.of(call.script().use(ShellFunction.PRINT_PBS_ID), call.script().word(suffix.get()))
         : List.of(call.script().use(ShellFunction.PRINT_BSUB_REPLY));

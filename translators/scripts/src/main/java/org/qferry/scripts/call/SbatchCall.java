@@ -1,24 +1,24 @@
 package org.qferry.scripts.call;
 
-import java.util.ArrayList;
-import org.qferry.model.Bytes;
-import org.qferry.model.request.value.Export;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import org.qferry.dialects.profile.Profile;
-import org.qferry.dialects.Profiles;
-import org.qferry.scripts.header.SbatchOption;
-import org.qferry.scripts.text.Script;
-import java.util.StringJoiner;
-import org.qferry.dialects.profile.Trait;
-import org.qferry.scripts.text.Uncertain;
-import org.qferry.scripts.shell.VariableAssignment;
 import static java.util.Objects.requireNonNull;
 
-import org.qferry.scripts.shell.ShellSyntax.Range;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Profile;
+import org.qferry.dialects.profile.Trait;
+import org.qferry.model.Bytes;
+import org.qferry.model.request.value.Export;
+import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.shell.ShellCommand.Position;
+import org.qferry.scripts.shell.ShellSyntax.Range;
+import org.qferry.scripts.shell.VariableAssignment;
+import org.qferry.scripts.text.Script;
+import org.qferry.scripts.text.Uncertain;
 
 /** Writes the call of sbatch that takes a submit command's place. */
 final class SbatchCall {
@@ -42,7 +42,8 @@ final class SbatchCall {
    * @param reply words that come first
    * @param inherited variables that sbatch must not see
    */
-  void write(List<String> reply, List<String> inherited, Optional<String> operand) throws Uncertain {
+  void write(List<String> reply, List<String> inherited, Optional<String> operand)
+      throws Uncertain {
     words.addAll(reply);
     if (!inherited.isEmpty() || !options.onCall().environment().isEmpty()) {
       words.add("env");
@@ -53,7 +54,10 @@ final class SbatchCall {
     }
     Profile profile = Profiles.of(arguments.dialect());
     boolean isBare = profile.has(Trait.PRINTS_BARE_ID);
-    String sbatch = isBare && arguments.line(List.of()).has("-z") ? "sbatch --quiet" : isBare || !reply.isEmpty() ? "sbatch --parsable" : "sbatch";
+    String sbatch =
+        isBare && arguments.line(List.of()).has("-z")
+            ? "sbatch --quiet"
+            : isBare || !reply.isEmpty() ? "sbatch --parsable" : "sbatch";
     List<String> held = new ArrayList<>();
     for (OptionVariable variable : arguments.variables()) {
       (variable.isCommand() ? words : held).add(assign(variable, sbatch));
@@ -68,20 +72,24 @@ final class SbatchCall {
     operand.ifPresent(words::add);
     for (Bytes argument : options.onCall().arguments()) {
       // qsub split them at the blanks in a variable's value too.
-      boolean isSplit = script.unknowns().occurIn(argument.raw()) && argument.raw().matches("[\\w./=:,+-]+");
+      boolean isSplit =
+          script.unknowns().occurIn(argument.raw()) && argument.raw().matches("[\\w./=:,+-]+");
       words.add(isSplit ? script.words(argument.raw()) : script.word(argument.raw()));
     }
     arguments.call().replaceWith(laidOut());
   }
 
   static String word(Script script, SbatchOption option) throws Uncertain {
-    return option.value().isEmpty() ? option.name() : option.name() + "=" + script.word(Bytes.of(option.value()).raw());
+    return option.value().isEmpty()
+        ? option.name()
+        : option.name() + "=" + script.word(Bytes.of(option.value()).raw());
   }
 
   /** Gives each assignment its Slurm options, and returns the word that expands the variable. */
   private String assign(OptionVariable variable, String sbatch) throws Uncertain {
     boolean isOwn = setting.ownsWholly(variable);
-    Uncertain.unless(isOwn || !variable.isCommand(), variable.standIn() + " is used for more than this");
+    Uncertain.unless(
+        isOwn || !variable.isCommand(), variable.standIn() + " is used for more than this");
     // Whatever else reads the variable still finds the old options in it.
     String name = isOwn ? variable.name() : "slurm_" + variable.name();
     for (OptionVariable.Choice choice : variable.choices()) {
@@ -98,10 +106,15 @@ final class SbatchCall {
         value.add(Bytes.of(option.asArgument()).raw());
       }
       boolean isFirst = setting.assign(choice.assigned(), value.toString());
-      String text = name + (assignment.form() == VariableAssignment.Form.SET ? " = " : "=") + owner.word(value.toString());
+      String text =
+          name
+              + (assignment.form() == VariableAssignment.Form.SET ? " = " : "=")
+              + owner.word(value.toString());
       Range range = assignment.range();
       if (isFirst) {
-        owner.edits().replace(isOwn ? range.start() : range.end(), range.end(), isOwn ? text : " " + text);
+        owner
+            .edits()
+            .replace(isOwn ? range.start() : range.end(), range.end(), isOwn ? text : " " + text);
       }
     }
     Script expander = script.unknowns().innermostOwner(variable.standIn());
@@ -110,7 +123,9 @@ final class SbatchCall {
 
   /** The variable will be split at blanks, and is worked out when it is assigned. */
   private void requireFit(SbatchOption option, OptionVariable.Choice choice) throws Uncertain {
-    Uncertain.unless(!option.value().matches("(?s).*[\\s*?\\[].*"), "a variable cannot hold " + option.asArgument());
+    Uncertain.unless(
+        !option.value().matches("(?s).*[\\s*?\\[].*"),
+        "a variable cannot hold " + option.asArgument());
     int assigned = choice.assigned().assignment().range().end();
     int used = arguments.call().range().start();
     Uncertain.unless(
@@ -124,7 +139,11 @@ final class SbatchCall {
   /** As many lines as it takes, and a line for each word if the original had that. */
   private String laidOut() {
     OldCall call = arguments.call();
-    String before = script.raw().substring(script.raw().lastIndexOf('\n', call.range().start()) + 1, call.range().start());
+    String before =
+        script
+            .raw()
+            .substring(
+                script.raw().lastIndexOf('\n', call.range().start()) + 1, call.range().start());
     Matcher continued = Pattern.compile("\\\\\n([ \t]*)").matcher(call.text());
     boolean isListed = continued.find();
     String indent = isListed ? continued.group(1) : before.replaceFirst("\\S.*", "") + "    ";
@@ -132,7 +151,8 @@ final class SbatchCall {
     StringBuilder text = new StringBuilder(words.get(0));
     int column = indent.length() + text.length();
     for (String word : words.subList(1, words.size())) {
-      boolean breaks = canContinue && (column + word.length() >= WIDEST || (isListed && word.startsWith("--")));
+      boolean breaks =
+          canContinue && (column + word.length() >= WIDEST || (isListed && word.startsWith("--")));
       text.append(breaks ? " \\\n" + indent : " ").append(word);
       column = (breaks ? indent.length() : column + 1) + word.length();
     }

@@ -1,20 +1,19 @@
 package org.qferry.scripts.call;
 
-import org.qferry.dialects.lsf.script.BsubCommand;
-import org.qferry.model.Bytes;
-import org.qferry.scripts.text.EmbeddedText;
-import org.qferry.scripts.job.Interpreter;
 import java.util.List;
 import java.util.Optional;
-import org.qferry.scripts.text.Script;
-import org.qferry.scripts.shell.ShellCommand;
-import org.qferry.model.source.SourceFile;
-import java.util.stream.Stream;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.qferry.dialects.lsf.script.BsubCommand;
+import org.qferry.model.Bytes;
+import org.qferry.model.source.SourceFile;
+import org.qferry.scripts.job.Interpreter;
+import org.qferry.scripts.shell.ShellCommand;
+import org.qferry.scripts.shell.ShellSyntax.Token;
+import org.qferry.scripts.text.EmbeddedText;
+import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Uncertain;
-
-import org.qferry.scripts.shell.ShellSyntax.Token;
 
 /** Where a call gets its job's script. */
 public sealed interface ScriptSource {
@@ -24,7 +23,8 @@ public sealed interface ScriptSource {
    * @param name with stand-ins
    * @param readers the commands that read it to make the copy
    */
-  record Named(String name, List<SedCommand> edits, List<ShellCommand> readers) implements ScriptSource {}
+  record Named(String name, List<SedCommand> edits, List<ShellCommand> readers)
+      implements ScriptSource {}
 
   /** Text that the calling script makes. */
   record Made(Script script) implements ScriptSource {}
@@ -47,9 +47,14 @@ public sealed interface ScriptSource {
       return new Named(caller.value(file.name()), List.of(), List.of());
     } else if (reader.input() instanceof ShellCommand.FromPipe pipe) {
       return printedBy(
-          caller, List.of(pipe.writer().orElseThrow(() -> new Uncertain("its script is printed by several commands"))));
+          caller,
+          List.of(
+              pipe.writer()
+                  .orElseThrow(() -> new Uncertain("its script is printed by several commands"))));
     }
-    Uncertain.unless(!(reader.input() instanceof ShellCommand.Inherited), "its script comes from the caller's own input");
+    Uncertain.unless(
+        !(reader.input() instanceof ShellCommand.Inherited),
+        "its script comes from the caller's own input");
     EmbeddedText text = new EmbeddedText(caller);
     text.addInputOf(reader);
     return made(caller, text);
@@ -68,7 +73,8 @@ public sealed interface ScriptSource {
         file = edited(file, SedCommand.read(caller, later).commands(), later);
       } else {
         Uncertain.unless(
-            !OldCall.MENTION.matcher(textOf(caller, List.of(later)).text()).find() && !hasDirective(caller, later),
+            !OldCall.MENTION.matcher(textOf(caller, List.of(later)).text()).find()
+                && !hasDirective(caller, later),
             "directives or calls are added to a copy of its script");
       }
     }
@@ -80,8 +86,12 @@ public sealed interface ScriptSource {
     if (!isSed && !writer.name().matches("cat|cp")) {
       return Optional.empty();
     }
-    SedCommand.Use use = isSed ? SedCommand.read(caller, writer) : new SedCommand.Use(List.of(), GeneratedFile.files(caller, writer), false);
-    List<Token> files = use.files().subList(0, use.files().size() - (writer.name().equals("cp") ? 1 : 0));
+    SedCommand.Use use =
+        isSed
+            ? SedCommand.read(caller, writer)
+            : new SedCommand.Use(List.of(), GeneratedFile.files(caller, writer), false);
+    List<Token> files =
+        use.files().subList(0, use.files().size() - (writer.name().equals("cp") ? 1 : 0));
     Uncertain.unless(files.size() <= 1, "its script is joined from several files");
     if (files.size() == 1) {
       return Optional.of(new Named(caller.value(files.get(0)), use.commands(), List.of(writer)));
@@ -106,7 +116,8 @@ public sealed interface ScriptSource {
       int from = text.text().length();
       text.addOutputOf(writer);
       Uncertain.unless(
-          writer.block() == writers.get(0).block() || !Markers.DIRECTIVE.matcher(text.text().substring(from)).find(),
+          writer.block() == writers.get(0).block()
+              || !Markers.DIRECTIVE.matcher(text.text().substring(from)).find(),
           "whether its script gets some directives is known only when it runs");
     }
     return text;
@@ -117,7 +128,8 @@ public sealed interface ScriptSource {
   }
 
   private static Made made(Script caller, EmbeddedText text) {
-    return new Made(caller.embedded(text, Interpreter.likelyIn(new SourceFile("", Bytes.ofRaw(text.text())))));
+    return new Made(
+        caller.embedded(text, Interpreter.likelyIn(new SourceFile("", Bytes.ofRaw(text.text())))));
   }
 
   /** bsub puts quotes round an argument with a blank, which a quoted variable may well have. */
@@ -131,7 +143,8 @@ public sealed interface ScriptSource {
               && quoted.equals(value)
               && caller.unknowns().occurIn(value)
               && values.of(value).stream().noneMatch(each -> each.contains("*"))
-              && values.of(value).stream().anyMatch(each -> each.contains(" ") || caller.unknowns().occurIn(each));
+              && values.of(value).stream()
+                  .anyMatch(each -> each.contains(" ") || caller.unknowns().occurIn(each));
       line.add(mayHaveBlank ? '"' + value + '"' : quoted);
     }
     return line.toString();

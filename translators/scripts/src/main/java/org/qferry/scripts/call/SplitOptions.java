@@ -1,22 +1,22 @@
 package org.qferry.scripts.call;
 
-import org.qferry.scripts.job.CallOptions;
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import org.qferry.dialects.script.GivenOption;
+import static java.util.Objects.requireNonNull;
+
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.qferry.dialects.script.GivenOption;
 import org.qferry.model.source.Origin;
 import org.qferry.scripts.header.SbatchOption;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.TreeSet;
+import org.qferry.scripts.job.CallOptions;
 import org.qferry.scripts.text.Uncertain;
-import static java.util.Objects.requireNonNull;
-
 
 /**
  * A call's Slurm options, shared out between the call and the assignments to its variables.
@@ -28,7 +28,9 @@ record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOp
   /**
    * @param byTrial the options that are needed after each list of assignments
    */
-  static SplitOptions of(SubmitArguments arguments, Map<List<OptionVariable.Choice>, CallOptions> byTrial) throws Uncertain {
+  static SplitOptions of(
+      SubmitArguments arguments, Map<List<OptionVariable.Choice>, CallOptions> byTrial)
+      throws Uncertain {
     CallOptions usual = requireNonNull(byTrial.get(List.of()));
     Set<String> inUsual = texts(usual.options());
     Set<String> onCall = new HashSet<>(inUsual);
@@ -40,14 +42,21 @@ record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOp
         assigned.put(
             choice,
             requireNonNull(byTrial.get(List.of(choice))).options().stream()
-                .filter(option -> !inUsual.contains(option.asArgument()) || (!choice.accumulates() && own.contains(option.asArgument())))
+                .filter(
+                    option ->
+                        !inUsual.contains(option.asArgument())
+                            || (!choice.accumulates() && own.contains(option.asArgument())))
                 .toList());
       }
     }
     SplitOptions split =
         new SplitOptions(
             new CallOptions(
-                usual.options().stream().filter(option -> onCall.contains(option.asArgument())).toList(), usual.environment(), usual.arguments()),
+                usual.options().stream()
+                    .filter(option -> onCall.contains(option.asArgument()))
+                    .toList(),
+                usual.environment(),
+                usual.arguments()),
             assigned);
     for (Map.Entry<List<OptionVariable.Choice>, CallOptions> trial : byTrial.entrySet()) {
       CallOptions needed = trial.getValue();
@@ -62,7 +71,9 @@ record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOp
 
   /** Of the usual options, those that the variable gives or can change. */
   private static Set<String> ownOptions(
-      OptionVariable variable, SubmitArguments arguments, Map<List<OptionVariable.Choice>, CallOptions> byTrial) {
+      OptionVariable variable,
+      SubmitArguments arguments,
+      Map<List<OptionVariable.Choice>, CallOptions> byTrial) {
     Set<Origin> written =
         variable.usual().stream()
             .flatMap(choice -> arguments.parse(choice.arguments()).options().stream())
@@ -78,13 +89,15 @@ record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOp
             .filter(
                 option ->
                     written.contains(option.origin())
-                        || alternatives.stream().anyMatch(other -> !other.contains(option.asArgument())))
+                        || alternatives.stream()
+                            .anyMatch(other -> !other.contains(option.asArgument())))
             .toList());
   }
 
-  
-
-  /** What sbatch makes of the call after these assignments: of two options of one name, the later counts. */
+  /**
+   * What sbatch makes of the call after these assignments: of two options of one name, the later
+   * counts.
+   */
   private Set<String> inForce(List<OptionVariable> variables, List<OptionVariable.Choice> tried) {
     Function<Boolean, Stream<SbatchOption>> held =
         isCommand ->
@@ -104,7 +117,9 @@ record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOp
     return Stream.concat(Stream.of(onCall.options()), assigned.values().stream())
             .map(options -> new TreeSet<>(texts(options)))
             .toList()
-        + " " + onCall.environment() + onCall.arguments();
+        + " "
+        + onCall.environment()
+        + onCall.arguments();
   }
 
   private static Set<String> texts(List<SbatchOption> options) {

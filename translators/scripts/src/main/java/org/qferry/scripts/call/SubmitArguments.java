@@ -1,32 +1,35 @@
 package org.qferry.scripts.call;
 
 import java.util.ArrayList;
-import org.qferry.model.Bytes;
-import org.qferry.dialects.script.CommandLine;
-import org.qferry.model.Dialect;
-import org.qferry.dialects.JobReaders;
-import org.qferry.scripts.shell.Language;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import org.qferry.dialects.Profiles;
-import org.qferry.scripts.shell.ShellCommand;
-import org.qferry.scripts.text.TracedValues;
-import org.qferry.dialects.profile.Trait;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.scripts.shell.Language;
+import org.qferry.scripts.shell.ShellCommand;
+import org.qferry.scripts.shell.ShellSyntax.Token;
+import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Uncertain;
 import org.qferry.scripts.text.Unknowns;
-
-import org.qferry.scripts.shell.ShellSyntax.Token;
 
 /** The arguments of a call of qsub or bsub, with the variables among them that hold options. */
 public final class SubmitArguments {
   /** The options whose value is a language, so that a variable there can say anything. */
-  private static final Pattern STRUCTURED = Pattern.compile("qsub -[lWLmjkrSacp]|bsub -(R|gpu|env|b|t|m|L|sp)");
+  private static final Pattern STRUCTURED =
+      Pattern.compile("qsub -[lWLmjkrSacp]|bsub -(R|gpu|env|b|t|m|L|sp)");
 
-  private static final Pattern ONE_NAMED_VALUE = Pattern.compile("(depend|walltime)=(?!.*,\\w+=).*");
+  private static final Pattern GRID_ENGINE =
+      Pattern.compile("(^| )(-(hold_jid|terse|cwd|pe|sync|j y)( |$)|(h_rt|h_vmem|m_mem_free)=)");
+  private static final Pattern ONE_NAMED_VALUE =
+      Pattern.compile("(depend|walltime)=(?!.*,\\w+=).*");
 
   private final OldCall call;
   private final Dialect dialect;
@@ -46,9 +49,15 @@ public final class SubmitArguments {
     ShellCommand command = call.command().orElseThrow();
     this.tokens = command.arguments();
     tokens.forEach(token -> words.add(call.script().value(token)));
+    Uncertain.unless(
+        wraps() || !GRID_ENGINE.matcher(String.join(" ", words)).find(),
+        "it has the options of Grid Engine's qsub");
     String first = call.script().value(command.words().get(0));
     if (unknowns.get(first).isPresent()) {
-      variables.put(-1, OptionVariable.of(first, Optional.empty(), Optional.of(call.name()), call.script(), values));
+      variables.put(
+          -1,
+          OptionVariable.of(
+              first, Optional.empty(), Optional.of(call.name()), call.script(), values));
     }
     for (int i = 0; i < words.size(); i++) {
       if (unknowns.get(words.get(i)).isPresent()) {
@@ -58,7 +67,8 @@ public final class SubmitArguments {
     CommandLine line = line(List.of());
     for (int i = 0; i < words.size(); i++) {
       Uncertain.unless(
-          !tokens.get(i).patterned() || (!wraps() && line.operands().contains(Bytes.ofRaw(words.get(i)))),
+          !tokens.get(i).patterned()
+              || (!wraps() && line.operands().contains(Bytes.ofRaw(words.get(i)))),
           "the shell will expand a pattern in it");
       for (String word : unknowns.in(words.get(i))) {
         Uncertain.unless(
@@ -67,8 +77,11 @@ public final class SubmitArguments {
       }
     }
     Uncertain.unless(!line.hasAny("-I", "-Ip", "-Is", "-IX"), "it is interactive");
-    Uncertain.unless(!line.hasAny("-h", "-V") || !wraps() || !line.operands().isEmpty(), "it submits no job");
-    Uncertain.unless(!line.hasAny("--version", "--about", "--help") && (wraps() || !line.has("-C")), "it has an option of the command's own");
+    Uncertain.unless(
+        !line.hasAny("-h", "-V") || !wraps() || !line.operands().isEmpty(), "it submits no job");
+    Uncertain.unless(
+        !line.hasAny("--version", "--about", "--help") && (wraps() || !line.has("-C")),
+        "it has an option of the command's own");
   }
 
   /** Of a word that is just an expansion. */
@@ -77,16 +90,23 @@ public final class SubmitArguments {
     CommandLine upToIt = parse(arguments(List.of(), index + 1));
     List<String> held = values.of(word);
     if (upToIt.operands().contains(Bytes.ofRaw(word))) {
-      boolean holdsOptions = held.stream().allMatch(value -> value.isBlank() || value.strip().startsWith("-"));
+      boolean holdsOptions =
+          held.stream().allMatch(value -> value.isBlank() || value.strip().startsWith("-"));
       boolean isCommand = wraps() && upToIt.operands().size() > 1;
       if (holdsOptions && !isCommand && !tokens.get(index).isQuoted()) {
-        variables.put(index, OptionVariable.of(word, Optional.empty(), Optional.empty(), call.script(), values));
+        variables.put(
+            index,
+            OptionVariable.of(word, Optional.empty(), Optional.empty(), call.script(), values));
       } else {
         Uncertain.unless(
             isCommand
                 || tokens.get(index).isQuoted()
                 || (!wraps() && index == words.size() - 1 && upToIt.operands().size() == 1)
-                || held.stream().noneMatch(value -> value.strip().startsWith("-") || unknowns.get(value.strip()).isPresent()),
+                || held.stream()
+                    .noneMatch(
+                        value ->
+                            value.strip().startsWith("-")
+                                || unknowns.get(value.strip()).isPresent()),
             word + " may hold options");
       }
       return;
@@ -97,14 +117,22 @@ public final class SubmitArguments {
     if (named.matches()
         && variable.isPresent()
         && call.script().language() != Language.CSH
-        && held.stream().allMatch(value -> value.startsWith(named.group(1)) && ONE_NAMED_VALUE.matcher(value).matches())) {
+        && held.stream()
+            .allMatch(
+                value ->
+                    value.startsWith(named.group(1)) && ONE_NAMED_VALUE.matcher(value).matches())) {
       String prefix = named.group(1) + "=";
-      String rest = unknowns.added(unknowns.innermostOwner(word), "${" + variable.get() + "#" + prefix + "}");
+      String rest =
+          unknowns.added(unknowns.innermostOwner(word), "${" + variable.get() + "#" + prefix + "}");
       held.forEach(value -> values.fill(rest, value.substring(prefix.length())));
       words.set(index, prefix + rest);
     } else if (STRUCTURED.matcher(call.name() + " " + option).matches()
-        || (wraps() && option.equals("-J") && held.stream().anyMatch(value -> value.contains("[")))) {
-      variables.put(index, OptionVariable.of(word, Optional.of(option), Optional.empty(), call.script(), values));
+        || (wraps()
+            && option.equals("-J")
+            && held.stream().anyMatch(value -> value.contains("[")))) {
+      variables.put(
+          index,
+          OptionVariable.of(word, Optional.of(option), Optional.empty(), call.script(), values));
     }
   }
 
@@ -131,8 +159,13 @@ public final class SubmitArguments {
     Uncertain.unless(wraps() || operands.size() <= 1, "qsub takes one script");
     List<Token> found = new ArrayList<>();
     for (Bytes operand : operands) {
-      int index = wraps() ? words.size() - operands.size() + found.size() : words.lastIndexOf(operand.raw());
-      Uncertain.unless(index >= 0 && words.get(index).equals(operand.raw()), "a variable holds both options and more");
+      int index =
+          wraps()
+              ? words.size() - operands.size() + found.size()
+              : words.lastIndexOf(operand.raw());
+      Uncertain.unless(
+          index >= 0 && words.get(index).equals(operand.raw()),
+          "a variable holds both options and more");
       found.add(tokens.get(index));
     }
     return found;

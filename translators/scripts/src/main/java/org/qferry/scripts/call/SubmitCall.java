@@ -1,34 +1,35 @@
 package org.qferry.scripts.call;
 
-import org.qferry.scripts.job.CallSite;
+import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
-import org.qferry.scripts.job.CallOptions;
-import java.util.stream.Collectors;
-import org.qferry.dialects.script.CommandLine;
-import org.qferry.scripts.job.JobScript;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.qferry.model.source.Origin;
-import org.qferry.scripts.job.PipelineFacts;
-import org.qferry.scripts.header.SbatchOption;
-import org.qferry.scripts.text.Script;
-import org.qferry.model.source.Span;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.qferry.scripts.text.TracedValues;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.model.site.Site;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Span;
+import org.qferry.scripts.header.SbatchOption;
+import org.qferry.scripts.job.CallOptions;
+import org.qferry.scripts.job.CallSite;
+import org.qferry.scripts.job.JobScript;
+import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.TranslatedJob;
-import org.qferry.scripts.text.Uncertain;
-import static java.util.Objects.requireNonNull;
-
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.ShellSyntax.Token;
+import org.qferry.scripts.text.Script;
+import org.qferry.scripts.text.TracedValues;
+import org.qferry.scripts.text.Uncertain;
 
 /** A call of qsub or bsub, joined to the scripts that it may submit. */
 public final class SubmitCall {
   /** One of the scripts, and its job for each way in which the call's variables may be set. */
-  private record Submitted(Script script, TemplateEdit edit, Map<List<OptionVariable.Choice>, TranslatedJob> jobs) {}
+  private record Submitted(
+      Script script, TemplateEdit edit, Map<List<OptionVariable.Choice>, TranslatedJob> jobs) {}
 
   /** Says how a call stands in its pipeline, and what became of its scripts. */
   public interface Setting {
@@ -40,7 +41,9 @@ public final class SubmitCall {
     /** Whether nothing but rewritten calls reads the variable. */
     boolean ownsWholly(OptionVariable variable);
 
-    /** Whether no call has done so before. Fails if one needs the assignment to say something else. */
+    /**
+     * Whether no call has done so before. Fails if one needs the assignment to say something else.
+     */
     boolean assign(TracedValues.Assigned assigned, String options) throws Uncertain;
   }
 
@@ -63,7 +66,8 @@ public final class SubmitCall {
   }
 
   public void add(Script script, List<SedCommand> edits, TracedValues values) throws Uncertain {
-    submitted.add(new Submitted(script, new TemplateEdit(script, edits, values), new LinkedHashMap<>()));
+    submitted.add(
+        new Submitted(script, new TemplateEdit(script, edits, values), new LinkedHashMap<>()));
   }
 
   public OldCall call() {
@@ -83,7 +87,9 @@ public final class SubmitCall {
   }
 
   public Stream<TranslatedJob> jobsOf(Script script) {
-    return submitted.stream().filter(each -> each.script.equals(script)).flatMap(each -> each.jobs.values().stream());
+    return submitted.stream()
+        .filter(each -> each.script.equals(script))
+        .flatMap(each -> each.jobs.values().stream());
   }
 
   public Stream<TranslatedJob> jobs() {
@@ -92,7 +98,12 @@ public final class SubmitCall {
 
   /** Works out the job with no assignment tried, with each, and with each two. */
   public void readJobs(PipelineFacts facts) throws Uncertain {
-    List<OptionVariable.Choice> choices = variables().stream().flatMap(variable -> variable.choices().stream()).toList();
+    Uncertain.unless(
+        delivery != JobScript.Delivery.WRAP
+            || facts.choices().site().filter(site -> site.is(Site.READS_NAMED_SCRIPTS)).isEmpty(),
+        "at this site bsub reads the directives of the program that it is given");
+    List<OptionVariable.Choice> choices =
+        variables().stream().flatMap(variable -> variable.choices().stream()).toList();
     Uncertain.unless(choices.size() <= 16, "its options are put together in too many ways");
     List<List<OptionVariable.Choice>> trials = new ArrayList<>(List.of(List.of()));
     for (int i = 0; i < choices.size(); i++) {
@@ -105,7 +116,9 @@ public final class SubmitCall {
       each.jobs.clear();
       for (List<OptionVariable.Choice> tried : trials) {
         CommandLine line = arguments.line(tried);
-        Uncertain.unless(line.operands().equals(arguments.line(List.of()).operands()), "a variable holds both options and more");
+        Uncertain.unless(
+            line.operands().equals(arguments.line(List.of()).operands()),
+            "a variable holds both options and more");
         TranslatedJob job =
             TranslatedJob.of(
                 arguments.dialect(),
@@ -130,7 +143,9 @@ public final class SubmitCall {
       for (Map.Entry<List<OptionVariable.Choice>, TranslatedJob> job : each.jobs.entrySet()) {
         CallOptions all = plan.optionsFor(job.getValue(), call.script());
         Map<Boolean, List<SbatchOption>> bySed =
-            all.options().stream().collect(Collectors.partitioningBy(option -> each.edit.gives(option, plan.header())));
+            all.options().stream()
+                .collect(
+                    Collectors.partitioningBy(option -> each.edit.gives(option, plan.header())));
         each.edit.rewrite(requireNonNull(bySed.get(true)));
         List<SbatchOption> own = new ArrayList<>(requireNonNull(bySed.get(false)));
         defaultName(job.getValue(), each.script, namesEveryJob).ifPresent(name -> own.add(0, name));
@@ -141,14 +156,17 @@ public final class SubmitCall {
     Uncertain.unless(
         splits.stream().map(SplitOptions::asText).distinct().count() == 1,
         "the scripts that it may submit need different options");
-    boolean readsIndex = scripts().stream().map(setting::planOf).anyMatch(JobScript::readsArrayVariables);
-    List<String> inherited = InheritedVariables.toRemove(setting.parentsOf(call), jobs().toList(), readsIndex);
+    boolean readsIndex =
+        scripts().stream().map(setting::planOf).anyMatch(JobScript::readsArrayVariables);
+    List<String> inherited =
+        InheritedVariables.toRemove(setting.parentsOf(call), jobs().toList(), readsIndex);
     new SbatchCall(arguments, splits.get(0), setting).write(reply, inherited, operand());
     jobs()
         .flatMap(job -> job.findings().stream().map(job::asOfCall))
         .filter(finding -> !(finding.place() instanceof Span))
         .distinct()
-        .forEach(finding -> call.script().report(call.script().placed(finding, call.range().start())));
+        .forEach(
+            finding -> call.script().report(call.script().placed(finding, call.range().start())));
   }
 
   /** To be asked when its scripts have been translated. */
@@ -159,9 +177,12 @@ public final class SubmitCall {
   }
 
   /** Without a file, sbatch calls a job sbatch or wrap. */
-  private Optional<SbatchOption> defaultName(TranslatedJob job, Script script, boolean namesEveryJob) {
+  private Optional<SbatchOption> defaultName(
+      TranslatedJob job, Script script, boolean namesEveryJob) {
     boolean isNeeded =
-        arguments.wraps() ? namesEveryJob && delivery == JobScript.Delivery.WRAP : delivery == JobScript.Delivery.INPUT;
+        arguments.wraps()
+            ? namesEveryJob && delivery == JobScript.Delivery.WRAP
+            : delivery == JobScript.Delivery.INPUT;
     String name = arguments.wraps() ? script.source().bytes().text() : job.request().name();
     return Optional.of(new SbatchOption("--job-name", name, new Origin.Default("the old system")))
         .filter(any -> isNeeded && !job.header().has("--job-name"));

@@ -13,7 +13,8 @@ public enum TranslateCode implements Code {
   NO_ARRAY("A file's name has an array's index, and the script alone is no array."),
   OUTPUT_DIRECTORY("Slurm 22.05 fails a job whose output directory does not exist."),
   MOVED_TO_CALLS("A directive differs between the calls that submit the script, so they give it."),
-  PLACEHOLDER("A template's placeholder is kept, and must be filled in as Slurm writes such a value."),
+  PLACEHOLDER(
+      "A template's placeholder is kept, and must be filled in as Slurm writes such a value."),
   INTERPRETER_ADDED("The script had no #! line, which sbatch needs."),
   LINE_ENDS("sbatch refuses Windows line ends and NUL bytes."),
   VARIABLE_NOT_TRANSLATED(

@@ -1,22 +1,22 @@
 package org.qferry.scripts.files;
 
-import java.util.function.BiConsumer;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import static java.util.stream.Collectors.joining;
 
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the files that a script names. A variable in a name matches anything, and of several files
@@ -26,18 +26,25 @@ public final class FileNames {
   /** Stands in a name for whatever is put there at run time. */
   public static final String UNKNOWN = "\u0001";
 
-  private static final Pattern FILLED_IN = Pattern.compile("\\$\\{[^}\n]*+}|\\$\\([^()\n]*+\\)|\\$\\w++|%[sd]|\\{\\w*+}");
+  private static final Pattern FILLED_IN =
+      Pattern.compile("\\$\\{[^}\n]*+}|\\$\\([^()\n]*+\\)|\\$\\w++|%[sd]|\\{\\w*+}");
   private static final Pattern MODULE = Pattern.compile("(.+)\\.(py|pm|rb|jl|m|R)");
   private static final boolean[] IN_NAMES = new boolean[256];
 
   static {
-    IntStream.range(0, 256).forEach(c -> IN_NAMES[c] = c > 127 || Character.isLetterOrDigit(c) || (UNKNOWN + "_.-/*?~").indexOf(c) >= 0);
+    IntStream.range(0, 256)
+        .forEach(
+            c ->
+                IN_NAMES[c] =
+                    c > 127
+                        || Character.isLetterOrDigit(c)
+                        || (UNKNOWN + "_.-/*?~").indexOf(c) >= 0);
   }
 
-  /** Each name that a file has, and the file; a symbolic link is another name. */
-  private final NavigableMap<String, String> files;
-
+  /** Each index leads to paths, and each path to its file: a symbolic link is another path. */
   private final Map<String, NavigableMap<String, String>> byLastWord = new HashMap<>();
+
+  private final Map<String, NavigableMap<String, String>> byBeginning = new HashMap<>();
   private final Map<String, NavigableMap<String, String>> byExtension = new HashMap<>();
   private final Map<String, NavigableMap<String, String>> byDirectory = new HashMap<>();
   private final Map<String, NavigableMap<String, String>> byModule = new HashMap<>();
@@ -49,7 +56,7 @@ public final class FileNames {
    * @param stayInPlace the results will have the originals' paths
    */
   public FileNames(Map<String, String> files, boolean stayInPlace) {
-    this.files = new TreeMap<>(files);
+
     this.stayInPlace = stayInPlace;
     files.forEach(
         (path, file) -> {
@@ -57,6 +64,7 @@ public final class FileNames {
           BiConsumer<Map<String, NavigableMap<String, String>>, String> index =
               (map, key) -> map.computeIfAbsent(key, any -> new TreeMap<>()).put(path, file);
           index.accept(byLastWord, base.matches("(GNUm|[Mm])akefile") ? "make" : lastWord(base));
+          index.accept(byBeginning, beginning(base));
           index.accept(byExtension, extension(base));
           index.accept(byDirectory, base(directory(path)));
           Matcher module = MODULE.matcher(base);
@@ -75,13 +83,22 @@ public final class FileNames {
     // What stands inside an expansion has names of its own.
     StringBuilder inside = new StringBuilder();
     String filled =
-        FILLED_IN.matcher(text).replaceAll(
-                expansion -> {
-                  if (expansion.group().matches("\\$[({].*[^\\w)}].*")) {
-                    inside.append('\n').append(expansion.group().substring(2).replaceAll("\\$\\{\\w+}|\\$\\w+", UNKNOWN).replace(":-", " "));
-                  }
-                  return UNKNOWN;
-                })
+        FILLED_IN
+                .matcher(text)
+                .replaceAll(
+                    expansion -> {
+                      if (expansion.group().matches("\\$[({].*[^\\w)}].*")) {
+                        inside
+                            .append('\n')
+                            .append(
+                                expansion
+                                    .group()
+                                    .substring(2)
+                                    .replaceAll("\\$\\{\\w+}|\\$\\w+", UNKNOWN)
+                                    .replace(":-", " "));
+                      }
+                      return UNKNOWN;
+                    })
             + inside;
     Set<String> words = new HashSet<>();
     StringBuilder word = new StringBuilder();
@@ -104,7 +121,11 @@ public final class FileNames {
   /** Whether {@link #namedBy} could find anything for the word. */
   public boolean mayName(String word) {
     String base = base(word.replaceFirst("/+$", ""));
-    return isPattern(base) ? base.length() > 1 || word.contains("/") : byLastWord.containsKey(base) || byDirectory.containsKey(base) || byModule.containsKey(base.substring(base.lastIndexOf('.') + 1));
+    return isPattern(base)
+        ? word.contains("/") || candidates(word) != null
+        : byLastWord.containsKey(base)
+            || byDirectory.containsKey(base)
+            || byModule.containsKey(base.substring(base.lastIndexOf('.') + 1));
   }
 
   /** The files that a word may stand for, wherever they may have been copied to. */
@@ -132,7 +153,7 @@ public final class FileNames {
   public Set<String> at(String path, String from) {
     String base = base(path);
     String end = path.replaceFirst("^(?:.*/)?(?:\\.\\.?|~|[^/]*" + UNKNOWN + "[^/]*)/", "");
-    if (base.matches("[.*?" + UNKNOWN + "]*") && (end.equals(base) || !base.contains("*"))) {
+    if (base.matches("[.?" + UNKNOWN + "]*")) {
       return Set.of();
     } else if (!isPattern(end)) {
       String suffix = end.startsWith("/") ? end : "/" + end;
@@ -142,8 +163,23 @@ public final class FileNames {
         directory(from) + "\0" + end,
         key -> {
           Pattern whole = Pattern.compile("(?s)(.*/)?" + expression(end));
-          return nearest(isPattern(extension(base)) || !base.contains(".") ? files : byExtension.get(extension(base)), from, whole.asMatchPredicate());
+          return nearest(candidates(end), from, whole.asMatchPredicate());
         });
+  }
+
+  /** A pattern that gives neither an extension, a beginning nor a directory says too little. */
+  private @Nullable NavigableMap<String, String> candidates(String pattern) {
+    String base = base(pattern);
+    if (base.contains(".") && !isPattern(extension(base))) {
+      return byExtension.get(extension(base));
+    }
+    return isPattern(beginning(base))
+        ? byDirectory.get(base(directory(pattern)))
+        : byBeginning.get(beginning(base));
+  }
+
+  private static String beginning(String name) {
+    return name.substring(0, Math.min(3, name.length()));
   }
 
   /** Whether two names, each with unknown parts, may be one file's. */
@@ -151,25 +187,32 @@ public final class FileNames {
     String a = base(one);
     String b = base(other);
     String known = "(?s).*[^.*?" + UNKNOWN + "].*";
-    return a.matches(known) && b.matches(known) && (a.matches(expression(b)) || b.matches(expression(a)));
+    return a.matches(known)
+        && b.matches(known)
+        && (a.matches(expression(b)) || b.matches(expression(a)));
   }
 
   private static String expression(String pattern) {
-    return Stream.of(pattern.split("[*?" + UNKNOWN + "]++", -1)).map(Pattern::quote).collect(joining("[^/]*"));
+    return Stream.of(pattern.split("[*?" + UNKNOWN + "]++", -1))
+        .map(Pattern::quote)
+        .collect(joining("[^/]*"));
   }
 
   /** All that fit under the script's own directory, or else under the one above it, and so on. */
-  private static Set<String> nearest(@Nullable NavigableMap<String, String> candidates, String from, Predicate<String> fits) {
+  private static Set<String> nearest(
+      @Nullable NavigableMap<String, String> candidates, String from, Predicate<String> fits) {
     Set<String> found = new TreeSet<>();
     for (String under = from; candidates != null && found.isEmpty() && !under.isEmpty(); ) {
       under = directory(under);
       // The character after the slash.
-      candidates.subMap(under + "/", under + "0").forEach(
-          (path, file) -> {
-            if (fits.test(path)) {
-              found.add(file);
-            }
-          });
+      candidates
+          .subMap(under + "/", under + "0")
+          .forEach(
+              (path, file) -> {
+                if (fits.test(path)) {
+                  found.add(file);
+                }
+              });
     }
     return found;
   }

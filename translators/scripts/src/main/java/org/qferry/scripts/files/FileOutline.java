@@ -1,11 +1,10 @@
 package org.qferry.scripts.files;
 
-import org.qferry.scripts.commands.Counterparts;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
 import java.util.Set;
 import java.util.TreeSet;
-
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.qferry.scripts.commands.Counterparts;
 
 /**
  * The little that is kept of a file while a tree is being sorted into pipelines.
@@ -13,7 +12,13 @@ import java.util.TreeSet;
  * @param isOld it has an old system's directives, commands or variables
  * @param words those that may name other files
  */
-public record FileOutline(String location, boolean isOld, boolean isJob, boolean submits, boolean isShell, Set<String> words) {
+public record FileOutline(
+    String location,
+    boolean isOld,
+    boolean isJob,
+    boolean submits,
+    boolean isShell,
+    Set<String> words) {
   private static final Pattern SUBMIT = Pattern.compile("[qb]sub\\b");
   private static final Pattern OLD_NAME = Pattern.compile("PBS|BSUB|LSB_|LS_SUBCWD|NCPUS");
 
@@ -24,7 +29,14 @@ public record FileOutline(String location, boolean isOld, boolean isJob, boolean
   public static FileOutline of(PipelineFile file, FileNames names) {
     String raw = file.isText() ? file.source().raw() : "";
     Set<String> words = FileNames.words(raw);
-    boolean isOld = file.header().isPresent() || OLD_NAME.matcher(raw).find() || words.stream().anyMatch(word -> Counterparts.BY_NAME.containsKey(word.substring(word.lastIndexOf('/') + 1)));
+    boolean isOld =
+        file.header().isPresent()
+            || OLD_NAME.matcher(raw).find()
+            || words.stream()
+                .anyMatch(
+                    word ->
+                        Counterparts.BY_NAME.containsKey(
+                            word.substring(word.lastIndexOf('/') + 1)));
     words.removeIf(word -> !names.mayName(word));
     return new FileOutline(
         file.location(),

@@ -1,35 +1,37 @@
 package org.qferry.scripts.files;
 
-import org.qferry.model.diagnostic.Diagnostic;
-import org.qferry.model.Dialect;
-import org.qferry.grammars.directive.Directive;
-import org.qferry.grammars.directive.Directives;
-import org.qferry.scripts.job.Interpreter;
-import org.qferry.scripts.shell.Language;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.ScriptText;
+import org.qferry.grammars.directive.Directive;
+import org.qferry.grammars.directive.Directives;
+import org.qferry.model.Dialect;
+import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.source.SourceFile;
-import org.qferry.dialects.profile.Trait;
-
+import org.qferry.scripts.job.Interpreter;
+import org.qferry.scripts.shell.Language;
 
 /** A file as a pipeline's translation sees it. */
 public final class PipelineFile {
   private static final Pattern SHELL_NAME =
-      Pattern.compile("(?i)(.*/)?(?!.*(make|snake)file$)([^./]*|.*\\.(sh|bash|ksh|zsh|t?csh|pbs|qsub|torque|lsf|bsub|job|j|sub|run|cmd))");
+      Pattern.compile(
+          "(?i)(.*/)?(?!.*(make|snake)file$)([^./]*|.*\\.(sh|bash|ksh|zsh|t?csh|pbs|qsub|torque|lsf|bsub|job|j|sub|run|cmd))");
   private static final Pattern DOCUMENT_NAME =
       Pattern.compile("(?is).*\\.(md|markdown|rst|html?|org|tex|adoc|rmd|rd|ipynb)");
 
   /** Prose and output, unless they start as a job script does. */
   private static final Pattern NOTES_NAME =
-      Pattern.compile("(?is)(.*/)?(readme|install|changelog|news|todo|license)[^/]*|.*\\.(txt|log|out|err|csv|tsv|[oe][0-9][-.0-9]*)");
+      Pattern.compile(
+          "(?is)(.*/)?(readme|install|changelog|news|todo|license|\\.git\\w+|\\.\\w+ignore)[^/]*|.*\\.(txt|log|out|err|csv|tsv|[oe][0-9][-.0-9]*)");
 
-  private static final Pattern HINT = Pattern.compile("PBS|SUB|LSB_|[qb]sub|qstat|qdel|bjobs|bkill|SBATCH");
+  private static final Pattern HINT =
+      Pattern.compile("PBS|SUB|LSB_|[qb]sub|qstat|qdel|bjobs|bkill|SBATCH");
 
   private final String location;
   private final SourceFile original;
@@ -49,22 +51,36 @@ public final class PipelineFile {
     this.location = location;
     this.original = file;
     this.isDirectory = isDirectory;
-    boolean isReadable = !ScriptText.isBinary(file) && !DOCUMENT_NAME.matcher(file.path()).matches();
+    boolean isReadable =
+        !ScriptText.isBinary(file) && !DOCUMENT_NAME.matcher(file.path()).matches();
     this.fault = fault(file, isReadable);
     boolean isPlain = file.contentStart() == 0 && !ScriptText.hasWindowsLineEnds(file);
-    this.source = isPlain || !isReadable ? file : new SourceFile(file.path(), ScriptText.runnable(file));
-    List<Directive> slurm = isReadable && file.raw().contains("#SBATCH") ? Directives.inHeader(Dialect.SLURM, source) : List.of();
+    this.source =
+        isPlain || !isReadable ? file : new SourceFile(file.path(), ScriptText.runnable(file));
+    List<Directive> slurm =
+        isReadable && file.raw().contains("#SBATCH")
+            ? Directives.inHeader(Dialect.SLURM, source)
+            : List.of();
     boolean isSettled =
-        slurm.stream().flatMap(each -> each.words().stream()).anyMatch(word -> word.text().raw().equals("--ignore-pbs"));
-    this.header = isReadable && !isSettled && fault.isEmpty() ? mostInHeader(source) : Optional.empty();
+        slurm.stream()
+            .flatMap(each -> each.words().stream())
+            .anyMatch(word -> word.text().raw().equals("--ignore-pbs"));
+    this.header =
+        isReadable && !isSettled && fault.isEmpty() ? mostInHeader(source) : Optional.empty();
     this.isSlurm = header.isEmpty() && !slurm.isEmpty();
     boolean isJob = header.isPresent() || isSlurm;
-    this.isText = isReadable && fault.isEmpty() && (isJob || source.namesInterpreter() || !NOTES_NAME.matcher(file.path()).matches());
-    boolean isShell = isJob || source.namesInterpreter() || SHELL_NAME.matcher(file.path()).matches();
+    this.isText =
+        isReadable
+            && fault.isEmpty()
+            && (isJob || source.namesInterpreter() || !NOTES_NAME.matcher(file.path()).matches());
+    boolean isShell =
+        isJob || source.namesInterpreter() || SHELL_NAME.matcher(file.path()).matches();
     this.language =
         !isText || !isShell
             ? Language.OTHER
-            : file.path().endsWith("csh") && !source.namesInterpreter() && !isJob ? Language.CSH : Interpreter.likelyIn(source);
+            : file.path().endsWith("csh") && !source.namesInterpreter() && !isJob
+                ? Language.CSH
+                : Interpreter.likelyIn(source);
   }
 
   private static Optional<Diagnostic> fault(SourceFile file, boolean isReadable) {

@@ -2,7 +2,6 @@ package org.qferry.scripts.files;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -10,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-
+import java.util.stream.Collectors;
 
 /** Sorts a tree's files into pipelines: those that submit, source, generate or run each other. */
 public final class PipelineGroups {
@@ -27,13 +26,16 @@ public final class PipelineGroups {
     files.forEach(file -> byLocation.put(file.location(), file));
     Map<String, List<FileOutline>> namers = new HashMap<>();
     for (FileOutline file : files) {
-      for (String named : file.named(names, other -> byLocation.containsKey(other) && byLocation.get(other).isJob())) {
+      for (String named :
+          file.named(
+              names, other -> byLocation.containsKey(other) && byLocation.get(other).isJob())) {
         namers.computeIfAbsent(named, any -> new ArrayList<>()).add(file);
       }
     }
     Map<String, String> leaders = new HashMap<>();
     Deque<FileOutline> open = new ArrayDeque<>(files.stream().filter(FileOutline::isOld).toList());
-    Set<String> seen = open.stream().map(FileOutline::location).collect(Collectors.toCollection(HashSet::new));
+    Set<String> seen =
+        open.stream().map(FileOutline::location).collect(Collectors.toCollection(HashSet::new));
     while (!open.isEmpty()) {
       String file = open.remove().location();
       for (FileOutline namer : namers.getOrDefault(file, List.of())) {
@@ -51,7 +53,11 @@ public final class PipelineGroups {
         }
       }
     }
-    files.forEach(file -> groups.computeIfAbsent(leader(leaders, file.location()), any -> new ArrayList<>()).add(file.location()));
+    files.forEach(
+        file ->
+            groups
+                .computeIfAbsent(leader(leaders, file.location()), any -> new ArrayList<>())
+                .add(file.location()));
     return List.copyOf(groups.values());
   }
 

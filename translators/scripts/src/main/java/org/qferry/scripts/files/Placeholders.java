@@ -1,15 +1,15 @@
 package org.qferry.scripts.files;
 
-import java.util.Comparator;
-import java.util.List;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
-import org.qferry.scripts.call.SedCommand;
-import java.util.Set;
-import org.qferry.model.source.SourceFile;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.model.source.SourceFile;
+import org.qferry.scripts.call.SedCommand;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 
 /** Finds the words in a job script's directives that another program is to replace. */
@@ -17,7 +17,8 @@ public final class Placeholders {
   private static final String USUAL =
       "@[A-Za-z_]\\w*@|(?<==|\\s)@[A-Z][A-Z0-9_]+\\b|%[A-Z][A-Z0-9_]{2,}%|%[A-Z&&[^JI]][A-Z0-9_]?%|\\{\\{[^{}\n]*}}|(?<![$\\w{])\\{\\w+}|<+[A-Za-z_]\\w*>+|>>>\\w+<<<"
           + "|__[A-Za-z]\\w*?__|%\\(\\w+\\)[sd]|(?<=\\b(?:nodes|ppn|select|ncpus|mpiprocs|walltime|mem)=)[A-Z][A-Z_]{2,}(?=[:,\\s]|[mg]b|$)";
-  private static final Pattern DIRECTIVE_LINE = Pattern.compile("(?m)^[ \t]*#[ \t]*(?:PBS|BSUB)(.*)");
+  private static final Pattern DIRECTIVE_LINE =
+      Pattern.compile("(?m)^[ \t]*#[ \t]*(?:PBS|BSUB)(.*)");
   private static final Pattern USUAL_ALONE = Pattern.compile(USUAL);
 
   private Placeholders() {}
@@ -25,9 +26,14 @@ public final class Placeholders {
   /** The words that the sed commands in a text replace. */
   public static Stream<String> replacedIn(String text) {
     return text.contains("sed")
-        ? SedCommand.FORM.matcher(text).results()
+        ? SedCommand.FORM
+            .matcher(text)
+            .results()
             .map(command -> command.group(2).replace("\\", ""))
-            .filter(word -> word.matches("[\\w@%{}<>]*[A-Za-z][\\w@%{}<>]*") && !word.matches("[a-z]{1,2}|.*(PBS|BSUB).*"))
+            .filter(
+                word ->
+                    word.matches("[\\w@%{}<>]*[A-Za-z][\\w@%{}<>]*")
+                        && !word.matches("[a-z]{1,2}|.*(PBS|BSUB).*"))
         : Stream.of();
   }
 
@@ -41,13 +47,20 @@ public final class Placeholders {
             ? USUAL_ALONE
             : Pattern.compile(
                 replaced.stream()
-                    .sorted(Comparator.comparing(String::length).reversed().thenComparing(word -> word))
+                    .sorted(
+                        Comparator.comparing(String::length).reversed().thenComparing(word -> word))
                     .map(Pattern::quote)
                     .collect(joining("|", "(?<!\\s-)(?:", ")(?!\\w*=)|" + USUAL)));
     return DIRECTIVE_LINE
         .matcher(script.raw())
         .results()
-        .flatMap(line -> pattern.matcher(script.raw()).region(line.start(1), endOfOptions(line)).useTransparentBounds(true).results())
+        .flatMap(
+            line ->
+                pattern
+                    .matcher(script.raw())
+                    .region(line.start(1), endOfOptions(line))
+                    .useTransparentBounds(true)
+                    .results())
         .map(word -> new Range(word.start(), word.end()))
         .toList();
   }

@@ -1,10 +1,9 @@
 package org.qferry.scripts.header;
 
-import java.util.LinkedHashMap;
-
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -79,14 +78,17 @@ final class EnvironmentOptions {
               String line = "sh -c " + Quoting.literal(command.value()) + " || exit 1";
               header.first(
                   SetupStep.inShells("the command to run first", command.origin(), line, line));
-              header.differs(command.origin(),
+              header.differs(
+                  command.origin(),
                   "if this command fails the job fails, and does not go back to the queue");
             });
     header.flag(Launch.WAIT, "--wait");
     header
         .take(Launch.INTERACTIVE)
         .filter(mode -> mode.origin() instanceof Span)
-        .ifPresent(mode -> header.obstacle(
+        .ifPresent(
+            mode ->
+                header.obstacle(
                     TranslateCode.NOT_TRANSLATED
                         .warning(
                             mode.origin(),
@@ -104,16 +106,20 @@ final class EnvironmentOptions {
       String value = variable.value().map(Bytes::text).orElse("");
       if (!NAME.matcher(variable.name()).matches()) {
         // With no value it would be the submitter's own, and no shell has such a variable.
-        variable.value().ifPresent(any -> header.leftOut(origin, "a variable called '" + variable.name() + "'"));
+        variable
+            .value()
+            .ifPresent(
+                any -> header.leftOut(origin, "a variable called '" + variable.name() + "'"));
       } else if (value.matches("(?s).*[,'\"].*")) {
         // --export would split it.
         String word = Quoting.literal(value);
         header.first(
             SetupStep.inShells(
-                "the variable " + variable.name(),
-                origin,
-                "export " + variable.name() + "=" + word,
-                "setenv " + variable.name() + " " + word).setting(variable));
+                    "the variable " + variable.name(),
+                    origin,
+                    "export " + variable.name() + "=" + word,
+                    "setenv " + variable.name() + " " + word)
+                .setting(variable));
       } else {
         items.add(variable.name() + (variable.value().isPresent() ? "=" + value : ""));
       }

@@ -1,15 +1,13 @@
 package org.qferry.scripts.header;
 
-import org.qferry.dialects.Profiles;
-import java.util.Set;
-import org.qferry.model.source.Span;
-import org.qferry.dialects.profile.Trait;
-
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.script.options.Paths;
 import org.qferry.model.Environment;
 import org.qferry.model.request.Launch;
@@ -24,12 +22,14 @@ import org.qferry.model.request.value.PathTemplate.Part;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
+import org.qferry.model.source.Span;
 import org.qferry.scripts.common.TranslateCode;
 
 /** The start directory and the three streams. */
 final class FileOptions {
   private static final String USUAL_HOME = "/home/%u";
-  private static final Set<String> INDEXES = Set.of("PBS_ARRAYID", "PBS_ARRAY_INDEX", "^array_index^");
+  private static final Set<String> INDEXES =
+      Set.of("PBS_ARRAYID", "PBS_ARRAY_INDEX", "^array_index^");
   private static final String SUBMIT = Paths.SUBMIT_DIRECTORY.toString();
 
   private final SbatchDraft header;
@@ -102,8 +102,6 @@ final class FileOptions {
     }
   }
 
-  
-
   private void output(String option, Sourced<OutputFile> file, String redirection) {
     stream(option, file.map(OutputFile::path), file.value().append() ? ">>" : ">", redirection);
   }
@@ -112,8 +110,9 @@ final class FileOptions {
       String option, Sourced<PathTemplate> written, String operator, String redirection) {
     PathTemplate path = withKnownVariables(written.value());
     Origin origin = written.origin();
-    
-    String command = "exec " + redirection.formatted(operator + ShellPaths.word(path, header.request));
+
+    String command =
+        "exec " + redirection.formatted(operator + ShellPaths.word(path, header.request));
     if (made.filter(path.toString()::startsWith).isPresent()) {
       header.first(SetupStep.inSh("the file " + path, origin, command));
       header.add(option, "/dev/null", origin);
@@ -121,7 +120,8 @@ final class FileOptions {
     }
     // A backslash would turn Slurm's patterns off.
     if (path.parts().stream()
-        .anyMatch(part -> part instanceof PathTemplate.Variable || part.toString().contains("\\"))) {
+        .anyMatch(
+            part -> part instanceof PathTemplate.Variable || part.toString().contains("\\"))) {
       header.first(SetupStep.inSh("the file " + path, origin, command));
       header.report(
           TranslateCode.APPROXIMATED
@@ -192,12 +192,16 @@ final class FileOptions {
 
   private String index(Origin origin) {
     if (!Profiles.of(header.request).has(Trait.SUBMITS_COMMANDS)) {
-      header.report(TranslateCode.NO_ARRAY.warning(origin, "this name has an index, so submit the script with --array"));
+      header.report(
+          TranslateCode.NO_ARRAY.warning(
+              origin, "this name has an index, so submit the script with --array"));
       return "%a";
     }
     if (origin instanceof Span) {
-    header.report(TranslateCode.NO_ARRAY.warning(
-        origin, "%I becomes 0, since the script is no array; write %a if it is submitted as one"));
+      header.report(
+          TranslateCode.NO_ARRAY.warning(
+              origin,
+              "%I becomes 0, since the script is no array; write %a if it is submitted as one"));
     }
     return "0";
   }

@@ -28,11 +28,15 @@ import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
+import org.qferry.scripts.common.TranslateCode;
 
 /** Which nodes a job may get, and what it needs on them beside CPUs and memory. */
 final class HostOptions {
   /** Facts that become a feature named after their value. */
   private static final Set<String> NAMING_FACTS = Set.of("model", "type");
+
+  private static final Set<String> LOAD_INDEXES =
+      Set.of("r15s", "r1m", "r15m", "ut", "pg", "io", "ls", "it", "tmp", "swp", "mem");
 
   private static final int MOST_SPELLED_OUT = 16;
 
@@ -68,7 +72,9 @@ final class HostOptions {
     header
         .take(Resources.COUNTED)
         .ifPresent(all -> all.value().forEach(each -> counted(each, all.origin())));
-    header.copy(Resources.TEMPORARY_DISK, "--tmp", SlurmValues::printSize);
+    header
+        .takeWritten(Resources.TEMPORARY_DISK)
+        .ifPresent(disk -> disk(disk.value(), disk.origin()));
     header
         .take(Resources.SHARING)
         .ifPresent(
@@ -106,6 +112,25 @@ final class HostOptions {
     }
   }
 
+  /** To Slurm a node whose disk has no stated size has none, and it refuses the job. */
+  private void disk(Memory size, Origin origin) {
+    Optional<Site> site = header.choices.site();
+    if (site.isEmpty()) {
+      header.assumed(
+          origin, "the nodes are assumed to have a TmpDisk, without which Slurm refuses the job");
+    } else if (site.get().nodes().stream()
+        .noneMatch(
+            node -> node.get(Node.TEMPORARY_DISK).orElse(Memory.ZERO).exceeds(Memory.ZERO))) {
+      if (!header.wrapped) {
+        header.report(
+            TranslateCode.SITE_DEFAULT.note(
+                origin, "the site gives no size for any node's disk, so none is asked for"));
+      }
+      return;
+    }
+    header.add("--tmp", SlurmValues.printSize(size), origin);
+  }
+
   private void list(String option, List<Sourced<String>> items) {
     if (!items.isEmpty()) {
       List<String> names = items.stream().map(Sourced::value).distinct().toList();
@@ -121,7 +146,7 @@ final class HostOptions {
   private void chunks() {
     List<Chunk> chunks = size.chunks();
     for (Chunk chunk : chunks) {
-      chunk.sourced(Chunk.HOST).ifPresent(required::add);
+      chunk.sourced(Chunk.HOST).ifPresent(this::host);
       chunk
           .sourced(Chunk.FEATURES)
           .ifPresent(
@@ -154,6 +179,16 @@ final class HostOptions {
                     "the nodes of a Slurm job are alike, so each gets " + most.value() + " GPUs");
               }
             });
+  }
+
+  private void host(Sourced<String> name) {
+    required.add(name);
+    if (header.choices.site().isEmpty()
+        && header.request.attribute("Resource_List.nodes").isPresent()) {
+      header.assumed(
+          name.origin(),
+          name.value() + " is taken for a host; if it is a property, use --constraint");
+    }
   }
 
   private void gpus(GpuRequest gpus, Origin origin) {
@@ -208,6 +243,9 @@ final class HostOptions {
     Optional<Selection> asFeatures = asFeatures(selection);
     if (selection instanceof Selection.All all) {
       all.operands().forEach(operand -> select(operand, origin));
+    } else if (selection instanceof Selection.Name name && LOAD_INDEXES.contains(name.name())) {
+      // It asks only for a host that reports the index, and all do.
+      return;
     } else if (asFeatures.isPresent()) {
       features.add(new Sourced<>(asFeatures.get(), origin));
     } else if (!(selection instanceof Selection.Compare test && compare(test, origin))) {
@@ -245,7 +283,7 @@ final class HostOptions {
           "Slurm cannot choose hosts by their free memory, so " + amount + " is reserved on each");
       return true;
     } else if (fact.equals("tmp") && !header.has("--tmp")) {
-      header.add("--tmp", SlurmValues.printSize(amount), origin);
+      disk(amount, origin);
       return true;
     }
     // The usual companion of a reservation: select[mem>N] rusage[mem=N].

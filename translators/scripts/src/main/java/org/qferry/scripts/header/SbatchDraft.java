@@ -1,9 +1,5 @@
 package org.qferry.scripts.header;
 
-import org.qferry.model.request.Labels;
-import org.qferry.model.request.Limits;
-import org.qferry.model.request.Timing;
-
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -16,6 +12,9 @@ import org.qferry.dialects.script.Reading;
 import org.qferry.dialects.script.ValueText;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.Timing;
 import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
@@ -30,7 +29,13 @@ final class SbatchDraft {
 
   /** A job gives the same results without these. */
   private static final Set<Key<JobRequest, ?>> ONLY_FOR_THE_SCHEDULER =
-      Set.of(Timing.USER_PRIORITY, Labels.USER_GROUP, Labels.JOB_GROUP, Limits.KILL_DELAY, Limits.CPU_TIME, Limits.PROCESSES);
+      Set.of(
+          Timing.USER_PRIORITY,
+          Labels.USER_GROUP,
+          Labels.JOB_GROUP,
+          Limits.KILL_DELAY,
+          Limits.CPU_TIME,
+          Limits.PROCESSES);
 
   final JobRequest request;
   final TranslateOptions choices;
@@ -171,11 +176,24 @@ final class SbatchDraft {
         .forEach(
             (key, setting) -> {
               if (!handled.contains(key)) {
-                Diagnostic omitted = omission(setting.origin(), "the setting '%s' (%s)".formatted(key.id().replace('_', ' '), ValueText.of(setting.value())));
-                if (ONLY_FOR_THE_SCHEDULER.contains(key)) { report(omitted); } else { obstacle(omitted); }
+                Diagnostic omitted =
+                    omission(
+                        setting.origin(),
+                        "the setting '%s' (%s)"
+                            .formatted(key.id().replace('_', ' '), ValueText.of(setting.value())));
+                if (ONLY_FOR_THE_SCHEDULER.contains(key)) {
+                  report(omitted);
+                } else {
+                  obstacle(omitted);
+                }
               }
             });
     return new SbatchHeader(
-        request, List.copyOf(options), move, List.copyOf(setup), List.copyOf(diagnostics), List.copyOf(obstacles));
+        request,
+        List.copyOf(options),
+        move,
+        List.copyOf(setup),
+        List.copyOf(diagnostics),
+        List.copyOf(obstacles));
   }
 }

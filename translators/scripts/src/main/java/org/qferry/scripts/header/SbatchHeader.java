@@ -17,7 +17,8 @@ public record SbatchHeader(
     List<SbatchOption> options,
     Optional<SetupStep> move,
     List<SetupStep> setup,
-    List<Diagnostic> diagnostics, List<Diagnostic> obstacles) {
+    List<Diagnostic> diagnostics,
+    List<Diagnostic> obstacles) {
   public boolean has(String option) {
     return options.stream().anyMatch(each -> each.name().equals(option));
   }

@@ -16,7 +16,9 @@ public record SbatchOption(String name, String value, Origin origin) {
   }
 
   public String asQuotedDirective() {
-    return Words.quoteForSbatch(value).equals(value) ? "#SBATCH " + name + "=\"" + value + '"' : asDirective();
+    return Words.quoteForSbatch(value).equals(value)
+        ? "#SBATCH " + name + "=\"" + value + '"'
+        : asDirective();
   }
 
   /** As one of sbatch's arguments. */

@@ -1,9 +1,5 @@
 package org.qferry.scripts.header;
 
-import org.qferry.dialects.profile.KillSequence;
-import org.qferry.dialects.Profiles;
-import org.qferry.model.quantity.Signal;
-
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
@@ -15,6 +11,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.KillSequence;
 import org.qferry.dialects.script.Reading;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.script.ValueText;
@@ -23,6 +21,7 @@ import org.qferry.dialects.slurm.script.SlurmDependencies;
 import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.grammars.array.ArrayRanges;
 import org.qferry.model.job.RefusedException;
+import org.qferry.model.quantity.Signal;
 import org.qferry.model.request.Hosts;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
@@ -59,15 +58,20 @@ public final class SbatchWriter {
   }
 
   public static SbatchHeader write(Reading reading, TranslateOptions choices) {
-    return write(reading, choices, choices.site().map(site -> new SiteDefaults(reading.request(), site)));
+    return write(
+        reading, choices, choices.site().map(site -> new SiteDefaults(reading.request(), site)));
   }
 
-  /** For a job whose size or time is not yet known. The converted site gives it its queue's defaults. */
+  /**
+   * For a job whose size or time is not yet known. The converted site gives it its queue's
+   * defaults.
+   */
   public static SbatchHeader writeUnrouted(Reading reading, TranslateOptions choices) {
     return write(reading, choices, Optional.empty());
   }
 
-  private static SbatchHeader write(Reading reading, TranslateOptions choices, Optional<SiteDefaults> atSite) {
+  private static SbatchHeader write(
+      Reading reading, TranslateOptions choices, Optional<SiteDefaults> atSite) {
     SbatchDraft header =
         SbatchDraft.ofScript(
             atSite.map(SiteDefaults::request).orElse(reading.request()), reading, choices);
@@ -219,7 +223,11 @@ public final class SbatchWriter {
     }
     Origin limit = header.request.origin(Limits.WALLTIME).orElseThrow();
     header.add("--signal", "B:USR2@" + first.patience().toSeconds(), limit);
-    header.approximated(limit, "the job asks for " + first.patience().toMinutes() + " more minutes, which it had after USR2; Slurm may send that up to a minute early");
+    header.approximated(
+        limit,
+        "the job asks for "
+            + first.patience().toMinutes()
+            + " more minutes, which it had after USR2; Slurm may send that up to a minute early");
     return first.patience();
   }
 
@@ -247,7 +255,8 @@ public final class SbatchWriter {
                   "--signal",
                   "B:" + warning.value().signal() + "@" + warning.value().before().toSeconds(),
                   warning.origin());
-              header.differs(warning.origin(),
+              header.differs(
+                  warning.origin(),
                   "Slurm sends the signal to the script alone, and up to a minute early");
             });
   }
@@ -273,7 +282,8 @@ public final class SbatchWriter {
         .ifPresent(
             end -> {
               moment("--deadline", end, header.written("-t"));
-              header.differs(end.origin(),
+              header.differs(
+                  end.origin(),
                   "Slurm drops a job that cannot end by its deadline, and does not start it only to end it then");
             });
     header
@@ -367,7 +377,8 @@ public final class SbatchWriter {
     Optional<String> text = SlurmDependencies.print(dependency.get().value());
     if (text.isEmpty()) {
       header.add("--hold", "", place);
-      header.obstacle(TranslateCode.NOT_TRANSLATED
+      header.obstacle(
+          TranslateCode.NOT_TRANSLATED
               .warning(
                   place,
                   "Slurm cannot wait for "
@@ -385,12 +396,14 @@ public final class SbatchWriter {
             leaf ->
                 leaf instanceof Dependency.Reached reached
                     && reached.milestone() == Dependency.Milestone.RAN)) {
-      header.differs(place, "Slurm's after: is also met by a job that is cancelled before it starts");
+      header.differs(
+          place, "Slurm's after: is also met by a job that is cancelled before it starts");
     }
     if (cancel) {
       header.add("--kill-on-invalid-dep", "yes", place);
     }
-    if (place instanceof Span) { header.obstacle(
+    if (place instanceof Span) {
+      header.obstacle(
           TranslateCode.OLD_JOB_ID
               .warning(place, "the job ids in this dependency are the old system's")
               .withRemedy("Put in the ids that Slurm gives."));
@@ -403,7 +416,13 @@ public final class SbatchWriter {
     header
         .take(Labels.MAIL_ON)
         .filter(events -> to.isPresent() || !(events.origin() instanceof Origin.Default))
-        .ifPresent(events -> header.add("--mail-type", mailTypes(events.value()) + (mailsEachElement(events.value()) ? ",ARRAY_TASKS" : ""), events.origin()));
+        .ifPresent(
+            events ->
+                header.add(
+                    "--mail-type",
+                    mailTypes(events.value())
+                        + (mailsEachElement(events.value()) ? ",ARRAY_TASKS" : ""),
+                    events.origin()));
     header.copy(Labels.MAIL_TO, "--mail-user", addresses -> String.join(",", addresses));
     to.ifPresent(
         addresses -> warnOfVariable(String.join(",", addresses.value()), addresses.origin()));

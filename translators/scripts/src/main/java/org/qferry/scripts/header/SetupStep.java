@@ -1,9 +1,8 @@
 package org.qferry.scripts.header;
 
-import org.qferry.model.request.value.Export;
-import java.util.Optional;
-
 import java.util.Map;
+import java.util.Optional;
+import org.qferry.model.request.value.Export;
 import org.qferry.model.source.Origin;
 import org.qferry.scripts.shell.Language;
 
@@ -14,7 +13,8 @@ import org.qferry.scripts.shell.Language;
  * @param lines by language
  * @param variable what it sets, if the submitter could set that instead
  */
-public record SetupStep(String purpose, Origin origin, Map<Language, String> lines, Optional<Export.Named> variable) {
+public record SetupStep(
+    String purpose, Origin origin, Map<Language, String> lines, Optional<Export.Named> variable) {
   SetupStep(String purpose, Origin origin, Map<Language, String> lines) {
     this(purpose, origin, lines, Optional.empty());
   }
@@ -22,6 +22,7 @@ public record SetupStep(String purpose, Origin origin, Map<Language, String> lin
   SetupStep setting(Export.Named named) {
     return new SetupStep(purpose, origin, lines, Optional.of(named));
   }
+
   static SetupStep inSh(String purpose, Origin origin, String sh) {
     return new SetupStep(purpose, origin, Map.of(Language.BASH, sh, Language.SH, sh));
   }

@@ -112,13 +112,17 @@ final class SizeOptions {
           .filter(count -> !count.isExact())
           .ifPresent(
               count ->
-                  header.differs(place, "Slurm takes no range of tasks, so the job gets the least of " + count));
+                  header.differs(
+                      place,
+                      "Slurm takes no range of tasks, so the job gets the least of " + count));
     }
     boolean lastIsShort = each.filter(count -> tasks() % count.value() != 0).isPresent();
     if (lastIsShort && Profiles.of(header.request).has(Trait.TASKS_PER_NODE_IS_CEILING)) {
       // On a Cray the figure for a node is only a ceiling, and Slurm would fill the last node up to
       // it.
-      header.differs(origin, "the tasks do not fill the last node, so Slurm spreads them over the nodes as it sees fit");
+      header.differs(
+          origin,
+          "the tasks do not fill the last node, so Slurm spreads them over the nodes as it sees fit");
     } else if (each.isPresent()) {
       tasksPerNode(each.get().value(), each.get().origin());
       if (lastIsShort) {
@@ -179,7 +183,8 @@ final class SizeOptions {
     if (sameTasks && cpus() > tasks()) {
       header.add("--cpus-per-task", cpus() / tasks(), origin);
     }
-    header.obstacle(TranslateCode.APPROXIMATED
+    header.obstacle(
+        TranslateCode.APPROXIMATED
             .warning(
                 origin,
                 "the nodes of a Slurm job are alike, so it gets the same %d CPUs in all, spread as Slurm sees fit"

@@ -2,7 +2,6 @@ package org.qferry.scripts.job;
 
 import org.qferry.scripts.text.Script;
 
-
 /**
  * The script in which a job's call stands.
  *

@@ -1,19 +1,17 @@
 package org.qferry.scripts.job;
 
 import java.util.ArrayList;
-import org.qferry.scripts.shell.Language;
 import java.util.List;
 import java.util.Optional;
-import org.qferry.scripts.shell.Quoting;
 import java.util.stream.Stream;
-
-
 import org.qferry.scripts.job.VariableMeaning.ByArray;
 import org.qferry.scripts.job.VariableMeaning.Given;
 import org.qferry.scripts.job.VariableMeaning.Listing;
 import org.qferry.scripts.job.VariableMeaning.Same;
 import org.qferry.scripts.job.VariableMeaning.Unset;
 import org.qferry.scripts.job.VariableMeaning.Value;
+import org.qferry.scripts.shell.Language;
+import org.qferry.scripts.shell.Quoting;
 
 /** The lines that give variables their meanings, in sh or csh. */
 final class Definitions {
@@ -48,17 +46,25 @@ final class Definitions {
   Optional<String> cleanUp() {
     String flags = temporary.contains("\"$job_scratch\"") ? "-rf " : "-f ";
     // Expanded now, so that it holds whatever the script later does with those variables.
-    return Optional.of("trap \"rm " + flags + String.join(" ", temporary).replace('"', '\'') + "\" EXIT")
+    return Optional.of(
+            "trap \"rm " + flags + String.join(" ", temporary).replace('"', '\'') + "\" EXIT")
         .filter(any -> !temporary.isEmpty() && !isCsh);
   }
 
   /** Lines that run only if a variable is set. */
   List<String> ifSet(String variable, List<String> lines) {
     if (!isCsh && lines.size() == 1) {
-      return List.of("[ -z \"${" + variable + "-}\" ] || " + (lines.get(0).contains("||") ? "{ " + lines.get(0) + "; }" : lines.get(0)));
+      return List.of(
+          "[ -z \"${"
+              + variable
+              + "-}\" ] || "
+              + (lines.get(0).contains("||") ? "{ " + lines.get(0) + "; }" : lines.get(0)));
     }
     return Stream.of(
-            Stream.of(isCsh ? "if ($?" + variable + ") then" : "if [ -n \"${" + variable + "-}\" ]; then"),
+            Stream.of(
+                isCsh
+                    ? "if ($?" + variable + ") then"
+                    : "if [ -n \"${" + variable + "-}\" ]; then"),
             lines.stream().map(line -> "    " + line),
             Stream.of(isCsh ? "endif" : "fi"))
         .flatMap(some -> some)
@@ -68,7 +74,8 @@ final class Definitions {
   private List<String> byArray(String name, ByArray either) {
     Optional<String> outside = word(either.outside());
     if (!isCsh && outside.isPresent() && either.inside() instanceof Same same) {
-      return List.of(export(name, "\"${" + same.name() + ":-" + outside.get().replace("\"", "") + "}\""));
+      return List.of(
+          export(name, "\"${" + same.name() + ":-" + outside.get().replace("\"", "") + "}\""));
     }
     return Stream.concat(
             of(name, either.outside()).stream(),

@@ -1,7 +1,5 @@
 package org.qferry.scripts.job;
 
-import java.util.function.Predicate;
-
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -13,6 +11,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Word;
 import org.qferry.model.Bytes;
@@ -56,7 +55,9 @@ final class HeaderEditor {
   void write(
       Optional<String> interpreter,
       List<SbatchOption> options,
-      List<Diagnostic> findings, List<String> setup, Predicate<SbatchOption> isQuoted) {
+      List<Diagnostic> findings,
+      List<String> setup,
+      Predicate<SbatchOption> isQuoted) {
     NavigableMap<Integer, List<String>> lines = new TreeMap<>();
     directives.stream()
         .filter(directive -> directive.start() < firstCommand)
@@ -64,7 +65,11 @@ final class HeaderEditor {
     List<String> tail = new ArrayList<>();
     for (SbatchOption option : options) {
       Optional<Integer> offset = offsetOf(option.origin()).filter(at -> at < firstCommand);
-      offset.map(lines::floorEntry).map(Map.Entry::getValue).orElse(tail).add(isQuoted.test(option) ? option.asQuotedDirective() : option.asDirective());
+      offset
+          .map(lines::floorEntry)
+          .map(Map.Entry::getValue)
+          .orElse(tail)
+          .add(isQuoted.test(option) ? option.asQuotedDirective() : option.asDirective());
     }
     tail.addAll(setup);
 

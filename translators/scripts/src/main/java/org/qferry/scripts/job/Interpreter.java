@@ -1,8 +1,7 @@
 package org.qferry.scripts.job;
 
-import java.util.regex.Matcher;
-
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.dialects.Profiles;
@@ -20,7 +19,8 @@ import org.qferry.scripts.shell.Language;
  * @param added the {@code #!} line that the script lacks
  */
 public record Interpreter(Language language, Optional<String> added, Optional<Diagnostic> finding) {
-  private static final Pattern NAMED_SHELL = Pattern.compile("#PBS[ \t](?:.*[ \t])?-S[ \t]*([^\\s,@]+)");
+  private static final Pattern NAMED_SHELL =
+      Pattern.compile("#PBS[ \t](?:.*[ \t])?-S[ \t]*([^\\s,@]+)");
   private static final Pattern LOOKS_LIKE_CSH =
       Pattern.compile("\n[ \t]*+(setenv[ \t]|foreach[ \t]|endif\\s)");
 

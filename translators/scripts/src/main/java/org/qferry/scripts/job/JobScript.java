@@ -1,35 +1,34 @@
 package org.qferry.scripts.job;
 
 import java.util.ArrayList;
-import org.qferry.model.Bytes;
-import java.util.stream.Collectors;
-import org.qferry.model.diagnostic.Diagnostic;
-import org.qferry.model.Dialect;
-import org.qferry.grammars.directive.Directive;
-import org.qferry.grammars.directive.Directives;
 import java.util.EnumSet;
-import org.qferry.model.request.value.Export;
 import java.util.HashSet;
-import org.qferry.scripts.shell.Language;
-import org.qferry.model.request.Launch;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.qferry.model.source.Origin;
-import java.util.regex.Pattern;
-import org.qferry.model.request.Resources;
-import org.qferry.scripts.header.SbatchOption;
-import org.qferry.scripts.text.Script;
-import org.qferry.dialects.script.options.ScriptChecks;
-import org.qferry.dialects.script.ScriptCode;
 import java.util.Set;
-import org.qferry.scripts.header.SetupStep;
-import org.qferry.model.source.Span;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.dialects.script.ScriptCode;
+import org.qferry.dialects.script.options.ScriptChecks;
+import org.qferry.grammars.directive.Directive;
+import org.qferry.grammars.directive.Directives;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.request.Launch;
+import org.qferry.model.request.Resources;
+import org.qferry.model.request.value.Export;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Span;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
+import org.qferry.scripts.header.SbatchOption;
+import org.qferry.scripts.header.SetupStep;
+import org.qferry.scripts.shell.Language;
+import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.Uncertain;
-
 
 /**
  * A script together with all the jobs that run it. It gets the directives and opening lines that
@@ -40,7 +39,8 @@ public final class JobScript {
   private static final Pattern LIVE_MARKER = Pattern.compile("(?m)^#(PBS|BSUB)");
 
   private static final Pattern TESTS_FOR_A_JOB =
-      Pattern.compile("(-[znv] +\"?\\$?\\{?|\\$\\{?\\?)(PBS|LSB?)_|\\{(PBS|LSB?)_\\w+:?[-+=]|(PBS|LSB)_(JOBID|ENVIRONMENT)}?\"? +!?=");
+      Pattern.compile(
+          "(-[znv] +\"?\\$?\\{?|\\$\\{?\\?)(PBS|LSB?)_|\\{(PBS|LSB?)_\\w+:?[-+=]|(PBS|LSB)_(JOBID|ENVIRONMENT)}?\"? +!?=");
   private static final Origin ADDED = new Origin.Default("qferry");
 
   /** How the script reaches sbatch. */
@@ -96,8 +96,16 @@ public final class JobScript {
       job.requireSameResults();
     }
     jobs.stream()
-        .flatMap(job -> job.findings().stream().map(finding -> alone.findings().contains(finding) ? finding : job.asOfCall(finding)))
-        .filter(finding -> !isSubmitted || (finding.place() instanceof Span && !finding.is(TranslateCode.NO_ARRAY)))
+        .flatMap(
+            job ->
+                job.findings().stream()
+                    .map(
+                        finding ->
+                            alone.findings().contains(finding) ? finding : job.asOfCall(finding)))
+        .filter(
+            finding ->
+                !isSubmitted
+                    || (finding.place() instanceof Span && !finding.is(TranslateCode.NO_ARRAY)))
         .distinct()
         .forEach(findings::add);
     chooseHeader();
@@ -111,7 +119,11 @@ public final class JobScript {
     if (delivery == Delivery.WRAP) {
       return new Interpreter(Language.SH, Optional.empty(), Optional.empty());
     }
-    List<Interpreter> all = jobs.stream().map(job -> Interpreter.of(script.source(), job.request())).distinct().toList();
+    List<Interpreter> all =
+        jobs.stream()
+            .map(job -> Interpreter.of(script.source(), job.request()))
+            .distinct()
+            .toList();
     Language language = all.get(0).language();
     Uncertain.unless(
         !isSubmitted
@@ -137,22 +149,31 @@ public final class JobScript {
     }
     // Nobody submits by hand a script that another makes.
     boolean isMade = script.maker().isPresent();
-    for (SbatchOption option : isMade ? optionsOf(jobs.get(0)) : optionsOf(alone).stream().map(this::withIndex).toList()) {
+    for (SbatchOption option :
+        isMade ? optionsOf(jobs.get(0)) : optionsOf(alone).stream().map(this::withIndex).toList()) {
       boolean suitsAll =
           jobs.stream()
-              .allMatch(job -> replacement(option, job).isPresent() || optionsOf(job).stream().anyMatch(each -> each.name().equals(option.name())));
-      if (suitsAll && script.canHold(option.value()) && !(option.origin() instanceof Origin.CommandLine)) {
+              .allMatch(
+                  job ->
+                      replacement(option, job).isPresent()
+                          || optionsOf(job).stream()
+                              .anyMatch(each -> each.name().equals(option.name())));
+      if (suitsAll
+          && script.canHold(option.value())
+          && !(option.origin() instanceof Origin.CommandLine)) {
         header.add(option);
       } else if (!isMade && option.origin() instanceof Span place) {
         findings.add(
             TranslateCode.MOVED_TO_CALLS.note(
-                place, "the calls that submit this script give what this line did; by hand, give it yourself"));
+                place,
+                "the calls that submit this script give what this line did; by hand, give it yourself"));
       }
     }
     for (SbatchOption option : header) {
       if (option.origin() instanceof Span span && !span.path().equals(script.source().path())) {
         findings.add(
-            TranslateCode.SITE_DEFAULT.note(span, option.asShellWord() + " comes from " + span.path() + ":" + span.line()));
+            TranslateCode.SITE_DEFAULT.note(
+                span, option.asShellWord() + " comes from " + span.path() + ":" + span.line()));
       }
     }
   }
@@ -160,8 +181,13 @@ public final class JobScript {
   /** The files of a script that only ever runs as an array are named for that. */
   private SbatchOption withIndex(SbatchOption option) {
     return jobs.get(0).options().stream()
-        .filter(own -> own.name().equals(option.name()) && own.origin().equals(option.origin()) && own.name().matches("--(output|error)"))
-        .filter(own -> jobs.stream().allMatch(TranslatedJob::isArray) && script.canHold(own.value()))
+        .filter(
+            own ->
+                own.name().equals(option.name())
+                    && own.origin().equals(option.origin())
+                    && own.name().matches("--(output|error)"))
+        .filter(
+            own -> jobs.stream().allMatch(TranslatedJob::isArray) && script.canHold(own.value()))
         .findFirst()
         .orElse(option);
   }
@@ -169,7 +195,11 @@ public final class JobScript {
   /** What undoes a directive for a job that joins its streams. */
   private static Optional<SbatchOption> replacement(SbatchOption directive, TranslatedJob job) {
     return job.options().stream()
-        .filter(option -> directive.name().equals("--error") && !job.header().has("--error") && option.name().equals("--output"))
+        .filter(
+            option ->
+                directive.name().equals("--error")
+                    && !job.header().has("--error")
+                    && option.name().equals("--output"))
         .map(output -> new SbatchOption("--error", output.value(), output.origin()))
         .findFirst();
   }
@@ -181,22 +211,30 @@ public final class JobScript {
       steps.add((language == Language.CSH ? "unsetenv" : "unset") + " SLURM_EXPORT_ENV");
     }
     List<SetupStep> chosen = new ArrayList<>();
-    List<Optional<SetupStep>> moves = distinctByLines(jobs.stream().map(job -> job.header().move()));
+    List<Optional<SetupStep>> moves =
+        distinctByLines(jobs.stream().map(job -> job.header().move()));
     boolean matters = !StartDirectory.isChosenBy(script);
-    if (matters && moves.size() == 1 && script.canHold(moves.get(0).map(SetupStep::lines).toString())) {
+    if (matters
+        && moves.size() == 1
+        && script.canHold(moves.get(0).map(SetupStep::lines).toString())) {
       moves.get(0).ifPresent(chosen::add);
     } else if (matters) {
       Uncertain.unless(language.isShell(), "its jobs start in different directories");
       variables.require(OldVariables.START_DIRECTORY);
-      added.add("cd \"$" + OldVariables.START_DIRECTORY + (language == Language.CSH ? "\"" : "\" || exit"));
+      added.add(
+          "cd \"$"
+              + OldVariables.START_DIRECTORY
+              + (language == Language.CSH ? "\"" : "\" || exit"));
     }
-    
+
     List<SetupStep> setup = inScript(jobs.get(0));
     for (TranslatedJob job : jobs) {
       List<SetupStep> own = inScript(job);
       for (SetupStep step : Stream.concat(setup.stream(), own.stream()).toList()) {
         Uncertain.unless(
-            Stream.of(setup, own).allMatch(some -> some.stream().anyMatch(each -> each.lines().equals(step.lines())))
+            Stream.of(setup, own)
+                    .allMatch(
+                        some -> some.stream().anyMatch(each -> each.lines().equals(step.lines())))
                 && script.canHold(step.lines().toString()),
             "sbatch has no option for " + step.purpose());
       }
@@ -204,7 +242,10 @@ public final class JobScript {
     chosen.addAll(setup);
     for (SetupStep step : chosen) {
       String line = step.lines().get(language);
-      String lack = "no #SBATCH line can ask for " + step.purpose() + ", and in this script's language no line is added for it";
+      String lack =
+          "no #SBATCH line can ask for "
+              + step.purpose()
+              + ", and in this script's language no line is added for it";
       Uncertain.unless(line != null || !isSubmitted, lack);
       if (line == null) {
         findings.add(TranslateCode.NOT_TRANSLATED.warning(step.origin(), lack));
@@ -224,12 +265,14 @@ public final class JobScript {
     Stream<SetupStep> own = job.header().setup().stream().filter(step -> !isOnCall(step, job));
     // The script's own arguments count only if it is given none.
     Stream<SetupStep> usual =
-        alone.header().setup().stream().filter(step -> givesArguments(job) && isArguments(step, alone));
+        alone.header().setup().stream()
+            .filter(step -> givesArguments(job) && isArguments(step, alone));
     return Stream.concat(usual, own).toList();
   }
 
   private boolean isOnCall(SetupStep step, TranslatedJob job) {
-    return (isSubmitted && step.variable().isPresent()) || (givesArguments(job) && isArguments(step, job));
+    return (isSubmitted && step.variable().isPresent())
+        || (givesArguments(job) && isArguments(step, job));
   }
 
   private static boolean isArguments(SetupStep step, TranslatedJob job) {
@@ -238,7 +281,10 @@ public final class JobScript {
 
   private boolean givesArguments(TranslatedJob job) {
     return delivery == Delivery.OPERAND
-        && job.request().origin(Launch.ARGUMENTS).filter(Origin.CommandLine.class::isInstance).isPresent();
+        && job.request()
+            .origin(Launch.ARGUMENTS)
+            .filter(Origin.CommandLine.class::isInstance)
+            .isPresent();
   }
 
   /** What a call of one of this script's jobs must give. */
@@ -260,15 +306,27 @@ public final class JobScript {
             });
     environment.forEach(variable -> exported.add(variable.name()));
     if (!exported.isEmpty()) {
-      Optional<SbatchOption> export = options.stream().filter(option -> option.name().equals("--export")).findFirst();
+      Optional<SbatchOption> export =
+          options.stream().filter(option -> option.name().equals("--export")).findFirst();
       export.ifPresent(options::remove);
       exported.add(0, export.map(SbatchOption::value).orElse("ALL"));
       exported.remove("NONE");
-      options.add(new SbatchOption("--export", String.join(",", exported), export.map(SbatchOption::origin).orElse(ADDED)));
+      options.add(
+          new SbatchOption(
+              "--export",
+              String.join(",", exported),
+              export.map(SbatchOption::origin).orElse(ADDED)));
     }
-    Set<String> inHeader = header.stream().map(SbatchOption::asArgument).collect(Collectors.toSet());
-    options.removeIf(option -> inHeader.contains(option.asArgument()) && !(option.origin() instanceof Origin.CommandLine));
-    return new CallOptions(options, environment, givesArguments(job) ? job.request().list(Launch.ARGUMENTS) : List.of());
+    Set<String> inHeader =
+        header.stream().map(SbatchOption::asArgument).collect(Collectors.toSet());
+    options.removeIf(
+        option ->
+            inHeader.contains(option.asArgument())
+                && !(option.origin() instanceof Origin.CommandLine));
+    return new CallOptions(
+        options,
+        environment,
+        givesArguments(job) ? job.request().list(Launch.ARGUMENTS) : List.of());
   }
 
   public List<SbatchOption> header() {
@@ -294,14 +352,21 @@ public final class JobScript {
     List<String> opening = new ArrayList<>(steps);
     opening.addAll(variables.definitions());
     opening.addAll(added);
-    if (!opening.isEmpty() && (around.isRunDirectly() || script.find(TESTS_FOR_A_JOB).findAny().isPresent())) {
-      opening = new ArrayList<>(new Definitions(interpreter.language()).ifSet("SLURM_JOB_ID", opening));
+    if (!opening.isEmpty()
+        && (around.isRunDirectly() || script.find(TESTS_FOR_A_JOB).findAny().isPresent())) {
+      opening =
+          new ArrayList<>(new Definitions(interpreter.language()).ifSet("SLURM_JOB_ID", opening));
     }
     if (delivery == Delivery.WRAP) {
-      opening.forEach(line -> script.edits().insert(0, Bytes.of(line).raw() + (line.endsWith("then") ? " " : "; ")));
+      opening.forEach(
+          line ->
+              script
+                  .edits()
+                  .insert(0, Bytes.of(line).raw() + (line.endsWith("then") ? " " : "; ")));
     } else {
       if (!opening.isEmpty() && script.maker().isEmpty()) {
-        opening.addAll(0, List.of("", "# Added by qferry: what the old scheduler did for the job."));
+        opening.addAll(
+            0, List.of("", "# Added by qferry: what the old scheduler did for the job."));
       }
       editHeader(opening);
     }
@@ -342,7 +407,9 @@ public final class JobScript {
     long replaced =
         directives.stream()
             .filter(each -> each.place() != Directive.Place.HERE_DOCUMENT)
-            .filter(each -> LIVE_MARKER.matcher(script.raw()).region(each.start(), each.end()).lookingAt())
+            .filter(
+                each ->
+                    LIVE_MARKER.matcher(script.raw()).region(each.start(), each.end()).lookingAt())
             .count();
     return LIVE_MARKER.matcher(script.edits().result()).results().count() > replaced;
   }

@@ -1,41 +1,40 @@
 package org.qferry.scripts.job;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
-import org.qferry.model.request.Chunk;
-import java.util.stream.Collectors;
-import org.qferry.model.diagnostic.Diagnostic;
 import java.util.HashSet;
-import org.qferry.model.request.JobRequest;
-import org.qferry.model.request.Launch;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.Objects;
 import java.util.Optional;
-import org.qferry.model.request.value.PathTemplate;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
-import org.qferry.dialects.Profiles;
-import org.qferry.scripts.text.Script;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.qferry.model.request.Timing;
-import org.qferry.scripts.common.TranslateCode;
-import org.qferry.scripts.common.TranslateOptions;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.qferry.scripts.text.Uncertain;
-import static java.util.Objects.requireNonNull;
-
-import org.qferry.scripts.shell.ShellSyntax.Range;
-
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.request.Chunk;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Launch;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.PathTemplate;
+import org.qferry.scripts.common.TranslateCode;
+import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.job.VariableMeaning.ByArray;
 import org.qferry.scripts.job.VariableMeaning.Given;
 import org.qferry.scripts.job.VariableMeaning.Same;
 import org.qferry.scripts.job.VariableMeaning.Unset;
 import org.qferry.scripts.job.VariableMeaning.Value;
+import org.qferry.scripts.shell.ShellSyntax.Range;
+import org.qferry.scripts.text.Script;
+import org.qferry.scripts.text.Uncertain;
 
 /**
  * The old variables of one script, in all the jobs that run it. One is renamed where Slurm has its
@@ -47,14 +46,29 @@ public final class JobVariables {
   public static final Pattern NAME =
       Pattern.compile("\\b(?:(?:PBS|LSB)_[A-Z0-9_]++|LS_SUBCWD|NCPUS|TMPDIR)(?![a-z])");
 
-  private static final Set<String> INDEXES = Set.of("PBS_ARRAYID", "PBS_ARRAY_INDEX", "LSB_JOBINDEX");
+  private static final Set<String> INDEXES =
+      Set.of("PBS_ARRAYID", "PBS_ARRAY_INDEX", "LSB_JOBINDEX");
   private static final Set<String> COUNTING =
-      Set.of("PBS_NP", "PBS_NODEFILE", "LSB_HOSTS", "LSB_MCPU_HOSTS", "LSB_DJOB_HOSTFILE", "LSB_DJOB_NUMPROC", "LSB_MAX_NUM_PROCESSORS");
+      Set.of(
+          "PBS_NP",
+          "PBS_NODEFILE",
+          "LSB_HOSTS",
+          "LSB_MCPU_HOSTS",
+          "LSB_DJOB_HOSTFILE",
+          "LSB_DJOB_NUMPROC",
+          "LSB_MAX_NUM_PROCESSORS");
   private static final Map<String, String> NEEDS =
-      Map.of("LSB_HOSTS", "LSB_DJOB_HOSTFILE", "LSB_MCPU_HOSTS", "LSB_DJOB_HOSTFILE", "PBS_JOBFS", "TMPDIR");
+      Map.of(
+          "LSB_HOSTS",
+          "LSB_DJOB_HOSTFILE",
+          "LSB_MCPU_HOSTS",
+          "LSB_DJOB_HOSTFILE",
+          "PBS_JOBFS",
+          "TMPDIR");
   private static final Pattern CUT_AT_DOT = Pattern.compile("%%\\.\\*}|/\\.\\*/?}");
   private static final Pattern SLURM_VARIABLE = Pattern.compile("\\bSLURM_");
-  private static final Pattern SETTER = Pattern.compile("\\b(?:unsetenv|unset)[ \t]+(\\w++)|\\{(\\w++):?=");
+  private static final Pattern SETTER =
+      Pattern.compile("\\b(?:unsetenv|unset)[ \t]+(\\w++)|\\{(\\w++):?=");
 
   private final Script script;
   private final TranslateOptions choices;
@@ -76,20 +90,32 @@ public final class JobVariables {
    * @param submitted the jobs of the pipeline's calls
    */
   JobVariables(
-      Script script, TranslatedJob alone, List<TranslatedJob> submitted, Surroundings around, TranslateOptions choices) {
+      Script script,
+      TranslatedJob alone,
+      List<TranslatedJob> submitted,
+      Surroundings around,
+      TranslateOptions choices) {
     this.script = script;
     this.choices = choices;
     this.live = new HashSet<>(script.syntax().variables());
-    Predicate<String> isOwn = Profiles.of(alone.request()).names().variables().asMatchPredicate().or("TMPDIR"::equals);
+    Predicate<String> isOwn =
+        Profiles.of(alone.request()).names().variables().asMatchPredicate().or("TMPDIR"::equals);
     script
         .find(NAME)
         .filter(place -> live.contains(place) || !around.innerScripts().test(place.start()))
         .filter(place -> isOwn.test(place.in(script.raw())))
-        .forEach(place -> mentions.computeIfAbsent(place.in(script.raw()), any -> new ArrayList<>()).add(place));
+        .forEach(
+            place ->
+                mentions
+                    .computeIfAbsent(place.in(script.raw()), any -> new ArrayList<>())
+                    .add(place));
     around.readByOthers().stream().filter(isOwn).forEach(wanted::add);
     script.syntax().assignments().forEach(each -> setByScript.add(each.name()));
     if (!mentions.isEmpty()) {
-      SETTER.matcher(script.raw()).results().forEach(set -> setByScript.add(Objects.toString(set.group(1), set.group(2))));
+      SETTER
+          .matcher(script.raw())
+          .results()
+          .forEach(set -> setByScript.add(Objects.toString(set.group(1), set.group(2))));
     }
     this.alone = new OldVariables(alone, alone.isArray(), choices);
     submitted.forEach(job -> jobs.add(new OldVariables(job, job.isArray(), choices)));
@@ -104,7 +130,10 @@ public final class JobVariables {
       // An MPI built for Torque takes PBS_ENVIRONMENT for a sign to start its ranks through it.
       jobs.get(0).all().keySet().stream()
           .filter(isOwn)
-          .filter(name -> !name.equals("PBS_ENVIRONMENT") && (!name.equals("PBS_GPUFILE") || alone.header().has("--gres")))
+          .filter(
+              name ->
+                  !name.equals("PBS_ENVIRONMENT")
+                      && (!name.equals("PBS_GPUFILE") || alone.header().has("--gres")))
           .forEach(wanted::add);
     }
     // OpenMP reads it unasked.
@@ -128,13 +157,16 @@ public final class JobVariables {
     return obstacles;
   }
 
-  /** Whether the script will ask Slurm how many tasks it has, which Slurm tells only if it was told. */
+  /**
+   * Whether the script will ask Slurm how many tasks it has, which Slurm tells only if it was told.
+   */
   boolean countsTasks() {
     return used().anyMatch(COUNTING::contains);
   }
 
   boolean readsArrayVariables() {
-    return meanings.values().stream().anyMatch(ByArray.class::isInstance) || script.raw().contains("SLURM_ARRAY");
+    return meanings.values().stream().anyMatch(ByArray.class::isInstance)
+        || script.raw().contains("SLURM_ARRAY");
   }
 
   /** Has the variable defined, though the script does not name it. */
@@ -146,8 +178,12 @@ public final class JobVariables {
   private void settle(String name) {
     if (jobs.stream().anyMatch(job -> !job.all().containsKey(name))) {
       boolean isRead = mentions.getOrDefault(name, List.of()).stream().anyMatch(live::contains);
-      if (!setByScript.contains(name) && (isRead || (wanted.contains(name) && !name.equals("TMPDIR")))) {
-        obstacle(TranslateCode.VARIABLE_NOT_TRANSLATED, name, "Slurm has no equal for " + name + ", so it will be unset");
+      if (!setByScript.contains(name)
+          && (isRead || (wanted.contains(name) && !name.equals("TMPDIR")))) {
+        obstacle(
+            TranslateCode.VARIABLE_NOT_TRANSLATED,
+            name,
+            "Slurm has no equal for " + name + ", so it will be unset");
       }
       return;
     }
@@ -159,29 +195,43 @@ public final class JobVariables {
             .orElseGet(() -> new Given(fallback(name)));
     meanings.put(name, meaning);
     if (!script.language().isShell() && !(meaning instanceof Unset)) {
-      obstacle(TranslateCode.VARIABLE_NOT_TRANSLATED, name, name + " is not set under Slurm, and only shell scripts are rewritten");
+      obstacle(
+          TranslateCode.VARIABLE_NOT_TRANSLATED,
+          name,
+          name + " is not set under Slurm, and only shell scripts are rewritten");
       Optional<String> remedy =
           equal(meaning)
               .map(other -> "Read " + other + " instead.")
-              .or(() -> Optional.of("Read SLURM_JOB_ID, which is the bare number.").filter(any -> name.endsWith("JOBID")));
-      remedy.ifPresent(advice -> findings.add(findings.remove(findings.size() - 1).withRemedy(advice)));
+              .or(
+                  () ->
+                      Optional.of("Read SLURM_JOB_ID, which is the bare number.")
+                          .filter(any -> name.endsWith("JOBID")));
+      remedy.ifPresent(
+          advice -> findings.add(findings.remove(findings.size() - 1).withRemedy(advice)));
     }
   }
 
   /** The one meaning that it has in all of these jobs, if the script can be told it. */
   private Optional<VariableMeaning> shared(String name, Predicate<OldVariables> which) {
-    List<VariableMeaning> all = jobs.stream().filter(which).map(job -> meaningIn(job, name)).distinct().toList();
+    List<VariableMeaning> all =
+        jobs.stream().filter(which).map(job -> meaningIn(job, name)).distinct().toList();
     if (all.stream().allMatch(Unset.class::isInstance) && all.contains(new Unset(true))) {
       return Optional.of(new Unset(true));
     }
-    return all.stream().findFirst().filter(only -> all.size() == 1 && script.canHold(only.toString()));
+    return all.stream()
+        .findFirst()
+        .filter(only -> all.size() == 1 && script.canHold(only.toString()));
   }
 
   /** What the script takes if it is submitted by hand. */
   private VariableMeaning fallback(String name) {
     VariableMeaning own = meaningIn(alone, name);
     boolean isAlwaysSet = jobs.stream().noneMatch(job -> meaningIn(job, name) instanceof Unset);
-    return isAlwaysSet && (own instanceof Same || own instanceof Value) && script.canHold(own.toString()) ? own : new Unset(false);
+    return isAlwaysSet
+            && (own instanceof Same || own instanceof Value)
+            && script.canHold(own.toString())
+        ? own
+        : new Unset(false);
   }
 
   private static VariableMeaning meaningIn(OldVariables job, String name) {
@@ -201,7 +251,9 @@ public final class JobVariables {
         given.put(
             each.getKey(),
             job.valueAtCall(each.getKey(), caller)
-                .orElseThrow(() -> new Uncertain(each.getKey() + " differs between the jobs of its script")));
+                .orElseThrow(
+                    () ->
+                        new Uncertain(each.getKey() + " differs between the jobs of its script")));
       }
     }
     return given;
@@ -247,7 +299,8 @@ public final class JobVariables {
       return List.of();
     }
     Set<String> standing =
-        NAME.matcher(script.edits().result().replaceAll("(?m)(^|[ \t])# .*|^[ \t]*#(PBS|BSUB).*", ""))
+        NAME.matcher(
+                script.edits().result().replaceAll("(?m)(^|[ \t])# .*|^[ \t]*#(PBS|BSUB).*", ""))
             .results()
             .map(MatchResult::group)
             .collect(Collectors.toSet());
@@ -255,7 +308,8 @@ public final class JobVariables {
     List<String> lines = new ArrayList<>();
     for (String name : jobs.get(0).all().keySet()) {
       VariableMeaning meaning = meanings.get(name);
-      if (meaning != null && (wanted.contains(name) || (standing.contains(name) && !isRenamedEverywhere(name)))) {
+      if (meaning != null
+          && (wanted.contains(name) || (standing.contains(name) && !isRenamedEverywhere(name)))) {
         lines.addAll(definitions.of(name, meaning));
       }
     }
@@ -274,9 +328,19 @@ public final class JobVariables {
       boolean namesFile =
           Stream.of(Launch.STDOUT, Launch.STDERR)
               .flatMap(key -> request.get(key).stream())
-              .anyMatch(file -> file.path().parts().contains(new PathTemplate.Gap(PathTemplate.Field.FULL_ID)));
-      differs("PBS_JOBID", namesFile && choices.site().isEmpty(), "has a server suffix here, and none in the name of the output file");
-      differs("PBS_GPUFILE", request.chunks().stream().mapToInt(Chunk::fewestNodes).sum() > 1, "lists only the first node's GPUs");
+              .anyMatch(
+                  file ->
+                      file.path()
+                          .parts()
+                          .contains(new PathTemplate.Gap(PathTemplate.Field.FULL_ID)));
+      differs(
+          "PBS_JOBID",
+          namesFile && choices.site().isEmpty(),
+          "has a server suffix here, and none in the name of the output file");
+      differs(
+          "PBS_GPUFILE",
+          request.chunks().stream().mapToInt(Chunk::fewestNodes).sum() > 1,
+          "lists only the first node's GPUs");
       differs("PBS_O_PATH", !each.job().exportsAll(), "is a login's PATH, and not the submitter's");
       differs(
           "LSB_JOBINDEX_END",

@@ -1,33 +1,31 @@
 package org.qferry.scripts.job;
 
-import org.qferry.model.request.Chunk;
-import org.qferry.model.request.value.Export;
 import java.util.HashMap;
-import org.qferry.model.request.JobRequest;
-import org.qferry.model.request.Labels;
-import org.qferry.scripts.shell.Language;
-import org.qferry.model.request.Launch;
-import org.qferry.model.request.Limits;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.qferry.model.request.value.PathTemplate;
+import java.util.stream.Stream;
 import org.qferry.dialects.script.options.Paths;
 import org.qferry.dialects.torque.script.PbsPro;
-import org.qferry.scripts.shell.Quoting;
-import org.qferry.scripts.text.Script;
-import org.qferry.scripts.header.ShellPaths;
+import org.qferry.model.request.Chunk;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Labels;
+import org.qferry.model.request.Launch;
+import org.qferry.model.request.Limits;
+import org.qferry.model.request.value.Export;
+import org.qferry.model.request.value.PathTemplate;
 import org.qferry.model.site.Site;
-import java.util.stream.Stream;
 import org.qferry.scripts.common.TranslateOptions;
-
-
+import org.qferry.scripts.header.ShellPaths;
 import org.qferry.scripts.job.VariableMeaning.Given;
 import org.qferry.scripts.job.VariableMeaning.Listing;
 import org.qferry.scripts.job.VariableMeaning.Same;
 import org.qferry.scripts.job.VariableMeaning.Unset;
 import org.qferry.scripts.job.VariableMeaning.Value;
+import org.qferry.scripts.shell.Language;
+import org.qferry.scripts.shell.Quoting;
+import org.qferry.scripts.text.Script;
 
 /** What each variable of the old systems is under Slurm, for one job. */
 final class OldVariables {
@@ -63,13 +61,17 @@ final class OldVariables {
   static Map<String, String> constants(JobRequest request) {
     Chunk first = request.chunks().get(0);
     Map<String, String> numbers = new HashMap<>();
-    numbers.put("PBS_NUM_NODES", Integer.toString(request.chunks().stream().mapToInt(Chunk::fewestNodes).sum()));
+    numbers.put(
+        "PBS_NUM_NODES",
+        Integer.toString(request.chunks().stream().mapToInt(Chunk::fewestNodes).sum()));
     numbers.put("PBS_NUM_PPN", first.get(Chunk.TASKS_PER_NODE).orElse(1).toString());
     numbers.put("PBS_NCPUS", Long.toString(request.fewestCpus()));
     numbers.put("NCPUS", first.get(Chunk.CPUS_PER_TASK).orElse(1).toString());
     numbers.put("OMP_NUM_THREADS", first.get(Chunk.CPUS_PER_TASK).orElse(1).toString());
     numbers.put("LSB_PROJECT_NAME", request.get(Labels.ACCOUNT).orElse("default"));
-    request.get(Limits.WALLTIME).ifPresent(limit -> numbers.put("PBS_WALLTIME", Long.toString(limit.toSeconds())));
+    request
+        .get(Limits.WALLTIME)
+        .ifPresent(limit -> numbers.put("PBS_WALLTIME", Long.toString(limit.toSeconds())));
     return numbers;
   }
 
@@ -106,7 +108,8 @@ final class OldVariables {
           Optional.ofNullable(
               part instanceof PathTemplate.Gap gap
                   ? Map.of(
-                          PathTemplate.Field.SUBMIT_DIRECTORY, caller.language() == Language.CSH ? "$cwd" : "$PWD",
+                          PathTemplate.Field.SUBMIT_DIRECTORY,
+                              caller.language() == Language.CSH ? "$cwd" : "$PWD",
                           PathTemplate.Field.HOME, "$HOME",
                           PathTemplate.Field.USER, "$USER")
                       .get(gap.field())
@@ -151,7 +154,10 @@ final class OldVariables {
     if (request.has(Limits.WALLTIME)) {
       constant("PBS_WALLTIME");
     }
-    request.attribute("init_work_dir").flatMap(any -> request.get(Launch.START_DIRECTORY)).ifPresent(start -> path("PBS_O_INITDIR", start));
+    request
+        .attribute("init_work_dir")
+        .flatMap(any -> request.get(Launch.START_DIRECTORY))
+        .ifPresent(start -> path("PBS_O_INITDIR", start));
     value("PBS_ENVIRONMENT", "PBS_BATCH");
     meanings.put("PBS_NODEFILE", new Listing(HOST_OF_EACH_TASK));
     meanings.put("PBS_GPUFILE", new Listing(EACH_GPU));
@@ -164,9 +170,11 @@ final class OldVariables {
   private void pbsPro() {
     constant("NCPUS");
     constant("PBS_NCPUS");
-    if (request.get(Launch.EXPORT).orElse(Export.NONE).named().stream().noneMatch(given -> given.name().equals("OMP_NUM_THREADS"))) {
+    if (request.get(Launch.EXPORT).orElse(Export.NONE).named().stream()
+        .noneMatch(given -> given.name().equals("OMP_NUM_THREADS"))) {
       constant("OMP_NUM_THREADS");
-      meanings.computeIfPresent("OMP_NUM_THREADS", (name, threads) -> job.exportsAll() ? new Given(threads) : threads);
+      meanings.computeIfPresent(
+          "OMP_NUM_THREADS", (name, threads) -> job.exportsAll() ? new Given(threads) : threads);
     }
     meanings.put("TMPDIR", new VariableMeaning.Scratch());
     value("PBS_JOBFS", Quoting.variable("TMPDIR"));
@@ -207,7 +215,9 @@ final class OldVariables {
     paths.put(name, path);
     meanings.put(
         name,
-        path.equals(Paths.SUBMIT_DIRECTORY) ? new Same("SLURM_SUBMIT_DIR") : new Value(ShellPaths.word(path, request)));
+        path.equals(Paths.SUBMIT_DIRECTORY)
+            ? new Same("SLURM_SUBMIT_DIR")
+            : new Value(ShellPaths.word(path, request)));
   }
 
   private void sameOrConstant(String name, String option, String other) {
@@ -221,7 +231,11 @@ final class OldVariables {
   private void constant(String name) {
     meanings.compute(
         name,
-        (any, earlier) -> Optional.ofNullable(job.constants().get(name)).map(Quoting::literal).map(Value::new).orElse(null));
+        (any, earlier) ->
+            Optional.ofNullable(job.constants().get(name))
+                .map(Quoting::literal)
+                .map(Value::new)
+                .orElse(null));
   }
 
   private void same(String names, String other) {
@@ -229,7 +243,10 @@ final class OldVariables {
   }
 
   private void unset(String names) {
-    Stream.of(names.split(" ")).forEach(name -> meanings.put(name, new Unset(job.exportsAll() && name.matches("(PBS|LSB)_.*"))));
+    Stream.of(names.split(" "))
+        .forEach(
+            name ->
+                meanings.put(name, new Unset(job.exportsAll() && name.matches("(PBS|LSB)_.*"))));
   }
 
   private void value(String name, String word) {

@@ -1,10 +1,9 @@
 package org.qferry.scripts.job;
 
 import java.util.function.Predicate;
-import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.common.TranslateOptions;
+import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Unknowns;
-
 
 /**
  * What one job's translation must know of the whole pipeline.
@@ -23,6 +22,13 @@ public record PipelineFacts(
     boolean hasArrays) {
   /** For a script that is submitted from where it lies. */
   public PipelineFacts nearTo(Predicate<String> isDirectoryThere) {
-    return new PipelineFacts(choices, unknowns, values, isDirectory.or(isDirectoryThere), keepsOldIds, copiesJobId, hasArrays);
+    return new PipelineFacts(
+        choices,
+        unknowns,
+        values,
+        isDirectory.or(isDirectoryThere),
+        keepsOldIds,
+        copiesJobId,
+        hasArrays);
   }
 }

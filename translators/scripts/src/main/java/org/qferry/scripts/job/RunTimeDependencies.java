@@ -2,24 +2,25 @@ package org.qferry.scripts.job;
 
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.ShellFunction;
-import java.util.stream.Stream;
-import java.util.StringJoiner;
 import org.qferry.scripts.text.Uncertain;
 import org.qferry.scripts.text.Unknowns;
-
 
 /** Writes dependencies and job ids that are known only at run time. */
 public final class RunTimeDependencies {
   private static final Pattern PBS_TERM =
-      Pattern.compile("(after|afterok|afternotok|afterany|afterokarray|afteranyarray)(:(?![0-9]|.*]\\[)[^:]*)*");
+      Pattern.compile(
+          "(after|afterok|afternotok|afterany|afterokarray|afteranyarray)(:(?![0-9]|.*]\\[)[^:]*)*");
   private static final Pattern LSF_TERM =
-      Pattern.compile("\\s*(?:(done|post_done|ended|exit)\\s*\\(\\s*)?([\"']?)([^\\s()!,\\[\"']+)\\2(?:\\s*\\))?\\s*");
+      Pattern.compile(
+          "\\s*(?:(done|post_done|ended|exit)\\s*\\(\\s*)?([\"']?)([^\\s()!,\\[\"']+)\\2(?:\\s*\\))?\\s*");
   private static final Map<String, String> TYPES =
       Map.of("done", "afterok", "post_done", "afterok", "ended", "afterany", "exit", "afternotok");
 
@@ -36,7 +37,8 @@ public final class RunTimeDependencies {
     for (String value : facts.values().of(text)) {
       for (String term : value.split(",")) {
         // What follows the kind can only be a list of ids.
-        String closed = term.replaceFirst("^(after(?:ok|notok|any)(?:array)?)" + unknowns.pattern(), "$1:");
+        String closed =
+            term.replaceFirst("^(after(?:ok|notok|any)(?:array)?)" + unknowns.pattern(), "$1:");
         Uncertain.unless(
             term.isEmpty() || PBS_TERM.matcher(closed).matches(),
             unknowns.get(term).isPresent()
@@ -92,9 +94,12 @@ public final class RunTimeDependencies {
     String all = String.join(" ", values);
     boolean isAny = all.contains("||");
     Uncertain.unless(!isAny || !all.contains("&&"), "Slurm cannot mix && and || in a dependency");
-    Uncertain.unless(!isAny || !all.contains("*"), "Slurm cannot join several jobs of one name with ||");
+    Uncertain.unless(
+        !isAny || !all.contains("*"), "Slurm cannot join several jobs of one name with ||");
     for (String value : values) {
-      Uncertain.unless(unknowns.get(value.strip()).isEmpty() || isId(value.strip()), "its dependency is known only when it runs");
+      Uncertain.unless(
+          unknowns.get(value.strip()).isEmpty() || isId(value.strip()),
+          "its dependency is known only when it runs");
       for (String term : value.split("&&|\\|\\|")) {
         Matcher parts = LSF_TERM.matcher(term);
         Uncertain.unless(
@@ -110,7 +115,8 @@ public final class RunTimeDependencies {
     for (String term : text.split("&&|\\|\\|")) {
       Matcher parts = LSF_TERM.matcher(term);
       if (!parts.matches() || !isId(parts.group(3))) {
-        Uncertain.unless(caller.isPresent(), "the jobs that it waits for must be looked up as it is submitted");
+        Uncertain.unless(
+            caller.isPresent(), "the jobs that it waits for must be looked up as it is submitted");
         return caller.orElseThrow().call(ShellFunction.DEPENDENCY_BY_NAME, text.strip());
       }
       byId.add(TYPES.get(Objects.toString(parts.group(1), "done")) + ":" + parts.group(3));

@@ -1,27 +1,26 @@
 package org.qferry.scripts.job;
 
 import java.util.ArrayList;
-import org.qferry.model.Bytes;
-import org.qferry.model.diagnostic.Diagnostic;
-import org.qferry.model.Dialect;
-import org.qferry.dialects.script.GivenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import org.qferry.model.source.Origin;
-import java.util.regex.Pattern;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.dialects.script.GivenOption;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.source.Origin;
+import org.qferry.model.source.Span;
+import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.ShellFunction;
-import org.qferry.model.source.Span;
-import java.util.stream.Stream;
-import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.text.Uncertain;
 import org.qferry.scripts.text.Unknowns;
-
 
 /**
  * Deals with times, paths, indexes and dependencies that hold unknowns. The reader is given a
@@ -100,7 +99,8 @@ final class RunTimeValues {
       case "-w" -> settle(given, WHOLE, this::lsfDependency);
       case "-J" -> {
         Uncertain.unless(
-            given.text().contains("[") || traced(given.text()).noneMatch(name -> name.contains("[")),
+            given.text().contains("[")
+                || traced(given.text()).noneMatch(name -> name.contains("[")),
             "its name may make it an array");
         yield settle(given, INDEXES, this::array);
       }
@@ -110,14 +110,17 @@ final class RunTimeValues {
     };
   }
 
-  private static GivenOption settle(GivenOption given, Pattern part, Settling settling) throws Uncertain {
+  private static GivenOption settle(GivenOption given, Pattern part, Settling settling)
+      throws Uncertain {
     StringBuilder text = new StringBuilder();
     Matcher value = part.matcher(given.text());
     while (value.find()) {
       value.appendReplacement(text, Matcher.quoteReplacement(settling.of(value.group(), given)));
     }
     value.appendTail(text);
-    return given.text().contentEquals(text) ? given : GivenOption.of(given.name(), text.toString(), given.origin());
+    return given.text().contentEquals(text)
+        ? given
+        : GivenOption.of(given.name(), text.toString(), given.origin());
   }
 
   /** The job with the real values in its options. */
@@ -127,7 +130,10 @@ final class RunTimeValues {
       restored.add(
           real.getOrDefault(
               option.name(),
-              new SbatchOption(option.name(), sizes.getOrDefault(option.value(), option.value()), option.origin())));
+              new SbatchOption(
+                  option.name(),
+                  sizes.getOrDefault(option.value(), option.value()),
+                  option.origin())));
     }
     Predicate<Diagnostic> holds =
         finding -> !(finding.is(TranslateCode.OLD_JOB_ID) && real.containsKey("--dependency"));
@@ -148,7 +154,10 @@ final class RunTimeValues {
       return time;
     }
     boolean isAlike = traced(time).allMatch(value -> value.matches("[^:]+:[^:]+:[^:]+"));
-    give("--time", isAlike ? time : converted(ShellFunction.WALLTIME_MINUTES, time, given), given.origin());
+    give(
+        "--time",
+        isAlike ? time : converted(ShellFunction.WALLTIME_MINUTES, time, given),
+        given.origin());
     return "60";
   }
 
@@ -159,7 +168,10 @@ final class RunTimeValues {
       give("--time", time + ":00", given.origin());
     } else {
       boolean isAlike = traced(time).allMatch(value -> value.matches("[0-9]+"));
-      give("--time", isAlike ? time : converted(ShellFunction.RUN_LIMIT_MINUTES, time, given), given.origin());
+      give(
+          "--time",
+          isAlike ? time : converted(ShellFunction.RUN_LIMIT_MINUTES, time, given),
+          given.origin());
     }
     return "1";
   }
@@ -170,7 +182,9 @@ final class RunTimeValues {
       return size;
     }
     String megabytes = owner(size).call(ShellFunction.MEGABYTES, size);
-    if (traced(size).allMatch(value -> value.matches("(?i)[0-9]+[kmgt]b?") || unknowns.get(value).isPresent())) {
+    if (traced(size)
+        .allMatch(
+            value -> value.matches("(?i)[0-9]+[kmgt]b?") || unknowns.get(value).isPresent())) {
       sizes.put(megabytes + "M", size);
     }
     return megabytes + "mb";
@@ -218,9 +232,16 @@ final class RunTimeValues {
     if (!hidesPatterns && !mayBeDirectory(path, given)) {
       return path;
     }
-    boolean isArray = options.stream().anyMatch(each -> each.name().equals("-J") && each.text().contains("["));
+    boolean isArray =
+        options.stream().anyMatch(each -> each.name().equals("-J") && each.text().contains("["));
     String name = (isArray ? "%A.%a" : "%j") + (given.name().startsWith("-o") ? ".out" : ".err");
-    return chosen(path, given, has("-cwd") || has("-outdir"), ShellFunction.LSF_OUTPUT_FILE, name, isArray ? "%a" : "0");
+    return chosen(
+        path,
+        given,
+        has("-cwd") || has("-outdir"),
+        ShellFunction.LSF_OUTPUT_FILE,
+        name,
+        isArray ? "%a" : "0");
   }
 
   /** Whether only a look at run time can tell. A name with a dot is taken for a file's. */
@@ -234,16 +255,23 @@ final class RunTimeValues {
         unknowns.occurIn(path)
             ? !owner(path).hasPlaceholders()
             : submitter.isPresent() && given.origin() instanceof Origin.CommandLine;
-    return canLook && !isCertain && traced(path).anyMatch(value -> !value.matches(".*(\\.|%[JI])[^/]*"));
+    return canLook
+        && !isCertain
+        && traced(path).anyMatch(value -> !value.matches(".*(\\.|%[JI])[^/]*"));
   }
 
   private String chosen(
-      String path, GivenOption given, boolean startsElsewhere, ShellFunction function, String... rest)
+      String path,
+      GivenOption given,
+      boolean startsElsewhere,
+      ShellFunction function,
+      String... rest)
       throws Uncertain {
     Uncertain.unless(
         !startsElsewhere || facts.values().isAbsolute(path),
         "its output may go to a directory under the one that it starts in");
-    String[] arguments = Stream.concat(Stream.of(raw(path)), Stream.of(rest)).toArray(String[]::new);
+    String[] arguments =
+        Stream.concat(Stream.of(raw(path)), Stream.of(rest)).toArray(String[]::new);
     return looker(given).call(function, arguments);
   }
 
@@ -251,7 +279,10 @@ final class RunTimeValues {
     if (!unknowns.occurIn(text) && given.origin() instanceof Span) {
       return text;
     }
-    give("--dependency", new RunTimeDependencies(facts).ofQsub(raw(text), looker(given)), given.origin());
+    give(
+        "--dependency",
+        new RunTimeDependencies(facts).ofQsub(raw(text), looker(given)),
+        given.origin());
     return "afterok:1";
   }
 
@@ -263,7 +294,10 @@ final class RunTimeValues {
     // Names are looked up as the job is submitted, so the call is the place for that.
     Optional<Script> caller =
         submitter
-            .filter(call -> call.makesScriptAtCall() || !(given.origin() instanceof Span && unknowns.occurIn(text)))
+            .filter(
+                call ->
+                    call.makesScriptAtCall()
+                        || !(given.origin() instanceof Span && unknowns.occurIn(text)))
             .map(CallSite::script);
     give(
         "--dependency",
@@ -284,7 +318,8 @@ final class RunTimeValues {
     if (owner(value).hasPlaceholders() && traced(value).allMatch(value::equals)) {
       findings.add(
           TranslateCode.PLACEHOLDER.warning(
-              given.origin(), "Slurm reads " + value + " as minutes, minutes:seconds or hours:minutes:seconds"));
+              given.origin(),
+              "Slurm reads " + value + " as minutes, minutes:seconds or hours:minutes:seconds"));
       return value;
     }
     return owner(value).call(function, raw(value));

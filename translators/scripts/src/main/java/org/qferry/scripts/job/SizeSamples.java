@@ -1,29 +1,31 @@
 package org.qferry.scripts.job;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.Comparator;
-import org.qferry.model.diagnostic.Diagnostic;
-import java.util.function.Function;
-import org.qferry.dialects.script.GivenOption;
 import java.util.HashMap;
-import org.qferry.scripts.shell.Language;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import org.qferry.scripts.header.SbatchOption;
-import org.qferry.scripts.text.Script;
 import java.util.Set;
-import org.qferry.scripts.header.SetupStep;
-import java.util.stream.Stream;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.script.GivenOption;
+import org.qferry.model.Dialect;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.scripts.header.SbatchOption;
+import org.qferry.scripts.header.SetupStep;
+import org.qferry.scripts.shell.Language;
+import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.Uncertain;
 import org.qferry.scripts.text.Unknowns;
-import static java.util.stream.Collectors.joining;
-
 
 /**
  * Works out how Slurm's counts and sizes follow from unknown ones. The job is translated with
@@ -31,9 +33,11 @@ import static java.util.stream.Collectors.joining;
  * all. So the rules for sizes are written once, for known and unknown ones alike.
  */
 final class SizeSamples {
-  private static final Set<String> SIZE_OPTIONS = Set.of("-l", "-L", "-n", "-nnodes", "-R", "-M", "-gpu");
+  private static final Pattern SIZE_OPTION = Pattern.compile("qsub -[lL]|bsub -(n|nnodes|R|M|gpu)");
 
-  /** Large, small, and each a multiple of the next: a rule that rounds or divides treats them apart. */
+  /**
+   * Large, small, and each a multiple of the next: a rule that rounds or divides treats them apart.
+   */
   private static final List<List<Long>> SAMPLES =
       List.of(
           List.of(30_011L, 3_001L, 5_003L, 7_001L),
@@ -44,7 +48,10 @@ final class SizeSamples {
   private static final Pattern NUMBER = Pattern.compile("[0-9]+");
   private static final Pattern SIZE = Pattern.compile("([0-9]+)([KMGT])");
 
-  /** The product of the first unknowns and a number, over that of the others and a number, rounded up. */
+  /**
+   * The product of the first unknowns and a number, over that of the others and a number, rounded
+   * up.
+   */
   private record Ratio(List<Integer> above, long times, List<Integer> below, long over) {
     long at(List<Long> sample) {
       long divisor = product(below, over, sample);
@@ -60,12 +67,14 @@ final class SizeSamples {
     }
   }
 
+  private final String command;
   private final List<GivenOption> options;
   private final PipelineFacts facts;
   private final Unknowns unknowns;
   private final List<String> counts = new ArrayList<>();
 
-  SizeSamples(List<GivenOption> options, PipelineFacts facts) throws Uncertain {
+  SizeSamples(Dialect dialect, List<GivenOption> options, PipelineFacts facts) throws Uncertain {
+    this.command = Profiles.of(dialect).names().submitCommand();
     this.options = options;
     this.facts = facts;
     this.unknowns = facts.unknowns();
@@ -76,24 +85,29 @@ final class SizeSamples {
         }
       }
     }
-    Uncertain.unless(counts.size() <= SAMPLES.get(0).size(), "too much of its size is known only when it runs");
+    Uncertain.unless(
+        counts.size() <= SAMPLES.get(0).size(), "too much of its size is known only when it runs");
   }
 
-  private static boolean isSize(GivenOption given) {
-    return SIZE_OPTIONS.contains(given.name());
+  private boolean isSize(GivenOption given) {
+    return SIZE_OPTION.matcher(command + " " + given.name()).matches();
   }
 
   /** Otherwise it is a name, such as a host's or a feature's. */
   private boolean isCount(String word, GivenOption given) throws Uncertain {
     List<String> values = facts.values().of(word);
-    if (values.stream().allMatch(value -> value.matches("[A-Za-z][\\w.-]*") && !unknowns.occurIn(value))) {
+    if (values.stream()
+        .allMatch(value -> value.matches("[A-Za-z][\\w.-]*") && !unknowns.occurIn(value))) {
       return false;
     }
     String before = given.text().substring(0, given.text().indexOf(word));
     boolean standsForNumber =
-        before.matches(".*[=>(]\\s*") || (before.isEmpty() && given.name().matches("-(n|nnodes|M)"));
+        before.matches(".*[=>(]\\s*")
+            || (before.isEmpty() && given.name().matches("-(n|nnodes|M)"));
     Uncertain.unless(
-        standsForNumber && values.stream().allMatch(value -> unknowns.replace(value, any -> "").matches("[0-9]*")),
+        standsForNumber
+            && values.stream()
+                .allMatch(value -> unknowns.replace(value, any -> "").matches("[0-9]*")),
         word + " may hold more than a number");
     return true;
   }
@@ -114,15 +128,25 @@ final class SizeSamples {
     }
     String cause = "how its size is asked for depends on " + String.join(" and ", counts);
     Uncertain.unless(
-        jobs.stream().map(job -> job.options().stream().map(SbatchOption::name).toList()).distinct().count() == 1
-            && jobs.stream().map(job -> job.header().setup().stream().map(SetupStep::lines).toList()).distinct().count() == 1,
+        jobs.stream()
+                    .map(job -> job.options().stream().map(SbatchOption::name).toList())
+                    .distinct()
+                    .count()
+                == 1
+            && jobs.stream()
+                    .map(job -> job.header().setup().stream().map(SetupStep::lines).toList())
+                    .distinct()
+                    .count()
+                == 1,
         cause);
     List<SbatchOption> fitted = new ArrayList<>();
     for (SbatchOption option : first.options()) {
       int at = fitted.size();
       List<String> values = jobs.stream().map(job -> job.options().get(at).value()).toList();
       Optional<String> value = option.name().matches("--(mem.*|tmp)") ? size(values) : text(values);
-      fitted.add(new SbatchOption(option.name(), value.orElseThrow(() -> new Uncertain(cause)), option.origin()));
+      fitted.add(
+          new SbatchOption(
+              option.name(), value.orElseThrow(() -> new Uncertain(cause)), option.origin()));
     }
     Map<String, String> constants = new HashMap<>();
     for (String name : first.constants().keySet()) {
@@ -137,12 +161,18 @@ final class SizeSamples {
     UnaryOperator<String> number =
         word -> counts.contains(word) ? sample.get(counts.indexOf(word)).toString() : word;
     return options.stream()
-        .map(given -> isSize(given) ? GivenOption.of(given.name(), unknowns.replace(given.text(), number), given.origin()) : given)
+        .map(
+            given ->
+                isSize(given)
+                    ? GivenOption.of(
+                        given.name(), unknowns.replace(given.text(), number), given.origin())
+                    : given)
         .toList();
   }
 
   /** One finding of each kind, which names the unknowns and not the first sample's numbers. */
-  private List<Diagnostic> named(List<TranslatedJob> jobs, Function<TranslatedJob, List<Diagnostic>> some) {
+  private List<Diagnostic> named(
+      List<TranslatedJob> jobs, Function<TranslatedJob, List<Diagnostic>> some) {
     Map<String, Diagnostic> byKind = new LinkedHashMap<>();
     for (Diagnostic finding : jobs.stream().flatMap(job -> some.apply(job).stream()).toList()) {
       String message = finding.message();
@@ -151,7 +181,8 @@ final class SizeSamples {
       }
       byKind.putIfAbsent(
           finding.code() + finding.message().replaceFirst("(?s)[0-9;].*", ""),
-          new Diagnostic(finding.code(), finding.severity(), finding.place(), message, finding.remedy()));
+          new Diagnostic(
+              finding.code(), finding.severity(), finding.place(), message, finding.remedy()));
     }
     return List.copyOf(byKind.values());
   }
@@ -163,7 +194,8 @@ final class SizeSamples {
       if (!size.matches() || values.stream().allMatch(value::equals)) {
         return text(values);
       }
-      megabytes.add(((Long.parseLong(size.group(1)) << (10 * "KMGT".indexOf(size.group(2)))) + 1023) >> 10);
+      megabytes.add(
+          ((Long.parseLong(size.group(1)) << (10 * "KMGT".indexOf(size.group(2)))) + 1023) >> 10);
     }
     return ratio(megabytes)
         .map(
@@ -175,7 +207,8 @@ final class SizeSamples {
 
   /** A text that comes to each of these, with formulas for the numbers in which they differ. */
   private Optional<String> text(List<String> values) {
-    if (values.stream().map(value -> NUMBER.matcher(value).replaceAll("0")).distinct().count() > 1) {
+    if (values.stream().map(value -> NUMBER.matcher(value).replaceAll("0")).distinct().count()
+        > 1) {
       return Optional.empty();
     }
     List<Matcher> numbers = values.stream().map(NUMBER::matcher).toList();
@@ -198,14 +231,16 @@ final class SizeSamples {
     Set<Long> factors = new TreeSet<>(Set.of(1L, 1024L));
     List<Long> written =
         options.stream()
-            .filter(SizeSamples::isSize)
+            .filter(this::isSize)
             .flatMap(given -> NUMBER.matcher(unknowns.replace(given.text(), any -> "1")).results())
             .filter(number -> number.group().matches("[1-9][0-9]{0,6}"))
             .map(number -> Long.valueOf(number.group()))
             .distinct()
             .limit(8)
             .toList();
-    written.forEach(a -> Stream.concat(written.stream(), Stream.of(1L, 1024L)).forEach(b -> factors.add(a * b)));
+    written.forEach(
+        a ->
+            Stream.concat(written.stream(), Stream.of(1L, 1024L)).forEach(b -> factors.add(a * b)));
     List<Ratio> candidates = new ArrayList<>();
     // Each unknown is absent, above or below: a digit in base 3.
     for (int choice = 1; choice < Math.pow(3, counts.size()); choice++) {
@@ -234,7 +269,8 @@ final class SizeSamples {
     String formula =
         below.equals("1")
             ? above
-            : "(%s + %s - 1) / %s".formatted(above, below, below.contains(" ") ? "(" + below + ")" : below);
+            : "(%s + %s - 1) / %s"
+                .formatted(above, below, below.contains(" ") ? "(" + below + ")" : below);
     Script owner = unknowns.innermostOwner(formula);
     return unknowns.added(
         owner,

@@ -1,8 +1,7 @@
 package org.qferry.scripts.job;
 
-import java.util.function.IntPredicate;
 import java.util.Set;
-
+import java.util.function.IntPredicate;
 
 /**
  * How a job script stands among the other files of its pipeline.

@@ -1,35 +1,33 @@
 package org.qferry.scripts.job;
 
-import org.qferry.model.diagnostic.Severity;
-
-import org.qferry.model.Bytes;
-import org.qferry.dialects.script.CommandLine;
-import org.qferry.dialects.script.Context;
-import org.qferry.model.diagnostic.Diagnostic;
-import org.qferry.model.Dialect;
-import org.qferry.model.request.value.Export;
-import java.util.function.Function;
-import org.qferry.dialects.script.GivenOption;
-import org.qferry.dialects.script.JobReader;
-import org.qferry.dialects.JobReaders;
-import org.qferry.model.request.JobRequest;
-import org.qferry.model.request.Launch;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.qferry.dialects.JobReaders;
 import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
+import org.qferry.dialects.script.CommandLine;
+import org.qferry.dialects.script.Context;
+import org.qferry.dialects.script.GivenOption;
+import org.qferry.dialects.script.JobReader;
 import org.qferry.dialects.script.Reading;
+import org.qferry.dialects.script.ScriptCode;
+import org.qferry.model.Bytes;
+import org.qferry.model.Dialect;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.diagnostic.Severity;
+import org.qferry.model.request.JobRequest;
+import org.qferry.model.request.Launch;
+import org.qferry.model.request.Timing;
+import org.qferry.model.request.value.Export;
+import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.header.SbatchHeader;
 import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.header.SbatchWriter;
 import org.qferry.scripts.text.Script;
-import org.qferry.dialects.script.ScriptCode;
-import java.util.stream.Stream;
-import org.qferry.model.request.Timing;
-import org.qferry.dialects.profile.Trait;
-import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.text.Uncertain;
-
 
 /**
  * One job in Slurm's terms, with stand-ins for what is known only at run time.
@@ -40,10 +38,18 @@ import org.qferry.scripts.text.Uncertain;
 public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, String> constants) {
 
   /** As if the script were submitted the usual way, with no options. */
-  public static TranslatedJob alone(Dialect dialect, Script script, PipelineFacts facts) throws Uncertain {
+  public static TranslatedJob alone(Dialect dialect, Script script, PipelineFacts facts)
+      throws Uncertain {
     List<Bytes> operands =
-        Profiles.of(dialect).has(Trait.SUBMITS_COMMANDS) ? List.of() : List.of(Bytes.of(script.source().path()));
-    return of(dialect, new CommandLine(List.of(), operands, List.of()), Optional.of(script), Optional.empty(), facts);
+        Profiles.of(dialect).has(Trait.SUBMITS_COMMANDS)
+            ? List.of()
+            : List.of(Bytes.of(script.source().path()));
+    return of(
+        dialect,
+        new CommandLine(List.of(), operands, List.of()),
+        Optional.of(script),
+        Optional.empty(),
+        facts);
   }
 
   /**
@@ -62,15 +68,17 @@ public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, St
     Reading written = reader.read(line, script.map(Script::source), context);
     RunTimeValues late = new RunTimeValues(dialect, written.options(), script, submitter, facts);
     List<GivenOption> settled = late.settled();
-    SizeSamples sizes = new SizeSamples(settled, facts);
+    SizeSamples sizes = new SizeSamples(dialect, settled, facts);
     if (settled.equals(written.options()) && sizes.isEmpty()) {
       return of(written, SbatchWriter.write(written, facts.choices()), facts);
     }
 
-    // The options are read again by themselves. What was found about the lines that hold them stays.
+    // The options are read again by themselves. What was found about the lines that hold them
+    // stays.
     Function<List<GivenOption>, Reading> again =
         options ->
-            reader.read(new CommandLine(options, line.operands(), List.of()), Optional.empty(), context);
+            reader.read(
+                new CommandLine(options, line.operands(), List.of()), Optional.empty(), context);
     List<Diagnostic> aboutValues = again.apply(written.options()).diagnostics();
     List<Diagnostic> aboutLines =
         written.diagnostics().stream().filter(finding -> !aboutValues.contains(finding)).toList();
@@ -101,7 +109,11 @@ public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, St
     // A name that is not known cannot be looked up at the site.
     Stream<Diagnostic> findings =
         Stream.concat(reading.diagnostics().stream(), header.diagnostics().stream())
-            .filter(finding -> !(finding.is(TranslateCode.ASSUMED) && finding.message().contains(" has no queue ") && facts.unknowns().occurIn(finding.message())));
+            .filter(
+                finding ->
+                    !(finding.is(TranslateCode.ASSUMED)
+                        && finding.message().contains(" has no queue ")
+                        && facts.unknowns().occurIn(finding.message())));
     Stream<Diagnostic> obstacles =
         Stream.concat(
             reading.diagnostics().stream().filter(TranslatedJob::changesResults),
@@ -118,7 +130,8 @@ public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, St
         || (finding.is(ScriptCode.NOT_ACTED_ON) && finding.message().contains("when bsub submits"));
   }
 
-  TranslatedJob with(List<SbatchOption> options, List<Diagnostic> findings, List<Diagnostic> obstacles) {
+  TranslatedJob with(
+      List<SbatchOption> options, List<Diagnostic> findings, List<Diagnostic> obstacles) {
     return new TranslatedJob(
         reading,
         new SbatchHeader(request(), options, header.move(), header.setup(), findings, obstacles),
@@ -138,13 +151,15 @@ public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, St
   }
 
   /**
-   * The reader's warnings are about the original. One that a call gives rise to says nothing against
-   * a translation that does just the same.
+   * The reader's warnings are about the original. One that a call gives rise to says nothing
+   * against a translation that does just the same.
    */
   public Diagnostic asOfCall(Diagnostic finding) {
-    boolean isAboutOriginal = reading.diagnostics().contains(finding) && !finding.is(ScriptCode.NOT_ACTED_ON);
+    boolean isAboutOriginal =
+        reading.diagnostics().contains(finding) && !finding.is(ScriptCode.NOT_ACTED_ON);
     return isAboutOriginal
-        ? new Diagnostic(finding.code(), Severity.NOTE, finding.place(), finding.message(), finding.remedy())
+        ? new Diagnostic(
+            finding.code(), Severity.NOTE, finding.place(), finding.message(), finding.remedy())
         : finding;
   }
 
@@ -159,7 +174,11 @@ public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, St
   public void requireSameResults() throws Uncertain {
     if (!header.obstacles().isEmpty()) {
       throw new Uncertain(
-          header.obstacles().get(0).message().replaceFirst(", so (it is left out|the job is held.*)$", ""));
+          header
+              .obstacles()
+              .get(0)
+              .message()
+              .replaceFirst(", so (it is left out|the job is held.*)$", ""));
     }
   }
 }

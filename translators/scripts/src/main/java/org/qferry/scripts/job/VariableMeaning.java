@@ -1,6 +1,5 @@
 package org.qferry.scripts.job;
 
-
 /** How a variable of the old system gets its value under Slurm. */
 sealed interface VariableMeaning {
   /** Another variable holds just the same. */
@@ -18,7 +17,8 @@ sealed interface VariableMeaning {
   record Scratch() implements VariableMeaning {}
 
   /**
-   * @param mayBeInherited the job gets its submitter's variables, and that may be a job which has it
+   * @param mayBeInherited the job gets its submitter's variables, and that may be a job which has
+   *     it
    */
   record Unset(boolean mayBeInherited) implements VariableMeaning {}
 

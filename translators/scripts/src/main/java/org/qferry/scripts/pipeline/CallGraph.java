@@ -1,42 +1,44 @@
 package org.qferry.scripts.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
-import org.qferry.model.Dialect;
-import org.qferry.grammars.directive.Directive;
-import org.qferry.grammars.directive.Directives;
-import org.qferry.scripts.call.GeneratedFile;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import org.qferry.scripts.job.JobScript;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
+import org.qferry.dialects.profile.Trait;
+import org.qferry.grammars.directive.Directive;
+import org.qferry.grammars.directive.Directives;
+import org.qferry.model.Dialect;
+import org.qferry.scripts.call.GeneratedFile;
 import org.qferry.scripts.call.Markers;
 import org.qferry.scripts.call.OldCall;
-import java.util.Optional;
-import org.qferry.scripts.files.PipelineFile;
-import org.qferry.dialects.Profiles;
-import org.qferry.scripts.text.Script;
 import org.qferry.scripts.call.ScriptSource;
 import org.qferry.scripts.call.SedCommand;
-import java.util.Set;
-import org.qferry.scripts.shell.ShellCommand;
-import java.util.stream.Stream;
 import org.qferry.scripts.call.SubmitArguments;
 import org.qferry.scripts.call.SubmitCall;
-import org.qferry.scripts.text.TracedValues;
-import org.qferry.dialects.profile.Trait;
-import org.qferry.scripts.text.Uncertain;
-import static java.util.Objects.requireNonNull;
-
+import org.qferry.scripts.files.PipelineFile;
+import org.qferry.scripts.job.JobScript;
+import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Range;
+import org.qferry.scripts.text.Script;
+import org.qferry.scripts.text.TracedValues;
+import org.qferry.scripts.text.Uncertain;
 
-/** Finds a pipeline's calls and job scripts, and follows each call to the scripts that it submits. */
+/**
+ * Finds a pipeline's calls and job scripts, and follows each call to the scripts that it submits.
+ */
 final class CallGraph {
   /** Job scripts within job scripts. */
   private static final int DEEPEST_NESTING = 6;
@@ -66,11 +68,15 @@ final class CallGraph {
   CallGraph(PipelineScripts pipeline, Optional<Dialect> assumed, boolean isNamedAlone) {
     this.pipeline = pipeline;
     this.values = pipeline.values();
-    pipeline.byFile().forEach(
-        (file, script) -> {
-          add(script);
-          file.header().or(() -> file.isSlurm() ? Optional.empty() : belowACommand(script)).ifPresent(dialect -> jobs.put(script, dialect));
-        });
+    pipeline
+        .byFile()
+        .forEach(
+            (file, script) -> {
+              add(script);
+              file.header()
+                  .or(() -> file.isSlurm() ? Optional.empty() : belowACommand(script))
+                  .ifPresent(dialect -> jobs.put(script, dialect));
+            });
     while (!unread.isEmpty() || !unresolved.isEmpty()) {
       if (unread.isEmpty()) {
         resolve(unresolved.remove());
@@ -81,22 +87,32 @@ final class CallGraph {
     explained.forEach((script, known) -> OldCall.mentionsIn(script, known).forEach(this::mention));
     this.uses = new FileUses(pipeline, this);
     for (Script script : assumed.isPresent() ? pipeline.byFile().values() : List.<Script>of()) {
-      boolean readsVariables = script.syntax().variables().stream().anyMatch(name -> name.in(script.raw()).matches("(PBS|LSB?)_\\w+"));
-      if (script.language().isShell() && !pipeline.fileOf(script).isSlurm() && (isNamedAlone || (readsVariables && !uses.isNamed(script)))) {
+      boolean readsVariables =
+          script.syntax().variables().stream()
+              .anyMatch(name -> name.in(script.raw()).matches("(PBS|LSB?)_\\w+"));
+      if (script.language().isShell()
+          && !pipeline.fileOf(script).isSlurm()
+          && (isNamedAlone || (readsVariables && !uses.isNamed(script)))) {
         jobs.putIfAbsent(script, assumed.get());
       }
     }
     uses.tie(left);
   }
 
-  /** A shell script is a job even if its directives come too late, unless they are text that it prints. */
+  /**
+   * A shell script is a job even if its directives come too late, unless they are text that it
+   * prints.
+   */
   private static Optional<Dialect> belowACommand(Script script) {
     return Stream.concat(Profiles.with(Trait.READS_LATE_DIRECTIVES), Profiles.with(Trait.LEGACY))
         .filter(dialect -> script.language().isShell())
         .filter(
             dialect ->
                 Directives.of(dialect, script.source()).stream()
-                    .anyMatch(each -> each.place() == Directive.Place.BODY && script.isComment(script.raw().indexOf('#', each.start()))))
+                    .anyMatch(
+                        each ->
+                            each.place() == Directive.Place.BODY
+                                && script.isComment(script.raw().indexOf('#', each.start()))))
         .findFirst();
   }
 
@@ -145,22 +161,32 @@ final class CallGraph {
   }
 
   private static void requireShallow(Script script) throws Uncertain {
-    long depth = Stream.iterate(Optional.of(script), Optional::isPresent, each -> each.flatMap(Script::maker)).count();
+    long depth =
+        Stream.iterate(
+                Optional.of(script), Optional::isPresent, each -> each.flatMap(Script::maker))
+            .count();
     Uncertain.unless(depth <= DEEPEST_NESTING, "job scripts lie too deep within each other");
   }
 
   private void follow(OldCall call) throws Uncertain {
     Script caller = call.script();
     ShellCommand command = call.command().orElseThrow();
-    values.assignments(caller.value(command.words().get(0))).forEach(each -> explain(each.script(), Stream.of(each.assignment().range())));
+    values
+        .assignments(caller.value(command.words().get(0)))
+        .forEach(each -> explain(each.script(), Stream.of(each.assignment().range())));
     SubmitArguments arguments = new SubmitArguments(call, values);
     ScriptSource source = ScriptSource.of(arguments, values);
     SubmitCall submission = new SubmitCall(arguments, source);
     if (source instanceof ScriptSource.Made made) {
       requireShallow(made.script());
       add(made.script());
-      explain(caller, caller.stretchesOf(command).skip(submission.delivery() == JobScript.Delivery.WRAP ? 0 : 1));
-      if (submission.delivery() == JobScript.Delivery.INPUT && command.input() instanceof ShellCommand.FromPipe pipe) {
+      explain(
+          caller,
+          caller
+              .stretchesOf(command)
+              .skip(submission.delivery() == JobScript.Delivery.WRAP ? 0 : 1));
+      if (submission.delivery() == JobScript.Delivery.INPUT
+          && command.input() instanceof ShellCommand.FromPipe pipe) {
         pipe.writer().ifPresent(writer -> explain(caller, caller.stretchesOf(writer)));
         pipe.writer().ifPresent(understood::add);
       }
@@ -174,14 +200,25 @@ final class CallGraph {
   private void resolve(Unresolved named) {
     SubmitCall submission = named.call;
     try {
-      resolve(submission, submission.call().script(), named.source, submission.call().command().orElseThrow(), 0);
+      resolve(
+          submission,
+          submission.call().script(),
+          named.source,
+          submission.call().command().orElseThrow(),
+          0);
       accept(submission);
     } catch (Uncertain doubt) {
       left.leave(submission.call(), doubt.reason());
     }
   }
 
-  private void resolve(SubmitCall submission, Script user, ScriptSource.Named source, ShellCommand reader, int copies) throws Uncertain {
+  private void resolve(
+      SubmitCall submission,
+      Script user,
+      ScriptSource.Named source,
+      ShellCommand reader,
+      int copies)
+      throws Uncertain {
     Uncertain.unless(copies < DEEPEST_NESTING, "its script is copied too many times");
     understood.addAll(source.readers());
     List<GeneratedFile> files = current(pipeline.generatedAt(user, source.name()), user, reader);
@@ -197,18 +234,32 @@ final class CallGraph {
         adopt(file, made.script());
         join(submission, made.script(), List.of());
       } else if (file.source() instanceof ScriptSource.Named copied) {
-        List<SedCommand> edits = Stream.concat(copied.edits().stream(), source.edits().stream()).toList();
-        resolve(submission, file.script(), new ScriptSource.Named(copied.name(), edits, copied.readers()), file.writers().get(0), copies + 1);
+        List<SedCommand> edits =
+            Stream.concat(copied.edits().stream(), source.edits().stream()).toList();
+        resolve(
+            submission,
+            file.script(),
+            new ScriptSource.Named(copied.name(), edits, copied.readers()),
+            file.writers().get(0),
+            copies + 1);
       }
     }
   }
 
-  /** Of files that take turns under one name, the last before the reader, if that is sure to have been written. */
-  private static List<GeneratedFile> current(List<GeneratedFile> files, Script user, ShellCommand reader) {
+  /**
+   * Of files that take turns under one name, the last before the reader, if that is sure to have
+   * been written.
+   */
+  private static List<GeneratedFile> current(
+      List<GeneratedFile> files, Script user, ShellCommand reader) {
     return files.stream()
-        .filter(file -> file.script().equals(user) && file.writers().get(0).start() < reader.start())
+        .filter(
+            file -> file.script().equals(user) && file.writers().get(0).start() < reader.start())
         .reduce((a, b) -> b)
-        .filter(last -> last.writers().get(0).block() == reader.block() && files.stream().allMatch(file -> file.name().equals(last.name())))
+        .filter(
+            last ->
+                last.writers().get(0).block() == reader.block()
+                    && files.stream().allMatch(file -> file.name().equals(last.name())))
         .map(List::of)
         .orElse(files);
   }
@@ -218,7 +269,9 @@ final class CallGraph {
     Dialect dialect = call.submits().orElseThrow();
     left.tie(call, script);
     submitters.computeIfAbsent(script, any -> new ArrayList<>()).add(submission);
-    Uncertain.unless(jobs.computeIfAbsent(script, any -> dialect) == dialect, "its script is written for another system");
+    Uncertain.unless(
+        jobs.computeIfAbsent(script, any -> dialect) == dialect,
+        "its script is written for another system");
     if (script.maker().isPresent() && submission.delivery() != JobScript.Delivery.WRAP) {
       Markers.requireAllShown(script, values);
     }
@@ -232,7 +285,11 @@ final class CallGraph {
 
   private void mention(OldCall mention) {
     calls.add(mention);
-    left.leave(mention, mention.script().language().isShell() ? "it is not called directly" : "only shell scripts are rewritten");
+    left.leave(
+        mention,
+        mention.script().language().isShell()
+            ? "it is not called directly"
+            : "only shell scripts are rewritten");
   }
 
   private void explain(Script script, Stream<Range> stretches) {

@@ -1,8 +1,9 @@
 package org.qferry.scripts.pipeline;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.function.BiConsumer;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -10,18 +11,17 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.qferry.scripts.call.OldCall;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import org.qferry.scripts.text.Script;
 import java.util.Set;
-import org.qferry.scripts.shell.ShellCommand;
-import org.qferry.model.source.Span;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.model.source.Span;
+import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.SubmitCall;
-import static java.util.stream.Collectors.joining;
-
+import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Token;
+import org.qferry.scripts.text.Script;
 
 /** What a pipeline does with its scripts besides submitting them: it may run, read or edit them. */
 final class FileUses {
@@ -39,6 +39,7 @@ final class FileUses {
   private final CallGraph graph;
   private final Map<Script, Set<Script>> runners = new HashMap<>();
   private final List<Reading> readings = new ArrayList<>();
+  private final Set<Script> plainScripts = new HashSet<>();
   private final Set<Script> named = new HashSet<>();
   private final Map<Script, Set<Script>> programs = new HashMap<>();
   private final Map<Script, List<Script>> jobsRunning = new HashMap<>();
@@ -49,9 +50,13 @@ final class FileUses {
     pipeline.byFile().keySet().forEach(file -> pipeline.namedByFile(file).forEach(named::add));
     boolean hasOthers = graph.scripts().size() > 1;
     for (Script script : hasOthers ? graph.scripts() : Set.<Script>of()) {
-      script.syntax().commands().stream().filter(command -> !graph.isUnderstood(command)).forEach(command -> examine(script, command));
+      script.syntax().commands().stream()
+          .filter(command -> !graph.isUnderstood(command))
+          .forEach(command -> examine(script, command));
       if (!script.language().isShell()) {
-        pipeline.namedByFile(pipeline.fileOf(script)).forEach(other -> readings.add(new Reading(other, placeOfName(script, other))));
+        pipeline
+            .namedByFile(pipeline.fileOf(script))
+            .forEach(other -> readings.add(new Reading(other, placeOfName(script, other))));
       }
     }
   }
@@ -66,30 +71,45 @@ final class FileUses {
     List<Token> words = new ArrayList<>(command.words());
     Token program = words.remove(0);
     if (INTERPRETER.matcher(command.name()).matches()) {
-      program = words.stream().filter(word -> !script.value(word).startsWith("-")).findFirst().orElse(program);
+      program =
+          words.stream()
+              .filter(word -> !script.value(word).startsWith("-"))
+              .findFirst()
+              .orElse(program);
       words.remove(program);
     }
     String name = script.value(program);
     if (!name.contains(" ") && !HARMLESS.matcher(command.name()).matches()) {
-      scriptsIn(script, name).forEach(other -> runners.computeIfAbsent(other, any -> new HashSet<>()).add(script));
+      scriptsIn(script, name)
+          .forEach(other -> runners.computeIfAbsent(other, any -> new HashSet<>()).add(script));
     } else {
       words.add(program);
     }
-    if (HARMLESS.matcher(command.name()).matches() || (command.name().equals("cat") && !command.isCaptured())) {
+    if (HARMLESS.matcher(command.name()).matches()
+        || (command.name().equals("cat") && !command.isCaptured())) {
       return;
     }
     if (command.input() instanceof ShellCommand.FromFile file) {
       words.add(file.name());
     }
-    Stream<String> texts = Stream.concat(words.stream().map(script::value), script.stretchesOf(command).skip(1).map(text -> text.in(script.raw())));
-    texts.flatMap(text -> scriptsIn(script, text)).forEach(other -> readings.add(new Reading(other, script.place(command.start(), command.start()))));
+    Stream<String> texts =
+        Stream.concat(
+            words.stream().map(script::value),
+            script.stretchesOf(command).skip(1).map(text -> text.in(script.raw())));
+    texts
+        .flatMap(text -> scriptsIn(script, text))
+        .forEach(
+            other ->
+                readings.add(new Reading(other, script.place(command.start(), command.start()))));
   }
 
   private Stream<Script> scriptsIn(Script script, String text) {
     Stream<Script> generated =
         graph.generatedScripts().isEmpty()
             ? Stream.of()
-            : Stream.of(text.split("[\\s;&|<>\"']+")).flatMap(word -> pipeline.generatedAt(script, word).stream()).flatMap(file -> graph.scriptIn(file).stream());
+            : Stream.of(text.split("[\\s;&|<>\"']+"))
+                .flatMap(word -> pipeline.generatedAt(script, word).stream())
+                .flatMap(file -> graph.scriptIn(file).stream());
     return Stream.concat(pipeline.namedIn(script, text), generated);
   }
 
@@ -100,20 +120,28 @@ final class FileUses {
     runners.forEach(
         (script, by) -> {
           // Its directives are comments there, and its variables are those of the job that runs it.
-          if (graph.jobs().containsKey(script) && by.stream().anyMatch(runner -> !runner.equals(script) && inJobs.contains(runner))) {
+          if (graph.jobs().containsKey(script)
+              && by.stream()
+                  .anyMatch(runner -> !runner.equals(script) && inJobs.contains(runner))) {
             if (graph.submittersOf(script).isEmpty()) {
               graph.jobs().remove(script);
+              plainScripts.add(script);
             } else {
               left.leave(script, "a job also runs it as a plain script");
             }
           }
         });
     for (Script job : graph.jobs().keySet()) {
-      programsOf(job).forEach(program -> jobsRunning.computeIfAbsent(program, any -> new ArrayList<>()).add(job));
+      programsOf(job)
+          .forEach(
+              program -> jobsRunning.computeIfAbsent(program, any -> new ArrayList<>()).add(job));
     }
     for (Reading reading : readings) {
       if (graph.jobs().containsKey(reading.script)) {
-        left.leave(reading.script, reading.place, "the script is read, edited or submitted in a way that is not followed");
+        left.leave(
+            reading.script,
+            reading.place,
+            "the script is read, edited or submitted in a way that is not followed");
       }
     }
     for (OldCall call : graph.calls()) {
@@ -121,7 +149,9 @@ final class FileUses {
         left.follow(call.script(), call);
       }
       // A translated job has a login's PATH, which may lack the old commands.
-      jobsAround(call).filter(job -> !graph.submittersOf(job).isEmpty()).forEach(job -> left.follow(call, job));
+      jobsAround(call)
+          .filter(job -> !graph.submittersOf(job).isEmpty())
+          .forEach(job -> left.follow(call, job));
       if (call.submits().isPresent() && !graph.submissions().containsKey(call)) {
         candidates(call).forEach(script -> left.follow(call, script));
       }
@@ -135,23 +165,55 @@ final class FileUses {
         call.command()
             .map(
                 command ->
-                    Stream.concat(command.words().stream(), command.input() instanceof ShellCommand.FromFile file ? Stream.of(file.name()) : Stream.of())
+                    Stream.concat(
+                            command.words().stream(),
+                            command.input() instanceof ShellCommand.FromFile file
+                                ? Stream.of(file.name())
+                                : Stream.of())
                         .map(caller::value)
                         .collect(joining(" ")))
             .orElse(call.text());
-    boolean namesItself = text.contains("$0") || caller.unknowns().in(text).stream().anyMatch(word -> PipelineScripts.isOwnName(caller.unknowns().get(word).orElseThrow().written()));
-    List<Script> inText = Stream.concat(scriptsIn(caller, text), Stream.of(caller).filter(any -> namesItself)).filter(graph.jobs()::containsKey).toList();
-    boolean hasOwnScript = call.command().map(command -> command.input() instanceof ShellCommand.FromHereDocument).orElse(text.contains("<<"));
+    boolean namesItself =
+        text.contains("$0")
+            || caller.unknowns().in(text).stream()
+                .anyMatch(
+                    word ->
+                        PipelineScripts.isOwnName(
+                            caller.unknowns().get(word).orElseThrow().written()));
+    List<Script> inText =
+        Stream.concat(scriptsIn(caller, text), Stream.of(caller).filter(any -> namesItself))
+            .filter(graph.jobs()::containsKey)
+            .toList();
+    boolean hasOwnScript =
+        call.command()
+            .map(command -> command.input() instanceof ShellCommand.FromHereDocument)
+            .orElse(text.contains("<<"));
     if (!inText.isEmpty() || hasOwnScript) {
       return inText.stream();
     }
-    return Stream.concat(named.stream(), graph.generatedScripts().stream())
-        .filter(script -> call.submits().equals(Optional.ofNullable(graph.jobs().get(script))) && graph.submittersOf(script).isEmpty());
+    // A job that works out which script to submit may well submit its own.
+    Stream<Script> own =
+        Stream.of(caller)
+            .filter(
+                any ->
+                    call.command().isPresent()
+                        && pipeline
+                            .unknowns()
+                            .get(text.substring(text.lastIndexOf(' ') + 1))
+                            .isPresent());
+    return Stream.of(own, named.stream(), graph.generatedScripts().stream())
+        .flatMap(some -> some)
+        .filter(
+            script ->
+                call.submits().equals(Optional.ofNullable(graph.jobs().get(script)))
+                    && graph.submittersOf(script).isEmpty());
   }
 
   /** The job scripts from within which a call may be made. */
   Stream<Script> jobsAround(OldCall call) {
-    return Stream.concat(Stream.of(call.script()).filter(graph.jobs()::containsKey), jobsRunning.getOrDefault(call.script(), List.of()).stream());
+    return Stream.concat(
+        Stream.of(call.script()).filter(graph.jobs()::containsKey),
+        jobsRunning.getOrDefault(call.script(), List.of()).stream());
   }
 
   /** The files that a job may run, source or import, however indirectly. */
@@ -162,15 +224,25 @@ final class FileUses {
   private Set<Script> findPrograms(Script job) {
     Set<Script> found = new LinkedHashSet<>();
     Deque<Script> open = new ArrayDeque<>();
-    (job.maker().isPresent() ? pipeline.namedIn(job, job.raw()) : pipeline.namedByFile(pipeline.fileOf(job))).forEach(open::add);
+    (job.maker().isPresent()
+            ? pipeline.namedIn(job, job.raw())
+            : pipeline.namedByFile(pipeline.fileOf(job)))
+        .forEach(open::add);
     for (SubmitCall submission : graph.submittersOf(job)) {
       Script caller = submission.call().script();
-      submission.call().command().orElseThrow().arguments().forEach(word -> pipeline.namedIn(caller, caller.value(word)).forEach(open::add));
+      submission
+          .call()
+          .command()
+          .orElseThrow()
+          .arguments()
+          .forEach(word -> pipeline.namedIn(caller, caller.value(word)).forEach(open::add));
     }
     while (!open.isEmpty()) {
       Script next = open.remove();
       boolean isOnlySubmitted =
-          graph.jobs().containsKey(next) && runners.getOrDefault(next, Set.of()).stream().noneMatch(runner -> runner.equals(job) || found.contains(runner));
+          graph.jobs().containsKey(next)
+              && runners.getOrDefault(next, Set.of()).stream()
+                  .noneMatch(runner -> runner.equals(job) || found.contains(runner));
       if (!next.equals(job) && !isOnlySubmitted && found.add(next)) {
         pipeline.namedByFile(pipeline.fileOf(next)).forEach(open::add);
       }
@@ -186,6 +258,11 @@ final class FileUses {
     return runners.containsKey(script);
   }
 
+  /** Whether it has directives, but a job runs it and nothing submits it. */
+  boolean isPlainScript(Script script) {
+    return plainScripts.contains(script);
+  }
+
   boolean isNamed(Script script) {
     return named.contains(script);
   }
@@ -193,21 +270,37 @@ final class FileUses {
   /** The closest of each two files. */
   List<Pipeline.Link> links() {
     Map<List<Script>, Pipeline.Link.Kind> kinds = new LinkedHashMap<>();
-    BiConsumer<List<Script>, Pipeline.Link.Kind> add = (ends, kind) -> kinds.putIfAbsent(ends.stream().map(Script::file).toList(), kind);
+    BiConsumer<List<Script>, Pipeline.Link.Kind> add =
+        (ends, kind) -> kinds.putIfAbsent(ends.stream().map(Script::file).toList(), kind);
     for (SubmitCall submission : graph.submissions().values()) {
-      submission.scripts().stream().filter(script -> script.maker().isEmpty()).forEach(script -> add.accept(List.of(submission.call().script(), script), Pipeline.Link.Kind.SUBMITS));
+      submission.scripts().stream()
+          .filter(script -> script.maker().isEmpty())
+          .forEach(
+              script ->
+                  add.accept(
+                      List.of(submission.call().script(), script), Pipeline.Link.Kind.SUBMITS));
     }
-    pipeline.byFile().forEach(
-        (file, script) ->
-            pipeline.namedByFile(file).forEach(
-                other ->
-                    add.accept(
-                        List.of(script, other),
-                        runners.getOrDefault(other, Set.of()).stream().anyMatch(runner -> runner.file().equals(script.file()))
-                            ? Pipeline.Link.Kind.RUNS
-                            : Pipeline.Link.Kind.NAMES)));
+    pipeline
+        .byFile()
+        .forEach(
+            (file, script) ->
+                pipeline
+                    .namedByFile(file)
+                    .forEach(
+                        other ->
+                            add.accept(
+                                List.of(script, other),
+                                runners.getOrDefault(other, Set.of()).stream()
+                                        .anyMatch(runner -> runner.file().equals(script.file()))
+                                    ? Pipeline.Link.Kind.RUNS
+                                    : Pipeline.Link.Kind.NAMES)));
     return kinds.entrySet().stream()
-        .map(link -> new Pipeline.Link(link.getKey().get(0).source().path(), link.getKey().get(1).source().path(), link.getValue()))
+        .map(
+            link ->
+                new Pipeline.Link(
+                    link.getKey().get(0).source().path(),
+                    link.getKey().get(1).source().path(),
+                    link.getValue()))
         .toList();
   }
 }

@@ -6,11 +6,10 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.qferry.scripts.call.OldCall;
 import java.util.Optional;
-import org.qferry.scripts.text.Script;
 import org.qferry.model.source.Span;
-
+import org.qferry.scripts.call.OldCall;
+import org.qferry.scripts.text.Script;
 
 /**
  * The calls and job scripts that stay as they are. Leaving one leaves all that is tied to it, so
@@ -64,7 +63,8 @@ final class LeftParts {
             cause ->
                 cause.part.equals(part)
                     ? cause.reason
-                    : "it goes with %s:%d, where %s".formatted(cause.place.path(), cause.place.line(), cause.reason));
+                    : "it goes with %s:%d, where %s"
+                        .formatted(cause.place.path(), cause.place.line(), cause.reason));
   }
 
   private Optional<Cause> causeFor(Object part) {

@@ -1,34 +1,34 @@
 package org.qferry.scripts.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import org.qferry.model.diagnostic.Diagnostic;
-import org.qferry.model.Dialect;
 import java.util.HashMap;
-import org.qferry.scripts.job.JobScript;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.qferry.model.Dialect;
+import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.OptionVariable;
-import java.util.Optional;
 import org.qferry.scripts.call.OtherCalls;
-import java.util.regex.Pattern;
-import org.qferry.scripts.job.PipelineFacts;
-import org.qferry.scripts.files.PipelineFile;
-import org.qferry.scripts.text.Script;
-import java.util.stream.Stream;
 import org.qferry.scripts.call.SubmitCall;
-import org.qferry.scripts.job.Surroundings;
-import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.common.TranslateOptions;
-import org.qferry.scripts.job.TranslatedJob;
 import org.qferry.scripts.common.Translation;
+import org.qferry.scripts.files.PipelineFile;
+import org.qferry.scripts.job.JobScript;
+import org.qferry.scripts.job.PipelineFacts;
+import org.qferry.scripts.job.Surroundings;
+import org.qferry.scripts.job.TranslatedJob;
+import org.qferry.scripts.text.Script;
+import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Uncertain;
-import static java.util.Objects.requireNonNull;
-
 
 /**
  * Translates every call and job script that is not left. Whatever then turns out to be uncertain is
@@ -89,25 +89,53 @@ final class PipelineRewrite implements SubmitCall.Setting {
   private void plan(Script script) throws Uncertain {
     List<SubmitCall> submitters = graph.submittersOf(script);
     Dialect dialect = requireNonNull(graph.jobs().get(script));
-    JobScript.Delivery delivery = submitters.stream().map(SubmitCall::delivery).max(Comparator.naturalOrder()).orElse(JobScript.Delivery.OPERAND);
+    JobScript.Delivery delivery =
+        submitters.stream()
+            .map(SubmitCall::delivery)
+            .max(Comparator.naturalOrder())
+            .orElse(JobScript.Delivery.OPERAND);
     // A script that a call makes is never submitted without that call's options.
     boolean isFile = script.maker().isEmpty() || graph.generatedScripts().contains(script);
     TranslatedJob alone =
         isFile
-            ? TranslatedJob.alone(dialect, script, facts.nearTo(pipeline.fileOf(script)::isDirectory))
+            ? TranslatedJob.alone(
+                dialect, script, facts.nearTo(pipeline.fileOf(script)::isDirectory))
             : submitters.get(0).jobsOf(script).findFirst().orElseThrow();
     if (!alone.reading().mistakes().isEmpty() && submitters.isEmpty() && script.maker().isEmpty()) {
-      refused.put(script, alone.reading().diagnostics().stream().map(finding -> script.placed(finding, 0)).toList());
+      refused.put(
+          script,
+          alone.reading().diagnostics().stream()
+              .map(finding -> script.placed(finding, 0))
+              .toList());
       left.leave(script, "the old command would have refused it");
       return;
     }
-    Uncertain.unless(alone.reading().mistakes().isEmpty(), alone.reading().mistakes().stream().map(mistake -> mistake.diagnostic().message()).findFirst().orElse(""));
+    Uncertain.unless(
+        alone.reading().mistakes().isEmpty(),
+        alone.reading().mistakes().stream()
+            .map(mistake -> mistake.diagnostic().message())
+            .findFirst()
+            .orElse(""));
     Surroundings around =
-        new Surroundings(survey.variablesReadFor(script), offset -> graph.isExplained(script, offset), graph.uses().isRunDirectly(script));
-    plans.put(script, new JobScript(script, alone, submitters.stream().flatMap(call -> call.jobsOf(script)).toList(), delivery, around, choices));
+        new Surroundings(
+            survey.variablesReadFor(script),
+            offset -> graph.isExplained(script, offset),
+            graph.uses().isRunDirectly(script));
+    plans.put(
+        script,
+        new JobScript(
+            script,
+            alone,
+            submitters.stream().flatMap(call -> call.jobsOf(script)).toList(),
+            delivery,
+            around,
+            choices));
   }
 
-  /** A script's variables are renamed before anything copies them, and inner scripts come before the calls that hold them. */
+  /**
+   * A script's variables are renamed before anything copies them, and inner scripts come before the
+   * calls that hold them.
+   */
   private void write() {
     int count = left.count();
     plans.values().forEach(JobScript::renameVariables);
@@ -124,7 +152,9 @@ final class PipelineRewrite implements SubmitCall.Setting {
     }
     innermostFirst.stream().filter(script -> script.maker().isEmpty()).forEach(this::finish);
     if (left.count() == count) {
-      graph.submissions().forEach((call, submission) -> attempt(call, submission::requireSameEdits));
+      graph
+          .submissions()
+          .forEach((call, submission) -> attempt(call, submission::requireSameEdits));
     }
   }
 
@@ -173,16 +203,24 @@ final class PipelineRewrite implements SubmitCall.Setting {
 
   @Override
   public List<TranslatedJob> parentsOf(OldCall call) {
-    return graph.uses().jobsAround(call).map(plans::get).filter(Objects::nonNull).flatMap(plan -> plan.jobs().stream()).toList();
+    return graph
+        .uses()
+        .jobsAround(call)
+        .map(plans::get)
+        .filter(Objects::nonNull)
+        .flatMap(plan -> plan.jobs().stream())
+        .toList();
   }
 
   @Override
   public boolean ownsWholly(OptionVariable variable) {
     Pattern name = Pattern.compile("(?<![\\w/.-])" + variable.name() + "\\b");
-    long everywhere = pipeline.byFile().values().stream().flatMap(script -> script.find(name)).count();
+    long everywhere =
+        pipeline.byFile().values().stream().flatMap(script -> script.find(name)).count();
     long inAssignments =
         pipeline.values().assignments(variable.standIn()).stream()
-            .flatMap(each -> name.matcher(each.assignment().range().in(each.script().raw())).results())
+            .flatMap(
+                each -> name.matcher(each.assignment().range().in(each.script().raw())).results())
             .count();
     long inCalls =
         graph.submissions().values().stream()
@@ -195,9 +233,12 @@ final class PipelineRewrite implements SubmitCall.Setting {
 
   @Override
   public boolean assign(TracedValues.Assigned assignment, String options) throws Uncertain {
-    Uncertain.unless(!left.has(assignment.script()), "its options are set in a script that is left");
+    Uncertain.unless(
+        !left.has(assignment.script()), "its options are set in a script that is left");
     String earlier = assigned.putIfAbsent(assignment, options);
-    Uncertain.unless(earlier == null || earlier.equals(options), "$" + assignment.assignment().name() + " means other options for another call");
+    Uncertain.unless(
+        earlier == null || earlier.equals(options),
+        "$" + assignment.assignment().name() + " means other options for another call");
     return earlier == null;
   }
 
@@ -208,7 +249,9 @@ final class PipelineRewrite implements SubmitCall.Setting {
   Translation translationOf(PipelineFile file) {
     Script script = pipeline.byFile().get(file);
     if (script == null) {
-      return file.fault().map(fault -> Translation.refused(List.of(fault))).orElse(Translation.skipped(List.of()));
+      return file.fault()
+          .map(fault -> Translation.refused(List.of(fault)))
+          .orElse(Translation.skipped(List.of()));
     } else if (refused.containsKey(script)) {
       return Translation.refused(refused.get(script));
     }

@@ -1,27 +1,28 @@
 package org.qferry.scripts.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
-import org.qferry.scripts.files.FileNames;
-import org.qferry.scripts.files.FileOutline;
-import org.qferry.scripts.call.GeneratedFile;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.model.Bytes;
+import org.qferry.scripts.call.GeneratedFile;
+import org.qferry.scripts.files.FileNames;
+import org.qferry.scripts.files.FileOutline;
 import org.qferry.scripts.files.PipelineFile;
 import org.qferry.scripts.files.Placeholders;
+import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.text.Script;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Uncertain;
 import org.qferry.scripts.text.Unknowns;
-import static java.util.Objects.requireNonNull;
-
-import org.qferry.scripts.shell.ShellSyntax.Range;
 
 /** A pipeline's files as scripts, and the files that they write, to be found by name. */
 final class PipelineScripts {
@@ -45,15 +46,21 @@ final class PipelineScripts {
           file,
           texts.size() == 1
               ? Set.of()
-              : FileOutline.of(file, names).named(names, other -> files.containsKey(other) && files.get(other).header().isPresent()));
+              : FileOutline.of(file, names)
+                  .named(
+                      names,
+                      other -> files.containsKey(other) && files.get(other).header().isPresent()));
       List<String> words = Placeholders.replacedIn(file.source().raw()).toList();
-      requireNonNull(named.get(file)).forEach(other -> replaced.computeIfAbsent(other, any -> new HashSet<>()).addAll(words));
+      requireNonNull(named.get(file))
+          .forEach(other -> replaced.computeIfAbsent(other, any -> new HashSet<>()).addAll(words));
     }
     for (PipelineFile file : texts) {
       Script script = Script.ofFile(file.source(), file.language(), unknowns);
       owners.put(script, file);
       List<Range> placeholders =
-          file.header().isPresent() ? Placeholders.in(file.source(), replaced.getOrDefault(file.location(), Set.of())) : List.of();
+          file.header().isPresent()
+              ? Placeholders.in(file.source(), replaced.getOrDefault(file.location(), Set.of()))
+              : List.of();
       scripts.put(file, placeholders.isEmpty() ? script : script.withPlaceholders(placeholders));
     }
     this.values = new TracedValues(unknowns, List.copyOf(scripts.values()));
@@ -95,8 +102,13 @@ final class PipelineScripts {
       return Stream.of();
     }
     String from = fileOf(script).location();
-    Stream<String> wholes = Stream.concat(Stream.of(text), unknowns.in(text).stream()).flatMap(this::patterns);
-    return scriptsAt(wholes.flatMap(each -> FileNames.words(each).stream()).distinct().flatMap(word -> names.namedBy(word, from).stream()));
+    Stream<String> wholes =
+        Stream.concat(Stream.of(text), unknowns.in(text).stream()).flatMap(this::patterns);
+    return scriptsAt(
+        wholes
+            .flatMap(each -> FileNames.words(each).stream())
+            .distinct()
+            .flatMap(word -> names.namedBy(word, from).stream()));
   }
 
   /** The files of the tree that a path may be. */
@@ -110,30 +122,49 @@ final class PipelineScripts {
       }
       String pattern = unknowns.replace(value, any -> FileNames.UNKNOWN);
       Set<String> locations = names.at(pattern, fileOf(script).location());
+      // A full path that leads nowhere here is where the tree is installed.
+      if (locations.isEmpty()
+          && pattern.matches("(/[^/]+){3,}")
+          && !fileOf(script).isDirectory(Bytes.ofRaw(pattern.replaceFirst("/[^/]+$", "")).text())) {
+        locations =
+            names.at(pattern.replaceFirst(".*/([^/]+/[^/]+)", "$1"), fileOf(script).location());
+      }
       Uncertain.unless(
           !locations.isEmpty() && files.keySet().containsAll(locations),
-          pattern.matches("(.*/)?[.*" + FileNames.UNKNOWN + "]*") ? "which script it submits is known only when it runs" : value + " is not among the files");
+          pattern.matches("(.*/)?[.*" + FileNames.UNKNOWN + "]*")
+              ? "which script it submits is known only when it runs"
+              : value + " is not among the files");
       Uncertain.unless(
-          names.stayInPlace() || !locations.contains(value), "it names " + value + " by its full path, which only --in-place translates");
+          names.stayInPlace() || !locations.contains(value),
+          "it names " + value + " by its full path, which only --in-place translates");
       scriptsAt(locations.stream()).forEach(found::add);
     }
     return found.stream().distinct().toList();
   }
 
   static boolean isOwnName(String expansion) {
-    return expansion.matches("(?s)((\\$\\(|`)\\s*(basename|realpath|readlink -\\w) \"?)?\\$\\{?(0|BASH_SOURCE(\\[0])?)}?\"?\\s*[)`]?");
+    return expansion.matches(
+        "(?s)((\\$\\(|`)\\s*(basename|realpath|readlink -\\w) \"?)?\\$\\{?(0|BASH_SOURCE(\\[0])?)}?\"?\\s*[)`]?");
   }
 
   /** The files that the pipeline writes, and that a path may be. */
   List<GeneratedFile> generatedAt(Script script, String path) {
     String plain = path.replaceFirst("^\\./", "");
-    List<GeneratedFile> same = generated.stream().filter(file -> file.script().equals(script) && file.name().equals(plain)).toList();
+    List<GeneratedFile> same =
+        generated.stream()
+            .filter(file -> file.script().equals(script) && file.name().equals(plain))
+            .toList();
     if (!same.isEmpty()) {
       return same;
     }
     List<String> wanted = patterns(path).toList();
     return generated.stream()
-        .filter(file -> patterns(file.name()).anyMatch(name -> wanted.stream().anyMatch(other -> FileNames.mayBeSame(name, other))))
+        .filter(
+            file ->
+                patterns(file.name())
+                    .anyMatch(
+                        name ->
+                            wanted.stream().anyMatch(other -> FileNames.mayBeSame(name, other))))
         .toList();
   }
 

@@ -1,43 +1,48 @@
 package org.qferry.scripts.pipeline;
 
-import java.util.function.Predicate;
-
-import org.qferry.scripts.call.GeneratedFile;
 import java.util.HashSet;
-import org.qferry.scripts.job.JobVariables;
 import java.util.List;
-import org.qferry.scripts.call.OldCall;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import org.qferry.scripts.job.PipelineFacts;
-import org.qferry.scripts.call.Replies;
-import org.qferry.scripts.text.Script;
 import java.util.Set;
-import org.qferry.scripts.shell.ShellCommand;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Span;
-import java.util.stream.Stream;
+import org.qferry.scripts.call.GeneratedFile;
+import org.qferry.scripts.call.OldCall;
+import org.qferry.scripts.call.Replies;
 import org.qferry.scripts.call.SubmitCall;
 import org.qferry.scripts.common.TranslateOptions;
+import org.qferry.scripts.job.JobVariables;
+import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.TranslatedJob;
-import org.qferry.scripts.text.Uncertain;
-
+import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Range;
+import org.qferry.scripts.text.Script;
+import org.qferry.scripts.text.Uncertain;
 
 /** What holds of a pipeline as a whole, and bears on how each part of it is translated. */
 final class PipelineSurvey {
-  private static final Pattern PBS_ARRAY = Pattern.compile("(?:qsub|#PBS)(?:.|\\\\\n){0,400}? -[tJ] *\"?[0-9$]|=\"-t ");
-  private static final Pattern LSF_ARRAY = Pattern.compile("-J[ \"'][^\n]{0,200}?\\[|\\[1-[0-9$]+.{0,40}]\"");
-  private static final Pattern COPIED_JOB_ID = Pattern.compile("(?m)^[^#\n]*?(=\\S*|echo .*)PBS_JOBID");
-  private static final Pattern LSF_REPORT = Pattern.compile("Successfully completed|Exited with exit code|Resource usage summary|TERM_(MEM|RUN)LIMIT");
+  private static final Pattern PBS_ARRAY =
+      Pattern.compile("(?:qsub|#PBS)(?:.|\\\\\n){0,400}? -[tJ] *\"?[0-9$]|=\"-t ");
+  private static final Pattern LSF_ARRAY =
+      Pattern.compile("-J[ \"'][^\n]{0,200}?\\[|\\[1-[0-9$]+.{0,40}]\"");
+  private static final Pattern COPIED_JOB_ID =
+      Pattern.compile("(?m)^[^#\n]*?(=\\S*|echo .*)PBS_JOBID");
+  private static final Pattern LSF_REPORT =
+      Pattern.compile(
+          "(grep|awk|=~).*Successfully completed|Successfully completed\\.|Exited with exit code|Resource usage summary|TERM_(MEM|RUN)LIMIT");
   private static final Pattern TASK_NUMBER = Pattern.compile("PBS_V?NODENUM|PBS_TASKNUM");
 
   private final PipelineScripts pipeline;
   private final CallGraph graph;
   private final LeftParts left;
   private final TranslateOptions choices;
+
   /** The last part of each one's path, since scripts move about. */
   private final Set<String> madeDirectories = new HashSet<>();
+
   private final boolean hasArrays;
   private final boolean copiesJobId;
   private final Set<OldCall> needWholeId = new HashSet<>();
@@ -58,22 +63,34 @@ final class PipelineSurvey {
         if (command.name().equals("mkdir")) {
           command.arguments().forEach(word -> paths(script.value(word)).forEach(this::made));
         } else if (command.isCaptured() && hasCalls) {
-          command.words().stream().limit(2).forEach(word -> pipeline.namedIn(script, script.value(word)).forEach(readByOthers::add));
+          command.words().stream()
+              .limit(2)
+              .forEach(
+                  word -> pipeline.namedIn(script, script.value(word)).forEach(readByOthers::add));
         }
       }
     }
-    graph.submissions().keySet().stream().filter(call -> call.isOfPbs() && Replies.needsWholeId(call, hasArrays)).forEach(needWholeId::add);
+    graph.submissions().keySet().stream()
+        .filter(call -> call.isOfPbs() && Replies.needsWholeId(call, hasArrays))
+        .forEach(needWholeId::add);
     // Something names these, so a job may reach them through a variable.
     this.strayReaders =
         pipeline.byFile().values().stream()
-            .filter(script -> !graph.jobs().containsKey(script) && !graph.uses().isRunByAJob(script) && graph.uses().isNamed(script))
-            .filter(script -> graph.calls().stream().noneMatch(call -> call.script().equals(script)))
+            .filter(
+                script ->
+                    !graph.jobs().containsKey(script)
+                        && !graph.uses().isRunByAJob(script)
+                        && graph.uses().isNamed(script))
+            .filter(
+                script -> graph.calls().stream().noneMatch(call -> call.script().equals(script)))
             .toList();
   }
 
   /** A variable within the path, such as a sample's name, may well be a file's name elsewhere. */
   private void made(String path) {
-    Stream.of(path.split("/")).filter(part -> part.equals(path) || !pipeline.unknowns().occurIn(part)).forEach(madeDirectories::add);
+    Stream.of(path.split("/"))
+        .filter(part -> part.equals(path) || !pipeline.unknowns().occurIn(part))
+        .forEach(madeDirectories::add);
   }
 
   private Stream<String> paths(String path) {
@@ -83,17 +100,29 @@ final class PipelineSurvey {
   PipelineFacts facts() {
     leavesPbsCalls = graph.calls().stream().anyMatch(call -> call.isOfPbs() && left.has(call));
     boolean keepsOldIds = leavesPbsCalls || needWholeId.stream().anyMatch(call -> !left.has(call));
-    return new PipelineFacts(choices, pipeline.unknowns(), pipeline.values(), this::isDirectory, keepsOldIds, copiesJobId, hasArrays);
+    return new PipelineFacts(
+        choices,
+        pipeline.unknowns(),
+        pipeline.values(),
+        this::isDirectory,
+        keepsOldIds,
+        copiesJobId,
+        hasArrays);
   }
 
   private boolean isDirectory(String path) {
-    
-    Predicate<String> isMade = form -> madeDirectories.contains(form.substring(form.lastIndexOf('/') + 1));
-    return paths(path).allMatch(isMade.or(form -> !pipeline.unknowns().occurIn(form) && isInTree(form)));
+
+    Predicate<String> isMade =
+        form -> madeDirectories.contains(form.substring(form.lastIndexOf('/') + 1));
+    return paths(path)
+        .allMatch(isMade.or(form -> !pipeline.unknowns().occurIn(form) && isInTree(form)));
   }
 
   private boolean isInTree(String path) {
-    return graph.submissions().keySet().stream().map(call -> pipeline.fileOf(call.script())).distinct().anyMatch(file -> file.isDirectory(path));
+    return graph.submissions().keySet().stream()
+        .map(call -> pipeline.fileOf(call.script()))
+        .distinct()
+        .anyMatch(file -> file.isDirectory(path));
   }
 
   /** Leaves the calls whose jobs some other part needs to be the old system's. */
@@ -103,17 +132,27 @@ final class PipelineSurvey {
     }
     Optional<OldCall> usesGroups =
         graph.calls().stream()
-            .filter(call -> left.has(call) && call.submits().isEmpty() && (call.name().matches("bg.*|bjgroup") || call.text().contains(" -g")))
+            .filter(
+                call ->
+                    left.has(call)
+                        && call.submits().isEmpty()
+                        && (call.name().matches("bg.*|bjgroup") || call.text().contains(" -g")))
             .findFirst();
     boolean readsReports = pipeline.contains(LSF_REPORT);
     for (SubmitCall submission : graph.submissions().values()) {
       OldCall call = submission.call();
-      Stream<String> texts = Stream.concat(Stream.of(call.text()), submission.scripts().stream().map(Script::raw));
+      Stream<String> texts =
+          Stream.concat(Stream.of(call.text()), submission.scripts().stream().map(Script::raw));
       if (!call.isOfPbs() && readsReports) {
         left.leave(call, "the pipeline reads the report that LSF adds to a job's output");
-      } else if (!call.isOfPbs() && usesGroups.isPresent() && (!submission.variables().isEmpty() || texts.anyMatch(text -> text.matches("(?s).*\\s-g\\s.*")))) {
+      } else if (!call.isOfPbs()
+          && usesGroups.isPresent()
+          && (!submission.variables().isEmpty()
+              || texts.anyMatch(text -> text.matches("(?s).*\\s-g\\s.*")))) {
         Span place = usesGroups.get().place();
-        left.leave(call, "Slurm has no job groups, which %s:%d needs".formatted(place.path(), place.line()));
+        left.leave(
+            call,
+            "Slurm has no job groups, which %s:%d needs".formatted(place.path(), place.line()));
       }
     }
   }
@@ -122,29 +161,44 @@ final class PipelineSurvey {
   List<String> replyOf(SubmitCall submission) throws Uncertain {
     OldCall call = submission.call();
     if (!call.isOfPbs()) {
-      return Replies.mayBeRead(call) || readByOthers.contains(call.script()) ? Replies.asBefore(call, Optional.empty()) : List.of();
+      return Replies.mayBeRead(call) || readByOthers.contains(call.script())
+          ? Replies.asBefore(call, Optional.empty())
+          : List.of();
     }
     boolean isWhole = needWholeId.contains(call);
     List<Boolean> arrays = submission.jobs().map(TranslatedJob::isArray).distinct().toList();
     if (!isWhole && !(leavesPbsCalls && arrays.contains(true))) {
       return List.of();
     }
-    Optional<String> server = choices.site().flatMap(site -> site.get(Site.SERVER_NAME)).map(name -> "." + name);
-    Uncertain.unless(arrays.size() == 1, "whether it prints an array's id is known only when it runs");
-    Uncertain.unless(server.isPresent() || !isWhole, "the script takes the job's id apart, and only --site gives the server's name");
+    Optional<String> server =
+        choices.site().flatMap(site -> site.get(Site.SERVER_NAME)).map(name -> "." + name);
+    Uncertain.unless(
+        arrays.size() == 1, "whether it prints an array's id is known only when it runs");
+    Uncertain.unless(
+        server.isPresent() || !isWhole,
+        "the script takes the job's id apart, and only --site gives the server's name");
     return Replies.asBefore(call, Optional.of((arrays.get(0) ? "[]" : "") + server.orElse("")));
   }
 
-  /** The old variables in the programs that a job may run, and in the strings from which its script is made. */
+  /**
+   * The old variables in the programs that a job may run, and in the strings from which its script
+   * is made.
+   */
   Set<String> variablesReadFor(Script job) {
     Set<String> names = new HashSet<>();
     Stream.concat(graph.uses().programsOf(job).stream(), strayReaders.stream())
-        .forEach(program -> ownVariables(program).forEach(name -> names.add(name.in(program.raw()))));
+        .forEach(
+            program -> ownVariables(program).forEach(name -> names.add(name.in(program.raw()))));
     for (SubmitCall submission : graph.submittersOf(job)) {
       Script caller = submission.call().script();
       Set<Range> expanded = new HashSet<>(caller.syntax().variables());
-      boolean isPutTogether = job.maker().isPresent() ? pipeline.unknowns().occurIn(job.raw()) : !GeneratedFile.in(caller).isEmpty();
-      ownVariables(caller).filter(name -> isPutTogether && !caller.equals(job) && !expanded.contains(name)).forEach(name -> names.add(name.in(caller.raw())));
+      boolean isPutTogether =
+          job.maker().isPresent()
+              ? pipeline.unknowns().occurIn(job.raw())
+              : !GeneratedFile.in(caller).isEmpty();
+      ownVariables(caller)
+          .filter(name -> isPutTogether && !caller.equals(job) && !expanded.contains(name))
+          .forEach(name -> names.add(name.in(caller.raw())));
     }
     return names;
   }
@@ -159,7 +213,8 @@ final class PipelineSurvey {
   }
 
   boolean isServed(Script reader) {
-    return graph.uses().isRunByAJob(reader) || (strayReaders.contains(reader) && !graph.jobs().isEmpty());
+    return graph.uses().isRunByAJob(reader)
+        || (strayReaders.contains(reader) && !graph.jobs().isEmpty());
   }
 
   boolean readsTaskNumbers() {

@@ -2,7 +2,6 @@ package org.qferry.scripts.shell;
 
 import java.util.List;
 import java.util.Optional;
-
 import java.util.Set;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 

@@ -1,20 +1,19 @@
 package org.qferry.scripts.shell;
 
-import java.util.EnumSet;
-import java.util.HashSet;
-import java.util.OptionalInt;
-
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.qferry.scripts.shell.ShellSyntax.HereDocument;
 import org.qferry.scripts.shell.ShellCommand.Input;
 import org.qferry.scripts.shell.ShellCommand.Output;
 import org.qferry.scripts.shell.ShellCommand.Position;
+import org.qferry.scripts.shell.ShellSyntax.HereDocument;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 
@@ -58,7 +57,11 @@ public final class ShellScanner {
   public static ShellSyntax scan(String raw, Language language) {
     if (!language.isShell()) {
       List<Range> comments =
-          COMMENT_LINE.matcher(raw).results().map(line -> new Range(line.start(), line.end())).toList();
+          COMMENT_LINE
+              .matcher(raw)
+              .results()
+              .map(line -> new Range(line.start(), line.end()))
+              .toList();
       return new ShellSyntax(List.of(), comments, List.of(), List.of(), List.of(), Set.of());
     }
     ShellScanner scanner = new ShellScanner(raw, language);
@@ -134,7 +137,9 @@ public final class ShellScanner {
   /** Commands up to the closer, which is consumed. */
   private void list(int closer) {
     Output usual =
-        closer == WordScanner.END ? new ShellCommand.Inherited() : new ShellCommand.ToSubstitution();
+        closer == WordScanner.END
+            ? new ShellCommand.Inherited()
+            : new ShellCommand.ToSubstitution();
     backticks += closer == '`' ? 1 : 0;
     Pending command = new Pending();
     int parentheses = 0;

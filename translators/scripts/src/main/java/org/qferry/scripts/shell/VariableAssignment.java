@@ -1,14 +1,13 @@
 package org.qferry.scripts.shell;
 
 import java.util.ArrayList;
-import java.util.function.BiFunction;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-
 import org.qferry.scripts.shell.ShellSyntax.Piece;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.ShellSyntax.Token;
@@ -64,7 +63,9 @@ public record VariableAssignment(
     String name = command.name();
     if (words.isEmpty()) {
       return Stream.of();
-    } else if (name.equals("set") && words.size() >= 3 && words.get(1).range().in(raw).equals("=")) {
+    } else if (name.equals("set")
+        && words.size() >= 3
+        && words.get(1).range().in(raw).equals("=")) {
       Range range = new Range(words.get(0).range().start(), words.get(2).range().end());
       Optional<Token> value = Optional.of(words.get(2)).filter(only -> words.size() == 3);
       return Stream.of(

@@ -1,12 +1,11 @@
 package org.qferry.scripts.shell;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.qferry.scripts.shell.ShellSyntax.Piece;
 import org.qferry.scripts.shell.ShellSyntax.Quote;
 import org.qferry.scripts.shell.ShellSyntax.Range;
@@ -26,7 +25,8 @@ final class WordScanner {
   private static final boolean[] ENDS_QUOTED_TEXT = anyOf("\"\\$`\n");
 
   /** A subscript and modifiers belong to the variable before them. */
-  private static final Pattern CSH_SUFFIX = Pattern.compile("(?<!})(\\[[$\\w*-]++])?(:g?[htreq])*+");
+  private static final Pattern CSH_SUFFIX =
+      Pattern.compile("(?<!})(\\[[$\\w*-]++])?(:g?[htreq])*+");
 
   private final String raw;
   private final char[] text;

@@ -4,15 +4,14 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
-import org.qferry.scripts.common.Edits;
 import java.util.List;
+import org.qferry.scripts.common.Edits;
 import org.qferry.scripts.shell.ShellCommand;
-
+import org.qferry.scripts.shell.ShellCommand.Position;
+import org.qferry.scripts.shell.ShellSyntax.HereDocument;
+import org.qferry.scripts.shell.ShellSyntax.Piece;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.ShellSyntax.Token;
-import org.qferry.scripts.shell.ShellSyntax.Piece;
-import org.qferry.scripts.shell.ShellSyntax.HereDocument;
-import org.qferry.scripts.shell.ShellCommand.Position;
 
 /**
  * Text that a script makes, with the place in that script of each of its characters. An edit of the
@@ -45,8 +44,6 @@ public final class EmbeddedText {
     return template;
   }
 
-  
-
   public String text() {
     return text.toString();
   }
@@ -55,7 +52,12 @@ public final class EmbeddedText {
   public void addInputOf(ShellCommand reader) throws Uncertain {
     command++;
     if (reader.input() instanceof ShellCommand.FromHereDocument) {
-      hereDocument(outer.hereDocumentOf(reader).filter(HereDocument::closed).orElseThrow(() -> new Uncertain("its here-document is never closed")), reader);
+      hereDocument(
+          outer
+              .hereDocumentOf(reader)
+              .filter(HereDocument::closed)
+              .orElseThrow(() -> new Uncertain("its here-document is never closed")),
+          reader);
     } else if (reader.input() instanceof ShellCommand.FromHereString input) {
       line(List.of(input.text()), "", reader);
     } else {
@@ -89,7 +91,7 @@ public final class EmbeddedText {
   }
 
   private void hereDocument(HereDocument document, ShellCommand reader) throws Uncertain {
-    
+
     String raw = outer.raw();
     Quotation quotation =
         quotation(

@@ -1,8 +1,7 @@
 package org.qferry.scripts.text;
 
-import org.qferry.scripts.shell.Language;
 import java.util.regex.Pattern;
-
+import org.qferry.scripts.shell.Language;
 import org.qferry.scripts.shell.ShellSyntax.Quote;
 
 /**

@@ -1,32 +1,32 @@
 package org.qferry.scripts.text;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.BitSet;
-import org.qferry.model.Bytes;
-import org.qferry.model.diagnostic.Diagnostic;
-import org.qferry.scripts.common.Edits;
 import java.util.EnumSet;
 import java.util.HashMap;
-import org.qferry.scripts.shell.Language;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import org.qferry.scripts.shell.Quoting;
 import java.util.Set;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.qferry.model.Bytes;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.source.SourceFile;
+import org.qferry.model.source.Span;
+import org.qferry.scripts.common.Edits;
+import org.qferry.scripts.common.TranslateCode;
+import org.qferry.scripts.shell.Language;
+import org.qferry.scripts.shell.Quoting;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellScanner;
 import org.qferry.scripts.shell.ShellSyntax;
-import org.qferry.model.source.SourceFile;
-import org.qferry.model.source.Span;
-import java.util.stream.Stream;
-import java.util.StringJoiner;
-import org.qferry.scripts.common.TranslateCode;
-import static java.util.stream.Collectors.joining;
-
+import org.qferry.scripts.shell.ShellSyntax.HereDocument;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.ShellSyntax.Token;
-import org.qferry.scripts.shell.ShellSyntax.HereDocument;
 
 /**
  * A script under translation: its syntax, the edits so far, and the findings. It is a file, or text
@@ -45,7 +45,7 @@ public final class Script {
   private final ShellSyntax syntax;
   private Edits edits;
   private final BitSet comments = new BitSet();
- private final Map<Integer, HereDocument> hereDocuments = new HashMap<>();
+  private final Map<Integer, HereDocument> hereDocuments = new HashMap<>();
   private final Set<ShellFunction> functions = EnumSet.noneOf(ShellFunction.class);
   private final List<Diagnostic> findings = new ArrayList<>();
   private final Map<String, Integer> counts = new HashMap<>();
@@ -67,7 +67,7 @@ public final class Script {
     this.syntax = ShellScanner.scan(source.raw(), language);
     this.edits = new Edits(source);
     syntax.hereDocuments().forEach(document -> hereDocuments.put(document.opening(), document));
-syntax.comments().forEach(comment -> comments.set(comment.start(), comment.end()));
+    syntax.comments().forEach(comment -> comments.set(comment.start(), comment.end()));
   }
 
   public static Script ofFile(SourceFile file, Language language, Unknowns unknowns) {
@@ -186,7 +186,8 @@ syntax.comments().forEach(comment -> comments.set(comment.start(), comment.end()
   /** A word of this script that has this value. */
   public String word(String value) throws Uncertain {
     List<Unknowns.Part> parts = unknowns.split(value, this);
-    boolean needsEscapes = parts.stream().anyMatch(part -> part.literal().matches("(?s).*[$`\"\\\\].*"));
+    boolean needsEscapes =
+        parts.stream().anyMatch(part -> part.literal().matches("(?s).*[$`\"\\\\].*"));
     boolean isCsh = language == Language.CSH;
     if (parts.size() == 1 && (needsEscapes || isCsh || !unknowns.occurIn(value))) {
       String word = Quoting.literal(value);
@@ -233,12 +234,15 @@ syntax.comments().forEach(comment -> comments.set(comment.start(), comment.end()
         });
   }
 
-  /** Defines the functions that were used, and passes the edits on to the script that makes this. */
+  /**
+   * Defines the functions that were used, and passes the edits on to the script that makes this.
+   */
   public void finish() throws Uncertain {
     if (!functions.isEmpty()) {
       int at = endOfOpeningComments();
       String definitions = functions.stream().map(ShellFunction::definition).collect(joining("\n"));
-      edits.insert(at, (at == 0 ? "" : "\n") + definitions + (raw().startsWith("\n", at) ? "" : "\n"));
+      edits.insert(
+          at, (at == 0 ? "" : "\n") + definitions + (raw().startsWith("\n", at) ? "" : "\n"));
     }
     if (embedding.isPresent()) {
       for (Edits.Edit edit : edits.within(0, raw().length())) {

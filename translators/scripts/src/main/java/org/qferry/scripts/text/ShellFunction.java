@@ -1,13 +1,13 @@
 package org.qferry.scripts.text;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.Locale;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Locale;
+import java.util.stream.Stream;
 
 /** A function that a translated script gets, for a value that is known only at run time. */
 public enum ShellFunction {

@@ -1,22 +1,21 @@
 package org.qferry.scripts.text;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.scripts.shell.VariableAssignment;
 
-
 /**
- * What a variable may hold, by all the assignments to it, whichever of them run. A script that never
- * sets it may get it from any other of its pipeline.
+ * What a variable may hold, by all the assignments to it, whichever of them run. A script that
+ * never sets it may get it from any other of its pipeline.
  */
 public final class TracedValues {
   private static final int MOST_VALUES = 64;
@@ -69,7 +68,9 @@ public final class TracedValues {
               Matcher first = unknowns.pattern().matcher(value);
               return value.startsWith("/")
                   || (first.lookingAt()
-                      && ROOTED.matcher(unknowns.get(first.group()).orElseThrow().written()).matches());
+                      && ROOTED
+                          .matcher(unknowns.get(first.group()).orElseThrow().written())
+                          .matches());
             });
   }
 
@@ -122,7 +123,9 @@ public final class TracedValues {
     return byName
         .computeIfAbsent(
             script,
-            any -> script.syntax().assignments().stream().collect(Collectors.groupingBy(VariableAssignment::name)))
+            any ->
+                script.syntax().assignments().stream()
+                    .collect(Collectors.groupingBy(VariableAssignment::name)))
         .getOrDefault(name, List.of())
         .stream()
         .map(assignment -> new Assigned(script, assignment, assignment.value().map(script::value)))

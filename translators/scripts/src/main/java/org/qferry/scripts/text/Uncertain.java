@@ -1,6 +1,5 @@
 package org.qferry.scripts.text;
 
-
 /** Says why something cannot be translated with the same results. */
 public final class Uncertain extends Exception {
   private static final long serialVersionUID = 1L;

@@ -3,21 +3,21 @@ package org.qferry.scripts.text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import org.qferry.scripts.shell.Language;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import org.qferry.model.source.SourceFile;
-import java.util.function.UnaryOperator;
-
+import org.qferry.scripts.shell.Language;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 
 /** The values that a pipeline has only at run time, each under a stand-in word. */
 public final class Unknowns {
-  private static final Pattern VARIABLE = Pattern.compile("\\$([A-Za-z_]\\w*)|\\$\\{([A-Za-z_]\\w*)}");
+  private static final Pattern VARIABLE =
+      Pattern.compile("\\$([A-Za-z_]\\w*)|\\$\\{([A-Za-z_]\\w*)}");
 
   /** Gives an expansion as the translated script is to have it. */
   @FunctionalInterface
@@ -34,7 +34,9 @@ public final class Unknowns {
     /** Its name, if it is just a variable. */
     public Optional<String> variable() {
       Matcher name = VARIABLE.matcher(written);
-      return name.matches() ? Optional.of(name.group(name.group(1) == null ? 2 : 1)) : Optional.empty();
+      return name.matches()
+          ? Optional.of(name.group(name.group(1) == null ? 2 : 1))
+          : Optional.empty();
     }
   }
 
@@ -103,7 +105,9 @@ public final class Unknowns {
   /** If the text is one stand-in and no more. */
   public Optional<Unknown> get(String text) {
     Matcher word = standIn.matcher(text);
-    return word.matches() ? Optional.of(all.get(Integer.parseInt(word.group(1)))) : Optional.empty();
+    return word.matches()
+        ? Optional.of(all.get(Integer.parseInt(word.group(1))))
+        : Optional.empty();
   }
 
   /** Of the scripts that expand the text's unknowns, the one that runs last. */

@@ -1,10 +1,9 @@
 package org.qferry.scripts.tree;
 
-import org.qferry.model.Bytes;
 import java.io.IOException;
-import org.qferry.output.Outputs;
 import java.nio.file.Path;
-
+import org.qferry.model.Bytes;
+import org.qferry.output.Outputs;
 
 /** Where results are saved. */
 public interface Destination {

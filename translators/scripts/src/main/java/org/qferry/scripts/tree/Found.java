@@ -1,8 +1,5 @@
 package org.qferry.scripts.tree;
 
-import org.qferry.model.Bytes;
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -18,7 +15,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.qferry.dialects.ScriptFiles;
+import org.qferry.model.Bytes;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.source.SourceFile;
 import org.qferry.output.Scratch;
@@ -87,9 +86,11 @@ public record Found(Path path, Path name, Kind kind) {
             }
 
             @Override
-            public FileVisitResult postVisitDirectory(Path directory, @Nullable IOException fault) throws IOException {
+            public FileVisitResult postVisitDirectory(Path directory, @Nullable IOException fault)
+                throws IOException {
               Path name = real.relativize(directory);
-              if (!directory.equals(real) && (found.isEmpty() || !found.get(found.size() - 1).name.startsWith(name))) {
+              if (!directory.equals(real)
+                  && (found.isEmpty() || !found.get(found.size() - 1).name.startsWith(name))) {
                 found.add(new Found(root.resolve(name), name, Kind.EMPTY_DIRECTORY));
               }
               return super.postVisitDirectory(directory, fault);
@@ -131,7 +132,12 @@ public record Found(Path path, Path name, Kind kind) {
         return ownLocation();
       }
       Path directory = requireNonNull(path.toAbsolutePath().getParent());
-      return Bytes.of(directory.resolve(directory.toRealPath().relativize(path.toRealPath())).normalize().toString()).raw();
+      return Bytes.of(
+              directory
+                  .resolve(directory.toRealPath().relativize(path.toRealPath()))
+                  .normalize()
+                  .toString())
+          .raw();
     } catch (IOException goneSinceItWasListed) {
       return ownLocation();
     }

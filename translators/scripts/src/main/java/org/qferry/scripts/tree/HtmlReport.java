@@ -1,7 +1,5 @@
 package org.qferry.scripts.tree;
 
-import org.qferry.scripts.pipeline.Pipeline;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gg.jte.ContentType;
@@ -20,6 +18,7 @@ import java.util.stream.Stream;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.scripts.common.Translation;
 import org.qferry.scripts.common.Translation.Outcome;
+import org.qferry.scripts.pipeline.Pipeline;
 
 /**
  * One page that needs nothing else. It counts every file, and shows as many as a browser can bear.
@@ -42,10 +41,13 @@ public final class HtmlReport implements TranslationReport {
 
   /** What the template is given. */
   public record Page(
-      Tally tally, List<PipelineGraph> pipelines, Map<Outcome, List<ShownScript>> scripts, Map<String, Integer> anchors) {}
+      Tally tally,
+      List<PipelineGraph> pipelines,
+      Map<Outcome, List<ShownScript>> scripts,
+      Map<String, Integer> anchors) {}
 
   private final OutputStream stream;
- private final List<PipelineGraph> pipelines = new ArrayList<>();
+  private final List<PipelineGraph> pipelines = new ArrayList<>();
   private final Map<Outcome, List<ShownScript>> scripts = new LinkedHashMap<>();
   private final Map<String, Integer> anchors = new HashMap<>();
 
@@ -85,7 +87,9 @@ public final class HtmlReport implements TranslationReport {
     try (Writer page = new OutputStreamWriter(stream, UTF_8)) {
       TemplateEngine.createPrecompiled(ContentType.Html)
           .render(
-              "translate/report.jte", new Page(tally, pipelines, scripts, anchors), new WriterOutput(page));
+              "translate/report.jte",
+              new Page(tally, pipelines, scripts, anchors),
+              new WriterOutput(page));
     }
   }
 }

@@ -1,25 +1,30 @@
 package org.qferry.scripts.tree;
 
-import java.util.ArrayList;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import java.util.List;
-import java.util.Map;
-import org.qferry.scripts.pipeline.Pipeline;
-import java.util.TreeMap;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.qferry.dialects.script.FindingJson;
 import org.qferry.scripts.common.Translation;
+import org.qferry.scripts.pipeline.Pipeline;
 
 /** Written as the run goes, so that it can hold every file. Its shape is in docs/translate.md. */
 final class JsonReport implements TranslationReport {
   private static final int FORMAT = 1;
 
-  private record PipelineJson(String name, String verdict, List<String> files, List<Map<String, String>> links, int calls, @JsonProperty("rewritten_calls") int rewrittenCalls) {}
+  private record PipelineJson(
+      String name,
+      String verdict,
+      List<String> files,
+      List<Map<String, String>> links,
+      int calls,
+      @JsonProperty("rewritten_calls") int rewrittenCalls) {}
 
   private final JsonGenerator json;
   private final List<PipelineJson> pipelines = new ArrayList<>();
@@ -52,9 +57,19 @@ final class JsonReport implements TranslationReport {
   public void add(Pipeline pipeline) {
     List<Map<String, String>> links =
         pipeline.links().stream()
-            .<Map<String, String>>map(link -> new TreeMap<>(Map.of("from", link.from(), "to", link.to(), "kind", link.kind().id())))
+            .<Map<String, String>>map(
+                link ->
+                    new TreeMap<>(
+                        Map.of("from", link.from(), "to", link.to(), "kind", link.kind().id())))
             .toList();
-    pipelines.add(new PipelineJson(pipeline.name(), pipeline.verdict().id(), pipeline.paths(), links, pipeline.calls(), pipeline.rewrittenCalls()));
+    pipelines.add(
+        new PipelineJson(
+            pipeline.name(),
+            pipeline.verdict().id(),
+            pipeline.paths(),
+            links,
+            pipeline.calls(),
+            pipeline.rewrittenCalls()));
   }
 
   @Override

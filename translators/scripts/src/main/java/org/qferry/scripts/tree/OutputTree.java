@@ -1,17 +1,17 @@
 package org.qferry.scripts.tree;
 
-import org.qferry.model.Bytes;
-import org.qferry.output.ClaimedFile;
-import java.nio.file.Files;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.OutputStream;
-import org.qferry.output.Outputs;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import org.qferry.model.Bytes;
+import org.qferry.output.ClaimedFile;
+import org.qferry.output.Outputs;
 import org.qferry.output.Product;
-import static java.util.Objects.requireNonNull;
-
 
 /** A whole tree that runs: every file under its relative name, with its mode. */
 public record OutputTree(Path directory, Outputs outputs) implements Destination {
@@ -28,7 +28,8 @@ public record OutputTree(Path directory, Outputs outputs) implements Destination
   public void keep(Found file) throws IOException {
     Path name = directory.resolve(file.name());
     if (file.kind() == Found.Kind.EMPTY_DIRECTORY) {
-      Files.createDirectories(name, PosixFilePermissions.asFileAttribute(Files.getPosixFilePermissions(file.path())));
+      Files.createDirectories(
+          name, PosixFilePermissions.asFileAttribute(Files.getPosixFilePermissions(file.path())));
     } else if (file.kind() != Found.Kind.NAMED && Files.isSymbolicLink(file.path())) {
       link(file, name);
     } else if (Files.isRegularFile(file.path())) {
@@ -48,7 +49,13 @@ public record OutputTree(Path directory, Outputs outputs) implements Destination
     }
     PosixFileAttributes source = Files.readAttributes(file.path(), PosixFileAttributes.class);
     try (ClaimedFile target = outputs.claim(name, Product.SCRIPT, file.path())) {
-      content.writeTo(target.withMode(source.isRegularFile() ? source.permissions() : PosixFilePermissions.fromString("rw-------")).open());
+      content.writeTo(
+          target
+              .withMode(
+                  source.isRegularFile()
+                      ? source.permissions()
+                      : PosixFilePermissions.fromString("rw-------"))
+              .open());
       target.commit();
     }
   }

@@ -1,7 +1,5 @@
 package org.qferry.scripts.tree;
 
-import org.qferry.scripts.pipeline.Pipeline;
-
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -17,6 +15,7 @@ import org.qferry.output.Batch;
 import org.qferry.output.ClaimedFile;
 import org.qferry.output.Outputs;
 import org.qferry.output.Product;
+import org.qferry.scripts.pipeline.Pipeline;
 
 /** All the reports of a run. They take their names when they are finished. */
 public final class ReportFiles implements TranslationReport, Closeable {

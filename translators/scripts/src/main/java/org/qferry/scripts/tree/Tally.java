@@ -1,7 +1,5 @@
 package org.qferry.scripts.tree;
 
-import org.qferry.scripts.pipeline.Pipeline;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -18,6 +16,7 @@ import org.qferry.model.diagnostic.Severity;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.Translation;
 import org.qferry.scripts.common.Translation.Outcome;
+import org.qferry.scripts.pipeline.Pipeline;
 
 /** How many files came to what, and why. Its size grows only with the number of pipelines. */
 public final class Tally {
@@ -60,7 +59,8 @@ public final class Tally {
   }
 
   /** A pipeline in a line. */
-  public record PipelineLine(String name, Outcome verdict, int files, int calls, int rewrittenCalls) {}
+  public record PipelineLine(
+      String name, Outcome verdict, int files, int calls, int rewrittenCalls) {}
 
   private final List<PipelineLine> pipelines = new ArrayList<>();
   private final Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
@@ -82,14 +82,28 @@ public final class Tally {
 
   public void add(Pipeline pipeline) {
     if (pipeline.isMoreThanAScript()) {
-      pipelines.add(new PipelineLine(pipeline.name(), pipeline.verdict(), pipeline.paths().size(), pipeline.calls(), pipeline.rewrittenCalls()));
+      pipelines.add(
+          new PipelineLine(
+              pipeline.name(),
+              pipeline.verdict(),
+              pipeline.paths().size(),
+              pipeline.calls(),
+              pipeline.rewrittenCalls()));
     }
   }
 
   /** Those that are more than one script, the worst first. */
   public List<PipelineLine> pipelines() {
-    List<Outcome> order = List.of(Outcome.REFUSED, Outcome.LEFT, Outcome.APPROXIMATE, Outcome.EXACT, Outcome.ALREADY_SLURM);
-    return pipelines.stream().sorted(Comparator.comparingInt(line -> order.indexOf(line.verdict))).toList();
+    List<Outcome> order =
+        List.of(
+            Outcome.REFUSED,
+            Outcome.LEFT,
+            Outcome.APPROXIMATE,
+            Outcome.EXACT,
+            Outcome.ALREADY_SLURM);
+    return pipelines.stream()
+        .sorted(Comparator.comparingInt(line -> order.indexOf(line.verdict)))
+        .toList();
   }
 
   public int count(Outcome outcome) {
@@ -107,7 +121,8 @@ public final class Tally {
     return "%d exact, %d approximate, %d left, %d refused, %d already Slurm, %d skipped (not job scripts)"
         .formatted(
             count(Outcome.EXACT),
-            count(Outcome.APPROXIMATE), count(Outcome.LEFT),
+            count(Outcome.APPROXIMATE),
+            count(Outcome.LEFT),
             count(Outcome.REFUSED),
             count(Outcome.ALREADY_SLURM),
             count(Outcome.SKIPPED));

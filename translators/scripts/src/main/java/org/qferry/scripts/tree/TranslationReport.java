@@ -1,11 +1,10 @@
 package org.qferry.scripts.tree;
 
-import org.qferry.scripts.pipeline.Pipeline;
-
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Locale;
+import org.qferry.scripts.pipeline.Pipeline;
 
 /** An account of a run, which is told of each file in turn. */
 public interface TranslationReport {

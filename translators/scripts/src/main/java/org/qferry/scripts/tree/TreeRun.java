@@ -1,37 +1,37 @@
 package org.qferry.scripts.tree;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import org.qferry.model.Bytes;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.Deque;
-import org.qferry.model.diagnostic.Diagnostic;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import org.qferry.model.diagnostic.Failures;
-import org.qferry.scripts.files.FileNames;
-import org.qferry.scripts.files.FileOutline;
-import java.nio.file.Files;
-import java.util.function.Function;
 import java.util.HashMap;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.qferry.model.source.Origin;
-import org.qferry.scripts.pipeline.Pipeline;
-import org.qferry.scripts.files.PipelineFile;
-import org.qferry.scripts.files.PipelineGroups;
-import org.qferry.dialects.ScriptFiles;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.qferry.dialects.ScriptFiles;
+import org.qferry.model.Bytes;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.model.diagnostic.Failures;
+import org.qferry.model.source.Origin;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.common.Translation;
-import static java.util.Objects.requireNonNull;
-
 import org.qferry.scripts.common.Translation.Outcome;
+import org.qferry.scripts.files.FileNames;
+import org.qferry.scripts.files.FileOutline;
+import org.qferry.scripts.files.PipelineFile;
+import org.qferry.scripts.files.PipelineGroups;
+import org.qferry.scripts.pipeline.Pipeline;
 
 /**
  * Translates many files on all cores. It reads them twice, first to sort them into pipelines, so
@@ -72,10 +72,16 @@ public final class TreeRun {
     }
     FileNames names = new FileNames(locations, destination.keepsPaths());
     List<FileOutline> outlines = new ArrayList<>();
-    inOrder(List.copyOf(namesOf.values()), same -> outline(same.get(0), names, files.size()), outlines::add);
+    inOrder(
+        List.copyOf(namesOf.values()),
+        same -> outline(same.get(0), names, files.size()),
+        outlines::add);
     inOrder(
         PipelineGroups.of(outlines, names),
-        group -> translate(group.stream().map(location -> requireNonNull(namesOf.get(location))).toList(), names),
+        group ->
+            translate(
+                group.stream().map(location -> requireNonNull(namesOf.get(location))).toList(),
+                names),
         done -> {
           done.files.forEach(listener::add);
           done.pipeline.ifPresent(listener::add);
@@ -104,8 +110,11 @@ public final class TreeRun {
   private static FileOutline outline(Found file, FileNames names, int count) {
     try {
       // A pipe can be read only once.
-      Optional<PipelineFile> loaded = count > 1 && Files.isRegularFile(file.path()) ? load(file) : Optional.empty();
-      return loaded.map(text -> FileOutline.of(text, names)).orElseGet(() -> FileOutline.ofData(file.location()));
+      Optional<PipelineFile> loaded =
+          count > 1 && Files.isRegularFile(file.path()) ? load(file) : Optional.empty();
+      return loaded
+          .map(text -> FileOutline.of(text, names))
+          .orElseGet(() -> FileOutline.ofData(file.location()));
     } catch (IOException | RuntimeException | StackOverflowError reportedWhenItIsReadAgain) {
       return FileOutline.ofData(file.location());
     }
@@ -124,11 +133,16 @@ public final class TreeRun {
     List<PipelineFile> texts = new ArrayList<>();
     try {
       for (List<Found> same : group) {
-        load(same.stream().filter(file -> file.kind() != Found.Kind.INNER_LINK).findFirst().orElse(same.get(0))).ifPresent(texts::add);
+        load(same.stream()
+                .filter(file -> file.kind() != Found.Kind.INNER_LINK)
+                .findFirst()
+                .orElse(same.get(0)))
+            .ifPresent(texts::add);
       }
       if (texts.size() < group.size()) {
         Done data = each(group, file -> saved(file, Bytes.EMPTY, Translation.skipped(List.of())));
-        return group.get(0).get(0).kind() == Found.Kind.EMPTY_DIRECTORY && data.files.get(0).translation().diagnostics().isEmpty()
+        return group.get(0).get(0).kind() == Found.Kind.EMPTY_DIRECTORY
+                && data.files.get(0).translation().diagnostics().isEmpty()
             ? new Done(List.of(), Optional.empty())
             : data;
       }
@@ -141,7 +155,9 @@ public final class TreeRun {
       }
       return new Done(results, Optional.of(pipeline));
     } catch (IOException fault) {
-      return each(group, file -> failed(file, List.of(ScriptFiles.unreadable(file.path().toString(), fault))));
+      return each(
+          group,
+          file -> failed(file, List.of(ScriptFiles.unreadable(file.path().toString(), fault))));
     } catch (RuntimeException | StackOverflowError fault) {
       return each(group, file -> failed(file, List.of(notWritten(file, Failures.describe(fault)))));
     }
@@ -158,10 +174,15 @@ public final class TreeRun {
       } else if (translation.outcome() == Outcome.SKIPPED) {
         destination.keep(file);
       }
-      return new FileResult(file.path().toString(), translation.result().isPresent() ? original : Bytes.EMPTY, translation);
+      return new FileResult(
+          file.path().toString(),
+          translation.result().isPresent() ? original : Bytes.EMPTY,
+          translation);
     } catch (IOException fault) {
-      Diagnostic failure = notWritten(file, "the result cannot be saved: " + Failures.describe(fault));
-      return failed(file, Stream.concat(translation.diagnostics().stream(), Stream.of(failure)).toList());
+      Diagnostic failure =
+          notWritten(file, "the result cannot be saved: " + Failures.describe(fault));
+      return failed(
+          file, Stream.concat(translation.diagnostics().stream(), Stream.of(failure)).toList());
     }
   }
 

@@ -23,7 +23,7 @@ public final class BsubCommand {
   }
 
   /** An operand after the first. */
- public static String quoted(String word) {
+  public static String quoted(String word) {
     boolean hasBlank = word.contains(" ") || word.contains("\t");
     if (word.startsWith("$") || (hasBlank && (word.contains("$") || word.contains("\"")))) {
       return "'" + word.replace("'", "'\\''") + "'";

@@ -31,6 +31,7 @@ import org.qferry.model.request.value.CountedResource;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.request.value.Per;
 import org.qferry.model.request.value.Selection;
+import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 
@@ -190,7 +191,8 @@ final class ResourceRequirement {
     } else if (!GPUS.contains(amount.name())) {
       job.add(
           Resources.COUNTED,
-          new CountedResource(amount.name(), size.bytes(), per(per, Per.JOB)),
+          new CountedResource(
+              amount.name(), size.bytes(), per(per, reservesPerTask() ? Per.TASK : Per.JOB)),
           origin);
     } else if (!job.settings().has(Resources.GPUS)) {
       int count = OptionValues.positive(Long.toString(size.bytes()));
@@ -205,12 +207,16 @@ final class ResourceRequirement {
         job.given("-nnodes").isEmpty()
             && chunk.get(Chunk.NODES).equals(Optional.of(Count.exactly(1)));
     boolean fixed = chunk.get(Chunk.TASKS).map(Count::isExact).orElse(true);
-    return switch (per(per, oneHost && fixed ? Per.JOB : Per.TASK)) {
+    return switch (per(per, oneHost && fixed && !reservesPerTask() ? Per.JOB : Per.TASK)) {
       case JOB -> new MemoryRequest.PerJob(size);
       case NODE, SOCKET -> new MemoryRequest.PerNode(size);
       case TASK ->
           new MemoryRequest.PerCpu(size.dividedBy(chunk.get(Chunk.CPUS_PER_TASK).orElse(1)));
     };
+  }
+
+  private boolean reservesPerTask() {
+    return job.context().site().filter(site -> site.is(Site.RESERVES_PER_TASK)).isPresent();
   }
 
   private static Per per(String written, Per usual) throws SyntaxException {

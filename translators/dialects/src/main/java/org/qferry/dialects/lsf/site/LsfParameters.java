@@ -97,10 +97,14 @@ final class LsfParameters {
                           Verdict.notApplicable("Slurm's dependencies name jobs by number")))
           .on(
               "SLOT_RESOURCE_RESERVE RESOURCE_RESERVE_PER_SLOT RESOURCE_RESERVE_PER_TASK",
-              unlessOff(
-                  Verdict.dropped(
-                      "Slurm counts a licence once for the job",
-                      "Have jobs ask for one for each task.")))
+              (site, s) -> {
+                site.set(Site.RESERVES_PER_TASK, !isOff(s.value()), s.place());
+                unlessOff(
+                        Verdict.dropped(
+                            "Slurm counts --mem for each node, and a licence once for the job",
+                            "bsub and translate --site multiply them. With sbatch, ask for the total."))
+                    .apply(site, s);
+              })
           .notApplicable(
               "a setting of LSF's daemons",
               """
@@ -184,9 +188,13 @@ final class LsfParameters {
     }
   }
 
+  private static boolean isOff(String value) {
+    return value.matches("(?i)no?|0|");
+  }
+
   private static Rules.Action<SettingsDraft<Site>> unlessOff(Verdict verdict) {
     return (site, setting) -> {
-      if (setting.value().matches("(?i)no?|0|")) {
+      if (isOff(setting.value())) {
         site.asSlurmDoes(setting.place());
       } else {
         site.ledger().rule(setting.place(), verdict);

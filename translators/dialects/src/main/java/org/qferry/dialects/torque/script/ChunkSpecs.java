@@ -120,7 +120,7 @@ final class ChunkSpecs {
     if (cpus / ranks > 1) {
       chunk = chunk.with(Chunk.CPUS_PER_TASK, cpus / ranks, origin);
     }
-    if (cpus == 1
+    if ((cpus == 1 || (ranks == 1 && place.contains("free")))
         && chunk.fewestNodes() > 1
         && !place.contains("scatter")
         && !chunk.has(Chunk.GPUS)) {

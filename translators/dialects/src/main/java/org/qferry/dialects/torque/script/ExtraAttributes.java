@@ -37,6 +37,8 @@ final class ExtraAttributes {
           "([0-9]{1,18})(?:\\[([0-9]{1,9})?])?(?:\\[([0-9]{1,9})])?(?:[.@][^\\[]*)?(?:\\[([0-9]{1,9})])?");
   private static final Pattern UMASK = Pattern.compile("0*([0-7]{1,3})");
 
+  private static final Pattern DECIMAL_UMASK = Pattern.compile("([0-9]{1,3})");
+
   private ExtraAttributes() {}
 
   /** Returns the resources that {@code x=} passes to the scheduler and {@code -l} could too. */
@@ -98,8 +100,12 @@ final class ExtraAttributes {
       case "depend" -> dependencies(job, text, origin);
       case "group_list" -> job.set(Labels.GROUP, text.split("[,@]", -1)[0], origin);
       case "umask" -> {
-        String octal = OptionValues.match(UMASK, text, "an octal mask").group(1);
-        job.set(Launch.UMASK, new Umask(Integer.parseInt(octal, 8)), origin);
+        // Without a leading 0, Torque reads it as a decimal number.
+        boolean isOctal = text.startsWith("0") || ResourceList.isForPbsPro(job);
+        String digits =
+            OptionValues.match(isOctal ? UMASK : DECIMAL_UMASK, text, "a mask such as 022")
+                .group(1);
+        job.set(Launch.UMASK, new Umask(Integer.parseInt(digits, isOctal ? 8 : 10) & 0777), origin);
       }
       case "block" ->
           job.set(

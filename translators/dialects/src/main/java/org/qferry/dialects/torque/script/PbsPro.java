@@ -1,7 +1,7 @@
 package org.qferry.dialects.torque.script;
 
-import org.qferry.model.request.JobRequest;
 import java.util.stream.Stream;
+import org.qferry.model.request.JobRequest;
 
 /** Tells the jobs that get PBS Pro's variables and scratch directory. */
 public final class PbsPro {
