@@ -221,6 +221,8 @@ class Pipeline:
             if last and self.chance(0.5):
                 own.append("-t 1" if is_pbs else f"-J {name}{tag}[1]")
             header = [f"{marker} {self.filled(o, 0)}" for o in self.options(name) + own]
+            # The old commands start Java in the job, which needs more than 100 MB.
+            header = [line.replace("pmem=100", "pmem=900") if last else line for line in header]
             body = self.body(name, False, False) + ["srun true && echo srun", last]
             self.files[f"{name}.sh"] = "\n".join(["#!/bin/bash", *header, *body, ""])
         self.lines.append(f"{self.command} {'' if is_pbs else '< '}outer.sh")

@@ -67,7 +67,7 @@ public final class OldCall {
                   .map(submit -> submit.group(1))
                   .findFirst();
       name.filter(Counterparts.BY_NAME::containsKey)
-          .filter(known -> !script.syntax().functions().contains(known))
+          .filter(known -> !script.syntax().functions().containsKey(known))
           .ifPresent(
               known -> calls.add(new OldCall(script, known, first.range(), Optional.of(command))));
     }

@@ -28,6 +28,10 @@ public final class FileNames {
 
   private static final Pattern FILLED_IN =
       Pattern.compile("\\$\\{[^}\n]*+}|\\$\\([^()\n]*+\\)|\\$\\w++|%[sd]|\\{\\w*+}");
+  /** A file of the same name that lies more levels up than this is some other project's. */
+  private static final int FARTHEST = 2;
+
+  private static final Pattern UPWARD = Pattern.compile("\\.\\./");
   private static final Pattern MODULE = Pattern.compile("(.+)\\.(py|pm|rb|jl|m|R)");
   private static final boolean[] IN_NAMES = new boolean[256];
 
@@ -133,20 +137,20 @@ public final class FileNames {
     String base = base(word);
     if (!isPattern(base)) {
       Set<String> exact = at(word, from);
-      return exact.isEmpty() ? nearest(byLastWord.get(base), from, path -> true) : exact;
+      return exact.isEmpty() ? nearest(byLastWord.get(base), from, word.matches(".*[./].*") ? FARTHEST : 0, path -> true) : exact;
     }
     return at(word, from);
   }
 
   /** Those that another language imports by this word. */
   public Set<String> importedBy(String word, String from) {
-    return nearest(byModule.get(word.substring(word.lastIndexOf('.') + 1)), from, path -> true);
+    return nearest(byModule.get(word.substring(word.lastIndexOf('.') + 1)), from, FARTHEST, path -> true);
   }
 
   /** Those in a directory that the word names. */
   public Set<String> inDirectory(String word, String from) {
     String name = base(word.replaceFirst("(/[*" + UNKNOWN + "]*)+$", ""));
-    return nearest(byDirectory.get(name), from, path -> true);
+    return nearest(byDirectory.get(name), from, word.contains("/") ? 1 : 0, path -> true);
   }
 
   /** The files whose path ends as this one does. */
@@ -157,13 +161,16 @@ public final class FileNames {
       return Set.of();
     } else if (!isPattern(end)) {
       String suffix = end.startsWith("/") ? end : "/" + end;
-      return nearest(byLastWord.get(lastWord(base)), from, file -> file.endsWith(suffix));
+      // A plain path starts in the script's directory, in one that it enters, or in one above.
+      Predicate<String> isInReach =
+          file -> !end.equals(path.replaceFirst("^\\./", "")) || file.startsWith(directory(from) + "/") || from.startsWith(file.substring(0, file.length() - suffix.length()) + "/");
+      return nearest(byLastWord.get(lastWord(base)), from, end.startsWith("/") ? Integer.MAX_VALUE : FARTHEST + (int) UPWARD.matcher(path).results().count(), file -> file.endsWith(suffix) && isInReach.test(file));
     }
     return matches.computeIfAbsent(
         directory(from) + "\0" + end,
         key -> {
           Pattern whole = Pattern.compile("(?s)(.*/)?" + expression(end));
-          return nearest(candidates(end), from, whole.asMatchPredicate());
+          return nearest(candidates(end), from, end.equals(path) && !end.contains("/") ? 0 : FARTHEST, whole.asMatchPredicate());
         });
   }
 
@@ -198,11 +205,12 @@ public final class FileNames {
         .collect(joining("[^/]*"));
   }
 
-  /** All that fit under the script's own directory, or else under the one above it, and so on. */
+  /** All that fit under the script's own directory, or else under the one above it, for so many levels. */
   private static Set<String> nearest(
-      @Nullable NavigableMap<String, String> candidates, String from, Predicate<String> fits) {
+      @Nullable NavigableMap<String, String> candidates, String from, int levels, Predicate<String> fits) {
     Set<String> found = new TreeSet<>();
-    for (String under = from; candidates != null && found.isEmpty() && !under.isEmpty(); ) {
+    String under = from;
+    for (int up = 0; candidates != null && found.isEmpty() && !under.isEmpty() && up <= levels; up++) {
       under = directory(under);
       // The character after the slash.
       candidates

@@ -1,5 +1,7 @@
 package org.qferry.scripts.pipeline;
 
+import org.qferry.scripts.text.TracedValues;
+
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayDeque;
@@ -68,6 +70,10 @@ final class FileUses {
   }
 
   private void examine(Script script, ShellCommand command) {
+    if (TracedValues.takesArgumentsByNumber(script, command.name())) {
+      // The commands in the function say what is done with them.
+      return;
+    }
     List<Token> words = new ArrayList<>(command.words());
     Token program = words.remove(0);
     if (INTERPRETER.matcher(command.name()).matches()) {

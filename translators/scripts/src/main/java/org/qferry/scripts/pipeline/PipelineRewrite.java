@@ -214,7 +214,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
 
   @Override
   public boolean ownsWholly(OptionVariable variable) {
-    Pattern name = Pattern.compile("(?<![\\w/.-])" + variable.name() + "\\b");
+    Pattern name = Pattern.compile("(?<![\\w/.#-])" + variable.name() + "\\b");
     long everywhere =
         pipeline.byFile().values().stream().flatMap(script -> script.find(name)).count();
     long inAssignments =

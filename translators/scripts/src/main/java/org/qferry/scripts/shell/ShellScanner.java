@@ -1,5 +1,7 @@
 package org.qferry.scripts.shell;
 
+import java.util.Map;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -43,7 +45,7 @@ public final class ShellScanner {
   private final List<ShellCommand> commands = new ArrayList<>();
   private final List<HereDocument> hereDocuments = new ArrayList<>();
   private final List<VariableAssignment> assignments = new ArrayList<>();
-  private final Set<String> functions = new HashSet<>();
+  
   private final List<Opening> openings = new ArrayList<>();
   private int backticks;
 
@@ -62,7 +64,7 @@ public final class ShellScanner {
               .results()
               .map(line -> new Range(line.start(), line.end()))
               .toList();
-      return new ShellSyntax(List.of(), comments, List.of(), List.of(), List.of(), Set.of());
+      return new ShellSyntax(List.of(), comments, List.of(), List.of(), List.of(), Map.of());
     }
     ShellScanner scanner = new ShellScanner(raw, language);
     scanner.words.onSubstitution(scanner::list);
@@ -74,7 +76,7 @@ public final class ShellScanner {
         scanner.commands,
         scanner.hereDocuments,
         scanner.assignments,
-        scanner.functions);
+        scanner.blocks.functions());
   }
 
   /** A simple command while its words are being gathered. */
@@ -90,12 +92,15 @@ public final class ShellScanner {
     }
 
     void add(Token word) {
-      if (!tokens.isEmpty()) {
+      if (tokens.size() == 1 && startsWith("function")) {
+        blocks.define(word.range().in(raw), tokens.remove(0).range().start());
+        return;
+      } else if (!tokens.isEmpty()) {
         tokens.add(word);
         return;
       }
       String text = word.range().in(raw);
-      blocks.see(words.isCsh() && text.equals("while") ? "do" : text);
+      blocks.see(words.isCsh() && text.equals("while") ? "do" : text, word.range().start());
       Optional<VariableAssignment> assignment = VariableAssignment.ofWord(word, raw, block());
       if (assignment.isPresent()) {
         assignments.add(assignment.get());
@@ -126,10 +131,7 @@ public final class ShellScanner {
       ShellCommand command = new ShellCommand(List.copyOf(tokens), input, to, block(), position);
       commands.add(command);
       VariableAssignment.ofCommand(command, raw).forEach(assignments::add);
-      if (startsWith("function") && tokens.size() > 1) {
-        functions.add(tokens.get(1).range().in(raw));
-        blocks.see(tokens.get(tokens.size() - 1).range().in(raw));
-      }
+      
       return Optional.of(command);
     }
   }
@@ -187,7 +189,8 @@ public final class ShellScanner {
     boolean pipes = c == '|' && !chains;
     boolean endsBranch = words.isAt(";;");
     if (words.isAt("()") && command.tokens.size() == 1) {
-      functions.add(command.tokens.remove(0).range().in(raw));
+      Range name = command.tokens.remove(0).range();
+ blocks.define(name.in(raw), name.start());
     }
     words.skip(chains || endsBranch || words.isAt("|&") ? 2 : 1);
     if (chains) {
@@ -196,7 +199,7 @@ public final class ShellScanner {
     Optional<ShellCommand> ended = command.end(pipes ? new ShellCommand.ToPipe() : usual);
     Pending next = new Pending();
     if (endsBranch) {
-      blocks.see(";;");
+      blocks.see(";;", words.position());
     } else if (pipes) {
       next.input =
           new ShellCommand.FromPipe(ended.filter(writer -> !CLOSERS.contains(writer.name())));

@@ -1,5 +1,8 @@
 package org.qferry.scripts.shell;
 
+import java.util.Comparator;
+import java.util.Map;
+
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
@@ -11,7 +14,7 @@ import java.util.Set;
  * byte.
  *
  * @param variables the names in live expansions, without the {@code $} or the braces
- * @param functions the names of those that the script defines
+ * @param functions by name, where those that the script defines stand
  */
 public record ShellSyntax(
     List<Range> variables,
@@ -19,7 +22,15 @@ public record ShellSyntax(
     List<ShellCommand> commands,
     List<HereDocument> hereDocuments,
     List<VariableAssignment> assignments,
-    Set<String> functions) {
+    Map<String, Range> functions) {
+
+  /** The name of the innermost function round this offset. */
+  public Optional<String> functionAt(int offset) {
+    return functions.entrySet().stream()
+        .filter(function -> function.getValue().start <= offset && offset < function.getValue().end)
+        .max(Comparator.comparingInt(function -> function.getValue().start))
+        .map(Map.Entry::getKey);
+  }
 
   public record Range(int start, int end) {
     public String in(String raw) {

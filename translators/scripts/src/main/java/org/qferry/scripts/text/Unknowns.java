@@ -29,8 +29,9 @@ public final class Unknowns {
    * @param owner the script whose shell expands it, or the template that has it as a placeholder
    * @param written as it stands in the original, for messages
    * @param isAbsolute its stand-in starts with a slash, which is part of its value
+   * @param function the one whose argument it is
    */
-  public record Unknown(Script owner, String written, Spelling spelling, boolean isAbsolute) {
+  public record Unknown(Script owner, String written, Spelling spelling, boolean isAbsolute, Optional<String> function) {
     /** Its name, if it is just a variable. */
     public Optional<String> variable() {
       Matcher name = VARIABLE.matcher(written);
@@ -59,20 +60,21 @@ public final class Unknowns {
     this.standIn = Pattern.compile(prefix + "([0-9]+)z");
   }
 
-  /** One expansion has one stand-in, wherever its script has it. */
+  /** One expansion has one stand-in, wherever its script has it, but for the arguments of functions. */
   String of(Script owner, Range range) {
     String written = range.in(owner.raw());
     Spelling edited =
         () -> written.equals("~") ? "$HOME" : owner.edits().textOf(range.start(), range.end());
+    Optional<String> function = written.matches("\\$\\{?[1-9]}?") ? owner.syntax().functionAt(range.start()) : Optional.empty();
     return standIns.computeIfAbsent(
-        new Expansion(owner, written), key -> add(new Unknown(owner, written, edited, false)));
+        new Expansion(owner, written + function.orElse("")), key -> add(new Unknown(owner, written, edited, false, function)));
   }
 
   /** For an expansion that the translation brings in. It is spelled only if it is used. */
   public String added(Script owner, String written, Spelling spelling) {
     return standIns.computeIfAbsent(
         new Expansion(owner, "added " + written),
-        key -> add(new Unknown(owner, written, spelling, false)));
+        key -> add(new Unknown(owner, written, spelling, false, Optional.empty())));
   }
 
   public String added(Script owner, String expansion) {
@@ -85,7 +87,7 @@ public final class Unknowns {
     return "/"
         + standIns.computeIfAbsent(
             new Expansion(path.owner, "absolute " + path.written),
-            key -> add(new Unknown(path.owner, path.written, path.spelling, true)));
+            key -> add(new Unknown(path.owner, path.written, path.spelling, true, Optional.empty())));
   }
 
   /** Matches any stand-in. */

@@ -1,0 +1,3 @@
+#!/bin/csh -f
+cd $PBS_O_WORKDIR
+ls $N.done

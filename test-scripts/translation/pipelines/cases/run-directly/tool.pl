@@ -1,0 +1,1 @@
+print "$ENV{PBS_JOBNAME} ", `wc -l < $ENV{PBS_NODEFILE}`;

@@ -1,0 +1,1 @@
+report() { echo "$PBS_JOBNAME has $PBS_NP in $PBS_QUEUE"; }

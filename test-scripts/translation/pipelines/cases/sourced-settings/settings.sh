@@ -1,0 +1,5 @@
+QUEUE=long
+WALL=90
+MEM=1gb
+LOG=final.log
+OPTS="-j oe"
