@@ -53,7 +53,7 @@ class ExplainTest {
           path, file.getKey().startsWith("job.") ? "#!/bin/bash\n" + lines + "./model\n" : lines);
     }
     if (finding.code() instanceof TranslateCode) {
-      qferry("translate", given, "-o", work.resolve("translated"));
+      qferry("translate", "--verbose", given, "-o", work.resolve("translated"));
     } else {
       qferry("doctor", Files.exists(given.resolve("site")) ? given.resolve("site") : given);
     }

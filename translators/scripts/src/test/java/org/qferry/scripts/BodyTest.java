@@ -62,12 +62,10 @@ class BodyTest {
       quoteCharacter = '~',
       textBlock =
           """
-          id=$(qsub next.sh -N "a$n") || exit      => id=$(sbatch --parsable --job-name=a"$n" next.sh) || exit
-          qsub -W depend=afterany:$PBS_JOBID "$0"  => sbatch --parsable --dependency=afterany:"$SLURM_JOB_ID" --kill-on-invalid-dep=yes "$0"
-          if true; then qsub -v A='$(x) y' b; fi   => if true; then sbatch --parsable --export='ALL,A=$(x) y' b; fi
-          bsub -q q < next.lsf                     => sbatch --partition=q < next.lsf
+          qsub -W depend=afterany:$PBS_JOBID "$0"  => sbatch --parsable --dependency="afterany:$SLURM_JOB_ID" --kill-on-invalid-dep=yes "$0"
           qdel $id "$PBS_JOBID" 2>&1               => scancel $id "$SLURM_JOB_ID" 2>&1
-          qstat -u $USER                           => squeue -u $USER
+          bkill -J "a b"                           => scancel --me --name='a b'
+          qstat -u $USER                           => squeue -u "$USER"
           mpirun.lsf ./a.out  1                    => mpirun ./a.out  1
           blaunch ./a.out                          => srun ./a.out
           echo "now run qsub"                      => echo "now run qsub"
@@ -81,19 +79,18 @@ class BodyTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
+        "qsub next.sh",
         "qsub $OPTIONS next.sh",
-        "qsub -l walltime=$T next.sh",
-        "qsub -l nodes=$N:ppn=2,mem=4gb next.sh",
-        "qsub -l mem=4gb next.sh",
-        "echo true | qsub",
-        "me=$PBS_JOBID; qdel $me",
         "id=$(bsub < next.lsf)",
-        "qstat | grep x",
+        "qstat -f $id | grep exec_host",
+        "qstat -Q",
         "qdel 12.head",
+        "if qdel $id; then true; fi",
         "ssh head qsub next.sh",
-        "qsub <<E\n#PBS -l walltime=$T\nE",
         "qsub <<E\n#PBS $MORE\nE",
-        "echo '#PBS -N a' > next.sh; qsub next.sh"
+        "qsub <<E\n$MORE\n#PBS -N a\nE",
+        "qsub -hold_jid a <<E\ntrue\nE",
+        "generate | qsub"
       })
   void otherCallsAreLeftAndReported(String call) {
     Translation translation = Scripts.translate(PBS + call + "\n", Scripts.USUAL);
@@ -105,11 +102,11 @@ class BodyTest {
   void aJobInAHereDocumentIsTranslated() {
     Translation translation =
         Scripts.translate(
-            PBS + "qsub <<E\n#PBS -V -j oe -o $d/log\ncd \\$PBS_O_WORKDIR; echo $PBS_NP\nE\n",
+            PBS + "qsub <<E\n#PBS -V -j oe -o $d/a.log\ncd \\$PBS_O_WORKDIR; echo $PBS_NP\nE\n",
             Scripts.USUAL);
     assertThat(body(translation))
         .isEqualTo(
-            "sbatch --parsable <<E\n#!/bin/bash\n#SBATCH --output=${d}/log\n#SBATCH --export=ALL\ncd \\$SLURM_SUBMIT_DIR; echo ${SLURM_NTASKS}\nE");
+            "sbatch --parsable --job-name=STDIN <<E\n#!/bin/bash\n#SBATCH --output=$d/a.log\n#SBATCH --export=ALL\ncd \\$SLURM_SUBMIT_DIR; echo $SLURM_NTASKS\nE");
     assertThat(defined(translation)).isEmpty();
   }
 
@@ -117,12 +114,12 @@ class BodyTest {
   void cshGetsItsOwnSyntax() {
     Translation translation =
         Scripts.translate(
-            LSF.replace("bash", "tcsh") + "if ($?LSB_QUEUE) echo $LSB_JOBNAME:r $LSB_JOBINDEX\n",
+            LSF.replace("bash", "tcsh") + "if ($?LSB_QUEUE) echo $LS_SUBCWD:h $LSB_JOBINDEX\n",
             Scripts.USUAL);
     assertThat(body(translation))
-        .isEqualTo("if ($?SLURM_JOB_PARTITION) echo $SLURM_JOB_NAME:r $LSB_JOBINDEX");
+        .isEqualTo("if ($?SLURM_JOB_PARTITION) echo $SLURM_SUBMIT_DIR:h $LSB_JOBINDEX");
     assertThat(translation.result().orElseThrow().text())
-        .contains("setenv LSB_JOBINDEX \"`printenv SLURM_ARRAY_TASK_ID || echo 0`\"\n");
+        .contains("setenv LSB_JOBINDEX 0\n", "if ($?SLURM_ARRAY_TASK_ID) then\n");
   }
 
   @Test

@@ -4,13 +4,19 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.qferry.model.Bytes;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.diagnostic.Severity;
 import org.qferry.model.source.SourceFile;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.common.Translation;
+import org.qferry.scripts.files.FileNames;
+import org.qferry.scripts.files.PipelineFile;
+import org.qferry.scripts.pipeline.Pipeline;
 
 /** Shorthand for the translator's tests. */
 final class Scripts {
@@ -31,6 +37,25 @@ final class Scripts {
   static Translation translate(String script, TranslateOptions choices) {
     return new Translator(choices)
         .translate(new SourceFile("job.sh", Bytes.ofRaw(script)), path -> false);
+  }
+
+  /** Each text starts with a line that gives its file's name. */
+  static Pipeline pipeline(TranslateOptions choices, String... texts) {
+    List<PipelineFile> files = new ArrayList<>();
+    for (String text : texts) {
+      String[] nameAndText = text.split("\n", 2);
+      files.add(
+          new PipelineFile(
+              "/tree/" + nameAndText[0],
+              SourceFile.of(nameAndText[0], nameAndText[1]),
+              path -> false));
+    }
+    FileNames names =
+        new FileNames(
+            files.stream()
+                .collect(Collectors.toMap(PipelineFile::location, PipelineFile::location)),
+            false);
+    return Pipeline.translate(files, names, false, choices);
   }
 
   static String result(String script) {

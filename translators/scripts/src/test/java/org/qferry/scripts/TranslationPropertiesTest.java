@@ -205,7 +205,8 @@ class TranslationPropertiesTest {
     String once =
         Scripts.result(header(seed) + "echo $PBS_JOBID $LSB_HOSTS\nqsub $X y\n#PBS -N late\n");
     Translation twice = Scripts.translate(once, Scripts.USUAL);
-    assertThat(twice.outcome()).isEqualTo(Translation.Outcome.ALREADY_SLURM);
+    assertThat(once).contains("#SBATCH --ignore-pbs");
+    assertThat(twice.outcome()).isEqualTo(Translation.Outcome.LEFT);
     assertThat(twice.result()).contains(Bytes.ofRaw(once));
   }
 

@@ -96,7 +96,7 @@ public final class GeneratedFile {
 
   public ScriptSource source() throws Uncertain {
     if (source == null) {
-      Uncertain.unless(isWhole, "what " + name + " starts with cannot be told");
+      Uncertain.unless(isWhole, name + " is edited or added to as the pipeline runs");
       source = ScriptSource.printedBy(script, writers);
     }
     return source;

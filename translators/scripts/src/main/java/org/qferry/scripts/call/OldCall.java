@@ -138,9 +138,14 @@ public final class OldCall {
 
   /** Puts a text in place of the command's words. Redirections among them stay. */
   void replaceWith(String text) {
+    replaceWith(text, 0);
+  }
+
+  /** The same, but for so many of the last words. */
+  void replaceWith(String text, int kept) {
     List<Token> words = command.orElseThrow().words();
     script.edits().replace(range.start(), range.end(), text);
-    for (int i = 1; i < words.size(); i++) {
+    for (int i = 1; i < words.size() - kept; i++) {
       int start = words.get(i).range().start();
       while (start > words.get(i - 1).range().end()
           && " \t\n\\".indexOf(script.raw().charAt(start - 1)) >= 0) {

@@ -60,15 +60,15 @@ public final class OtherCalls {
           case "blaunch" -> {
             Uncertain.unless(
                 !arguments.isEmpty() && value(0).matches("[^-]*/.*"), "it may name hosts");
-            yield "srun" + rest();
+            yield "srun";
           }
           case "mpirun.lsf" -> {
             Uncertain.unless(
                 !arguments.isEmpty() && !value(0).startsWith("-"), "its options are LSF's");
-            yield "mpirun" + rest();
+            yield "mpirun";
           }
           default -> throw new Uncertain("its options and output differ from Slurm's");
-        });
+        }, call.name().matches("pbsdsh|blaunch|mpirun.lsf") ? arguments.size() : 0);
   }
 
   private String cancel() throws Uncertain {
@@ -163,8 +163,7 @@ public final class OtherCalls {
     // From 23.11 these variables would keep a node's one task to the CPUs of one of the job's.
     return (oncePerNode
             ? "env -u SLURM_CPUS_PER_TASK -u SLURM_TRES_PER_TASK srun --ntasks-per-node=1 --ntasks=\"$SLURM_JOB_NUM_NODES\""
-            : "srun")
-        + rest();
+            : "srun");
   }
 
   /** A variable may hold several ids, which squeue wants with commas. */
@@ -227,12 +226,5 @@ public final class OtherCalls {
 
   private String value(int index) {
     return script.value(arguments.get(index));
-  }
-
-  /** The arguments that are left, as they are written. */
-  private String rest() {
-    return arguments.stream()
-        .map(word -> " " + script.edits().textOf(word.range().start(), word.range().end()))
-        .collect(joining());
   }
 }

@@ -1,5 +1,7 @@
 package org.qferry.scripts.call;
 
+import org.qferry.scripts.job.KnownDirectories;
+
 import static java.util.stream.Collectors.joining;
 
 import java.util.HashMap;
@@ -32,7 +34,7 @@ public final class Proposal {
           "%(\\(\\w+\\))?[-0-9.]*[sdif]|(?<!\\$)\\{[\\w.:\\[\\]]*}|\\$\\(\\w+\\)|([\"'])\\s*[+.,]\\s*[^\\s\"']+?(\\([^)]*\\))?\\s*[+.,]\\s*\\2");
 
   private static final Pattern STRING_END =
-      Pattern.compile("(?<!\\\\)[\"']\\s*([);,+.].*)?$|\\\\n.*|<<.*");
+      Pattern.compile("(?<!\\\\)[\"']\\s*([);,+.%].*)?$|\\\\n.*|<<.*");
 
   private Proposal() {}
 
@@ -95,7 +97,7 @@ public final class Proposal {
               arguments.line(List.of()),
               Optional.empty(),
               Optional.of(new CallSite(script, true)),
-              new PipelineFacts(choices, unknowns, values, path -> true, false, false, false));
+              new PipelineFacts(choices, unknowns, values, new KnownDirectories(List.of(), values, unknowns, path -> false), false, false, false));
       StringJoiner words = new StringJoiner(" ").add("sbatch");
       for (SbatchOption option : job.options()) {
         if (option.origin() instanceof Origin.CommandLine) {

@@ -52,7 +52,10 @@ public final class Replies {
             && command.output() instanceof ShellCommand.Inherited
             && syntax.commands().stream()
                 .filter(ShellCommand::isCaptured)
-                .anyMatch(other -> syntax.functions().containsKey(other.name()) || other.name().matches("done|fi|esac|}")));
+                .anyMatch(
+                    other ->
+                        syntax.functions().containsKey(other.name())
+                            || other.name().matches("done|fi|esac|}")));
   }
 
   /**

@@ -72,7 +72,11 @@ public final class SubmitArguments {
           "the shell will expand a pattern in it");
       for (String word : unknowns.in(words.get(i))) {
         Uncertain.unless(
-            !unknowns.get(word).orElseThrow().written().matches("(?s)\\$(@|\\{[!#]?(@|\\w+\\[@]).*|'.*)"),
+            !unknowns
+                .get(word)
+                .orElseThrow()
+                .written()
+                .matches("(?s)\\$(@|\\{[!#]?(@|\\w+\\[@]).*|'.*)"),
             "its arguments are in " + word);
       }
     }

@@ -28,6 +28,7 @@ public final class FileNames {
 
   private static final Pattern FILLED_IN =
       Pattern.compile("\\$\\{[^}\n]*+}|\\$\\([^()\n]*+\\)|\\$\\w++|%[sd]|\\{\\w*+}");
+
   /** A file of the same name that lies more levels up than this is some other project's. */
   private static final int FARTHEST = 2;
 
@@ -137,14 +138,18 @@ public final class FileNames {
     String base = base(word);
     if (!isPattern(base)) {
       Set<String> exact = at(word, from);
-      return exact.isEmpty() ? nearest(byLastWord.get(base), from, word.matches(".*[./].*") ? FARTHEST : 0, path -> true) : exact;
+      return exact.isEmpty()
+          ? nearest(
+              byLastWord.get(base), from, word.matches(".*[./].*") ? FARTHEST : 0, path -> true)
+          : exact;
     }
     return at(word, from);
   }
 
   /** Those that another language imports by this word. */
   public Set<String> importedBy(String word, String from) {
-    return nearest(byModule.get(word.substring(word.lastIndexOf('.') + 1)), from, FARTHEST, path -> true);
+    return nearest(
+        byModule.get(word.substring(word.lastIndexOf('.') + 1)), from, FARTHEST, path -> true);
   }
 
   /** Those in a directory that the word names. */
@@ -163,14 +168,27 @@ public final class FileNames {
       String suffix = end.startsWith("/") ? end : "/" + end;
       // A plain path starts in the script's directory, in one that it enters, or in one above.
       Predicate<String> isInReach =
-          file -> !end.equals(path.replaceFirst("^\\./", "")) || file.startsWith(directory(from) + "/") || from.startsWith(file.substring(0, file.length() - suffix.length()) + "/");
-      return nearest(byLastWord.get(lastWord(base)), from, end.startsWith("/") ? Integer.MAX_VALUE : FARTHEST + (int) UPWARD.matcher(path).results().count(), file -> file.endsWith(suffix) && isInReach.test(file));
+          file ->
+              !end.equals(path.replaceFirst("^\\./", ""))
+                  || file.startsWith(directory(from) + "/")
+                  || from.startsWith(file.substring(0, file.length() - suffix.length()) + "/");
+      return nearest(
+          byLastWord.get(lastWord(base)),
+          from,
+          end.startsWith("/")
+              ? Integer.MAX_VALUE
+              : FARTHEST + (int) UPWARD.matcher(path).results().count(),
+          file -> file.endsWith(suffix) && isInReach.test(file));
     }
     return matches.computeIfAbsent(
         directory(from) + "\0" + end,
         key -> {
           Pattern whole = Pattern.compile("(?s)(.*/)?" + expression(end));
-          return nearest(candidates(end), from, end.equals(path) && !end.contains("/") ? 0 : FARTHEST, whole.asMatchPredicate());
+          return nearest(
+              candidates(end),
+              from,
+              end.equals(path) && !end.contains("/") ? 0 : FARTHEST,
+              whole.asMatchPredicate());
         });
   }
 
@@ -205,12 +223,20 @@ public final class FileNames {
         .collect(joining("[^/]*"));
   }
 
-  /** All that fit under the script's own directory, or else under the one above it, for so many levels. */
+  /**
+   * All that fit under the script's own directory, or else under the one above it, for so many
+   * levels.
+   */
   private static Set<String> nearest(
-      @Nullable NavigableMap<String, String> candidates, String from, int levels, Predicate<String> fits) {
+      @Nullable NavigableMap<String, String> candidates,
+      String from,
+      int levels,
+      Predicate<String> fits) {
     Set<String> found = new TreeSet<>();
     String under = from;
-    for (int up = 0; candidates != null && found.isEmpty() && !under.isEmpty() && up <= levels; up++) {
+    for (int up = 0;
+        candidates != null && found.isEmpty() && !under.isEmpty() && up <= levels;
+        up++) {
       under = directory(under);
       // The character after the slash.
       candidates

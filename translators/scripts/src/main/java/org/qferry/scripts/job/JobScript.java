@@ -210,6 +210,10 @@ public final class JobScript {
       // Otherwise srun and mpirun would withhold the job's own variables from its tasks.
       steps.add((language == Language.CSH ? "unsetenv" : "unset") + " SLURM_EXPORT_ENV");
     }
+    if (language.isShell() && jobs.stream().anyMatch(TranslatedJob::mayLeaveLastNodeShort)) {
+      // srun would complain that the tasks do not fill their nodes.
+      steps.add((language == Language.CSH ? "unsetenv" : "unset") + " SLURM_NTASKS_PER_NODE");
+    }
     List<SetupStep> chosen = new ArrayList<>();
     List<Optional<SetupStep>> moves =
         distinctByLines(jobs.stream().map(job -> job.header().move()));

@@ -207,7 +207,7 @@ final class RunTimeValues {
             || submitter.isEmpty()
             || path.matches("/.*|.*%.*")
             || unknowns.occurIn(path)
-            || facts.isDirectory().test(path),
+            || facts.directories().contains(path),
         "nothing is seen to make its directory, which Slurm does not do");
     Matcher first = unknowns.pattern().matcher(path);
     if (!first.lookingAt() || owner(path).hasPlaceholders()) {
@@ -223,7 +223,7 @@ final class RunTimeValues {
       return path;
     }
     String name = "%x." + given.name().charAt(1) + (has("-J") ? "%A.%a" : has("-t") ? "%A" : "%j");
-    return chosen(path, given, has("-d"), ShellFunction.OUTPUT_FILE, name);
+    return chosen(path, given, ShellFunction.OUTPUT_FILE, name);
   }
 
   private String lsfOutput(String path, GivenOption given) throws Uncertain {
@@ -237,38 +237,35 @@ final class RunTimeValues {
     String name = (isArray ? "%A.%a" : "%j") + (given.name().startsWith("-o") ? ".out" : ".err");
     return chosen(
         path,
-        given,
-        has("-cwd") || has("-outdir"),
-        ShellFunction.LSF_OUTPUT_FILE,
+        given, ShellFunction.LSF_OUTPUT_FILE,
         name,
         isArray ? "%a" : "0");
   }
 
   /** Whether only a look at run time can tell. A name with a dot is taken for a file's. */
-  private boolean mayBeDirectory(String path, GivenOption given) {
+  private boolean mayBeDirectory(String path, GivenOption given) throws Uncertain {
+    boolean isPlain = traced(path).noneMatch(value -> unknowns.occurIn(value) || value.matches("/.*|.*/"));
     boolean isCertain =
-        facts.isDirectory().test(path)
+        (facts.directories().contains(path) && (!startsElsewhere() || facts.values().isAbsolute(path)))
             || path.startsWith("/dev/")
             || path.matches(".*[$~].*")
-            || (!unknowns.occurIn(path) && !path.startsWith("/") && !path.endsWith("/"));
+            || (isPlain && !facts.directories().mayContain(path));
     boolean canLook =
         unknowns.occurIn(path)
             ? !owner(path).hasPlaceholders()
             : submitter.isPresent() && given.origin() instanceof Origin.CommandLine;
-    return canLook
-        && !isCertain
-        && traced(path).anyMatch(value -> !value.matches(".*(\\.|%[JI])[^/]*"));
+    boolean isOpen = !isCertain && traced(path).anyMatch(value -> !value.matches(".*(\\.|%[JI])[^/]*"));
+    Uncertain.unless(canLook || !isOpen || !isPlain || submitter.isEmpty(), "its output may go to a directory");
+    return canLook && isOpen;
   }
 
   private String chosen(
       String path,
-      GivenOption given,
-      boolean startsElsewhere,
-      ShellFunction function,
+      GivenOption given, ShellFunction function,
       String... rest)
       throws Uncertain {
     Uncertain.unless(
-        !startsElsewhere || facts.values().isAbsolute(path),
+        !startsElsewhere() || facts.values().isAbsolute(path),
         "its output may go to a directory under the one that it starts in");
     String[] arguments =
         Stream.concat(Stream.of(raw(path)), Stream.of(rest)).toArray(String[]::new);
@@ -331,6 +328,10 @@ final class RunTimeValues {
 
   private Stream<String> traced(String text) {
     return facts.values().of(text).stream();
+  }
+
+  private boolean startsElsewhere() {
+    return has("-d") || has("-cwd") || has("-outdir");
   }
 
   private boolean has(String name) {

@@ -1,5 +1,7 @@
 package org.qferry.scripts.job;
 
+import org.qferry.model.request.Chunk;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,7 +66,7 @@ public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, St
       PipelineFacts facts)
       throws Uncertain {
     JobReader reader = JobReaders.of(dialect);
-    Context context = facts.choices().context(facts.isDirectory());
+    Context context = facts.choices().context(facts.directories()::contains);
     Reading written = reader.read(line, script.map(Script::source), context);
     RunTimeValues late = new RunTimeValues(dialect, written.options(), script, submitter, facts);
     List<GivenOption> settled = late.settled();
@@ -165,6 +167,13 @@ public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, St
 
   public boolean isArray() {
     return request().has(Timing.ARRAY);
+  }
+
+  /** As with LSF's {@code -n 3} and {@code ptile=2}. A size that is not known has the first sample's number. */
+  boolean mayLeaveLastNodeShort() {
+    Chunk chunk = request().chunks().get(0);
+    return Profiles.of(request()).has(Trait.SUBMITS_COMMANDS)
+        && chunk.get(Chunk.TASKS_PER_NODE).filter(each -> chunk.fewestTasks() % each != 0).isPresent();
   }
 
   boolean exportsAll() {

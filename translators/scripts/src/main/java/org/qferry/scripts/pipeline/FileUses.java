@@ -1,7 +1,5 @@
 package org.qferry.scripts.pipeline;
 
-import org.qferry.scripts.text.TracedValues;
-
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayDeque;
@@ -24,6 +22,7 @@ import org.qferry.scripts.call.SubmitCall;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 import org.qferry.scripts.text.Script;
+import org.qferry.scripts.text.TracedValues;
 
 /** What a pipeline does with its scripts besides submitting them: it may run, read or edit them. */
 final class FileUses {

@@ -99,7 +99,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
     TranslatedJob alone =
         isFile
             ? TranslatedJob.alone(
-                dialect, script, facts.nearTo(pipeline.fileOf(script)::isDirectory))
+                dialect, script, facts)
             : submitters.get(0).jobsOf(script).findFirst().orElseThrow();
     if (!alone.reading().mistakes().isEmpty() && submitters.isEmpty() && script.maker().isEmpty()) {
       refused.put(

@@ -127,7 +127,9 @@ final class PipelineScripts {
           && pattern.matches("(/[^/]+){3,}")
           && !fileOf(script).isDirectory(Bytes.ofRaw(pattern.replaceFirst("/[^/]+$", "")).text())) {
         locations =
-            names.at(pattern.replaceFirst(".*(/[^/]+/[^/]+)", FileNames.UNKNOWN + "$1"), fileOf(script).location());
+            names.at(
+                pattern.replaceFirst(".*(/[^/]+/[^/]+)", FileNames.UNKNOWN + "$1"),
+                fileOf(script).location());
       }
       Uncertain.unless(
           !locations.isEmpty() && files.keySet().containsAll(locations),

@@ -1,5 +1,8 @@
 package org.qferry.scripts.pipeline;
 
+import org.qferry.scripts.job.KnownDirectories;
+import org.qferry.scripts.files.PipelineFile;
+
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -40,8 +43,7 @@ final class PipelineSurvey {
   private final LeftParts left;
   private final TranslateOptions choices;
 
-  /** The last part of each one's path, since scripts move about. */
-  private final Set<String> madeDirectories = new HashSet<>();
+  private final KnownDirectories directories;
 
   private final boolean hasArrays;
   private final boolean copiesJobId;
@@ -55,14 +57,22 @@ final class PipelineSurvey {
     this.graph = graph;
     this.left = graph.left();
     this.choices = choices;
+    // A script is usually submitted from where it lies, or from where its caller does.
+    List<PipelineFile> places =
+        Stream.concat(
+                graph.submissions().keySet().stream().map(OldCall::script),
+                graph.jobs().keySet().stream().filter(job -> graph.submittersOf(job).isEmpty()))
+            .map(pipeline::fileOf)
+            .distinct()
+            .toList();
+    this.directories =
+        new KnownDirectories(graph.scripts(), pipeline.values(), pipeline.unknowns(), path -> places.stream().anyMatch(file -> file.isDirectory(path)));
     boolean hasCalls = !graph.calls().isEmpty();
     this.hasArrays = hasCalls && (pipeline.contains(PBS_ARRAY) || pipeline.contains(LSF_ARRAY));
     this.copiesJobId = hasCalls && pipeline.contains(COPIED_JOB_ID);
     for (Script script : graph.scripts()) {
       for (ShellCommand command : script.syntax().commands()) {
-        if (command.name().equals("mkdir")) {
-          command.arguments().forEach(word -> paths(script.value(word)).forEach(this::made));
-        } else if (command.isCaptured() && hasCalls) {
+        if (command.isCaptured() && hasCalls) {
           command.words().stream()
               .limit(2)
               .forEach(
@@ -86,17 +96,6 @@ final class PipelineSurvey {
             .toList();
   }
 
-  /** A variable within the path, such as a sample's name, may well be a file's name elsewhere. */
-  private void made(String path) {
-    Stream.of(path.split("/"))
-        .filter(part -> part.equals(path) || !pipeline.unknowns().occurIn(part))
-        .forEach(madeDirectories::add);
-  }
-
-  private Stream<String> paths(String path) {
-    return pipeline.values().of(path).stream().map(each -> each.replaceAll("^(\\./)+|/+$", ""));
-  }
-
   PipelineFacts facts() {
     leavesPbsCalls = graph.calls().stream().anyMatch(call -> call.isOfPbs() && left.has(call));
     boolean keepsOldIds = leavesPbsCalls || needWholeId.stream().anyMatch(call -> !left.has(call));
@@ -104,25 +103,10 @@ final class PipelineSurvey {
         choices,
         pipeline.unknowns(),
         pipeline.values(),
-        this::isDirectory,
+        directories,
         keepsOldIds,
         copiesJobId,
         hasArrays);
-  }
-
-  private boolean isDirectory(String path) {
-
-    Predicate<String> isMade =
-        form -> madeDirectories.contains(form.substring(form.lastIndexOf('/') + 1));
-    return paths(path)
-        .allMatch(isMade.or(form -> !pipeline.unknowns().occurIn(form) && isInTree(form)));
-  }
-
-  private boolean isInTree(String path) {
-    return graph.submissions().keySet().stream()
-        .map(call -> pipeline.fileOf(call.script()))
-        .distinct()
-        .anyMatch(file -> file.isDirectory(path));
   }
 
   /** Leaves the calls whose jobs some other part needs to be the old system's. */

@@ -1,17 +1,16 @@
 package org.qferry.scripts.shell;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Numbers the branches, loops and functions of a script as their keywords go by. */
 final class Blocks {
   private final Deque<Integer> open = new ArrayDeque<>();
   private final Map<String, ShellSyntax.Range> functions = new HashMap<>();
- private final Map<Integer, String> bodies = new HashMap<>();
- private int last;
+  private final Map<Integer, String> bodies = new HashMap<>();
+  private int last;
 
   int current() {
     return open.isEmpty() ? 0 : open.peek();
@@ -43,7 +42,8 @@ final class Blocks {
       case "elif", "fi", "done", "}", "esac", "endif", "end", "endsw" -> {
         String function = bodies.get(current());
         if (function != null) {
-          functions.computeIfPresent(function, (name, body) -> new ShellSyntax.Range(body.start(), offset));
+          functions.computeIfPresent(
+              function, (name, body) -> new ShellSyntax.Range(body.start(), offset));
         }
         open.poll();
       }

@@ -1,12 +1,10 @@
 package org.qferry.scripts.shell;
 
-import java.util.Map;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -45,7 +43,7 @@ public final class ShellScanner {
   private final List<ShellCommand> commands = new ArrayList<>();
   private final List<HereDocument> hereDocuments = new ArrayList<>();
   private final List<VariableAssignment> assignments = new ArrayList<>();
-  
+
   private final List<Opening> openings = new ArrayList<>();
   private int backticks;
 
@@ -131,7 +129,7 @@ public final class ShellScanner {
       ShellCommand command = new ShellCommand(List.copyOf(tokens), input, to, block(), position);
       commands.add(command);
       VariableAssignment.ofCommand(command, raw).forEach(assignments::add);
-      
+
       return Optional.of(command);
     }
   }
@@ -190,7 +188,7 @@ public final class ShellScanner {
     boolean endsBranch = words.isAt(";;");
     if (words.isAt("()") && command.tokens.size() == 1) {
       Range name = command.tokens.remove(0).range();
- blocks.define(name.in(raw), name.start());
+      blocks.define(name.in(raw), name.start());
     }
     words.skip(chains || endsBranch || words.isAt("|&") ? 2 : 1);
     if (chains) {

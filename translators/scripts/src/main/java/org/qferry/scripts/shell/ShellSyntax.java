@@ -1,13 +1,11 @@
 package org.qferry.scripts.shell;
 
-import java.util.Comparator;
-import java.util.Map;
-
 import static java.util.stream.Collectors.joining;
 
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * What {@link ShellScanner} finds. All places are byte offsets, and all texts have a char for each

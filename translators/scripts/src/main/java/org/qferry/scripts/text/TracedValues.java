@@ -1,6 +1,5 @@
 package org.qferry.scripts.text;
 
-import org.qferry.scripts.shell.ShellSyntax.Range;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -12,6 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.VariableAssignment;
 
 /**
@@ -22,8 +22,9 @@ public final class TracedValues {
   private static final int MOST_VALUES = 64;
   private static final int DEEPEST = 8;
   private static final Pattern WITH_DEFAULT = Pattern.compile("\\$\\{(\\w+):?[-=]([^$`'\"]*)}");
-  private static final Pattern ALL_ARGUMENTS = Pattern.compile("\\$\\{?[@*]|\\$\\{[1-9][^}]|\\b(shift|getopts)\\b|\\bfor \\w+(;| do|\n)");
-private static final Pattern ROOTED =
+  private static final Pattern ALL_ARGUMENTS =
+      Pattern.compile("\\$\\{?[@*]|\\$\\{[1-9][^}]|\\b(shift|getopts)\\b|\\bfor \\w+(;| do|\n)");
+  private static final Pattern ROOTED =
       Pattern.compile(
           "(?s)~|\\$\\{?(PWD|cwd|HOME|PBS_O_WORKDIR|PBS_O_HOME|LS_SUBCWD|TMPDIR)}?"
               + "|(\\$\\(|`)\\s*(.*\\bpwd( -[LP])?|realpath .*|readlink -[fem] .*|mktemp\\b.*)\\s*[)`]");
@@ -120,21 +121,34 @@ private static final Pattern ROOTED =
   /** What the calls of a function give it there. */
   private List<String> arguments(Unknowns.Unknown parameter) {
     Script owner = parameter.owner();
-    String function = parameter.function().filter(name -> takesArgumentsByNumber(owner, name)).orElse(null);
+    String function =
+        parameter.function().filter(name -> takesArgumentsByNumber(owner, name)).orElse(null);
     int number = function == null ? 0 : Integer.parseInt(parameter.written().replaceAll("\\D", ""));
-    return (function == null ? Stream.<Script>of() : Stream.concat(Stream.of(owner), files.stream()).distinct())
+    return (function == null
+            ? Stream.<Script>of()
+            : Stream.concat(Stream.of(owner), files.stream()).distinct())
         .flatMap(
             user ->
                 user.syntax().commands().stream()
                     .filter(command -> command.name().equals(function))
-                    .map(command -> number < command.words().size() ? user.value(command.words().get(number)) : ""))
+                    .map(
+                        command ->
+                            number < command.words().size()
+                                ? user.value(command.words().get(number))
+                                : ""))
         .toList();
   }
 
-  /** Whether the script has such a function, and all that it does with its arguments can be traced. */
+  /**
+   * Whether the script has such a function, and all that it does with its arguments can be traced.
+   */
   public static boolean takesArgumentsByNumber(Script script, String function) {
     Range body = script.syntax().functions().get(function);
-    return body != null && !ALL_ARGUMENTS.matcher(script.raw()).region(body.start(), Math.min(body.end(), script.raw().length())).find();
+    return body != null
+        && !ALL_ARGUMENTS
+            .matcher(script.raw())
+            .region(body.start(), Math.min(body.end(), script.raw().length()))
+            .find();
   }
 
   private List<Assigned> to(String name, Script user) {

@@ -31,7 +31,12 @@ public final class Unknowns {
    * @param isAbsolute its stand-in starts with a slash, which is part of its value
    * @param function the one whose argument it is
    */
-  public record Unknown(Script owner, String written, Spelling spelling, boolean isAbsolute, Optional<String> function) {
+  public record Unknown(
+      Script owner,
+      String written,
+      Spelling spelling,
+      boolean isAbsolute,
+      Optional<String> function) {
     /** Its name, if it is just a variable. */
     public Optional<String> variable() {
       Matcher name = VARIABLE.matcher(written);
@@ -60,14 +65,20 @@ public final class Unknowns {
     this.standIn = Pattern.compile(prefix + "([0-9]+)z");
   }
 
-  /** One expansion has one stand-in, wherever its script has it, but for the arguments of functions. */
+  /**
+   * One expansion has one stand-in, wherever its script has it, but for the arguments of functions.
+   */
   String of(Script owner, Range range) {
     String written = range.in(owner.raw());
     Spelling edited =
         () -> written.equals("~") ? "$HOME" : owner.edits().textOf(range.start(), range.end());
-    Optional<String> function = written.matches("\\$\\{?[1-9]}?") ? owner.syntax().functionAt(range.start()) : Optional.empty();
+    Optional<String> function =
+        written.matches("\\$\\{?[1-9]}?")
+            ? owner.syntax().functionAt(range.start())
+            : Optional.empty();
     return standIns.computeIfAbsent(
-        new Expansion(owner, written + function.orElse("")), key -> add(new Unknown(owner, written, edited, false, function)));
+        new Expansion(owner, written + function.orElse("")),
+        key -> add(new Unknown(owner, written, edited, false, function)));
   }
 
   /** For an expansion that the translation brings in. It is spelled only if it is used. */
@@ -87,7 +98,8 @@ public final class Unknowns {
     return "/"
         + standIns.computeIfAbsent(
             new Expansion(path.owner, "absolute " + path.written),
-            key -> add(new Unknown(path.owner, path.written, path.spelling, true, Optional.empty())));
+            key ->
+                add(new Unknown(path.owner, path.written, path.spelling, true, Optional.empty())));
   }
 
   /** Matches any stand-in. */

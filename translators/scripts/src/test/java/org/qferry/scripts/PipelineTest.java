@@ -1,0 +1,299 @@
+package org.qferry.scripts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.qferry.model.Dialect;
+import org.qferry.model.diagnostic.Diagnostic;
+import org.qferry.scripts.common.TranslateCode;
+import org.qferry.scripts.common.TranslateOptions;
+import org.qferry.scripts.common.Translation;
+import org.qferry.scripts.common.Translation.Outcome;
+import org.qferry.scripts.pipeline.Pipeline;
+
+/** What calls become. test-scripts/translation/pipelines runs such results on Slurm. */
+class PipelineTest {
+  private static final String JOB =
+      "job.pbs\n#!/bin/bash\n#PBS -V -j oe\ncd $PBS_O_WORKDIR; ./model\n";
+  private static final String LSF_JOB = "job.lsf\n#!/bin/bash\n#BSUB -oo o.log -r\n./model\n";
+
+  private static Pipeline pipeline(String driver, String... others) {
+    String drive = "drive\n#!/bin/bash\n# drive\n\n" + driver.replace(" ;; ", "\n") + "\n";
+    return Scripts.pipeline(
+        Scripts.USUAL, Stream.concat(Stream.of(drive), Stream.of(others)).toArray(String[]::new));
+  }
+
+  private static String text(Pipeline pipeline, String path) {
+    return pipeline
+        .translations()
+        .get(pipeline.paths().indexOf(path))
+        .result()
+        .orElseThrow()
+        .text();
+  }
+
+  /** Without the functions that it was given, and with each call on one line. */
+  private static String driver(Pipeline pipeline) {
+    String text = text(pipeline, "drive").replaceAll(" \\\\\n\\s*", " ").strip();
+    return text.substring(text.lastIndexOf("\n\n") + 2).replace("\n", " ;; ");
+  }
+
+  private static List<Diagnostic> findings(Pipeline pipeline) {
+    return pipeline.translations().stream().flatMap(each -> each.diagnostics().stream()).toList();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '~',
+      textBlock =
+          """
+          -N "a$n"                            => --job-name="a$n"
+          -v A='$(x) y'                       => --export='ALL,A=$(x) y'
+          -l walltime=$H:00:00                => --time="$H:00:00"
+          -l walltime=$T                      => --time="$(walltime_minutes "$T")"
+          -l mem=${M}gb                       => --mem="${M}G"
+          -l mem=$M                           => --mem="$M"
+          -l nodes=2:ppn=$N,mem=${M}gb        => --nodes=2 --ntasks-per-node="$N" --mem="$(((${M} * 1024 + 2 - 1) / 2))M"
+          -l nodes=$N:ppn=2,mem=4gb           => --nodes="$N" --ntasks-per-node=2 --mem="$(((4096 + $N - 1) / $N))M"
+          -t 1-$N%5                           => --array="1-$N%5"
+          -o $LOG                             => --output="$(output_file "$LOG" %x.o%j)"
+          -o $name.log                        => --output="$name.log"
+          -W depend=afterok$list              => --dependency="afterok$list" --kill-on-invalid-dep=yes
+          -W depend=afterokarray:$a,after:$b  => --dependency="afterok:$a,after:$b" --kill-on-invalid-dep=yes
+          """)
+  void aVariableInAnOptionOfQsubIsKept(String options, String expected) {
+    Pipeline pipeline = pipeline("qsub " + options + " job.pbs", JOB);
+
+    assertThat(driver(pipeline)).isEqualTo("sbatch --parsable " + expected + " job.pbs");
+    assertThat(pipeline.verdict()).isEqualTo(Outcome.EXACT);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '~',
+      textBlock =
+          """
+          bsub -W $T < job.lsf                    => sbatch --time="$(run_limit_minutes "$T")" < job.lsf
+          bsub < job.lsf -J "a[1-$N]" -n $N       => sbatch --job-name=a --ntasks="$N" --array="1-$N" < job.lsf
+          bsub -w "done(a_*) && b" < job.lsf      => sbatch --dependency="$(dependency_by_name 'done(a_*) && b')" < job.lsf
+          bsub -w "ended($LSB_JOBID)" < job.lsf   => sbatch --dependency="afterany:$LSB_JOBID" < job.lsf
+          id=$(bsub < job.lsf | cut -c6-)         => id=$(print_bsub_reply sbatch --parsable < job.lsf | cut -c6-)
+          bsub -r -oo o.log ./a "$f" 'x y'        => sbatch --requeue --output=o.log --wrap="./a \\"$f\\" \\"x y\\""
+          qsub -F "a $b" job.pbs                  => sbatch --parsable job.pbs a $b
+          cat job.pbs | qsub                      => cat job.pbs | sbatch --parsable --job-name=STDIN
+          S="qsub -q long" ;; $S job.pbs          => S='sbatch --parsable --partition=long' ;; $S job.pbs
+          O="-q a" ;; x && O="$O -h" ;; qsub $O job.pbs => O=--partition=a ;; x && O="$O --hold" ;; sbatch --parsable $O job.pbs
+          R=mem=1gb ;; log $R ;; qsub -l $R job.pbs => R=mem=1gb slurm_R=--mem=1G ;; log $R ;; sbatch --parsable $slurm_R job.pbs
+          go() { qsub "$1"; } ;; go job.pbs       => go() { sbatch --parsable "$1"; } ;; go job.pbs
+          for f in *.pbs; do qsub $f; done        => for f in *.pbs; do sbatch --parsable $f; done
+          qstat $j | grep -q R                    => list_like_qstat --jobs=$j | grep -q R
+          qstat -f $j | grep exit_status          => show_like_qstat $j | grep exit_status
+          bjobs -a -J 'a*' -q $q | wc -l          => list_like_bjobs 'a*' --partition="$q" --me --states=all | wc -l
+          """)
+  void aCallIsRewritten(String call, String expected) {
+    assertThat(driver(pipeline(call, JOB, LSF_JOB))).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '~',
+      textBlock =
+          """
+          qsub $1 job.pbs                                   => $1 may hold options
+          qsub -l nodes=1:ppn=2+2:ppn=4 job.pbs             => the nodes of a Slurm job are alike
+          qsub -W stagein=a@h:b job.pbs                     => stage in
+          qsub -W depend=afterok:12.head job.pbs            => Slurm cannot wait for
+          qsub -W depend=afternotokarray:$a job.pbs         => Slurm cannot wait for
+          N=2:ppn=4 ;; qsub -l nodes=$N job.pbs             => $N may hold more than a number
+          qsub job.pbs ;; ssh head "qsub job.pbs"           => it goes with drive:5
+          qsub job.pbs ;; sed -i 's/-V/-h/' job.pbs         => is edited or added to
+          qsub job.pbs ;; qsub -W umask=022 job.pbs         => sbatch has no option for the umask
+          qsub /tree/job.pbs                                => only --in-place
+          bsub -w 'done(a) && (b || c)' < job.lsf           => cannot mix
+          bsub -w 'exit(a, 3)' < job.lsf                    => Slurm cannot wait for
+          bsub -a 'docker(x)' < job.lsf                     => would change the job's result
+          bsub -g /a < job.lsf ;; bkill -g /a 0             => no job groups
+          bsub < job.lsf ;; grep 'Successfully completed' o => the report that LSF adds
+          """)
+  void whatIsUncertainIsLeftWithItsScript(String calls, String cause) {
+    String job = calls.contains("bsub") ? LSF_JOB : JOB;
+    Pipeline pipeline = pipeline(calls, job);
+
+    assertThat(driver(pipeline)).isEqualTo(calls);
+    assertThat(text(pipeline, pipeline.paths().get(1))).isEqualTo(job.split("\n", 2)[1]);
+    assertThat(pipeline.verdict()).isEqualTo(Outcome.LEFT);
+    assertThat(findings(pipeline))
+        .anyMatch(
+            finding ->
+                finding.is(TranslateCode.CALL_NOT_REWRITTEN) && finding.message().contains(cause));
+  }
+
+  @Test
+  void aDirectiveThatACallCannotUndoMovesToTheCalls() {
+    Pipeline pipeline =
+        pipeline(
+            "qsub a.pbs ;; qsub -l nodes=1:ppn=2 a.pbs",
+            "a.pbs\n#!/bin/sh\n#PBS -V -j oe\n#PBS -l nodes=2:ppn=2:ib\ncd /\n");
+
+    assertThat(driver(pipeline))
+        .isEqualTo(
+            "sbatch --parsable --constraint=ib a.pbs ;; sbatch --parsable --nodes=1 --ntasks-per-node=2 a.pbs");
+    assertThat(text(pipeline, "a.pbs")).doesNotContain("#SBATCH --constraint");
+    assertThat(findings(pipeline)).anyMatch(finding -> finding.is(TranslateCode.MOVED_TO_CALLS));
+  }
+
+  @Test
+  void aVariableThatDiffersBetweenJobsComesFromTheCall() {
+    Pipeline pipeline =
+        pipeline(
+            "qsub a.pbs ;; qsub -d /w a.pbs", "a.pbs\n#!/bin/sh\n#PBS -j oe -o /dev/null\npwd\n");
+
+    assertThat(driver(pipeline))
+        .endsWith("sbatch --parsable --chdir=/w --export=JOB_START_DIRECTORY=/w a.pbs");
+    assertThat(text(pipeline, "a.pbs"))
+        .contains("=${JOB_START_DIRECTORY:-\"${HOME}\"}\ncd \"$JOB_START_DIRECTORY\"");
+  }
+
+  @Test
+  void aJobGetsTheVariablesOfItsChildrenAndNoneOfItsParentsMemory() {
+    Pipeline pipeline =
+        pipeline(
+            "qsub -t 1-2 a.pbs",
+            "a.pbs\n#!/bin/sh\n#PBS -l mem=1gb\ncd /; python3 main.py; qsub -l pmem=1gb job.pbs\n",
+            "main.py\nimport chunks\n",
+            "chunks.py\nindex = os.environ['PBS_ARRAYID']\n",
+            JOB);
+
+    assertThat(text(pipeline, "a.pbs"))
+        .contains(
+            "export PBS_ARRAYID=\"${SLURM_ARRAY_TASK_ID}\"", "env -u SLURM_MEM_PER_NODE sbatch");
+    assertThat(pipeline.verdict()).isEqualTo(Outcome.EXACT);
+  }
+
+  @Test
+  void aScriptThatSubmitsItselfIsNoJobOnTheLoginNode() {
+    Pipeline pipeline =
+        pipeline("./a.sh", "a.sh\n#!/bin/sh\n#PBS -V\n[ -n \"$PBS_JOBID\" ] || exec qsub $0\n");
+
+    assertThat(text(pipeline, "a.sh"))
+        .contains(
+            "if [ -n \"${SLURM_JOB_ID-}\" ]; then\n    cd \"${HOME}\"",
+            "exec sbatch --parsable $0");
+  }
+
+  @Test
+  void aScriptInPiecesKeepsItsQuotingAndItsOtherLines() {
+    Pipeline pipeline =
+        pipeline(
+            "echo \"#PBS -V -j oe -N $n\" > a.job ;; echo 'cd $PBS_O_WORKDIR' >> a.job ;; echo ./run $x\\$y >> a.job ;; qsub a.job");
+
+    assertThat(driver(pipeline))
+        .isEqualTo(
+            "echo \"#!/bin/bash ;; #SBATCH --job-name=$n ;; #SBATCH --export=ALL ;; #SBATCH --output=%x.o%j\" > a.job"
+                + " ;; echo 'cd $SLURM_SUBMIT_DIR' >> a.job ;; echo ./run $x\\$y >> a.job ;; sbatch --parsable a.job");
+  }
+
+  @Test
+  void aHereDocumentKeepsItsTabsAndMayEndAtABacktick() {
+    Pipeline pipeline =
+        pipeline("j=`qsub -N a <<-E ;; \t#PBS -V -j oe ;; \tcd \\$HOME/$d ;; \tE` ;; qdel $j");
+
+    assertThat(driver(pipeline))
+        .isEqualTo(
+            "j=`sbatch --parsable --job-name=a <<-E ;; \t#!/bin/bash ;; \t#SBATCH --export=ALL ;; \t#SBATCH --output=%x.o%j"
+                + " ;; \tcd \\$HOME/$d ;; \tE` ;; scancel $j");
+  }
+
+  @Test
+  void placeholdersSurviveAndSedEditsTheNewDirective() {
+    Pipeline pipeline =
+        pipeline(
+            "sed 's/CORES/4/; s/-q short/-q long/' a.in | qsub",
+            "a.in\n#!/bin/sh\n#PBS -V -j oe -A @PROJECT@ -N {{name}}\n#PBS -l nodes=1:ppn=CORES\n#PBS -q short\ncd /\n");
+
+    assertThat(text(pipeline, "a.in"))
+        .contains("--account=@PROJECT@", "--job-name={{name}}", "--ntasks-per-node=CORES");
+    assertThat(driver(pipeline))
+        .isEqualTo("sed 's/CORES/4/; s/--partition=.*/--partition=long/' a.in | sbatch --parsable");
+  }
+
+  @Test
+  void aCallInAnotherLanguageIsReportedWithItsSbatchAndKeepsItsScript() {
+    Pipeline pipeline =
+        Scripts.pipeline(
+            Scripts.USUAL,
+            "fit.py\nimport os\nos.system(\"qsub -v c=%d -N fit job.pbs\" % c)\n",
+            JOB);
+
+    assertThat(pipeline.translations()).extracting(Translation::outcome).containsOnly(Outcome.LEFT);
+    assertThat(findings(pipeline).get(0).place().describe()).isEqualTo("fit.py:2:12");
+    assertThat(findings(pipeline).get(0).remedy().orElseThrow())
+        .endsWith("sbatch --job-name=fit --export=\"c=%d\" job.pbs");
+  }
+
+  @Test
+  void aDialectTouchesOnlyScriptsThatAreJobs() {
+    TranslateOptions pbs =
+        new TranslateOptions(
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.of(Dialect.PBS),
+            false,
+            Scripts.USUAL.now());
+    Pipeline pipeline =
+        Scripts.pipeline(
+            pbs,
+            "job.sh\necho $PBS_NP; . ./lib.sh\n",
+            "lib.sh\necho $PBS_QUEUE\n",
+            "clean.sh\nrm -f *.o\n");
+
+    assertThat(pipeline.translations())
+        .extracting(Translation::outcome)
+        .containsExactly(Outcome.EXACT, Outcome.SKIPPED, Outcome.SKIPPED);
+    assertThat(text(pipeline, "job.sh")).contains("export PBS_QUEUE=");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '~',
+      textBlock =
+          """
+          ~#PBS -W umask=27~                           => umask 0033
+          ~#PBS -W umask=27 -l select=1:ncpus=2~       => umask 0027
+          ~#PBS -l select=1:ncpus=8~                   => export OMP_NUM_THREADS=8
+          ~#PBS -l select=16:ncpus=2,place=free~       => --ntasks=16
+          ~#PBS -t 1-3 -m e~                           => --mail-type=END,ARRAY_TASKS
+          ~#PBS -o a.^array_index^.log~                => --output=a.%a.log
+          ~#BSUB -cwd /s/%U/%J -o o~                   => mkdir -p "/s/${USER}/${SLURM_JOB_ID}" && cd
+          ~#BSUB -W 60 ;; trap save USR2~              => --signal=B:USR2@600
+          ~#BSUB -W 60 ;; trap save USR2~              => --time=01:10:00
+          ~#BSUB -q %QUEUE% -o %NAME%.out~             => --output=%NAME%.out
+          """)
+  void aHeaderAsksForTheSameJob(String lines, String expected) {
+    assertThat(Scripts.result("#!/bin/bash\n" + lines.replace(" ;; ", "\n") + "\n"))
+        .contains(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'#PBS -l nodes=bigmem:ppn=4', assumed",
+    "'#BSUB -oo o -R rusage[tmp=10GB]', assumed",
+    "'#BSUB -oo o -R mem', ''"
+  })
+  void whatOnlyTheSiteKnowsIsSaid(String line, String warnings) {
+    Translation translation = Scripts.translate("#!/bin/bash\n" + line + "\n", Scripts.USUAL);
+
+    assertThat(Scripts.warnings(translation)).isEqualTo(warnings);
+    assertThat(Scripts.options(translation)).doesNotContain("--constraint");
+  }
+}
