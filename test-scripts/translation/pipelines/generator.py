@@ -76,7 +76,8 @@ class Pipeline:
             ]
         else:
             kinds = [
-                [f"-n <<{count}>>", f"-n <<{count}>> -R span[hosts=1]", "-n <<4>> -R span[ptile=2]"],
+                [f"-n <<{count}>>", f"-n <<{count}>> -R span[hosts=1]"]
+                + ["-n <<4>> -R span[ptile=2]"],
                 ["-R rusage[mem=<<200>>MB]", "-R rusage[mem=<<1>>GB]"],
                 ["-W <<7>>", "-W <<1:30>>", "-W <<2>>:00"],
                 ["-q <<long>>", "-q batch"],
@@ -113,7 +114,8 @@ class Pipeline:
             self.lines.append(f"list_{tag}=$list_{tag}:${parent.variable}")
             return [f"-W depend={kind}$list_{tag}"], proof
         state = self.draw.choice(["ended", "exit" if parent.fails else "done"])
-        targets = [parent.name, parent.name + "*"] + ([] if self.is_csh else ["$" + parent.variable])
+        targets = [parent.name, parent.name + "*"]
+        targets += [] if self.is_csh else ["$" + parent.variable]
         return [f'-w "{state}({self.draw.choice(targets)})"'], proof
 
     def on_call(self, options: list[str]) -> str:
@@ -127,8 +129,8 @@ class Pipeline:
     def add_job(self, number: int) -> None:
         tag = f"s{self.seed}j{number}x"
         is_pbs = self.command == "qsub"
-        ways = ["file", "file", "again", "input", "document", "quoted", "pipe", "pieces", "template"]
-        ways += ["bare", "function", "python"] + ([] if is_pbs else ["command", "command"])
+        ways = ["file", "file", "again", "input", "document", "quoted", "pipe", "pieces"]
+        ways += ["template", "bare", "function", "python"] + ([] if is_pbs else ["command"] * 2)
         way = self.draw.choice(["file", "again", "input", "bare"] if self.is_csh else ways)
         way = "file" if way == "again" and not self.reusable else way
         is_array = self.chance(0.25)
@@ -149,7 +151,7 @@ class Pipeline:
         on_call = [option for option in own if option not in moved] + self.options(tag) + waits
         if is_pbs and way in ("file", "bare") and self.chance(0.25):
             on_call.append('-F "first <<second>>"')
-        if self.chance(0.12) and not any(" logs" in re.sub("<<", "", o) for o in in_header + on_call):
+        if self.chance(0.12) and not any("logs/" in option for option in in_header + on_call):
             on_call.append("-d $PWD/sub" if is_pbs else "-cwd $PWD/sub")
             body = [line for line in body if not re.match(r"\./|python|ls ", line)]
             body = [line.replace("touch ", "touch ../") for line in body]
@@ -159,7 +161,8 @@ class Pipeline:
         script = ["#!/bin/tcsh -f" if is_csh else "#!/bin/bash", *header, *body]
         if way in ("bare", "document", "quoted") and self.chance(0.5):
             del script[0]
-        call = self.deliver(way, tag, f"{self.command} {self.on_call(on_call)}", script, len(header))
+        start = f"{self.command} {self.on_call(on_call)}"
+        call = self.deliver(way, tag, start, script, len(header))
         if way == "again":
             self.lines.append(call)
             return
@@ -216,7 +219,8 @@ class Pipeline:
         tag = f"s{self.seed}"
         is_pbs = self.command == "qsub"
         marker = NAMES[self.command]["marker"]
-        for name, last in ("inner", ""), ("outer", f"{self.command} {'' if is_pbs else '<'} inner.sh"):
+        submit = self.command if is_pbs else self.command + " <"
+        for name, last in ("inner", ""), ("outer", f"{submit} inner.sh"):
             own = [f"-N {name}{tag}", "-V"] if is_pbs else [f"-J {name}{tag}", f"-o {name}.%I.out"]
             if last and self.chance(0.5):
                 own.append("-t 1" if is_pbs else f"-J {name}{tag}[1]")
@@ -225,7 +229,7 @@ class Pipeline:
             header = [line.replace("pmem=100", "pmem=900") if last else line for line in header]
             body = self.body(name, False, False) + ["srun true && echo srun", last]
             self.files[f"{name}.sh"] = "\n".join(["#!/bin/bash", *header, *body, ""])
-        self.lines.append(f"{self.command} {'' if is_pbs else '< '}outer.sh")
+        self.lines.append(f"{submit} outer.sh")
 
     def add_poll(self) -> None:
         job = self.draw.choice(self.submitted)

@@ -1,5 +1,6 @@
 package org.qferry.scripts.call;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -103,6 +104,11 @@ public final class OldCall {
     return name;
   }
 
+  /** Where to look in Slurm. */
+  public String counterpart() {
+    return requireNonNull(Counterparts.BY_NAME.get(name));
+  }
+
   public Range range() {
     return range;
   }
@@ -155,6 +161,6 @@ public final class OldCall {
     }
     script.report(
         TranslateCode.CALL_REWRITTEN.note(
-            place(), name + " becomes " + Counterparts.BY_NAME.get(name).split(" ", 2)[0]));
+            place(), name + " becomes " + counterpart().split(" ", 2)[0]));
   }
 }

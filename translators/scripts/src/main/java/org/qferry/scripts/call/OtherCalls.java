@@ -1,7 +1,5 @@
 package org.qferry.scripts.call;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -68,7 +66,8 @@ public final class OtherCalls {
             yield "mpirun";
           }
           default -> throw new Uncertain("its options and output differ from Slurm's");
-        }, call.name().matches("pbsdsh|blaunch|mpirun.lsf") ? arguments.size() : 0);
+        },
+        call.name().matches("pbsdsh|blaunch|mpirun.lsf") ? arguments.size() : 0);
   }
 
   private String cancel() throws Uncertain {
@@ -162,8 +161,8 @@ public final class OtherCalls {
         !readsTaskNumbers, "what srun starts has no PBS_VNODENUM or PBS_NODENUM of its own");
     // From 23.11 these variables would keep a node's one task to the CPUs of one of the job's.
     return (oncePerNode
-            ? "env -u SLURM_CPUS_PER_TASK -u SLURM_TRES_PER_TASK srun --ntasks-per-node=1 --ntasks=\"$SLURM_JOB_NUM_NODES\""
-            : "srun");
+        ? "env -u SLURM_CPUS_PER_TASK -u SLURM_TRES_PER_TASK srun --ntasks-per-node=1 --ntasks=\"$SLURM_JOB_NUM_NODES\""
+        : "srun");
   }
 
   /** A variable may hold several ids, which squeue wants with commas. */

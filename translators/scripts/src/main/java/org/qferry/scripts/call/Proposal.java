@@ -1,7 +1,5 @@
 package org.qferry.scripts.call;
 
-import org.qferry.scripts.job.KnownDirectories;
-
 import static java.util.stream.Collectors.joining;
 
 import java.util.HashMap;
@@ -18,6 +16,7 @@ import org.qferry.model.source.SourceFile;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.job.CallSite;
+import org.qferry.scripts.job.KnownDirectories;
 import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.TranslatedJob;
 import org.qferry.scripts.shell.Language;
@@ -97,7 +96,14 @@ public final class Proposal {
               arguments.line(List.of()),
               Optional.empty(),
               Optional.of(new CallSite(script, true)),
-              new PipelineFacts(choices, unknowns, values, new KnownDirectories(List.of(), values, unknowns, path -> false), false, false, false));
+              new PipelineFacts(
+                  choices,
+                  unknowns,
+                  values,
+                  new KnownDirectories(List.of(), values, unknowns, path -> false),
+                  false,
+                  false,
+                  false));
       StringJoiner words = new StringJoiner(" ").add("sbatch");
       for (SbatchOption option : job.options()) {
         if (option.origin() instanceof Origin.CommandLine) {

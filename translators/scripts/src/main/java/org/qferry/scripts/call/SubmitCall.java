@@ -16,6 +16,7 @@ import org.qferry.model.source.Span;
 import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.job.CallOptions;
 import org.qferry.scripts.job.CallSite;
+import org.qferry.scripts.job.Delivery;
 import org.qferry.scripts.job.JobScript;
 import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.TranslatedJob;
@@ -49,7 +50,7 @@ public final class SubmitCall {
 
   private final SubmitArguments arguments;
   private final OldCall call;
-  private final JobScript.Delivery delivery;
+  private final Delivery delivery;
   private final boolean makesScript;
   private final List<Submitted> submitted = new ArrayList<>();
 
@@ -59,9 +60,9 @@ public final class SubmitCall {
     this.makesScript = source instanceof ScriptSource.Made;
     List<Token> operands = arguments.operands();
     if (operands.isEmpty() || call.script().value(operands.get(0)).equals("-")) {
-      this.delivery = JobScript.Delivery.INPUT;
+      this.delivery = Delivery.INPUT;
     } else {
-      this.delivery = arguments.wraps() ? JobScript.Delivery.WRAP : JobScript.Delivery.OPERAND;
+      this.delivery = arguments.wraps() ? Delivery.WRAP : Delivery.OPERAND;
     }
   }
 
@@ -74,7 +75,7 @@ public final class SubmitCall {
     return call;
   }
 
-  public JobScript.Delivery delivery() {
+  public Delivery delivery() {
     return delivery;
   }
 
@@ -99,7 +100,7 @@ public final class SubmitCall {
   /** Works out the job with no assignment tried, with each, and with each two. */
   public void readJobs(PipelineFacts facts) throws Uncertain {
     Uncertain.unless(
-        delivery != JobScript.Delivery.WRAP
+        delivery != Delivery.WRAP
             || facts.choices().site().filter(site -> site.is(Site.READS_NAMED_SCRIPTS)).isEmpty(),
         "at this site bsub reads the directives of the program that it is given");
     List<OptionVariable.Choice> choices =
@@ -123,7 +124,7 @@ public final class SubmitCall {
             TranslatedJob.of(
                 arguments.dialect(),
                 line,
-                Optional.of(each.edit.edited()).filter(any -> delivery != JobScript.Delivery.WRAP),
+                Optional.of(each.edit.edited()).filter(any -> delivery != Delivery.WRAP),
                 Optional.of(new CallSite(call.script(), makesScript)),
                 facts);
         job.requireSameResults();
@@ -180,9 +181,7 @@ public final class SubmitCall {
   private Optional<SbatchOption> defaultName(
       TranslatedJob job, Script script, boolean namesEveryJob) {
     boolean isNeeded =
-        arguments.wraps()
-            ? namesEveryJob && delivery == JobScript.Delivery.WRAP
-            : delivery == JobScript.Delivery.INPUT;
+        arguments.wraps() ? namesEveryJob && delivery == Delivery.WRAP : delivery == Delivery.INPUT;
     String name = arguments.wraps() ? script.source().bytes().text() : job.request().name();
     return Optional.of(new SbatchOption("--job-name", name, new Origin.Default("the old system")))
         .filter(any -> isNeeded && !job.header().has("--job-name"));

@@ -215,7 +215,7 @@ public final class SbatchWriter {
   private Duration grace(String script) {
     KillSequence.Step first =
         Profiles.of(header.request).killSequence().apply(Optional.empty()).onTimeLimit().get(0);
-    if (first.signal() != Signal.USR2
+    if (!first.signal().equals(Signal.USR2)
         || !header.request.has(Limits.WALLTIME)
         || header.request.has(Limits.WARNING_SIGNAL)
         || !TRAPS_USR2.matcher(script).find()) {

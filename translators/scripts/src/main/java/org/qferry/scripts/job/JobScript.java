@@ -2,9 +2,7 @@ package org.qferry.scripts.job;
 
 import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -25,7 +23,6 @@ import org.qferry.model.source.Span;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.header.SbatchOption;
-import org.qferry.scripts.header.SetupStep;
 import org.qferry.scripts.shell.Language;
 import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.Uncertain;
@@ -38,33 +35,19 @@ public final class JobScript {
   /** What sbatch's own reader of old directives looks for, even below the first command. */
   private static final Pattern LIVE_MARKER = Pattern.compile("(?m)^#(PBS|BSUB)");
 
-  private static final Pattern TESTS_FOR_A_JOB =
-      Pattern.compile(
-          "(-[znv] +\"?\\$?\\{?|\\$\\{?\\?)(PBS|LSB?)_|\\{(PBS|LSB?)_\\w+:?[-+=]|(PBS|LSB)_(JOBID|ENVIRONMENT)}?\"? +!?=");
   private static final Origin ADDED = new Origin.Default("qferry");
-
-  /** How the script reaches sbatch. */
-  public enum Delivery {
-    /** As a file, which can be followed by arguments. */
-    OPERAND,
-    INPUT,
-    /** As the value of {@code --wrap}. */
-    WRAP
-  }
 
   private final Script script;
   private final TranslatedJob alone;
   private final List<TranslatedJob> jobs;
   private final boolean isSubmitted;
   private final Delivery delivery;
-  private final Surroundings around;
   private final Interpreter interpreter;
   private final JobVariables variables;
   private final List<Directive> directives;
   private final List<SbatchOption> header = new ArrayList<>();
-  private final List<String> steps = new ArrayList<>();
+  private final OpeningLines openingLines;
   private final List<Diagnostic> findings = new ArrayList<>();
-  private final List<String> added = new ArrayList<>();
 
   /**
    * @param alone the script with no options
@@ -84,7 +67,6 @@ public final class JobScript {
     this.isSubmitted = !submitted.isEmpty();
     this.jobs = isSubmitted ? submitted : List.of(alone);
     this.delivery = delivery;
-    this.around = around;
     this.interpreter = interpreter();
     this.variables = new JobVariables(script, alone, submitted, around, choices);
     // A directive in a string is part of that string, whatever bsub made of it.
@@ -109,7 +91,16 @@ public final class JobScript {
         .distinct()
         .forEach(findings::add);
     chooseHeader();
-    chooseSteps();
+    this.openingLines =
+        new OpeningLines(
+            script,
+            interpreter.language(),
+            alone,
+            submitted,
+            delivery,
+            variables,
+            around.isRunDirectly());
+    findings.addAll(openingLines.findings());
     if (isSubmitted && !variables.obstacles().isEmpty()) {
       throw new Uncertain(variables.obstacles().get(0).message());
     }
@@ -204,93 +195,6 @@ public final class JobScript {
         .findFirst();
   }
 
-  private void chooseSteps() throws Uncertain {
-    Language language = interpreter.language();
-    if (language.isShell() && jobs.stream().anyMatch(job -> !job.exportsAll())) {
-      // Otherwise srun and mpirun would withhold the job's own variables from its tasks.
-      steps.add((language == Language.CSH ? "unsetenv" : "unset") + " SLURM_EXPORT_ENV");
-    }
-    if (language.isShell() && jobs.stream().anyMatch(TranslatedJob::mayLeaveLastNodeShort)) {
-      // srun would complain that the tasks do not fill their nodes.
-      steps.add((language == Language.CSH ? "unsetenv" : "unset") + " SLURM_NTASKS_PER_NODE");
-    }
-    List<SetupStep> chosen = new ArrayList<>();
-    List<Optional<SetupStep>> moves =
-        distinctByLines(jobs.stream().map(job -> job.header().move()));
-    boolean matters = !StartDirectory.isChosenBy(script);
-    if (matters
-        && moves.size() == 1
-        && script.canHold(moves.get(0).map(SetupStep::lines).toString())) {
-      moves.get(0).ifPresent(chosen::add);
-    } else if (matters) {
-      Uncertain.unless(language.isShell(), "its jobs start in different directories");
-      variables.require(OldVariables.START_DIRECTORY);
-      added.add(
-          "cd \"$"
-              + OldVariables.START_DIRECTORY
-              + (language == Language.CSH ? "\"" : "\" || exit"));
-    }
-
-    List<SetupStep> setup = inScript(jobs.get(0));
-    for (TranslatedJob job : jobs) {
-      List<SetupStep> own = inScript(job);
-      for (SetupStep step : Stream.concat(setup.stream(), own.stream()).toList()) {
-        Uncertain.unless(
-            Stream.of(setup, own)
-                    .allMatch(
-                        some -> some.stream().anyMatch(each -> each.lines().equals(step.lines())))
-                && script.canHold(step.lines().toString()),
-            "sbatch has no option for " + step.purpose());
-      }
-    }
-    chosen.addAll(setup);
-    for (SetupStep step : chosen) {
-      String line = step.lines().get(language);
-      String lack =
-          "no #SBATCH line can ask for "
-              + step.purpose()
-              + ", and in this script's language no line is added for it";
-      Uncertain.unless(line != null || !isSubmitted, lack);
-      if (line == null) {
-        findings.add(TranslateCode.NOT_TRANSLATED.warning(step.origin(), lack));
-      } else {
-        steps.add(line);
-      }
-    }
-  }
-
-  private static List<Optional<SetupStep>> distinctByLines(Stream<Optional<SetupStep>> moves) {
-    Set<Optional<Map<Language, String>>> seen = new HashSet<>();
-    return moves.filter(move -> seen.add(move.map(SetupStep::lines))).toList();
-  }
-
-  /** The job's steps, less those that its call sees to. */
-  private List<SetupStep> inScript(TranslatedJob job) {
-    Stream<SetupStep> own = job.header().setup().stream().filter(step -> !isOnCall(step, job));
-    // The script's own arguments count only if it is given none.
-    Stream<SetupStep> usual =
-        alone.header().setup().stream()
-            .filter(step -> givesArguments(job) && isArguments(step, alone));
-    return Stream.concat(usual, own).toList();
-  }
-
-  private boolean isOnCall(SetupStep step, TranslatedJob job) {
-    return (isSubmitted && step.variable().isPresent())
-        || (givesArguments(job) && isArguments(step, job));
-  }
-
-  private static boolean isArguments(SetupStep step, TranslatedJob job) {
-    return job.request().origin(Launch.ARGUMENTS).equals(Optional.of(step.origin()));
-  }
-
-  private boolean givesArguments(TranslatedJob job) {
-    return delivery == Delivery.OPERAND
-        && job.request()
-            .origin(Launch.ARGUMENTS)
-            .filter(Origin.CommandLine.class::isInstance)
-            .isPresent();
-  }
-
   /** What a call of one of this script's jobs must give. */
   public CallOptions optionsFor(TranslatedJob job, Script caller) throws Uncertain {
     List<SbatchOption> options = new ArrayList<>(optionsOf(job));
@@ -330,7 +234,7 @@ public final class JobScript {
     return new CallOptions(
         options,
         environment,
-        givesArguments(job) ? job.request().list(Launch.ARGUMENTS) : List.of());
+        openingLines.isGivenArguments(job) ? job.request().list(Launch.ARGUMENTS) : List.of());
   }
 
   public List<SbatchOption> header() {
@@ -353,14 +257,7 @@ public final class JobScript {
 
   /** Must come after that. */
   public void writeHeader() {
-    List<String> opening = new ArrayList<>(steps);
-    opening.addAll(variables.definitions());
-    opening.addAll(added);
-    if (!opening.isEmpty()
-        && (around.isRunDirectly() || script.find(TESTS_FOR_A_JOB).findAny().isPresent())) {
-      opening =
-          new ArrayList<>(new Definitions(interpreter.language()).ifSet("SLURM_JOB_ID", opening));
-    }
+    List<String> opening = new ArrayList<>(openingLines.lines());
     if (delivery == Delivery.WRAP) {
       opening.forEach(
           line ->

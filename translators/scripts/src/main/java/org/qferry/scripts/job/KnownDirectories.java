@@ -2,16 +2,18 @@ package org.qferry.scripts.job;
 
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
-import org.qferry.scripts.text.Script;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Unknowns;
 
-
-/** Tells a pipeline's directories from its files, since an output path means something else for each. */
+/**
+ * Tells a pipeline's directories from its files, since an output path means something else for
+ * each.
+ */
 public final class KnownDirectories {
   private static final Pattern WORKING_DIRECTORY =
       Pattern.compile("\\$\\{?(PWD|cwd|PBS_O_WORKDIR|LS_SUBCWD)}?|\\$\\(pwd\\)|`pwd`");
@@ -25,7 +27,11 @@ public final class KnownDirectories {
   /**
    * @param scripts their calls of mkdir count
    */
-  public KnownDirectories(Collection<Script> scripts, TracedValues values, Unknowns unknowns, Predicate<String> isInTree) {
+  public KnownDirectories(
+      Collection<Script> scripts,
+      TracedValues values,
+      Unknowns unknowns,
+      Predicate<String> isInTree) {
     this.values = values;
     this.unknowns = unknowns;
     this.isInTree = isInTree;
@@ -47,12 +53,15 @@ public final class KnownDirectories {
 
   /** Whether it is one in the tree, or one that the pipeline makes, whatever its variables hold. */
   boolean contains(String path) {
-    return forms(path).allMatch(form -> made.contains(form) || (!unknowns.occurIn(form) && isInTree.test(form)));
+    return forms(path)
+        .allMatch(form -> made.contains(form) || (!unknowns.occurIn(form) && isInTree.test(form)));
   }
 
   /** Whether it may be one, if the script has gone to another directory meanwhile. */
   boolean mayContain(String path) {
-    return forms(path).map(form -> form.substring(form.lastIndexOf('/') + 1)).anyMatch(name -> names.contains(name) || (!unknowns.occurIn(name) && isInTree.test(name)));
+    return forms(path)
+        .map(form -> form.substring(form.lastIndexOf('/') + 1))
+        .anyMatch(name -> names.contains(name) || (!unknowns.occurIn(name) && isInTree.test(name)));
   }
 
   /** What it may come to, relative to the working directory where it starts there. */
@@ -60,9 +69,15 @@ public final class KnownDirectories {
     return values.of(path).stream()
         .map(
             value -> {
-              String[] parts = value.replaceFirst("^/(?=" + unknowns.pattern() + ")", "").split("/", 2);
-              boolean isHere = unknowns.get(parts[0]).filter(first -> WORKING_DIRECTORY.matcher(first.written()).matches()).isPresent();
-              return (isHere ? (parts.length > 1 ? parts[1] : ".") : value).replaceAll("^(\\./)+|(?<=.)/+$", "");
+              String[] parts =
+                  value.replaceFirst("^/(?=" + unknowns.pattern() + ")", "").split("/", 2);
+              boolean isHere =
+                  unknowns
+                      .get(parts[0])
+                      .filter(first -> WORKING_DIRECTORY.matcher(first.written()).matches())
+                      .isPresent();
+              return (isHere ? (parts.length > 1 ? parts[1] : ".") : value)
+                  .replaceAll("^(\\./)+|(?<=.)/+$", "");
             });
   }
 }

@@ -1,6 +1,5 @@
 package org.qferry.scripts.job;
 
-import java.util.function.Predicate;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Unknowns;

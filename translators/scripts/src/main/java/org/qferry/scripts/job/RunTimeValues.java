@@ -235,18 +235,16 @@ final class RunTimeValues {
     boolean isArray =
         options.stream().anyMatch(each -> each.name().equals("-J") && each.text().contains("["));
     String name = (isArray ? "%A.%a" : "%j") + (given.name().startsWith("-o") ? ".out" : ".err");
-    return chosen(
-        path,
-        given, ShellFunction.LSF_OUTPUT_FILE,
-        name,
-        isArray ? "%a" : "0");
+    return chosen(path, given, ShellFunction.LSF_OUTPUT_FILE, name, isArray ? "%a" : "0");
   }
 
   /** Whether only a look at run time can tell. A name with a dot is taken for a file's. */
   private boolean mayBeDirectory(String path, GivenOption given) throws Uncertain {
-    boolean isPlain = traced(path).noneMatch(value -> unknowns.occurIn(value) || value.matches("/.*|.*/"));
+    boolean isPlain =
+        traced(path).noneMatch(value -> unknowns.occurIn(value) || value.matches("/.*|.*/"));
     boolean isCertain =
-        (facts.directories().contains(path) && (!startsElsewhere() || facts.values().isAbsolute(path)))
+        (facts.directories().contains(path)
+                && (!startsElsewhere() || facts.values().isAbsolute(path)))
             || path.startsWith("/dev/")
             || path.matches(".*[$~].*")
             || (isPlain && !facts.directories().mayContain(path));
@@ -254,15 +252,14 @@ final class RunTimeValues {
         unknowns.occurIn(path)
             ? !owner(path).hasPlaceholders()
             : submitter.isPresent() && given.origin() instanceof Origin.CommandLine;
-    boolean isOpen = !isCertain && traced(path).anyMatch(value -> !value.matches(".*(\\.|%[JI])[^/]*"));
-    Uncertain.unless(canLook || !isOpen || !isPlain || submitter.isEmpty(), "its output may go to a directory");
+    boolean isOpen =
+        !isCertain && traced(path).anyMatch(value -> !value.matches(".*(\\.|%[JI])[^/]*"));
+    Uncertain.unless(
+        canLook || !isOpen || !isPlain || submitter.isEmpty(), "its output may go to a directory");
     return canLook && isOpen;
   }
 
-  private String chosen(
-      String path,
-      GivenOption given, ShellFunction function,
-      String... rest)
+  private String chosen(String path, GivenOption given, ShellFunction function, String... rest)
       throws Uncertain {
     Uncertain.unless(
         !startsElsewhere() || facts.values().isAbsolute(path),

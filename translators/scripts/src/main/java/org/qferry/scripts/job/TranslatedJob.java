@@ -1,7 +1,5 @@
 package org.qferry.scripts.job;
 
-import org.qferry.model.request.Chunk;
-
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +18,7 @@ import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.diagnostic.Severity;
+import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
@@ -169,11 +168,17 @@ public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, St
     return request().has(Timing.ARRAY);
   }
 
-  /** As with LSF's {@code -n 3} and {@code ptile=2}. A size that is not known has the first sample's number. */
+  /**
+   * As with LSF's {@code -n 3} and {@code ptile=2}. A size that is not known has the first sample's
+   * number.
+   */
   boolean mayLeaveLastNodeShort() {
     Chunk chunk = request().chunks().get(0);
     return Profiles.of(request()).has(Trait.SUBMITS_COMMANDS)
-        && chunk.get(Chunk.TASKS_PER_NODE).filter(each -> chunk.fewestTasks() % each != 0).isPresent();
+        && chunk
+            .get(Chunk.TASKS_PER_NODE)
+            .filter(each -> chunk.fewestTasks() % each != 0)
+            .isPresent();
   }
 
   boolean exportsAll() {

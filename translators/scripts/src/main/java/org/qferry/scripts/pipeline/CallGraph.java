@@ -29,7 +29,7 @@ import org.qferry.scripts.call.SedCommand;
 import org.qferry.scripts.call.SubmitArguments;
 import org.qferry.scripts.call.SubmitCall;
 import org.qferry.scripts.files.PipelineFile;
-import org.qferry.scripts.job.JobScript;
+import org.qferry.scripts.job.Delivery;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.text.Script;
@@ -181,11 +181,8 @@ final class CallGraph {
       requireShallow(made.script());
       add(made.script());
       explain(
-          caller,
-          caller
-              .stretchesOf(command)
-              .skip(submission.delivery() == JobScript.Delivery.WRAP ? 0 : 1));
-      if (submission.delivery() == JobScript.Delivery.INPUT
+          caller, caller.stretchesOf(command).skip(submission.delivery() == Delivery.WRAP ? 0 : 1));
+      if (submission.delivery() == Delivery.INPUT
           && command.input() instanceof ShellCommand.FromPipe pipe) {
         pipe.writer().ifPresent(writer -> explain(caller, caller.stretchesOf(writer)));
         pipe.writer().ifPresent(understood::add);
@@ -272,7 +269,7 @@ final class CallGraph {
     Uncertain.unless(
         jobs.computeIfAbsent(script, any -> dialect) == dialect,
         "its script is written for another system");
-    if (script.maker().isPresent() && submission.delivery() != JobScript.Delivery.WRAP) {
+    if (script.maker().isPresent() && submission.delivery() != Delivery.WRAP) {
       Markers.requireAllShown(script, values);
     }
     submission.add(script, edits, values);

@@ -7,7 +7,6 @@ import java.util.regex.MatchResult;
 import org.qferry.scripts.call.Markers;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.Proposal;
-import org.qferry.scripts.commands.Counterparts;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.shell.ShellSyntax.Range;
@@ -69,7 +68,7 @@ final class LeftFindings {
     String remedy =
         Proposal.of(call, choices)
             .map(line -> "With its script translated, use: " + line)
-            .orElse("Slurm's counterpart is " + Counterparts.BY_NAME.get(call.name()) + ".");
+            .orElse("Slurm's counterpart is " + call.counterpart() + ".");
     call.script()
         .report(
             TranslateCode.CALL_NOT_REWRITTEN

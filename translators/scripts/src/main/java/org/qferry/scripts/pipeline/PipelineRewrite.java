@@ -22,6 +22,7 @@ import org.qferry.scripts.call.SubmitCall;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.common.Translation;
 import org.qferry.scripts.files.PipelineFile;
+import org.qferry.scripts.job.Delivery;
 import org.qferry.scripts.job.JobScript;
 import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.Surroundings;
@@ -89,17 +90,16 @@ final class PipelineRewrite implements SubmitCall.Setting {
   private void plan(Script script) throws Uncertain {
     List<SubmitCall> submitters = graph.submittersOf(script);
     Dialect dialect = requireNonNull(graph.jobs().get(script));
-    JobScript.Delivery delivery =
+    Delivery delivery =
         submitters.stream()
             .map(SubmitCall::delivery)
             .max(Comparator.naturalOrder())
-            .orElse(JobScript.Delivery.OPERAND);
+            .orElse(Delivery.OPERAND);
     // A script that a call makes is never submitted without that call's options.
     boolean isFile = script.maker().isEmpty() || graph.generatedScripts().contains(script);
     TranslatedJob alone =
         isFile
-            ? TranslatedJob.alone(
-                dialect, script, facts)
+            ? TranslatedJob.alone(dialect, script, facts)
             : submitters.get(0).jobsOf(script).findFirst().orElseThrow();
     if (!alone.reading().mistakes().isEmpty() && submitters.isEmpty() && script.maker().isEmpty()) {
       refused.put(

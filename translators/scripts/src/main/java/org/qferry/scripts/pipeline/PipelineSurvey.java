@@ -1,13 +1,9 @@
 package org.qferry.scripts.pipeline;
 
-import org.qferry.scripts.job.KnownDirectories;
-import org.qferry.scripts.files.PipelineFile;
-
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.site.Site;
@@ -17,7 +13,9 @@ import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.Replies;
 import org.qferry.scripts.call.SubmitCall;
 import org.qferry.scripts.common.TranslateOptions;
+import org.qferry.scripts.files.PipelineFile;
 import org.qferry.scripts.job.JobVariables;
+import org.qferry.scripts.job.KnownDirectories;
 import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.TranslatedJob;
 import org.qferry.scripts.shell.ShellCommand;
@@ -66,7 +64,11 @@ final class PipelineSurvey {
             .distinct()
             .toList();
     this.directories =
-        new KnownDirectories(graph.scripts(), pipeline.values(), pipeline.unknowns(), path -> places.stream().anyMatch(file -> file.isDirectory(path)));
+        new KnownDirectories(
+            graph.scripts(),
+            pipeline.values(),
+            pipeline.unknowns(),
+            path -> places.stream().anyMatch(file -> file.isDirectory(path)));
     boolean hasCalls = !graph.calls().isEmpty();
     this.hasArrays = hasCalls && (pipeline.contains(PBS_ARRAY) || pipeline.contains(LSF_ARRAY));
     this.copiesJobId = hasCalls && pipeline.contains(COPIED_JOB_ID);

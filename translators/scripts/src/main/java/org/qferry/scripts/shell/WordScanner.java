@@ -25,8 +25,7 @@ final class WordScanner {
   private static final boolean[] ENDS_QUOTED_TEXT = anyOf("\"\\$`\n");
 
   /** A subscript and modifiers belong to the variable before them. */
-  private static final Pattern CSH_SUFFIX =
-      Pattern.compile("(?<!})(\\[[$\\w*-]++])?(:g?[htreq])*+");
+  private static final Pattern CSH_SUFFIX = Pattern.compile("(\\[[$\\w*-]++])?(:g?[htreq])*+");
 
   private final String raw;
   private final char[] text;
@@ -204,7 +203,7 @@ final class WordScanner {
       }
     }
     depth--;
-    if (csh && dollar && cshSuffix.region(at, limit).lookingAt()) {
+    if (csh && dollar && next != '{' && cshSuffix.region(at, limit).lookingAt()) {
       at = cshSuffix.end();
     }
     pieces.add(

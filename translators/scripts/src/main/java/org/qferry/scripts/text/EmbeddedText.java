@@ -124,7 +124,9 @@ public final class EmbeddedText {
     int length = text.length();
     for (int i = 0; i < words.size(); i++) {
       if (i > 0) {
-        add(" ", words.get(i - 1).range().end(), words.get(i).range().start(), between);
+        int start = words.get(i - 1).range().end();
+        int end = words.get(i).range().start();
+        add(" ", start, end, between);
       }
       word(words.get(i), special, writer);
     }

@@ -61,8 +61,8 @@ record Quotation(Kind kind, String special, boolean inBackticks) {
 
   private String escaped(String literal) {
     String text = literal;
-    for (char c : special.toCharArray()) {
-      text = text.replace(String.valueOf(c), c + "" + c);
+    for (int i = 0; i < special.length(); i++) {
+      text = text.replace(special.substring(i, i + 1), special.substring(i, i + 1).repeat(2));
     }
     text =
         switch (kind) {

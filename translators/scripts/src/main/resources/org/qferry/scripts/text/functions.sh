@@ -40,7 +40,7 @@ slurm_ids() { echo "$*" | sed 's/\.[^:, ]*//g; s/\[]//g; s/\[/_/g; s/]//g; s/arr
 dependency_by_name() (
     jobs=$(squeue --me --noheader --states=all --format='%F %j' | sort -un)
     case $1 in *'||'*) joint='?' ;; *) joint=, ;; esac
-    echo "$1" | tr -d "\"'" | tr '&|()' '\n\n  ' | while read -r state job; do
+    echo "$1" | tr -d "\"'" | tr '&|' '\n' | tr '()' ' ' | while read -r state job; do
         [ -n "$job" ] || { job=$state; state='done'; }
         case $job in
             '') continue ;;
