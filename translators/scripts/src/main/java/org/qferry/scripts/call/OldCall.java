@@ -1,5 +1,7 @@
 package org.qferry.scripts.call;
 
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -30,15 +32,6 @@ import org.qferry.scripts.text.TracedValues;
 public final class OldCall {
   /** These mean something else too, so only a call of one counts, and not a mention. */
   private static final Set<String> COMMON_WORDS = Set.of("diagnose", "btop");
-
-  /** Not as part of a file's name, an option or a variable. */
-  public static final Pattern MENTION =
-      Pattern.compile(
-          Counterparts.BY_NAME.keySet().stream()
-              .filter(name -> !COMMON_WORDS.contains(name))
-              .sorted()
-              .map(name -> name.replace(".", "\\."))
-              .collect(joining("|", "(?<![\\w.$-])(?=[abcdjmpqrst])(?:", ")(?![\\w./=-])")));
 
   private static final Pattern SUBMITS = Pattern.compile("(?s)\\s*(?:\\S*/)?([qb]sub)(?:\\s.*)?");
 
@@ -82,7 +75,7 @@ public final class OldCall {
    */
   public static List<OldCall> mentionsIn(Script script, BitSet explained) {
     List<Range> places =
-        script.find(MENTION).filter(place -> !explained.get(place.start())).toList();
+        namesIn(script.raw()).filter(place -> !explained.get(place.start()) && !script.isComment(place.start())).toList();
     BitSet printed = new BitSet();
     for (ShellCommand command :
         places.isEmpty() ? List.<ShellCommand>of() : script.syntax().commands()) {
@@ -94,6 +87,34 @@ public final class OldCall {
         .filter(place -> !printed.get(place.start()))
         .map(place -> new OldCall(script, place.in(script.raw()), place, Optional.empty()))
         .toList();
+  }
+
+  /** Where a text names an old command, other than in a file's name, an option or a variable. */
+  static Stream<Range> namesIn(String text) {
+    Stream.Builder<Range> places = Stream.builder();
+    for (int at = 0; at < text.length(); at++) {
+      int start = at;
+      while (at < text.length() && isInWord(text.charAt(at))) {
+        at++;
+      }
+      // As in ${SUBMIT:-qsub}, and after the \n in a string.
+      start += text.startsWith(":-", start - 1) || text.startsWith("\\n", start - 1) ? 1 : 0;
+      if (at - start > 2 && at - start < 16 && !text.startsWith("/", at) && !text.startsWith("=", at)) {
+        String word = text.substring(start, at);
+        if (Counterparts.BY_NAME.containsKey(word) && !COMMON_WORDS.contains(word)) {
+          places.add(new Range(start, at));
+        }
+      }
+    }
+    return places.build();
+  }
+
+  static boolean isNamedIn(String text) {
+    return namesIn(text).findAny().isPresent();
+  }
+
+  private static boolean isInWord(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '.' || c == '-' || c == '$';
   }
 
   public Script script() {

@@ -24,7 +24,9 @@ public final class OtherCalls {
   private static final Pattern WRITTEN_ID =
       Pattern.compile("([1-9][0-9]*)(?:\\[([0-9]*)])?(?:\\.[\\w.-]+)?");
   private static final Pattern SHOWN_IN_FULL =
-      Pattern.compile("(?s)[^\n]*\\|[^\n]*(job_state|[Ee]xit_status|Job_Name).*");
+      Pattern.compile(".*\\|.*(job_state|[Ee]xit_status|Job_Name)");
+
+  private static final Pattern IGNORES_STATUS = Pattern.compile(".*\\|\\| *(true|:)\\s");
 
   private final OldCall call;
   private final Script script;
@@ -44,11 +46,11 @@ public final class OtherCalls {
    * @param readsTaskNumbers some program of the pipeline reads the variables that pbsdsh gave each
    *     task
    */
-  public void rewrite(boolean readsTaskNumbers) throws Uncertain {
+  public void rewrite(boolean isAnswerRead, boolean readsTaskNumbers) throws Uncertain {
     boolean isRead =
         !(command.output() instanceof ShellCommand.Inherited)
             || command.position().contains(Position.TESTED)
-            || Replies.mayBeRead(call);
+            || isAnswerRead;
     call.replaceWith(
         switch (call.name()) {
           case "qdel", "bkill" -> cancel();
@@ -81,8 +83,7 @@ public final class OtherCalls {
       return "scancel --me --name=" + script.word(name.get());
     }
     Uncertain.unless(
-        !command.position().contains(Position.TESTED)
-            || script.raw().substring(command.end()).matches("(?s)[^\n]*\\|\\| *(true|:)\\s.*"),
+        !command.position().contains(Position.TESTED) || isFollowedBy(IGNORES_STATUS),
         "scancel succeeds even for a job that has ended");
     return "scancel " + String.join(" ", ids());
   }
@@ -106,12 +107,7 @@ public final class OtherCalls {
     if (take("-f")) {
       take("-1");
       Uncertain.unless(
-          arguments.size() == 1
-              && (!command.isCaptured()
-                  || SHOWN_IN_FULL
-                      .matcher(script.raw())
-                      .region(command.end(), script.raw().length())
-                      .matches()),
+          arguments.size() == 1 && (!command.isCaptured() || isFollowedBy(SHOWN_IN_FULL)),
           "the script reads more of its answer than a job's name, state and exit status");
       return function(ShellFunction.SHOW_LIKE_QSTAT) + " " + ids().get(0);
     }
@@ -206,6 +202,10 @@ public final class OtherCalls {
       ids.add(word.isQuoted() ? script.word(slurms) : script.words(slurms));
     }
     return ids;
+  }
+
+  private boolean isFollowedBy(Pattern text) {
+    return text.matcher(script.raw()).region(command.end(), script.raw().length()).lookingAt();
   }
 
   private boolean take(String flag) {

@@ -1,9 +1,14 @@
 package org.qferry.scripts.call;
 
+import org.qferry.scripts.common.LinePattern;
+
 import static java.util.stream.Collectors.joining;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellCommand.Position;
@@ -12,50 +17,59 @@ import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.ShellFunction;
 import org.qferry.scripts.text.Uncertain;
 
-/** What a pipeline does with the answers of its submit commands. */
+/** What a script does with the answers of its commands. */
 public final class Replies {
   /** Filters that give a job's number, whether or not a server's name follows it. */
   private static final Pattern KEEPS_NUMBER =
       Pattern.compile(
           "cut -d ?\\. -f ?1|cut -f ?1 -d ?\\.|awk -F ?\\. \\{ ?print \\$1 ?}|sed (-e )?s/\\\\\\.\\.\\*\\$?//g?|tee .*|(head|tail) .*");
 
-  private static final Pattern NEEDS_BRACKETS = Pattern.compile("\\[\\\\?]|\\\\\\[|%\\[");
-  private static final Pattern NEEDS_SERVER =
-      Pattern.compile("\\$\\{\\w+##?\\*\\.}|=~.*\\\\\\.|\\$\\w+:[er]\\b");
+  private static final LinePattern NEEDS_BRACKETS = LinePattern.of("\\[\\\\?]|\\\\\\[|%\\[", "[");
+  private static final LinePattern NEEDS_SERVER = LinePattern.of("\\$\\{\\w+##?\\*\\.}|=~.*\\\\\\.|\\$\\w+:[er]\\b", "#*.", "=~", ":e", ":r");
 
-  private Replies() {}
+  /** By the offset of a command, the one that it is piped to. */
+  private final Map<Integer, String> filters = new HashMap<>();
+
+  private final boolean needsServer;
+  private final boolean needsBrackets;
+  private final boolean readsGroups;
+
+  public Replies(Script script) {
+    ShellSyntax syntax = script.syntax();
+    for (ShellCommand reader : syntax.commands()) {
+      if (reader.input() instanceof ShellCommand.FromPipe pipe) {
+        pipe.writer()
+            .ifPresent(
+                writer ->
+                    filters.put(
+                        writer.start(),
+                        reader.words().stream().map(script::value).collect(joining(" "))));
+      }
+    }
+    this.needsServer = script.find(NEEDS_SERVER).findAny().isPresent();
+    this.needsBrackets = script.find(NEEDS_BRACKETS).findAny().isPresent();
+    this.readsGroups =
+        syntax.commands().stream()
+            .filter(ShellCommand::isCaptured)
+            .anyMatch(
+                command ->
+                    syntax.functions().containsKey(command.name())
+                        || Set.of("done", "fi", "esac", "}").contains(command.name()));
+  }
 
   /** Whether the answer of this call of qsub may be taken apart in a way that needs all of it. */
-  public static boolean needsWholeId(OldCall call, boolean mayBeArray) {
-    Script script = call.script();
-    ShellCommand command = call.command().orElseThrow();
-    Optional<String> filter =
-        script.syntax().commands().stream()
-            .filter(
-                reader ->
-                    reader.input() instanceof ShellCommand.FromPipe pipe
-                        && pipe.writer().equals(Optional.of(command)))
-            .map(reader -> reader.words().stream().map(script::value).collect(joining(" ")))
-            .findFirst();
-    return command.isCaptured()
-        && (filter.filter(KEEPS_NUMBER.asMatchPredicate().negate()).isPresent()
-            || script.find(NEEDS_SERVER).findAny().isPresent()
-            || (mayBeArray && script.find(NEEDS_BRACKETS).findAny().isPresent()));
+  public boolean needsWholeId(ShellCommand call, boolean mayBeArray) {
+    String filter = filters.get(call.start());
+    return mayBeRead(call)
+        && ((filter != null && !KEEPS_NUMBER.matcher(filter).matches())
+            || needsServer
+            || (mayBeArray && needsBrackets));
   }
 
   /** By itself, or as part of a function or a loop whose output is read. */
-  public static boolean mayBeRead(OldCall call) {
-    ShellCommand command = call.command().orElseThrow();
-    ShellSyntax syntax = call.script().syntax();
-    return command.isCaptured()
-        || (command.block() != 0
-            && command.output() instanceof ShellCommand.Inherited
-            && syntax.commands().stream()
-                .filter(ShellCommand::isCaptured)
-                .anyMatch(
-                    other ->
-                        syntax.functions().containsKey(other.name())
-                            || other.name().matches("done|fi|esac|}")));
+  public boolean mayBeRead(ShellCommand call) {
+    return call.isCaptured()
+        || (call.block() != 0 && call.output() instanceof ShellCommand.Inherited && readsGroups);
   }
 
   /**

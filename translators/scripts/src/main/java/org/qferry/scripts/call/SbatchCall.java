@@ -132,7 +132,7 @@ final class SbatchCall {
         !script.unknowns().asWritten(option.value()).contains("dependency_by_name")
             || (choice.assigned().script().equals(script)
                 && assigned < used
-                && !OldCall.MENTION.matcher(script.raw()).region(assigned, used).find()),
+                && !OldCall.isNamedIn(script.raw().substring(assigned, used))),
         "the jobs that it waits for may be submitted after they are named");
   }
 

@@ -73,7 +73,7 @@ public sealed interface ScriptSource {
         file = edited(file, SedCommand.read(caller, later).commands(), later);
       } else {
         Uncertain.unless(
-            !OldCall.MENTION.matcher(textOf(caller, List.of(later)).text()).find()
+            !OldCall.isNamedIn(textOf(caller, List.of(later)).text())
                 && !hasDirective(caller, later),
             "directives or calls are added to a copy of its script");
       }

@@ -3,6 +3,7 @@ package org.qferry.scripts.call;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +53,9 @@ public final class SubmitCall {
   private final OldCall call;
   private final Delivery delivery;
   private final boolean makesScript;
+  private final Map<Script, List<Submitted>> byScript = new HashMap<>();
   private final List<Submitted> submitted = new ArrayList<>();
+  private boolean copiesScript;
 
   public SubmitCall(SubmitArguments arguments, ScriptSource source) throws Uncertain {
     this.arguments = arguments;
@@ -67,8 +70,19 @@ public final class SubmitCall {
   }
 
   public void add(Script script, List<SedCommand> edits, TracedValues values) throws Uncertain {
-    submitted.add(
-        new Submitted(script, new TemplateEdit(script, edits, values), new LinkedHashMap<>()));
+    Submitted one =
+        new Submitted(script, new TemplateEdit(script, edits, values), new LinkedHashMap<>());
+    submitted.add(one);
+    byScript.computeIfAbsent(script, any -> new ArrayList<>()).add(one);
+  }
+
+  /** Says that what is submitted is a copy, to which its caller may have added lines. */
+  public void markCopied() {
+    copiesScript = true;
+  }
+
+  public boolean copiesScript() {
+    return copiesScript;
   }
 
   public OldCall call() {
@@ -88,8 +102,7 @@ public final class SubmitCall {
   }
 
   public Stream<TranslatedJob> jobsOf(Script script) {
-    return submitted.stream()
-        .filter(each -> each.script.equals(script))
+    return byScript.getOrDefault(script, List.of()).stream()
         .flatMap(each -> each.jobs.values().stream());
   }
 

@@ -54,7 +54,7 @@ final class TemplateEdit {
         lines.replaceAll(command::apply);
       } else {
         Uncertain.unless(
-            matching.stream().noneMatch(line -> OldCall.MENTION.matcher(line).find())
+            matching.stream().noneMatch(OldCall::isNamedIn)
                 && !command.pattern().pattern().matches(".*(PBS|LS)\\w*_.*"),
             command.text() + " edits a line that must be translated");
       }

@@ -27,12 +27,16 @@ public final class FileNames {
   public static final String UNKNOWN = "\u0001";
 
   private static final Pattern FILLED_IN =
-      Pattern.compile("\\$\\{[^}\n]*+}|\\$\\([^()\n]*+\\)|\\$\\w++|%[sd]|\\{\\w*+}");
+      Pattern.compile("\\$\\{[^}\n]{0,999}+}|\\$\\([^()\n]{0,999}+\\)|\\$\\w++|%[sd]|\\{\\w*+}");
 
   /** A file of the same name that lies more levels up than this is some other project's. */
   private static final int FARTHEST = 2;
 
+  private static final Pattern KNOWN_PART = Pattern.compile("[^.*?" + UNKNOWN + "]");
+  private static final Pattern UP_TO_UNKNOWN_DIRECTORY =
+      Pattern.compile("^(?:.*/)?(?:\\.\\.?|~|[^/]*" + UNKNOWN + "[^/]*)/");
   private static final Pattern UPWARD = Pattern.compile("\\.\\./");
+  private static final Pattern HOLDS_WORDS = Pattern.compile("\\$[({].*[^\\w)}].*");
   private static final Pattern MODULE = Pattern.compile("(.+)\\.(py|pm|rb|jl|m|R)");
   private static final boolean[] IN_NAMES = new boolean[256];
 
@@ -68,7 +72,11 @@ public final class FileNames {
           String base = base(path);
           BiConsumer<Map<String, NavigableMap<String, String>>, String> index =
               (map, key) -> map.computeIfAbsent(key, any -> new TreeMap<>()).put(path, file);
-          index.accept(byLastWord, base.matches("(GNUm|[Mm])akefile") ? "make" : lastWord(base));
+          index.accept(
+              byLastWord,
+              Set.of("Makefile", "makefile", "GNUmakefile").contains(base)
+                  ? "make"
+                  : lastWord(base));
           index.accept(byBeginning, beginning(base));
           index.accept(byExtension, extension(base));
           index.accept(byDirectory, base(directory(path)));
@@ -83,39 +91,27 @@ public final class FileNames {
     return stayInPlace;
   }
 
-  /** The words of a text that could be names of files. Lines that are comments are passed over. */
+  /** The words of a text that could be names of files. Comments are passed over. */
   public static Set<String> words(String text) {
-    // What stands inside an expansion has names of its own.
-    StringBuilder inside = new StringBuilder();
-    String filled =
-        FILLED_IN
-                .matcher(text)
-                .replaceAll(
-                    expansion -> {
-                      if (expansion.group().matches("\\$[({].*[^\\w)}].*")) {
-                        inside
-                            .append('\n')
-                            .append(
-                                expansion
-                                    .group()
-                                    .substring(2)
-                                    .replaceAll("\\$\\{\\w+}|\\$\\w+", UNKNOWN)
-                                    .replace(":-", " "));
-                      }
-                      return UNKNOWN;
-                    })
-            + inside;
     Set<String> words = new HashSet<>();
+    Matcher filledIn = FILLED_IN.matcher(text);
     StringBuilder word = new StringBuilder();
-    for (int at = 0; at <= filled.length(); at++) {
-      char c = at < filled.length() ? filled.charAt(at) : '\n';
+    for (int at = 0; at <= text.length(); at++) {
+      char c = at < text.length() ? text.charAt(at) : '\n';
       if (c > 255 || IN_NAMES[c]) {
         word.append(c);
+      } else if ((c == '$' || c == '%' || c == '{') && filledIn.region(at, text.length()).lookingAt()) {
+        word.append(UNKNOWN);
+        // What stands inside an expansion has names of its own.
+        if (HOLDS_WORDS.matcher(filledIn.group()).matches()) {
+          words.addAll(words(filledIn.group().substring(2).replace(":-", " ")));
+        }
+        at = filledIn.end() - 1;
       } else if (c != '"' || word.isEmpty()) {
         words.add(word.toString());
         word.setLength(0);
-        if (c == '#' && (at == 0 || filled.charAt(at - 1) == '\n')) {
-          at = filled.indexOf('\n', at) < 0 ? filled.length() : filled.indexOf('\n', at);
+        if (c == '#' && (at == 0 || text.charAt(at - 1) == '\n' || text.startsWith(" # ", at - 1))) {
+          at = text.indexOf('\n', at) < 0 ? text.length() : text.indexOf('\n', at);
         }
       }
     }
@@ -125,7 +121,7 @@ public final class FileNames {
 
   /** Whether {@link #namedBy} could find anything for the word. */
   public boolean mayName(String word) {
-    String base = base(word.replaceFirst("/+$", ""));
+    String base = base(word.endsWith("/") ? directory(word) : word);
     return isPattern(base)
         ? word.contains("/") || candidates(word) != null
         : byLastWord.containsKey(base)
@@ -140,7 +136,10 @@ public final class FileNames {
       Set<String> exact = at(word, from);
       return exact.isEmpty()
           ? nearest(
-              byLastWord.get(base), from, word.matches(".*[./].*") ? FARTHEST : 0, path -> true)
+              byLastWord.get(base),
+              from,
+              word.contains(".") || word.contains("/") ? FARTHEST : 0,
+              path -> true)
           : exact;
     }
     return at(word, from);
@@ -155,14 +154,14 @@ public final class FileNames {
   /** Those in a directory that the word names. */
   public Set<String> inDirectory(String word, String from) {
     String name = base(word.replaceFirst("(/[*" + UNKNOWN + "]*)+$", ""));
-    return nearest(byDirectory.get(name), from, word.contains("/") ? 1 : 0, path -> true);
+    return nearest(byDirectory.get(name), from, word.contains("/") ? 1 : 0, path -> word.contains("/") || !directory(path).equals(directory(from)));
   }
 
   /** The files whose path ends as this one does. */
   public Set<String> at(String path, String from) {
     String base = base(path);
-    String end = path.replaceFirst("^(?:.*/)?(?:\\.\\.?|~|[^/]*" + UNKNOWN + "[^/]*)/", "");
-    if (base.matches("[.?" + UNKNOWN + "]*")) {
+    String end = path.contains("/") ? UP_TO_UNKNOWN_DIRECTORY.matcher(path).replaceFirst("") : path;
+    if (!base.contains("*") && !KNOWN_PART.matcher(base).find()) {
       return Set.of();
     } else if (!isPattern(end)) {
       String suffix = end.startsWith("/") ? end : "/" + end;
@@ -183,7 +182,9 @@ public final class FileNames {
     return matches.computeIfAbsent(
         directory(from) + "\0" + end,
         key -> {
-          Pattern whole = Pattern.compile("(?s)(.*/)?" + expression(end));
+          // A variable is not taken to bring an extension with it.
+          String bare = base.contains(".") || base.contains("*") ? "" : "(?!.*\\.[^/]*$)";
+          Pattern whole = Pattern.compile("(?s)" + bare + "(.*/)?" + expression(end));
           return nearest(
               candidates(end),
               from,
@@ -209,12 +210,11 @@ public final class FileNames {
 
   /** Whether two names, each with unknown parts, may be one file's. */
   public static boolean mayBeSame(String one, String other) {
-    String a = base(one);
-    String b = base(other);
-    String known = "(?s).*[^.*?" + UNKNOWN + "].*";
-    return a.matches(known)
-        && b.matches(known)
-        && (a.matches(expression(b)) || b.matches(expression(a)));
+    return KNOWN_PART.matcher(one).find()
+        && KNOWN_PART.matcher(other).find()
+        && (one.equals(other)
+            || (isPattern(other) && one.matches(expression(other)))
+            || (isPattern(one) && other.matches(expression(one))));
   }
 
   private static String expression(String pattern) {
@@ -251,7 +251,7 @@ public final class FileNames {
     return found;
   }
 
-  private static boolean isPattern(String name) {
+  public static boolean isPattern(String name) {
     return name.contains("*") || name.contains("?") || name.contains(UNKNOWN);
   }
 

@@ -1,5 +1,7 @@
 package org.qferry.scripts.header;
 
+import org.qferry.scripts.common.LinePattern;
+
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
@@ -49,7 +51,7 @@ public final class SbatchWriter {
   private static final Pattern WITH_YEAR =
       Pattern.compile("[0-9]{10,12}(\\.[0-9]{2})?|([0-9]+:){4}[0-9]+");
 
-  private static final Pattern TRAPS_USR2 = Pattern.compile("(?m)^[^#\n]*\\btrap\\b.*USR2");
+  private static final LinePattern TRAPS_USR2 = LinePattern.of("(?m)^[^#\n]*\\btrap\\b.*USR2", "USR2");
 
   private final SbatchDraft header;
 
@@ -218,7 +220,7 @@ public final class SbatchWriter {
     if (!first.signal().equals(Signal.USR2)
         || !header.request.has(Limits.WALLTIME)
         || header.request.has(Limits.WARNING_SIGNAL)
-        || !TRAPS_USR2.matcher(script).find()) {
+        || !TRAPS_USR2.occursIn(script)) {
       return Duration.ZERO;
     }
     Origin limit = header.request.origin(Limits.WALLTIME).orElseThrow();

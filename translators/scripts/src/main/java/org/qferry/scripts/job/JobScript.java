@@ -1,5 +1,7 @@
 package org.qferry.scripts.job;
 
+import org.qferry.scripts.common.LinePattern;
+
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -33,7 +35,7 @@ import org.qferry.scripts.text.Uncertain;
  */
 public final class JobScript {
   /** What sbatch's own reader of old directives looks for, even below the first command. */
-  private static final Pattern LIVE_MARKER = Pattern.compile("(?m)^#(PBS|BSUB)");
+  private static final LinePattern LIVE_MARKER = LinePattern.of("(?m)^#(PBS|BSUB)", "#PBS", "#BSUB");
 
   private static final Origin ADDED = new Origin.Default("qferry");
 
@@ -310,8 +312,8 @@ public final class JobScript {
             .filter(each -> each.place() != Directive.Place.HERE_DOCUMENT)
             .filter(
                 each ->
-                    LIVE_MARKER.matcher(script.raw()).region(each.start(), each.end()).lookingAt())
+                    LIVE_MARKER.pattern().matcher(script.raw()).region(each.start(), each.end()).lookingAt())
             .count();
-    return LIVE_MARKER.matcher(script.edits().result()).results().count() > replaced;
+    return LIVE_MARKER.in(script.edits().result()).count() > replaced;
   }
 }

@@ -1,5 +1,7 @@
 package org.qferry.scripts.job;
 
+import org.qferry.scripts.common.LinePattern;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -43,8 +45,7 @@ import org.qferry.scripts.text.Uncertain;
  */
 public final class JobVariables {
   /** Any variable that an old system may set. */
-  public static final Pattern NAME =
-      Pattern.compile("\\b(?:(?:PBS|LSB)_[A-Z0-9_]++|LS_SUBCWD|NCPUS|TMPDIR)(?![a-z])");
+  public static final LinePattern NAME = LinePattern.of("\\b(?:(?:PBS|LSB)_[A-Z0-9_]++|LS_SUBCWD|NCPUS|TMPDIR)(?![a-z])", "PBS_", "LSB_", "LS_SUBCWD", "NCPUS", "TMPDIR");
 
   private static final Set<String> INDEXES =
       Set.of("PBS_ARRAYID", "PBS_ARRAY_INDEX", "LSB_JOBINDEX");
@@ -66,9 +67,8 @@ public final class JobVariables {
           "PBS_JOBFS",
           "TMPDIR");
   private static final Pattern CUT_AT_DOT = Pattern.compile("%%\\.\\*}|/\\.\\*/?}");
-  private static final Pattern SLURM_VARIABLE = Pattern.compile("\\bSLURM_");
-  private static final Pattern SETTER =
-      Pattern.compile("\\b(?:unsetenv|unset)[ \t]+(\\w++)|\\{(\\w++):?=");
+  private static final LinePattern SLURM_VARIABLE = LinePattern.of("\\bSLURM_", "SLURM_");
+  private static final LinePattern SETTER = LinePattern.of("\\b(?:unsetenv|unset)[ \t]+(\\w++)|\\{(\\w++):?=", "unset", "{PBS", "{LS");
 
   private final Script script;
   private final TranslateOptions choices;
@@ -112,9 +112,7 @@ public final class JobVariables {
     around.readByOthers().stream().filter(isOwn).forEach(wanted::add);
     script.syntax().assignments().forEach(each -> setByScript.add(each.name()));
     if (!mentions.isEmpty()) {
-      SETTER
-          .matcher(script.raw())
-          .results()
+      SETTER.in(script.raw())
           .forEach(set -> setByScript.add(Objects.toString(set.group(1), set.group(2))));
     }
     this.alone = new OldVariables(alone, alone.isArray(), choices);
@@ -298,12 +296,9 @@ public final class JobVariables {
     if (!script.language().isShell() || meanings.isEmpty()) {
       return List.of();
     }
-    Set<String> standing =
-        NAME.matcher(
-                script.edits().result().replaceAll("(?m)(^|[ \t])# .*|^[ \t]*#(PBS|BSUB).*", ""))
-            .results()
-            .map(MatchResult::group)
-            .collect(Collectors.toSet());
+    // A call may have been rewritten without it.
+    String edited = script.edits().result();
+    Set<String> standing = NAME.in(edited).map(MatchResult::group).collect(Collectors.toSet());
     Definitions definitions = new Definitions(script.language());
     List<String> lines = new ArrayList<>();
     for (String name : jobs.get(0).all().keySet()) {

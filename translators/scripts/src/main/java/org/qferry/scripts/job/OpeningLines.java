@@ -1,5 +1,7 @@
 package org.qferry.scripts.job;
 
+import org.qferry.scripts.common.LinePattern;
+
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,9 +21,8 @@ import org.qferry.scripts.text.Uncertain;
 
 /** What a script must do for itself before its first command, in all the jobs that run it. */
 final class OpeningLines {
-  private static final Pattern TESTS_FOR_A_JOB =
-      Pattern.compile(
-          "(-[znv] +\"?\\$?\\{?|\\$\\{?\\?)(PBS|LSB?)_|\\{(PBS|LSB?)_\\w+:?[-+=]|(PBS|LSB)_(JOBID|ENVIRONMENT)}?\"? +!?=");
+  private static final LinePattern TESTS_FOR_A_JOB = LinePattern.of(
+          "(-[znv] +\"?\\$?\\{?|\\$\\{?\\?)(PBS|LSB?)_|\\{(PBS|LSB?)_\\w+:?[-+=]|(PBS|LSB)_(JOBID|ENVIRONMENT)}?\"? +!?=", "PBS_", "LSB_", "LS_");
 
   private final Script script;
   private final Language language;

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,8 +57,9 @@ final class CallGraph {
   private final List<OldCall> calls = new ArrayList<>();
   private final Map<OldCall, SubmitCall> submissions = new LinkedHashMap<>();
   private final Map<Script, Dialect> jobs = new LinkedHashMap<>();
-  private final Map<Script, List<SubmitCall>> submitters = new HashMap<>();
+  private final Map<Script, Set<SubmitCall>> submitters = new HashMap<>();
   private final Map<GeneratedFile, Script> written = new HashMap<>();
+  private final Set<Script> generatedScripts = new LinkedHashSet<>();
   private final Set<ShellCommand> understood = Collections.newSetFromMap(new IdentityHashMap<>());
   private final FileUses uses;
 
@@ -124,7 +125,7 @@ final class CallGraph {
 
   private void read(Script script) {
     for (GeneratedFile file : GeneratedFile.in(script)) {
-      pipeline.add(file);
+      pipeline.generated().add(file);
       try {
         if (file.showsDirectives() && file.source() instanceof ScriptSource.Made made) {
           Optional<Dialect> dialect = PipelineFile.mostInHeader(made.script().source());
@@ -156,6 +157,7 @@ final class CallGraph {
     requireShallow(script);
     add(script);
     written.put(file, script);
+    generatedScripts.add(script);
     explain(file.script(), file.stretches());
     understood.addAll(file.writers());
   }
@@ -218,7 +220,7 @@ final class CallGraph {
       throws Uncertain {
     Uncertain.unless(copies < DEEPEST_NESTING, "its script is copied too many times");
     understood.addAll(source.readers());
-    List<GeneratedFile> files = current(pipeline.generatedAt(user, source.name()), user, reader);
+    List<GeneratedFile> files = current(pipeline.generated().at(user, source.name()), user, reader);
     // A copy under the same name is the file itself.
     files = files.stream().filter(file -> !file.writers().contains(reader)).toList();
     for (Script script : files.isEmpty() ? pipeline.at(user, source.name()) : List.<Script>of()) {
@@ -231,6 +233,7 @@ final class CallGraph {
         adopt(file, made.script());
         join(submission, made.script(), List.of());
       } else if (file.source() instanceof ScriptSource.Named copied) {
+        submission.markCopied();
         List<SedCommand> edits =
             Stream.concat(copied.edits().stream(), source.edits().stream()).toList();
         resolve(
@@ -265,7 +268,7 @@ final class CallGraph {
     OldCall call = submission.call();
     Dialect dialect = call.submits().orElseThrow();
     left.tie(call, script);
-    submitters.computeIfAbsent(script, any -> new ArrayList<>()).add(submission);
+    submitters.computeIfAbsent(script, any -> new LinkedHashSet<>()).add(submission);
     Uncertain.unless(
         jobs.computeIfAbsent(script, any -> dialect) == dialect,
         "its script is written for another system");
@@ -323,16 +326,16 @@ final class CallGraph {
     return jobs;
   }
 
-  List<SubmitCall> submittersOf(Script script) {
-    return submitters.getOrDefault(script, List.of()).stream().distinct().toList();
+  Set<SubmitCall> submittersOf(Script script) {
+    return submitters.getOrDefault(script, Set.of());
   }
 
   Optional<Script> scriptIn(GeneratedFile file) {
     return Optional.ofNullable(written.get(file));
   }
 
-  Collection<Script> generatedScripts() {
-    return written.values();
+  Set<Script> generatedScripts() {
+    return generatedScripts;
   }
 
   LeftParts left() {

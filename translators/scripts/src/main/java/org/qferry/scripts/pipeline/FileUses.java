@@ -1,5 +1,6 @@
 package org.qferry.scripts.pipeline;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayDeque;
@@ -11,11 +12,11 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.model.Dialect;
 import org.qferry.model.source.Span;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.SubmitCall;
@@ -33,6 +34,9 @@ final class FileUses {
       Pattern.compile(
           "for|foreach|case|export|local|declare|readonly|set|setenv|\\[\\[?|test|chmod|ls|rm|cd|mkdir|touch|cp|mv|ln|rsync|tar|git|"
               + "dirname|basename|readlink|realpath|echo|printf|done|fi|sbatch");
+
+  /** Stands for all the job scripts that the pipeline names and is not seen to submit. */
+  private record AnyScript(Dialect dialect) {}
 
   private record Reading(Script script, Span place) {}
 
@@ -113,7 +117,7 @@ final class FileUses {
         graph.generatedScripts().isEmpty()
             ? Stream.of()
             : Stream.of(text.split("[\\s;&|<>\"']+"))
-                .flatMap(word -> pipeline.generatedAt(script, word).stream())
+                .flatMap(word -> pipeline.generated().at(script, word).stream())
                 .flatMap(file -> graph.scriptIn(file).stream());
     return Stream.concat(pipeline.namedIn(script, text), generated);
   }
@@ -161,10 +165,16 @@ final class FileUses {
         candidates(call).forEach(script -> left.follow(call, script));
       }
     }
+    for (Script script : graph.jobs().keySet()) {
+      if (graph.submittersOf(script).isEmpty()
+          && (named.contains(script) || graph.generatedScripts().contains(script))) {
+        left.follow(new AnyScript(requireNonNull(graph.jobs().get(script))), script);
+      }
+    }
   }
 
   /** The scripts that a call which was not followed may submit. */
-  private Stream<Script> candidates(OldCall call) {
+  private Stream<?> candidates(OldCall call) {
     Script caller = call.script();
     String text =
         call.command()
@@ -206,12 +216,10 @@ final class FileUses {
                             .unknowns()
                             .get(text.substring(text.lastIndexOf(' ') + 1))
                             .isPresent());
-    return Stream.of(own, named.stream(), graph.generatedScripts().stream())
-        .flatMap(some -> some)
-        .filter(
-            script ->
-                call.submits().equals(Optional.ofNullable(graph.jobs().get(script)))
-                    && graph.submittersOf(script).isEmpty());
+    return Stream.concat(
+        own.filter(
+            script -> graph.jobs().containsKey(script) && graph.submittersOf(script).isEmpty()),
+        Stream.of(new AnyScript(call.submits().orElseThrow())));
   }
 
   /** The job scripts from within which a call may be made. */

@@ -1,9 +1,14 @@
 package org.qferry.scripts.pipeline;
 
+import org.qferry.scripts.common.LinePattern;
+
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.qferry.scripts.call.Markers;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.Proposal;
@@ -18,6 +23,7 @@ final class LeftFindings {
   private final CallGraph graph;
   private final PipelineSurvey survey;
   private final TranslateOptions choices;
+  private final Map<String, Boolean> exported = new HashMap<>();
 
   LeftFindings(
       PipelineScripts pipeline, CallGraph graph, PipelineSurvey survey, TranslateOptions choices) {
@@ -122,12 +128,9 @@ final class LeftFindings {
 
   /** As by a job that was translated before. */
   private boolean isSet(String variable) {
-    return graph.scripts().stream()
-        .anyMatch(
-            script ->
-                script.syntax().assignments().stream()
-                        .anyMatch(each -> each.name().equals(variable))
-                    || script.raw().contains("export " + variable + "="));
+    return pipeline.values().isAssigned(variable)
+        || exported.computeIfAbsent(
+            variable, any -> pipeline.contains(LinePattern.of("export " + variable + "=", variable)));
   }
 
   private void warn(Script script, TranslateCode code, int offset, String message) {

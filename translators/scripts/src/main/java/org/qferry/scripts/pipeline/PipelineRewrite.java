@@ -1,15 +1,19 @@
 package org.qferry.scripts.pipeline;
 
+import org.qferry.scripts.common.LinePattern;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,6 +26,7 @@ import org.qferry.scripts.call.SubmitCall;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.common.Translation;
 import org.qferry.scripts.files.PipelineFile;
+import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.job.Delivery;
 import org.qferry.scripts.job.JobScript;
 import org.qferry.scripts.job.PipelineFacts;
@@ -45,6 +50,8 @@ final class PipelineRewrite implements SubmitCall.Setting {
   private final Map<Script, JobScript> plans = new HashMap<>();
   private final Map<Script, List<Diagnostic>> refused = new HashMap<>();
   private final Map<TracedValues.Assigned, String> assigned = new HashMap<>();
+  private final Map<String, Boolean> ownVariables = new HashMap<>();
+  private final Map<Script, List<TranslatedJob>> parents = new HashMap<>();
   private PipelineFacts facts;
 
   private interface Step {
@@ -74,6 +81,8 @@ final class PipelineRewrite implements SubmitCall.Setting {
       graph.scripts().forEach(script -> Stream.of(script, script.file()).forEach(Script::reset));
       plans.clear();
       assigned.clear();
+      ownVariables.clear();
+      parents.clear();
       survey.leaveWhatOthersNeed();
       facts = survey.facts();
       for (SubmitCall submission : graph.submissions().values()) {
@@ -88,7 +97,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
   }
 
   private void plan(Script script) throws Uncertain {
-    List<SubmitCall> submitters = graph.submittersOf(script);
+    Set<SubmitCall> submitters = graph.submittersOf(script);
     Dialect dialect = requireNonNull(graph.jobs().get(script));
     Delivery delivery =
         submitters.stream()
@@ -100,7 +109,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
     TranslatedJob alone =
         isFile
             ? TranslatedJob.alone(dialect, script, facts)
-            : submitters.get(0).jobsOf(script).findFirst().orElseThrow();
+            : submitters.iterator().next().jobsOf(script).findFirst().orElseThrow();
     if (!alone.reading().mistakes().isEmpty() && submitters.isEmpty() && script.maker().isEmpty()) {
       refused.put(
           script,
@@ -170,7 +179,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
   private void rewrite(OldCall call) throws Uncertain {
     SubmitCall submission = graph.submissions().get(call);
     if (submission == null) {
-      new OtherCalls(call, facts).rewrite(survey.readsTaskNumbers());
+      new OtherCalls(call, facts).rewrite(survey.isAnswerRead(call), survey.readsTaskNumbers());
     } else {
       submission.rewrite(this, survey.replyOf(submission), survey.readsJobNames());
     }
@@ -203,24 +212,34 @@ final class PipelineRewrite implements SubmitCall.Setting {
 
   @Override
   public List<TranslatedJob> parentsOf(OldCall call) {
-    return graph
-        .uses()
-        .jobsAround(call)
-        .map(plans::get)
-        .filter(Objects::nonNull)
-        .flatMap(plan -> plan.jobs().stream())
-        .toList();
+    // Only which options a parent has matters.
+    Set<List<String>> seen = new HashSet<>();
+    return parents.computeIfAbsent(
+        call.script(),
+        any ->
+            graph
+                .uses()
+                .jobsAround(call)
+                .map(plans::get)
+                .filter(Objects::nonNull)
+                .flatMap(plan -> plan.jobs().stream())
+                .filter(job -> seen.add(job.options().stream().map(SbatchOption::name).toList()))
+                .toList());
   }
 
   @Override
   public boolean ownsWholly(OptionVariable variable) {
-    Pattern name = Pattern.compile("(?<![\\w/.#-])" + variable.name() + "\\b");
+    return ownVariables.computeIfAbsent(variable.standIn(), any -> isOnlyInCalls(variable));
+  }
+
+  private boolean isOnlyInCalls(OptionVariable variable) {
+    LinePattern name = LinePattern.of("(?<![\\w/.#-])" + variable.name() + "\\b", variable.name());
     long everywhere =
         pipeline.byFile().values().stream().flatMap(script -> script.find(name)).count();
     long inAssignments =
         pipeline.values().assignments(variable.standIn()).stream()
             .flatMap(
-                each -> name.matcher(each.assignment().range().in(each.script().raw())).results())
+                each -> name.in(each.assignment().range().in(each.script().raw())))
             .count();
     long inCalls =
         graph.submissions().values().stream()

@@ -1,5 +1,7 @@
 package org.qferry.scripts.pipeline;
 
+import org.qferry.scripts.common.LinePattern;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -13,11 +15,10 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
-import org.qferry.scripts.call.GeneratedFile;
 import org.qferry.scripts.files.FileNames;
 import org.qferry.scripts.files.FileOutline;
 import org.qferry.scripts.files.PipelineFile;
-import org.qferry.scripts.files.Placeholders;
+import org.qferry.scripts.files.TemplatePlaceholders;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.TracedValues;
@@ -30,7 +31,7 @@ final class PipelineScripts {
   private final Map<PipelineFile, Script> scripts = new LinkedHashMap<>();
   private final Map<Script, PipelineFile> owners = new HashMap<>();
   private final Map<PipelineFile, Set<String>> named = new HashMap<>();
-  private final List<GeneratedFile> generated = new ArrayList<>();
+  private final GeneratedFiles generated = new GeneratedFiles(this::patterns);
   private final FileNames names;
   private final Unknowns unknowns;
   private final TracedValues values;
@@ -50,7 +51,7 @@ final class PipelineScripts {
                   .named(
                       names,
                       other -> files.containsKey(other) && files.get(other).header().isPresent()));
-      List<String> words = Placeholders.replacedIn(file.source().raw()).toList();
+      List<String> words = texts.size() == 1 ? List.of() : TemplatePlaceholders.replacedIn(file.source().raw()).toList();
       requireNonNull(named.get(file))
           .forEach(other -> replaced.computeIfAbsent(other, any -> new HashSet<>()).addAll(words));
     }
@@ -59,7 +60,7 @@ final class PipelineScripts {
       owners.put(script, file);
       List<Range> placeholders =
           file.header().isPresent()
-              ? Placeholders.in(file.source(), replaced.getOrDefault(file.location(), Set.of()))
+              ? TemplatePlaceholders.in(file.source(), replaced.getOrDefault(file.location(), Set.of()))
               : List.of();
       scripts.put(file, placeholders.isEmpty() ? script : script.withPlaceholders(placeholders));
     }
@@ -83,12 +84,12 @@ final class PipelineScripts {
     return requireNonNull(owners.get(script.file()));
   }
 
-  boolean contains(Pattern text) {
-    return scripts.values().stream().anyMatch(script -> text.matcher(script.raw()).find());
+  boolean contains(LinePattern text) {
+    return scripts.values().stream().anyMatch(script -> text.occursIn(script.raw()));
   }
 
-  void add(GeneratedFile file) {
-    generated.add(file);
+  GeneratedFiles generated() {
+    return generated;
   }
 
   /** The files that a file names anywhere in its text. */
@@ -147,27 +148,6 @@ final class PipelineScripts {
   static boolean isOwnName(String expansion) {
     return expansion.matches(
         "(?s)((\\$\\(|`)\\s*(basename|realpath|readlink -\\w) \"?)?\\$\\{?(0|BASH_SOURCE(\\[0])?)}?\"?\\s*[)`]?");
-  }
-
-  /** The files that the pipeline writes, and that a path may be. */
-  List<GeneratedFile> generatedAt(Script script, String path) {
-    String plain = path.replaceFirst("^\\./", "");
-    List<GeneratedFile> same =
-        generated.stream()
-            .filter(file -> file.script().equals(script) && file.name().equals(plain))
-            .toList();
-    if (!same.isEmpty()) {
-      return same;
-    }
-    List<String> wanted = patterns(path).toList();
-    return generated.stream()
-        .filter(
-            file ->
-                patterns(file.name())
-                    .anyMatch(
-                        name ->
-                            wanted.stream().anyMatch(other -> FileNames.mayBeSame(name, other))))
-        .toList();
   }
 
   private Stream<String> patterns(String text) {

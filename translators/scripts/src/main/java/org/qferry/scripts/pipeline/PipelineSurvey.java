@@ -1,14 +1,19 @@
 package org.qferry.scripts.pipeline;
 
+import org.qferry.scripts.common.LinePattern;
+
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Span;
-import org.qferry.scripts.call.GeneratedFile;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.Replies;
 import org.qferry.scripts.call.SubmitCall;
@@ -25,16 +30,12 @@ import org.qferry.scripts.text.Uncertain;
 
 /** What holds of a pipeline as a whole, and bears on how each part of it is translated. */
 final class PipelineSurvey {
-  private static final Pattern PBS_ARRAY =
-      Pattern.compile("(?:qsub|#PBS)(?:.|\\\\\n){0,400}? -[tJ] *\"?[0-9$]|=\"-t ");
-  private static final Pattern LSF_ARRAY =
-      Pattern.compile("-J[ \"'][^\n]{0,200}?\\[|\\[1-[0-9$]+.{0,40}]\"");
-  private static final Pattern COPIED_JOB_ID =
-      Pattern.compile("(?m)^[^#\n]*?(=\\S*|echo .*)PBS_JOBID");
-  private static final Pattern LSF_REPORT =
-      Pattern.compile(
-          "(grep|awk|=~).*Successfully completed|Successfully completed\\.|Exited with exit code|Resource usage summary|TERM_(MEM|RUN)LIMIT");
-  private static final Pattern TASK_NUMBER = Pattern.compile("PBS_V?NODENUM|PBS_TASKNUM");
+  private static final LinePattern PBS_ARRAY = LinePattern.of("(qsub.*|#PBS.*|=[\"'].*|^\\s*)\\B-[tJ] *\"?[0-9$]", "-t", "-J");
+  private static final LinePattern LSF_ARRAY = LinePattern.of("-J[ \"'][^\n]{0,200}?\\[|\\[1-[0-9$]+.{0,40}]\"", "-J", "[1-");
+  private static final LinePattern COPIED_JOB_ID = LinePattern.of("(?m)^[^#\n]*?(=\\S*|echo .*)PBS_JOBID", "PBS_JOBID");
+  private static final LinePattern LSF_REPORT = LinePattern.of(
+          "(grep|awk|=~).*Successfully completed|Successfully completed\\.|Exited with exit code|Resource usage summary|TERM_(MEM|RUN)LIMIT", "Successfully", "Exited with", "Resource usage", "TERM_");
+  private static final LinePattern TASK_NUMBER = LinePattern.of("PBS_V?NODENUM|PBS_TASKNUM", "NUM");
 
   private final PipelineScripts pipeline;
   private final CallGraph graph;
@@ -47,7 +48,13 @@ final class PipelineSurvey {
   private final boolean copiesJobId;
   private final Set<OldCall> needWholeId = new HashSet<>();
   private final Set<Script> readByOthers = new HashSet<>();
-  private final List<Script> strayReaders;
+  private final Set<Script> strayReaders;
+  private final Set<String> readByStrays;
+  private final boolean readsTaskNumbers;
+  private final boolean readsJobNames;
+  private final Map<Script, Replies> replies = new HashMap<>();
+  private final Map<Script, Set<String>> variables = new HashMap<>();
+  private final Map<Script, Set<String>> variablesInStrings = new HashMap<>();
   private boolean leavesPbsCalls;
 
   PipelineSurvey(PipelineScripts pipeline, CallGraph graph, TranslateOptions choices) {
@@ -56,19 +63,24 @@ final class PipelineSurvey {
     this.left = graph.left();
     this.choices = choices;
     // A script is usually submitted from where it lies, or from where its caller does.
+    Map<String, Boolean> inTree = new HashMap<>();
+    Set<String> seen = new HashSet<>();
     List<PipelineFile> places =
         Stream.concat(
                 graph.submissions().keySet().stream().map(OldCall::script),
                 graph.jobs().keySet().stream().filter(job -> graph.submittersOf(job).isEmpty()))
             .map(pipeline::fileOf)
-            .distinct()
+            .filter(
+                file -> seen.add(file.location().substring(0, file.location().lastIndexOf('/'))))
             .toList();
     this.directories =
         new KnownDirectories(
             graph.scripts(),
             pipeline.values(),
             pipeline.unknowns(),
-            path -> places.stream().anyMatch(file -> file.isDirectory(path)));
+            path ->
+                inTree.computeIfAbsent(
+                    path, any -> places.stream().anyMatch(file -> file.isDirectory(path))));
     boolean hasCalls = !graph.calls().isEmpty();
     this.hasArrays = hasCalls && (pipeline.contains(PBS_ARRAY) || pipeline.contains(LSF_ARRAY));
     this.copiesJobId = hasCalls && pipeline.contains(COPIED_JOB_ID);
@@ -83,8 +95,12 @@ final class PipelineSurvey {
       }
     }
     graph.submissions().keySet().stream()
-        .filter(call -> call.isOfPbs() && Replies.needsWholeId(call, hasArrays))
+        .filter(
+            call ->
+                call.isOfPbs()
+                    && repliesOf(call).needsWholeId(call.command().orElseThrow(), hasArrays))
         .forEach(needWholeId::add);
+    Set<Script> callers = graph.calls().stream().map(OldCall::script).collect(Collectors.toSet());
     // Something names these, so a job may reach them through a variable.
     this.strayReaders =
         pipeline.byFile().values().stream()
@@ -93,9 +109,12 @@ final class PipelineSurvey {
                     !graph.jobs().containsKey(script)
                         && !graph.uses().isRunByAJob(script)
                         && graph.uses().isNamed(script))
-            .filter(
-                script -> graph.calls().stream().noneMatch(call -> call.script().equals(script)))
-            .toList();
+            .filter(script -> !callers.contains(script))
+            .collect(Collectors.toCollection(LinkedHashSet::new));
+    this.readByStrays =
+        strayReaders.stream().flatMap(this::variablesIn).collect(Collectors.toSet());
+    this.readsTaskNumbers = hasCalls && pipeline.contains(TASK_NUMBER);
+    this.readsJobNames = graph.calls().stream().anyMatch(call -> call.name().equals("bjobs"));
   }
 
   PipelineFacts facts() {
@@ -147,9 +166,7 @@ final class PipelineSurvey {
   List<String> replyOf(SubmitCall submission) throws Uncertain {
     OldCall call = submission.call();
     if (!call.isOfPbs()) {
-      return Replies.mayBeRead(call) || readByOthers.contains(call.script())
-          ? Replies.asBefore(call, Optional.empty())
-          : List.of();
+      return isAnswerRead(call) ? Replies.asBefore(call, Optional.empty()) : List.of();
     }
     boolean isWhole = needWholeId.contains(call);
     List<Boolean> arrays = submission.jobs().map(TranslatedJob::isArray).distinct().toList();
@@ -171,22 +188,36 @@ final class PipelineSurvey {
    * is made.
    */
   Set<String> variablesReadFor(Script job) {
-    Set<String> names = new HashSet<>();
-    Stream.concat(graph.uses().programsOf(job).stream(), strayReaders.stream())
-        .forEach(
-            program -> ownVariables(program).forEach(name -> names.add(name.in(program.raw()))));
+    Set<String> names = new HashSet<>(readByStrays);
+    graph.uses().programsOf(job).stream().flatMap(this::variablesIn).forEach(names::add);
     for (SubmitCall submission : graph.submittersOf(job)) {
       Script caller = submission.call().script();
-      Set<Range> expanded = new HashSet<>(caller.syntax().variables());
       boolean isPutTogether =
           job.maker().isPresent()
               ? pipeline.unknowns().occurIn(job.raw())
-              : !GeneratedFile.in(caller).isEmpty();
-      ownVariables(caller)
-          .filter(name -> isPutTogether && !caller.equals(job) && !expanded.contains(name))
-          .forEach(name -> names.add(name.in(caller.raw())));
+              : submission.copiesScript();
+      if (isPutTogether && !caller.equals(job)) {
+        names.addAll(variablesInStrings.computeIfAbsent(caller, this::unexpandedVariablesIn));
+      }
     }
     return names;
+  }
+
+  private Stream<String> variablesIn(Script script) {
+    return variables
+        .computeIfAbsent(
+            script,
+            any ->
+                ownVariables(script).map(name -> name.in(script.raw())).collect(Collectors.toSet()))
+        .stream();
+  }
+
+  private Set<String> unexpandedVariablesIn(Script script) {
+    Set<Range> expanded = new HashSet<>(script.syntax().variables());
+    return ownVariables(script)
+        .filter(name -> !expanded.contains(name))
+        .map(name -> name.in(script.raw()))
+        .collect(Collectors.toSet());
   }
 
   /** Not those of the job scripts that it makes, nor those that it sets for itself. */
@@ -204,10 +235,20 @@ final class PipelineSurvey {
   }
 
   boolean readsTaskNumbers() {
-    return pipeline.contains(TASK_NUMBER);
+    return readsTaskNumbers;
+  }
+
+  private Replies repliesOf(OldCall call) {
+    return replies.computeIfAbsent(call.script(), Replies::new);
+  }
+
+  /** By its own script, or by one that runs that. */
+  boolean isAnswerRead(OldCall call) {
+    return repliesOf(call).mayBeRead(call.command().orElseThrow())
+        || readByOthers.contains(call.script());
   }
 
   boolean readsJobNames() {
-    return graph.calls().stream().anyMatch(call -> call.name().equals("bjobs"));
+    return readsJobNames;
   }
 }

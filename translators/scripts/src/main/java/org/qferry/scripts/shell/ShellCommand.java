@@ -8,11 +8,12 @@ import org.qferry.scripts.shell.ShellSyntax.Token;
 /**
  * A simple command.
  *
+ * @param name without its directory; empty if it is computed
  * @param words from its name on, without keywords, assignments and redirections
  * @param block commands with the same number run together or not at all; 0 is the top level
  */
 public record ShellCommand(
-    List<Token> words, Input input, Output output, int block, Set<Position> position) {
+    String name, List<Token> words, Input input, Output output, int block, Set<Position> position) {
 
   /** Where a command's standard input comes from. */
   public sealed interface Input {}
@@ -53,11 +54,7 @@ public record ShellCommand(
     IN_BACKTICKS
   }
 
-  /** Without its directory; empty if it is computed. */
-  public String name() {
-    String path = words.get(0).literal().orElse("");
-    return path.substring(path.lastIndexOf('/') + 1);
-  }
+  
 
   public List<Token> arguments() {
     return words.subList(1, words.size());

@@ -126,7 +126,8 @@ public final class ShellScanner {
         position.add(Position.IN_BACKTICKS);
       }
       Output to = output instanceof ShellCommand.Inherited ? otherwise : output;
-      ShellCommand command = new ShellCommand(List.copyOf(tokens), input, to, block(), position);
+      String path = tokens.get(0).literal().orElse("");
+      ShellCommand command = new ShellCommand(path.substring(path.lastIndexOf('/') + 1), List.copyOf(tokens), input, to, block(), position);
       commands.add(command);
       VariableAssignment.ofCommand(command, raw).forEach(assignments::add);
 

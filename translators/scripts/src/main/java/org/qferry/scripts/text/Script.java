@@ -1,5 +1,7 @@
 package org.qferry.scripts.text;
 
+import org.qferry.scripts.common.LinePattern;
+
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -153,10 +155,8 @@ public final class Script {
   }
 
   /** The matches outside comments. */
-  public Stream<Range> find(Pattern pattern) {
-    return pattern
-        .matcher(raw())
-        .results()
+  public Stream<Range> find(LinePattern pattern) {
+ return pattern.in(raw())
         .filter(match -> !isComment(match.start()))
         .map(match -> new Range(match.start(), match.end()));
   }

@@ -37,12 +37,19 @@ public final class TracedValues {
   private final Unknowns unknowns;
   private final List<Script> files;
   private final Map<Script, Map<String, List<VariableAssignment>>> byName = new HashMap<>();
+  private final Map<String, List<Script>> setters = new HashMap<>();
   private final Map<String, List<String>> fillings = new HashMap<>();
   private final Map<String, List<String>> known = new HashMap<>();
 
   public TracedValues(Unknowns unknowns, List<Script> files) {
     this.unknowns = unknowns;
     this.files = files;
+    for (Script file : files) {
+      file.syntax().assignments().stream()
+          .map(VariableAssignment::name)
+          .distinct()
+          .forEach(name -> setters.computeIfAbsent(name, any -> new ArrayList<>()).add(file));
+    }
   }
 
   /** Says that a template's placeholder is replaced by this. */
@@ -154,8 +161,15 @@ public final class TracedValues {
   private List<Assigned> to(String name, Script user) {
     List<Assigned> own = in(user, name);
     return own.isEmpty() && user.maker().isEmpty()
-        ? files.stream().flatMap(file -> in(file, name).stream()).toList()
+        ? setters.getOrDefault(name, List.of()).stream()
+            .flatMap(file -> in(file, name).stream())
+            .toList()
         : own;
+  }
+
+  /** Whether some file gives the variable a value. */
+  public boolean isAssigned(String name) {
+    return setters.containsKey(name);
   }
 
   private List<Assigned> in(Script script, String name) {

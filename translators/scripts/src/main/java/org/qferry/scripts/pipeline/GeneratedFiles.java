@@ -1,0 +1,72 @@
+package org.qferry.scripts.pipeline;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.qferry.scripts.call.GeneratedFile;
+import org.qferry.scripts.files.FileNames;
+import org.qferry.scripts.text.Script;
+
+/** The files that a pipeline writes, to be found by name. */
+final class GeneratedFiles {
+  private record Written(Script script, String name) {}
+
+  private final Function<String, Stream<String>> patterns;
+  private final Map<Written, List<GeneratedFile>> asWritten = new HashMap<>();
+  private final Map<String, List<GeneratedFile>> byBaseName = new HashMap<>();
+
+  /** Those of the keys above that have unknown parts. */
+  private final Set<String> partlyKnown = new LinkedHashSet<>();
+
+  /**
+   * @param patterns what a name with stand-ins may come to
+   */
+  GeneratedFiles(Function<String, Stream<String>> patterns) {
+    this.patterns = patterns;
+  }
+
+  void add(GeneratedFile file) {
+    asWritten
+        .computeIfAbsent(new Written(file.script(), file.name()), any -> new ArrayList<>())
+        .add(file);
+    for (String name : baseNames(file.name())) {
+      byBaseName.computeIfAbsent(name, any -> new ArrayList<>()).add(file);
+      if (FileNames.isPattern(name)) {
+        partlyKnown.add(name);
+      }
+    }
+  }
+
+  /** Those that a path in a script may be. */
+  List<GeneratedFile> at(Script script, String path) {
+    List<GeneratedFile> same =
+        asWritten.get(new Written(script, path.startsWith("./") ? path.substring(2) : path));
+    if (same != null || byBaseName.isEmpty()) {
+      return same == null ? List.of() : same;
+    }
+    return baseNames(path).stream()
+        .flatMap(
+            wanted ->
+                Stream.concat(
+                        Stream.of(wanted),
+                        (FileNames.isPattern(wanted) ? byBaseName.keySet() : partlyKnown).stream())
+                    .filter(
+                        name -> byBaseName.containsKey(name) && FileNames.mayBeSame(name, wanted)))
+        .flatMap(name -> byBaseName.getOrDefault(name, List.of()).stream())
+        .distinct()
+        .toList();
+  }
+
+  private List<String> baseNames(String path) {
+    return patterns
+        .apply(path)
+        .map(name -> name.substring(name.lastIndexOf('/') + 1))
+        .distinct()
+        .toList();
+  }
+}
