@@ -1,9 +1,6 @@
 package org.qferry.scripts.call;
 
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -12,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.dialects.Profiles;
 import org.qferry.model.Dialect;
 import org.qferry.model.source.Span;
@@ -75,7 +73,9 @@ public final class OldCall {
    */
   public static List<OldCall> mentionsIn(Script script, BitSet explained) {
     List<Range> places =
-        namesIn(script.raw()).filter(place -> !explained.get(place.start()) && !script.isComment(place.start())).toList();
+        namesIn(script.raw())
+            .filter(place -> !explained.get(place.start()) && !script.isComment(place.start()))
+            .toList();
     BitSet printed = new BitSet();
     for (ShellCommand command :
         places.isEmpty() ? List.<ShellCommand>of() : script.syntax().commands()) {
@@ -99,7 +99,10 @@ public final class OldCall {
       }
       // As in ${SUBMIT:-qsub}, and after the \n in a string.
       start += text.startsWith(":-", start - 1) || text.startsWith("\\n", start - 1) ? 1 : 0;
-      if (at - start > 2 && at - start < 16 && !text.startsWith("/", at) && !text.startsWith("=", at)) {
+      if (at - start > 2
+          && at - start < 16
+          && !text.startsWith("/", at)
+          && !text.startsWith("=", at)) {
         String word = text.substring(start, at);
         if (Counterparts.BY_NAME.containsKey(word) && !COMMON_WORDS.contains(word)) {
           places.add(new Range(start, at));
@@ -114,7 +117,13 @@ public final class OldCall {
   }
 
   private static boolean isInWord(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '.' || c == '-' || c == '$';
+    return (c >= 'a' && c <= 'z')
+        || (c >= 'A' && c <= 'Z')
+        || (c >= '0' && c <= '9')
+        || c == '_'
+        || c == '.'
+        || c == '-'
+        || c == '$';
   }
 
   public Script script() {

@@ -1,7 +1,5 @@
 package org.qferry.scripts.call;
 
-import org.qferry.scripts.common.LinePattern;
-
 import static java.util.stream.Collectors.joining;
 
 import java.util.HashMap;
@@ -10,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellCommand.Position;
 import org.qferry.scripts.shell.ShellSyntax;
@@ -25,7 +24,8 @@ public final class Replies {
           "cut -d ?\\. -f ?1|cut -f ?1 -d ?\\.|awk -F ?\\. \\{ ?print \\$1 ?}|sed (-e )?s/\\\\\\.\\.\\*\\$?//g?|tee .*|(head|tail) .*");
 
   private static final LinePattern NEEDS_BRACKETS = LinePattern.of("\\[\\\\?]|\\\\\\[|%\\[", "[");
-  private static final LinePattern NEEDS_SERVER = LinePattern.of("\\$\\{\\w+##?\\*\\.}|=~.*\\\\\\.|\\$\\w+:[er]\\b", "#*.", "=~", ":e", ":r");
+  private static final LinePattern NEEDS_SERVER =
+      LinePattern.of("\\$\\{\\w+##?\\*\\.}|=~.*\\\\\\.|\\$\\w+:[er]\\b", "#*.", "=~", ":e", ":r");
 
   /** By the offset of a command, the one that it is piped to. */
   private final Map<Integer, String> filters = new HashMap<>();

@@ -2,13 +2,12 @@ package org.qferry.scripts.common;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.SortedSet;
 import java.util.stream.Stream;
-import java.util.TreeSet;
-
 
 /**
  * A pattern within a line, tried only on the lines that hold one of its clues. Trying it at every

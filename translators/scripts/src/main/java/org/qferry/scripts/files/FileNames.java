@@ -100,7 +100,8 @@ public final class FileNames {
       char c = at < text.length() ? text.charAt(at) : '\n';
       if (c > 255 || IN_NAMES[c]) {
         word.append(c);
-      } else if ((c == '$' || c == '%' || c == '{') && filledIn.region(at, text.length()).lookingAt()) {
+      } else if ((c == '$' || c == '%' || c == '{')
+          && filledIn.region(at, text.length()).lookingAt()) {
         word.append(UNKNOWN);
         // What stands inside an expansion has names of its own.
         if (HOLDS_WORDS.matcher(filledIn.group()).matches()) {
@@ -110,7 +111,8 @@ public final class FileNames {
       } else if (c != '"' || word.isEmpty()) {
         words.add(word.toString());
         word.setLength(0);
-        if (c == '#' && (at == 0 || text.charAt(at - 1) == '\n' || text.startsWith(" # ", at - 1))) {
+        if (c == '#'
+            && (at == 0 || text.charAt(at - 1) == '\n' || text.startsWith(" # ", at - 1))) {
           at = text.indexOf('\n', at) < 0 ? text.length() : text.indexOf('\n', at);
         }
       }
@@ -154,7 +156,11 @@ public final class FileNames {
   /** Those in a directory that the word names. */
   public Set<String> inDirectory(String word, String from) {
     String name = base(word.replaceFirst("(/[*" + UNKNOWN + "]*)+$", ""));
-    return nearest(byDirectory.get(name), from, word.contains("/") ? 1 : 0, path -> word.contains("/") || !directory(path).equals(directory(from)));
+    return nearest(
+        byDirectory.get(name),
+        from,
+        word.contains("/") ? 1 : 0,
+        path -> word.contains("/") || !directory(path).equals(directory(from)));
   }
 
   /** The files whose path ends as this one does. */

@@ -1,7 +1,5 @@
 package org.qferry.scripts.files;
 
-import org.qferry.scripts.common.LinePattern;
-
 import static java.util.stream.Collectors.joining;
 
 import java.util.Comparator;
@@ -12,6 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.source.SourceFile;
 import org.qferry.scripts.call.SedCommand;
+import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 
 /** Finds the words in a job script's directives that another program is to replace. */
@@ -19,14 +18,16 @@ public final class TemplatePlaceholders {
   private static final String USUAL =
       "@[A-Za-z_]\\w*@|(?<==|\\s)@[A-Z][A-Z0-9_]+\\b|%[A-Z][A-Z0-9_]{2,}%|%[A-Z&&[^JI]][A-Z0-9_]?%|\\{\\{[^{}\n]*}}|(?<![$\\w{])\\{\\w+}|<+[A-Za-z_]\\w*>+|>>>\\w+<<<"
           + "|__[A-Za-z]\\w*?__|%\\(\\w+\\)[sd]|(?<=\\b(?:nodes|ppn|select|ncpus|mpiprocs|walltime|mem)=)[A-Z][A-Z_]{2,}(?=[:,\\s]|[mg]b|$)";
-  private static final LinePattern DIRECTIVE_LINE = LinePattern.of("(?m)^[ \t]*#[ \t]*(?:PBS|BSUB)(.*)", "PBS", "BSUB");
+  private static final LinePattern DIRECTIVE_LINE =
+      LinePattern.of("(?m)^[ \t]*#[ \t]*(?:PBS|BSUB)(.*)", "PBS", "BSUB");
   private static final Pattern USUAL_ALONE = Pattern.compile(USUAL);
 
   private TemplatePlaceholders() {}
 
   /** The words that the sed commands in a text replace. */
   public static Stream<String> replacedIn(String text) {
-    return text.contains("sed ") ? SedCommand.FORM
+    return text.contains("sed ")
+        ? SedCommand.FORM
             .matcher(text)
             .results()
             .map(command -> command.group(2).replace("\\", ""))
@@ -51,7 +52,8 @@ public final class TemplatePlaceholders {
                         Comparator.comparing(String::length).reversed().thenComparing(word -> word))
                     .map(Pattern::quote)
                     .collect(joining("|", "(?<!\\s-)(?:", ")(?!\\w*=)|" + USUAL)));
-    return DIRECTIVE_LINE.in(script.raw())
+    return DIRECTIVE_LINE
+        .in(script.raw())
         .flatMap(
             line ->
                 pattern

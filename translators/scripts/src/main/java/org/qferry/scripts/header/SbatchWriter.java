@@ -1,7 +1,5 @@
 package org.qferry.scripts.header;
 
-import org.qferry.scripts.common.LinePattern;
-
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
@@ -41,6 +39,7 @@ import org.qferry.model.source.Key;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Sourced;
 import org.qferry.model.source.Span;
+import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
 
@@ -51,7 +50,8 @@ public final class SbatchWriter {
   private static final Pattern WITH_YEAR =
       Pattern.compile("[0-9]{10,12}(\\.[0-9]{2})?|([0-9]+:){4}[0-9]+");
 
-  private static final LinePattern TRAPS_USR2 = LinePattern.of("(?m)^[^#\n]*\\btrap\\b.*USR2", "USR2");
+  private static final LinePattern TRAPS_USR2 =
+      LinePattern.of("(?m)^[^#\n]*\\btrap\\b.*USR2", "USR2");
 
   private final SbatchDraft header;
 

@@ -1,13 +1,10 @@
 package org.qferry.scripts.job;
 
-import org.qferry.scripts.common.LinePattern;
-
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.dialects.script.ScriptCode;
@@ -22,6 +19,7 @@ import org.qferry.model.request.Resources;
 import org.qferry.model.request.value.Export;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Span;
+import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.header.SbatchOption;
@@ -35,7 +33,8 @@ import org.qferry.scripts.text.Uncertain;
  */
 public final class JobScript {
   /** What sbatch's own reader of old directives looks for, even below the first command. */
-  private static final LinePattern LIVE_MARKER = LinePattern.of("(?m)^#(PBS|BSUB)", "#PBS", "#BSUB");
+  private static final LinePattern LIVE_MARKER =
+      LinePattern.of("(?m)^#(PBS|BSUB)", "#PBS", "#BSUB");
 
   private static final Origin ADDED = new Origin.Default("qferry");
 
@@ -312,7 +311,11 @@ public final class JobScript {
             .filter(each -> each.place() != Directive.Place.HERE_DOCUMENT)
             .filter(
                 each ->
-                    LIVE_MARKER.pattern().matcher(script.raw()).region(each.start(), each.end()).lookingAt())
+                    LIVE_MARKER
+                        .pattern()
+                        .matcher(script.raw())
+                        .region(each.start(), each.end())
+                        .lookingAt())
             .count();
     return LIVE_MARKER.in(script.edits().result()).count() > replaced;
   }

@@ -1,7 +1,5 @@
 package org.qferry.scripts.job;
 
-import org.qferry.scripts.common.LinePattern;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -27,6 +25,7 @@ import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.PathTemplate;
+import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.job.VariableMeaning.ByArray;
@@ -45,7 +44,14 @@ import org.qferry.scripts.text.Uncertain;
  */
 public final class JobVariables {
   /** Any variable that an old system may set. */
-  public static final LinePattern NAME = LinePattern.of("\\b(?:(?:PBS|LSB)_[A-Z0-9_]++|LS_SUBCWD|NCPUS|TMPDIR)(?![a-z])", "PBS_", "LSB_", "LS_SUBCWD", "NCPUS", "TMPDIR");
+  public static final LinePattern NAME =
+      LinePattern.of(
+          "\\b(?:(?:PBS|LSB)_[A-Z0-9_]++|LS_SUBCWD|NCPUS|TMPDIR)(?![a-z])",
+          "PBS_",
+          "LSB_",
+          "LS_SUBCWD",
+          "NCPUS",
+          "TMPDIR");
 
   private static final Set<String> INDEXES =
       Set.of("PBS_ARRAYID", "PBS_ARRAY_INDEX", "LSB_JOBINDEX");
@@ -68,7 +74,8 @@ public final class JobVariables {
           "TMPDIR");
   private static final Pattern CUT_AT_DOT = Pattern.compile("%%\\.\\*}|/\\.\\*/?}");
   private static final LinePattern SLURM_VARIABLE = LinePattern.of("\\bSLURM_", "SLURM_");
-  private static final LinePattern SETTER = LinePattern.of("\\b(?:unsetenv|unset)[ \t]+(\\w++)|\\{(\\w++):?=", "unset", "{PBS", "{LS");
+  private static final LinePattern SETTER =
+      LinePattern.of("\\b(?:unsetenv|unset)[ \t]+(\\w++)|\\{(\\w++):?=", "unset", "{PBS", "{LS");
 
   private final Script script;
   private final TranslateOptions choices;
@@ -112,7 +119,8 @@ public final class JobVariables {
     around.readByOthers().stream().filter(isOwn).forEach(wanted::add);
     script.syntax().assignments().forEach(each -> setByScript.add(each.name()));
     if (!mentions.isEmpty()) {
-      SETTER.in(script.raw())
+      SETTER
+          .in(script.raw())
           .forEach(set -> setByScript.add(Objects.toString(set.group(1), set.group(2))));
     }
     this.alone = new OldVariables(alone, alone.isArray(), choices);

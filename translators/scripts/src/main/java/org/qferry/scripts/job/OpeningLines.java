@@ -1,18 +1,16 @@
 package org.qferry.scripts.job;
 
-import org.qferry.scripts.common.LinePattern;
-
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.request.Launch;
 import org.qferry.model.source.Origin;
+import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.header.SetupStep;
 import org.qferry.scripts.shell.Language;
@@ -21,8 +19,12 @@ import org.qferry.scripts.text.Uncertain;
 
 /** What a script must do for itself before its first command, in all the jobs that run it. */
 final class OpeningLines {
-  private static final LinePattern TESTS_FOR_A_JOB = LinePattern.of(
-          "(-[znv] +\"?\\$?\\{?|\\$\\{?\\?)(PBS|LSB?)_|\\{(PBS|LSB?)_\\w+:?[-+=]|(PBS|LSB)_(JOBID|ENVIRONMENT)}?\"? +!?=", "PBS_", "LSB_", "LS_");
+  private static final LinePattern TESTS_FOR_A_JOB =
+      LinePattern.of(
+          "(-[znv] +\"?\\$?\\{?|\\$\\{?\\?)(PBS|LSB?)_|\\{(PBS|LSB?)_\\w+:?[-+=]|(PBS|LSB)_(JOBID|ENVIRONMENT)}?\"? +!?=",
+          "PBS_",
+          "LSB_",
+          "LS_");
 
   private final Script script;
   private final Language language;

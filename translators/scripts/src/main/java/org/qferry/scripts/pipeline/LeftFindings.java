@@ -1,17 +1,15 @@
 package org.qferry.scripts.pipeline;
 
-import org.qferry.scripts.common.LinePattern;
-
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import org.qferry.scripts.call.Markers;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.Proposal;
+import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.shell.ShellSyntax.Range;
@@ -130,7 +128,8 @@ final class LeftFindings {
   private boolean isSet(String variable) {
     return pipeline.values().isAssigned(variable)
         || exported.computeIfAbsent(
-            variable, any -> pipeline.contains(LinePattern.of("export " + variable + "=", variable)));
+            variable,
+            any -> pipeline.contains(LinePattern.of("export " + variable + "=", variable)));
   }
 
   private void warn(Script script, TranslateCode code, int offset, String message) {

@@ -1,7 +1,5 @@
 package org.qferry.scripts.pipeline;
 
-import org.qferry.scripts.common.LinePattern;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -14,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.model.Dialect;
@@ -23,6 +20,7 @@ import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.OptionVariable;
 import org.qferry.scripts.call.OtherCalls;
 import org.qferry.scripts.call.SubmitCall;
+import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.common.Translation;
 import org.qferry.scripts.files.PipelineFile;
@@ -238,8 +236,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
         pipeline.byFile().values().stream().flatMap(script -> script.find(name)).count();
     long inAssignments =
         pipeline.values().assignments(variable.standIn()).stream()
-            .flatMap(
-                each -> name.in(each.assignment().range().in(each.script().raw())))
+            .flatMap(each -> name.in(each.assignment().range().in(each.script().raw())))
             .count();
     long inCalls =
         graph.submissions().values().stream()

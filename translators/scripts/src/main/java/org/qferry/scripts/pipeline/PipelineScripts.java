@@ -1,7 +1,5 @@
 package org.qferry.scripts.pipeline;
 
-import org.qferry.scripts.common.LinePattern;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -12,9 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
+import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.files.FileNames;
 import org.qferry.scripts.files.FileOutline;
 import org.qferry.scripts.files.PipelineFile;
@@ -51,7 +49,10 @@ final class PipelineScripts {
                   .named(
                       names,
                       other -> files.containsKey(other) && files.get(other).header().isPresent()));
-      List<String> words = texts.size() == 1 ? List.of() : TemplatePlaceholders.replacedIn(file.source().raw()).toList();
+      List<String> words =
+          texts.size() == 1
+              ? List.of()
+              : TemplatePlaceholders.replacedIn(file.source().raw()).toList();
       requireNonNull(named.get(file))
           .forEach(other -> replaced.computeIfAbsent(other, any -> new HashSet<>()).addAll(words));
     }
@@ -60,7 +61,8 @@ final class PipelineScripts {
       owners.put(script, file);
       List<Range> placeholders =
           file.header().isPresent()
-              ? TemplatePlaceholders.in(file.source(), replaced.getOrDefault(file.location(), Set.of()))
+              ? TemplatePlaceholders.in(
+                  file.source(), replaced.getOrDefault(file.location(), Set.of()))
               : List.of();
       scripts.put(file, placeholders.isEmpty() ? script : script.withPlaceholders(placeholders));
     }

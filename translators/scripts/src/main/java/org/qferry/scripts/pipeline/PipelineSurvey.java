@@ -1,7 +1,5 @@
 package org.qferry.scripts.pipeline;
 
-import org.qferry.scripts.common.LinePattern;
-
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -9,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.model.site.Site;
@@ -17,6 +14,7 @@ import org.qferry.model.source.Span;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.Replies;
 import org.qferry.scripts.call.SubmitCall;
+import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.files.PipelineFile;
 import org.qferry.scripts.job.JobVariables;
@@ -30,11 +28,19 @@ import org.qferry.scripts.text.Uncertain;
 
 /** What holds of a pipeline as a whole, and bears on how each part of it is translated. */
 final class PipelineSurvey {
-  private static final LinePattern PBS_ARRAY = LinePattern.of("(qsub.*|#PBS.*|=[\"'].*|^\\s*)\\B-[tJ] *\"?[0-9$]", "-t", "-J");
-  private static final LinePattern LSF_ARRAY = LinePattern.of("-J[ \"'][^\n]{0,200}?\\[|\\[1-[0-9$]+.{0,40}]\"", "-J", "[1-");
-  private static final LinePattern COPIED_JOB_ID = LinePattern.of("(?m)^[^#\n]*?(=\\S*|echo .*)PBS_JOBID", "PBS_JOBID");
-  private static final LinePattern LSF_REPORT = LinePattern.of(
-          "(grep|awk|=~).*Successfully completed|Successfully completed\\.|Exited with exit code|Resource usage summary|TERM_(MEM|RUN)LIMIT", "Successfully", "Exited with", "Resource usage", "TERM_");
+  private static final LinePattern PBS_ARRAY =
+      LinePattern.of("(qsub.*|#PBS.*|=[\"'].*|^\\s*)\\B-[tJ] *\"?[0-9$]", "-t", "-J");
+  private static final LinePattern LSF_ARRAY =
+      LinePattern.of("-J[ \"'][^\n]{0,200}?\\[|\\[1-[0-9$]+.{0,40}]\"", "-J", "[1-");
+  private static final LinePattern COPIED_JOB_ID =
+      LinePattern.of("(?m)^[^#\n]*?(=\\S*|echo .*)PBS_JOBID", "PBS_JOBID");
+  private static final LinePattern LSF_REPORT =
+      LinePattern.of(
+          "(grep|awk|=~).*Successfully completed|Successfully completed\\.|Exited with exit code|Resource usage summary|TERM_(MEM|RUN)LIMIT",
+          "Successfully",
+          "Exited with",
+          "Resource usage",
+          "TERM_");
   private static final LinePattern TASK_NUMBER = LinePattern.of("PBS_V?NODENUM|PBS_TASKNUM", "NUM");
 
   private final PipelineScripts pipeline;

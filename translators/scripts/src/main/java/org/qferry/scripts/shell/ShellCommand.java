@@ -54,8 +54,6 @@ public record ShellCommand(
     IN_BACKTICKS
   }
 
-  
-
   public List<Token> arguments() {
     return words.subList(1, words.size());
   }

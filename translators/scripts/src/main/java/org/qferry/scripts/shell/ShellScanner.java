@@ -127,7 +127,14 @@ public final class ShellScanner {
       }
       Output to = output instanceof ShellCommand.Inherited ? otherwise : output;
       String path = tokens.get(0).literal().orElse("");
-      ShellCommand command = new ShellCommand(path.substring(path.lastIndexOf('/') + 1), List.copyOf(tokens), input, to, block(), position);
+      ShellCommand command =
+          new ShellCommand(
+              path.substring(path.lastIndexOf('/') + 1),
+              List.copyOf(tokens),
+              input,
+              to,
+              block(),
+              position);
       commands.add(command);
       VariableAssignment.ofCommand(command, raw).forEach(assignments::add);
 

@@ -1,7 +1,5 @@
 package org.qferry.scripts.text;
 
-import org.qferry.scripts.common.LinePattern;
-
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -13,13 +11,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.model.source.SourceFile;
 import org.qferry.model.source.Span;
 import org.qferry.scripts.common.Edits;
+import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.shell.Language;
 import org.qferry.scripts.shell.Quoting;
@@ -156,7 +154,8 @@ public final class Script {
 
   /** The matches outside comments. */
   public Stream<Range> find(LinePattern pattern) {
- return pattern.in(raw())
+    return pattern
+        .in(raw())
         .filter(match -> !isComment(match.start()))
         .map(match -> new Range(match.start(), match.end()));
   }
