@@ -187,6 +187,13 @@ class NoFileIsLostTest {
   }
 
   @Test
+  void twoUnlikeFilesAreNotCopiedAsOne() throws IOException {
+    work().write("a/README", "text");
+    work().write("dir/README", "other text");
+    assertRefused("translate a dir -o out", "would be written twice");
+  }
+
+  @Test
   void aScriptUnderTwoNamesIsBackedUpOnce() throws IOException {
     assertThat(work().qferry("translate --in-place b.pbs alias/a.pbs").status()).isZero();
     assertThat(work().contents())

@@ -91,6 +91,7 @@ class ScriptCommandsTest {
     write("in/bad.pbs", "#PBS -l mem=lots\n");
     write("in/README.md", "#PBS -N example\n");
     write("in/.git/hook", JOB);
+    Files.createDirectory(work.resolve("in/logs"));
     Files.createSymbolicLink(work.resolve("in/out.pbs"), write("elsewhere/b.pbs", JOB));
     Files.createSymbolicLink(work.resolve("in/dir"), work.resolve("elsewhere"));
     Files.createSymbolicLink(work.resolve("in/alias.pbs"), Path.of("sub/a.pbs"));
@@ -100,8 +101,12 @@ class ScriptCommandsTest {
       assertThat(run.status).isEqualTo(2);
       assertThat(run.err)
           .endsWith(
-              "2 exact, 0 approximate, 1 refused, 0 already Slurm, 3 skipped (not job scripts)\n");
-      assertThat(filesUnder("in/slurm")).containsExactly("alias.pbs", "sub/a.pbs");
+              "2 exact, 0 approximate, 0 left, 1 refused, 0 already Slurm, 3 skipped (not job scripts)\n");
+      assertThat(filesUnder("in/slurm"))
+          .containsExactly("README.md", "alias.pbs", "out.pbs", "sub/a.pbs");
+      assertThat(work.resolve("in/slurm/out.pbs")).isSymbolicLink().hasContent(JOB);
+      assertThat(work.resolve("in/slurm/dir")).isSymbolicLink();
+      assertThat(work.resolve("in/slurm/logs")).isEmptyDirectory();
     }
     assertThat(Files.getPosixFilePermissions(work.resolve("in/slurm/sub/a.pbs")))
         .isEqualTo(PosixFilePermissions.fromString("rwxrwx---"));
@@ -173,7 +178,7 @@ class ScriptCommandsTest {
     JsonNode json = new ObjectMapper().readTree(work.resolve("r.json").toFile());
     assertThat(json.at("/summary"))
         .hasToString(
-            "{\"exact\":1,\"approximate\":1,\"refused\":0,\"already_slurm\":0,\"skipped\":0}");
+            "{\"exact\":1,\"approximate\":1,\"left\":0,\"refused\":0,\"already_slurm\":0,\"skipped\":0}");
     assertThat(json.at("/causes/0/code").asText()).isEqualTo("not-translated");
     assertThat(Files.readString(work.resolve("r.html")))
         .contains("&lt;b&gt;.pbs", "&lt;script&gt;", "#SBATCH --nodes=2")

@@ -33,6 +33,10 @@ public final class OldCall {
 
   private static final Pattern SUBMITS = Pattern.compile("(?s)\\s*(?:\\S*/)?([qb]sub)(?:\\s.*)?");
 
+  /** Whoever reads it may run it. */
+  private static final Pattern PRINTED_COMMAND =
+      Pattern.compile("\\w+( -\\w)? +(.*[;&|] *)?[\"']?[qb]sub +([-<$%]|\\\\[<$]|\\w*[./]\\w)");
+
   private final Script script;
   private final String name;
   private final Range range;
@@ -70,16 +74,24 @@ public final class OldCall {
    * The other places that name one, but for messages that the script prints.
    *
    * @param explained the offsets that are accounted for
+   * @param submitsItself then a command that it prints is taken for a line of its log
    */
-  public static List<OldCall> mentionsIn(Script script, BitSet explained) {
+  public static List<OldCall> mentionsIn(Script script, BitSet explained, boolean submitsItself) {
     List<Range> places =
         namesIn(script.raw())
             .filter(place -> !explained.get(place.start()) && !script.isComment(place.start()))
             .toList();
+    if (places.isEmpty()) {
+      return List.of();
+    }
+    Replies replies = new Replies(script);
     BitSet printed = new BitSet();
-    for (ShellCommand command :
-        places.isEmpty() ? List.<ShellCommand>of() : script.syntax().commands()) {
-      if (command.name().matches("echo|printf") && !command.isCaptured()) {
+    for (ShellCommand command : script.syntax().commands()) {
+      boolean printsCommand =
+          PRINTED_COMMAND.matcher(script.raw()).region(command.start(), command.end()).lookingAt();
+      if (command.name().matches("echo|printf")
+          && !command.isCaptured()
+          && (!printsCommand || (submitsItself && !replies.mayBeRead(command)))) {
         printed.set(command.start(), command.end());
       }
     }

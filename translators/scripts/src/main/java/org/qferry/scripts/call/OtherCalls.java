@@ -54,6 +54,8 @@ public final class OtherCalls {
     call.replaceWith(
         switch (call.name()) {
           case "qdel", "bkill" -> cancel();
+          case "qhold" -> "scontrol uhold " + oneList();
+          case "qrls" -> "scontrol release " + oneList();
           case "qstat" -> isRead ? likeQstat() : listing("squeue", "-f");
           case "bjobs" -> isRead ? likeBjobs() : listing("squeue --me", "-l");
           case "pbsdsh" -> spread(readsTaskNumbers);

@@ -72,6 +72,9 @@ final class RunTimeValues {
   List<GivenOption> settled() throws Uncertain {
     List<GivenOption> settled = new ArrayList<>();
     for (GivenOption given : options) {
+      Uncertain.unless(
+          !given.name().equals("-q") || !hides(given.text(), "@ "),
+          "a variable may hold more than a queue's name");
       settled.add(
           switch (dialect) {
             case PBS -> ofQsub(given);
@@ -98,10 +101,7 @@ final class RunTimeValues {
       case "-W" -> settle(given, WHOLE, this::runLimit);
       case "-w" -> settle(given, WHOLE, this::lsfDependency);
       case "-J" -> {
-        Uncertain.unless(
-            given.text().contains("[")
-                || traced(given.text()).noneMatch(name -> name.contains("[")),
-            "its name may make it an array");
+        Uncertain.unless(!hides(given.text(), "["), "its name may make it an array");
         yield settle(given, INDEXES, this::array);
       }
       case "-o", "-oo", "-e", "-eo" -> settle(given, WHOLE, this::lsfOutput);
@@ -199,9 +199,7 @@ final class RunTimeValues {
   }
 
   private String directory(String path, GivenOption given) throws Uncertain {
-    Uncertain.unless(
-        unknowns.in(path).stream().flatMap(this::traced).noneMatch(value -> value.contains("%")),
-        "a variable may hold a pattern for its directory");
+    Uncertain.unless(!hides(path, "%"), "a variable may hold a pattern for its directory");
     Uncertain.unless(
         !given.name().equals("-cwd")
             || submitter.isEmpty()
@@ -219,7 +217,8 @@ final class RunTimeValues {
   }
 
   private String pbsOutput(String path, GivenOption given) throws Uncertain {
-    if (!mayBeDirectory(path, given) || path.endsWith("/")) {
+    Uncertain.unless(!hides(path, "$%~"), "a variable may hold a pattern for its output");
+    if (path.endsWith("/") || !mayBeDirectory(path, given)) {
       return path;
     }
     String name = "%x." + given.name().charAt(1) + (has("-J") ? "%A.%a" : has("-t") ? "%A" : "%j");
@@ -227,9 +226,7 @@ final class RunTimeValues {
   }
 
   private String lsfOutput(String path, GivenOption given) throws Uncertain {
-    boolean hidesPatterns =
-        unknowns.in(path).stream().flatMap(this::traced).anyMatch(value -> value.contains("%"));
-    if (!hidesPatterns && !mayBeDirectory(path, given)) {
+    if (!hides(path, "%") && !mayBeDirectory(path, given)) {
       return path;
     }
     boolean isArray =
@@ -325,6 +322,14 @@ final class RunTimeValues {
 
   private Stream<String> traced(String text) {
     return facts.values().of(text).stream();
+  }
+
+  /** Whether a variable in the text may bring one of these characters. */
+  private boolean hides(String text, String characters) {
+    return unknowns.in(text).stream()
+        .flatMap(this::traced)
+        .flatMapToInt(String::chars)
+        .anyMatch(c -> characters.indexOf(c) >= 0);
   }
 
   private boolean startsElsewhere() {

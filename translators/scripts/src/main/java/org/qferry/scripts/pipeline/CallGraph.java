@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.dialects.Profiles;
 import org.qferry.dialects.profile.Trait;
@@ -85,7 +86,14 @@ final class CallGraph {
         read(unread.remove());
       }
     }
-    explained.forEach((script, known) -> OldCall.mentionsIn(script, known).forEach(this::mention));
+    Set<Script> callers =
+        calls.stream()
+            .filter(call -> call.submits().isPresent())
+            .map(OldCall::script)
+            .collect(Collectors.toSet());
+    explained.forEach(
+        (script, known) ->
+            OldCall.mentionsIn(script, known, callers.contains(script)).forEach(this::mention));
     this.uses = new FileUses(pipeline, this);
     for (Script script : assumed.isPresent() ? pipeline.byFile().values() : List.<Script>of()) {
       boolean readsVariables =

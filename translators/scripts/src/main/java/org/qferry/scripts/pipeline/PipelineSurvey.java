@@ -176,7 +176,7 @@ final class PipelineSurvey {
     }
     boolean isWhole = needWholeId.contains(call);
     List<Boolean> arrays = submission.jobs().map(TranslatedJob::isArray).distinct().toList();
-    if (!isWhole && !(leavesPbsCalls && arrays.contains(true))) {
+    if (!isWhole && !(leavesPbsCalls && arrays.contains(true) && isAnswerRead(call))) {
       return List.of();
     }
     Optional<String> server =

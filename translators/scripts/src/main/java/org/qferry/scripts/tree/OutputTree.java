@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -32,7 +33,7 @@ public record OutputTree(Path directory, Outputs outputs) implements Destination
           name, PosixFilePermissions.asFileAttribute(Files.getPosixFilePermissions(file.path())));
     } else if (file.kind() != Found.Kind.NAMED && Files.isSymbolicLink(file.path())) {
       link(file, name);
-    } else if (Files.isRegularFile(file.path())) {
+    } else if (Files.isRegularFile(file.path()) && !isCopy(name, file.path())) {
       write(file, target -> Files.copy(file.path(), target));
     }
   }
@@ -40,6 +41,12 @@ public record OutputTree(Path directory, Outputs outputs) implements Destination
   @Override
   public boolean keepsPaths() {
     return false;
+  }
+
+  /** As after an earlier run, or where two inputs have the same file. */
+  private static boolean isCopy(Path name, Path original) throws IOException {
+    return Files.isRegularFile(name, LinkOption.NOFOLLOW_LINKS)
+        && Files.mismatch(name, original) < 0;
   }
 
   private void write(Found file, Content content) throws IOException {

@@ -1,0 +1,2 @@
+#!/bin/bash
+echo "qsub -N planned planned.pbs"
