@@ -91,6 +91,7 @@ class PipelineTest {
           S="qsub -q long" ;; $S job.pbs          => S='sbatch --parsable --partition=long' ;; $S job.pbs
           O="-q a" ;; x && O="$O -h" ;; qsub $O job.pbs => O=--partition=a ;; x && O="$O --hold" ;; sbatch --parsable $O job.pbs
           R=mem=1gb ;; log $R ;; qsub -l $R job.pbs => R=mem=1gb slurm_R=--mem=1G ;; log $R ;; sbatch --parsable $slurm_R job.pbs
+          L=$PWD/l ;; mkdir $L ;; qsub -o $L job.pbs => L=$PWD/l ;; mkdir $L ;; sbatch --parsable --output="$L/%x.o%j" job.pbs
           go() { qsub "$1"; } ;; go job.pbs       => go() { sbatch --parsable "$1"; } ;; go job.pbs
           for f in *.pbs; do qsub $f; done        => for f in *.pbs; do sbatch --parsable $f; done
           qstat $j | grep -q R                    => list_like_qstat --jobs=$j | grep -q R

@@ -149,7 +149,8 @@ final class SbatchCall {
     String indent = isListed ? continued.group(1) : before.replaceFirst("\\S.*", "") + "    ";
     boolean canContinue = !call.command().orElseThrow().position().contains(Position.IN_BACKTICKS);
     StringBuilder text = new StringBuilder(words.get(0));
-    int column = indent.length() + text.length();
+    // What else stands on a long line is no reason to break the call at once.
+    int column = Math.min(before.length(), WIDEST / 3) + text.length();
     for (String word : words.subList(1, words.size())) {
       boolean breaks =
           canContinue && (column + word.length() >= WIDEST || (isListed && word.startsWith("--")));

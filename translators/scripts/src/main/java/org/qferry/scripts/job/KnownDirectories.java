@@ -70,7 +70,7 @@ public final class KnownDirectories {
         .map(
             value -> {
               String[] parts =
-                  value.replaceFirst("^/(?=" + unknowns.pattern() + ")", "").split("/", 2);
+                  value.replaceFirst("^(\\./|/)+(?=" + unknowns.pattern() + ")", "").split("/", 2);
               boolean isHere =
                   unknowns
                       .get(parts[0])

@@ -33,7 +33,7 @@ final class FileUses {
   private static final Pattern HARMLESS =
       Pattern.compile(
           "for|foreach|case|export|local|declare|readonly|set|setenv|\\[\\[?|test|chmod|ls|rm|cd|mkdir|touch|cp|mv|ln|rsync|tar|git|"
-              + "dirname|basename|readlink|realpath|echo|printf|done|fi|sbatch");
+              + "dirname|basename|readlink|realpath|echo|printf|done|fi");
 
   /** Stands for all the job scripts that the pipeline names and is not seen to submit. */
   private record AnyScript(Dialect dialect) {}
@@ -125,7 +125,16 @@ final class FileUses {
   /** Says what must be left with what. */
   void tie(LeftParts left) {
     Set<Script> inJobs = new HashSet<>(graph.jobs().keySet());
-    graph.jobs().keySet().forEach(job -> inJobs.addAll(programsOf(job)));
+    // So that a second translation leaves what the first did.
+    pipeline
+        .byFile()
+        .forEach(
+            (file, script) -> {
+              if (file.isSlurm() || script.raw().contains("SLURM_")) {
+                inJobs.add(script);
+              }
+            });
+    List.copyOf(inJobs).forEach(job -> inJobs.addAll(programsOf(job)));
     runners.forEach(
         (script, by) -> {
           // Its directives are comments there, and its variables are those of the job that runs it.
