@@ -3,7 +3,6 @@ package org.qferry.dialects.site.ledger;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -99,13 +98,16 @@ public final class Ledger {
   }
 
   public Verdict verdict(Written setting) {
-    Set<Origin> seen = new HashSet<>();
-    for (Origin at = setting.place(); at != null && seen.add(at); at = leaders.get(at)) {
-      Verdict verdict =
-          verdicts.getOrDefault(at, leaders.containsKey(at) ? null : fallbacks.get(at));
+    Origin at = setting.place();
+    // Leaders can form a circle.
+    for (int steps = 0; at != null && steps <= leaders.size(); steps++) {
+      Verdict verdict = verdicts.get(at);
+      Origin leader = verdict == null ? leaders.get(at) : null;
+      verdict = verdict == null && leader == null ? fallbacks.get(at) : verdict;
       if (verdict != null) {
         return verdict;
       }
+      at = leader;
     }
     return fallbacks.getOrDefault(setting.place(), UNACCOUNTED);
   }

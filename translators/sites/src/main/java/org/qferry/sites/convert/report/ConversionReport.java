@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -34,6 +35,8 @@ import org.qferry.sites.convert.output.Output;
 
 /** What report.html shows. It holds no date, and no path outside the site. */
 public final class ConversionReport {
+  private static final Set<String> OF_NODES =
+      Set.of("node", "mom", "Host", "lshosts", "slurmd -C", "rocks", "NODECFG");
   private static final int LONGEST_EXCERPT = 160;
   private static final Pattern ROUTINE =
       Pattern.compile("(?i)name|queue_name|queue_type|enabled|started|description|acl_.*_enable");
@@ -200,8 +203,7 @@ public final class ConversionReport {
     boolean manyNodes = out.site().nodes().size() > 20;
     int unique = 0;
     for (Written setting : settings) {
-      boolean folds =
-          manyNodes && setting.section().matches("node|mom|Host|lshosts|slurmd -C|rocks|NODECFG");
+      boolean folds = manyNodes && OF_NODES.contains(setting.section());
       grouped
           .computeIfAbsent(
               folds && setting.section().equals("mom")

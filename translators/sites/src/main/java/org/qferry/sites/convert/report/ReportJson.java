@@ -33,8 +33,12 @@ record ReportJson(Output out, List<Diagnostic> findings, String system, String v
     out.steps().forEach(report.putArray("steps")::add);
     ArrayNode found = report.putArray("findings");
     findings.forEach(finding -> fill(found.addObject(), finding));
-    ArrayNode settings = report.putArray("settings");
-    out.ledger().settings().forEach(setting -> fill(settings.addObject(), setting));
+    // One at a time, since a large site has hundreds of thousands.
+    report.putPOJO(
+        "settings",
+        out.ledger().settings().stream()
+            .map(setting -> fill(mapper.createObjectNode(), setting))
+            .iterator());
     try {
       return NewFile.text(
           "report.json",
@@ -56,7 +60,7 @@ record ReportJson(Output out, List<Diagnostic> findings, String system, String v
     found.remedy().ifPresent(remedy -> json.put("remedy", remedy));
   }
 
-  private void fill(ObjectNode json, Written setting) {
+  private ObjectNode fill(ObjectNode json, Written setting) {
     Verdict ruling = out.ledger().verdict(setting);
     json.put("file", out.reading().fileOf(setting.place()));
     json.put("line", setting.place().line());
@@ -68,6 +72,7 @@ record ReportJson(Output out, List<Diagnostic> findings, String system, String v
     json.put("fate", ruling.fate().id());
     json.put("detail", ruling.text());
     ruling.remedy().ifPresent(remedy -> json.put("remedy", remedy));
+    return json;
   }
 
   /** A line for each member and each element of a list, so that grep and diff work on it too. */
