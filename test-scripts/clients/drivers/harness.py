@@ -18,6 +18,9 @@ HALVES = [(1, 50), (51, 100)]
 TOTAL = 338350
 # For a job script whose Python must find `squares`: qsub passes on no environment unless asked.
 EXPORT_MODULES = f'export PYTHONPATH="{Path(__file__).resolve().parent}" PYTHONDONTWRITEBYTECODE=1'
+MODULES = {"PYTHONPATH": str(Path(__file__).resolve().parent), "PYTHONDONTWRITEBYTECODE": "1"}
+# For `python -c`, with 1 or 2 as its argument. It leaves the file that `check_halves` reads.
+SQUARES_OF_A_HALF = "import harness; harness.write_half()"
 JOB_ID_VARIABLES = ("PBS_JOBID", "LSB_JOBID", "SLURM_JOB_ID")
 
 
@@ -27,6 +30,26 @@ def squares(low, high):
 
     job = os.getenv("PBS_JOBID") or os.getenv("LSB_JOBID") or os.getenv("SLURM_JOB_ID")
     return sum(n * n for n in range(low, high + 1)), job
+
+
+def write_half():
+    value, job = squares(*HALVES[int(sys.argv[1]) - 1])
+    Path(f"half.{sys.argv[1]}").write_text(f"{value} {job or ''}")
+
+
+def check_halves():
+    check_sum([Path(f"half.{n}").read_text().split(" ") for n in (1, 2)])
+
+
+def half_command(half):
+    """A line of shell that computes one half in the driver's folder."""
+    python = f'{sys.executable} -c "{SQUARES_OF_A_HALF}"'
+    return f"{EXPORT_MODULES}; cd {Path.cwd()}; {python} {half}"
+
+
+def source(*names):
+    """The folders of clients that no package offers. `run` has seen that they are there."""
+    return [str(Path(os.environ["CLIENTS_SOURCES"], name)) for name in names]
 
 
 class Failure(Exception):

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -55,6 +56,16 @@ static void make_home(const char *home) {
             home);
 }
 
+/* On a Slurm node, a job's commands have a server of their own. See qf_choose_home in batch.sh. */
+static bool is_jobs_home(const char *home) { return variable("QFERRY_JOB_FILES") && strcmp(home, variable("QFERRY_JOB_FILES")) == 0; }
+
+/* Java does not start within a small job's limits, and a process cannot raise them. */
+static bool has_memory_limit(void) {
+    struct rlimit space, data;
+    return getrlimit(RLIMIT_AS, &space) == 0 && getrlimit(RLIMIT_DATA, &data) == 0 &&
+           (space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY);
+}
+
 /* The server outlives this command, so it gets nothing of the command's world but how to find Java and Slurm. */
 static pid_t spawn_server(const char *home, int log) {
     pid_t server = fork();
@@ -73,14 +84,15 @@ static pid_t spawn_server(const char *home, int log) {
     dup2(log, 1);
     dup2(log, 2);
     shed_inheritance();
-    if (chdir("/") == 0) execve(program, (char *[]){program, "serve", "--detached", NULL}, environment);
+    if (chdir("/") == 0) execve(program, (char *[]){program, "serve", "--detached", is_jobs_home(home) ? "--for-job" : NULL, NULL}, environment);
     die("cannot run %s: %m", program);
 }
 
-/* A server started from inside a job would end with the job, so the job's supervisor starts it. */
+/* A server started from inside a job would end with the job, or have its limits, so the job's supervisor starts it. */
 static bool ask_supervisor(const char *home) {
     const char *spool = variable("QFERRY_SPOOL");
-    if (!spool || strncmp(spool, text("%s/", home), strlen(home) + 1) != 0) return false;
+    if (!spool || !(is_jobs_home(home) ? has_memory_limit() : strncmp(spool, text("%s/", home), strlen(home) + 1) == 0)) return false;
+    unlink(text("%s/start-failed", home));
     int wakeup = open(text("%s/doorbell", spool), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
     if (wakeup < 0) return false;
     bool asked = write_all(wakeup, "s", 1);
@@ -94,6 +106,9 @@ static int await_server(const char *home, pid_t server) {
         bool ended = server > 0 && waitpid(server, NULL, WNOHANG) != 0;
         int connection = connect_in(home, "socket");
         if (connection >= 0 || ended) return connection;
+        int failure = server > 0 ? -1 : open(text("%s/start-failed", home), O_RDONLY | O_CLOEXEC);
+        size_t size;
+        if (failure >= 0) die("the job's server could not start:\n%s", read_up_to(failure, LONGEST_COMPLAINT, &size));
         nap(POLL_MS);
     }
     die("the server did not start in %d seconds; see %s/server.log", START_PATIENCE_MS / 1000, home);

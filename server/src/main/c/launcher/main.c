@@ -12,6 +12,8 @@
  */
 #include "launcher.h"
 
+#include "../memory_file.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +23,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -191,7 +192,7 @@ static int run_fields(char **fields) {
 
 /* `fields` are a limit, and then as above. The answer is a byte of status, and the stdout. */
 static void answer_output(int server, char **fields) {
-    int caught = memfd_create("output", MFD_CLOEXEC), own = fcntl(1, F_DUPFD_CLOEXEC, 3);
+    int caught = memory_file(), own = fcntl(1, F_DUPFD_CLOEXEC, 3);
     if (caught < 0 || own < 0 || !write_all(caught, "", 1) || dup2(caught, 1) < 0) die("cannot take a program's output: %m");
     size_t limit = strtoul(fields[0], NULL, 10), size;
     char status = (char)run_fields(fields + 1);

@@ -4,6 +4,8 @@
  */
 #include "launcher.h"
 
+#include "../memory_file.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -60,7 +61,7 @@ static bool run(char **ids, char **fields, size_t count, FILE *answer) {
     memmove(fields + 2, fields + 3, arguments * sizeof *fields);
     fields[2 + arguments] = NULL;
     int streams[3], status = -1;
-    for (int fd = 0; fd <= 2; fd++) streams[fd] = memfd_create("stream", MFD_CLOEXEC);
+    for (int fd = 0; fd <= 2; fd++) streams[fd] = memory_file();
     if (streams[2] >= 0 && write_all(streams[0], fields[1], strlen(fields[1])) && lseek(streams[0], 0, SEEK_SET) == 0)
         status = run_hidden(ids, fields + 2, fields + 3 + arguments, streams, (unsigned)strtoul(fields[0], NULL, 10));
     bool done = status >= 0 && fprintf(answer, "%d%c", status, 0) > 0;

@@ -44,6 +44,11 @@ public record Installation(Path root) {
     return root.resolve("commands").resolve(family.toString());
   }
 
+  /** An entry for LD_LIBRARY_PATH. Each family has its own build of libdrmaa. */
+  public Path libraries(CommandFamily family) {
+    return root.resolve("lib").resolve(family.toString());
+  }
+
   /** An entry for MANPATH. */
   public Path manPages(CommandFamily family) {
     return root.resolve("share/man").resolve(family.toString());

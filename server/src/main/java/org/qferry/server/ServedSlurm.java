@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
@@ -51,7 +52,8 @@ record ServedSlurm(
                 choices.shared(),
                 choices.shared() ? Optional.of(new LocalCaller(environment)) : Optional.empty(),
                 Path.of("/"),
-                Clock.systemUTC())),
+                Clock.systemUTC(),
+                true)),
         choices.shared() ? environment : Environment.EMPTY,
         CommandFamily.logs(home.directory()),
         choices.shared() ? Optional.of(new LogTimer(installation, home)) : Optional.empty());
@@ -105,6 +107,13 @@ record ServedSlurm(
   @Override
   public int run(Shim command, RemoteInvocation call)
       throws IOException, InterruptedException, Complaint {
+    if (slurm.setup().site().isEmpty() && Set.of("lsclusters", "lsid").contains(call.command())) {
+      // A tool has now learned the cluster's name, and may look for its files. No caller may choose
+      // what root writes there.
+      LsfConf.write(
+          slurm.clusterFor(slurm.setup().server().orElse(new LauncherCaller(call))).site(),
+          new Home(slurm.setup().home().directory()));
+    }
     if (!CommandFamily.SLURM.commands().containsKey(call.command())) {
       return command.run(call, clusterFor(call));
     }
@@ -123,6 +132,7 @@ record ServedSlurm(
         call.run(
             Stream.concat(Stream.of(Bytes.of(program.toString())), arguments).toList(),
             call.environment());
+    slurm.noteChange();
     if (status != 0 && wantsX11 && !hasX11) {
       call.err().println("qferry: " + Config.NO_X11);
     }

@@ -22,6 +22,7 @@ import org.qferry.server.usage.UsageCounter;
 import org.qferry.shims.CommandFamily;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.Invocation;
+import org.qferry.shims.call.Shim;
 import org.qferry.slurm.submit.DryRunException;
 
 /** Takes calls from launchers, each on a thread of its own, and runs them on one Cluster. */
@@ -43,6 +44,7 @@ public final class Server {
   private final long ownUid = Accounts.ownUid();
 
   private final ActiveCalls activity = new ActiveCalls();
+  private final ListingTurns listings = new ListingTurns();
   private final CountDownLatch gone = new CountDownLatch(1);
 
   /** A launcher started this server, and so one may start the next. A service manager's is not. */
@@ -238,12 +240,23 @@ public final class Server {
     for (CommandFamily family : CommandFamily.values()) {
       if (family != CommandFamily.SLURM
           && call.resumedAt().isEmpty()
-          && family.commands().containsKey(call.command())) {
+          && family.has(call.command())) {
         usage.countCall(user, call.command());
         call.observeScripts(
             (name, text) -> usage.countScript(user, call.command(), name, text, family.dialect()));
         return;
       }
+    }
+  }
+
+  private int runListing(Shim command, RemoteInvocation call)
+      throws IOException, InterruptedException, Complaint {
+    call.giveUpTurn();
+    listings.begin(call.caller().uid());
+    try {
+      return backend.run(command, call);
+    } finally {
+      listings.end();
     }
   }
 
@@ -253,11 +266,11 @@ public final class Server {
         return ownCommands.run(call, this);
       }
       count(call);
-      return backend.run(
+      Shim command =
           CommandFamily.command(call.command())
               .orElseThrow(
-                  () -> new Complaint(127, call.command() + ": qferry has no such command")),
-          call);
+                  () -> new Complaint(127, call.command() + ": qferry has no such command"));
+      return command.listsJobs() ? runListing(command, call) : backend.run(command, call);
     } catch (DryRunException shown) {
       return 0;
     } catch (Complaint complaint) {

@@ -11,13 +11,16 @@ import java.util.stream.Stream;
 import org.qferry.dialects.shell.ShellScript;
 import org.qferry.model.Dialect;
 import org.qferry.model.cluster.JobLog;
+import org.qferry.shims.call.DeclaredCommand;
 import org.qferry.shims.call.Shim;
+import org.qferry.shims.drmaa.Libdrmaa;
 import org.qferry.shims.lsf.LsfFamily;
 import org.qferry.shims.lsf.accounting.AcctLog;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.maui.MauiFamily;
 import org.qferry.shims.slurm.SlurmFamily;
 import org.qferry.shims.torque.TorqueFamily;
+import org.qferry.shims.torque.library.Libtorque;
 import org.qferry.shims.torque.log.AccountingLog;
 
 /** The commands of one system. They are installed together, and a site picks which are on PATH. */
@@ -38,13 +41,26 @@ public enum CommandFamily {
   }
 
   /** By name. */
-  public Map<String, Shim> commands() {
+  public Map<String, DeclaredCommand> commands() {
     return switch (this) {
       case TORQUE -> TorqueFamily.BY_NAME;
       case MAUI -> MauiFamily.BY_NAME;
       case LSF -> LsfFamily.BY_NAME;
       case SLURM -> SlurmFamily.BY_NAME;
     };
+  }
+
+  /** The server's side of its C libraries, by the names under which those call the launcher. */
+  public Map<String, Shim> libraries() {
+    return switch (this) {
+      case TORQUE -> Map.of("libtorque", new Libtorque(), "libdrmaa-torque", Libdrmaa.FOR_TORQUE);
+      case LSF -> Map.of("libdrmaa-lsf", Libdrmaa.FOR_LSF);
+      case MAUI, SLURM -> Map.of();
+    };
+  }
+
+  public boolean has(String name) {
+    return commands().containsKey(name) || libraries().containsKey(name);
   }
 
   /**
@@ -95,7 +111,7 @@ public enum CommandFamily {
 
   public static Optional<Shim> command(String name) {
     return Stream.of(values())
-        .map(family -> family.commands().get(name))
+        .flatMap(family -> Stream.of(family.commands().get(name), family.libraries().get(name)))
         .filter(Objects::nonNull)
         .findFirst();
   }

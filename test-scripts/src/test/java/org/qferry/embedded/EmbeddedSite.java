@@ -166,7 +166,9 @@ public final class EmbeddedSite implements Closeable {
                 true,
                 Optional.empty(),
                 root,
-                Clock.systemUTC()));
+                Clock.systemUTC(),
+                // A recording must get the same questions at each replay, however fast that goes.
+                false));
     Function<RemoteInvocation, Caller> callers =
         realAccounts ? LauncherCaller::new : EmbeddedSite::withOwnRights;
     serve(

@@ -148,7 +148,6 @@ public final class VerifyCommand implements Callable<Integer> {
   private NodeCommands commandsOnNodes(SiteReading old) throws IOException {
     Path files = site.toAbsolutePath().normalize();
     return new NodeCommands(
-        files,
         Installation.current().pathForJobsOnSlurm(old.site().dialect().orElseThrow()),
         new Home.Choices(Optional.of(files), false, Optional.of(Home.BackendName.SLURM)).text());
   }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -246,10 +247,19 @@ public record CheckedCluster(Backend backend, Caller viewer, boolean shared) imp
 
   private List<Job> redacted(List<Job> jobs) {
     Account caller = viewer.account();
+    // An array's elements share one submission, and must go on doing so.
+    IdentityHashMap<Submission, Submission> shown = new IdentityHashMap<>();
     return isManager(caller)
         ? jobs
         : jobs.stream()
-            .map(job -> job.belongsTo(caller) ? job : Redaction.withoutScript(job))
+            .map(
+                job ->
+                    job.belongsTo(caller) || !Redaction.showsScript(job.request())
+                        ? job
+                        : job.with(
+                            shown.computeIfAbsent(
+                                job.submission(),
+                                whole -> Redaction.withoutScript(job).submission())))
             .toList();
   }
 
@@ -261,6 +271,11 @@ public record CheckedCluster(Backend backend, Caller viewer, boolean shared) imp
   @Override
   public Site site() {
     return backend.site();
+  }
+
+  @Override
+  public void allowRecentAnswers() {
+    backend.allowRecentAnswers();
   }
 
   @Override

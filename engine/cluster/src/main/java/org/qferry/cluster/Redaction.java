@@ -24,7 +24,7 @@ public final class Redaction {
         : request.name();
   }
 
-  private static boolean showsScript(JobRequest request) {
+  static boolean showsScript(JobRequest request) {
     return request.attribute("command_is_script").isPresent();
   }
 

@@ -8,10 +8,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,14 +63,14 @@ import org.qferry.slurm.submit.SlurmAdmission;
 /** Slurm, as one command sees it. What it has asked once, it does not ask again until it waits. */
 final class SlurmBackend implements Backend {
   private static final Duration SHORTEST_PAUSE = Duration.ofMillis(200);
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
   private final SlurmService service;
   private final Slurm slurm;
   private final Clock clock;
   private final Instant begun;
   private Instant nextLook = Instant.MIN;
-  private final Set<Long> awaited = new HashSet<>();
+  private Freshness freshness = Freshness.CURRENT;
   private final SlurmView view;
   private @Nullable List<NodeStatus> nodes;
 
@@ -82,6 +80,13 @@ final class SlurmBackend implements Backend {
     this.view = new SlurmView(service, slurm);
     this.clock = service.setup().clock();
     this.begun = clock.instant();
+  }
+
+  /** How new the command needs the jobs to be. */
+  private enum Freshness {
+    CURRENT,
+    RECENT,
+    WHILE_WAITING
   }
 
   /** A step that calls Slurm. */
@@ -103,7 +108,20 @@ final class SlurmBackend implements Backend {
   }
 
   private Listing listing() {
-    return slurmAdmission().listing();
+    Listing listing = slurmAdmission().listing();
+    if (freshness == Freshness.CURRENT) {
+      listing.stopReusing();
+    } else {
+      service
+          .sharedQueue()
+          .ifPresent(queue -> listing.reuseAnswers(queue, freshness == Freshness.WHILE_WAITING));
+    }
+    return listing;
+  }
+
+  @Override
+  public void allowRecentAnswers() {
+    freshness = Freshness.RECENT;
   }
 
   private OldNumbers numbers() {
@@ -124,8 +142,13 @@ final class SlurmBackend implements Backend {
   public Submission submit(
       JobRequest request, Submitter submitter, Payload payload, List<Diagnostic> warnings)
       throws RefusedException {
-    Submission sent = send(numbers().toSlurm(request), submitter, payload, warnings);
-    return numbers().shown(sent);
+    freshness = Freshness.CURRENT;
+    try {
+      Submission sent = send(numbers().toSlurm(request), submitter, payload, warnings);
+      return numbers().shown(sent);
+    } finally {
+      service.noteChange();
+    }
   }
 
   private Submission send(
@@ -387,6 +410,7 @@ final class SlurmBackend implements Backend {
 
   @Override
   public void change(String user, JobId id, Change change) throws RefusedException {
+    freshness = Freshness.CURRENT;
     Optional<TrackedJob> job = find(id);
     List<TrackedJob.Element> named = named(id).stream().filter(TrackedJob.Element::listed).toList();
     if (named.isEmpty()) {
@@ -406,18 +430,22 @@ final class SlurmBackend implements Backend {
       throw new RefusedException(numbers().shown(e.refusal()));
     } finally {
       listing().changed(numbers().toSlurm(id.number()));
+      service.noteChange();
+      if (service.sharedQueue().isPresent() && !slurm.isDryRun()) {
+        listing().folderOf(slurm.caller().account()).noteChange(slurm.caller());
+      }
     }
   }
 
-  /** The longer a command has waited, the less often it asks. */
+  /** The longer a command has waited, the less often it looks. */
   @Override
   public List<Job> await(JobId id, Predicate<List<Job>> test, Duration patience)
       throws InterruptedException {
     Instant end = clock.instant().plus(patience);
-    awaited.add(numbers().toSlurm(id.number()));
+    freshness = Freshness.WHILE_WAITING;
     while (true) {
       if (!clock.instant().isBefore(nextLook)) {
-        awaited.forEach(listing()::changed);
+        listing().forget();
         Duration pause =
             SHORTEST_PAUSE.plus(Duration.between(begun, clock.instant()).dividedBy(20));
         nextLook = clock.instant().plus(Collections.min(List.of(pause, LONGEST_PAUSE)));

@@ -21,6 +21,7 @@ import org.qferry.slurm.admin.SavedBySite;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.log.LogWriter;
 import org.qferry.slurm.record.DeferredEntries;
+import org.qferry.slurm.sharing.SharedQueue;
 import org.qferry.slurm.site.OldSite;
 import org.qferry.slurm.site.SiteCache;
 import org.qferry.slurm.status.UserCache;
@@ -38,6 +39,7 @@ public final class SlurmService {
   /** What Slurm has told the server itself. No caller can have made it up. */
   private final SiteCache own;
 
+  private final SharedQueue sharedQueue;
   private final Map<Viewer, UserCache> userCaches = new ConcurrentHashMap<>();
   private final Map<Path, DeferredEntries> deferred = new ConcurrentHashMap<>();
   private final Map<Viewer, SiteCache> sites = new ConcurrentHashMap<>();
@@ -58,6 +60,7 @@ public final class SlurmService {
     this.files =
         setup.site().isEmpty() ? Optional.empty() : Optional.of(new OldSite(setup.site().get()));
     this.own = new SiteCache(files);
+    this.sharedQueue = new SharedQueue(setup.server(), setup.serversPath(), UserCache.newQuery());
     this.stored =
         files.isEmpty()
             ? Optional.empty()
@@ -94,11 +97,20 @@ public final class SlurmService {
         .forwardsX11();
   }
 
+  /** Something may have been done to the jobs, so that answers from before are out of date. */
+  public void noteChange() {
+    sharedQueue.noteChange();
+  }
+
+  Optional<SharedQueue> sharedQueue() {
+    return Optional.of(sharedQueue).filter(queue -> setup.reusesAnswers());
+  }
+
   LogWriter logWriter() {
     return logWriter;
   }
 
-  SlurmSetup setup() {
+  public SlurmSetup setup() {
     return setup;
   }
 
@@ -125,6 +137,7 @@ public final class SlurmService {
   void siteHasChanged() {
     sites.values().forEach(SiteCache::expire);
     own.expire();
+    noteChange();
   }
 
   Optional<StoredCommands> stored() {

@@ -16,6 +16,7 @@ import org.qferry.slurm.submit.JobHome;
  * @param shared whether other accounts than the server's own will call
  * @param server what runs Slurm's commands with a shared server's own rights, for the operators
  * @param root the folder that Slurm's paths start from, which only a test moves
+ * @param reusesAnswers whether commands that only show jobs, or wait for them, may share an answer
  */
 public record SlurmSetup(
     Optional<SiteSource> site,
@@ -25,4 +26,5 @@ public record SlurmSetup(
     boolean shared,
     Optional<Caller> server,
     Path root,
-    Clock clock) {}
+    Clock clock,
+    boolean reusesAnswers) {}

@@ -20,7 +20,14 @@ import org.qferry.model.source.Sourced;
 
 /** Something that a user asks to have done to a job. */
 public sealed interface Change {
-  record Cancel() implements Change {}
+  /**
+   * @param asDone a job that has started then counts as having exited 0
+   */
+  record Cancel(boolean asDone) implements Change {
+    public Cancel() {
+      this(false);
+    }
+  }
 
   /** Cancel it, and drop it from listings as soon as it has ended. */
   record Purge() implements Change {}

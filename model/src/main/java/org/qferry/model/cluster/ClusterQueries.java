@@ -23,6 +23,12 @@ public interface ClusterQueries {
   /** Its {@link Site#SERVER_NAME} is always set. */
   Site site();
 
+  /**
+   * For a command that only shows jobs: what it is told may be up to two seconds old. It still sees
+   * its caller's own changes, and no job is unknown by an old answer.
+   */
+  default void allowRecentAnswers() {}
+
   /** For a command that shows or changes the site. Others may get one that is a little old. */
   default void refreshSite(SiteDetail detail) {}
 

@@ -12,9 +12,15 @@ public sealed interface JobState {
    *
    * @param toRequeue it is being ended in order to wait again
    * @param preempted since when it has been suspended, or told to end, for another job's sake
+   * @param asDone it is being ended, and will then count as having exited 0
    */
-  record Running(Run run, Phase phase, boolean toRequeue, Optional<Instant> preempted)
+  record Running(
+      Run run, Phase phase, boolean toRequeue, Optional<Instant> preempted, boolean asDone)
       implements JobState {
+    public Running(Run run, Phase phase, boolean toRequeue, Optional<Instant> preempted) {
+      this(run, phase, toRequeue, preempted, false);
+    }
+
     public Running(Run run, Phase phase) {
       this(run, phase, false);
     }
@@ -24,7 +30,7 @@ public sealed interface JobState {
     }
 
     public Running with(Run revised) {
-      return new Running(revised, phase, toRequeue, preempted);
+      return new Running(revised, phase, toRequeue, preempted, asDone);
     }
 
     /** It goes on by itself once its CPUs are free, and its time limit stands still till then. */

@@ -27,6 +27,9 @@ public record Submission(
     List<Diagnostic> warnings) {
   private static final Duration FOR_A_WAITING_COMMAND = Duration.ofHours(1);
 
+  /** The attribute of a job whose session may ask for its end at any time. */
+  public static final String FOR_DRMAA = "drmaa";
+
   public Submission {
     queues = List.copyOf(queues);
     warnings = List.copyOf(warnings);
@@ -34,7 +37,8 @@ public record Submission(
 
   /** How long it is listed after its end. A command that waits for it may be without a server. */
   public Duration listedFor(Duration atThisSite) {
-    return request.is(Launch.WAIT) && atThisSite.compareTo(FOR_A_WAITING_COMMAND) < 0
+    return (request.is(Launch.WAIT) || request.attribute(FOR_DRMAA).isPresent())
+            && atThisSite.compareTo(FOR_A_WAITING_COMMAND) < 0
         ? FOR_A_WAITING_COMMAND
         : atThisSite;
   }

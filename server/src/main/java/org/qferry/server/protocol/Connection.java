@@ -142,6 +142,10 @@ public final class Connection implements AutoCloseable {
     }
   }
 
+  void pause() {
+    allowance.pause();
+  }
+
   private Received receive(int limit) throws IOException {
     ByteBuffer header = ByteBuffer.wrap(read(HEADER));
     int letter = header.get();

@@ -127,6 +127,13 @@ public final class RemoteInvocation implements Invocation {
         text);
   }
 
+  /**
+   * For a command that waits for others, which may need a turn of its account's in order to end.
+   */
+  public void giveUpTurn() {
+    wire.pause();
+  }
+
   public void refuseJobs(String why) {
     whyNoJobs = Optional.of(why);
   }

@@ -17,8 +17,8 @@ import org.qferry.scripts.commands.Declaration;
 public record DeclaredCommand(Declaration declaration, Family family, Family.Body body)
     implements Shim {
   /** By name. */
-  public static Map<String, Shim> all(List<Declaration> declarations, Family family) {
-    Map<String, Shim> all = new HashMap<>();
+  public static Map<String, DeclaredCommand> all(List<Declaration> declarations, Family family) {
+    Map<String, DeclaredCommand> all = new HashMap<>();
     declarations.forEach(
         declaration ->
             all.put(
@@ -33,17 +33,36 @@ public record DeclaredCommand(Declaration declaration, Family family, Family.Bod
   }
 
   @Override
+  public boolean listsJobs() {
+    return declaration.listsJobs();
+  }
+
+  /** With its options told apart, and not yet judged. */
+  public ShimCall call(Invocation invocation, Cluster cluster) {
+    CommandLine line = declaration.table().parse(invocation.arguments());
+    return new ShimCall(
+        invocation,
+        cluster,
+        declaration,
+        family,
+        line,
+        line.operands().stream().map(Bytes::text).toList());
+  }
+
+  @Override
   public int run(Invocation invocation, Cluster cluster)
       throws IOException, InterruptedException, Complaint {
-    CommandLine line = declaration.table().parse(invocation.arguments());
-    List<String> operands = line.operands().stream().map(Bytes::text).toList();
-    ShimCall call = new ShimCall(invocation, cluster, declaration, family, line, operands);
+    ShimCall call = call(invocation, cluster);
+    CommandLine line = call.options();
     if (family.answersAlone(call)) {
       return 0;
     } else if (!declaration.describesJob() && !line.mistakes().isEmpty()) {
       throw call.misuse(line.mistakes().get(0));
-    } else if (!declaration.takesOperands(operands.size())) {
+    } else if (!declaration.takesOperands(call.operands().size())) {
       throw call.misuse("");
+    }
+    if (listsJobs()) {
+      cluster.allowRecentAnswers();
     }
     family.needsOfSite(call).ifPresent(cluster::refreshSite);
     call.teaching().showEquivalent();

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.qferry.dialects.script.Context;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.Mistake;
@@ -21,6 +22,7 @@ import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.value.Export;
 import org.qferry.model.source.SourceFile;
+import org.qferry.model.source.Sourced;
 
 /** The steps that every submit command takes, whatever its dialect. */
 public final class Submitting {
@@ -95,6 +97,15 @@ public final class Submitting {
     return export
         .from(call.environment())
         .overlaidWith(call.environment().keeping(display::contains));
+  }
+
+  /** With more variables for the job, which win over those that it has. */
+  public static JobRequest withVariables(JobRequest request, List<Export.Named> variables) {
+    Sourced<Export> own = request.sourced(Launch.EXPORT).orElseThrow();
+    List<Export.Named> named =
+        Stream.concat(own.value().named().stream(), variables.stream()).toList();
+    return request.with(
+        Launch.EXPORT, new Export(own.value().all(), named, own.value().except()), own.origin());
   }
 
   public static void checkJobsAreTaken(Invocation call) throws RefusedException {

@@ -15,9 +15,9 @@ import org.qferry.scripts.commands.LsfCommands;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.DeclaredCommand;
 import org.qferry.shims.call.Family;
-import org.qferry.shims.call.Shim;
 import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.accounting.Bacct;
+import org.qferry.shims.lsf.base.Lsclusters;
 import org.qferry.shims.lsf.base.Lshosts;
 import org.qferry.shims.lsf.base.Lsid;
 import org.qferry.shims.lsf.base.Lsinfo;
@@ -46,7 +46,7 @@ import org.qferry.shims.lsf.view.LsfSiteView;
 
 /** Openlava's commands, and those of IBM LSF that scripts and tools call. */
 public final class LsfFamily implements Family {
-  public static final Map<String, Shim> BY_NAME =
+  public static final Map<String, DeclaredCommand> BY_NAME =
       DeclaredCommand.all(LsfCommands.ALL, new LsfFamily());
 
   @Override
@@ -83,6 +83,7 @@ public final class LsfFamily implements Family {
       case "bugroup" -> new GroupListing(Site.USER_GROUPS, "UserGroup", "USERS");
       case "bparams" -> Bparams::run;
       case "lsid" -> Lsid::run;
+      case "lsclusters" -> Lsclusters::run;
       case "lshosts" -> Lshosts::run;
       case "lsload" -> Lsload::run;
       case "lsinfo" -> Lsinfo::run;
@@ -94,7 +95,7 @@ public final class LsfFamily implements Family {
   public Optional<SiteDetail> needsOfSite(ShimCall call) {
     return switch (call.command()) {
       case "bqueues", "busers" -> Optional.of(SiteDetail.WITH_LIMITS);
-      case "badmin", "bhosts", "bmgroup", "bugroup", "bparams", "lshosts" ->
+      case "badmin", "bhosts", "bmgroup", "bugroup", "bparams", "lshosts", "lsclusters" ->
           Optional.of(SiteDetail.WITHOUT_LIMITS);
       default -> Optional.empty();
     };

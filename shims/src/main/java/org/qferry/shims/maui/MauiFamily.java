@@ -11,7 +11,6 @@ import org.qferry.scripts.commands.MauiCommands;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.DeclaredCommand;
 import org.qferry.shims.call.Family;
-import org.qferry.shims.call.Shim;
 import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.maui.control.JobCommands;
 import org.qferry.shims.maui.control.Releaseres;
@@ -33,7 +32,7 @@ import org.qferry.shims.torque.view.TorqueIds;
 public final class MauiFamily implements Family {
   public static final String VERSION = "maui client version 3.3.2";
 
-  public static final Map<String, Shim> BY_NAME =
+  public static final Map<String, DeclaredCommand> BY_NAME =
       DeclaredCommand.all(MauiCommands.ALL, new MauiFamily());
 
   @Override

@@ -5,7 +5,6 @@ import org.qferry.scripts.commands.SlurmCommands;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.DeclaredCommand;
 import org.qferry.shims.call.Family;
-import org.qferry.shims.call.Shim;
 import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.slurm.control.Scancel;
 import org.qferry.shims.slurm.control.Scontrol;
@@ -20,7 +19,7 @@ import org.qferry.shims.slurm.submit.Srun;
 public final class SlurmFamily implements Family {
   public static final String VERSION = Scontrol.VERSION;
 
-  public static final Map<String, Shim> BY_NAME =
+  public static final Map<String, DeclaredCommand> BY_NAME =
       DeclaredCommand.all(SlurmCommands.ALL, new SlurmFamily());
 
   @Override

@@ -14,7 +14,6 @@ import org.qferry.scripts.commands.TorqueCommands;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.DeclaredCommand;
 import org.qferry.shims.call.Family;
-import org.qferry.shims.call.Shim;
 import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.torque.admin.Momctl;
 import org.qferry.shims.torque.admin.Pbsnodes;
@@ -38,7 +37,7 @@ public final class TorqueFamily implements Family {
   /** Clients probe for this, and take "PBSPro" in it for another dialect. */
   public static final String VERSION = "Version: " + SiteAttributes.RELEASE;
 
-  public static final Map<String, Shim> BY_NAME =
+  public static final Map<String, DeclaredCommand> BY_NAME =
       DeclaredCommand.all(TorqueCommands.ALL, new TorqueFamily());
 
   @Override

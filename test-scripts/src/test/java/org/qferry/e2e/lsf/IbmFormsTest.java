@@ -44,7 +44,7 @@ class IbmFormsTest {
         .isEqualTo("1024M\n512M");
     assertThat(site.sh("bjobs -noheader -o 'memlimit memlimit:8:M delimiter=\",\"' 101"))
         .isEqualTo("2 G,2048.00M");
-    assertThat(site.sh("lsadmin showconf lim")).contains("\tLSF_UNIT_FOR_LIMITS=GB");
+    assertThat(site.sh("lsadmin showconf lim")).contains("\tLSF_UNIT_FOR_LIMITS = GB");
     assertThat(site.sh("bparams -a")).contains("\tMAX_JOB_ARRAY_SIZE = 1000");
   }
 
@@ -143,7 +143,10 @@ class IbmFormsTest {
   void bjobsGivesWidthsJsonAndTheWideTable() throws IOException {
     OpenlavaSite.start(site, "");
     assertThat(site.run("bjobs -a -w -W")).isEqualTo(new TestSite.Result(0, "", "No job found\n"));
-    assertThat(site.run("LSB_BJOBS_CONSISTENT_EXIT_CODE=Y bjobs").status()).isZero();
+    assertThat(
+            site.sh(
+                "for set in Y N ''; do for o in '' '-o jobid' 999; do LSB_BJOBS_CONSISTENT_EXIT_CODE=$set bjobs $o 2>/dev/null && echo 0 || echo $?; done; done | xargs"))
+        .isEqualTo("255 255 255 0 0 255 255 0 255");
     site.sh("bsub -K -J 'say \"hi\" \\' 'exit 3' || true; bsub -J a-long-name -n 2 -W 60 ./gate a");
     site.await("test -e up.a");
 

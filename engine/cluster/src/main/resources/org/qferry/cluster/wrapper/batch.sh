@@ -132,21 +132,28 @@ qf_find_gpus() {
     done < <(qf_slurm scontrol --details show job "$SLURM_JOB_ID")
 }
 
-# A server's socket reaches no other host, so commands called on this node get a server of their own.
+# A server's socket reaches no other host, so the job's commands get a server of their own, in the job's folder.
 qf_choose_home() {
-    local host=${HOSTNAME%%.*}
     export QFERRY_HOME=$qf_home
-    [[ $host != "${qf_submit_host%%.*}" ]] || return 0
-    QFERRY_HOME=$qf_folder/hosts/$host
-    { [[ -d $QFERRY_HOME ]] || command -p mkdir -p -- "$QFERRY_HOME"; } 2>/dev/null &&
-        [[ $(command -p cat -- "$QFERRY_HOME/settings" 2>/dev/null) != "$qf_home_settings" ]] &&
-        printf '%s\n' "$qf_home_settings" 2>/dev/null >"$QFERRY_HOME/settings"
+    # A job that was sent by a job has that one's folder for its home.
+    [[ ${HOSTNAME%%.*} != "${qf_submit_host%%.*}" || ${qf_home##*/spool/} =~ ^[0-9a-f]{16}(\.[0-9]+)?$ ]] || return 0
+    QFERRY_HOME=$qf_files
+    { printf '%s\n' "$qf_home_settings" >"$QFERRY_HOME/settings" && : >"$qf_spool/doorbell"; } 2>/dev/null
 }
+
+qf_launcher() { "${qf_path%%/commands/*}/libexec/qferry-launcher" "$@" </dev/null 3>&- 4>&-; }
+
+# For a command that has the job's memory limits, within which Java might not start. See ask_supervisor in connect.c.
+qf_start_server() {
+    : >"$qf_spool/doorbell"
+    QFERRY_SPOOL='' qf_launcher qferry status >"$qf_files/start" 2>&1 || command -p mv -f -- "$qf_files/start"{,-failed}
+}
+
+qf_stop_server() { [[ ! -S $qf_files/socket ]] || qf_launcher --no-start qferry stop >/dev/null 2>&1; }
 
 qf_describe_job() {
     qf_find_slots
     qf_find_gpus
-    qf_choose_home
     printf -v QFERRY_STARTED '%(%s)T' -1
     export QFERRY_STARTED QFERRY_PATH=$qf_path QFERRY_SLOTS=${qf_slots[*]} QFERRY_GPUS=${qf_gpus[*]}
     export QFERRY_JOB_NUMBER=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID} QFERRY_JOB_INDEX=$qf_index
@@ -175,15 +182,18 @@ qf_signal_all() { kill "-$1" -- "-$qf_pid" || kill "-$1" "$qf_pid"; }
 # Prints the script's process id, and ends when the script does. The script is in the foreground,
 # since bash's wait can lose a status to a trapped signal. What bash says of a death by signal is
 # the only way to tell that from an exit with the same number.
+# The shell of a process substitution says nothing of it, but a subshell of that does.
 qf_run_script() {
-    trap : HUP INT QUIT USR1 USR2 ALRM TERM
-    {
+    local signals=(HUP INT QUIT USR1 USR2 ALRM TERM)
+    trap : "${signals[@]}"
+    (
+        trap : "${signals[@]}"
         (
             echo "$BASHPID"
             qf_become_wrapper
         )
         echo $? 1<>"$qf_spool/status"
-    } 2>>"$qf_spool/death"
+    ) 2>>"$qf_spool/death"
 }
 
 # qf_signal NUMBER script|all
@@ -221,7 +231,7 @@ qf_obey() {
         read -r whom verb first second <<<"$order"
         [[ $whom == all || $whom == "$qf_index" ]] || continue
         case $verb in
-            cancel) qf_cancelled=yes ;;
+            cancel) qf_cancelled=${first:-yes} ;;
             limit) qf_walltime=$first qf_deadline=$qf_now ;;
             signal)
                 qf_signal "$first" "$second"
@@ -313,6 +323,7 @@ qf_supervise() {
     while read -r -t 0.2 -u "$running" _ || (($? > 128)); do
         qf_look_at_clock
         [[ $qf_terminated != yes ]] || qf_heed_slurm
+        [[ ! -s $qf_spool/doorbell ]] || qf_start_server
         if [[ -n $qf_woken ]]; then qf_woken='' && qf_obey; fi
         [[ -z $qf_cancelled || $qf_cause == cancelled ]] || qf_end_script cancelled "${qf_on_cancel[@]}"
         if [[ $qf_cause == by-itself && -n $qf_walltime ]] && ((qf_now >= qf_deadline)); then qf_check_deadline; fi
@@ -444,15 +455,18 @@ qf_batch() {
     qf_check_dependency
     { qf_make_spool && qf_unpack_script; } || qf_give_up
     export QFERRY_SPOOL=$qf_spool QFERRY_JOB_FILES=$qf_files
+    qf_choose_home
     qf_start_copiers || qf_give_up
     qf_supervise
     qf_read_status
     printf -v qf_ended '%(%s)T' -1
     qf_kill_leftovers
+    [[ $qf_cause:$qf_cancelled != cancelled:as-done ]] || qf_cause=by-itself qf_how=code qf_code=0
     (
         trap '' TERM
         exec /bin/bash -p "$qf_spool/wrapper" finish "$qf_cause $qf_how $qf_code $qf_cpu_ms $qf_peak_kb ${qf_ended}000"
     ) </dev/null >/dev/null 2>>"$qf_spool/notes"
+    qf_stop_server
     qf_clear_spool
     qf_tell_dependents_of_end
     qf_leave

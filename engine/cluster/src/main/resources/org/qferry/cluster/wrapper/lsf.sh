@@ -26,6 +26,9 @@ qf_export_variables() {
     export LSB_DJOB_NUMPROC=${#qf_hosts[@]} LSB_MAX_NUM_PROCESSORS=${#qf_hosts[@]}
     export LSB_SUB_HOST=$qf_submit_host LS_SUBCWD=$qf_start_directory
     export LSB_PROJECT_NAME=${qf_account:-default} LSB_JOB_EXECUSER=$qf_user
+    # An LSF job's own commands come first in QFERRY_PATH.
+    export LSF_BINDIR=${QFERRY_PATH%%:*} LSF_ENVDIR=${LSF_ENVDIR:-$QFERRY_HOME/etc}
+    export LSF_SERVERDIR=${LSF_BINDIR%/*/*}/libexec LSF_LIBDIR=${LSF_BINDIR%/*/*}/lib/lsf LSF_CONFDIR=${LSF_CONFDIR:-$LSF_ENVDIR}
     # Linux would refuse to run any program with a variable of over 128 KB.
     local hosts=${qf_hosts[*]}
     ((${#hosts} > 100000)) || export LSB_HOSTS=$hosts

@@ -33,8 +33,8 @@ final class Changes {
     } else if (change instanceof Change.Requeue requeue) {
       targets.forEach(
           job -> requeue(requeue.held() ? withHolds(job, holds -> holds.add(Job.Hold.USER)) : job));
-    } else if (change instanceof Change.Cancel) {
-      targets.forEach(this::cancel);
+    } else if (change instanceof Change.Cancel cancel) {
+      targets.forEach(cancel.asDone() ? this::cancelAsDone : this::cancel);
     } else if (change instanceof Change.Hold hold) {
       targets.forEach(job -> changeHolds(job, holds -> holds.addAll(hold.holds())));
     } else if (change instanceof Change.Release release) {
@@ -82,6 +82,16 @@ final class Changes {
       jobs.finish(job, Ending.withoutExit(Ending.Cause.CANCELLED, now));
     } else if (running.phase() != JobState.Phase.CANCELLING || running.toRequeue()) {
       jobs.stop(job, false, Optional.empty());
+    }
+  }
+
+  private void cancelAsDone(Job job) {
+    cancel(job);
+    if (job.state() instanceof JobState.Running running) {
+      jobs.update(
+          job.in(
+              new JobState.Running(
+                  running.run(), JobState.Phase.CANCELLING, false, Optional.empty(), true)));
     }
   }
 

@@ -173,6 +173,16 @@ public final class Scheduler {
     JobState.Running running = (JobState.Running) job.state();
     if (running.toRequeue()) {
       jobs.requeue(job, ending, new WaitReason.Undecided());
+    } else if (running.asDone()) {
+      jobs.finish(
+          job,
+          new Ending(
+              Ending.Cause.BY_ITSELF,
+              Optional.of(new Ending.Exit.WithCode(0)),
+              ending.usage(),
+              ending.at(),
+              ending.notes(),
+              ending.processId()));
     } else if (running.phase() == JobState.Phase.CANCELLING) {
       Stream<String> why = running.preempted().map(at -> "it was preempted").stream();
       jobs.finish(

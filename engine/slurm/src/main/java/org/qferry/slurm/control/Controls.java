@@ -88,6 +88,8 @@ public final class Controls {
       for (JobTarget some : jobs.apart()) {
         queue = new Amendment(slurmAdmission, some, now).move(move);
       }
+    } else if (change instanceof Change.Cancel cancel && cancel.asDone()) {
+      cancelAsDone(jobs);
     } else if (change instanceof Change.Cancel) {
       cancel(jobs);
     } else if (change instanceof Change.Send send) {
@@ -195,6 +197,18 @@ public final class Controls {
     if (ordered.isPresent()) {
       ordered.get().orderOrElse("cancel", "scancel");
     }
+  }
+
+  /** Only the job's own script can tell Slurm of a success. */
+  private static void cancelAsDone(JobTarget jobs) throws IOException, RefusedException {
+    if (jobs.only(each -> !each.takesOrders()).isPresent()) {
+      throw new RefusedException(
+          new Refusal.Unavailable(
+              "Slurm can end job "
+                  + jobs.id()
+                  + " only as cancelled, since it was sent with sbatch or is only starting"));
+    }
+    jobs.orderOrElse("cancel as-done", "scancel");
   }
 
   /**

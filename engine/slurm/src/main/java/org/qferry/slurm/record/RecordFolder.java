@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -52,6 +54,7 @@ public final class RecordFolder {
       Pattern.compile("([0-9a-f]{16})(?:\\.(\\d{1,9}))?\\.(job|run)");
   static final StoredFormat FORMAT =
       new StoredFormat(ClassResource.read(RecordFolder.class, "stored.txt").text());
+  private static final String LAST_CHANGE = "last-change";
   private static final int TAG_LENGTH = 16;
   private static final int MOST_AT_ONCE = 8 << 20;
 
@@ -61,6 +64,9 @@ public final class RecordFolder {
   private final String path;
   private final DeferredEntries deferred;
   private final Map<String, Known> known = new HashMap<>();
+
+  private List<String> lastChange = List.of();
+  private long lastChangeSeen = System.nanoTime() - Duration.ofDays(1).toNanos();
 
   /** Those that have been seen to be the owner's, and to hold something. */
   private final Set<String> spareFolders = new LinkedHashSet<>();
@@ -72,6 +78,7 @@ public final class RecordFolder {
     final Map<String, IndexedLog> runs = new HashMap<>();
     List<String> deferred = List.of();
     Optional<JobRecord> record = Optional.empty();
+    long changeSeen;
   }
 
   private record IndexedLog(OptionalInt index, RunLog log) {}
@@ -287,11 +294,50 @@ public final class RecordFolder {
             List<String> lines = waiting.getOrDefault(tag, List.of());
             if (changed.contains(tag) || !lines.equals(job.deferred)) {
               job.deferred = lines;
+              job.changeSeen = System.nanoTime();
               job.record = assemble(tag, job);
             }
           });
     }
     return known.values().stream().flatMap(each -> each.record.stream()).toList();
+  }
+
+  /**
+   * Tells the other login nodes that the owner has changed a job, which may have no record here.
+   */
+  public void noteChange(Caller caller) {
+    synchronized (this) {
+      lastChangeSeen = System.nanoTime();
+    }
+    try {
+      writeList(caller, LAST_CHANGE, List.of(UUID.randomUUID().toString()));
+    } catch (IOException homeIsFull) {
+      // They see it within two seconds all the same.
+    }
+  }
+
+  /**
+   * Looks at the files, and returns when the owner's last change, or that of a record, was first
+   * seen: by {@link System#nanoTime}.
+   *
+   * @param number the only job whose record counts
+   */
+  public synchronized long lastChangeSeen(Caller caller, OptionalLong number) throws IOException {
+    read(caller);
+    List<String> mark = readList(caller, LAST_CHANGE);
+    if (!mark.equals(lastChange)) {
+      lastChange = mark;
+      lastChangeSeen = System.nanoTime();
+    }
+    long seen = lastChangeSeen;
+    for (Known job : known.values()) {
+      if (job.record.isPresent()
+          && job.changeSeen - seen > 0
+          && (number.isEmpty() || number.equals(job.record.get().number()))) {
+        seen = job.changeSeen;
+      }
+    }
+    return seen;
   }
 
   /** Moves the deferred entries into the home, as far as that has room. */

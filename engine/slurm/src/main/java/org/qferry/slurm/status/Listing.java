@@ -3,6 +3,7 @@ package org.qferry.slurm.status;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,6 +30,8 @@ import org.qferry.slurm.record.RecordFolder;
 import org.qferry.slurm.record.Row;
 import org.qferry.slurm.record.SpareFolders;
 import org.qferry.slurm.record.Tag;
+import org.qferry.slurm.sharing.Dated;
+import org.qferry.slurm.sharing.SharedQueue;
 import org.qferry.slurm.site.ClusterSite;
 import org.qferry.slurm.site.Config;
 
@@ -51,8 +54,20 @@ public final class Listing {
   /** Why the accounting, which may have known more of some jobs, was not heard. */
   private @Nullable IOException accountingFailure;
 
+  /** Present while answers that others have had will do. */
+  private @Nullable Reuse reuse;
+
+  /** Whether what is known rests on an answer from before the command last looked. */
+  private boolean isOld;
+
+  private record Reuse(SharedQueue queue, boolean isWaiting) {}
+
+  record Question(Path squeue, Extent extent) {}
+
+  record Found(Map<Long, TrackedJob> jobs, @Nullable IOException accountingFailure) {}
+
   /** How much of the cluster's jobs has been asked for. */
-  private enum Extent {
+  enum Extent {
     NONE,
     /** What the controller and the records have. */
     CONTROLLER,
@@ -65,6 +80,27 @@ public final class Listing {
     this.site = site;
     this.userCache = userCache;
     this.clock = clock;
+  }
+
+  /** For a command that only shows jobs, or waits for them. */
+  public void reuseAnswers(SharedQueue queue, boolean isWaiting) {
+    reuse = new Reuse(queue, isWaiting);
+  }
+
+  /** For a command that is about to act on what it knows. */
+  public void stopReusing() {
+    reuse = null;
+    if (isOld) {
+      forget();
+    }
+  }
+
+  /** All is to be asked for again when it is next wanted. */
+  public void forget() {
+    known.clear();
+    stale.clear();
+    extent = Extent.NONE;
+    isOld = false;
   }
 
   /** In the order of their numbers, those no longer listed too. */
@@ -106,7 +142,12 @@ public final class Listing {
       upTo(Extent.ACCOUNTING);
       found = known.get(number);
     }
-    if (found == null) {
+    if (found == null && isOld) {
+      // It may have been submitted since.
+      stopReusing();
+      upTo(Extent.CONTROLLER);
+      return find(number);
+    } else if (found == null) {
       return accountingFailure == null ? Optional.empty() : lookUp(number);
     }
     return found;
@@ -174,7 +215,59 @@ public final class Listing {
   }
 
   private Map<Long, TrackedJob> load(OptionalLong number, Extent wanted) throws IOException {
-    List<Row> live = userCache.queue(slurm, number);
+    Reuse shared = reuse;
+    if (shared == null) {
+      return withRecords(userCache.queue(slurm, number), number, wanted);
+    }
+    long began = System.nanoTime();
+    long notBefore =
+        shared.queue().notBefore(ownLastChange(number), userCache.recentRows(), shared.isWaiting());
+    Slurm.Attempt<Dated<List<Row>>> rows =
+        () -> shared.queue().rows(slurm, site.config(), userCache.recentRows(), number, notBefore);
+    if (number.isPresent()) {
+      Dated<List<Row>> answer = rows.make();
+      isOld |= !answer.isFrom(began);
+      return withRecords(
+          answer.value().isEmpty() && !answer.isFrom(began)
+              ? userCache.queue(slurm, number)
+              : answer.value(),
+          number,
+          wanted);
+    }
+    Dated<Found> all =
+        userCache
+            .recentListings()
+            .get(
+                new Question(slurm.program("squeue"), wanted),
+                notBefore,
+                () -> {
+                  Dated<List<Row>> answer = rows.make();
+                  return new Dated<>(
+                      new Found(withRecords(answer.value(), number, wanted), accountingFailure),
+                      answer.askedAt());
+                });
+    isOld = !all.isFrom(began);
+    accountingFailure = all.value().accountingFailure();
+    return all.value().jobs();
+  }
+
+  private long ownLastChange(OptionalLong number) throws IOException {
+    RecordFolder folder = folderOf(slurm.caller().account());
+    try {
+      return folder.lastChangeSeen(slurm.caller(), number);
+    } catch (IOException e) {
+      throw unreadable(folder, e);
+    }
+  }
+
+  private static IOException unreadable(RecordFolder folder, IOException cause) {
+    return new IOException(
+        "cannot read the job records in " + folder.path() + ": " + cause.getMessage(), cause);
+  }
+
+  private Map<Long, TrackedJob> withRecords(List<Row> rows, OptionalLong number, Extent wanted)
+      throws IOException {
+    List<Row> live = rows;
     RecordMatcher pairing = new RecordMatcher(records(live, number), live, number);
     if (pairing.hasNewlyMissing()) {
       // It may have been submitted between the two looks, and must not be taken for lost.
@@ -274,8 +367,7 @@ public final class Listing {
         folder.read(slurm.caller()).forEach(each -> records.add(new TrackedJob.Kept(folder, each)));
       } catch (IOException e) {
         if (folder.owner().uid() == caller.uid()) {
-          throw new IOException(
-              "cannot read the job records in " + folder.path() + ": " + e.getMessage(), e);
+          throw unreadable(folder, e);
         }
       }
     }

@@ -17,6 +17,8 @@ import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.record.DeferredEntries;
 import org.qferry.slurm.record.RecordFolder;
 import org.qferry.slurm.record.Row;
+import org.qferry.slurm.sharing.QueueAnswers;
+import org.qferry.slurm.sharing.RecentAnswers;
 import org.qferry.slurm.site.Config;
 
 /**
@@ -34,6 +36,9 @@ public final class UserCache {
   private final Map<List<String>, RecordFolder> folders = new ConcurrentHashMap<>();
   private final Map<Start, List<Allocation.Share>> layouts = new ConcurrentHashMap<>();
   private final Map<String, String> groups = new ConcurrentHashMap<>();
+  private final QueueAnswers recentRows = new QueueAnswers(this::queue);
+  private final RecentAnswers<Listing.Question, Listing.Found> recentListings =
+      new RecentAnswers<>();
   private final Accounting accounting = new Accounting();
   private final OldNumbers.Known carried = new OldNumbers.Known();
 
@@ -69,6 +74,20 @@ public final class UserCache {
 
   Collection<RecordFolder> folders() {
     return folders.values();
+  }
+
+  /** One that asks for no single account. */
+  public static QueueAnswers.Query newQuery() {
+    Map<String, String> groups = new ConcurrentHashMap<>();
+    return (slurm, number) -> JobQueries.queue(slurm, number, groups);
+  }
+
+  QueueAnswers recentRows() {
+    return recentRows;
+  }
+
+  RecentAnswers<Listing.Question, Listing.Found> recentListings() {
+    return recentListings;
   }
 
   /** What the controller has of one job or array, or of all. */

@@ -58,7 +58,6 @@ final class Visitor {
             .set("scratch", old.site().node(job.node()).flatMap(node -> node.get(Node.SCRATCH)))
             .set("earlier", earlier)
             .set("commands", commands.path())
-            .set("site", commands.site().toString())
             .setArray("submit", submit.stream().map(Bytes::of))
             .set("status", Integer.toString(old.site().has(Site.EPILOG) ? EXIT_STATUS : 0))
             .code(LOOKING)

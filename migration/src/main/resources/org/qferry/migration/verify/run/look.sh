@@ -17,12 +17,8 @@ fi
 if ((${#submit[@]})); then
     if ! command=$(PATH=$commands command -v "${submit[0]}"); then
         echo "unseen=${commands%%:*}"
-    elif [[ ! -r $site ]]; then
-        echo "unseen=$site"
     else
         (cd -- "$home" && ls -d .qferry{,/slurm{,/*{,/jobs}}}) >"$folder/submitted" 2>/dev/null
-        # The command starts a server, which not every way of tracking processes ends with the job.
-        trap 'PATH=$commands:$PATH qferry stop >/dev/null' EXIT
         said=$(echo true | "$command" "${submit[@]:1}" 2>&1)
         echo "said=${said//$'\n'/ }"
     fi

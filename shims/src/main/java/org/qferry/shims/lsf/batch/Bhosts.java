@@ -16,8 +16,10 @@ import org.qferry.shims.lsf.hosts.Load;
 import org.qferry.shims.lsf.hosts.LsfHost;
 import org.qferry.shims.lsf.hosts.SharedResource;
 import org.qferry.shims.lsf.hosts.Slots;
+import org.qferry.shims.lsf.report.ChosenFields;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfSiteView;
+import org.qferry.shims.text.OutputField;
 import org.qferry.shims.text.Text;
 
 /** {@code bhosts}. */
@@ -36,7 +38,9 @@ public record Bhosts(ShimCall call) {
     }
     List<LsfHost> hosts =
         HostSelection.of(call).stream().sorted(Comparator.comparing(LsfHost::name)).toList();
-    if (call.has("-l")) {
+    if (ChosenFields.printIfAsked(call, "HOSTS", fields(), hosts)) {
+      return 0;
+    } else if (call.has("-l")) {
       Function<String, Load> loads = Load.byHost(call);
       List<SharedResource> pools = SharedResource.all(call.cluster());
       hosts.forEach(host -> printLong(host, loads.apply(host.name()), pools));
@@ -44,6 +48,24 @@ public record Bhosts(ShimCall call) {
       printTable(hosts);
     }
     return 0;
+  }
+
+  /** Those of {@code -o}, under IBM LSF's names. */
+  private List<OutputField<LsfHost>> fields() {
+    return new OutputField.Choices<LsfHost>()
+        .add("HOST_NAME:20 hname", LsfHost::name)
+        .add("STATUS:15 stat", LsfHost::status)
+        .add("CPUF:10", host -> Text.format("%.2f", host.speed()))
+        .add("JL_U:8 jlu", host -> perUser(host).replace("-", ""))
+        .add("MAX:8", host -> host.node().cpus())
+        .add("NJOBS:8", host -> host.slots().all())
+        .add("RUN:8", host -> host.slots().running())
+        .add("SSUSP:8", host -> 0)
+        .add("USUSP:8", host -> host.slots().suspended())
+        .add("RSV:8", host -> 0)
+        .add("DISPATCH_WINDOW:50 dispwin", host -> "")
+        .add("COMMENTS:128", host -> host.node().get(Node.NOTE).map(Text::plain))
+        .all();
   }
 
   private void printTable(List<LsfHost> hosts) {

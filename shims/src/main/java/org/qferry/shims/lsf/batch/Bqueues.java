@@ -1,5 +1,6 @@
 package org.qferry.shims.lsf.batch;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -14,6 +15,7 @@ import org.qferry.model.user.Account;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.lsf.hosts.Slots;
+import org.qferry.shims.lsf.report.ChosenFields;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfSiteView;
 
@@ -22,19 +24,25 @@ public final class Bqueues {
 
   private Bqueues() {}
 
-  public static int run(ShimCall call) throws Complaint {
+  public static int run(ShimCall call) throws Complaint, IOException {
     List<Queue> queues = chosen(call);
     Map<String, Slots> slots = Slots.by(call.cluster().unfinishedJobs(), Job::queue);
+    List<QueueRecord> records =
+        queues.stream()
+            .map(
+                queue -> new QueueRecord(call, queue, slots.getOrDefault(queue.name(), Slots.NONE)))
+            .toList();
+    if (ChosenFields.printIfAsked(call, "QUEUES", QueueRecord.FIELDS, records)) {
+      return 0;
+    }
     boolean isLong = call.hasAny("-l", "-r");
     if (!isLong) {
       Lsf.header(
           call, "QUEUE_NAME     PRIO      STATUS      MAX  JL/U JL/P JL/H NJOBS  PEND  RUN  SUSP");
     }
-    for (Queue queue : queues) {
-      QueueRecord shown =
-          new QueueRecord(call, queue, slots.getOrDefault(queue.name(), Slots.NONE));
+    for (QueueRecord shown : records) {
       if (isLong) {
-        call.println(queue.equals(queues.get(0)) ? "" : "-".repeat(79) + "\n");
+        call.println(shown.queue().equals(queues.get(0)) ? "" : "-".repeat(79) + "\n");
         shown.printLong();
       } else {
         shown.printRow();

@@ -1,5 +1,6 @@
 package org.qferry.shims.lsf.batch;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,12 +19,54 @@ import org.qferry.shims.lsf.hosts.Slots;
 import org.qferry.shims.lsf.report.LimitRows;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfSiteView;
+import org.qferry.shims.text.OutputField;
 
 /** One queue, as {@code bqueues} shows it. */
 record QueueRecord(ShimCall call, Queue queue, Slots slots) {
   /** Shown as lsb.queues has them, after the users and the hosts. */
   private static final List<String> AS_WRITTEN =
       List.of("ADMINISTRATORS", "PRE_EXEC", "POST_EXEC", "REQUEUE_EXIT_VALUES", "RES_REQ");
+
+  /** Those of {@code -o}, under IBM LSF's names. */
+  static final List<OutputField<QueueRecord>> FIELDS =
+      new OutputField.Choices<QueueRecord>()
+          .add("QUEUE_NAME:15 qname", row -> row.queue.name())
+          .add(
+              "DESCRIPTION:50 desc",
+              row -> row.queue.get(Queue.DESCRIPTION).map(text -> text.replaceAll("\\s+", " ")))
+          .add("PRIORITY:10 prio", row -> priority(row.queue))
+          .add(
+              "STATUS:12 stat",
+              row -> row.status("Open:Active", "Open:Inact", "Closed:Active", "Closed:Inact"))
+          .add("MAX:10", row -> row.slotLimit(0))
+          .add("JL_U:10 jlu", row -> row.slotLimit(1))
+          .add("JL_P:10 jlp", row -> row.slotLimit(2))
+          .add("JL_H:10 jlh", row -> row.slotLimit(3))
+          .add("NJOBS:10", row -> row.slots.all())
+          .add("PEND:10", row -> row.slots.pending())
+          .add("RUN:10", row -> row.slots.running())
+          .add("SUSP:10", row -> row.slots.suspended())
+          .add("RSV:10", row -> 0)
+          .add("USUSP:10", row -> row.slots.suspended())
+          .add("SSUSP:10", row -> 0)
+          .add("NICE:6", row -> row.queue.get(Queue.PROCESS_NICE).orElse(0))
+          .add(
+              "MAX_RUNLIMIT:12 runlimit",
+              row -> row.queue.maximum().get(Bounds.WALLTIME).map(Duration::toSeconds))
+          .add(
+              "MAX_CPULIMIT:12 cpulimit",
+              row -> row.queue.maximum().get(Bounds.CPU_TIME).map(Duration::toSeconds))
+          .add("MAX_TASKLIMIT:12 tasklimit", row -> row.queue.maximum().get(Bounds.CPUS))
+          .add("RES_REQ:20", row -> row.written("RES_REQ"))
+          .add(
+              "HOSTS:50",
+              row -> row.members("HOSTS", Queue.NODES, Site.HOST_GROUPS).orElse("all").strip())
+          .all();
+
+  private String slotLimit(int place) {
+    String limit = LsfSiteView.words(slotLimits("-")).get(place);
+    return limit.equals("-") ? "" : limit;
+  }
 
   static int priority(Queue queue) {
     return queue.get(Queue.TIER).or(() -> queue.get(Queue.PRIORITY)).orElse(1);

@@ -41,14 +41,17 @@ final class ConfigurationCommands {
     return 0;
   }
 
-  /** lsf.conf, always with the unit of limits, which is what workflow tools come for. */
+  /** lsf.conf as IBM LSF shows it. */
   static void show(ShimCall call, String heading) {
-    Map<String, String> settings = new TreeMap<>(Map.of("LSF_UNIT_FOR_LIMITS", "KB"));
-    LsfSiteView.of(call)
-        .written("lsf.conf")
-        .forEach(setting -> settings.put(setting.name(), setting.value()));
+    Map<String, String> settings =
+        new TreeMap<>(LsfSiteView.of(call).settings(call.cluster().home()));
+    // Toil asks lsadmin for the unit of limits. Snakemake asks badmin, and takes it for that of
+    // reservations, which are then in MB.
+    if (call.command().equals("lsadmin")) {
+      settings.putIfAbsent("LSF_UNIT_FOR_LIMITS", "KB");
+    }
 
     call.println(heading + " at " + Text.ctime(call.now()));
-    settings.forEach((name, value) -> call.println("\t" + name + "=" + value));
+    settings.forEach((name, value) -> call.println("\t" + name + " = " + value));
   }
 }

@@ -37,6 +37,8 @@ public final class JobControl {
   private record Action(String verb, Function<Job, Change> change) {}
 
   private static final Action TERMINATE = new Action("terminated", job -> new Change.Cancel());
+  private static final Action TERMINATE_AS_DONE =
+      new Action("terminated", job -> new Change.Cancel(job.isRunning()));
   private static final Action STOP =
       new Action(
           "stopped", job -> job.isWaiting() ? new Change.Hold(OWN_HOLD) : new Change.Suspend());
@@ -56,7 +58,11 @@ public final class JobControl {
       call.println(signals.map(Signal::toString).collect(joining(" ")));
       return 0;
     }
-    return run(call, call.has("-s") ? sending(call.value("-s").orElseThrow()) : TERMINATE);
+    return run(
+        call,
+        call.has("-s")
+            ? sending(call.value("-s").orElseThrow())
+            : call.has("-d") ? TERMINATE_AS_DONE : TERMINATE);
   }
 
   public static int stop(ShimCall call) throws Complaint, IOException {

@@ -1,6 +1,7 @@
 package org.qferry.shims.lsf.list;
 
 import java.io.IOException;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -14,22 +15,27 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.lsf.report.ChosenFields;
 import org.qferry.shims.lsf.report.LongFormat;
 import org.qferry.shims.lsf.view.JobSelection;
 import org.qferry.shims.lsf.view.Lsf;
 import org.qferry.shims.lsf.view.LsfJob;
+import org.qferry.shims.lsf.view.LsfSiteView;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.text.Text;
 
 /** {@code bjobs}: which jobs to show, in what order, and in which view. */
 public record Bjobs(ShimCall call, JobSelection choice) {
+  private static final String CONSISTENT_EXIT_CODE = "LSB_BJOBS_CONSISTENT_EXIT_CODE";
 
   public int run() throws Complaint, IOException {
     boolean hasLayout = call.hasAny("-A", "-l", "-UF", "-w", "-W");
     Optional<String> format =
         call.value("-o").or(() -> variable("LSB_BJOBS_FORMAT").filter(given -> !hasLayout));
-    Optional<ChosenFields> fields =
-        format.isPresent() ? Optional.of(new ChosenFields(call, format.get())) : Optional.empty();
+    Optional<ChosenFields<JobFields.Row>> fields =
+        format.isPresent()
+            ? Optional.of(new ChosenFields<>(call, format.get(), JobFields.ALL, JobFields.Row::in))
+            : Optional.empty();
     List<String> unknown = new ArrayList<>();
     List<LsfJob> jobs =
         withReasons(chosen(unknown).stream().sorted(order(call.site())).toList(), format).stream()
@@ -38,23 +44,42 @@ public record Bjobs(ShimCall call, JobSelection choice) {
     if (call.has("-json")) {
       fields
           .orElseThrow(() -> Lsf.failure("bjobs: -json needs -o, to name the fields"))
-          .printJson(jobs, unknown);
+          .printJson("JOBS", rows(jobs), unknown);
       return 0;
     }
     if (!jobs.isEmpty()) {
       print(jobs, fields);
     }
     unknown.forEach(id -> call.err().println(JobSelection.notFound(id)));
-    // Openlava has no -W, and those who use it take a failure for the scheduler's, not for "no
-    // job".
-    boolean lenient = call.has("-W");
     if (jobs.isEmpty() && unknown.isEmpty()) {
       nothingFound().tell(call.invocation());
-      boolean consistent =
-          variable("LSB_BJOBS_CONSISTENT_EXIT_CODE").filter("y"::equalsIgnoreCase).isPresent();
-      return lenient || consistent ? 0 : Lsf.FAILED;
     }
-    return unknown.isEmpty() || lenient ? 0 : Lsf.FAILED;
+    return status(!jobs.isEmpty(), !unknown.isEmpty());
+  }
+
+  /**
+   * Openlava always fails if it finds no job. IBM LSF does only if it is set to, so an option of
+   * IBM's gives that default.
+   */
+  private int status(boolean foundAny, boolean missedAny) {
+    Optional<Boolean> consistent =
+        variable(CONSISTENT_EXIT_CODE)
+            .or(() -> LsfSiteView.of(call).written("lsf.conf", "", CONSISTENT_EXIT_CODE))
+            .map("y"::equalsIgnoreCase);
+    if (consistent.isEmpty() && call.has("-W")) {
+      // Those who use it take any failure for the scheduler's.
+      return 0;
+    }
+    boolean fails =
+        consistent.orElse(!call.has("-o")) ? !foundAny || missedAny : !foundAny && missedAny;
+    return fails ? Lsf.FAILED : 0;
+  }
+
+  private List<JobFields.Row> rows(List<LsfJob> jobs) {
+    ZonedDateTime now = call.now();
+    return jobs.stream()
+        .map(job -> new JobFields.Row(job, call.cluster(), now, Optional.empty()))
+        .toList();
   }
 
   private List<Job> withReasons(List<Job> jobs, Optional<String> format) {
@@ -89,9 +114,10 @@ public record Bjobs(ShimCall call, JobSelection choice) {
     return choice.named(job -> isInStateAsked(job, true), unknown::add);
   }
 
-  private void print(List<LsfJob> jobs, Optional<ChosenFields> fields) throws Complaint {
+  private void print(List<LsfJob> jobs, Optional<ChosenFields<JobFields.Row>> fields)
+      throws Complaint {
     if (fields.isPresent()) {
-      fields.get().print(jobs);
+      fields.get().print(rows(jobs));
     } else if (call.hasAny("-l", "-UF")) {
       new LongListing(call, LongFormat.of(call)).print(jobs);
     } else if (call.has("-A")) {

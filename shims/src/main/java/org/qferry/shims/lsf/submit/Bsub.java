@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.qferry.dialects.JobReaders;
 import org.qferry.dialects.script.CommandLine;
 import org.qferry.dialects.script.GivenOption;
@@ -40,6 +41,7 @@ import org.qferry.shims.text.Text;
 
 /** {@code bsub}. */
 public record Bsub(ShimCall call) {
+  private static final String NOT_SUBMITTED = "Job not submitted.";
   static final JobReader READER = JobReaders.of(Dialect.LSF);
 
   public int run() throws IOException, InterruptedException, Complaint {
@@ -47,7 +49,7 @@ public record Bsub(ShimCall call) {
     if (resumed.isPresent()) {
       return await(resumed.get());
     }
-    BsubErrors errors = new BsubErrors(call, "Job not submitted.");
+    BsubErrors errors = new BsubErrors(call, NOT_SUBMITTED);
     errors.refuse(call.options().mistakes());
     Optional<GivenOption> pack = call.options().last("-pack");
     return pack.isPresent() ? submitEach(pack.get(), errors) : submit(errors);
@@ -105,15 +107,42 @@ public record Bsub(ShimCall call) {
   }
 
   private int submit(BsubErrors errors) throws IOException, InterruptedException, Complaint {
-    List<Bytes> operands = call.options().operands();
     List<Diagnostic> findings = new ArrayList<>();
-    Optional<SourceFile> script = script(operands, findings);
+    Submission submission =
+        send(
+            script(call.options().operands(), findings),
+            findings,
+            UnaryOperator.identity(),
+            errors);
+    if (!submission.request().has(Launch.INTERACTIVE) && !submission.request().is(Launch.WAIT)) {
+      return 0;
+    }
+    call.err().println("<<Waiting for dispatch ...>>");
+    return await(submission);
+  }
+
+  /** For a library, which has the script and may set more than the options do. */
+  public Submission submit(SourceFile script, UnaryOperator<JobRequest> amendment)
+      throws IOException, Complaint {
+    BsubErrors errors = new BsubErrors(call, NOT_SUBMITTED);
+    errors.refuse(call.options().mistakes());
+    return send(Optional.of(script), new ArrayList<>(), amendment, errors);
+  }
+
+  private Submission send(
+      Optional<SourceFile> script,
+      List<Diagnostic> findings,
+      UnaryOperator<JobRequest> amendment,
+      BsubErrors errors)
+      throws IOException, Complaint {
+    List<Bytes> operands = call.options().operands();
     Reading reading =
         SlurmDirectives.under(READER.read(call.options(), script, call.context()), script, call);
     errors.refuse(reading.mistakes());
     findings.addAll(reading.diagnostics());
 
-    JobRequest request = IbmOptions.apply(reading.request(), call.caller(), call.site(), errors);
+    JobRequest request =
+        IbmOptions.apply(amendment.apply(reading.request()), call.caller(), call.site(), errors);
     if (script.isPresent() && operands.size() > 1) {
       Origin origin = new Origin.CommandLine(operands.get(0).text());
       request = request.with(Launch.ARGUMENTS, operands.subList(1, operands.size()), origin);
@@ -153,11 +182,7 @@ public record Bsub(ShimCall call) {
     try {
       Submission submission = call.submit(request, program, call.exported(request), findings);
       reply(submission, request.has(Labels.QUEUES));
-      if (!request.has(Launch.INTERACTIVE) && !request.is(Launch.WAIT)) {
-        return 0;
-      }
-      call.err().println("<<Waiting for dispatch ...>>");
-      return await(submission);
+      return submission;
     } catch (RefusedException e) {
       throw errors.of(e.refusal());
     }

@@ -2,7 +2,9 @@ package org.qferry.shims.lsf.view;
 
 import static java.util.stream.Collectors.joining;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,6 +69,23 @@ public record LsfSiteView(Site site) {
     String written = written("UserGroup", name, "GROUP_MEMBER").orElse("");
     boolean everyone = name.equals("all") || words(written).contains("all");
     return user -> everyone || members.contains(user);
+  }
+
+  /** What {@code LSF_ENVDIR} and {@code LSF_CONFDIR} name, under a server's home. */
+  public static Path configurationFolder(Path home) {
+    return home.resolve("etc");
+  }
+
+  /** Those of lsf.conf, with qferry's folders in place of the old installation's. */
+  public Map<String, String> settings(Path home) {
+    Map<String, String> settings = new LinkedHashMap<>(Map.of("LSB_SHAREDIR", home.toString()));
+    written("lsf.conf").forEach(setting -> settings.put(setting.name(), setting.value()));
+    settings.keySet().removeAll(Set.of("LSF_BINDIR", "LSF_LIBDIR", "LSF_SERVERDIR"));
+    Path folder = configurationFolder(home);
+    settings.put("LSF_ENVDIR", folder.toString());
+    settings.put("LSF_CONFDIR", folder.toString());
+    settings.put("LSB_CONFDIR", folder.resolve("lsbatch").toString());
+    return settings;
   }
 
   public String clusterName() {

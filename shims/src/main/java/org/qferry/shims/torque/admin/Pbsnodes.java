@@ -126,7 +126,7 @@ public record Pbsnodes(ShimCall call) {
         .collect(joining(","));
   }
 
-  static boolean isNamed(Node node, String name) {
+  public static boolean isNamed(Node node, String name) {
     return name.startsWith(":")
         ? name.equals(":ALL") || node.list(Node.FEATURES).contains(name.substring(1))
         : node.name().equals(name);

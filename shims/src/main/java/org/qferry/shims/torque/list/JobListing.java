@@ -65,7 +65,7 @@ record JobListing(ShimCall call, DependText depend) {
     }
   }
 
-  private static String cpuTime(TorqueJob job) {
+  static String cpuTime(TorqueJob job) {
     if (job.run().isEmpty()) {
       return "0";
     }
@@ -138,7 +138,8 @@ record JobListing(ShimCall call, DependText depend) {
     call.println(heading);
     attributes.forEach(
         (name, value) ->
-            call.println(call.has("-1") ? "    " + name + " = " + value : folded(name, value)));
+            call.println(
+                call.hasAny("-1", "-w") ? "    " + name + " = " + value : folded(name, value)));
     call.println("");
   }
 

@@ -109,18 +109,26 @@ public record Qselect(ShimCall call) {
 
   private static Predicate<TorqueJob> resource(Test test) throws SyntaxException {
     require(test.subject(), ".+");
-    Optional<Long> bound = amount(test.subject(), test.value());
     return shown -> {
       String own = shown.resources().get(test.subject());
-      Optional<Long> mine = own == null ? Optional.empty() : amount(test.subject(), own);
-      boolean numbers = mine.isPresent() && bound.isPresent();
-      return own != null
-          && test.passes(numbers ? mine.get().compareTo(bound.get()) : own.compareTo(test.value()));
+      return own != null && test.passes(compare(test.subject(), own, test.value()));
     };
+  }
+
+  /** Two values of a resource or an attribute, as numbers if both are. */
+  public static int compare(String resource, String one, String other) {
+    Optional<Long> first = amount(resource, one);
+    Optional<Long> second = amount(resource, other);
+    return first.isPresent() && second.isPresent()
+        ? first.get().compareTo(second.get())
+        : one.compareTo(other);
   }
 
   /** Absent for what is compared as text. */
   private static Optional<Long> amount(String resource, String text) {
+    if (text.matches("-[0-9]{1,18}")) {
+      return Optional.of(Long.parseLong(text));
+    }
     try {
       return Optional.of(
           resource.matches("walltime|p?cput")

@@ -21,14 +21,32 @@ import org.qferry.shims.torque.view.TorqueJob;
 /** {@code qstat}: which jobs to show, and in which of its views. */
 public record Qstat(ShimCall call) {
   public int run() throws IOException, Complaint {
-    if (call.hasAny("-q", "-Q", "-B")) {
+    if (call.has("-F")
+        && !(call.has("-f") && call.value("-F").orElseThrow().equalsIgnoreCase("json"))) {
+      throw call.misuse("qstat: -F takes json, and needs -f");
+    } else if (call.hasAny("-q", "-Q", "-B")) {
       new QueueListing(call).print();
       return 0;
     }
+    List<Complaint> complaints = new ArrayList<>();
+    List<TorqueJob> rows = chosen(complaints);
+    if (ProListing.isAsked(call)) {
+      new ProListing(call, new DependText(call.cluster())).print(rows);
+    } else if (!rows.isEmpty() || (call.has("-x") && complaints.isEmpty())) {
+      new JobListing(call, new DependText(call.cluster())).print(rows);
+    }
+    return complaints.stream()
+        .mapToInt(complaint -> complaint.tell(call.invocation()))
+        .reduce(0, (earlier, last) -> last);
+  }
+
+  /**
+   * @param complaints gets one for each operand that names nothing
+   */
+  public List<TorqueJob> chosen(List<Complaint> complaints) {
     List<Job> jobs =
         new ArrayList<>(
             call.operands().isEmpty() ? inQueueOrder(call.cluster().jobs()) : List.of());
-    List<Complaint> complaints = new ArrayList<>();
     for (String operand : call.operands()) {
       try {
         jobs.addAll(named(operand));
@@ -41,12 +59,14 @@ public record Qstat(ShimCall call) {
     if (call.hasAny("-i", "-r", "-c", "-e")) {
       rows.removeIf(row -> !isInStateAsked(row));
     }
-    if (!rows.isEmpty() || (call.has("-x") && complaints.isEmpty())) {
-      new JobListing(call, new DependText(call.cluster())).print(rows);
+    if (call.has("-H")) {
+      rows.removeIf(row -> row.state() != 'C');
+    } else if (ProListing.isAsked(call)
+        && !call.has("-x")
+        && call.operands().stream().allMatch(text -> TorqueIds.parse(text).isEmpty())) {
+      rows.removeIf(row -> row.state() == 'C');
     }
-    return complaints.stream()
-        .mapToInt(complaint -> complaint.tell(call.invocation()))
-        .reduce(0, (earlier, last) -> last);
+    return rows;
   }
 
   private List<Job> named(String operand) throws Complaint {

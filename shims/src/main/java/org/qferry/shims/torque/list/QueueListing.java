@@ -1,5 +1,6 @@
 package org.qferry.shims.torque.list;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,9 +29,18 @@ record QueueListing(ShimCall call, ServerSettings settings) {
     this(call, new ServerSettings(call.site()));
   }
 
-  void print() throws Complaint {
+  void print() throws Complaint, IOException {
     SiteAttributes site = new SiteAttributes(call.cluster());
-    if (call.has("-x")) {
+    if (call.has("-F") && call.has("-B")) {
+      ProListing.printJson(
+          call,
+          "Server",
+          List.of(site),
+          server -> call.cluster().serverName(),
+          SiteAttributes::ofServer);
+    } else if (call.has("-F")) {
+      ProListing.printJson(call, "Queue", queues(), Queue::name, site::of);
+    } else if (call.has("-x")) {
       throw new Complaint(2, "qstat: qferry does not support -x with -q, -Q or -B");
     } else if (call.has("-B") && call.has("-f")) {
       JobListing.printAttributes(call, "Server: " + call.cluster().serverName(), site.ofServer());

@@ -5,7 +5,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.qferry.dialects.JobReaders;
+import org.qferry.dialects.script.CommandLine;
 import org.qferry.dialects.script.Mistake;
 import org.qferry.dialects.script.Reading;
 import org.qferry.dialects.script.options.OptionValues;
@@ -23,6 +25,7 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.SourceFile;
 import org.qferry.shims.call.Complaint;
+import org.qferry.shims.call.ExecScript;
 import org.qferry.shims.call.Invocation;
 import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.call.SlurmDirectives;
@@ -32,16 +35,73 @@ import org.qferry.shims.torque.view.TorqueIds;
 
 /** {@code qsub}. */
 public record Qsub(ShimCall call) {
+  /** Enough to tell a program from a script. */
+  private static final int HEAD = 4096;
+
   public int run() throws IOException, InterruptedException, Complaint {
     Optional<Submission> resumed = call.waiting().resumed();
     if (resumed.isPresent()) {
       return await(resumed.get());
     }
     refuse(call.options().mistakes(), ServerError.NO_FEASIBLE_NODES);
-    Optional<SourceFile> script = script(SubmitFilter.of(call));
+    boolean isCommand = isGivenACommand();
+    Optional<SourceFile> script =
+        isCommand
+            ? Optional.of(ExecScript.of(call.options().operands()))
+            : script(SubmitFilter.of(call));
     Reading reading =
-        SlurmDirectives.under(
-            JobReaders.of(Dialect.PBS).read(call.options(), script, call.context()), script, call);
+        read(isCommand ? CommandLine.of(call.options().options()) : call.options(), script);
+    Submission submission = send(reading, script, UnaryOperator.identity());
+    JobRequest request = reading.request();
+    String id = TorqueIds.of(submission, call.cluster());
+    if (request.has(Launch.INTERACTIVE)) {
+      call.println("qsub: waiting for job " + id + " to start");
+    } else if (reading.option("-z").isEmpty()) {
+      call.println(id);
+    }
+    return request.has(Launch.INTERACTIVE) || request.is(Launch.WAIT) ? await(submission) : 0;
+  }
+
+  /** For a library, which has the script and may set more than the options do. */
+  public Submission submit(SourceFile script, UnaryOperator<JobRequest> amendment)
+      throws Complaint {
+    refuse(call.options().mistakes(), ServerError.NO_FEASIBLE_NODES);
+    return send(read(call.options(), Optional.of(script)), Optional.of(script), amendment);
+  }
+
+  /**
+   * PBS Pro's {@code qsub -- COMMAND}. To Torque a script may stand there, so one text file alone
+   * is still read as that.
+   */
+  private boolean isGivenACommand() {
+    List<Bytes> operands = call.options().operands();
+    List<String> words = call.invocation().words();
+    if (operands.isEmpty()
+        || call.has("-x")
+        || operands.size() == words.size()
+        || !words.get(words.size() - operands.size() - 1).equals("--")) {
+      return false;
+    }
+    try {
+      return operands.size() > 1
+          || (!call.operands().contains("-")
+              && call.invocation().readFile(operands.get(0), HEAD).raw().contains("\0"));
+    } catch (IOException noFile) {
+      // A path that leads nowhere is a mistake, and a bare name may be on the job's PATH.
+      return !call.operands().get(0).matches("(?s).*[/.].*");
+    }
+  }
+
+  private Reading read(CommandLine line, Optional<SourceFile> script) {
+    Reading reading = JobReaders.of(Dialect.PBS).read(line, script, call.context());
+    return call.value("-C").filter(String::isEmpty).isPresent()
+        ? reading
+        : SlurmDirectives.under(reading, script, call);
+  }
+
+  private Submission send(
+      Reading reading, Optional<SourceFile> script, UnaryOperator<JobRequest> amendment)
+      throws Complaint {
     // Whatever a routing queue's destinations have against a job, the answer is the same.
     List<String> queues =
         reading.request().get(Labels.QUEUES).orElse(call.site().list(Site.DEFAULT_QUEUES));
@@ -53,22 +113,14 @@ public record Qsub(ShimCall call) {
     call.teaching().showSubmission(Dialect.PBS, caller.arguments(), script, Optional.empty());
 
     JobRequest request =
-        TorqueOrigin.described(reading.request(), caller, call.cluster())
+        TorqueOrigin.described(amendment.apply(reading.request()), caller, call.cluster())
             .withAttribute("submit_args", String.join(" ", caller.words()));
     Bytes program = isOnTerminal(request) ? shell() : reading.script();
-    Submission submission;
     try {
-      submission = call.submit(request, program, exported(request), reading.diagnostics());
+      return call.submit(request, program, exported(request), reading.diagnostics());
     } catch (RefusedException e) {
       throw complaint(e.refusal(), isRouted);
     }
-    String id = TorqueIds.of(submission, call.cluster());
-    if (request.has(Launch.INTERACTIVE)) {
-      call.println("qsub: waiting for job " + id + " to start");
-    } else if (reading.option("-z").isEmpty()) {
-      call.println(id);
-    }
-    return request.has(Launch.INTERACTIVE) || request.is(Launch.WAIT) ? await(submission) : 0;
   }
 
   /** Torque runs a job as another user only where that user's .rhosts allows it. */

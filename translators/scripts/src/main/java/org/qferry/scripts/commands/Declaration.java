@@ -20,6 +20,7 @@ public final class Declaration {
   private int mostOperands = Integer.MAX_VALUE;
   private boolean describesJob;
   private boolean teachesItself;
+  private boolean listsJobs;
 
   private Declaration(String name, OptionTable table) {
     this.name = name;
@@ -64,6 +65,12 @@ public final class Declaration {
     return this;
   }
 
+  /** One that changes nothing, and that tools call again and again. */
+  Declaration listingJobs() {
+    listsJobs = true;
+    return this;
+  }
+
   Declaration atLeast(int operands) {
     fewestOperands = operands;
     return this;
@@ -98,6 +105,10 @@ public final class Declaration {
 
   public OptionTable table() {
     return table;
+  }
+
+  public boolean listsJobs() {
+    return listsJobs;
   }
 
   public boolean describesJob() {

@@ -95,6 +95,7 @@ public final class LsfCommands {
           command(
                   "bjobs",
                   "-a -A -d -g= -G= -J= -json -l -m= -noheader -o= -p -P= -q= -r -s -u= -UF -w -W -X")
+              .listingJobs()
               .refusing(
                   "-aff -app= -aps -data -fwd -gpu -Jd= -Lp= -N= -sla= -ss -sum -WF -WL -WP -x")
               .operands(JOBS)
@@ -147,16 +148,19 @@ public final class LsfCommands {
                   .inSlurm("first=hopen", "scontrol update NodeName={others*} State=RESUME")),
           administering(
               command("lsadmin", "-f -v").operands("showconf lim [HOST]... | ckconfig | reconfig")),
-          command("bqueues", "-l -m= -noheader -r -u= -w")
-              .refusing("-alloc -json -o=")
+          command("bqueues", "-json -l -m= -noheader -o= -r -u= -w")
+              .listingJobs()
+              .refusing("-alloc")
               .operands("[QUEUE]...")
               .inSlurm("sinfo --summarize --partition={queues}"),
-          command("bhosts", "-a -l -noheader -R= -s -w -X")
-              .refusing("-aff -alloc -e -gpu -json -o= -x")
+          command("bhosts", "-a -json -l -noheader -o= -R= -s -w -X")
+              .listingJobs()
+              .refusing("-aff -alloc -e -gpu -x")
               .operands("[HOST | GROUP]... | -s [RESOURCE]...")
               .inSlurm("-s", GRES_IN_USE)
               .inSlurm("sinfo --Node --long --nodes={hosts}"),
           command("busers", "-noheader")
+              .listingJobs()
               .refusing("-alloc -json -o= -w")
               .operands("[USER | GROUP | all]...")
               .inSlurm("sacctmgr show associations users={users}"),
@@ -167,6 +171,7 @@ public final class LsfCommands {
               .inSlurm("sacctmgr show accounts withassoc"),
           command("bparams", "-a -l").atMost(0).inSlurm("scontrol show config"),
           command("lsid", "").atMost(0).inSlurm("scontrol ping"),
+          command("lsclusters", "-l -w").operands("[CLUSTER]").inSlurm("sacctmgr show clusters"),
           command("lshosts", "-l -R= -s -w")
               .refusing("-a -cname -gpu -json -o= -T")
               .operands(HOSTS_OR_RESOURCES)

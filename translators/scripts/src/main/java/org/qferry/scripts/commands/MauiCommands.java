@@ -9,11 +9,13 @@ public final class MauiCommands {
   public static final List<Declaration> ALL =
       List.of(
           command("showq", "-b -i -r -u= -v")
+              .listingJobs()
               .refusing("-p=")
               .usage("[-b | -i | -r] [-u user] [-v]")
               .inSlurm("-r", "squeue --user={-u} --states=RUNNING")
               .inSlurm("squeue --user={-u} {-i|-b:--states=PENDING}"),
           command("checkjob", "-v")
+              .listingJobs()
               .refusing("-A -l= -n= -r=")
               .usage("[-v] JOBID...")
               .atLeast(1)

@@ -28,11 +28,13 @@ public final class TorqueCommands {
                       .over(QsubOptions.TABLE, TorqueCommands::cannotBeAltered))
               .usage("[OPTION_OF_QSUB]... [-h holds] [-t range | -t %limit] JOBID...")
               .inSlurmStartsWith("scontrol update"),
-          command("qstat", "-1 -a -B -c -e -f -G -i -l -M -n -q -Q -r -s -t -u= -x")
+          command("qstat", "-1 -a -B -c -e -E -f -F= -G -H -i -l -M -n -q -Q -r -s -t -u= -w -x")
+              .listingJobs()
               .refusing("-R -W=")
               .usage(
                   """
           [-f [-1] | -x | -a] [-i | -r] [-n] [-s] [-1] [-G | -M] [-u users] [-c] [-e] [-l] [-t] [JOBID | QUEUE]...
+                 qstat {-f -F json | -w | -H} [-x] [JOBID | QUEUE]...
                  qstat {-q | -Q [-f [-1]]} [QUEUE]...
                  qstat -B [-f [-1]]""")
               .inSlurm("-B -f", "scontrol show config")
@@ -43,6 +45,7 @@ public final class TorqueCommands {
               .inSlurm(
                   "squeue {-a|-n:--long} {-t:--array} --user={-u} --jobs={ids} --partition={queues} --states={-i:PENDING;-r:RUNNING}"),
           command("qselect", "-a= -A= -c= -e -h= -l= -N= -p= -q= -r= -s= -t -u=")
+              .listingJobs()
               .usage(
                   """
           [-a [op]time] [-A account] [-c [op]interval] [-e] [-h holds] [-l resource.op.value,...] [-N name]

@@ -14,6 +14,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.qferry.dialects.script.GivenOption;
 import org.qferry.dialects.script.KnownOption;
 import org.qferry.dialects.script.ScriptCode;
@@ -107,7 +108,11 @@ public final class BsubOptions {
           .value("-is -hostfile -pack", BsubOptions::readByBsub)
           .flag("-Zs", BsubOptions::readByBsub)
           .value("-L", Launch.LOGIN_SHELL, text -> text)
-          .value("-env", (job, given) -> job.set(Launch.EXPORT, export(given), given))
+          .add(
+              "-env",
+              Arity.ONE,
+              Repeat.EACH,
+              (job, given) -> job.set(Launch.EXPORT, export(job.all("-env")), given))
           .value("-E", Launch.BEFORE_COMMAND, text -> text)
           .value("-Ep", Launch.AFTER_COMMAND, text -> text)
           .flag("-I|-IS", Launch.INTERACTIVE, Launch.Interaction.PIPES)
@@ -290,11 +295,15 @@ public final class BsubOptions {
   /**
    * {@code none}, {@code all, ~VAR} or {@code VAR=value, OTHER}. Quotes keep a comma in a value.
    */
-  private static Export export(GivenOption given) {
+  private static Export export(List<GivenOption> lists) {
     boolean all = false;
     List<Export.Named> named = new ArrayList<>();
     List<String> except = new ArrayList<>();
-    Matcher items = VARIABLE.matcher(given.value().orElseThrow().raw());
+    Matcher items =
+        VARIABLE.matcher(
+            lists.stream()
+                .map(given -> given.value().orElseThrow().raw())
+                .collect(Collectors.joining(",")));
     while (items.find()) {
       String item = items.group().strip();
       if (item.equalsIgnoreCase("all")) {

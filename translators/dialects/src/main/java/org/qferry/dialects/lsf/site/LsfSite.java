@@ -3,8 +3,10 @@ package org.qferry.dialects.lsf.site;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.qferry.dialects.site.files.FileKind;
 import org.qferry.dialects.site.files.SiteFiles;
@@ -99,13 +101,16 @@ public final class LsfSite {
             s -> s.name().equalsIgnoreCase("ABS_RUNLIMIT") && SettingValues.isTrue(s.value()))) {
       return;
     }
+    Map<Optional<String>, Optional<Double>> stretches = new HashMap<>();
     for (Written setting : ledger.settings()) {
-      if (setting.name().matches("(?i)(ABS_)?RUNLIMIT")) {
-        hosts
-            .stretch(
+      if (setting.name().equalsIgnoreCase("RUNLIMIT")
+          || setting.name().equalsIgnoreCase("ABS_RUNLIMIT")) {
+        stretches
+            .computeIfAbsent(
                 setting.value().contains("/")
                     ? Optional.of(setting.value().replaceFirst(".*/", ""))
-                    : Optional.empty())
+                    : Optional.empty(),
+                hosts::stretch)
             .ifPresent(
                 factor ->
                     ledger.rule(

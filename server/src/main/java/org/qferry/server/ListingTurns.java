@@ -1,0 +1,72 @@
+package org.qferry.server;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Lets only a few listings work at once, since each holds the jobs that it shows. Accounts take
+ * turns. A listing can stall on its reader or on Slurm, so one more is let in each second while
+ * there is memory for it.
+ */
+final class ListingTurns {
+  private static final long HEAP_FOR_EACH = 128L << 20;
+  private static final long STALL_MILLIS = 1000;
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+  private final Runtime runtime = Runtime.getRuntime();
+  private final long atOnce =
+      Math.max(
+          2, Math.min(4L * runtime.availableProcessors(), runtime.maxMemory() / HEAP_FOR_EACH));
+  private final Map<Long, ReentrantLock> byUid = new ConcurrentHashMap<>();
+  private final ReentrantLock line = new ReentrantLock(true);
+  private int working;
+
+  /** Call {@link #end} afterwards, unless this fails. */
+  void begin(long uid) throws InterruptedException, IOException {
+    long giveUp = System.nanoTime() + PATIENCE.toNanos();
+    ReentrantLock own = byUid.computeIfAbsent(uid, unused -> new ReentrantLock(true));
+    own.lockInterruptibly();
+    try {
+      line.lockInterruptibly();
+      try {
+        enter(giveUp);
+      } finally {
+        line.unlock();
+      }
+    } finally {
+      own.unlock();
+    }
+  }
+
+  private synchronized void enter(long giveUp) throws InterruptedException, IOException {
+    while (working >= atOnce) {
+      int before = working;
+      wait(STALL_MILLIS);
+      if (working == before && hasRoom()) {
+        break;
+      } else if (System.nanoTime() - giveUp > 0) {
+        throw new IOException("other listings hold the server's memory; try again");
+      }
+    }
+    working++;
+  }
+
+  private boolean hasRoom() {
+    if (!isHalfFree()) {
+      runtime.gc();
+    }
+    return isHalfFree();
+  }
+
+  private boolean isHalfFree() {
+    return runtime.totalMemory() - runtime.freeMemory() < runtime.maxMemory() / 2;
+  }
+
+  synchronized void end() {
+    working--;
+    notifyAll();
+  }
+}
