@@ -11,6 +11,12 @@
   <artifactId>qferry-cli</artifactId>
   <description>The qferry command and the packages.</description>
 
+  <properties>
+    <!-- What the packages' names have after the version. -->
+    <package.kind></package.kind>
+    <rpm.architecture>${os.arch}</rpm.architecture>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.qferry</groupId>
@@ -26,6 +32,11 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>net.fornwall</groupId>
+      <artifactId>jelf</artifactId>
+      <version>0.9.0</version>
     </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>
@@ -74,7 +85,23 @@
   </build>
 
   <profiles>
-    <!-- The tarball and the Debian package. ./qferry gives -Dquick, and needs neither. -->
+    <profile>
+      <id>x86_64</id>
+      <activation>
+        <os><arch>amd64</arch></os>
+      </activation>
+      <properties>
+        <rpm.architecture>x86_64</rpm.architecture>
+      </properties>
+    </profile>
+    <!-- With their own Java, and for glibc 2.17. -->
+    <profile>
+      <id>portable</id>
+      <properties>
+        <package.kind>-portable</package.kind>
+      </properties>
+    </profile>
+    <!-- The tarball, the Debian package and the RPM. ./qferry gives -Dquick, and needs none. -->
     <profile>
       <id>archives</id>
       <activation>
@@ -100,6 +127,7 @@
                     <argument>${project.build.directory}</argument>
                     <argument>${project.version}</argument>
                     <argument>${os.arch}</argument>
+                    <argument>${package.kind}</argument>
                   </arguments>
                 </configuration>
               </execution>
@@ -129,7 +157,7 @@
                   <goal>jdeb</goal>
                 </goals>
                 <configuration>
-                  <deb>${project.build.directory}/qferry_${project.version}_${os.arch}.deb</deb>
+                  <deb>${project.build.directory}/qferry_${project.version}${package.kind}_${os.arch}.deb</deb>
                   <changesOut>${project.build.directory}/archives/qferry.changes</changesOut>
                   <controlDir>${project.build.directory}/archives/control</controlDir>
                   <attach>false</attach>
@@ -139,6 +167,128 @@
                       <src>${project.build.directory}/archives/data.tar</src>
                     </data>
                   </dataSet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>de.dentrassi.maven</groupId>
+            <artifactId>rpm</artifactId>
+            <version>1.11.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>rpm</goal>
+                </goals>
+                <configuration>
+                  <packageName>qferry</packageName>
+                  <summary>Carries Torque/Maui and Openlava sites over to Slurm</summary>
+                  <description>qferry runs old PBS and LSF job scripts as they are, translates them to Slurm, and converts a whole site's configuration.</description>
+                  <group>Applications/System</group>
+                  <architecture>${rpm.architecture}</architecture>
+                  <outputFileName>qferry-${project.version}${package.kind}-1.${rpm.architecture}.rpm</outputFileName>
+                  <attach>false</attach>
+                  <evalHostname>false</evalHostname>
+                  <skipSigning>true</skipSigning>
+                  <afterInstallation>
+                    <file>${project.basedir}/src/main/rpm/post</file>
+                  </afterInstallation>
+                  <beforeRemoval>
+                    <file>${project.basedir}/src/main/rpm/preun</file>
+                  </beforeRemoval>
+                  <defaultRuleset>modes</defaultRuleset>
+                  <rulesets>
+                    <ruleset>
+                      <id>modes</id>
+                      <rules>
+                        <rule>
+                          <when><type>directory</type></when>
+                          <mode>0755</mode>
+                          <last>true</last>
+                        </rule>
+                        <rule>
+                          <when><type>link</type></when>
+                          <mode>0777</mode>
+                          <last>true</last>
+                        </rule>
+                        <rule><mode>0644</mode></rule>
+                        <rule><when><prefix>/usr/lib/qferry/bin/</prefix></when><mode>0755</mode></rule>
+                        <rule><when><prefix>/usr/lib/qferry/commands/</prefix></when><mode>0755</mode></rule>
+                        <rule><when><prefix>/usr/lib/qferry/libexec/</prefix></when><mode>0755</mode></rule>
+                        <rule><when><prefix>/usr/lib/qferry/java/bin/</prefix></when><mode>0755</mode></rule>
+                        <rule><when><suffix>/jspawnhelper</suffix></when><mode>0755</mode></rule>
+                        <rule><when><suffix>/drive</suffix></when><mode>0755</mode></rule>
+                        <rule><when><prefix>/etc/</prefix></when><configuration>true</configuration><noreplace>true</noreplace></rule>
+                      </rules>
+                    </ruleset>
+                  </rulesets>
+                  <entries>
+                    <entry>
+                      <name>/etc/default</name>
+                      <collect>
+                        <from>${project.build.directory}/archives/root/etc/default</from>
+                        <symbolicLinks>true</symbolicLinks>
+                        <directories>false</directories>
+                      </collect>
+                    </entry>
+                    <entry>
+                      <name>/usr/bin</name>
+                      <collect>
+                        <from>${project.build.directory}/archives/root/usr/bin</from>
+                        <symbolicLinks>true</symbolicLinks>
+                        <directories>false</directories>
+                      </collect>
+                    </entry>
+                    <entry>
+                      <name>/usr/lib/systemd</name>
+                      <collect>
+                        <from>${project.build.directory}/archives/root/usr/lib/systemd</from>
+                        <symbolicLinks>true</symbolicLinks>
+                        <directories>false</directories>
+                      </collect>
+                    </entry>
+                    <entry>
+                      <name>/usr/share/man</name>
+                      <collect>
+                        <from>${project.build.directory}/archives/root/usr/share/man</from>
+                        <symbolicLinks>true</symbolicLinks>
+                        <directories>false</directories>
+                      </collect>
+                    </entry>
+                    <entry>
+                      <name>/usr/share/modulefiles</name>
+                      <collect>
+                        <from>${project.build.directory}/archives/root/usr/share/modulefiles</from>
+                        <symbolicLinks>true</symbolicLinks>
+                        <directories>false</directories>
+                      </collect>
+                    </entry>
+                    <entry>
+                      <name>/usr/share/bash-completion</name>
+                      <collect>
+                        <from>${project.build.directory}/archives/root/usr/share/bash-completion</from>
+                        <symbolicLinks>true</symbolicLinks>
+                        <directories>false</directories>
+                      </collect>
+                    </entry>
+                    <entry>
+                      <name>/usr/lib/qferry</name>
+                      <collect>
+                        <from>${project.build.directory}/archives/root/usr/lib/qferry</from>
+                        <symbolicLinks>true</symbolicLinks>
+                      </collect>
+                    </entry>
+                    <entry><name>/usr/lib/qferry</name><directory>true</directory></entry>
+                    <entry>
+                      <name>/usr/share/doc/qferry</name>
+                      <collect>
+                        <from>${project.build.directory}/archives/root/usr/share/doc/qferry</from>
+                        <symbolicLinks>true</symbolicLinks>
+                      </collect>
+                    </entry>
+                    <entry><name>/usr/share/doc/qferry</name><directory>true</directory></entry>
+                  </entries>
                 </configuration>
               </execution>
             </executions>

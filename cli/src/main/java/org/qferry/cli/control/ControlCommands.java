@@ -20,6 +20,8 @@ public final class ControlCommands {
     return List.of(
         new RunCommand(),
         new EnvCommand(console),
+        new ActivateCommand(console),
+        new DeactivateCommand(console),
         new StartCommand(console),
         new ServeCommand(console),
         new StatusCommand(),

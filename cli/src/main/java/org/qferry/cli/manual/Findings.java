@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.cli.clients.ClientCode;
 import org.qferry.dialects.script.ScriptCode;
 import org.qferry.dialects.site.ledger.SiteCode;
 import org.qferry.local.launch.MailWarnings;
@@ -43,6 +44,7 @@ final class Findings {
         area("Job scripts and submit commands", articles, ScriptCode.values()),
         area("Translating scripts", articles, TranslateCode.values()),
         area("Sites", articles, SiteCode.values()),
+        area("Programs and portals", articles, ClientCode.values()),
         area("Accounting logs", articles, LogCode.values()),
         area(
             "Running jobs",

@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.cli.clients.ClientDoctor;
 import org.qferry.dialects.JobReaders;
 import org.qferry.dialects.ScriptFiles;
 import org.qferry.dialects.script.Context;
@@ -48,6 +49,7 @@ public final class ScriptDoctor {
 
   private final Optional<Site> site;
   private final Optional<Admission> admission;
+  private final ClientDoctor clients;
   private final Consumer<Diagnostic> findings;
   private final Set<String> examined = new HashSet<>();
   private final ZonedDateTime now = ZonedDateTime.now(ZoneId.systemDefault());
@@ -55,7 +57,8 @@ public final class ScriptDoctor {
   /**
    * @param site if given, each request is also tried against it
    */
-  public ScriptDoctor(Optional<Site> site, Consumer<Diagnostic> findings) {
+  public ScriptDoctor(Optional<Site> site, ClientDoctor clients, Consumer<Diagnostic> findings) {
+    this.clients = clients;
     this.site = site;
     this.admission =
         site.filter(known -> !known.nodes().isEmpty() && !known.queues().isEmpty())
@@ -63,20 +66,29 @@ public final class ScriptDoctor {
     this.findings = findings;
   }
 
-  /** Examines a script, or those under a directory, and tells whether there were any. */
+  /**
+   * Examines a script or a client, or those under a directory, and tells whether there were any.
+   */
   public boolean examine(Path path) {
     boolean any = false;
     for (Found file : Found.under(path, Optional.empty(), findings)) {
       try {
-        any |=
-            file.kind() != Found.Kind.INNER_LINK
-                && file.load().filter(script -> examine(script, file)).isPresent();
+        if (file.kind() == Found.Kind.NAMED || file.kind() == Found.Kind.FILE) {
+          any |=
+              clients.examineProgram(file.path())
+                  || file.load().filter(text -> examineBothWays(text, file)).isPresent();
+        }
       } catch (IOException fault) {
         findings.accept(ScriptFiles.unreadable(file.path().toString(), fault));
         any = true;
       }
     }
     return any;
+  }
+
+  private boolean examineBothWays(SourceFile text, Found file) {
+    boolean isScript = examine(text, file);
+    return clients.examine(text) || isScript;
   }
 
   private boolean examine(SourceFile script, Found file) {

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.qferry.cli.clients.ClientDoctor;
 import org.qferry.cli.console.Console;
 import org.qferry.cli.script.ScriptDoctor;
 import org.qferry.dialects.SiteReader;
@@ -28,14 +29,14 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "doctor",
     description = {
-      "Find mistakes in job scripts and in a site's configuration.",
+      "Find mistakes in job scripts and in a site's configuration, and programs that need more than PATH to reach qferry.",
       "Exits 0 with at most notes, 1 with warnings and 2 with errors."
     })
 public final class DoctorCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",
       paramLabel = "PATH",
-      description = "Job scripts, a site's files, or directories of either.")
+      description = "Job scripts, programs, a site's files, or directories of these.")
   private List<Path> paths = List.of();
 
   @Option(
@@ -60,9 +61,12 @@ public final class DoctorCommand implements Callable<Integer> {
             .flatMap(reading -> reading.diagnostics().stream())
             .filter(Diagnostic::isError)
             .toList();
+    ClientDoctor clients = new ClientDoctor(this::report);
     ScriptDoctor scripts =
         new ScriptDoctor(
-            site.filter(reading -> siteErrors.isEmpty()).map(SiteReading::site), this::report);
+            site.filter(reading -> siteErrors.isEmpty()).map(SiteReading::site),
+            clients,
+            this::report);
     List<Path> configurations = new ArrayList<>();
     boolean anyScripts = false;
     for (Path path : paths) {
@@ -80,20 +84,30 @@ public final class DoctorCommand implements Callable<Integer> {
         .filter(
             finding ->
                 !(finding.is(SiteCode.UNUSED_FILE)
-                    && scripts.examined().contains(finding.place().source())))
+                    && Stream.of(scripts.examined(), clients.examined())
+                        .anyMatch(names -> names.contains(finding.place().source()))))
         .forEach(this::report);
     if (console.isTerminal()) {
-      console.err().println(summary(scripts.examined().size(), !configurations.isEmpty()));
+      console
+          .err()
+          .println(
+              summary(
+                  scripts.examined().size(),
+                  clients.examined().stream()
+                      .filter(path -> !scripts.examined().contains(path))
+                      .count(),
+                  !configurations.isEmpty()));
     }
     return status;
   }
 
   /** Silence would not say whether anything was looked at. */
-  private String summary(int scripts, boolean site) {
+  private String summary(int scripts, long clients, boolean site) {
     String examined =
         Stream.of(
                 site ? "the site's files" : "",
-                scripts > 0 ? English.counted(scripts, "script") : "")
+                scripts > 0 ? English.counted(scripts, "script") : "",
+                clients > 0 ? English.counted(clients, "other program") : "")
             .filter(part -> !part.isEmpty())
             .collect(joining(" and "));
     String found =
