@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.qferry.cluster.SiteSource;
-import org.qferry.model.Dialect;
 import org.qferry.model.diagnostic.Failures;
 import org.qferry.model.site.Site;
 import org.qferry.shims.lsf.view.LsfSiteView;
@@ -61,7 +60,7 @@ public record LsfConf(SiteSource source, Home home) implements SiteSource {
       keep(
           cluster.resolve("configdir/lsb.params"),
           "Begin Parameters\n" + lines(parameters, " = ") + "End Parameters\n");
-      if (site.isWrittenFor(Dialect.LSF)) {
+      if (view.isLsfSite()) {
         keep(
             folder(home).resolve("lsf.shared"),
             "Begin Cluster\nClusterName\n" + view.clusterName() + "\nEnd Cluster\n");

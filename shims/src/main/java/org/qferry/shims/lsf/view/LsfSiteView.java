@@ -88,13 +88,17 @@ public record LsfSiteView(Site site) {
     return settings;
   }
 
+  public boolean isLsfSite() {
+    return site.isWrittenFor(Dialect.LSF);
+  }
+
   public String clusterName() {
     return site.get(Site.CLUSTER_NAME).orElse("qferry");
   }
 
   /** The settings of one kind of section. None unless the site was written for Openlava or LSF. */
   public Stream<Written> written(String section) {
-    return site.isWrittenFor(Dialect.LSF)
+    return isLsfSite()
         ? site.list(Site.AS_WRITTEN).stream()
             .filter(setting -> setting.section().equalsIgnoreCase(section))
         : Stream.empty();

@@ -43,9 +43,9 @@ final class AttributeOptions {
   private final List<Bytes> words = new ArrayList<>();
   private final List<Export.Named> variables = new ArrayList<>();
 
-  AttributeOptions(List<Attribute> attributes, boolean submits) throws LibraryError {
+  AttributeOptions(List<BatchAttribute> attributes, boolean submits) throws LibraryError {
     this.submits = submits;
-    for (Attribute attribute : attributes) {
+    for (BatchAttribute attribute : attributes) {
       add(attribute);
     }
   }
@@ -60,7 +60,7 @@ final class AttributeOptions {
     return variables;
   }
 
-  private void add(Attribute attribute) throws LibraryError {
+  private void add(BatchAttribute attribute) throws LibraryError {
     Bytes value = attribute.value();
     switch (attribute.name()) {
       case "Resource_List" -> add("-l", Bytes.of(attribute.resource() + "=").plus(value));

@@ -42,9 +42,9 @@ public final class Libtorque implements LibraryCall.Library {
   private static void submit(LibraryCall call) throws IOException, Complaint, LibraryError {
     Bytes path = call.next();
     Bytes destination = call.next();
-    List<Attribute> attributes = Attribute.restOf(call);
+    List<BatchAttribute> attributes = BatchAttribute.restOf(call);
     if (!destination.isEmpty()) {
-      attributes.add(new Attribute("destination", "", destination, 0));
+      attributes.add(new BatchAttribute("destination", "", destination, 0));
     }
     AttributeOptions options = new AttributeOptions(attributes, true);
     SourceFile script;
@@ -76,7 +76,7 @@ public final class Libtorque implements LibraryCall.Library {
 
   private static List<Bytes> alterations(String extension, LibraryCall call)
       throws IOException, LibraryError {
-    return new AttributeOptions(Attribute.restOf(call), false)
+    return new AttributeOptions(BatchAttribute.restOf(call), false)
         .words(range(extension).toArray(Bytes[]::new));
   }
 

@@ -52,7 +52,7 @@ final class StatusReplies {
   private final Cluster cluster;
   private final String id;
   private final String extension;
-  private final List<Attribute> attributes;
+  private final List<BatchAttribute> attributes;
   private final DependText depend;
 
   StatusReplies(LibraryCall call) throws IOException {
@@ -60,7 +60,7 @@ final class StatusReplies {
     this.cluster = call.cluster();
     this.id = call.text().strip();
     this.extension = call.text();
-    this.attributes = Attribute.restOf(call);
+    this.attributes = BatchAttribute.restOf(call);
     this.depend = new DependText(cluster);
   }
 
@@ -154,7 +154,7 @@ final class StatusReplies {
     return all;
   }
 
-  private static boolean passes(TorqueJob job, Map<String, String> all, Attribute test) {
+  private static boolean passes(TorqueJob job, Map<String, String> all, BatchAttribute test) {
     Comparison comparison = OPERATORS.getOrDefault(test.operator(), Comparison.EQUAL);
     String value = test.value().text();
     Predicate<Boolean> matches = found -> found != (comparison == Comparison.NOT_EQUAL);

@@ -7,11 +7,11 @@ import org.qferry.model.Bytes;
 import org.qferry.shims.library.LibraryCall;
 
 /** An entry of a {@code struct attrl} or {@code struct attropl} list. */
-record Attribute(String name, String resource, Bytes value, int operator) {
-  static List<Attribute> restOf(LibraryCall call) throws IOException {
-    List<Attribute> list = new ArrayList<>();
+record BatchAttribute(String name, String resource, Bytes value, int operator) {
+  static List<BatchAttribute> restOf(LibraryCall call) throws IOException {
+    List<BatchAttribute> list = new ArrayList<>();
     while (call.hasMore()) {
-      list.add(new Attribute(call.text(), call.text(), call.next(), call.number()));
+      list.add(new BatchAttribute(call.text(), call.text(), call.next(), call.number()));
     }
     return list;
   }
