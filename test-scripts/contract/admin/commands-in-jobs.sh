@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC2016,SC2154  # Jobs expand their own lines; checks.sh sets $said.
 # Needs root: it gives the package a Java of its own, as the portable ones have.
 
+has_no_server() { ! pgrep -u user1 -f 'serve .*--for-job' >/dev/null; }
+
 test_a_job_submits_from_a_node_and_leaves_no_server() {
     only_on_slurm
     java=$(readlink -f "$(command -v java)")
@@ -14,6 +16,5 @@ test_a_job_submits_from_a_node_and_leaves_no_server() {
     has ' R ' "$(<seen)"
     becomes 'C 0' attribute "$(<first.out)" job_state exit_status
     test -e third
-    has_no_server() { ! pgrep -u user1 -f 'serve .*--for-job' >/dev/null; }
     eventually has_no_server
 }
