@@ -93,7 +93,8 @@ test_an_empty_environment_reaches_the_slurm_that_the_server_was_given() {
     qferry stop
     SLURM_CONF=$PWD/own.conf QFERRY_SLURM_BIN=$PWD/bin qferry start
 
-    bare user1 qstat >/dev/null
+    # A listing would be the server's own question, and a change is the caller's.
+    exits 153 bare user1 qdel 999999
     is "$PWD/own.conf" "$(<seen-by-user1)"
     as user1 qstat >/dev/null
     is "$SLURM_CONF" "$(<seen-by-user1)"

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.record.Row;
 
@@ -46,8 +47,11 @@ public final class QueueAnswers {
     long wanted = number.getAsLong();
     Question one = new Question(squeue, number);
     boolean areManyWanted = noteWanted(wanted);
+    // The later of the two, or a job that one caller has seen end would run again for the next.
     Optional<Dated<List<Row>>> known =
-        answers.peek(all, notBefore).or(() -> answers.peek(one, notBefore));
+        Stream.of(all, one)
+            .flatMap(question -> answers.peek(question, notBefore).stream())
+            .reduce((first, second) -> first.isFrom(second.askedAt()) ? first : second);
     Dated<List<Row>> answer =
         known.isPresent() ? known.get() : get(slurm, areManyWanted ? all : one, notBefore);
     return new Dated<>(

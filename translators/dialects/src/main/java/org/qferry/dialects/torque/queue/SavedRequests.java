@@ -113,7 +113,7 @@ final class SavedRequests {
             });
     dependency.ifPresent(text -> options.add(option("-W", "depend=" + text)));
     job.number("umask")
-        .ifPresent(mask -> options.add(option("-W", "umask=" + Long.toOctalString(mask))));
+        .ifPresent(mask -> options.add(option("-W", "umask=0" + Long.toOctalString(mask))));
     Stream.of("stagein", "stageout", "x")
         .forEach(
             name -> job.text(name).ifPresent(text -> options.add(option("-W", name + "=" + text))));
