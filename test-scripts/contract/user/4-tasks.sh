@@ -35,8 +35,9 @@ mpiexec.hydra -iface lo -genvnone printenv SLURMD_NODENAME </dev/null | sort | x
 END
     chmod +x ranks
     id=$(pbs ./ranks -l nodes=2:ppn=2:ib -o pbs.out -e pbs.err)
-    bsub -K -n 4 -R 'span[ptile=2]' -m 'n01 n02' -o lsf.err './ranks >lsf.out'
+    # One after the other, since both keep their sessions in one folder of /tmp.
     ends "$id"
+    bsub -K -n 4 -R 'span[ptile=2]' -m 'n01 n02' -o lsf.err './ranks >lsf.out'
     cat pbs.err lsf.err
     is $'n01 n01 n02 n02\nn01 n01 n02 n02' "$(<pbs.out)"
     is $'n01 n01 n02 n02\nn01 n01 n02 n02' "$(<lsf.out)"
