@@ -36,7 +36,20 @@ public final class PerUserLimits {
    */
   record Sizes(int connections, int atWork, int kilobytes, Duration patience) {}
 
-  private record UserLimit(Semaphore connections, Semaphore turns, Semaphore kilobytes) {}
+  private record UserLimit(Semaphore connections, Turns turns, Semaphore kilobytes) {}
+
+  private static final class Turns extends Semaphore {
+    private static final long serialVersionUID = 1;
+
+    Turns(int count) {
+      super(count, true);
+    }
+
+    /** If none is free, new commands wait for one more to be given back. */
+    void takeAtOnce() {
+      reducePermits(1);
+    }
+  }
 
   PerUserLimits(Sizes sizes) {
     this.sizes = sizes;
@@ -68,7 +81,7 @@ public final class PerUserLimits {
             unused ->
                 new UserLimit(
                     new Semaphore(sizes.connections()),
-                    new Semaphore(sizes.atWork(), true),
+                    new Turns(sizes.atWork()),
                     new Semaphore(sizes.kilobytes())));
     if (!userLimit.connections().tryAcquire()) {
       throw new IOException(
@@ -91,7 +104,7 @@ public final class PerUserLimits {
 
     /** Fails, with words for the caller, if the account's other commands keep every turn. */
     public void awaitTurn() throws IOException {
-      resume();
+      hasTurn = hasTurn || acquire(userLimit.turns(), 1);
       if (!hasTurn) {
         throw new IOException(
             sizes.atWork()
@@ -130,10 +143,13 @@ public final class PerUserLimits {
       hasTurn = false;
     }
 
-    /** A command that has begun goes on in the end, even out of turn. */
+    /** Never waits: the command may hold a lock for which those that have the turns are waiting. */
     @Override
     public void resume() {
-      hasTurn = hasTurn || acquire(userLimit.turns(), 1);
+      if (!hasTurn) {
+        userLimit.turns().takeAtOnce();
+      }
+      hasTurn = true;
     }
 
     @Override

@@ -41,6 +41,21 @@ class PerUserLimitsTest {
   }
 
   @Test
+  void aCommandThatGoesOnTakesItsTurnFromNewOnes() throws IOException {
+    PerUserLimits.Ticket first = userLimits.admit(ANN);
+    PerUserLimits.Ticket second = userLimits.admit(ANN);
+    first.awaitTurn();
+    second.awaitTurn();
+    userLimits.admit(ANN).resume();
+
+    first.close();
+    PerUserLimits.Ticket later = userLimits.admit(ANN);
+    assertThatThrownBy(later::awaitTurn).hasMessageContaining("are busy");
+    second.pause();
+    later.awaitTurn();
+  }
+
+  @Test
   void othersCannotHoldTheMemoryThatAnOrdinaryCallNeeds() throws IOException {
     PerUserLimits.Ticket anns = userLimits.admit(ANN);
     anns.hold(4 * MEGABYTE - 1);
