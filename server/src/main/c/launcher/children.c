@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -44,8 +45,11 @@ int run_program(char **arguments, char **environment) {
     if (child < 0) die("cannot run %s: %m", arguments[0]);
     if (child == 0) {
         release_signals(signals);
-        execve(arguments[0], arguments, environment);
-        die("cannot run %s: %m", arguments[0]);
+        char *path = arguments[0], *folder_end = strrchr(path, '/');
+        /* A program that this command stands for names itself in its messages as the user typed it. */
+        if (folder_end && strcmp(folder_end + 1, program_invocation_short_name) == 0) arguments[0] = program_invocation_short_name;
+        execve(path, arguments, environment);
+        die("cannot run %s: %m", path);
     }
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {

@@ -46,6 +46,7 @@ import org.qferry.model.why.Explanation;
 import org.qferry.scheduler.admission.Admission;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.control.Controls;
+import org.qferry.slurm.control.JobGroupChange;
 import org.qferry.slurm.record.RunLog;
 import org.qferry.slurm.report.SlurmReports;
 import org.qferry.slurm.site.ClusterSite;
@@ -258,11 +259,19 @@ final class SlurmBackend implements Backend {
   @Override
   public void defineJobGroup(String owner, String name, Optional<JobGroup> group)
       throws RefusedException {
-    asking(
-        () -> {
-          new JobGroupFiles(slurm.caller(), listing()).define(owner, name, group);
-          return true;
-        });
+    freshness = Freshness.CURRENT;
+    try {
+      asking(
+          () -> {
+            new JobGroupFiles(slurm.caller(), listing()).define(owner, name, group);
+            if (group.isPresent()) {
+              new JobGroupChange(slurmAdmission(), clock.instant()).apply(group.get());
+            }
+            return true;
+          });
+    } finally {
+      noteChange();
+    }
   }
 
   private interface Task {
@@ -430,10 +439,15 @@ final class SlurmBackend implements Backend {
       throw new RefusedException(numbers().shown(e.refusal()));
     } finally {
       listing().changed(numbers().toSlurm(id.number()));
-      service.noteChange();
-      if (service.sharedQueue().isPresent() && !slurm.isDryRun()) {
-        listing().folderOf(slurm.caller().account()).noteChange(slurm.caller());
-      }
+      noteChange();
+    }
+  }
+
+  /** So that no shared answer from before it is shown to the caller, on any login node. */
+  private void noteChange() {
+    service.noteChange();
+    if (service.sharedQueue().isPresent() && !slurm.isDryRun()) {
+      listing().folderOf(slurm.caller().account()).noteChange(slurm.caller());
     }
   }
 

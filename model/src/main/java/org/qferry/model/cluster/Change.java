@@ -102,11 +102,12 @@ public sealed interface Change {
   }
 
   /**
-   * Sends it to another queue, whose defaults it gets. A running job keeps what it holds.
+   * Sends it to another queue, whose defaults take the place of those it has. A running job keeps
+   * what it holds.
    *
-   * @param dropDefaults take away what it has only as a default of its old queue
+   * @param judgedAsItIs it keeps its size, and its old defaults must reach the new queue's minimums
    */
-  record Move(String queue, boolean dropDefaults) implements Change {}
+  record Move(String queue, boolean judgedAsItIs) implements Change {}
 
   /** Ends a running job and has it wait again, or has a finished one run again. */
   record Requeue(boolean held) implements Change {}

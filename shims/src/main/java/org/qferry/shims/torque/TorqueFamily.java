@@ -7,7 +7,6 @@ import java.util.stream.Stream;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.model.Bytes;
-import org.qferry.model.cluster.Change;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.cluster.SiteDetail;
 import org.qferry.scripts.commands.TorqueCommands;
@@ -50,8 +49,8 @@ public final class TorqueFamily implements Family {
       case "qpeek" -> Qpeek::run;
       case "tracejob" -> call -> new Tracejob(call).run();
       case "qdel" -> Qdel::run;
-      case "qhold" -> call -> Qhold.run(call, Change.Hold::new);
-      case "qrls" -> call -> Qhold.run(call, Change.Release::new);
+      case "qhold" -> call -> Qhold.hold(call);
+      case "qrls" -> call -> Qhold.release(call);
       case "qsig" -> Qsig::run;
       case "qmove" -> call -> new JobMovement(call).move();
       case "qorder" -> call -> new JobMovement(call).order();

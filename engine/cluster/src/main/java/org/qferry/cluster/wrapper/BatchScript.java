@@ -1,12 +1,15 @@
 package org.qferry.cluster.wrapper;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.qferry.dialects.Profiles;
 import org.qferry.dialects.profile.KillSequence;
+import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.shell.ShellScript;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.model.Bytes;
@@ -47,7 +50,7 @@ public record BatchScript(
     Optional<String> dependency) {
   /** What it honours, beside the wrapper's settings. */
   public static final Set<Key<?, ?>> ACTS_ON =
-      Set.of(Limits.WARNING_SIGNAL, Limits.KILL_DELAY, Timing.REQUEUE_EXIT_CODES);
+      Set.of(Limits.WARNING_SIGNAL, Limits.KILL_DELAY, Timing.REQUEUE_EXIT_CODES, Timing.DEADLINE);
 
   private static final String SUPERVISOR =
       ShellScript.resource(BatchScript.class, "run-log.sh")
@@ -142,6 +145,11 @@ public record BatchScript(
         .set(
             "qf_walltime",
             job.request().get(Limits.WALLTIME).map(Duration::toSeconds).filter(limit -> limit > 0))
+        .set("qf_end_time", job.request().get(Timing.DEADLINE).map(Instant::getEpochSecond))
+        .set(
+            "qf_requeued_after_end",
+            Profiles.of(job.request()).has(Trait.REQUEUES_FAILED_JOBS)
+                && !job.request().has(Launch.INTERACTIVE))
         .setArray("qf_on_cancel", words(killSequence.onCancel()))
         .setArray("qf_on_limit", words(killSequence.onTimeLimit()))
         .setArray(

@@ -268,6 +268,21 @@ qf_check_deadline() {
     fi
 }
 
+# Slurm's own --deadline would drop a job whose time limit reaches past it, and not end it then.
+qf_is_past_end_time() {
+    local now
+    [[ -n $qf_end_time ]] && printf -v now '%(%s)T' -1 && ((now >= qf_end_time))
+}
+
+# qf_end_unrun CAUSE
+qf_end_unrun() {
+    qf_log_start
+    qf_log "end $qf_attempt $1 none 0 0 0 $QFERRY_STARTED"
+    qf_publish_log
+    qf_tell_dependents dropped
+    exit 1
+}
+
 # qf_warning has a signal, the seconds before the time limit at which it is due, and its recipients.
 qf_warn_if_due() {
     if [[ -z $qf_walltime && -z ${qf_slurms_limit-} ]]; then
@@ -327,6 +342,7 @@ qf_supervise() {
         if [[ -n $qf_woken ]]; then qf_woken='' && qf_obey; fi
         [[ -z $qf_cancelled || $qf_cause == cancelled ]] || qf_end_script cancelled "${qf_on_cancel[@]}"
         if [[ $qf_cause == by-itself && -n $qf_walltime ]] && ((qf_now >= qf_deadline)); then qf_check_deadline; fi
+        if [[ $qf_cause == by-itself ]] && qf_is_past_end_time; then qf_end_script time-limit "${qf_on_limit[@]}"; fi
         if [[ $qf_cause == by-itself ]] && ((${#qf_warning[@]})); then qf_warn_if_due; fi
         if ((${#qf_steps[@]} && qf_now >= qf_next_step)); then qf_take_step; fi
         ((qf_now < qf_next_sample)) || qf_sample_usage
@@ -405,13 +421,7 @@ qf_check_dependency() {
     ((${#qf_terms[@]})) || return 0
     qf_judge_fully "$qf_index"
     ((qf_verdict < 2)) || return 0
-    if ((qf_verdict == 0)) && [[ -n $qf_cancel_if_never ]]; then
-        qf_log_start
-        qf_log "end $qf_attempt unmeetable-dependency none 0 0 0 $QFERRY_STARTED"
-        qf_publish_log
-        qf_tell_dependents dropped
-        exit 1
-    fi
+    if ((qf_verdict == 0)) && [[ -n $qf_cancel_if_never ]]; then qf_end_unrun unmeetable-dependency; fi
     command -p rm -f -- "$qf_record.states/released"
     if ((qf_verdict == 0)); then qf_run_again "StartTime=$qf_never"; else qf_run_again StartTime=now+10 "Dependency=$qf_coarse"; fi
     exit 1
@@ -427,6 +437,10 @@ qf_run_again() {
 
 # Ends so that Slurm, and whatever depends on the job, sees how the script did.
 qf_leave() {
+    # Slurm requeues an ended job only if it was told so beforehand. A success is spared the call.
+    if [[ -n $qf_requeued_after_end && $qf_cause:$qf_how:$qf_code != by-itself:code:0 && -z $qf_terminated ]]; then
+        qf_slurm scontrol update "JobId=$QFERRY_JOB_NUMBER${qf_index:+_$qf_index}" Requeue=1
+    fi
     if [[ -z $qf_terminated ]]; then
         case $qf_cause:$qf_how in
             cancelled:*) qf_slurm scancel "$QFERRY_JOB_NUMBER${qf_index:+_$qf_index}" ;;
@@ -452,6 +466,7 @@ qf_batch() {
     umask 077
     qf_restore_variables
     qf_describe_job
+    if qf_is_past_end_time; then qf_end_unrun time-limit; fi
     qf_check_dependency
     { qf_make_spool && qf_unpack_script; } || qf_give_up
     export QFERRY_SPOOL=$qf_spool QFERRY_JOB_FILES=$qf_files

@@ -2,6 +2,7 @@ package org.qferry.scheduler.admission;
 
 import java.util.Optional;
 import org.qferry.model.job.Refusal;
+import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
 import org.qferry.model.request.Launch;
@@ -60,6 +61,20 @@ final class Access {
               ? Refusal.WrongKindOfJob.Sort.INTERACTIVE
               : Refusal.WrongKindOfJob.Sort.BATCH);
     }
+    return isExclusiveWithoutLeave(job, site, queue)
+        ? Optional.of(Refusal.WrongKindOfJob.Sort.EXCLUSIVE)
+        : Optional.empty();
+  }
+
+  /** For a job that is in the queue already. */
+  static void checkSharing(JobRequest changes, Site site, Queue queue) throws RefusedException {
+    if (isExclusiveWithoutLeave(changes, site, queue)) {
+      throw new RefusedException(
+          new Refusal.WrongKindOfJob(queue.name(), Refusal.WrongKindOfJob.Sort.EXCLUSIVE));
+    }
+  }
+
+  private static boolean isExclusiveWithoutLeave(JobRequest job, Site site, Queue queue) {
     boolean exclusive =
         job.sourced(Resources.SHARING)
             .filter(
@@ -68,9 +83,7 @@ final class Access {
                         && !(wish.origin() instanceof Origin.Default))
             .isPresent();
     return exclusive
-            && !queue.get(Queue.EXCLUSIVE_ALLOWED).orElse(!site.is(Placing.EXCLUSIVE_NEEDS_LEAVE))
-        ? Optional.of(Refusal.WrongKindOfJob.Sort.EXCLUSIVE)
-        : Optional.empty();
+        && !queue.get(Queue.EXCLUSIVE_ALLOWED).orElse(!site.is(Placing.EXCLUSIVE_NEEDS_LEAVE));
   }
 
   private Access() {}

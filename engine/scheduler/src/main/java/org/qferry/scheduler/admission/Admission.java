@@ -192,6 +192,7 @@ public final class Admission {
     for (String name : queues) {
       try {
         Queue queue = pool(name).queue();
+        Access.checkSharing(changes, site, queue);
         boolean outsideBounds = checkBounds(changes, changes, queue);
         JobRequest request = queue.routes() ? job : fit.check(job, pool(name), outsideBounds);
         return queues.size() == 1 ? request : job;
@@ -228,9 +229,14 @@ public final class Admission {
     if (names.isEmpty()) {
       throw new RefusedException(new Refusal.NoDefaultQueue());
     }
+    // Of queues that are tried in turn, one that is gone is passed over.
+    boolean skipsUnknown =
+        !job.is(Labels.ANY_QUEUE) && names.stream().anyMatch(name -> index.pool(name).isPresent());
     List<Queue> queues = new ArrayList<>();
     for (String name : new LinkedHashSet<>(names)) {
-      queues.add(pool(name).queue());
+      if (!skipsUnknown || index.pool(name).isPresent()) {
+        queues.add(pool(name).queue());
+      }
     }
     return queues;
   }

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.qferry.model.request.Chunk;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Resources;
@@ -30,16 +31,19 @@ public final class Defaults {
     return job.withDefaults(defaults);
   }
 
-  /** Takes away what a job has only as a default of the queue. */
-  public static JobRequest removed(JobRequest job, Site site, String queue) {
+  /** Takes away what a job has only by one of some defaults, of the queue or of the site. */
+  public static JobRequest removed(
+      JobRequest job, Site site, String queue, Predicate<JobRequest> which) {
+    List<JobRequest> defaults = new ArrayList<>(site.list(Site.JOB_DEFAULTS));
+    site.queue(queue).ifPresent(own -> defaults.addAll(own.list(Queue.JOB_DEFAULTS)));
     JobRequest request = job;
     Map<String, String> attributes = new LinkedHashMap<>(job.attributes());
-    for (JobRequest fallback :
-        site.queue(queue).map(q -> q.list(Queue.JOB_DEFAULTS)).orElse(List.of())) {
-      if (job.settings()
-          .entries()
-          .entrySet()
-          .containsAll(fallback.settings().entries().entrySet())) {
+    for (JobRequest fallback : defaults) {
+      if (which.test(fallback)
+          && job.settings()
+              .entries()
+              .entrySet()
+              .containsAll(fallback.settings().entries().entrySet())) {
         for (Key<JobRequest, ?> key : fallback.settings().keys()) {
           request = request.without(key);
         }

@@ -13,6 +13,7 @@ import org.qferry.model.job.RefusedException;
 import org.qferry.model.job.Submission;
 import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Labels;
+import org.qferry.model.request.Resources;
 import org.qferry.model.request.Timing;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
@@ -94,7 +95,8 @@ public final class RequestEdits {
   public Submission altered(Change.Alter alter) throws RefusedException {
     JobRequest request = alter.applyTo(old.request());
     if (!anyWaits()) {
-      checkBounds(alter.changes());
+      // It has its nodes, and only an operator can raise its limits, past the queue's if need be.
+      checkMinimums(alter.changes(), unfinished.get(0).queue());
       return old.with(request, old.queues());
     }
     if (alter.keys().contains(Timing.DEPENDENCY)) {
@@ -106,10 +108,16 @@ public final class RequestEdits {
   }
 
   public Submission moved(Change.Move move) throws RefusedException {
+    if (move.judgedAsItIs()) {
+      checkMinimums(old.request(), move.queue());
+    }
     JobRequest request =
-        move.dropDefaults()
-            ? Defaults.removed(old.request(), readmission.site(), unfinished.get(0).queue())
-            : old.request();
+        Defaults.removed(
+            old.request(),
+            readmission.site(),
+            unfinished.get(0).queue(),
+            fallback -> !(move.judgedAsItIs() && fallback.has(Resources.CHUNKS)));
+
     return admitted(
         request.with(Labels.QUEUES, List.of(move.queue()), new Origin.CommandLine(move.queue())));
   }
@@ -118,12 +126,12 @@ public final class RequestEdits {
     return unfinished.stream().anyMatch(Job::isWaiting);
   }
 
-  /** A running job has its nodes, so only its queue's bounds are left to pass. */
-  private void checkBounds(JobRequest changes) throws RefusedException {
+  private void checkMinimums(JobRequest job, String queueName) throws RefusedException {
     Site site = readmission.site();
     Optional<QueueBounds.Breach> breach =
-        site.queue(unfinished.get(0).queue())
-            .flatMap(queue -> QueueBounds.breach(changes, site, queue));
+        site.queue(queueName)
+            .flatMap(queue -> QueueBounds.breach(job, site, queue))
+            .filter(found -> !found.refusal().tooLarge());
     if (breach.isPresent() && readmission.hasRules()) {
       throw new RefusedException(breach.get().refusal());
     }

@@ -205,12 +205,12 @@ class PolicyTest {
   void aMovedJobSwapsItsQueuesDefaultsAndQuotas() throws Exception {
     Rig rig = new Rig(Rig.recordedSite("openlava"));
     JobId held = rig.submit("bsub -H -q short");
-    rig.change(held, new Change.Move("normal", true));
+    rig.change(held, new Change.Move("normal", false));
     assertThat(rig.job(held).request().get(Limits.WALLTIME)).isEmpty();
     JobId running = rig.submit("bsub -q limited -n 2");
     rig.submit("bsub -q limited");
     assertThat(rig.states()).isEqualTo("WRW");
-    rig.change(running, new Change.Move("normal", true));
+    rig.change(running, new Change.Move("normal", false));
     assertThat(rig.job(running).queue()).isEqualTo("normal");
     assertThat(rig.states()).isEqualTo("WRR");
   }

@@ -38,6 +38,7 @@ import org.qferry.slurm.site.TableQuery;
  * force. slurmctld is reconfigured only for what scontrol cannot set.
  */
 public final class PlanExecution {
+  private static final Duration FOR_A_PING = Duration.ofSeconds(3);
   static final String RECONFIGURE = "scontrol reconfigure";
   static final String RESTART =
       "copy slurm.conf to every host, and restart slurmctld and each slurmd";
@@ -83,6 +84,7 @@ public final class PlanExecution {
       prepare();
       change();
       check.run(wanted, plan.editsConf() ? current() : before, hasReconfigured);
+      awaitResumedNodes();
     } catch (IOException | RefusedException e) {
       String why =
           e instanceof RefusedException refused
@@ -102,6 +104,20 @@ public final class PlanExecution {
               + (steps.isEmpty()
                   ? ""
                   : " To make the change by hand, on " + config.controller() + ":" + steps));
+    }
+  }
+
+  /**
+   * Slurm takes a resumed node for silent until it has answered a ping, and the next pbsnodes would
+   * show it as down. One that is down indeed costs the whole wait.
+   */
+  private void awaitResumedNodes() throws IOException {
+    if (!plan.resumedNodes.isEmpty()) {
+      long end = System.nanoTime() + FOR_A_PING.toNanos();
+      String nodes = "--nodes=" + String.join(",", plan.resumedNodes);
+      slurm.persist(
+          () -> slurm.ask("sinfo", "--all", "--noheader", nodes, "--format=%T"),
+          states -> states.contains("*") && System.nanoTime() < end);
     }
   }
 

@@ -31,6 +31,7 @@ import org.qferry.slurm.record.Entry;
 import org.qferry.slurm.record.JobRecord;
 import org.qferry.slurm.record.Tag;
 import org.qferry.slurm.status.TrackedJob;
+import org.qferry.slurm.submit.JobGroupTerms;
 import org.qferry.slurm.submit.SbatchPlanner;
 import org.qferry.slurm.submit.SbatchSubmission;
 import org.qferry.slurm.submit.ScriptedDependencies;
@@ -111,13 +112,32 @@ final class Amendment implements RequestEdits.Readmission {
   }
 
   void replace(Submission amended) throws IOException, RefusedException {
+    replace(
+        amended,
+        (tag, before) ->
+            SbatchPlanner.plan(slurmAdmission, amended, tag, Optional.of(before), now));
+  }
+
+  /** For a job whose group has another limit. */
+  void regroup(JobGroupTerms group) throws IOException, RefusedException {
+    replace(
+        old,
+        (tag, before) ->
+            SbatchPlanner.plan(slurmAdmission, old, tag, Optional.empty(), group, now));
+  }
+
+  private interface Planner {
+    Entry.Terms plan(Tag tag, Entry.Terms before) throws IOException, RefusedException;
+  }
+
+  private void replace(Submission amended, Planner planner) throws IOException, RefusedException {
     Optional<JobRecord> record = jobs.tracked().kept().map(TrackedJob.Kept::record);
     Tag tag = new Tag(old.request().dialect(), record.map(JobRecord::tag).orElse(""));
     Entry.Terms before =
         record.isPresent()
             ? record.get().termsOf(jobs.first().id())
             : SbatchPlanner.plan(slurmAdmission, old, tag, Optional.empty(), now);
-    Entry.Terms after = SbatchPlanner.plan(slurmAdmission, amended, tag, Optional.of(before), now);
+    Entry.Terms after = planner.plan(tag, before);
     boolean scriptChanges = !before.dependencyScript().equals(after.dependencyScript());
     if (scriptChanges && (record.isEmpty() || amended.request().has(Timing.ELEMENT))) {
       throw new RefusedException(

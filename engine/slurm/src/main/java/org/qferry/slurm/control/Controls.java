@@ -303,13 +303,7 @@ public final class Controls {
           new Refusal.Unavailable(
               "Slurm has forgotten job " + again.id() + " and its script; submit it again"));
     }
-    if (again.any(
-        job ->
-            job.isFinished() && job.request().get(Timing.RERUNNABLE).equals(Optional.of(false)))) {
-      throw new RefusedException(
-          new Refusal.Unavailable(
-              "Slurm does not queue an ended job again unless it was rerunnable; submit it again"));
-    }
+
     if (again.any(Job::isRunning) && again.tracked().kept().isPresent()) {
       again.update(List.of("Requeue=1"));
     }

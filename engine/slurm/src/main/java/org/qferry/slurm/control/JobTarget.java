@@ -145,6 +145,10 @@ record JobTarget(Slurm slurm, JobId id, TrackedJob tracked, List<TrackedJob.Elem
       return;
     } else if (answer.says("ermission denied") || answer.says("Invalid user id")) {
       throw new RefusedException(new Refusal.NotPermitted(id));
+    } else if (answer.says("presently disabled") && words.get(1).startsWith("requeue")) {
+      throw new RefusedException(
+          new Refusal.Unavailable(
+              "Slurm does not queue this job again, since it was not rerunnable; submit it again"));
     } else if (answer.says("no longer pending")) {
       throw new RefusedException(new Refusal.AlreadyStarted(id));
     }

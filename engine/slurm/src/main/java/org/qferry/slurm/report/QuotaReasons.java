@@ -37,16 +37,7 @@ final class QuotaReasons {
                     : quotas
                         .rulesFor(credentials.of(job))
                         .inTheWay(JobSize.asked(job.request()), false)
-                        .map(
-                            over ->
-                                new Job(
-                                    job.id(),
-                                    job.submission(),
-                                    new JobState.Waiting(over),
-                                    job.holds(),
-                                    job.rank(),
-                                    job.starts(),
-                                    job.priority()))
+                        .map(over -> job.in(new JobState.Waiting(over)))
                         .orElse(job))
         .toList();
   }

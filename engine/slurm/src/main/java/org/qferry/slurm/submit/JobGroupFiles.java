@@ -54,15 +54,6 @@ public record JobGroupFiles(Caller caller, Listing listing) {
         write(folder, JobGroup.replacing(read(folder), name, group));
       }
     }
-    if (group.isPresent()
-        && listing.unfinished().stream()
-            .flatMap(TrackedJob::jobs)
-            .anyMatch(job -> job.isWaiting() && group.get().contains(job.request()))) {
-      caller.warn(
-          "qferry: on Slurm, the jobs that are already waiting in "
-              + name
-              + " keep their old limit\n");
-    }
   }
 
   /** For the caller's jobs, unless they have one of that name. */

@@ -77,6 +77,18 @@ public final class SbatchPlanner {
       Optional<Entry.Terms> earlier,
       Instant now)
       throws IOException, RefusedException {
+    return plan(
+        slurmAdmission, asked, tag, earlier, JobGroupMembers.termsOf(asked, slurmAdmission), now);
+  }
+
+  public static Entry.Terms plan(
+      SlurmAdmission slurmAdmission,
+      Submission asked,
+      Tag tag,
+      Optional<Entry.Terms> earlier,
+      JobGroupTerms group,
+      Instant now)
+      throws IOException, RefusedException {
     Submission submission =
         asked.with(
             JobShapes.withHostsIfUnlike(
@@ -85,7 +97,7 @@ public final class SbatchPlanner {
     SbatchPlanner planner = new SbatchPlanner(slurmAdmission, submission, now);
     planner.labels(tag);
     planner.resources();
-    Dependencies.Outcome onOthers = planner.dependency(earlier.filter(planner::waitsAlike));
+    Dependencies.Outcome onOthers = planner.dependency(earlier.filter(planner::waitsAlike), group);
     Optional<WaitReason> gate = planner.bar().or(onOthers::gate);
     return new Entry.Terms(
         new Submission(
@@ -154,9 +166,9 @@ public final class SbatchPlanner {
                         || gate instanceof WaitReason.DependencyUnmeetable);
   }
 
-  private Dependencies.Outcome dependency(Optional<Entry.Terms> alike)
+  private Dependencies.Outcome dependency(Optional<Entry.Terms> alike, JobGroupTerms group)
       throws IOException, RefusedException {
-    JobGroupTerms group = JobGroupTerms.of(submission, slurmAdmission);
+
     Account owner = submission.submitter().account();
     Dependencies.Outcome outcome =
         alike.isPresent()

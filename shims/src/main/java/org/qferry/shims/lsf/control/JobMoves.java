@@ -3,11 +3,8 @@ package org.qferry.shims.lsf.control;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import org.qferry.model.JobId;
 import org.qferry.model.cluster.Change;
 import org.qferry.model.job.Ending;
 import org.qferry.model.job.Job;
@@ -23,45 +20,46 @@ import org.qferry.shims.lsf.view.LsfSiteView;
 public record JobMoves(ShimCall call) {
 
   public int switchQueue() throws Complaint, IOException {
-    String queue = LsfSiteView.of(call).queue(call.operands().get(0)).name();
+    String queue = call.operands().get(0);
     JobSelection choice = new JobSelection(call, call.operandsAfter(1));
+    if (choice.ids().isEmpty() || !isOfOthers(choice.named(choice.ids().get(0)))) {
+      LsfSiteView.of(call).queue(queue);
+    }
     return call.forEach(
         choice.idsToChange(job -> !job.isFinished()),
         id -> {
           Optional<String> failure =
-              JobControl.apply(call, id, choice.named(id), job -> new Change.Move(queue, true))
+              apply(id, choice.named(id), new Change.Move(queue, false))
                   .map(words -> words.replaceFirst("^" + Pattern.quote(queue + ": "), ""));
           JobControl.report(call, id, failure, "switched to queue <" + queue + ">");
         });
   }
 
+  private boolean isOfOthers(List<Job> named) {
+    return !call.isOperator() && named.stream().anyMatch(job -> !call.owns(job));
+  }
+
+  /** For a move, Openlava looks at whose job it is before it looks at its state. */
+  private Optional<String> apply(String id, List<Job> named, Change change) {
+    return isOfOthers(named)
+        ? Optional.of(LsfErrors.DENIED)
+        : JobControl.apply(call, id, named, job -> change);
+  }
+
   public int reorder(boolean fromTop) throws Complaint {
     List<String> operands = call.operands();
     if (operands.size() == 2 && !operands.get(1).matches("0*[1-9][0-9]{0,8}")) {
-      throw Lsf.failure(operands.get(1) + ": Position value must be a positive integer");
+      throw Lsf.failure(operands.get(1) + ": Position value must be a positive integer.");
     }
     String id = operands.get(0).strip();
     int position = operands.size() == 2 ? Integer.parseInt(operands.get(1)) : 1;
     boolean amongOwn = !call.isOperator();
     List<Job> named = JobSelection.named(id, call);
-    Optional<String> failure =
-        JobControl.apply(call, id, named, job -> new Change.Reorder(position, fromTop, amongOwn));
+    Optional<String> failure = apply(id, named, new Change.Reorder(position, fromTop, amongOwn));
     if (failure.isPresent()) {
       throw Lsf.failure(id + ": " + failure.get());
     }
-    Job moved = named.get(0);
-    Set<JobId> ids = named.stream().map(Job::id).collect(Collectors.toSet());
-    long last =
-        1
-            + call.cluster().unfinishedJobs().stream()
-                .filter(job -> job.isWaiting() && job.queue().equals(moved.queue()))
-                .filter(
-                    job -> !ids.contains(job.id()) && (!amongOwn || job.belongsTo(moved.owner())))
-                .count();
-    if (position > last) {
-      call.err().println("Warning: position value <" + position + "> is beyond movable range.");
-    }
-    String place = Math.min(position, last) + " from " + (fromTop ? "top." : "bottom.");
+    String place = position + " from " + (fromTop ? "top." : "bottom.");
     call.err().println("Job <" + id + "> has been moved to position " + place);
     return 0;
   }
@@ -122,6 +120,13 @@ public record JobMoves(ShimCall call) {
     if (named.stream().anyMatch(Job::isWaiting)) {
       return LsfErrors.NOT_STARTED;
     }
-    return runningWasAsked && !named.isEmpty() ? LsfErrors.FINISHED : LsfErrors.NO_JOB;
+    if (named.isEmpty()) {
+      return LsfErrors.NO_JOB;
+    } else if (runningWasAsked) {
+      return LsfErrors.FINISHED;
+    }
+    return named.stream().anyMatch(Job::isRunning)
+        ? "Job has already started"
+        : "Bad or invalid action specification";
   }
 }

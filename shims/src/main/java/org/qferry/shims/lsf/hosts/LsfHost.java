@@ -3,12 +3,16 @@ package org.qferry.shims.lsf.hosts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.NodeStatus;
 import org.qferry.model.job.Allocation;
 import org.qferry.model.job.Job;
+import org.qferry.model.job.JobState;
+import org.qferry.model.job.WaitReason;
 import org.qferry.model.quantity.Memory;
 import org.qferry.model.request.Chunk;
+import org.qferry.model.request.Hosts;
 import org.qferry.model.request.Resources;
 import org.qferry.model.request.value.MemoryRequest;
 import org.qferry.model.site.Node;
@@ -32,6 +36,39 @@ public record LsfHost(Node node, List<RunningJob> jobs) {
     return hosts;
   }
 
+  /**
+   * The jobs, of which those whose named hosts all run exclusive jobs wait for that reason. Slurm
+   * says only that they lack resources.
+   */
+  public static List<Job> withExclusiveHostsNamed(List<Job> jobs, Cluster cluster) {
+    WaitReason lacksCpus = new WaitReason.InUse(WaitReason.Shortage.CPUS);
+    Predicate<Job> inDoubt =
+        job ->
+            job.request().has(Hosts.CANDIDATES)
+                && JobFacts.waitReason(job).filter(lacksCpus::equals).isPresent();
+    if (cluster.reports().isEmpty() || jobs.stream().noneMatch(inDoubt)) {
+      return jobs;
+    }
+    List<String> closed =
+        all(cluster).stream().filter(LsfHost::runsExclusiveJob).map(LsfHost::name).toList();
+    JobState behindExclusiveJobs =
+        new JobState.Waiting(new WaitReason.InUse(WaitReason.Shortage.NODES_HELD_EXCLUSIVELY));
+    return jobs.stream()
+        .map(
+            job ->
+                inDoubt.test(job)
+                        && job.request().list(Hosts.CANDIDATES).stream()
+                            .map(Hosts.Choice::name)
+                            .allMatch(closed::contains)
+                    ? job.in(behindExclusiveJobs)
+                    : job)
+        .toList();
+  }
+
+  private boolean runsExclusiveJob() {
+    return jobs.stream().anyMatch(each -> new LsfJob(each.job()).isExclusive());
+  }
+
   public String name() {
     return node.name();
   }
@@ -46,7 +83,7 @@ public record LsfHost(Node node, List<RunningJob> jobs) {
   public String status() {
     if (node.state() != Node.State.UP) {
       return node.state() == Node.State.DOWN ? "unavail" : "closed_Adm";
-    } else if (jobs.stream().anyMatch(each -> new LsfJob(each.job()).isExclusive())) {
+    } else if (runsExclusiveJob()) {
       return "closed_Excl";
     }
     return jobs.stream().mapToInt(each -> each.share().cpus()).sum() >= node.cpus()

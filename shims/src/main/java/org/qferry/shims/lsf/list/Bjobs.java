@@ -15,6 +15,7 @@ import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
+import org.qferry.shims.lsf.hosts.LsfHost;
 import org.qferry.shims.lsf.report.ChosenFields;
 import org.qferry.shims.lsf.report.LongFormat;
 import org.qferry.shims.lsf.view.JobSelection;
@@ -85,7 +86,7 @@ public record Bjobs(ShimCall call, JobSelection choice) {
   private List<Job> withReasons(List<Job> jobs, Optional<String> format) {
     return call.hasAny("-p", "-l", "-UF")
             || format.filter(fields -> fields.matches("(?is).*pend_reason.*")).isPresent()
-        ? JobFacts.withQuotas(jobs, call.cluster())
+        ? LsfHost.withExclusiveHostsNamed(JobFacts.withQuotas(jobs, call.cluster()), call.cluster())
         : jobs;
   }
 

@@ -47,10 +47,10 @@ public record Bpeek(ShimCall call) {
   }
 
   private void peek(Job job) throws Complaint, IOException, InterruptedException, RefusedException {
-    if (!call.owns(job) && !call.caller().isRoot()) {
-      throw Lsf.failure("Job <" + job.id() + ">: " + LsfErrors.DENIED);
-    } else if (job.isWaiting()) {
+    if (job.isWaiting()) {
       throw Lsf.failure("Job <" + job.id() + "> : Not yet started.");
+    } else if (!call.owns(job) && !call.caller().isRoot()) {
+      throw Lsf.failure("Job <" + job.id() + ">: " + LsfErrors.DENIED);
     } else if (job.request().has(Launch.INTERACTIVE)) {
       throw Lsf.failure("Job <" + job.id() + "> : Cannot bpeek an interactive job.");
     } else if (!Profiles.of(job.request()).has(Trait.SPOOLS_OUTPUT)) {

@@ -170,7 +170,7 @@ public final class JobSelection {
             + Text.ifAny(" on host/group <%s>", call.value("-m"));
     return Lsf.failure(
         call.value("-J")
-            .map(JobSelection::notFound)
+            .map(name -> notFound(name) + where)
             .orElse("No " + kindOfJob + "job found" + where));
   }
 

@@ -73,17 +73,21 @@ record JobChanges(ShimCall call, UnaryOperator<String> unknown) {
             () -> new Complaint(1, call.command() + ": illegally formed job identifier: " + text));
   }
 
-  /**
-   * The unfinished jobs of an id, for a caller who may change them: that is checked before anything
-   * else.
-   */
-  List<Job> changeable(JobId id) throws RefusedException {
+  /** The jobs of an id, for a caller who may change them: that is checked before anything else. */
+  List<Job> permitted(JobId id) throws RefusedException {
     List<Job> jobs = call.cluster().jobs(id);
     if (jobs.isEmpty()) {
       throw new RefusedException(new Refusal.UnknownJob(id));
     } else if (!call.owns(jobs.get(0)) && !call.isOperator()) {
       throw new RefusedException(new Refusal.NotPermitted(id));
-    } else if (jobs.stream().allMatch(Job::isFinished)) {
+    }
+    return jobs;
+  }
+
+  /** Those of {@link #permitted} that are unfinished, at least one. */
+  List<Job> changeable(JobId id) throws RefusedException {
+    List<Job> jobs = permitted(id);
+    if (jobs.stream().allMatch(Job::isFinished)) {
       throw new RefusedException(new Refusal.AlreadyFinished(id));
     }
     return jobs.stream().filter(job -> !job.isFinished()).toList();

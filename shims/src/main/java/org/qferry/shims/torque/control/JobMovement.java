@@ -15,6 +15,7 @@ import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.TorqueIds;
+import org.qferry.shims.torque.view.TorqueJob;
 
 /** The commands that change where and when a job runs: qmove, qorder, qrerun and qrun. */
 public record JobMovement(ShimCall call, JobChanges jobs) {
@@ -52,20 +53,26 @@ public record JobMovement(ShimCall call, JobChanges jobs) {
               + " already in queue "
               + queue);
     }
-    call.change(id, new Change.Move(queue, false));
+    call.change(id, new Change.Move(queue, true));
   }
 
   public int order() throws IOException, Complaint {
-    List<String> ids = call.operands();
-    int status = jobs.forEach(ids, this::requireWaiting);
-    return status != 0
-        ? status
-        : jobs.apply(ids.subList(0, 1), new Change.Swap(jobs.id(ids.get(1))));
-  }
-
-  private void requireWaiting(JobId id) throws RefusedException {
-    if (!jobs.changeable(id).stream().allMatch(Job::isWaiting)) {
-      throw new RefusedException(new Refusal.AlreadyStarted(id));
+    JobId one = jobs.id(call.operands().get(0));
+    JobId other = jobs.id(call.operands().get(1));
+    try {
+      List<Job> both =
+          Stream.of(jobs.changeable(one), jobs.changeable(other)).flatMap(List::stream).toList();
+      if (!both.stream().allMatch(Job::isWaiting)) {
+        throw new RefusedException(new Refusal.AlreadyStarted(one));
+      } else if (both.stream().map(Job::queue).distinct().count() > 1) {
+        throw new RefusedException(
+            new Refusal.Unavailable("only jobs of one queue can change places; use qmove"));
+      }
+      call.change(one, new Change.Swap(other));
+      return 0;
+    } catch (RefusedException e) {
+      ServerError error = ServerError.ofChange(e.refusal());
+      throw call.complaint(error.status(), "qorder: " + error.text() + " ", e.refusal());
     }
   }
 
@@ -74,9 +81,13 @@ public record JobMovement(ShimCall call, JobChanges jobs) {
   }
 
   private void rerun(JobId id) throws RefusedException, Complaint {
-    List<Job> running = jobs.changeable(id).stream().filter(Job::isRunning).toList();
+    List<Job> named = jobs.permitted(id);
+    boolean isOver = named.stream().allMatch(Job::isFinished);
+    List<Job> again = named.stream().filter(each -> isOver || each.isRunning()).toList();
     String job = " MSG=job " + jobs.shown(id);
-    if (running.isEmpty()) {
+    if (again.isEmpty() && named.stream().anyMatch(each -> TorqueJob.state(each) == 'Q')) {
+      return;
+    } else if (again.isEmpty()) {
       throw jobs.error(
           id,
           ServerError.BAD_STATE,
@@ -84,10 +95,10 @@ public record JobMovement(ShimCall call, JobChanges jobs) {
     } else if (!call.isOperator()) {
       String cause = "additional permissions required (ATR_DFLAG_MGWR | ATR_DFLAG_OPWR)";
       throw jobs.error(id, ServerError.UNAUTHORIZED, "Unauthorized Request  MSG=" + cause);
-    } else if (!JobFacts.isRerunnable(running.get(0))) {
+    } else if (!JobFacts.isRerunnable(again.get(0))) {
       throw jobs.error(id, NOT_RERUNNABLE, "job is not rerunnable" + job + " not rerunnable");
     }
-    for (Job element : running) {
+    for (Job element : again) {
       call.change(element.id(), new Change.Requeue(false));
     }
   }

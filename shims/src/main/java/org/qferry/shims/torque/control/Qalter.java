@@ -96,7 +96,7 @@ public record Qalter(ShimCall call, JobChanges jobs) {
       call.change(id, new Change.Hold(wanted));
       Set<Job.Hold> rest = Qhold.holds(call.isOperator() ? "uos" : "u");
       rest.removeAll(wanted);
-      call.change(id, new Change.Release(rest));
+      Qhold.release(jobs, id, rest);
     }
   }
 

@@ -5,7 +5,9 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.qferry.dialects.torque.script.TorqueValues;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.job.Job;
@@ -112,9 +114,14 @@ record JobListing(ShimCall call, DependText depend) {
         .getOrDefault("comment", " " + NOTHING);
   }
 
-  /** As asked; with -G in gigabytes, and with -M in megawords. */
+  /** One of the sizes, as asked; with -G in gigabytes, and with -M in megawords. */
   private String memory(Map<String, String> resources) {
-    String written = resources.getOrDefault("mem", NOTHING);
+    String written =
+        Stream.of("vmem", "pvmem", "pmem", "mem")
+            .map(resources::get)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(NOTHING);
     try {
       return call.has("-G")
           ? TorqueValues.size(written).dividedBy(1L << 30).bytes() + "gb"

@@ -1,15 +1,21 @@
 package org.qferry.shims.torque.list;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.qferry.model.JobId;
 import org.qferry.model.job.Job;
+import org.qferry.model.request.Timing;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
 import org.qferry.shims.text.JobFacts;
@@ -126,7 +132,25 @@ public record Qstat(ShimCall call) {
             .anyMatch(job.owner().user()::equals);
   }
 
+  /** Priorities move a user's jobs among their own places, which Torque's listings do not show. */
   static List<Job> inQueueOrder(List<Job> jobs) {
-    return jobs.stream().sorted(Comparator.comparingLong(Job::rank)).toList();
+    Map<String, PriorityQueue<Job>> byNumber = new HashMap<>();
+    for (Job job : jobs) {
+      if (job.request().get(Timing.USER_PRIORITY).orElse(0) != 0) {
+        byNumber.computeIfAbsent(
+            job.owner().user(), user -> new PriorityQueue<>(Comparator.comparing(Job::id)));
+      }
+    }
+    jobs.stream()
+        .filter(job -> byNumber.containsKey(job.owner().user()))
+        .forEach(job -> requireNonNull(byNumber.get(job.owner().user())).add(job));
+    List<Job> places = new ArrayList<>(jobs);
+    places.sort(Comparator.comparingLong(Job::rank));
+    places.replaceAll(
+        job -> {
+          PriorityQueue<Job> own = byNumber.get(job.owner().user());
+          return own == null ? job : own.remove();
+        });
+    return places;
   }
 }

@@ -34,7 +34,8 @@ public final class LsfProfile {
               Trait.READS_LATE_DIRECTIVES,
               Trait.SPOOLS_OUTPUT,
               Trait.SITE_SETS_SIZE_UNIT,
-              Trait.NAMES_LICENCES_LIKE_NODE_RESOURCES));
+              Trait.NAMES_LICENCES_LIKE_NODE_RESOURCES,
+              Trait.REQUEUES_FAILED_JOBS));
 
   private LsfProfile() {}
 

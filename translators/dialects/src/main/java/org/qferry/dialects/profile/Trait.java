@@ -33,5 +33,7 @@ public enum Trait {
   /** The mail program is called as mail(1) is, and not as sendmail. */
   MAILS_WITH_SUBJECT_OPTION,
   /** The accounting log says which of a host's slots a job had, and not only how many. */
-  LOGS_NUMBER_SLOTS
+  LOGS_NUMBER_SLOTS,
+  /** Its owner may have a job that has failed run again, whether or not it was rerunnable. */
+  REQUEUES_FAILED_JOBS
 }

@@ -70,6 +70,11 @@ final class SizeOptions {
   void write() {
     Chunk first = chunks.get(0);
     if (!header.request.has(Resources.CHUNKS)) {
+      // Slurm would give an exclusive job a task for each CPU.
+      header
+          .request
+          .sourced(Resources.SHARING)
+          .ifPresent(sharing -> header.add("--ntasks", 1, sharing.origin()));
       return;
     } else if (uneven.isPresent()) {
       widest(uneven.get());

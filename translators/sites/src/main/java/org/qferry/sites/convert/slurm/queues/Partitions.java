@@ -158,6 +158,13 @@ public final class Partitions {
           .map(usual -> within(usual, most.get(Bounds.WALLTIME)))
           .or(() -> most.sourced(Bounds.WALLTIME).filter(limit -> isBelowAJobLimit(limit.value())))
           .ifPresent(usual -> time(row, "DefaultTime", usual));
+      most.sourced(Bounds.WALLTIME)
+          .filter(limit -> !QueueTerms.defaults(site, queue).has(Limits.WALLTIME))
+          .ifPresent(
+              limit ->
+                  out.approximated(
+                      limit.origin(),
+                      "a job that gives no walltime is now ended at this limit, where it had none"));
     }
     most.sourced(Bounds.NODES)
         .filter(limit -> limit.value() > 0)
