@@ -66,3 +66,9 @@ test_why_says_where_output_is_kept() {
     is precious "$(<"$(kept_output "$id")")"
     has "$(kept_output "$id")" "$(qferry why "$id")"
 }
+
+test_the_first_byte_of_output_may_be_any() {
+    id=$(pbs 'printf "\0a"; printf "\377" >&2' -o out -e err)
+    ends "$id"
+    is '00 61 ff' "$(cat out err | od -An -tx1 | xargs)"
+}

@@ -40,3 +40,45 @@ test_unlike_nodes_of_one_job_each_get_their_own_kind() {
     has '3 n03' "$(<out)"
     has ' n04' "$(<out)"
 }
+
+test_many_waiting_jobs_are_changed_with_one_call() {
+    ids=()
+    for _ in 1 2 3; do ids+=("$(lsf -b 2099:1:1:0:0 -J many -o /dev/null true)"); done
+    states() { bjobs -noheader -o stat "${ids[@]}" | xargs; }
+    ! on_slurm || spy_on scancel
+    bstop "${ids[@]}"
+    is 'PSUSP PSUSP PSUSP' "$(states)"
+    qrls "${ids[@]}"
+    is 'PEND PEND PEND' "$(states)"
+    exits 153 qdel "${ids[0]}" 9999999 "${ids[@]:1}"
+    is 'qdel: nonexistent job id: 9999999' "$said"
+    becomes 'EXIT EXIT EXIT' states
+    ! on_slurm || is 'scancel 0' "$(<calls)"
+}
+
+test_a_groups_new_limit_reaches_the_jobs_that_wait() {
+    bgadd -L 1 /raised
+    first=$(lsf -g /raised -o /dev/null ./gate first)
+    started first
+    second=$(lsf -g /raised -o /dev/null ./gate second)
+    third=$(lsf -g /raised -o /dev/null ./gate third)
+    exits 0 bgmod -L 2 /raised
+    lacks qferry "$said"
+    started second
+    is PEND "$(field "$third" stat)"
+    touch go
+    for id in "$first" "$second" "$third"; do becomes DONE field "$id" stat; done
+    bgdel /raised
+}
+
+test_a_job_whose_limit_reaches_past_its_termination_time_runs() {
+    # Needs real Slurm: it goes by the clock.
+    id=$(lsf -W 50 -t "$(date -d '+30 minutes' +%Y:%m:%d:%H:%M)" -o /dev/null true)
+    becomes DONE field "$id" stat
+}
+
+test_a_job_ends_at_its_termination_time() {
+    # Needs real Slurm: it goes by the clock.
+    id=$(lsf -t "$(date -d '+70 seconds' +%Y:%m:%d:%H:%M)" -o /dev/null ./gate timed)
+    becomes EXIT field "$id" stat
+}

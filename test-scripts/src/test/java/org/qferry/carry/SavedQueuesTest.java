@@ -81,6 +81,20 @@ class SavedQueuesTest {
     edit("logdir/lsb.events", text -> text + String.join("\n", records) + "\n");
   }
 
+  @Test
+  void aSizeIsLoggedInBytesUnlessItIsMarkedOrAltered() throws IOException {
+    use("openlava-a");
+    assertThat(options(job(213).elements().get(0))).contains("-M 500000KB");
+    edit(
+        "logdir/lsb.events",
+        text -> text.replace(" 213 1001 38076467 ", " 213 1001 " + (38076467 | 1 << 31) + " "));
+    assertThat(options(job(213).elements().get(0))).contains("-M 512000000KB");
+    log(
+        "\"JOB_MODIFY2\" \"40\" 1798598799 \"213\" 8388608 2048 0 1001 \"user1\" 1798598799 18 2147483646 0 0 0 0"
+            + " -1 -1 -1 -1 -1 5000 -1 -1 -1 -1 -1 \"/home/user1\" \"\" \"head\" \"\" 0 2147483646 \"\" 0");
+    assertThat(options(job(213).elements().get(0))).contains("-M 5000KB");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"torque-a", "torque4-a", "openlava-a"})
   void aDamagedJobFileCostsOnlyItsOwnJob(String snapshot) throws IOException {

@@ -51,6 +51,9 @@ public interface Backend extends ClusterQueries {
    */
   void change(String user, JobId id, Change change) throws RefusedException;
 
+  /** See {@link Cluster#beginChanges}. */
+  default void beginChanges(List<JobId> ids, Change change) {}
+
   /** Lets no job change meanwhile, if the back end can see to that. */
   default void atomically(CheckedChange change) throws RefusedException {
     change.make();

@@ -90,6 +90,22 @@ public record CheckedCluster(Backend backend, Caller viewer, boolean shared) imp
         });
   }
 
+  @Override
+  public void beginChanges(Account caller, List<JobId> ids, Change change) {
+    if (ids.size() > 1) {
+      boolean isOperator = isOperator(caller);
+      backend.beginChanges(
+          ids.stream()
+              .filter(
+                  id ->
+                      isOperator
+                          || backend.jobs(id).stream()
+                              .allMatch(job -> Rights.allow(caller, job, change)))
+              .toList(),
+          change);
+    }
+  }
+
   private void check(Account caller, JobId id, Change change) throws RefusedException {
     List<Job> jobs = backend.jobs(id);
     boolean leftToBackend = backend.authority() == Backend.Authority.BACKEND;

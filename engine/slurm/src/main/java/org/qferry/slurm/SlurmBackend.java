@@ -9,8 +9,10 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.cluster.Backend;
@@ -45,6 +47,7 @@ import org.qferry.model.user.Submitter;
 import org.qferry.model.why.Explanation;
 import org.qferry.scheduler.admission.Admission;
 import org.qferry.slurm.command.Slurm;
+import org.qferry.slurm.control.BatchedOrders;
 import org.qferry.slurm.control.Controls;
 import org.qferry.slurm.control.JobGroupChange;
 import org.qferry.slurm.record.RunLog;
@@ -441,6 +444,24 @@ final class SlurmBackend implements Backend {
       listing().changed(numbers().toSlurm(id.number()));
       noteChange();
     }
+  }
+
+  @Override
+  public void beginChanges(List<JobId> ids, Change change) {
+    freshness = Freshness.CURRENT;
+    // An array that is named twice is listed anew in between, and would be found changed.
+    Map<Long, Long> times =
+        ids.stream().collect(Collectors.groupingBy(JobId::number, Collectors.counting()));
+    List<TrackedJob> jobs =
+        ids.stream()
+            .filter(id -> id.index().isEmpty() && times.getOrDefault(id.number(), 0L) == 1)
+            .flatMap(id -> find(id).stream())
+            .toList();
+    asking(
+        () -> {
+          BatchedOrders.send(slurm, jobs, change);
+          return true;
+        });
   }
 
   /** So that no shared answer from before it is shown to the caller, on any login node. */

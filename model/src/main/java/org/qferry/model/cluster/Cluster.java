@@ -61,6 +61,13 @@ public interface Cluster extends ClusterQueries {
   void change(Account caller, JobId id, Change change) throws RefusedException;
 
   /**
+   * Says that the caller is about to make this change to each of these jobs, so that the scheduler
+   * can be told of many at once. Each must still go through {@link #change}, which gives its
+   * result.
+   */
+  void beginChanges(Account caller, List<JobId> ids, Change change);
+
+  /**
    * Reads the output of a started job, submitted as {@link Payload#followed() followed}, for its
    * owner.
    */

@@ -216,6 +216,11 @@ public record ShimCall(
     cluster.change(caller(), id, change);
   }
 
+  /** See {@link Cluster#beginChanges}. */
+  public void beginChanges(List<JobId> ids, Change change) {
+    cluster.beginChanges(caller(), ids, change);
+  }
+
   public void amend(List<SiteChange> changes) throws RefusedException {
     cluster.amend(caller(), changes);
   }

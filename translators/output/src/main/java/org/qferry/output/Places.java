@@ -26,10 +26,12 @@ public final class Places {
       return directory.toRealPath();
     }
     Path place = ofFile(directory);
-    if (Files.isDirectory(place)) {
+    // In this order, since another thread may make the directory between the two questions.
+    if (Files.exists(place)) {
+      if (!Files.isDirectory(place)) {
+        throw new NotDirectoryException(directory.toString());
+      }
       return place.toRealPath();
-    } else if (Files.exists(place)) {
-      throw new NotDirectoryException(directory.toString());
     } else if (Files.isSymbolicLink(place)) {
       throw new FileSystemException(directory.toString(), null, "It is a link that leads nowhere");
     }

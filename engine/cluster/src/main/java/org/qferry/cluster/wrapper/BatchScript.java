@@ -194,16 +194,16 @@ public record BatchScript(
   private static String printing(String function, Bytes contents) {
     StringBuilder code = new StringBuilder(contents.length() + 1024);
     code.append(function).append("() { command -p cat <<'" + END + "'\n");
-    for (byte each : contents.toArray()) {
-      char c = (char) (each & 0xff);
-      if (c == '\\') {
-        code.append("\\\\");
-      } else if ((c < ' ' && c != '\n' && c != '\t') || c >= 0x7f) {
-        code.append("\\x").append(HexFormat.of().toHexDigits(each));
-      } else {
-        code.append(c);
+    String raw = contents.raw();
+    int copied = 0;
+    for (int at = 0; at < raw.length(); at++) {
+      char c = raw.charAt(at);
+      if (c == '\\' || (c < ' ' && c != '\n' && c != '\t') || c >= 0x7f) {
+        code.append(raw.substring(copied, at))
+            .append(c == '\\' ? "\\\\" : "\\x" + HexFormat.of().toHexDigits((byte) c));
+        copied = at + 1;
       }
     }
-    return code.append("\n" + END + "\n}").toString();
+    return code.append(raw.substring(copied)).append("\n" + END + "\n}").toString();
   }
 }

@@ -72,6 +72,7 @@ qf_write() {
 # A command that follows the job goes on reading FILE, since another job may write to PATH.
 qf_put() {
     local stream=$1 file=$2 size=$3 path=$4 append=$5 before=${6-} after=${7-} qf_offset=0
+    [[ $path != /dev/null ]] || return 0
     if ! qf_write "$file" "$size" "$path" "$append" "$before" "$after" 2>/dev/null; then
         if ! qf_rename_over_empty "$file" "$path" 2>/dev/null; then
             echo "cannot write the job's $stream to $path" >&2

@@ -127,12 +127,17 @@ qf_open_spool_file() {
 # 1 MB also goes to the job's spool, so that a write which fails can be made again elsewhere.
 qf_spool_input() {
     local chunk=$qf_spool/$1.chunk pattern='([0-9]+)\+([0-9]+) records in.*'$'\n''([0-9]+) byte' counts failed reads=256 bytes
+    local LC_ALL=C first
+    # An empty stream costs no process. A NUL ends the read, and leaves nothing, whose code is 0.
+    IFS= read -r -d '' -n 1 first || return 0
+    printf -v first %d "'$first"
+    printf -v first '\\x%02x' $((first & 255))
     while ((reads == 256)); do
         ! qf_is_unwanted || ((qf_size < qf_small)) || return
         failed=''
-        counts=$({ command -p dd bs=4096 count=256 | command -p tee "$chunk" 2>/dev/null >&5; } 2>&1) || failed=yes
+        counts=$({ { printf %b "$first" && command -p dd bs=4096 count=256; } | command -p tee "$chunk" 2>/dev/null >&5; } 2>&1) || failed=yes
         [[ $counts =~ $pattern ]] || return
-        reads=$((BASH_REMATCH[1] + BASH_REMATCH[2])) bytes=${BASH_REMATCH[3]}
+        reads=$((BASH_REMATCH[1] + BASH_REMATCH[2])) bytes=$((BASH_REMATCH[3] + (${#first} > 0))) first=''
         if [[ -n $failed && $(qf_size_of "$chunk") != "$bytes" ]]; then
             (($(qf_size_of /dev/fd/5) == qf_size + bytes)) || return
         # The job may have removed the file, with the rest of its folder.

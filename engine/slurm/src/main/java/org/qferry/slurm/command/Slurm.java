@@ -7,12 +7,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.qferry.cluster.Caller;
 import org.qferry.dialects.shell.ShellScript;
 import org.qferry.model.Bytes;
@@ -53,6 +55,7 @@ public final class Slurm {
   private final String serversPath;
   private final Optional<Slurm> deputy;
   private final Map<String, Path> found = new HashMap<>();
+  private final Set<List<String>> givenAhead = new HashSet<>();
 
   /**
    * @param serversPath searched after the caller's PATH, which cron and workflow tools cut short
@@ -167,7 +170,9 @@ public final class Slurm {
    * dry run only shows it.
    */
   public Answer order(List<String> words) throws IOException {
-    if (isDryRun()) {
+    if (givenAhead.remove(words)) {
+      return new Answer(words.get(0), new Caller.Result(0, "", ""));
+    } else if (isDryRun()) {
       caller.show(commandLine(words.stream().map(Bytes::of).toList()));
       return new Answer(words.get(0), new Caller.Result(0, "", ""));
     }
@@ -184,6 +189,18 @@ public final class Slurm {
       answer = persist(() -> askOnce(words, FOR_ONE_CALL), notDone);
     }
     return answered(answer, answer.wasNeverSent() ? "" : "; the change may yet have been made");
+  }
+
+  /**
+   * Gives one order for many jobs. If it succeeds, the {@link #order} for each of them is not sent.
+   * If it does not, those find out which job it was.
+   */
+  public void orderAhead(List<String> command, List<String> jobs) throws IOException {
+    Stream<String> names =
+        command.get(0).equals("scontrol") ? Stream.of(String.join(",", jobs)) : jobs.stream();
+    if (!isDryRun() && order(Stream.concat(command.stream(), names).toList()).succeeded()) {
+      jobs.forEach(job -> givenAhead.add(Stream.concat(command.stream(), Stream.of(job)).toList()));
+    }
   }
 
   /** As {@link #order}, but silence is left to the sender, who knows how to find out more. */

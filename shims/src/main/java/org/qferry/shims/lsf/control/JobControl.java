@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -97,23 +98,40 @@ public final class JobControl {
               ? List.of(id)
               : elements.stream().map(job -> job.id().toString()).toList());
     }
+    begin(call, choice, ids, action);
     // The waiting go first, or they would start in the slots that the others free.
     Map<String, Optional<String>> failures = new HashMap<>();
     for (boolean onlyWaiting : List.of(true, false)) {
       for (String id : ids) {
+        if (failures.containsKey(id)) {
+          continue;
+        }
         List<Job> named = choice.named(id);
         if (!onlyWaiting || named.stream().noneMatch(Job::isRunning)) {
-          failures.computeIfAbsent(
+          failures.put(
               id,
-              unused ->
-                  mayNotSignal(call, named)
-                      ? Optional.of(LsfErrors.DENIED)
-                      : apply(call, id, named, action.change()));
+              mayNotSignal(call, named)
+                  ? Optional.of(LsfErrors.DENIED)
+                  : apply(call, id, named, action.change()));
         }
       }
     }
     return call.forEach(
         ids, id -> report(call, id, requireNonNull(failures.get(id)), "being " + action.verb()));
+  }
+
+  private static void begin(ShimCall call, JobSelection choice, List<String> ids, Action action)
+      throws Complaint {
+    Map<Change, List<JobId>> alike = new LinkedHashMap<>();
+    for (String id : ids) {
+      List<Job> named = choice.named(id);
+      if (named.size() == 1 && named.get(0).isWaiting() && !mayNotSignal(call, named)) {
+        alike
+            .computeIfAbsent(action.change().apply(named.get(0)), any -> new ArrayList<>())
+            .add(named.get(0).id());
+      }
+    }
+    alike.forEach((change, jobs) -> call.beginChanges(jobs, change));
   }
 
   /** Openlava asks this before it looks at a job's state. */

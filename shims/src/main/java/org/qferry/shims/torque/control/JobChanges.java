@@ -38,7 +38,14 @@ record JobChanges(ShimCall call, UnaryOperator<String> unknown) {
   }
 
   int apply(List<String> ids, Change change) throws IOException, Complaint {
+    begin(ids, change);
     return forEach(ids, id -> call.change(id, change));
+  }
+
+  void begin(List<String> ids, Change change) {
+    if (!call.has("-t")) {
+      call.beginChanges(ids.stream().flatMap(id -> TorqueIds.parse(id).stream()).toList(), change);
+    }
   }
 
   /**

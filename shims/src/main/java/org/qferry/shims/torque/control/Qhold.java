@@ -30,6 +30,7 @@ public final class Qhold {
   public static int hold(ShimCall call) throws IOException, Complaint {
     JobChanges jobs = new JobChanges(call, id -> "");
     Set<Job.Hold> holds = asked(call);
+    jobs.begin(call.operands(), new Change.Hold(holds));
     return jobs.forEach(
         call.operands(),
         id -> {
@@ -41,6 +42,7 @@ public final class Qhold {
   public static int release(ShimCall call) throws IOException, Complaint {
     JobChanges jobs = new JobChanges(call, id -> "");
     Set<Job.Hold> holds = asked(call);
+    jobs.begin(call.operands(), new Change.Release(holds));
     return jobs.forEach(
         call.operands(),
         id -> {

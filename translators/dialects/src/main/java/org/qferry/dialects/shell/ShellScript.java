@@ -3,12 +3,15 @@ package org.qferry.dialects.shell;
 import static java.util.stream.Collectors.joining;
 
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.text.ClassResource;
 
 /** Builds bash in which users' bytes are only ever data. */
 public final class ShellScript {
+  private static final Pattern COMMENT_LINE = Pattern.compile("(?m)^ *#(?!!| shellcheck).*\n");
+
   private final StringBuilder raw = new StringBuilder();
 
   /** One word that means exactly these bytes, as {@link Bytes#raw()} text. */
@@ -52,8 +55,11 @@ public final class ShellScript {
     return Bytes.ofRaw(raw.toString());
   }
 
-  /** A fixed part of a script, kept beside a class. */
+  /**
+   * A fixed part of a script, kept beside a class. Its comment lines are left out, since Slurm is
+   * sent most of them with every job. So no line of a text in it may start with #.
+   */
   public static String resource(Class<?> owner, String name) {
-    return ClassResource.read(owner, name).raw();
+    return COMMENT_LINE.matcher(ClassResource.read(owner, name).raw()).replaceAll("");
   }
 }

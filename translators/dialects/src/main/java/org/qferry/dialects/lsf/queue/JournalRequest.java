@@ -71,6 +71,10 @@ record JournalRequest(SortedMap<String, String> options, JobRequest rest) {
           Map.entry("-P", 0x2000000));
 
   private static final int CHECKPOINT_PERIOD = 0x400;
+
+  /** Without it, a JOB_NEW has its sizes in bytes. bsub sets it only if one would not fit so. */
+  private static final long SIZES_IN_KILOBYTES = 0x80000000L;
+
   private static final int HOST_SPEC = 0x10000;
   private static final Set<String> FLAGS = Set.of("-x", "-N", "-B", "-r");
 
@@ -104,7 +108,7 @@ record JournalRequest(SortedMap<String, String> options, JobRequest rest) {
     String user = fields.text();
     long[] limits = job.limits();
     fields.skip(1);
-    job.setLimits(limits, fields.decimal());
+    job.setLimits(limits, fields.decimal(), (job.given & SIZES_IN_KILOBYTES) != 0 ? 1 : 1024);
     Umask umask = new Umask((int) fields.number() & 0777);
     job.options.put("-q", fields.text());
     job.take("-R");
@@ -184,7 +188,7 @@ record JournalRequest(SortedMap<String, String> options, JobRequest rest) {
     job.takeIfGiven("-q");
     job.setIf(job.has("-m"), "-m", job.has("-m") ? String.join(" ", fields.counted()) : "");
     job.takeIfGiven("-R");
-    job.setLimits(job.limits(), 1);
+    job.setLimits(job.limits(), 1, 1);
     fields.skip((job.given & HOST_SPEC) != 0 ? 1 : 0);
     job.takeIfGiven("-w");
     fields.skip(1);
@@ -342,7 +346,7 @@ record JournalRequest(SortedMap<String, String> options, JobRequest rest) {
     /**
      * @param hostFactor by which the server has multiplied the times
      */
-    void setLimits(long[] limits, double hostFactor) {
+    void setLimits(long[] limits, double hostFactor, int unitsPerKilobyte) {
       for (int at = 0; at < limits.length; at++) {
         String name = LIMITS.get(at);
         if (limits[at] == REMOVED) {
@@ -354,7 +358,8 @@ record JournalRequest(SortedMap<String, String> options, JobRequest rest) {
                   (long)
                       Math.ceil(Math.rint(limits[at] / (hostFactor > 0 ? hostFactor : 1)) / 60)));
         } else if (limits[at] > SAME && !name.isEmpty()) {
-          options.put(name, limits[at] + (name.equals("-p") ? "" : "KB"));
+          options.put(
+              name, name.equals("-p") ? "" + limits[at] : limits[at] / unitsPerKilobyte + "KB");
         }
       }
     }

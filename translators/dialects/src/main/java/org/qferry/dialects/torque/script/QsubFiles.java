@@ -91,7 +91,10 @@ final class QsubFiles {
   }
 
   private void startDirectory(GivenOption given) {
-    workDirectory(given);
+    // Torque enters the directory to learn its path, so a . in it is gone.
+    workDirectory(
+        GivenOption.of(
+            given.name(), given.text().replaceAll("(?<=.)/\\.(?=/|$)", ""), given.origin()));
     base = usual;
     if (given.text().contains("$") || given.text().startsWith("~")) {
       job.forgiven(
