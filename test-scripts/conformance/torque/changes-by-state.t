@@ -67,3 +67,10 @@ qstat -a shows one size. A priority does not change the order of a listing.
   D.head
   F.head
   G.head
+
+A file that one element is given gets no index.
+
+  $ sub H -h -t 1-2 ok.sh; await qstat "$(el $H 2)"; t u1 qalter -o $WORK/own "$(el $H 2)"; attr "$(el $H 2)" Output_Path Error_Path; attr "$(el $H 1)" Output_Path
+  Output_Path = head:$WORK/own
+  Error_Path = head:$WORK/ok.sh.eH-2
+  Output_Path = head:$WORK/ok.sh.oH-1

@@ -30,6 +30,7 @@ import org.qferry.dialects.queue.StateFiles;
 import org.qferry.model.Bytes;
 import org.qferry.model.cluster.SiteChange;
 import org.qferry.model.job.JobState;
+import org.qferry.model.request.Launch;
 import org.qferry.model.site.Node;
 import org.qferry.model.site.Site;
 
@@ -79,6 +80,28 @@ class SavedQueuesTest {
 
   private void log(String... records) throws IOException {
     edit("logdir/lsb.events", text -> text + String.join("\n", records) + "\n");
+  }
+
+  @Test
+  void aMoveThatTorqueDidNotSaveIsTakenFromTheListing() throws IOException {
+    use("torque-a");
+    for (String listing : List.of("listings/qstat-x-t.xml", "listings/qstat-x.xml")) {
+      edit(listing, text -> text.replaceFirst("(<Job_Id>11.head<.*?<queue>)\\w+", "$1amd64"));
+    }
+    assertThat(job(11).elements().get(0).request().queue()).isEqualTo("amd64");
+  }
+
+  @Test
+  void aFileThatOneElementWasGivenGetsNoIndex() throws IOException {
+    use("torque-a");
+    edit(
+        "server_priv/jobs/9-8.head.JB",
+        text -> text.replaceFirst("(<Output_Path[^>]*>)[^<]*", "$1head:/data/own"));
+    assertThat(
+            job(9).elements().stream()
+                .flatMap(each -> each.request().rest().get(Launch.STDOUT).stream()))
+        .extracting(file -> file.path().toString())
+        .containsExactly("/data/own");
   }
 
   @Test

@@ -84,7 +84,6 @@ public final class PlanExecution {
       prepare();
       change();
       check.run(wanted, plan.editsConf() ? current() : before, hasReconfigured);
-      awaitResumedNodes();
     } catch (IOException | RefusedException e) {
       String why =
           e instanceof RefusedException refused
@@ -105,6 +104,7 @@ public final class PlanExecution {
                   ? ""
                   : " To make the change by hand, on " + config.controller() + ":" + steps));
     }
+    awaitResumedNodes();
   }
 
   /**

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.qferry.dialects.JobReaders;
 import org.qferry.dialects.script.CommandLine;
 import org.qferry.dialects.script.GivenOption;
@@ -49,22 +50,26 @@ public record Qalter(ShimCall call, JobChanges jobs) {
         throw call.misuse("qalter: illegal " + own.getKey() + " value");
       }
     }
-    return jobs.forEach(call.operands(), this::alter);
+    return jobs.forEach(
+        call.operands(), id -> alter(id, id.index().isPresent() && !call.has("-t")));
   }
 
-  private void alter(JobId id) throws RefusedException, Complaint {
+  /**
+   * @param isLoneElement it was named by itself, so a file that it is given is its own
+   */
+  private void alter(JobId id, boolean isLoneElement) throws RefusedException, Complaint {
     List<Job> unfinished = jobs.changeable(id);
     if (id.index().isEmpty()
         && unfinished.stream().anyMatch(each -> each.request().has(Timing.ELEMENT))
         && slotLimit().isEmpty()) {
       // What a change means depends on what each has now.
       for (Job element : unfinished) {
-        alter(element.id());
+        alter(element.id(), false);
       }
       return;
     }
     Job job = unfinished.get(0);
-    JobRequest changes = read(job);
+    JobRequest changes = read(job, isLoneElement);
     if (id.index().isPresent() && call.has("-N")) {
       changes = changes.withAttribute(TorqueJob.ELEMENT_NAME, changes.name());
     }
@@ -101,13 +106,17 @@ public record Qalter(ShimCall call, JobChanges jobs) {
   }
 
   /** The options with which qsub would ask for the same. */
-  private CommandLine asQsub(Job job) throws Complaint {
+  private CommandLine asQsub(Job job, boolean isLoneElement) throws Complaint {
     List<GivenOption> options = new ArrayList<>();
     call.options().options().stream()
         .filter(given -> !OWN_VALUES.containsKey(given.name()))
         .flatMap(AlteredAttributes::withoutRemovals)
         .forEach(given -> options.add(given.name().matches("-[oe]") ? fromHere(given) : given));
-    if (job.request().has(Timing.ARRAY)) {
+    boolean namesDirectory =
+        Stream.of("-o", "-e")
+            .flatMap(name -> call.value(name).stream())
+            .anyMatch(path -> path.endsWith("/"));
+    if (job.request().has(Timing.ARRAY) && (!isLoneElement || namesDirectory || call.has("-k"))) {
       // Only as an array's do the paths get their index.
       options.add(
           GivenOption.of("-t", "0" + slotLimit(), new Origin.CommandLine("-t " + slotLimit())));
@@ -122,8 +131,9 @@ public record Qalter(ShimCall call, JobChanges jobs) {
     return call.value("-t").orElse("").replaceFirst("^[^%]*", "");
   }
 
-  private JobRequest read(Job job) throws Complaint {
-    Reading reading = JobReaders.of(Dialect.PBS).readChanges(asQsub(job), call.context());
+  private JobRequest read(Job job, boolean isLoneElement) throws Complaint {
+    Reading reading =
+        JobReaders.of(Dialect.PBS).readChanges(asQsub(job, isLoneElement), call.context());
     if (!reading.mistakes().isEmpty()) {
       throw complaint(job.id(), reading.mistakes().get(0));
     }

@@ -239,13 +239,18 @@ record JobFile(Map<String, String> values, Optional<Environment> variables) {
     return parts.matches() ? Optional.of(OptionValues.jobId(parts)) : Optional.empty();
   }
 
-  /** With what only a listing has: exact variables, and the resources that came from defaults. */
+  /**
+   * With what only a listing has: exact variables, the resources that came from defaults, and the
+   * queue, since Torque does not always save a job that it has moved.
+   */
   JobFile completedBy(JobFile listed) {
     Map<String, String> all = new LinkedHashMap<>(values);
     listed.values.forEach(
         (name, value) -> {
           if (name.startsWith("Resource_List.")) {
             all.putIfAbsent(name, value);
+          } else if (name.equals("queue")) {
+            all.put(name, value);
           }
         });
     return new JobFile(all, variables.or(listed::variables));

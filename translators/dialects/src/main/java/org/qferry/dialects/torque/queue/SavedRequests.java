@@ -23,8 +23,11 @@ import org.qferry.model.request.JobRequest;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.Export;
+import org.qferry.model.request.value.OutputFile;
+import org.qferry.model.request.value.PathTemplate;
 import org.qferry.model.site.Queue;
 import org.qferry.model.site.Site;
+import org.qferry.model.source.Key;
 
 /** Turns a saved job's attributes into the options of qsub that ask for the same. */
 final class SavedRequests {
@@ -121,7 +124,32 @@ final class SavedRequests {
       options.add(SavedJob.flag("-n"));
     }
     job.text("kill_delay").ifPresent(seconds -> options.add(option("-K", seconds)));
-    return new SavedJob.Request(queue, options, rest(job, own, shared));
+    return new SavedJob.Request(
+        queue, options, withOwnOutputs(rest(job, own, shared), job, suffix));
+  }
+
+  /** A path that qalter gave to one element has no index, which -o and -e would add. */
+  private static JobRequest withOwnOutputs(JobRequest rest, JobFile job, String suffix) {
+    Map<Key<JobRequest, OutputFile>, String> attributes =
+        switch (job.text("Join_Path").orElse("n")) {
+          case "oe" -> Map.of(Launch.STDOUT, "Output_Path");
+          case "eo" -> Map.of(Launch.STDOUT, "Error_Path");
+          default -> Map.of(Launch.STDOUT, "Output_Path", Launch.STDERR, "Error_Path");
+        };
+    JobRequest request = rest;
+    for (Map.Entry<Key<JobRequest, OutputFile>, String> each : attributes.entrySet()) {
+      String path = job.text(each.getValue()).orElse("").replaceFirst("^[^/]*:", "");
+      if (!path.endsWith(suffix)
+          && path.matches("/[^$]*[^$/]")
+          && job.text("Keep_Files").orElse("n").equals("n")) {
+        request =
+            request.with(
+                each.getKey(),
+                new OutputFile(PathTemplate.of(new PathTemplate.Literal(path)), false),
+                StateFiles.ORIGIN);
+      }
+    }
+    return request;
   }
 
   private static JobRequest rest(JobFile job, Environment own, Environment shared) {
