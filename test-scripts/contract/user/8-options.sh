@@ -139,7 +139,7 @@ test_one_element_is_altered_and_moved() {
     is 'short 00:05:00 physics' "$(attribute "${id/[]/[2]}" queue Resource_List.walltime Account_Name)"
     qrls "$id"
     ends "$id"
-    is '1 short 1200 old 2 short 300 new 3 long 1200 old' "$(cat 1 2 3 | xargs)"
+    is '1 short 1200 old 2 short 300 new 3 long 86400 old' "$(cat 1 2 3 | xargs)"
 }
 
 test_a_job_group_and_a_pack() {

@@ -179,7 +179,7 @@ class TorqueTest {
   void teachingAddsSlurmsCommandToStderrOnly() {
     TestSite.Result taught =
         site.run(
-            "export QFERRY_TEACH=1; qsub -h -l walltime=10:00 gate | cut -d. -f1; qstat -u nobody; qrls -h s 1; qdel 1");
+            "export QFERRY_TEACH=1; qsub -h -l walltime=10:00 gate | cut -d. -f1; qstat -u nobody; qrls -h us 1; qdel 1");
     assertThat(taught.out()).isEqualTo("1\n");
     assertThat(taught.err())
         .matches(

@@ -64,9 +64,6 @@ public record JobMovement(ShimCall call, JobChanges jobs) {
           Stream.of(jobs.changeable(one), jobs.changeable(other)).flatMap(List::stream).toList();
       if (!both.stream().allMatch(Job::isWaiting)) {
         throw new RefusedException(new Refusal.AlreadyStarted(one));
-      } else if (both.stream().map(Job::queue).distinct().count() > 1) {
-        throw new RefusedException(
-            new Refusal.Unavailable("only jobs of one queue can change places; use qmove"));
       }
       call.change(one, new Change.Swap(other));
       return 0;
