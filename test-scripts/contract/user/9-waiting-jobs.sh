@@ -79,6 +79,8 @@ test_a_job_whose_limit_reaches_past_its_termination_time_runs() {
 
 test_a_job_ends_at_its_termination_time() {
     # Needs real Slurm: it goes by the clock.
-    id=$(lsf -t "$(date -d '+70 seconds' +%Y:%m:%d:%H:%M)" -o /dev/null ./gate timed)
+    end=$(($(date +%s) + 70))
+    id=$(lsf -t "$(date -d "@$end" +%Y:%m:%d:%H:%M)" -o /dev/null ./gate timed)
     becomes EXIT field "$id" stat
+    (($(date +%s) >= end / 60 * 60)) || fail 'it ended too soon'
 }

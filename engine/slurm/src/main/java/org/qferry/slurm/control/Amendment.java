@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.qferry.cluster.wrapper.BatchScript;
 import org.qferry.cluster.wrapper.JobWrapper;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
@@ -218,7 +219,7 @@ final class Amendment implements RequestEdits.Readmission {
 
   private void refuseWhatOnlyTheWrapperDoes(Submission amended) throws RefusedException {
     for (Key<JobRequest, ?> key : amended.request().settings().keys()) {
-      if (JobWrapper.ACTS_ON.contains(key)
+      if ((JobWrapper.ACTS_ON.contains(key) || BatchScript.ACTS_ON.contains(key))
           && !Set.of(Labels.NAME, Labels.ACCOUNT, Labels.MAIL_ON, Labels.MAIL_TO).contains(key)
           && !amended.request().sourced(key).equals(old.request().sourced(key))
           && amended.request().origin(key).orElse(null) instanceof Origin.CommandLine) {

@@ -37,7 +37,7 @@ final class ScontrolUpdates {
           Map.entry("--reservation", new Field("ReservationName", "")),
           Map.entry("--time-min", new Field("TimeMin", "0")),
           Map.entry("--begin", new Field("StartTime", "now")),
-          Map.entry("--deadline", new Field("Deadline", "now+52weeks")),
+          Map.entry("--deadline", new Field("Deadline", Optional.empty(), time -> time)),
           Map.entry("--dependency", new Field("Dependency", "")),
           Map.entry("--nice", new Field("Nice", "0")),
           Map.entry("--constraint", new Field("Features", "")),

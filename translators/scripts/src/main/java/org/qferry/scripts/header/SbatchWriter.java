@@ -281,6 +281,7 @@ public final class SbatchWriter {
         .ifPresent(begin -> moment("--begin", begin, header.written("-a") + header.written("-b")));
     header
         .take(Timing.DEADLINE)
+        .filter(end -> !header.wrapped)
         .ifPresent(
             end -> {
               moment("--deadline", end, header.written("-t"));
