@@ -17,16 +17,14 @@ final class ClassConfig {
   private ClassConfig() {}
 
   static Rules<SettingsDraft<Queue>> rules(SiteDraft draft) {
+    HostPatterns hosts = new HostPatterns(draft);
     return new Rules<SettingsDraft<Queue>>("a class")
         .on(
             "PRIORITY",
             Rules.set(
                 Queue.PRIORITY,
                 text -> SettingValues.integer(Long.toString(MauiValues.whole(text)))))
-        .on(
-            "HOSTLIST",
-            (queue, s) ->
-                draft.setNodes(queue, Queue.NODES, HostPatterns.match(s, draft), s.place()))
+        .on("HOSTLIST", (queue, s) -> draft.setNodes(queue, Queue.NODES, hosts.match(s), s.place()))
         .on(
             "DEFAULT.FEATURES",
             (queue, s) -> draft.confine(queue, MauiValues.list(s.value()), s.place()))

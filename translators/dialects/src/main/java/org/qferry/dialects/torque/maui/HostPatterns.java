@@ -1,20 +1,20 @@
 package org.qferry.dialects.torque.maui;
 
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.qferry.dialects.site.ledger.Ledger;
 import org.qferry.dialects.site.ledger.SiteCode;
 import org.qferry.dialects.site.reading.BadValue;
 import org.qferry.dialects.site.reading.SettingsDraft;
 import org.qferry.dialects.site.reading.SiteDraft;
-import org.qferry.model.site.Node;
 import org.qferry.model.site.Written;
 
 /** Maui's host lists: regular expressions between commas, each matching any part of a name. */
@@ -24,9 +24,17 @@ final class HostPatterns {
       Pattern.compile("\\[[^\\]]*([0-9]{2}-[0-9]|[0-9]-[0-9]{2})(?!-)[^\\]]*\\]");
   private static final int MOST_STEPS_PER_NAME = 100_000;
 
-  private HostPatterns() {}
+  private final SiteDraft draft;
+  private List<String> names = List.of();
 
-  static List<String> match(Written setting, SiteDraft draft) throws BadValue {
+  /** By length, each stretch of a name with the places of the names that hold it. */
+  private final Map<Integer, Map<String, List<Integer>>> holders = new HashMap<>();
+
+  HostPatterns(SiteDraft draft) {
+    this.draft = draft;
+  }
+
+  List<String> match(Written setting) throws BadValue {
     Set<String> plain = new HashSet<>();
     List<Pattern> patterns = new ArrayList<>();
     for (String text : setting.value().split("\\s+|,(?![^\\[{]*[\\]}])")) {
@@ -36,20 +44,30 @@ final class HostPatterns {
         patterns.add(compile(text.equals("ALL") ? "." : text, setting, draft.ledger()));
       }
     }
-    Set<Integer> lengths = plain.stream().map(String::length).collect(Collectors.toSet());
-    List<String> matched = new ArrayList<>();
-    List<String> byChance = new ArrayList<>();
-    for (SettingsDraft<Node> node : draft.nodes()) {
-      String name = node.name().toLowerCase(Locale.ROOT);
-      if (plain.contains(name)
-          || plain.contains(name.split("\\.", -1)[0])
-          || matchesAny(patterns, name)) {
-        matched.add(node.name());
-      } else if (holdsAny(name, plain, lengths)) {
-        matched.add(node.name());
-        byChance.add(node.name());
+    if (names.size() != draft.nodes().size()) {
+      names = draft.nodes().stream().map(SettingsDraft::name).toList();
+      holders.clear();
+    }
+    BitSet meant = new BitSet();
+    BitSet found = new BitSet();
+    for (String part : plain) {
+      for (int at :
+          holders.computeIfAbsent(part.length(), this::stretches).getOrDefault(part, List.of())) {
+        found.set(at);
+        if (lowerCase(at).equals(part) || lowerCase(at).split("\\.", -1)[0].equals(part)) {
+          meant.set(at);
+        }
       }
     }
+    for (int at = 0; !patterns.isEmpty() && at < names.size(); at++) {
+      if (!meant.get(at) && matchesAny(patterns, lowerCase(at))) {
+        meant.set(at);
+        found.set(at);
+      }
+    }
+    List<String> matched = found.stream().mapToObj(names::get).toList();
+    List<String> byChance =
+        found.stream().filter(at -> !meant.get(at)).mapToObj(names::get).toList();
     if (!byChance.isEmpty() && plain.stream().anyMatch(name -> draft.findNode(name).isPresent())) {
       draft
           .ledger()
@@ -87,13 +105,22 @@ final class HostPatterns {
     }
   }
 
-  /** Costs the same however long the list is. */
-  private static boolean holdsAny(String name, Set<String> parts, Set<Integer> lengths) {
-    return lengths.stream()
-        .anyMatch(
-            length ->
-                IntStream.rangeClosed(0, name.length() - length)
-                    .anyMatch(at -> parts.contains(name.substring(at, at + length))));
+  private String lowerCase(int at) {
+    return names.get(at).toLowerCase(Locale.ROOT);
+  }
+
+  /** So that a list of plain names costs no look at every node. */
+  private Map<String, List<Integer>> stretches(int length) {
+    Map<String, List<Integer>> found = new HashMap<>();
+    for (int at = 0; at < names.size(); at++) {
+      String name = lowerCase(at);
+      for (int start = 0; start + length <= name.length(); start++) {
+        found
+            .computeIfAbsent(name.substring(start, start + length), any -> new ArrayList<>(1))
+            .add(at);
+      }
+    }
+    return found;
   }
 
   private static boolean matchesAny(List<Pattern> patterns, String name) throws BadValue {

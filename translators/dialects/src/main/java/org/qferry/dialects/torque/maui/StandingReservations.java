@@ -37,6 +37,7 @@ final class StandingReservations {
 
   StandingReservations(SiteDraft draft) {
     this.draft = draft;
+    HostPatterns hosts = new HostPatterns(draft);
     this.rules =
         new Rules<SettingsDraft<Reservation>>(
                 "a standing reservation, so Maui ignores it without a word")
@@ -47,9 +48,7 @@ final class StandingReservations {
             .on("DAYS", Rules.set(Reservation.DAYS, StandingReservations::days))
             .on("STARTTIME WSTARTTIME", Rules.set(Reservation.START, MauiValues::time))
             .on("ENDTIME WENDTIME", Rules.set(Reservation.END, MauiValues::time))
-            .on(
-                "HOSTLIST",
-                (it, s) -> it.add(Reservation.NODES, HostPatterns.match(s, draft), s.place()))
+            .on("HOSTLIST", (it, s) -> it.add(Reservation.NODES, hosts.match(s), s.place()))
             .on("TASKCOUNT", Rules.set(Reservation.NODE_COUNT, SettingValues::count))
             .on("NODEFEATURES FEATURES", list(Reservation.FEATURES))
             .on("USERLIST", list(Reservation.USERS))
