@@ -88,6 +88,13 @@ class SavedQueuesTest {
     for (String listing : List.of("listings/qstat-x-t.xml", "listings/qstat-x.xml")) {
       edit(listing, text -> text.replaceFirst("(<Job_Id>11.head<.*?<queue>)\\w+", "$1amd64"));
     }
+    assertThat(job(11).elements().get(0).request().queue())
+        .as("not known to be later")
+        .isEqualTo("short");
+    for (String listing : List.of("listings/qstat-x-t.xml", "listings/qstat-x.xml")) {
+      edit(
+          listing, text -> text.replaceFirst("(<Job_Id>11.head<.*?<qtime>)\\d+", "$1\\2000000000"));
+    }
     assertThat(job(11).elements().get(0).request().queue()).isEqualTo("amd64");
   }
 

@@ -240,8 +240,8 @@ record JobFile(Map<String, String> values, Optional<Environment> variables) {
   }
 
   /**
-   * With what only a listing has: exact variables, the resources that came from defaults, and the
-   * queue, since Torque does not always save a job that it has moved.
+   * With what only a listing has: exact variables, the resources that came from defaults, and a
+   * queue that the job entered later, since Torque does not always save a job that it has moved.
    */
   JobFile completedBy(JobFile listed) {
     Map<String, String> all = new LinkedHashMap<>(values);
@@ -249,7 +249,8 @@ record JobFile(Map<String, String> values, Optional<Environment> variables) {
         (name, value) -> {
           if (name.startsWith("Resource_List.")) {
             all.putIfAbsent(name, value);
-          } else if (name.equals("queue")) {
+          } else if (name.equals("queue")
+              && listed.number("qtime").orElse(0L) > number("qtime").orElse(Long.MAX_VALUE)) {
             all.put(name, value);
           }
         });
