@@ -14,6 +14,16 @@ pbsdsh: task 2 exit status 1
 status 1' "$(<out)"
 }
 
+test_the_script_starts_on_the_first_chunks_host() {
+    local script='echo "$SLURMD_NODENAME:" $(cat "$PBS_NODEFILE"); pbsdsh -u printenv SLURMD_NODENAME | sort | xargs'
+    named=$(pbs "$script" -l nodes=n03:ppn=2+n02+n01 -j oe -o named)
+    by_feature=$(pbs "$script" -l nodes=1:bigmem+2:ppn=2:ib -j oe -o by-feature)
+    ends "$named"
+    ends "$by_feature"
+    is $'n03: n03 n03 n02 n01\nn01 n02 n03' "$(<named)"
+    is $'n03: n03\nn01 n02 n03' "$(sed '1s/ n0[12]//g' by-feature)"
+}
+
 test_blaunch_runs_on_the_jobs_hosts() {
     bsub -K -n 4 -R 'span[ptile=2]' -m 'n01 n02' -o /dev/null <<'END'
 exec >out

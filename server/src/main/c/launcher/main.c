@@ -226,7 +226,7 @@ static void carry_out(int server, char type, char *payload, size_t size) {
         answer_line(server, strtoul(fields[0], NULL, 10));
     } else if (type == 'Q' && count >= 3) {
         answer_output(server, fields);
-    } else if (type == 'N' && count >= 3) {
+    } else if (type == 'N' && count >= 1) {
         answer_operation(server, fields, count);
     } else if (type == 'W' && count == 4) {
         set_checkpoint(fields);

@@ -37,38 +37,67 @@ static bool become(char **ids) {
            setuid((uid_t)strtoul(ids[0], NULL, 10)) == 0;
 }
 
+/* A program that has been started, and the files that are its stdin, stdout and stderr. */
+struct hidden {
+    pid_t child;
+    int streams[3];
+};
+
+static void close_streams(const struct hidden *program) {
+    for (int fd = 0; fd <= 2; fd++) close(program->streams[fd]);
+}
+
 /* An alarm outlives exec, so the program itself dies of it when its time is up. */
-static int run_hidden(char **ids, char **arguments, char **environment, const int *streams, unsigned seconds) {
+static pid_t fork_hidden(char **ids, char **arguments, char **environment, const int *streams, unsigned seconds) {
     signal(SIGCHLD, SIG_DFL);
     signal(SIGALRM, SIG_DFL);
     pid_t child = fork();
-    if (child == 0) {
-        for (int fd = 0; fd <= 2; fd++) dup2(streams[fd], fd);
-        alarm(seconds);
-        if (!ids || become(ids)) execve(arguments[0], arguments, environment);
-        dprintf(2, "cannot run %s: %m\n", arguments[0]);
-        _exit(CANNOT_RUN);
-    }
-    int status = 0;
-    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-    return child < 0 ? -1 : shell_status(status);
+    if (child != 0) return child;
+    for (int fd = 0; fd <= 2; fd++) dup2(streams[fd], fd);
+    alarm(seconds);
+    if (!ids || become(ids)) execve(arguments[0], arguments, environment);
+    dprintf(2, "cannot run %s: %m\n", arguments[0]);
+    _exit(CANNOT_RUN);
 }
 
 /* Seconds, stdin, the argument count, the arguments, the variables. */
-static bool run(char **ids, char **fields, size_t count, FILE *answer) {
+static bool start(char **ids, char **fields, size_t count, struct hidden *program) {
     size_t arguments = count < 3 ? 0 : strtoul(fields[2], NULL, 10);
-    if (arguments < 1 || arguments + 3 > count) die("the server sent a damaged message");
+    if (arguments < 1 || arguments + 3 > count || program->child > 0) die("the server sent a damaged message");
     memmove(fields + 2, fields + 3, arguments * sizeof *fields);
     fields[2 + arguments] = NULL;
-    int streams[3], status = -1;
+    int *streams = program->streams;
     for (int fd = 0; fd <= 2; fd++) streams[fd] = memory_file();
     if (streams[2] >= 0 && write_all(streams[0], fields[1], strlen(fields[1])) && lseek(streams[0], 0, SEEK_SET) == 0)
-        status = run_hidden(ids, fields + 2, fields + 3 + arguments, streams, (unsigned)strtoul(fields[0], NULL, 10));
-    bool done = status >= 0 && fprintf(answer, "%d%c", status, 0) > 0;
+        program->child = fork_hidden(ids, fields + 2, fields + 3 + arguments, streams, (unsigned)strtoul(fields[0], NULL, 10));
+    if (program->child <= 0) close_streams(program);
+    return program->child > 0;
+}
+
+static bool await(struct hidden *program, FILE *answer) {
+    if (program->child <= 0) die("the server sent a damaged message");
+    int status = 0;
+    while (waitpid(program->child, &status, 0) < 0 && errno == EINTR) continue;
+    program->child = 0;
+    bool done = fprintf(answer, "%d%c", shell_status(status), 0) > 0;
     for (int fd = 1; fd <= 2; fd++)
-        done = done && lseek(streams[fd], 0, SEEK_SET) == 0 && copy_out(streams[fd], LARGEST_OUTPUT, answer);
-    for (int fd = 0; fd <= 2; fd++) close(streams[fd]);
+        done = done && lseek(program->streams[fd], 0, SEEK_SET) == 0 && copy_out(program->streams[fd], LARGEST_OUTPUT, answer);
+    close_streams(program);
     return done;
+}
+
+/*
+ * A user id and a group id, both empty for the caller's own, and then what start takes. The verb
+ * "start" leaves one program running until "await".
+ */
+static bool on_programs(const char *verb, char **fields, size_t count, FILE *answer) {
+    static struct hidden background;
+    struct hidden foreground = {0};
+    if (strcmp(verb, "await") == 0) return await(&background, answer);
+    if (count < 2) die("the server sent a damaged message");
+    char **ids = *fields[0] ? fields : NULL;
+    if (strcmp(verb, "start") == 0) return start(ids, fields + 2, count - 2, &background);
+    return start(ids, fields + 2, count - 2, &foreground) && await(&foreground, answer);
 }
 
 /* A directory that is missing is empty. */
@@ -149,6 +178,7 @@ static bool on_files(const char *verb, char **fields, size_t count, FILE *answer
 
 /* Root touches an account's files only as that account: it may have put links among them. */
 static bool as_owner(const char *verb, char **fields, size_t count, FILE *answer) {
+    if (count < 2) die("the server sent a damaged message");
     uid_t owner = (uid_t)strtoul(fields[0], NULL, 10);
     if (geteuid() != 0 || owner == 0) return on_files(verb, fields + 2, count - 2, answer);
     gid_t own_group = getegid(), groups[1024];
@@ -166,9 +196,9 @@ char *run_operation(char **fields, size_t count, size_t *size) {
     char *block;
     FILE *answer = open_memstream(&block, size);
     if (!answer) die("out of memory");
-    bool done = strcmp(fields[0], "run") == 0                   ? run(NULL, fields + 1, count - 1, answer)
-                : strcmp(fields[0], "run-as") == 0 && count > 3 ? run(fields + 1, fields + 3, count - 3, answer)
-                                                                : as_owner(fields[0], fields + 1, count - 1, answer);
+    const char *verb = fields[0];
+    bool is_program = strcmp(verb, "run") == 0 || strcmp(verb, "start") == 0 || strcmp(verb, "await") == 0;
+    bool done = (is_program ? on_programs : as_owner)(verb, fields + 1, count - 1, answer);
     int cause = errno;
     if (fclose(answer) != 0) die("out of memory");
     if (!done) free(block);

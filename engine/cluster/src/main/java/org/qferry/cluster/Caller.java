@@ -34,6 +34,20 @@ public interface Caller {
       throws IOException;
 
   /**
+   * As {@link #run}, but it may return sooner. Each is awaited once, before the next is started.
+   */
+  default Running start(List<Bytes> arguments, Environment environment, Bytes input, Duration limit)
+      throws IOException {
+    Result result = run(arguments, environment, input, limit);
+    return () -> result;
+  }
+
+  /** A program that has been started. */
+  interface Running {
+    Result await() throws IOException;
+  }
+
+  /**
    * Runs one of the system's programs with the rights of an owner, who is the caller unless that is
    * root.
    */

@@ -48,7 +48,7 @@ record LocalHandover(Engine engine) implements Handover {
   }
 
   @Override
-  public long place(List<Job> elements, Payload payload) throws RefusedException {
+  public Placement place(List<Job> elements, Payload payload) throws RefusedException {
     check(elements);
     long number = elements.get(0).id().number();
     engine.atomically(
@@ -63,7 +63,7 @@ record LocalHandover(Engine engine) implements Handover {
             engine.place(elements, payload);
           }
         });
-    return number;
+    return () -> number;
   }
 
   @Override

@@ -107,7 +107,7 @@ final class SlurmHandover implements Handover {
   }
 
   @Override
-  public long place(List<Job> elements, Payload payload) throws IOException, RefusedException {
+  public Placement place(List<Job> elements, Payload payload) throws IOException, RefusedException {
     return carried().place(elements, payload);
   }
 

@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.qferry.cluster.Caller;
 import org.qferry.dialects.queue.SavedJob;
 import org.qferry.dialects.queue.SavedQueue;
+import org.qferry.model.JobId;
 import org.qferry.model.cluster.Cluster;
 import org.qferry.model.cluster.Handover;
 import org.qferry.model.diagnostic.DiagnosticText;
@@ -54,6 +55,11 @@ record CarryRun(
   /** The journal's, under which it has the job's number here. */
   static String key(SavedJob job) {
     return "job " + job.number() + " " + DiagnosticText.visible(job.user());
+  }
+
+  /** The journal's, for an element that had started on the old system before it was carried. */
+  static String startedKey(JobId id) {
+    return "started " + id;
   }
 
   /** The end of a job that can neither go on nor start again. */

@@ -34,10 +34,15 @@ public interface Handover {
    * Stores a job or an array, which does not start before {@link #release}.
    *
    * @param elements each waiting or finished, in the order of their ids. The jobs that they depend
-   *     on are here already.
-   * @return the scheduler's own number for it
+   *     on, and the others of their job group, have been placed and awaited.
    */
-  long place(List<Job> elements, Payload payload) throws IOException, RefusedException;
+  Placement place(List<Job> elements, Payload payload) throws IOException, RefusedException;
+
+  /** A job on its way. It is awaited once: at the latest, when the next has been placed. */
+  interface Placement {
+    /** Returns the scheduler's own number for it. */
+    long await() throws IOException, RefusedException;
+  }
 
   /**
    * Says what became of a job that {@link Job#runsOnOldSystem}: it has ended, or waits again with

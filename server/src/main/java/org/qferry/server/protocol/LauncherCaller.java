@@ -13,8 +13,8 @@ import org.qferry.model.user.Account;
 
 /**
  * Has the caller's launcher run programs and work on files (see {@code operations.c}). An
- * operation's fields are its verb and, for files, the owner's ids. In an answer a number is ended
- * by NUL, and contents follow their size.
+ * operation's fields start with its verb and the ids of the account that it is for. In an answer a
+ * number is ended by NUL, and contents follow their size.
  */
 public record LauncherCaller(RemoteInvocation call, Account account) implements Caller {
   /** What shows the way to Slurm, and nothing with which another account could pass for root. */
@@ -56,21 +56,37 @@ public record LauncherCaller(RemoteInvocation call, Account account) implements 
   @Override
   public Result run(List<Bytes> arguments, Environment environment, Bytes input, Duration limit)
       throws IOException {
+    return result(onPrograms("run", arguments, environment, input, limit));
+  }
+
+  @Override
+  public Running start(List<Bytes> arguments, Environment environment, Bytes input, Duration limit)
+      throws IOException {
+    onPrograms("start", arguments, environment, input, limit);
+    return () -> result(new Reply(call.operation(List.of(Bytes.of("await")), LARGEST_ANSWER)));
+  }
+
+  private static Result result(Reply reply) throws IOException {
+    return new Result((int) reply.number(), reply.contents().text(), reply.contents().text());
+  }
+
+  private Reply onPrograms(
+      String verb, List<Bytes> arguments, Environment environment, Bytes input, Duration limit)
+      throws IOException {
     if (arguments.stream().anyMatch(argument -> argument.raw().indexOf('\0') >= 0)) {
       throw new IOException("an option for Slurm holds a NUL byte");
     }
     List<Bytes> fields =
         new ArrayList<>(
             isOwn()
-                ? List.of(Bytes.of("run"))
-                : List.of(Bytes.of("run-as"), number(account.uid()), number(account.gid())));
+                ? List.of(Bytes.of(verb), Bytes.EMPTY, Bytes.EMPTY)
+                : List.of(Bytes.of(verb), number(account.uid()), number(account.gid())));
     fields.addAll(List.of(number(limit.toSeconds()), input, number(arguments.size())));
     fields.addAll(arguments);
     environment.entries().stream()
         .filter(entry -> entry.raw().indexOf('\0') < 0)
         .forEach(fields::add);
-    Reply reply = new Reply(call.operation(fields, LARGEST_ANSWER));
-    return new Result((int) reply.number(), reply.contents().text(), reply.contents().text());
+    return new Reply(call.operation(fields, LARGEST_ANSWER));
   }
 
   @Override

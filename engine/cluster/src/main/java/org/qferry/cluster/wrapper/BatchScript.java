@@ -16,6 +16,7 @@ import org.qferry.model.Bytes;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.Payload;
 import org.qferry.model.quantity.Signal;
+import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Launch;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
@@ -177,6 +178,12 @@ public record BatchScript(
                             part.tasks(),
                             part.host().map(SlurmNames::node).orElse("")))
                 .map(word -> Bytes.of(word.toString())))
+        .setArray(
+            "qf_named_hosts",
+            job.request().chunks().stream()
+                .flatMap(chunk -> chunk.get(Chunk.HOST).stream())
+                .map(SlurmNames::node)
+                .map(Bytes::of))
         .code(dependency.map(DependencyScript::functions).orElse("qf_terms=()"))
         .code(printing("qf_wrapper_text", JobWrapper.write(job, payload, site, mailer)))
         .toBytes();

@@ -93,6 +93,19 @@ qf_find_slots() {
         while ((copies--)); do qf_slots+=("${qf_hosts[at++]}" "${run%%(*}"); done
     done
     ((${#qf_uneven[@]} == 0)) || qf_trim_slots
+    qf_order_slots
+}
+
+# This host comes first, since it runs the script, and then those that the job named, in its order.
+qf_order_slots() {
+    local at host
+    local -A tasks
+    for ((at = 0; at < ${#qf_slots[@]}; at += 2)); do tasks[${qf_slots[at]}]=${qf_slots[at + 1]}; done
+    qf_slots=()
+    for host in "${SLURMD_NODENAME:-${qf_hosts[0]}}" "${qf_named_hosts[@]}" "${qf_hosts[@]}"; do
+        [[ -z ${tasks[$host]-} ]] || qf_slots+=("$host" "${tasks[$host]}")
+        tasks[$host]=''
+    done
 }
 
 # Slurm has given every node room for the most that any needs. qf_uneven has three words for each

@@ -13,9 +13,11 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.qferry.model.Bytes;
 import org.qferry.model.Environment;
 import org.qferry.model.JobId;
+import org.qferry.model.cluster.Handover;
 import org.qferry.model.cluster.Moment;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.JobState;
@@ -64,6 +66,7 @@ public final class CarriedJobs {
   private final Map<Long, Long> numbers = new HashMap<>();
 
   private final Map<List<Object>, Optional<String>> objections = new HashMap<>();
+  private @Nullable Sending latest;
 
   public CarriedJobs(SlurmAdmission root, JobHome home, Clock clock) throws IOException {
     this.root = root;
@@ -130,18 +133,24 @@ public final class CarriedJobs {
     }
   }
 
-  public long place(List<Job> asked, Payload payload) throws IOException, RefusedException {
+  public Handover.Placement place(List<Job> asked, Payload payload)
+      throws IOException, RefusedException {
     long old = asked.get(0).id().number();
     List<Job> elements =
         OldNumbers.renumbered(
             root.takeOver(asked),
             number -> number == old ? old : numbers.getOrDefault(number, number));
-    if (!numbers.containsKey(old)) {
-      numbers.put(
-          old,
-          elements.stream().allMatch(Job::isFinished) ? record(elements) : send(elements, payload));
+    Long earlier = numbers.get(old);
+    if (earlier != null || elements.stream().allMatch(Job::isFinished)) {
+      return () -> conclude(old, earlier == null ? record(elements) : earlier, elements);
     }
-    long number = requireNonNull(numbers.get(old));
+    Handover.Placement sent = send(elements, payload);
+    return () -> conclude(old, sent.await(), elements);
+  }
+
+  private long conclude(long old, long number, List<Job> elements)
+      throws IOException, RefusedException {
+    numbers.put(old, number);
     try {
       complete(number, elements);
     } catch (RefusedException e) {
@@ -175,7 +184,8 @@ public final class CarriedJobs {
     return job.id().number();
   }
 
-  private long send(List<Job> elements, Payload payload) throws IOException, RefusedException {
+  private Handover.Placement send(List<Job> elements, Payload payload)
+      throws IOException, RefusedException {
     Job job = leading(elements);
     long old = job.id().number();
     Tag tag = Tag.ofCarried(job.request().dialect(), old);
@@ -198,17 +208,53 @@ public final class CarriedJobs {
     if (left.size() < elements.size()) {
       past.add(ends(elements));
     }
-    long number =
+    SbatchSubmission.Recorded recorded =
         new SbatchSubmission(owner, tag, terms, payload)
-            .sendCarried(
+            .recordCarried(
                 home,
                 left.stream().flatMapToInt(each -> each.id().index().stream()).boxed().toList(),
                 past);
-    assume(
-        OldNumbers.renumbered(elements, each -> each == old ? number : each),
-        tag,
-        List.of(new Entry.Opened(Entry.FORMAT, terms, true, false)));
-    return number;
+    // Slurm orders jobs by their numbers, so one sbatch runs at a time. All else is done meanwhile.
+    if (latest != null) {
+      latest.letEnd();
+    }
+    Sending sending = new Sending(recorded.start());
+    latest = sending;
+    return () -> {
+      long number = sending.number();
+      recorded.finish(number);
+      assume(
+          OldNumbers.renumbered(elements, each -> each == old ? number : each),
+          tag,
+          List.of(new Entry.Opened(Entry.FORMAT, terms, true, false)));
+      return number;
+    };
+  }
+
+  /** One call of sbatch. Its refusal is kept for whoever asks for that job's number. */
+  private static final class Sending {
+    private Handover.Placement outcome;
+
+    Sending(Handover.Placement running) {
+      outcome = running;
+    }
+
+    void letEnd() throws IOException {
+      try {
+        long number = outcome.await();
+        outcome = () -> number;
+      } catch (RefusedException refused) {
+        outcome =
+            () -> {
+              throw refused;
+            };
+      }
+    }
+
+    long number() throws IOException, RefusedException {
+      letEnd();
+      return outcome.await();
+    }
   }
 
   /** Spares a listing for each job that depends on this one. */

@@ -216,6 +216,18 @@ public final class Slurm {
         () -> call(helper, words, environment, input, FOR_ONE_CALL), Answer::wasNeverSent);
   }
 
+  /** As {@link #sendThrough}, but the answer is waited for later, and once. */
+  public Attempt<Answer> startSending(
+      List<Bytes> helper, List<Bytes> words, Environment environment, Bytes input)
+      throws IOException {
+    Caller.Running running =
+        caller.start(arguments(helper, words), environment, input, FOR_ONE_CALL);
+    return () -> {
+      Answer answer = new Answer(words.get(0).text(), running.await());
+      return answer.wasNeverSent() ? sendThrough(helper, words, environment, input) : answer;
+    };
+  }
+
   /** As it would be typed, with its line end. */
   public static Bytes commandLine(List<Bytes> words) {
     return Bytes.ofRaw(
@@ -270,10 +282,14 @@ public final class Slurm {
   private Answer call(
       List<Bytes> helper, List<Bytes> words, Environment environment, Bytes input, Duration limit)
       throws IOException {
-    String name = words.get(0).text();
+    return new Answer(
+        words.get(0).text(), caller.run(arguments(helper, words), environment, input, limit));
+  }
+
+  private List<Bytes> arguments(List<Bytes> helper, List<Bytes> words) throws IOException {
     List<Bytes> arguments = new ArrayList<>(words);
-    arguments.set(0, Bytes.of(program(name).toString()));
+    arguments.set(0, Bytes.of(program(words.get(0).text()).toString()));
     arguments.addAll(0, helper);
-    return new Answer(name, caller.run(arguments, environment, input, limit));
+    return arguments;
   }
 }

@@ -37,7 +37,6 @@ final class ScontrolUpdates {
           Map.entry("--reservation", new Field("ReservationName", "")),
           Map.entry("--time-min", new Field("TimeMin", "0")),
           Map.entry("--begin", new Field("StartTime", "now")),
-          Map.entry("--deadline", new Field("Deadline", Optional.empty(), time -> time)),
           Map.entry("--dependency", new Field("Dependency", "")),
           Map.entry("--nice", new Field("Nice", "0")),
           Map.entry("--constraint", new Field("Features", "")),
@@ -98,7 +97,8 @@ final class ScontrolUpdates {
             .map(field.spelling())
             .or(field::unset)
             .ifPresent(text -> fields.add(field.name() + "=" + text));
-      } else if (!option.equals("--kill-on-invalid-dep")) {
+      } else if (!option.equals("--kill-on-invalid-dep")
+          && !(option.equals("--batch") && value.isEmpty())) {
         throw new RefusedException(
             new Refusal.Unavailable(
                 "Slurm cannot change "

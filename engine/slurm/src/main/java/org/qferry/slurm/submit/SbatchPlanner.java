@@ -97,6 +97,17 @@ public final class SbatchPlanner {
     SbatchPlanner planner = new SbatchPlanner(slurmAdmission, submission, now);
     planner.labels(tag);
     planner.resources();
+    // Slurm lets no owner change the deadline with which a stored job may have been sent.
+    earlier
+        .filter(
+            terms ->
+                terms
+                    .submission()
+                    .request()
+                    .get(Timing.DEADLINE)
+                    .equals(asked.request().get(Timing.DEADLINE)))
+        .map(terms -> terms.options().get("--deadline"))
+        .ifPresent(time -> planner.options.put("--deadline", time));
     Dependencies.Outcome onOthers = planner.dependency(earlier.filter(planner::waitsAlike), group);
     Optional<WaitReason> gate = planner.bar().or(onOthers::gate);
     return new Entry.Terms(
@@ -152,6 +163,7 @@ public final class SbatchPlanner {
             site,
             now);
     header.options().forEach(option -> options.put(option.name(), option.value()));
+    FirstHost.choose(request, site.site(), options);
     warnings.addAll(header.diagnostics());
   }
 

@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 import org.qferry.cluster.wrapper.BatchScript;
 import org.qferry.grammars.array.ArrayRanges;
 import org.qferry.model.Bytes;
+import org.qferry.model.Environment;
+import org.qferry.model.cluster.Handover;
 import org.qferry.model.job.Payload;
 import org.qferry.model.job.Refusal;
 import org.qferry.model.job.RefusedException;
@@ -66,16 +68,23 @@ public final class SbatchSubmission {
 
   /** Returns the job's number. The record is written first, so no job is ever without one. */
   public long send(JobHome home) throws IOException, RefusedException {
-    return send(home, options(), List.of());
+    Recorded job = record(home, options(), List.of());
+    long number =
+        numberFrom(
+            interactive.isPresent()
+                ? interactive.get().allocate(job.command, job.script)
+                : slurm.sendThrough(underItsGroup(), job.command, job.variables, job.script));
+    job.finish(number);
+    return number;
   }
 
   /**
-   * As {@link #send(JobHome)}, for a job with a past on another system. It is held.
+   * Makes a job with a past on another system ready to be sent, held.
    *
    * @param left those of an array's elements that have not ended
    * @param past entries for its record
    */
-  public long sendCarried(JobHome home, List<Integer> left, List<Entry> past)
+  public Recorded recordCarried(JobHome home, List<Integer> left, List<Entry> past)
       throws IOException, RefusedException {
     List<String> words = new ArrayList<>(options());
     words.replaceAll(
@@ -86,7 +95,7 @@ public final class SbatchSubmission {
                     + word.replaceFirst("[^%]*", "")
                 : word);
     words.add("--hold");
-    return send(home, words, past);
+    return record(home, words, past);
   }
 
   /** What sbatch has against the job, if anything. Nothing is submitted. */
@@ -102,7 +111,7 @@ public final class SbatchSubmission {
     return answer.succeeded() ? Optional.empty() : Optional.of(REFUSED + answer.cause() + ")");
   }
 
-  private long send(JobHome home, List<String> options, List<Entry> past)
+  private Recorded record(JobHome home, List<String> options, List<Entry> past)
       throws IOException, RefusedException {
     SbatchEnvironment environment = environment();
     if (terms.submission().request().is(Launch.FORWARD_X11) && !site.config().forwardsX11()) {
@@ -122,22 +131,41 @@ public final class SbatchSubmission {
         slurm.caller(),
         tag.name(),
         Stream.concat(Stream.of(opened), past.stream()).toArray(Entry[]::new));
-    long number =
-        numberFrom(
-            interactive.isPresent()
-                ? interactive.get().allocate(command, script)
-                : slurm.sendThrough(underItsGroup(), command, environment.variables(), script));
-    listing.changed(number);
-    try {
-      folder.add(slurm.caller(), tag.name(), new Entry.Numbered(number));
-    } catch (IOException e) {
-      // The job is in, and its submitter must hear so. The next listing finds it by its tag.
+    return new Recorded(command, environment.variables(), script);
+  }
+
+  /** A job whose record is written, and which sbatch is yet to take. */
+  public final class Recorded {
+    private final List<Bytes> command;
+    private final Environment variables;
+    private final Bytes script;
+
+    private Recorded(List<Bytes> command, Environment variables, Bytes script) {
+      this.command = command;
+      this.variables = variables;
+      this.script = script;
     }
-    if (terms.gate().orElse(null) instanceof WaitReason.DependencyUnmeetable
-        && terms.submission().request().is(Timing.CANCEL_IF_UNMEETABLE)) {
-      slurm.order(List.of("scancel", Long.toString(number)));
+
+    /** Starts sbatch. What this returns waits for it. */
+    public Handover.Placement start() throws IOException {
+      Slurm.Attempt<Answer> answer =
+          slurm.startSending(underItsGroup(), command, variables, script);
+      return () -> numberFrom(answer.make());
     }
-    return number;
+
+    /** Notes the number that Slurm has given it. */
+    public void finish(long number) throws IOException {
+      listing.changed(number);
+      try {
+        folder.add(slurm.caller(), tag.name(), new Entry.Numbered(number));
+      } catch (IOException e) {
+        // The job is in, and its submitter must hear so. The next listing finds it by its tag.
+      }
+      if (terms.gate().orElse(null) instanceof WaitReason.DependencyUnmeetable
+          && terms.submission().request().is(Timing.CANCEL_IF_UNMEETABLE)) {
+        slurm.order(List.of("scancel", Long.toString(number)));
+      }
+    }
   }
 
   /**
