@@ -61,6 +61,15 @@ class Pipeline:
             "<<(.*?)>>", lambda m: self.assign(m[1]) if self.chance(odds) else m[1], option
         )
 
+    def in_variable(self, directive: str) -> str:
+        """The line that takes its place. One that no other job needs may stay unset."""
+        self.assigned += 1
+        is_needed = re.search(" -[NJtoWw]", directive)
+        condition = self.draw.choice(["", "true && "] + ([] if is_needed else ["false && "]))
+        quoted = directive.replace('"', '\\"')
+        self.lines.append(f'{condition}line{self.assigned}="{quoted}"')
+        return f"$line{self.assigned}"
+
     def options(self, tag: str) -> list[str]:
         pick = self.draw.choice
         count = pick("1234")
@@ -158,6 +167,10 @@ class Pipeline:
         odds = 0.5 if way in ("document", "pieces") else 0
         marker = NAMES[self.command]["marker"]
         header = [f"{marker} {self.filled(option, odds)}" for option in in_header + moved]
+        if way == "document":
+            header += [f"{marker} {option}" for option in waits]
+            on_call = [option for option in on_call if option not in waits]
+            header = [self.in_variable(line) if self.chance(0.4) else line for line in header]
         script = ["#!/bin/tcsh -f" if is_csh else "#!/bin/bash", *header, *body]
         if way in ("bare", "document", "quoted") and self.chance(0.5):
             del script[0]
@@ -173,7 +186,7 @@ class Pipeline:
         given = "" if self.command == "qsub" else "< "
         text = "\n".join(script) + "\n"
         body = [line for line in script if not line.startswith("#")]
-        escaped = [line if line.startswith("#") else line.replace("$", "\\$") for line in script]
+        escaped = [x if x.startswith(("#", "$line")) else x.replace("$", "\\$") for x in script]
         if way == "again":
             return f"{call} {given}{self.draw.choice(self.reusable)}.sh"
         if way in ("document", "quoted"):

@@ -92,6 +92,8 @@ class PipelineTest {
           O="-q a" ;; x && O="$O -h" ;; qsub $O job.pbs => O=--partition=a ;; x && O="$O --hold" ;; sbatch --parsable $O job.pbs
           R=mem=1gb ;; log $R ;; qsub -l $R job.pbs => R=mem=1gb slurm_R=--mem=1G ;; log $R ;; sbatch --parsable $slurm_R job.pbs
           L=$PWD/l ;; mkdir $L ;; qsub -o $L job.pbs => L=$PWD/l ;; mkdir $L ;; sbatch --parsable --output="$L/%x.o%j" job.pbs
+          x && Q='#PBS -q a' ;; qsub -V -N n -j oe <<E ;; #!/bin/sh ;; $Q ;; cd / ;; E => x && Q=--partition=a ;; sbatch --parsable --job-name=n --output=%x.o%j --export=ALL $Q <<E ;; #!/bin/sh ;; cd / ;; E
+          bkill -q long 0                         => scancel --me --partition=long
           go() { qsub "$1"; } ;; go job.pbs       => go() { sbatch --parsable "$1"; } ;; go job.pbs
           for f in *.pbs; do qsub $f; done        => for f in *.pbs; do sbatch --parsable $f; done
           qstat $j | grep -q R                    => list_like_qstat --jobs=$j | grep -q R
@@ -121,6 +123,8 @@ class PipelineTest {
           bsub -w 'done(a) && (b || c)' < job.lsf           => cannot mix
           bsub -w 'exit(a, 3)' < job.lsf                    => Slurm cannot wait for
           bsub -a 'docker(x)' < job.lsf                     => would change the job's result
+          Q='#PBS -q a' ;; qsub <<E ;; $Q ;; #PBS -q b ;; ls ;; E ;; qsub $1 job.pbs => also given elsewhere
+          Q='#BSUB -q a' ;; bsub <<E ;; cat <<F ;; $Q ;; F ;; E ;; bsub $1 < job.lsf => $Q holds a directive
           bsub -g /a < job.lsf ;; bkill -g /a 0             => no job groups
           bsub < job.lsf ;; grep 'Successfully completed' o => the report that LSF adds
           """)

@@ -3,6 +3,7 @@ package org.qferry.scripts.call;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.scripts.shell.VariableAssignment;
 import org.qferry.scripts.text.Script;
@@ -34,10 +35,30 @@ public record OptionVariable(
   public record Choice(
       TracedValues.Assigned assigned, List<String> arguments, boolean accumulates) {}
 
+  private static final Pattern WORD = Pattern.compile("(?:\"[^\"]*\"|'[^']*'|[^\\s\"'])+");
+  private static final Pattern EXPANSION = Pattern.compile("\\$(\\w+|\\{\\w+})");
+
+  /** One that holds a directive, or nothing. */
+  static OptionVariable ofDirective(String standIn, Script caller, TracedValues values)
+      throws Uncertain {
+    return of(standIn, Optional.empty(), Optional.empty(), true, caller, values);
+  }
+
   static OptionVariable of(
       String standIn,
       Optional<String> option,
       Optional<String> command,
+      Script caller,
+      TracedValues values)
+      throws Uncertain {
+    return of(standIn, option, command, false, caller, values);
+  }
+
+  private static OptionVariable of(
+      String standIn,
+      Optional<String> option,
+      Optional<String> command,
+      boolean isDirective,
       Script caller,
       TracedValues values)
       throws Uncertain {
@@ -58,11 +79,32 @@ public record OptionVariable(
                   || added.startsWith(option.isPresent() ? "," : " ")
                   || added.stripLeading().startsWith("-")),
           standIn + " is put together from parts of options");
+      if (isDirective && !added.isBlank()) {
+        Uncertain.unless(
+            !accumulates && added.matches("[ \t]*#(PBS|BSUB)[ \t]+-.*"),
+            standIn + " holds more than one directive");
+        added = added.replaceFirst("\\s*#\\w+", "");
+      }
+      // A script that is made with the variable has its value for code.
+      Script expander = caller.unknowns().innermostOwner(standIn);
+      if (!expander.equals(caller) && added.matches("(?s).*[$`\\\\].*")) {
+        added =
+            EXPANSION
+                .matcher(added)
+                .replaceAll(found -> caller.unknowns().added(caller, found.group()));
+        Uncertain.unless(
+            caller.maker().equals(Optional.of(expander)) && !added.matches("(?s).*[$`\\\\'].*"),
+            unknown);
+      }
       List<String> words = new ArrayList<>(option.map(List::of).orElse(List.of()));
       words.addAll(
           option.isPresent()
               ? List.of(added.replaceFirst("^,", ""))
-              : Stream.of(added.strip().split("\\s+")).filter(word -> !word.isEmpty()).toList());
+              : isDirective || !expander.equals(caller)
+                  ? quotedWords(added)
+                  : Stream.of(added.strip().split("\\s+"))
+                      .filter(word -> !word.isEmpty())
+                      .toList());
       if (command.isPresent() && !accumulates) {
         Uncertain.unless(
             !words.isEmpty() && words.remove(0).matches("(.*/)?" + command.get()),
@@ -90,6 +132,16 @@ public record OptionVariable(
         command.isPresent(),
         isAlwaysSet,
         choices);
+  }
+
+  private static List<String> quotedWords(String text) throws Uncertain {
+    Uncertain.unless(
+        WORD.matcher(text).replaceAll("").isBlank(),
+        "a quote in a variable's options is not closed");
+    return WORD.matcher(text)
+        .results()
+        .map(word -> word.group().replaceAll("\"([^\"]*)\"|'([^']*)'", "$1$2"))
+        .toList();
   }
 
   /** What it holds unless another choice is being tried. */

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.RunTimeDependencies;
 import org.qferry.scripts.shell.Language;
@@ -26,6 +27,7 @@ public final class OtherCalls {
   private static final Pattern SHOWN_IN_FULL =
       Pattern.compile(".*\\|.*(job_state|[Ee]xit_status|Job_Name)");
 
+  private static final Pattern SEARCHED = Pattern.compile(" *\\| *e?grep (?!-\\w*f)");
   private static final Pattern IGNORES_STATUS = Pattern.compile(".*\\|\\| *(true|:)\\s");
 
   private final OldCall call;
@@ -87,6 +89,14 @@ public final class OtherCalls {
     Uncertain.unless(
         !command.position().contains(Position.TESTED) || isFollowedBy(IGNORES_STATUS),
         "scancel succeeds even for a job that has ended");
+    Optional<String> queue = call.isOfPbs() ? Optional.empty() : valueOf("-q");
+    if (!call.isOfPbs() && name.isEmpty() && arguments.size() == 1 && take("0")) {
+      return "scancel --me"
+          + (queue.isEmpty()
+              ? ""
+              : " --partition=" + script.word(SlurmNames.partition(queue.get())));
+    }
+    Uncertain.unless(queue.isEmpty() && name.isEmpty(), "it chooses among the jobs that it names");
     return "scancel " + String.join(" ", ids());
   }
 
@@ -105,7 +115,9 @@ public final class OtherCalls {
 
   private String likeQstat() throws Uncertain {
     Uncertain.unless(
-        !facts.keepsOldIds(), "the script reads its answer, and has ids of the old form");
+        !facts.keepsOldIds()
+            || (!facts.filesWithOldIds().contains(script.file()) && isSearchedForNames()),
+        "the script reads its answer, and has ids of the old form");
     if (take("-f")) {
       take("-1");
       Uncertain.unless(
@@ -121,6 +133,25 @@ public final class OtherCalls {
         + (user.isPresent()
             ? " --user=" + script.word(user.get())
             : arguments.isEmpty() ? "" : " --jobs=" + oneList());
+  }
+
+  /**
+   * Whether its answer goes through grep, and each word on its line that has a variable is a name.
+   */
+  private boolean isSearchedForNames() {
+    int lineEnd = (script.raw() + "\n").indexOf('\n', command.end());
+    return isFollowedBy(SEARCHED)
+        && script.syntax().commands().stream()
+            .filter(other -> other.start() > command.start() && other.start() < lineEnd)
+            .flatMap(other -> other.words().stream())
+            .flatMap(word -> facts.values().of(script.value(word)).stream())
+            .allMatch(
+                value ->
+                    !script.unknowns().occurIn(value)
+                        || script
+                            .unknowns()
+                            .replace(value, any -> "0")
+                            .matches("[A-Za-z/][\\w./-]*"));
   }
 
   private String likeBjobs() throws Uncertain {

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -101,6 +102,8 @@ public final class Proposal {
                   unknowns,
                   values,
                   new KnownDirectories(List.of(), values, unknowns, path -> false),
+                  false,
+                  Set.of(),
                   false,
                   false,
                   false));

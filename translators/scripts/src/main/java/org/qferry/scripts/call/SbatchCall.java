@@ -14,6 +14,7 @@ import org.qferry.dialects.profile.Trait;
 import org.qferry.model.Bytes;
 import org.qferry.model.request.value.Export;
 import org.qferry.scripts.header.SbatchOption;
+import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellCommand.Position;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.VariableAssignment;
@@ -88,6 +89,7 @@ final class SbatchCall {
   /** Gives each assignment its Slurm options, and returns the word that expands the variable. */
   private String assign(OptionVariable variable, String sbatch) throws Uncertain {
     boolean isOwn = setting.ownsWholly(variable);
+    Script expander = script.unknowns().innermostOwner(variable.standIn());
     Uncertain.unless(
         isOwn || !variable.isCommand(), variable.standIn() + " is used for more than this");
     // Whatever else reads the variable still finds the old options in it.
@@ -95,6 +97,9 @@ final class SbatchCall {
     for (OptionVariable.Choice choice : variable.choices()) {
       Script owner = choice.assigned().script();
       VariableAssignment assignment = choice.assigned().assignment();
+      Uncertain.unless(
+          isOwn || owner.file().equals(script.file()) || !setting.passesOnByName(variable),
+          variable.standIn() + " is passed on to this script, and is used for more than this");
       StringJoiner value = new StringJoiner(" ");
       if (choice.accumulates()) {
         value.add(owner.unknowns().added(owner, "$" + name));
@@ -102,8 +107,13 @@ final class SbatchCall {
         value.add(sbatch);
       }
       for (SbatchOption option : requireNonNull(options.assigned().get(choice))) {
-        requireFit(option, choice);
-        value.add(Bytes.of(option.asArgument()).raw());
+        if (script.maker().equals(Optional.of(expander))) {
+          // The value becomes part of this script's text, and so is worked out at the call.
+          value.add(word(script, option));
+        } else {
+          requireFit(option, choice);
+          value.add(Bytes.of(option.asArgument()).raw());
+        }
       }
       boolean isFirst = setting.assign(choice.assigned(), value.toString());
       String text =
@@ -117,7 +127,6 @@ final class SbatchCall {
             .replace(isOwn ? range.start() : range.end(), range.end(), isOwn ? text : " " + text);
       }
     }
-    Script expander = script.unknowns().innermostOwner(variable.standIn());
     return script.words(script.unknowns().added(expander, "$" + name));
   }
 
@@ -132,8 +141,17 @@ final class SbatchCall {
         !script.unknowns().asWritten(option.value()).contains("dependency_by_name")
             || (choice.assigned().script().equals(script)
                 && assigned < used
-                && !OldCall.isNamedIn(script.raw().substring(assigned, used))),
+                && script.syntax().commands().stream()
+                    .filter(command -> command.start() > assigned && command.start() < used)
+                    .noneMatch(this::maySubmit)),
         "the jobs that it waits for may be submitted after they are named");
+  }
+
+  /** Any program may, and so only what is known to start none counts as safe. */
+  private boolean maySubmit(ShellCommand command) {
+    return !command
+        .name()
+        .matches("echo|printf|\\[\\[?|test|mkdir|cd|fi|done|esac|export|local|date|touch");
   }
 
   /** As many lines as it takes, and a line for each word if the original had that. */

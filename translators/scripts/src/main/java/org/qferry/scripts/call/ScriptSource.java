@@ -38,7 +38,11 @@ public sealed interface ScriptSource {
     } else if (!operands.isEmpty() && !caller.value(operands.get(0)).equals("-")) {
       return new Named(caller.value(operands.get(0)), List.of(), List.of());
     }
-    return onInput(caller, command);
+    ScriptSource source = onInput(caller, command);
+    return source instanceof Made made
+        ? new Made(
+            made.script().withLinesCommentedOut(word -> Markers.holdsDirective(word, values)))
+        : source;
   }
 
   /** What a command reads. */

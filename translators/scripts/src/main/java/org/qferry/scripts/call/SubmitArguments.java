@@ -1,19 +1,21 @@
 package org.qferry.scripts.call;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.dialects.JobReaders;
 import org.qferry.dialects.Profiles;
 import org.qferry.dialects.profile.Trait;
 import org.qferry.dialects.script.CommandLine;
+import org.qferry.dialects.script.GivenOption;
+import org.qferry.grammars.directive.Directive;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
-import org.qferry.scripts.shell.Language;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 import org.qferry.scripts.text.TracedValues;
@@ -28,8 +30,6 @@ public final class SubmitArguments {
 
   private static final Pattern GRID_ENGINE =
       Pattern.compile("(^| )(-(hold_jid|terse|cwd|pe|sync|j y)( |$)|(h_rt|h_vmem|m_mem_free)=)");
-  private static final Pattern ONE_NAMED_VALUE =
-      Pattern.compile("(depend|walltime)=(?!.*,\\w+=).*");
 
   private final OldCall call;
   private final Dialect dialect;
@@ -40,6 +40,8 @@ public final class SubmitArguments {
 
   /** By the index of its word; -1 for the command itself. */
   private final NavigableMap<Integer, OptionVariable> variables = new TreeMap<>();
+
+  private final List<OptionVariable> inScript = new ArrayList<>();
 
   public SubmitArguments(OldCall call, TracedValues values) throws Uncertain {
     this.call = call;
@@ -116,20 +118,10 @@ public final class SubmitArguments {
       return;
     }
     String option = words.get(index - 1);
-    Matcher named = ONE_NAMED_VALUE.matcher(held.get(0));
-    Optional<String> variable = unknowns.get(word).orElseThrow().variable();
-    if (named.matches()
-        && variable.isPresent()
-        && call.script().language() != Language.CSH
-        && held.stream()
-            .allMatch(
-                value ->
-                    value.startsWith(named.group(1)) && ONE_NAMED_VALUE.matcher(value).matches())) {
-      String prefix = named.group(1) + "=";
-      String rest =
-          unknowns.added(unknowns.innermostOwner(word), "${" + variable.get() + "#" + prefix + "}");
-      held.forEach(value -> values.fill(rest, value.substring(prefix.length())));
-      words.set(index, prefix + rest);
+    Optional<String> named =
+        values.withNameShown(word).filter(text -> text.matches("(depend|walltime)=.*"));
+    if (named.isPresent()) {
+      words.set(index, named.get());
     } else if (STRUCTURED.matcher(call.name() + " " + option).matches()
         || (wraps()
             && option.equals("-J")
@@ -154,7 +146,49 @@ public final class SubmitArguments {
   }
 
   public List<OptionVariable> variables() {
-    return List.copyOf(variables.values());
+    return Stream.concat(inScript.stream(), variables.values().stream()).toList();
+  }
+
+  /** For a line of its script that is a variable with a directive. That moves to the call. */
+  void addDirectiveIn(String standIn) throws Uncertain {
+    inScript.add(OptionVariable.ofDirective(standIn, call.script(), values));
+  }
+
+  /**
+   * A directive's place decides against another of its kind, and the command line has no such
+   * place.
+   */
+  void requireDirectivesAlone(List<OptionVariable.Choice> tried, List<Directive> header)
+      throws Uncertain {
+    if (inScript.isEmpty()) {
+      return;
+    }
+    Stream<CommandLine> lines =
+        header.stream()
+            .map(
+                directive ->
+                    parse(directive.words().stream().map(word -> word.text().raw()).toList()));
+    List<String> given =
+        Stream.concat(lines, Stream.of(line(tried)))
+            .flatMap(each -> each.options().stream())
+            .flatMap(this::subjects)
+            .toList();
+    for (OptionVariable variable : inScript) {
+      for (OptionVariable.Choice choice : variable.after(tried)) {
+        Uncertain.unless(
+            parse(choice.arguments()).options().stream()
+                .flatMap(this::subjects)
+                .allMatch(subject -> Collections.frequency(given, subject) == 1),
+            variable.standIn() + " holds a directive that is also given elsewhere");
+      }
+    }
+  }
+
+  private Stream<String> subjects(GivenOption option) {
+    return !wraps() && option.name().matches("-[lW]")
+        ? Stream.of(option.text().split(",(?=\\w+=)"))
+            .map(item -> values.withNameShown(item).orElse(item).replaceFirst("=.*", ""))
+        : Stream.of(option.name());
   }
 
   /** The words that are no options. */
@@ -186,6 +220,8 @@ public final class SubmitArguments {
 
   private List<String> arguments(List<OptionVariable.Choice> tried, int count) {
     List<String> arguments = new ArrayList<>();
+    inScript.forEach(
+        variable -> variable.after(tried).forEach(choice -> arguments.addAll(choice.arguments())));
     for (int i = -1; i < count; i++) {
       OptionVariable variable = variables.get(i);
       if (variable != null) {

@@ -43,6 +43,9 @@ public final class SubmitCall {
     /** Whether nothing but rewritten calls reads the variable. */
     boolean ownsWholly(OptionVariable variable);
 
+    /** Whether a line exports it, or gives it to a job, apart from its assignment. */
+    boolean passesOnByName(OptionVariable variable);
+
     /**
      * Whether no call has done so before. Fails if one needs the assignment to say something else.
      */
@@ -55,9 +58,11 @@ public final class SubmitCall {
   private final boolean makesScript;
   private final Map<Script, List<Submitted>> byScript = new HashMap<>();
   private final List<Submitted> submitted = new ArrayList<>();
+  private final List<Markers.VariableLine> movedLines = new ArrayList<>();
   private boolean copiesScript;
 
-  public SubmitCall(SubmitArguments arguments, ScriptSource source) throws Uncertain {
+  public SubmitCall(SubmitArguments arguments, ScriptSource source, TracedValues values)
+      throws Uncertain {
     this.arguments = arguments;
     this.call = arguments.call();
     this.makesScript = source instanceof ScriptSource.Made;
@@ -66,6 +71,12 @@ public final class SubmitCall {
       this.delivery = Delivery.INPUT;
     } else {
       this.delivery = arguments.wraps() ? Delivery.WRAP : Delivery.OPERAND;
+    }
+    if (source instanceof ScriptSource.Made made && delivery == Delivery.INPUT) {
+      for (Markers.VariableLine line : Markers.variableLines(made.script(), values)) {
+        arguments.addDirectiveIn(line.standIn());
+        movedLines.add(line);
+      }
     }
   }
 
@@ -79,6 +90,11 @@ public final class SubmitCall {
   /** Says that what is submitted is a copy, to which its caller may have added lines. */
   public void markCopied() {
     copiesScript = true;
+  }
+
+  /** The lines of its script that the call takes over. */
+  public List<Markers.VariableLine> movedLines() {
+    return movedLines;
   }
 
   public boolean copiesScript() {
@@ -141,6 +157,7 @@ public final class SubmitCall {
                 Optional.of(new CallSite(call.script(), makesScript)),
                 facts);
         job.requireSameResults();
+        arguments.requireDirectivesAlone(tried, job.reading().directives());
         each.jobs.put(tried, job);
       }
     }

@@ -66,7 +66,7 @@ public final class RunTimeDependencies {
         text,
         word -> {
           Unknowns.Unknown unknown = unknowns.get(word).orElseThrow();
-          return unknown.variable().equals(Optional.of("PBS_JOBID")) && !facts.hasArrays()
+          return unknown.variable().equals(Optional.of("PBS_JOBID")) && !facts.hasPbsArrays()
               ? unknowns.added(unknown.owner(), "$SLURM_JOB_ID")
               : word;
         });
@@ -107,7 +107,7 @@ public final class RunTimeDependencies {
                 || (parts.matches()
                     && (parts.group(1) != null) == term.contains(")")
                     && !parts.group(3).matches("[0-9]+")
-                    && !("exit".equals(parts.group(1)) && facts.hasArrays())),
+                    && !("exit".equals(parts.group(1)) && facts.hasLsfArrays())),
             "Slurm cannot wait for " + term.strip());
       }
     }

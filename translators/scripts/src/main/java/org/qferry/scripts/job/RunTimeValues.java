@@ -32,6 +32,7 @@ final class RunTimeValues {
   private static final Pattern MEMORY = Pattern.compile("(?<=mem=)[^,:+]+");
   private static final Pattern DEPEND = Pattern.compile("(?<=depend=).+?(?=,\\w+=|$)");
   private static final Pattern INDEXES = Pattern.compile("(?<=\\[).*");
+  private static final Pattern ITEM = Pattern.compile("[^,]+");
   private static final Pattern WHOLE = Pattern.compile("(?s).+");
 
   private interface Settling {
@@ -87,13 +88,20 @@ final class RunTimeValues {
 
   private GivenOption ofQsub(GivenOption given) throws Uncertain {
     return switch (given.name()) {
-      case "-l" -> settle(settle(given, WALLTIME, this::walltime), MEMORY, this::memory);
-      case "-W" -> settle(given, DEPEND, this::pbsDependency);
+      case "-l" ->
+          settle(settle(withNamesShown(given), WALLTIME, this::walltime), MEMORY, this::memory);
+      case "-W" -> settle(withNamesShown(given), DEPEND, this::pbsDependency);
       case "-t", "-J" -> settle(given, WHOLE, this::array);
       case "-o", "-e" -> settle(given, WHOLE, this::pbsOutput);
       case "-d", "-w" -> settle(given, WHOLE, this::directory);
       default -> given;
     };
+  }
+
+  private GivenOption withNamesShown(GivenOption given) throws Uncertain {
+    return unknowns.occurIn(given.text())
+        ? settle(given, ITEM, (item, any) -> facts.values().withNameShown(item).orElse(item))
+        : given;
   }
 
   private GivenOption ofBsub(GivenOption given) throws Uncertain {
@@ -123,6 +131,16 @@ final class RunTimeValues {
         : GivenOption.of(given.name(), text.toString(), given.origin());
   }
 
+  /** Without what was found about the harmless values. */
+  TranslatedJob withTrueFindings(TranslatedJob job) {
+    Predicate<Diagnostic> holds =
+        finding -> !(finding.is(TranslateCode.OLD_JOB_ID) && real.containsKey("--dependency"));
+    return job.with(
+        job.options(),
+        job.findings().stream().filter(holds).toList(),
+        job.header().obstacles().stream().filter(holds).toList());
+  }
+
   /** The job with the real values in its options. */
   TranslatedJob restored(TranslatedJob job) {
     List<SbatchOption> restored = new ArrayList<>();
@@ -135,8 +153,7 @@ final class RunTimeValues {
                   sizes.getOrDefault(option.value(), option.value()),
                   option.origin())));
     }
-    Predicate<Diagnostic> holds =
-        finding -> !(finding.is(TranslateCode.OLD_JOB_ID) && real.containsKey("--dependency"));
+
     Map<String, String> constants = new HashMap<>(job.constants());
     if (hasTime()) {
       constants.remove("PBS_WALLTIME");
@@ -144,8 +161,8 @@ final class RunTimeValues {
     return new TranslatedJob(job.reading(), job.header(), constants)
         .with(
             restored,
-            Stream.concat(job.findings().stream().filter(holds), findings.stream()).toList(),
-            job.header().obstacles().stream().filter(holds).toList());
+            Stream.concat(job.findings().stream(), findings.stream()).toList(),
+            job.header().obstacles());
   }
 
   private String walltime(String time, GivenOption given) {

@@ -96,12 +96,13 @@ public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, St
                       written.script(),
                       written.options(),
                       written.directives());
-              return of(
-                  whole,
-                  isRouted
-                      ? SbatchWriter.write(whole, facts.choices())
-                      : SbatchWriter.writeUnrouted(whole, facts.choices()),
-                  facts);
+              return late.withTrueFindings(
+                  of(
+                      whole,
+                      isRouted
+                          ? SbatchWriter.write(whole, facts.choices())
+                          : SbatchWriter.writeUnrouted(whole, facts.choices()),
+                      facts));
             });
     return late.restored(job);
   }

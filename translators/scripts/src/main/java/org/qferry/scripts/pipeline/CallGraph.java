@@ -140,7 +140,7 @@ final class CallGraph {
           if (dialect.isPresent()) {
             adopt(file, made.script());
             jobs.put(made.script(), dialect.get());
-            Markers.requireAllShown(made.script(), values);
+            Markers.requireAllShown(made.script(), dialect.get(), values, List.of());
           }
         }
       } catch (Uncertain doubt) {
@@ -186,7 +186,12 @@ final class CallGraph {
         .forEach(each -> explain(each.script(), Stream.of(each.assignment().range())));
     SubmitArguments arguments = new SubmitArguments(call, values);
     ScriptSource source = ScriptSource.of(arguments, values);
-    SubmitCall submission = new SubmitCall(arguments, source);
+    SubmitCall submission = new SubmitCall(arguments, source, values);
+    for (Markers.VariableLine line : submission.movedLines()) {
+      values
+          .assignments(line.standIn())
+          .forEach(each -> explain(each.script(), Stream.of(each.assignment().range())));
+    }
     if (source instanceof ScriptSource.Made made) {
       requireShallow(made.script());
       add(made.script());
@@ -281,7 +286,7 @@ final class CallGraph {
         jobs.computeIfAbsent(script, any -> dialect) == dialect,
         "its script is written for another system");
     if (script.maker().isPresent() && submission.delivery() != Delivery.WRAP) {
-      Markers.requireAllShown(script, values);
+      Markers.requireAllShown(script, dialect, values, submission.movedLines());
     }
     submission.add(script, edits, values);
   }

@@ -81,11 +81,11 @@ final class PipelineRewrite implements SubmitCall.Setting {
       assigned.clear();
       ownVariables.clear();
       parents.clear();
-      survey.leaveWhatOthersNeed();
       facts = survey.facts();
       for (SubmitCall submission : graph.submissions().values()) {
         attempt(submission.call(), () -> submission.readJobs(facts));
       }
+      survey.leaveWhatOthersNeed();
       graph.jobs().keySet().forEach(script -> attempt(script, () -> plan(script)));
       if (left.count() == count) {
         write();
@@ -170,6 +170,12 @@ final class PipelineRewrite implements SubmitCall.Setting {
         script,
         () -> {
           Optional.ofNullable(plans.get(script)).ifPresent(JobScript::writeHeader);
+          for (SubmitCall submission : graph.submittersOf(script)) {
+            submission
+                .movedLines()
+                .forEach(
+                    line -> script.edits().replace(line.range().start(), line.range().end(), ""));
+          }
           script.finish();
         });
   }
@@ -228,6 +234,20 @@ final class PipelineRewrite implements SubmitCall.Setting {
   @Override
   public boolean ownsWholly(OptionVariable variable) {
     return ownVariables.computeIfAbsent(variable.standIn(), any -> isOnlyInCalls(variable));
+  }
+
+  @Override
+  public boolean passesOnByName(OptionVariable variable) {
+    return pipeline.contains(
+        LinePattern.of(
+            "(?m)(\\bexport|\\s-v|\\s-env)\\s(.*[\\s,\"'])?"
+                + variable.name()
+                + "\\b(?!=)|\\b"
+                + variable.name()
+                + "=\"?\\$\\{?"
+                + variable.name()
+                + "}?\"?(\\s|,|$)",
+            variable.name()));
   }
 
   private boolean isOnlyInCalls(OptionVariable variable) {

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.model.request.Labels;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Span;
 import org.qferry.scripts.call.OldCall;
@@ -31,7 +32,10 @@ final class PipelineSurvey {
   private static final LinePattern PBS_ARRAY =
       LinePattern.of("(qsub.*|#PBS.*|=[\"'].*|^\\s*)\\B-[tJ] *\"?[0-9$]", "-t", "-J");
   private static final LinePattern LSF_ARRAY =
-      LinePattern.of("-J[ \"'][^\n]{0,200}?\\[|\\[1-[0-9$]+.{0,40}]\"", "-J", "[1-");
+      LinePattern.of(
+          "-J[ \t]*(\"[^\"\n]{0,200}\"?|'[^'\n]{0,200}'?|\\S{0,200})\\[|\\[1-[0-9$]+.{0,40}]\"",
+          "-J",
+          "[1-");
   private static final LinePattern COPIED_JOB_ID =
       LinePattern.of("(?m)^[^#\n]*?(=\\S*|echo .*)PBS_JOBID", "PBS_JOBID");
   private static final LinePattern LSF_REPORT =
@@ -50,7 +54,8 @@ final class PipelineSurvey {
 
   private final KnownDirectories directories;
 
-  private final boolean hasArrays;
+  private final boolean hasPbsArrays;
+  private final boolean hasLsfArrays;
   private final boolean copiesJobId;
   private final Set<OldCall> needWholeId = new HashSet<>();
   private final Set<Script> readByOthers = new HashSet<>();
@@ -88,7 +93,8 @@ final class PipelineSurvey {
                 inTree.computeIfAbsent(
                     path, any -> places.stream().anyMatch(file -> file.isDirectory(path))));
     boolean hasCalls = !graph.calls().isEmpty();
-    this.hasArrays = hasCalls && (pipeline.contains(PBS_ARRAY) || pipeline.contains(LSF_ARRAY));
+    this.hasPbsArrays = hasCalls && pipeline.contains(PBS_ARRAY);
+    this.hasLsfArrays = hasCalls && pipeline.contains(LSF_ARRAY);
     this.copiesJobId = hasCalls && pipeline.contains(COPIED_JOB_ID);
     for (Script script : graph.scripts()) {
       for (ShellCommand command : script.syntax().commands()) {
@@ -104,7 +110,7 @@ final class PipelineSurvey {
         .filter(
             call ->
                 call.isOfPbs()
-                    && repliesOf(call).needsWholeId(call.command().orElseThrow(), hasArrays))
+                    && repliesOf(call).needsWholeId(call.command().orElseThrow(), hasPbsArrays))
         .forEach(needWholeId::add);
     Set<Script> callers = graph.calls().stream().map(OldCall::script).collect(Collectors.toSet());
     // Something names these, so a job may reach them through a variable.
@@ -132,8 +138,23 @@ final class PipelineSurvey {
         pipeline.values(),
         directories,
         keepsOldIds,
+        filesWithOldIds(),
         copiesJobId,
-        hasArrays);
+        hasPbsArrays,
+        hasLsfArrays);
+  }
+
+  /** Those that take an id of the old form straight from a call. */
+  private Set<Script> filesWithOldIds() {
+    return graph.calls().stream()
+        .filter(
+            call ->
+                call.isOfPbs()
+                    && call.submits().isPresent()
+                    && (left.has(call) || needWholeId.contains(call)))
+        .filter(call -> call.command().map(repliesOf(call)::mayBeRead).orElse(true))
+        .map(call -> call.script().file())
+        .collect(Collectors.toSet());
   }
 
   /** Leaves the calls whose jobs some other part needs to be the old system's. */
@@ -152,14 +173,12 @@ final class PipelineSurvey {
     boolean readsReports = pipeline.contains(LSF_REPORT);
     for (SubmitCall submission : graph.submissions().values()) {
       OldCall call = submission.call();
-      Stream<String> texts =
-          Stream.concat(Stream.of(call.text()), submission.scripts().stream().map(Script::raw));
+
       if (!call.isOfPbs() && readsReports) {
         left.leave(call, "the pipeline reads the report that LSF adds to a job's output");
       } else if (!call.isOfPbs()
           && usesGroups.isPresent()
-          && (!submission.variables().isEmpty()
-              || texts.anyMatch(text -> text.matches("(?s).*\\s-g\\s.*")))) {
+          && submission.jobs().anyMatch(job -> job.request().has(Labels.JOB_GROUP))) {
         Span place = usesGroups.get().place();
         left.leave(
             call,

@@ -203,6 +203,17 @@ public final class EmbeddedText {
         Collections.nCopies(characters.length(), new Source(start, end, quotation, command)));
   }
 
+  /** Puts a # before the stand-in at this offset. It is no part of the outer script. */
+  void commentOut(int offset) {
+    text.insert(offset, '#');
+    sources.add(offset, sources.get(offset));
+  }
+
+  /** Whether this character and the next come from one stretch of the outer script. */
+  boolean isOneWithNext(int offset) {
+    return sources.get(offset).equals(sources.get(offset + 1));
+  }
+
   /** The place in the outer script of one in this text. */
   int outerOffset(int offset) {
     return sources.isEmpty() ? 0 : sources.get(Math.min(offset, sources.size() - 1)).start;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
 import org.qferry.model.diagnostic.Diagnostic;
@@ -85,6 +88,31 @@ public final class Script {
     return new Script(inner, its, unknowns, Optional.of(this), Optional.of(text), 0);
   }
 
+  /**
+   * This script with a comment for each line that is just such a stand-in, so that its header goes
+   * on below that. The lines of its here-documents stay.
+   */
+  public Script withLinesCommentedOut(Predicate<String> isChosen) {
+    List<Integer> offsets =
+        Pattern.compile("(?m)^[ \t]*(" + unknowns.pattern() + ")[ \t]*$")
+            .matcher(raw())
+            .results()
+            .filter(line -> isChosen.test(line.group(1)))
+            .map(line -> line.start(1))
+            .filter(
+                at ->
+                    hereDocuments.values().stream()
+                        .map(HereDocument::body)
+                        .noneMatch(body -> body.start() <= at && at < body.end()))
+            .sorted(Comparator.reverseOrder())
+            .toList();
+    if (offsets.isEmpty()) {
+      return this;
+    }
+    offsets.forEach(embedding.orElseThrow()::commentOut);
+    return outer.orElseThrow().embedded(embedding.orElseThrow(), language);
+  }
+
   /** Text that this script gives rise to at that offset. Its edits are not passed on. */
   public Script detached(String text, int offset) {
     SourceFile inner = new SourceFile(source.path(), Bytes.ofRaw(text));
@@ -150,6 +178,11 @@ public final class Script {
 
   public boolean isComment(int offset) {
     return comments.get(offset);
+  }
+
+  /** Whether the # there is from {@link #withLinesCommentedOut}, and not its author's. */
+  public boolean isCommentedOut(int offset) {
+    return embedding.filter(text -> text.isOneWithNext(offset)).isPresent();
   }
 
   /** The matches outside comments. */

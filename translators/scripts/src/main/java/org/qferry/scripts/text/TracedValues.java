@@ -11,6 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.scripts.shell.Language;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.VariableAssignment;
 
@@ -24,6 +25,8 @@ public final class TracedValues {
   private static final Pattern WITH_DEFAULT = Pattern.compile("\\$\\{(\\w+):?[-=]([^$`'\"]*)}");
   private static final Pattern ALL_ARGUMENTS =
       Pattern.compile("\\$\\{?[@*]|\\$\\{[1-9][^}]|\\b(shift|getopts)\\b|\\bfor \\w+(;| do|\n)");
+  private static final Pattern NAMED_VALUE =
+      Pattern.compile("((?:depend|walltime|mem|pmem|vmem)=)(?!.*,\\w+=).*");
   private static final Pattern ROOTED =
       Pattern.compile(
           "(?s)~|\\$\\{?(PWD|cwd|HOME|PBS_O_WORKDIR|PBS_O_HOME|LS_SUBCWD|TMPDIR)}?"
@@ -38,7 +41,7 @@ public final class TracedValues {
   private final List<Script> files;
   private final Map<Script, Map<String, List<VariableAssignment>>> byName = new HashMap<>();
   private final Map<String, List<Script>> setters = new HashMap<>();
-  private final Map<String, List<String>> fillings = new HashMap<>();
+  private final Map<String, Set<String>> fillings = new HashMap<>();
   private final Map<String, List<String>> known = new HashMap<>();
 
   public TracedValues(Unknowns unknowns, List<Script> files) {
@@ -54,7 +57,7 @@ public final class TracedValues {
 
   /** Says that a template's placeholder is replaced by this. */
   public void fill(String standIn, String value) {
-    fillings.computeIfAbsent(standIn, any -> new ArrayList<>()).add(value);
+    fillings.computeIfAbsent(standIn, any -> new LinkedHashSet<>()).add(value);
   }
 
   /** Those to the variable that this stands for. */
@@ -68,6 +71,36 @@ public final class TracedValues {
   /** What the text may come to. What cannot be traced keeps its stand-in. */
   public List<String> of(String text) {
     return expand(text, new ArrayList<>());
+  }
+
+  /**
+   * For a variable that holds a value with its name, such as {@code walltime=1:00}: the name, and a
+   * stand-in for the rest. What the pipeline's user may put into it is taken to have that name too.
+   */
+  public Optional<String> withNameShown(String standIn) {
+    Unknowns.Unknown unknown =
+        unknowns
+            .get(standIn)
+            .filter(its -> its.variable().isPresent() && its.owner().language() != Language.CSH)
+            .orElse(null);
+    if (unknown == null) {
+      return Optional.empty();
+    }
+    List<String> held = of(standIn).stream().filter(value -> !value.isEmpty()).toList();
+    Set<String> names =
+        held.stream()
+            .filter(value -> unknowns.get(value).flatMap(Unknowns.Unknown::variable).isEmpty())
+            .map(NAMED_VALUE::matcher)
+            .map(value -> value.matches() ? value.group(1) : "")
+            .collect(Collectors.toSet());
+    if (names.size() != 1 || names.contains("")) {
+      return Optional.empty();
+    }
+    String name = names.iterator().next();
+    String rest =
+        unknowns.added(unknown.owner(), "${" + unknown.variable().orElseThrow() + "#" + name + "}");
+    held.forEach(value -> fill(rest, value.replaceFirst("^" + name, "")));
+    return Optional.of(name + rest);
   }
 
   /** Whether the path starts at the root, whatever it comes to. */
@@ -110,7 +143,7 @@ public final class TracedValues {
     Matcher fallback = WITH_DEFAULT.matcher(unknown.written());
     Set<String> found = new LinkedHashSet<>();
     List<String> within = Stream.concat(open.stream(), Stream.of(standIn)).toList();
-    fillings.getOrDefault(standIn, List.of()).forEach(value -> found.addAll(expand(value, within)));
+    fillings.getOrDefault(standIn, Set.of()).forEach(value -> found.addAll(expand(value, within)));
     for (Assigned each : assignments(standIn)) {
       found.addAll(each.value.map(value -> expand(value, within)).orElse(List.of(standIn)));
     }
