@@ -83,7 +83,7 @@ class ResumeTest {
   @Test
   void followersGoOnWhereTheyWere() throws IOException {
     site.startWith(1, 100);
-    site.sh("bsub -o /dev/null 'seq 20; ./gate a; echo 21; ./gate b; echo 22; ./gate c'");
+    site.sh("bsub -o out 'seq 20; ./gate a; echo 21; ./gate b; echo 22; ./gate c'");
     site.await("test -e up.a");
     inBackground("bpeek", "bpeek -f");
     inBackground("qpeek", "qpeek -f -2 1");

@@ -105,9 +105,9 @@ public sealed interface Change {
    * Sends it to another queue, whose defaults take the place of those it has. A running job keeps
    * what it holds.
    *
-   * @param judgedAsItIs it keeps its size, and its old defaults must reach the new queue's minimums
+   * @param keepsSize it keeps its size, and its old defaults must reach the new queue's minimums
    */
-  record Move(String queue, boolean judgedAsItIs) implements Change {}
+  record Move(String queue, boolean keepsSize) implements Change {}
 
   /** Ends a running job and has it wait again, or has a finished one run again. */
   record Requeue(boolean held) implements Change {}

@@ -48,7 +48,8 @@ public final class Placing {
   public static final Key<Site, Boolean> OVER_QUOTA_REFUSED = new Key<>("over_quota_refused");
 
   /** A job may ask for whole nodes only in a queue that says so. */
-  public static final Key<Site, Boolean> EXCLUSIVE_NEEDS_LEAVE = new Key<>("exclusive_needs_leave");
+  public static final Key<Site, Boolean> EXCLUSIVE_ONLY_WHERE_ALLOWED =
+      new Key<>("exclusive_needs_leave");
 
   /** GPUs cannot be asked for by the job, the task or the socket. */
   public static final Key<Site, Boolean> GPUS_PER_NODE_ONLY = new Key<>("gpus_per_node_only");

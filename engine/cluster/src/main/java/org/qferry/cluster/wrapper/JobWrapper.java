@@ -118,7 +118,10 @@ public final class JobWrapper {
    */
   public static Bytes write(Job job, Payload payload, Site site, Optional<Mailer> mailer) {
     JobWrapper wrapper = new JobWrapper(job);
-    wrapper.script.code("#!/bin/bash -p").set("qf_server", site.get(Site.SERVER_NAME));
+    // Each phase parses all of this, which takes half as long again in a locale with wide
+    // characters.
+    wrapper.script.code("#!/bin/bash -p").code("qf_locale=(${LC_ALL+\"$LC_ALL\"}) LC_ALL=C");
+    wrapper.script.set("qf_server", site.get(Site.SERVER_NAME));
     wrapper.writeIdentity();
     wrapper.writeSize();
     wrapper.writeLaunch(payload);
@@ -144,8 +147,11 @@ public final class JobWrapper {
 
   /** Whether the job's output goes through pipes, to the copiers of {@code spooling.sh}. */
   public static boolean spoolsOutput(JobRequest request, Payload payload) {
+    boolean discardsAll =
+        request.get(Launch.STDOUT).filter(OutputFile::isDiscarded).isPresent()
+            && request.get(Launch.STDERR).map(OutputFile::isDiscarded).orElse(true);
     return !request.has(Launch.INTERACTIVE)
-        && (Profiles.of(request).has(Trait.SPOOLS_OUTPUT) || payload.followed());
+        && ((Profiles.of(request).has(Trait.SPOOLS_OUTPUT) && !discardsAll) || payload.followed());
   }
 
   /** How the job is ended, when it is cancelled or out of time. */

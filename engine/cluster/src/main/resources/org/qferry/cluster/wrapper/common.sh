@@ -178,7 +178,12 @@ qf_mail() {
     fi >/dev/null || { echo "$qf_mail_program could not send the job's mail" >&2; return 1; }
 }
 
+qf_restore_locale() {
+    if ((${#qf_locale[@]})); then LC_ALL=${qf_locale[0]}; else unset LC_ALL; fi 2>/dev/null
+}
+
 qf_main() {
+    [[ $1 == spool || $1 == finish ]] || qf_restore_locale
     [[ $1 == script ]] || qf_apply_alterations
     qf_resolve_directories
     case $1 in

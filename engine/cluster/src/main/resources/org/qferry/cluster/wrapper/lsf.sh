@@ -110,10 +110,6 @@ qf_script() {
     qf_become_script /bin/sh -c '. "$0"; set -- $?; wait; exit "$1"'
 }
 
-qf_verdict() {
-    if ((qf_status == 0)); then echo Done; else echo Exited; fi
-}
-
 qf_report() {
     local at hosts=() rule=------------------------------------------------------------
     for ((at = 0; at < ${#qf_slots[@]}; at += 2)); do
@@ -165,7 +161,8 @@ qf_finish() {
     if [[ $qf_cause == setup-failed || -n ${qf_unstaged-} ]]; then
         command -p grep . "$qf_spool/notes" >>"$qf_spool/$([[ -n $qf_stderr ]] && echo stderr || echo stdout)"
     fi
-    qf_subject="Job $qf_full_id: <$LSB_JOBNAME> $(qf_verdict)"
+    qf_subject="Job $qf_full_id: <$LSB_JOBNAME> "
+    if ((qf_status == 0)); then qf_subject+=Done; else qf_subject+=Exited; fi
     CDPATH='' cd -- "$qf_start_directory" 2>/dev/null || cd /tmp || return
     # A final slash makes the directory, and then the path has its file's name already.
     [[ $qf_written_stdout != */ ]] || command -p mkdir -p -- "${qf_stdout%/*}" 2>/dev/null

@@ -46,11 +46,8 @@ qf_read_marks() {
 # qf_choose_stream STREAM: sets qf_path to its destination, and fails if it is not spooled.
 qf_choose_stream() {
     if [[ $1 == stdout ]]; then qf_path=$qf_stdout qf_appends=$qf_stdout_appends; else qf_path=$qf_stderr qf_appends=$qf_stderr_appends; fi
-    [[ -n $qf_spools && ($1 == stdout || -n $qf_path) ]]
+    [[ -n $qf_spools && ($1 == stdout || -n $qf_path) && ($qf_path != /dev/null || -n $qf_followed) ]]
 }
-
-# Only qpeek and bpeek read such output, so they get its start and no disk is troubled with the rest.
-qf_is_unwanted() { [[ $qf_path == /dev/null && -z $qf_followed ]]; }
 
 # qf_list_folders STREAM: sets qf_above to the folders above its destination, nearest first, qf_folders
 # to those where its spool file may be made, in order, and qf_spool_name.
@@ -133,7 +130,6 @@ qf_spool_input() {
     printf -v first %d "'$first"
     printf -v first '\\x%02x' $((first & 255))
     while ((reads == 256)); do
-        ! qf_is_unwanted || ((qf_size < qf_small)) || return
         failed=''
         counts=$({ { printf %b "$first" && command -p dd bs=4096 count=256; } | command -p tee "$chunk" 2>/dev/null >&5; } 2>&1) || failed=yes
         [[ $counts =~ $pattern ]] || return
@@ -185,6 +181,8 @@ qf_start_copiers() {
 
 # Their write ends are on descriptors 3 and 4.
 qf_write_to_copiers() {
+    qf_choose_stream stdout || exec 3>/dev/null
+    qf_choose_stream stderr || exec 4>/dev/null
     [[ -n $qf_stderr ]] || exec 4>&3
     exec >&3 2>&4 3>&- 4>&-
 }
@@ -233,7 +231,6 @@ qf_complete_spool_file() {
     exec 5>&-
     [[ -n $cut ]] || return 0
     : >"$qf_spool/$1"
-    ! qf_is_unwanted || return 0
     if [[ -n $qf_file ]]; then
         { echo "$notice" >>"$qf_file" || { command -p truncate -s -8192 -- "$qf_file" && echo "$notice" >>"$qf_file"; }; } 2>/dev/null
         qf_size=$(qf_size_of "$qf_file")

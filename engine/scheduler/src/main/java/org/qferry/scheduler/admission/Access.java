@@ -61,20 +61,20 @@ final class Access {
               ? Refusal.WrongKindOfJob.Sort.INTERACTIVE
               : Refusal.WrongKindOfJob.Sort.BATCH);
     }
-    return isExclusiveWithoutLeave(job, site, queue)
+    return isExclusiveWhereForbidden(job, site, queue)
         ? Optional.of(Refusal.WrongKindOfJob.Sort.EXCLUSIVE)
         : Optional.empty();
   }
 
   /** For a job that is in the queue already. */
   static void checkSharing(JobRequest changes, Site site, Queue queue) throws RefusedException {
-    if (isExclusiveWithoutLeave(changes, site, queue)) {
+    if (isExclusiveWhereForbidden(changes, site, queue)) {
       throw new RefusedException(
           new Refusal.WrongKindOfJob(queue.name(), Refusal.WrongKindOfJob.Sort.EXCLUSIVE));
     }
   }
 
-  private static boolean isExclusiveWithoutLeave(JobRequest job, Site site, Queue queue) {
+  private static boolean isExclusiveWhereForbidden(JobRequest job, Site site, Queue queue) {
     boolean exclusive =
         job.sourced(Resources.SHARING)
             .filter(
@@ -83,7 +83,9 @@ final class Access {
                         && !(wish.origin() instanceof Origin.Default))
             .isPresent();
     return exclusive
-        && !queue.get(Queue.EXCLUSIVE_ALLOWED).orElse(!site.is(Placing.EXCLUSIVE_NEEDS_LEAVE));
+        && !queue
+            .get(Queue.EXCLUSIVE_ALLOWED)
+            .orElse(!site.is(Placing.EXCLUSIVE_ONLY_WHERE_ALLOWED));
   }
 
   private Access() {}

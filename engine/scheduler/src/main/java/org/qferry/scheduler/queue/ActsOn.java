@@ -123,7 +123,7 @@ final class ActsOn {
         Site.STOPPED,
         Site.MAX_QUEUED,
         Placing.OVER_QUOTA_REFUSED,
-        Placing.EXCLUSIVE_NEEDS_LEAVE,
+        Placing.EXCLUSIVE_ONLY_WHERE_ALLOWED,
         Queue.PRIORITY,
         Queue.REQUEUE_EXIT_CODES,
         Site.USER_GROUPS,

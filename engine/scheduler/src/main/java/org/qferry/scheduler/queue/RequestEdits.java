@@ -108,7 +108,7 @@ public final class RequestEdits {
   }
 
   public Submission moved(Change.Move move) throws RefusedException {
-    if (move.judgedAsItIs()) {
+    if (move.keepsSize()) {
       checkMinimums(old.request(), move.queue());
     }
     JobRequest request =
@@ -116,7 +116,7 @@ public final class RequestEdits {
             old.request(),
             readmission.site(),
             unfinished.get(0).queue(),
-            fallback -> !(move.judgedAsItIs() && fallback.has(Resources.CHUNKS)));
+            fallback -> !(move.keepsSize() && fallback.has(Resources.CHUNKS)));
 
     return admitted(
         request.with(Labels.QUEUES, List.of(move.queue()), new Origin.CommandLine(move.queue())));

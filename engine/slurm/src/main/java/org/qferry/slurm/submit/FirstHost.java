@@ -33,6 +33,14 @@ final class FirstHost {
     }
     Node first = hosts.get(0);
     List<Node> others = hosts.stream().filter(host -> !host.equals(first)).toList();
+    // Slurm goes by the order of its files, or in later releases by the names.
+    if (others.stream()
+        .allMatch(
+            host ->
+                site.nodes().indexOf(first) < site.nodes().indexOf(host)
+                    && first.name().compareTo(host.name()) < 0)) {
+      return;
+    }
     // The one that the fewest others have.
     Optional<String> telling =
         features(first).stream()

@@ -97,6 +97,10 @@ public final class SbatchPlanner {
     SbatchPlanner planner = new SbatchPlanner(slurmAdmission, submission, now);
     planner.labels(tag);
     planner.resources();
+    // A job that Slurm has taken without --batch cannot be given it.
+    if (earlier.stream().allMatch(terms -> terms.options().containsKey("--batch"))) {
+      FirstHost.choose(submission.request(), planner.site.site(), planner.options);
+    }
     // Slurm lets no owner change the deadline with which a stored job may have been sent.
     earlier
         .filter(
@@ -163,7 +167,6 @@ public final class SbatchPlanner {
             site,
             now);
     header.options().forEach(option -> options.put(option.name(), option.value()));
-    FirstHost.choose(request, site.site(), options);
     warnings.addAll(header.diagnostics());
   }
 

@@ -110,7 +110,7 @@ public final class JobControl {
         if (!onlyWaiting || named.stream().noneMatch(Job::isRunning)) {
           failures.put(
               id,
-              mayNotSignal(call, named)
+              isDenied(call, named)
                   ? Optional.of(LsfErrors.DENIED)
                   : apply(call, id, named, action.change()));
         }
@@ -125,7 +125,7 @@ public final class JobControl {
     Map<Change, List<JobId>> alike = new LinkedHashMap<>();
     for (String id : ids) {
       List<Job> named = choice.named(id);
-      if (named.size() == 1 && named.get(0).isWaiting() && !mayNotSignal(call, named)) {
+      if (named.size() == 1 && named.get(0).isWaiting() && !isDenied(call, named)) {
         alike
             .computeIfAbsent(action.change().apply(named.get(0)), any -> new ArrayList<>())
             .add(named.get(0).id());
@@ -135,7 +135,7 @@ public final class JobControl {
   }
 
   /** Openlava asks this before it looks at a job's state. */
-  static boolean mayNotSignal(ShimCall call, List<Job> named) {
+  static boolean isDenied(ShimCall call, List<Job> named) {
     return !named.isEmpty() && !call.owns(named.get(0)) && !call.isOperator();
   }
 

@@ -22,7 +22,7 @@ public record JobMoves(ShimCall call) {
   public int switchQueue() throws Complaint, IOException {
     String queue = call.operands().get(0);
     JobSelection choice = new JobSelection(call, call.operandsAfter(1));
-    if (choice.ids().isEmpty() || !isOfOthers(choice.named(choice.ids().get(0)))) {
+    if (choice.ids().isEmpty() || !JobControl.isDenied(call, choice.named(choice.ids().get(0)))) {
       LsfSiteView.of(call).queue(queue);
     }
     return call.forEach(
@@ -35,13 +35,9 @@ public record JobMoves(ShimCall call) {
         });
   }
 
-  private boolean isOfOthers(List<Job> named) {
-    return !call.isOperator() && named.stream().anyMatch(job -> !call.owns(job));
-  }
-
   /** For a move, Openlava looks at whose job it is before it looks at its state. */
   private Optional<String> apply(String id, List<Job> named, Change change) {
-    return isOfOthers(named)
+    return JobControl.isDenied(call, named)
         ? Optional.of(LsfErrors.DENIED)
         : JobControl.apply(call, id, named, job -> change);
   }
@@ -100,7 +96,7 @@ public record JobMoves(ShimCall call) {
         id -> {
           List<Job> named = choice.named(id);
           List<Job> again = named.stream().filter(eligible).toList();
-          if (JobControl.mayNotSignal(call, named)) {
+          if (JobControl.isDenied(call, named)) {
             throw Lsf.failure("Job <" + id + "> : " + LsfErrors.DENIED);
           } else if (again.isEmpty()) {
             throw Lsf.failure("Job <" + id + "> : " + whyNot(named, running));

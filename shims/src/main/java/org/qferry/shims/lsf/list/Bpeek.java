@@ -13,6 +13,7 @@ import org.qferry.model.cluster.Cluster;
 import org.qferry.model.job.Job;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.request.Launch;
+import org.qferry.model.request.value.OutputFile;
 import org.qferry.shims.call.Checkpoint;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
@@ -60,12 +61,14 @@ public record Bpeek(ShimCall call) {
 
     try (Cluster.Follower output = call.cluster().watch(call.caller(), job);
         Cluster.Follower errors = call.cluster().watch(call.caller(), job)) {
-      call.println("<< output from stdout >>");
+      if (job.request().get(Launch.STDOUT).filter(OutputFile::isDiscarded).isEmpty()) {
+        call.println("<< output from stdout >>");
+      }
       if (call.has("-f")) {
         follow(job, output);
       } else {
         output.copyTo(call.out(), OutputStream.nullOutputStream());
-        if (job.request().has(Launch.STDERR)) {
+        if (job.request().get(Launch.STDERR).filter(file -> !file.isDiscarded()).isPresent()) {
           call.println("\n<< output from stderr >>");
           errors.copyTo(OutputStream.nullOutputStream(), call.out());
         }

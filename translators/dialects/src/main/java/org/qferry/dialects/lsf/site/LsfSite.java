@@ -138,7 +138,7 @@ public final class LsfSite {
     site.set(Placing.OVER_QUOTA_REFUSED, true, DEFAULT);
     site.set(Policy.ALL_GROUPS_COUNT, true, DEFAULT);
     site.set(Policy.NAMES_MAY_BE_UNIX_GROUPS, true, DEFAULT);
-    site.set(Placing.EXCLUSIVE_NEEDS_LEAVE, true, DEFAULT);
+    site.set(Placing.EXCLUSIVE_ONLY_WHERE_ALLOWED, true, DEFAULT);
     site.set(
         Placing.UNFIT_WAITS, List.copyOf(EnumSet.complementOf(EnumSet.of(Need.CPUS))), DEFAULT);
   }

@@ -10,14 +10,14 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
-import org.qferry.dialects.shell.ShellScript;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.JobId;
+import org.qferry.model.text.ClassResource;
 
 /** Against the log of a real Openlava 4.0. */
 class AcctLinesTest {
   private static final List<String> RECORDED =
-      ShellScript.resource(AcctLinesTest.class, "lsb.acct").lines().toList();
+      ClassResource.read(AcctLinesTest.class, "lsb.acct").raw().lines().toList();
 
   private static FinishRecord read(String line) throws SyntaxException {
     return AcctReader.read(line).orElseThrow();

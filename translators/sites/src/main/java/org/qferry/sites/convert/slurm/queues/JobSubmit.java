@@ -130,7 +130,7 @@ public final class JobSubmit {
     Origin[] exclusive = queue.origin(Queue.EXCLUSIVE_ALLOWED).stream().toArray(Origin[]::new);
     if (queue
         .get(Queue.EXCLUSIVE_ALLOWED)
-        .orElse(!site.is(Placing.EXCLUSIVE_NEEDS_LEAVE) || site.queues().isEmpty())) {
+        .orElse(!site.is(Placing.EXCLUSIVE_ONLY_WHERE_ALLOWED) || site.queues().isEmpty())) {
       Stream.of(exclusive).forEach(from -> out.ledger().rule(from, Verdict.SLURM_DEFAULT));
     } else {
       row.put("no_exclusive", true, exclusive);

@@ -79,7 +79,7 @@ public final class QueueTerms {
                 !site.isWrittenFor(Dialect.SLURM)
                     && queue
                         .get(Queue.EXCLUSIVE_ALLOWED)
-                        .orElse(!site.is(Placing.EXCLUSIVE_NEEDS_LEAVE)))
+                        .orElse(!site.is(Placing.EXCLUSIVE_ONLY_WHERE_ALLOWED)))
         .filter(limit -> nodes.stream().anyMatch(node -> node.cpus() > limit.value()))
         .map(Sourced::origin);
   }
