@@ -68,6 +68,11 @@ public final class RecordFolder {
   private List<String> lastChange = List.of();
   private long lastChangeSeen = System.nanoTime() - Duration.ofDays(1).toNanos();
 
+  private long markReadAt = lastChangeSeen;
+  private List<JobRecord> records = List.of();
+  private long lookedAt = lastChangeSeen;
+  private volatile long writtenAt = lastChangeSeen;
+
   /** Those that have been seen to be the owner's, and to hold something. */
   private final Set<String> spareFolders = new LinkedHashSet<>();
 
@@ -113,6 +118,14 @@ public final class RecordFolder {
 
   /** If the home does not take the entries, they are deferred. */
   public void add(Caller caller, String tag, Entry... entries) throws IOException {
+    try {
+      appendOrDefer(caller, tag, entries);
+    } finally {
+      writtenAt = System.nanoTime();
+    }
+  }
+
+  private void appendOrDefer(Caller caller, String tag, Entry... entries) throws IOException {
     List<String> lines = new ArrayList<>();
     for (Entry entry : entries) {
       lines.add(FORMAT.write(Entry.class, entry));
@@ -232,6 +245,7 @@ public final class RecordFolder {
         folder -> paths.addAll(List.of(Bytes.of(folder + "/spool"), Bytes.of(folder))));
     caller.remove(owner, paths);
     deferred.remove(tag, deferred.of(tag));
+    writtenAt = System.nanoTime();
   }
 
   /** Looks for run logs in more folders. Returns whether a later {@link #read} may find more. */
@@ -261,7 +275,26 @@ public final class RecordFolder {
    * In two calls of the launcher however many there are, unless much is new or the home has been
    * full.
    */
-  public synchronized List<JobRecord> read(Caller caller) throws IOException {
+  public List<JobRecord> read(Caller caller) throws IOException {
+    return read(caller, System.nanoTime());
+  }
+
+  /**
+   * Many commands that wait share one look at the files, or each would list all the others' jobs.
+   *
+   * @param notBefore a look from this {@link System#nanoTime} on will do, if it followed the last
+   *     write through this object
+   */
+  public synchronized List<JobRecord> read(Caller caller, long notBefore) throws IOException {
+    if (lookedAt - notBefore < 0 || lookedAt - writtenAt <= 0) {
+      long now = System.nanoTime();
+      records = look(caller);
+      lookedAt = now;
+    }
+    return records;
+  }
+
+  private List<JobRecord> look(Caller caller) throws IOException {
     if (caller.account().uid() == owner.uid()) {
       catchUp(caller);
     }
@@ -321,13 +354,18 @@ public final class RecordFolder {
    * seen: by {@link System#nanoTime}.
    *
    * @param number the only job whose record counts
+   * @param notBefore as for {@link #read(Caller, long)}
    */
-  public synchronized long lastChangeSeen(Caller caller, OptionalLong number) throws IOException {
-    read(caller);
-    List<String> mark = readList(caller, LAST_CHANGE);
-    if (!mark.equals(lastChange)) {
-      lastChange = mark;
-      lastChangeSeen = System.nanoTime();
+  public synchronized long lastChangeSeen(Caller caller, OptionalLong number, long notBefore) throws IOException {
+    read(caller, notBefore);
+    if (markReadAt - notBefore < 0) {
+      long now = System.nanoTime();
+      List<String> mark = readList(caller, LAST_CHANGE);
+      markReadAt = now;
+      if (!mark.equals(lastChange)) {
+        lastChange = mark;
+        lastChangeSeen = System.nanoTime();
+      }
     }
     long seen = lastChangeSeen;
     for (Known job : known.values()) {

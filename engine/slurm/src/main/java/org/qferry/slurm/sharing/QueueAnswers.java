@@ -58,7 +58,7 @@ public final class QueueAnswers {
         answer.value().stream()
             .filter(row -> row.number() == wanted || row.ownNumber() == wanted)
             .toList(),
-        answer.askedAt());
+        answer.askedAt(), answer.answeredAt());
   }
 
   /**

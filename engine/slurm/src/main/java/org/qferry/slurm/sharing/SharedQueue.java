@@ -26,7 +26,8 @@ public final class SharedQueue {
    */
   private static final int SHORT_QUEUE = 500;
 
-  private static final Duration SHORTEST_REUSE = Duration.ofMillis(200);
+  /** A command that waits takes what is so new, whatever has changed. */
+  public static final Duration SHORTEST_REUSE = Duration.ofMillis(200);
 
   private final Optional<Caller> server;
   private final String serversPath;

@@ -217,22 +217,20 @@ public final class Listing {
   private Map<Long, TrackedJob> load(OptionalLong number, Extent wanted) throws IOException {
     Reuse shared = reuse;
     if (shared == null) {
-      return withRecords(userCache.queue(slurm, number), number, wanted);
+      return withRecords(userCache.queue(slurm, number), System.nanoTime(), number, wanted);
     }
     long began = System.nanoTime();
+    long recordsFrom = shared.isWaiting() ? began - SharedQueue.SHORTEST_REUSE.toNanos() : began;
     long notBefore =
-        shared.queue().notBefore(ownLastChange(number), userCache.recentRows(), shared.isWaiting());
+        shared.queue().notBefore(ownLastChange(number, recordsFrom), userCache.recentRows(), shared.isWaiting());
     Slurm.Attempt<Dated<List<Row>>> rows =
         () -> shared.queue().rows(slurm, site.config(), userCache.recentRows(), number, notBefore);
     if (number.isPresent()) {
       Dated<List<Row>> answer = rows.make();
       isOld |= !answer.isFrom(began);
-      return withRecords(
-          answer.value().isEmpty() && !answer.isFrom(began)
-              ? userCache.queue(slurm, number)
-              : answer.value(),
-          number,
-          wanted);
+      return answer.value().isEmpty() && !answer.isFrom(began)
+          ? withRecords(userCache.queue(slurm, number), System.nanoTime(), number, wanted)
+          : withRecords(answer.value(), Math.max(recordsFrom, answer.answeredAt()), number, wanted);
     }
     Dated<Found> all =
         userCache
@@ -243,7 +241,7 @@ public final class Listing {
                 () -> {
                   Dated<List<Row>> answer = rows.make();
                   return new Dated<>(
-                      new Found(withRecords(answer.value(), number, wanted), accountingFailure),
+                      new Found(withRecords(answer.value(), Math.max(recordsFrom, answer.answeredAt()), number, wanted), accountingFailure),
                       answer.askedAt());
                 });
     isOld = !all.isFrom(began);
@@ -251,10 +249,10 @@ public final class Listing {
     return all.value().jobs();
   }
 
-  private long ownLastChange(OptionalLong number) throws IOException {
+  private long ownLastChange(OptionalLong number, long notBefore) throws IOException {
     RecordFolder folder = folderOf(slurm.caller().account());
     try {
-      return folder.lastChangeSeen(slurm.caller(), number);
+      return folder.lastChangeSeen(slurm.caller(), number, notBefore);
     } catch (IOException e) {
       throw unreadable(folder, e);
     }
@@ -265,10 +263,14 @@ public final class Listing {
         "cannot read the job records in " + folder.path() + ": " + cause.getMessage(), cause);
   }
 
-  private Map<Long, TrackedJob> withRecords(List<Row> rows, OptionalLong number, Extent wanted)
+  /**
+   * @param recordsFrom records must be no older than the rows, or a job that has ended would seem
+   *     to have left no word
+   */
+  private Map<Long, TrackedJob> withRecords(List<Row> rows, long recordsFrom, OptionalLong number, Extent wanted)
       throws IOException {
     List<Row> live = rows;
-    RecordMatcher pairing = new RecordMatcher(records(live, number), live, number);
+    RecordMatcher pairing = new RecordMatcher(records(live, number, recordsFrom), live, number);
     if (pairing.hasNewlyMissing()) {
       // It may have been submitted between the two looks, and must not be taken for lost.
       live = userCache.queue(slurm, number);
@@ -279,7 +281,7 @@ public final class Listing {
     IdentityHashMap<RecordMatcher.Pair, TrackedJob> assembled = new IdentityHashMap<>();
     Map<Long, TrackedJob> found = assemble(pairing, assembled, now);
     if (findsSpareLogs(found.values())) {
-      pairing = new RecordMatcher(records(live, number), live, number);
+      pairing = new RecordMatcher(records(live, number, System.nanoTime()), live, number);
       found = assemble(pairing, assembled, now);
     }
     boolean heardAll = !site.config().hasAccounting();
@@ -349,7 +351,7 @@ public final class Listing {
     return found;
   }
 
-  private List<TrackedJob.Kept> records(List<Row> rows, OptionalLong number) throws IOException {
+  private List<TrackedJob.Kept> records(List<Row> rows, OptionalLong number, long notBefore) throws IOException {
     Account caller = slurm.caller().account();
     Set<RecordFolder> folders = new LinkedHashSet<>(List.of(folderOf(caller)));
     if (caller.isRoot()) {
@@ -364,7 +366,7 @@ public final class Listing {
     List<TrackedJob.Kept> records = new ArrayList<>();
     for (RecordFolder folder : folders) {
       try {
-        folder.read(slurm.caller()).forEach(each -> records.add(new TrackedJob.Kept(folder, each)));
+        folder.read(slurm.caller(), notBefore).forEach(each -> records.add(new TrackedJob.Kept(folder, each)));
       } catch (IOException e) {
         if (folder.owner().uid() == caller.uid()) {
           throw unreadable(folder, e);
