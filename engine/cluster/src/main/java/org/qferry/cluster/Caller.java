@@ -18,6 +18,11 @@ public interface Caller {
 
   Environment environment();
 
+  /** When its command reached the server, by {@link System#nanoTime}. It may have waited since. */
+  default long calledAt() {
+    return System.nanoTime();
+  }
+
   /** Prints on the caller's stdout. */
   void show(Bytes text);
 

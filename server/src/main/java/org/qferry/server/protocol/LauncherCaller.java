@@ -44,6 +44,11 @@ public record LauncherCaller(RemoteInvocation call, Account account) implements 
   }
 
   @Override
+  public long calledAt() {
+    return call.receivedAt();
+  }
+
+  @Override
   public void show(Bytes text) {
     call.out().writeBytes(text.toArray());
   }

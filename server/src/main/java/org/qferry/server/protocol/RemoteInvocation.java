@@ -26,6 +26,7 @@ import org.qferry.shims.call.Invocation;
 public final class RemoteInvocation implements Invocation {
   private static final int SHORT_ANSWER = 64;
 
+  private final long receivedAt = System.nanoTime();
   private final Connection wire;
   private final Call call;
   private final Submitter submitter;
@@ -52,6 +53,10 @@ public final class RemoteInvocation implements Invocation {
     this.stderr = new SkippingStream(wire.stream(Frame.STDERR));
     this.out = new PrintStream(stdout, false, UTF_8);
     this.err = new PrintStream(stderr, false, UTF_8);
+  }
+
+  long receivedAt() {
+    return receivedAt;
   }
 
   /**

@@ -356,7 +356,8 @@ public final class RecordFolder {
    * @param number the only job whose record counts
    * @param notBefore as for {@link #read(Caller, long)}
    */
-  public synchronized long lastChangeSeen(Caller caller, OptionalLong number, long notBefore) throws IOException {
+  public synchronized long lastChangeSeen(Caller caller, OptionalLong number, long notBefore)
+      throws IOException {
     read(caller, notBefore);
     if (markReadAt - notBefore < 0) {
       long now = System.nanoTime();

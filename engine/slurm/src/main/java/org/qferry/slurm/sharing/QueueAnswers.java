@@ -58,7 +58,8 @@ public final class QueueAnswers {
         answer.value().stream()
             .filter(row -> row.number() == wanted || row.ownNumber() == wanted)
             .toList(),
-        answer.askedAt(), answer.answeredAt());
+        answer.askedAt(),
+        answer.answeredAt());
   }
 
   /**

@@ -49,12 +49,13 @@ public final class SharedQueue {
   /**
    * The time from which an answer is good enough.
    *
+   * @param now when the caller asked. One that has since waited for its turn needs no later answer
+   *     for that, or each turn would cost a listing.
    * @param ownChange when the caller's records were seen to have changed, on this host or another
    * @param isWaiting the caller looks again and again. After a change it does so more often, as
    *     Slurm follows the record.
    */
-  public long notBefore(long ownChange, QueueAnswers own, boolean isWaiting) {
-    long now = System.nanoTime();
+  public long notBefore(long now, long ownChange, QueueAnswers own, boolean isWaiting) {
     long age = Math.min(RecentAnswers.OLDEST.toNanos(), now - ownChange);
     if (isWaiting) {
       age = Math.min(age, Math.max(SHORTEST_REUSE.toNanos(), (now - ownChange) / 2));

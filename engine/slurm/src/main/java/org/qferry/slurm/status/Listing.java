@@ -60,6 +60,8 @@ public final class Listing {
   /** Whether what is known rests on an answer from before the command last looked. */
   private boolean isOld;
 
+  private boolean hasLoaded;
+
   private record Reuse(SharedQueue queue, boolean isWaiting) {}
 
   record Question(Path squeue, Extent extent) {}
@@ -219,10 +221,18 @@ public final class Listing {
     if (shared == null) {
       return withRecords(userCache.queue(slurm, number), System.nanoTime(), number, wanted);
     }
-    long began = System.nanoTime();
+    long began = shared.isWaiting() || hasLoaded ? System.nanoTime() : slurm.caller().calledAt();
     long recordsFrom = shared.isWaiting() ? began - SharedQueue.SHORTEST_REUSE.toNanos() : began;
+    hasLoaded = true;
+    long ownChange = ownLastChange(number, recordsFrom);
     long notBefore =
-        shared.queue().notBefore(ownLastChange(number, recordsFrom), userCache.recentRows(), shared.isWaiting());
+        shared
+            .queue()
+            .notBefore(
+                shared.isWaiting() ? System.nanoTime() : began,
+                ownChange,
+                userCache.recentRows(),
+                shared.isWaiting());
     Slurm.Attempt<Dated<List<Row>>> rows =
         () -> shared.queue().rows(slurm, site.config(), userCache.recentRows(), number, notBefore);
     if (number.isPresent()) {
@@ -241,7 +251,13 @@ public final class Listing {
                 () -> {
                   Dated<List<Row>> answer = rows.make();
                   return new Dated<>(
-                      new Found(withRecords(answer.value(), Math.max(recordsFrom, answer.answeredAt()), number, wanted), accountingFailure),
+                      new Found(
+                          withRecords(
+                              answer.value(),
+                              Math.max(recordsFrom, answer.answeredAt()),
+                              number,
+                              wanted),
+                          accountingFailure),
                       answer.askedAt());
                 });
     isOld = !all.isFrom(began);
@@ -267,8 +283,8 @@ public final class Listing {
    * @param recordsFrom records must be no older than the rows, or a job that has ended would seem
    *     to have left no word
    */
-  private Map<Long, TrackedJob> withRecords(List<Row> rows, long recordsFrom, OptionalLong number, Extent wanted)
-      throws IOException {
+  private Map<Long, TrackedJob> withRecords(
+      List<Row> rows, long recordsFrom, OptionalLong number, Extent wanted) throws IOException {
     List<Row> live = rows;
     RecordMatcher pairing = new RecordMatcher(records(live, number, recordsFrom), live, number);
     if (pairing.hasNewlyMissing()) {
@@ -351,7 +367,8 @@ public final class Listing {
     return found;
   }
 
-  private List<TrackedJob.Kept> records(List<Row> rows, OptionalLong number, long notBefore) throws IOException {
+  private List<TrackedJob.Kept> records(List<Row> rows, OptionalLong number, long notBefore)
+      throws IOException {
     Account caller = slurm.caller().account();
     Set<RecordFolder> folders = new LinkedHashSet<>(List.of(folderOf(caller)));
     if (caller.isRoot()) {
@@ -366,7 +383,9 @@ public final class Listing {
     List<TrackedJob.Kept> records = new ArrayList<>();
     for (RecordFolder folder : folders) {
       try {
-        folder.read(slurm.caller(), notBefore).forEach(each -> records.add(new TrackedJob.Kept(folder, each)));
+        folder
+            .read(slurm.caller(), notBefore)
+            .forEach(each -> records.add(new TrackedJob.Kept(folder, each)));
       } catch (IOException e) {
         if (folder.owner().uid() == caller.uid()) {
           throw unreadable(folder, e);

@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -43,6 +46,39 @@ class RecentAnswersTest {
     assertThat(get("job", now)).isEqualTo(2);
     assertThat(answers.peek("queue", now + 1)).isEmpty();
     assertThat(get("queue", now + 1)).isEqualTo(3);
+  }
+
+  @Test
+  void thoseWhoWaitGetTheAnswerThatTheyWaitedFor() throws InterruptedException, ExecutionException {
+    CompletableFuture<Void> isAsked = new CompletableFuture<>();
+    CompletableFuture<Void> mayAnswer = new CompletableFuture<>();
+    ExecutorService callers = Executors.newCachedThreadPool();
+    callers.execute(
+        new FutureTask<>(
+            () ->
+                answers.get(
+                    "queue",
+                    now,
+                    () -> {
+                      isAsked.complete(null);
+                      mayAnswer.join();
+                      return new Dated<>(0, now);
+                    })));
+    isAsked.join();
+    FutureTask<Integer> needsLater = new FutureTask<>(() -> get("queue", now + 1));
+    FutureTask<Integer> needsThis = new FutureTask<>(() -> get("queue", now));
+    for (FutureTask<Integer> task : List.of(needsLater, needsThis)) {
+      Thread thread = new Thread(task);
+      thread.start();
+      while (thread.getState() != Thread.State.TIMED_WAITING && !task.isDone()) {
+        Thread.onSpinWait();
+      }
+    }
+    mayAnswer.complete(null);
+
+    assertThat(needsThis.get()).isZero();
+    assertThat(needsLater.get()).isEqualTo(1);
+    callers.shutdown();
   }
 
   @Test

@@ -68,10 +68,12 @@ class SharedQueueTest {
   void noAnswerFromBeforeAChangeIsGoodEnough() {
     long longAgo = System.nanoTime() - 10 * RecentAnswers.OLDEST.toNanos();
     long before = System.nanoTime();
-    assertThat(queue.notBefore(before, annsOwn, true) - before).isNotNegative();
+    assertThat(queue.notBefore(System.nanoTime(), before, annsOwn, true) - before).isNotNegative();
     queue.noteChange();
-    assertThat(queue.notBefore(longAgo, annsOwn, false) - before).isNotNegative();
-    assertThat(before - queue.notBefore(longAgo, annsOwn, true)).isLessThan(2_000_000_000L);
+    assertThat(queue.notBefore(System.nanoTime(), longAgo, annsOwn, false) - before)
+        .isNotNegative();
+    assertThat(before - queue.notBefore(System.nanoTime(), longAgo, annsOwn, true))
+        .isLessThan(2_000_000_000L);
   }
 
   private List<Long> annSees(String conf, OptionalLong number) throws IOException {
