@@ -25,10 +25,10 @@ qf_has_room() {
 # qf_copy_with_report FILE SIZE PATH BEFORE AFTER: the first megabyte is one write, since scripts take
 # the report for the sign that the output is there.
 qf_copy_with_report() {
-    local LC_ALL=C after=''
-    [[ -z $5 ]] || after=$("$5" && echo .)
+    local LC_ALL=C after
+    after=$("${5:-:}" && echo .)
     after=${after%.}
-    { "$4" && { [[ ! -s $1 ]] || command -p cat -- "$1"; } && printf %s "$after"; } | command -p dd bs=1M iflag=fullblock >&8
+    { "$4" && command -p cat -- "$1" && printf %s "$after"; } | command -p dd bs=1M iflag=fullblock >&8
     [[ ${PIPESTATUS[*]} == '0 0' ]] || return
     [[ ! -f $3 ]] || qf_offset=$(($(qf_size_of /dev/fd/8) - $2 - ${#after}))
 }
@@ -39,7 +39,7 @@ qf_copy() {
     if [[ -f $3 ]]; then
         # The lock keeps array elements that share a file from writing into each other.
         command -p flock -w 600 8
-        [[ ! -s /dev/fd/8 ]] || start=$(qf_size_of /dev/fd/8)
+        start=$(qf_size_of /dev/fd/8)
         qf_has_room "$3" "$2" "$2" || return
     fi
     qf_offset=$start

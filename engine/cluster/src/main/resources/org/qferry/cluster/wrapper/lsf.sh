@@ -179,7 +179,7 @@ qf_finish() {
         qf_deliver stdout "$qf_stdout" "$qf_stdout_appends"
         qf_report | qf_mail "$qf_subject"
     else
-        qf_deliver stdout "$qf_stdout" "$qf_stdout_appends" qf_before_output_in_file "${qf_stderr:+qf_after_output}"
+        qf_deliver stdout "$qf_stdout" "$qf_stdout_appends" qf_before_output_in_file qf_after_output
         if ((qf_status)) && qf_wants_mail abort; then qf_report | qf_mail "$qf_subject"; fi
     fi
 }
