@@ -40,6 +40,12 @@ public record Job(
                 && given.reason().matches("(Assoc|QOS|Max).*")));
   }
 
+  /** Slurm gives no reason for a new job, nor for one over a limit that backfill has looked at. */
+  public boolean waitsWithoutReason() {
+    return state instanceof JobState.Waiting waiting
+        && waiting.reason() instanceof WaitReason.Undecided;
+  }
+
   /** Who placed a hold, and so who may lift it. */
   public enum Hold {
     USER,

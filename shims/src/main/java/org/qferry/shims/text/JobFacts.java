@@ -17,6 +17,7 @@ import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Limits;
 import org.qferry.model.request.Timing;
 import org.qferry.model.request.value.PathTemplate;
+import org.qferry.model.site.Policy;
 
 /** What every dialect shows of a job, whichever dialect sent it. */
 public final class JobFacts {
@@ -157,10 +158,14 @@ public final class JobFacts {
    * limit.
    */
   public static List<Job> withQuotas(List<Job> jobs, Cluster cluster) {
-    if (jobs.stream().noneMatch(Job::mayWaitForAQuota) || cluster.reports().isEmpty()) {
+    boolean isLimitNamed = jobs.stream().anyMatch(Job::mayWaitForAQuota);
+    boolean mayBeUnnamed =
+        cluster.site().has(Policy.QUOTAS) && jobs.stream().anyMatch(Job::waitsWithoutReason);
+    if (!(isLimitNamed || mayBeUnnamed) || cluster.reports().isEmpty()) {
       return jobs;
+    } else if (isLimitNamed) {
+      cluster.refreshSite(SiteDetail.WITH_LIMITS);
     }
-    cluster.refreshSite(SiteDetail.WITH_LIMITS);
     return cluster.reports().orElseThrow().withQuotas(jobs);
   }
 }

@@ -92,7 +92,8 @@ qf_find_slots() {
         [[ ! $run =~ x([0-9]+) ]] || copies=${BASH_REMATCH[1]}
         while ((copies--)); do qf_slots+=("${qf_hosts[at++]}" "${run%%(*}"); done
     done
-    ((${#qf_uneven[@]} == 0)) || qf_trim_slots
+    # By planes, Slurm has given just the slots that were asked for.
+    [[ ${#qf_uneven[@]} == 0 || (${SLURM_DISTRIBUTION-} == plane && -z ${SLURM_NTASKS_PER_NODE-}) ]] || qf_trim_slots
     qf_order_slots
 }
 

@@ -21,6 +21,7 @@ import org.qferry.model.site.policy.Quota;
 import org.qferry.model.site.policy.Scope;
 import org.qferry.sites.convert.slurm.policy.AccountsScript;
 import org.qferry.sites.convert.slurm.policy.LicenceCounters;
+import org.qferry.sites.convert.slurm.policy.NoWalltimeQos;
 import org.qferry.slurm.conf.LuaValue;
 import org.qferry.slurm.conf.SiteTable;
 import org.qferry.slurm.policy.AccountingDatabase;
@@ -62,6 +63,7 @@ final class LimitPlanner {
         change(counter, wanted);
       }
     }
+    addNoWalltimeQos();
     Map<String, Long> oldPools = before.policy().licences();
     Map<String, Long> newPools = after.policy().licences();
     for (String name :
@@ -77,6 +79,34 @@ final class LimitPlanner {
           pools.entrySet().stream()
               .map(pool -> pool.getKey() + ":" + pool.getValue())
               .collect(joining(",")));
+    }
+  }
+
+  private void addNoWalltimeQos() {
+    String name = SlurmNames.NO_WALLTIME_QOS;
+    if (site.config().enforcesLimits()
+        && site.live().database().qos(name).isEmpty()
+        && plan.table.entrySet().stream()
+            .anyMatch(
+                entry ->
+                    entry.getKey().contains(NoWalltimeQos.TABLE_KEY)
+                        && entry.getValue().isPresent())) {
+      plan.ofDatabase.add(
+          new ChangePlan.Order(
+              sacctmgr("add", List.of("qos", name, NoWalltimeQos.FLAGS)),
+              sacctmgr("delete", List.of("qos", name))));
+      plan.ofDatabase.add(
+          new ChangePlan.Order(
+              sacctmgr(
+                  "modify",
+                  List.of(
+                      "account",
+                      "where",
+                      "name=root",
+                      "cluster=" + site.config().clusterName(),
+                      "set",
+                      "QOS+=" + name)),
+              List.of()));
     }
   }
 

@@ -19,6 +19,7 @@ import org.qferry.grammars.hostlist.HostLists;
 import org.qferry.model.Bytes;
 import org.qferry.model.job.RefusedException;
 import org.qferry.model.site.Node;
+import org.qferry.sites.convert.slurm.policy.NoWalltimeQos;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.conf.ConfValues;
 import org.qferry.slurm.conf.LuaValue;
@@ -79,7 +80,7 @@ public final class SettingsPlanner {
   public void plan(Slurm slurm, ConfFolder folder) throws IOException, RefusedException {
     nodes();
     partitions();
-    table();
+    table(folder);
     cluster();
     otherFiles(folder);
     new UserPlanner(site, plan, slurm).plan(before, after);
@@ -167,7 +168,7 @@ public final class SettingsPlanner {
     }
   }
 
-  private void table() {
+  private void table(ConfFolder folder) {
     Function<Converted, SiteTable> tableOf =
         version -> version.policy().table().orElse(SiteTable.EMPTY);
     SiteTable old = tableOf.apply(before);
@@ -183,6 +184,8 @@ public final class SettingsPlanner {
               && plan.removedPartitions.contains(path.get(1));
       if (!value.equals(old.get(path))
           && !isOfRemoved
+          && (!path.contains(NoWalltimeQos.TABLE_KEY)
+              || folder.readIfThere(SiteTable.FILE).contains(NoWalltimeQos.TABLE_KEY))
           && !NOT_COPIED.matcher(String.join("/", path)).matches()) {
         plan.table.put(path, value.map(it -> rebased(it, old.get(path), held.get(path))));
       }

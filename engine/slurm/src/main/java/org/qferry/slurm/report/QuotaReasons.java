@@ -32,7 +32,7 @@ final class QuotaReasons {
     return jobs.stream()
         .map(
             job ->
-                !job.mayWaitForAQuota()
+                !job.mayWaitForAQuota() && !job.waitsWithoutReason()
                     ? job
                     : quotas
                         .rulesFor(credentials.of(job))

@@ -18,6 +18,7 @@ import org.qferry.model.site.Site;
 import org.qferry.model.source.Settings;
 import org.qferry.scheduler.admission.Admission;
 import org.qferry.scheduler.capacity.SiteIndex;
+import org.qferry.sites.convert.slurm.policy.NoWalltimeQos;
 import org.qferry.slurm.command.SlurmFields;
 import org.qferry.slurm.policy.Converted;
 import org.qferry.slurm.policy.LiveSlurm;
@@ -162,6 +163,22 @@ public final class ClusterSite implements TargetCluster {
   @Override
   public Optional<Mailer> mailer() {
     return Optional.of(Mailer.of(site)).filter(mailer -> new File(mailer.program()).canExecute());
+  }
+
+  /** Whether Slurm either lets a job with that QOS run there with no time limit, or refuses it. */
+  public boolean offersNoWalltimeQos(String queue) {
+    return config.hasAccounting()
+        && live.policy().setting("EnforcePartLimits").equals("ALL")
+        && live.policy()
+            .table()
+            .flatMap(
+                table -> table.get(List.of("queues", partition(queue), NoWalltimeQos.TABLE_KEY)))
+            .isPresent();
+  }
+
+  /** Whether it was made from these. */
+  public boolean isOf(Converted files, LiveSlurm slurm) {
+    return live.equals(slurm) && base().equals(files);
   }
 
   /** As scontrol takes it. */

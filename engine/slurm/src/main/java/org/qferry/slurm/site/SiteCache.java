@@ -130,7 +130,7 @@ public final class SiteCache {
   private ClusterSite site(Config config, LiveSlurm live) throws IOException {
     Converted base = files.isPresent() ? files.get().converted(live.commands()) : Converted.NONE;
     Held last = held;
-    return last != null && last.site().live().equals(live) && last.site().base().equals(base)
+    return last != null && last.site().isOf(base, live)
         ? last.site()
         : new ClusterSite(base, config, live);
   }

@@ -3,9 +3,11 @@ package org.qferry.slurm.submit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -68,12 +70,8 @@ public final class SbatchSubmission {
 
   /** Returns the job's number. The record is written first, so no job is ever without one. */
   public long send(JobHome home) throws IOException, RefusedException {
-    Recorded job = record(home, options(), List.of());
-    long number =
-        numberFrom(
-            interactive.isPresent()
-                ? interactive.get().allocate(job.command, job.script)
-                : slurm.sendThrough(underItsGroup(), job.command, job.variables, job.script));
+    Recorded job = record(home, this::options, List.of());
+    long number = job.start().await();
     job.finish(number);
     return number;
   }
@@ -86,7 +84,11 @@ public final class SbatchSubmission {
    */
   public Recorded recordCarried(JobHome home, List<Integer> left, List<Entry> past)
       throws IOException, RefusedException {
-    List<String> words = new ArrayList<>(options());
+    return record(home, options -> heldWithOnly(left, options), past);
+  }
+
+  private List<String> heldWithOnly(List<Integer> left, Map<String, String> options) {
+    List<String> words = options(options);
     words.replaceAll(
         word ->
             word.startsWith("--array=")
@@ -95,12 +97,13 @@ public final class SbatchSubmission {
                     + word.replaceFirst("[^%]*", "")
                 : word);
     words.add("--hold");
-    return record(home, words, past);
+    return words;
   }
 
   /** What sbatch has against the job, if anything. Nothing is submitted. */
   public Optional<String> objection() throws IOException {
-    List<String> words = new ArrayList<>(options());
+    List<Map<String, String>> choices = OptionChoices.of(terms, site);
+    List<String> words = options(choices.get(choices.size() - 1));
     words.add("--test-only");
     Answer answer =
         slurm.sendThrough(
@@ -111,17 +114,21 @@ public final class SbatchSubmission {
     return answer.succeeded() ? Optional.empty() : Optional.of(REFUSED + answer.cause() + ")");
   }
 
-  private Recorded record(JobHome home, List<String> options, List<Entry> past)
+  private Recorded record(
+      JobHome home, Function<Map<String, String>, List<String>> asWords, List<Entry> past)
       throws IOException, RefusedException {
     SbatchEnvironment environment = environment();
     if (terms.submission().request().is(Launch.FORWARD_X11) && !site.config().forwardsX11()) {
       throw new RefusedException(new Refusal.Unavailable(Config.NO_X11));
     }
     Bytes script = script(home, environment);
-    List<Bytes> command =
-        interactive.map(job -> job.command(options)).orElseGet(() -> command(options));
+    List<List<Bytes>> commands =
+        OptionChoices.of(terms, site).stream()
+            .map(asWords)
+            .map(some -> interactive.map(job -> job.command(some)).orElseGet(() -> command(some)))
+            .toList();
     if (slurm.isDryRun()) {
-      slurm.caller().show(Slurm.commandLine(command).plus(script));
+      slurm.caller().show(Slurm.commandLine(commands.get(0)).plus(script));
       throw new DryRunException();
     }
     Entry.Opened opened =
@@ -131,26 +138,37 @@ public final class SbatchSubmission {
         slurm.caller(),
         tag.name(),
         Stream.concat(Stream.of(opened), past.stream()).toArray(Entry[]::new));
-    return new Recorded(command, environment.variables(), script);
+    return new Recorded(commands, environment.variables(), script);
   }
 
   /** A job whose record is written, and which sbatch is yet to take. */
   public final class Recorded {
-    private final List<Bytes> command;
+    private final List<List<Bytes>> commands;
     private final Environment variables;
     private final Bytes script;
 
-    private Recorded(List<Bytes> command, Environment variables, Bytes script) {
-      this.command = command;
+    private Recorded(List<List<Bytes>> commands, Environment variables, Bytes script) {
+      this.commands = commands;
       this.variables = variables;
       this.script = script;
     }
 
     /** Starts sbatch. What this returns waits for it. */
     public Handover.Placement start() throws IOException {
-      Slurm.Attempt<Answer> answer =
-          slurm.startSending(underItsGroup(), command, variables, script);
-      return () -> numberFrom(answer.make());
+      Slurm.Attempt<Answer> first = start(commands.get(0));
+      return () -> {
+        Answer answer = first.make();
+        for (List<Bytes> next : commands.subList(1, commands.size())) {
+          answer = isRefusal(answer) ? start(next).make() : answer;
+        }
+        return numberFrom(answer);
+      };
+    }
+
+    private Slurm.Attempt<Answer> start(List<Bytes> command) throws IOException {
+      return interactive.isPresent()
+          ? () -> interactive.get().allocate(command, script)
+          : slurm.startSending(underItsGroup(), command, variables, script);
     }
 
     /** Notes the number that Slurm has given it. */
@@ -189,11 +207,9 @@ public final class SbatchSubmission {
   }
 
   /** What says where and when the job may run, for sbatch or salloc. */
-  List<String> options() {
+  private List<String> options(Map<String, String> chosen) {
     List<String> words = new ArrayList<>();
-    terms
-        .options()
-        .forEach((name, value) -> words.add(value.isEmpty() ? name : name + "=" + value));
+    chosen.forEach((name, value) -> words.add(value.isEmpty() ? name : name + "=" + value));
     if (terms.gate().isPresent() || terms.submission().request().is(Timing.HELD)) {
       words.add("--hold");
     }
@@ -243,16 +259,11 @@ public final class SbatchSubmission {
       slurm.caller().warn(answer.result().stderr());
       return Long.parseLong(number.group(1));
     }
-    boolean mayHaveArrived =
-        answer.isSilence()
-            ? !answer.wasNeverSent()
-            : answer.succeeded()
-                || (answer.result().status() > 128 && answer.result().status() < 255);
-    if (mayHaveArrived && interactive.isPresent()) {
+    if (mayHaveArrived(answer) && interactive.isPresent()) {
       // With salloc gone, nothing would ever give the nodes back.
       slurm.order(List.of("scancel", Long.toString(search(answer))));
       throw slurm.unanswered(answer, ", but for this one, which is cancelled");
-    } else if (mayHaveArrived) {
+    } else if (mayHaveArrived(answer)) {
       return search(answer);
     }
     folder.remove(slurm.caller(), tag.name());
@@ -260,6 +271,16 @@ public final class SbatchSubmission {
       throw slurm.unanswered(answer, ", and this one was not submitted");
     }
     throw new RefusedException(new Refusal.Unavailable(REFUSED + answer.cause() + ")"));
+  }
+
+  private static boolean mayHaveArrived(Answer answer) {
+    return answer.isSilence()
+        ? !answer.wasNeverSent()
+        : answer.succeeded() || (answer.result().status() > 128 && answer.result().status() < 255);
+  }
+
+  private static boolean isRefusal(Answer answer) {
+    return !answer.isSilence() && !mayHaveArrived(answer) && !NUMBER.matcher(answer.text()).find();
   }
 
   /** Whether it is sbatch's. No job has then been made. */

@@ -14,6 +14,9 @@ import org.qferry.model.site.Site;
  * <p>A byte that Slurm would take for syntax becomes {@code _} and two hexadecimal digits.
  */
 public final class SlurmNames {
+  /** The QOS of a converted site under which a job may have no time limit. */
+  public static final String NO_WALLTIME_QOS = "no_walltime";
+
   private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_.-]*");
   private static final Set<String> GPU_RESOURCES = Set.of("gpu", "gpus", "ngpus", "ngpus_physical");
 

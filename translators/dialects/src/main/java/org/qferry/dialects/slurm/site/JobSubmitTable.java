@@ -170,7 +170,7 @@ final class JobSubmitTable {
                 (it, s) ->
                     it.queue()
                         .set(Queue.MAX_QUEUED_PER_USER, SettingValues.count(s.value()), s.place()))
-            .on("default_up_to", SlurmSite.passedOn())
+            .on("default_up_to walltime_optional", SlurmSite.passedOn())
             .on("sizeless_is_one_cpu", flag(Queue.SIZELESS_JOB_IS_ONE_CPU))
             .on("routed_only", flag(Queue.ROUTED_ONLY))
             .on("batch_only", flag(Queue.BATCH_ONLY))

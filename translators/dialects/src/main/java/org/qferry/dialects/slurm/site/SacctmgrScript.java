@@ -18,6 +18,7 @@ import org.qferry.dialects.site.reading.Rules;
 import org.qferry.dialects.site.reading.SettingValues;
 import org.qferry.dialects.site.reading.SettingsDraft;
 import org.qferry.dialects.site.reading.SiteDraft;
+import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.dialects.slurm.script.SlurmValues;
 import org.qferry.grammars.SyntaxException;
 import org.qferry.model.site.Placing;
@@ -129,6 +130,10 @@ final class SacctmgrScript {
     }
     String entity = texts.get(every ? 1 : 2);
     List<String> names = every ? List.of(Scope.EACH) : SettingValues.names(texts.get(3));
+    if (texts.contains(SlurmNames.NO_WALLTIME_QOS)
+        || texts.contains("QOS+=" + SlurmNames.NO_WALLTIME_QOS)) {
+      return; // it binds no job, and is no party of the old site
+    }
     List<Written> settings = command.settings("sacctmgr", String.join(",", names), ledger);
     Optional<String> partition =
         settings.stream()

@@ -18,6 +18,7 @@
 --   min, max          minutes, nodes, cpus, gpus, memory (MB, for the job), memory_per_task
 --   sizeless_is_one_cpu
 --                     min.cpus also holds for a job that names no CPUs
+--   walltime_optional a job with --qos=no_walltime and no time has no time limit, whatever MaxTime is
 --   defaults          arch, features, minutes, nodes, tasks, tasks_per_node, host, memory_per_node,
 --                     memory_per_cpu, gres, licenses, account, qos, requeue, exclusive.
 --                     With part_of_size, a job that has a size of its own gets no features or gres.
@@ -52,6 +53,7 @@
 -- The code below is the same for every site. It runs on Lua 5.1 to 5.4.
 
 local queues = site.queues or {}
+local NO_WALLTIME = "no_walltime" -- the QOS that MaxTime does not bind; sacctmgr.sh makes it
 local TAKES_JOBS = 1 -- the low bit of a partition's state
 
 -- Slurm 23.11 brought both this error code and the new spelling.
@@ -249,6 +251,7 @@ local function objection(name, request, is_routed)
     return "has as many jobs as it takes"
   end
   local asked = asked_for(job)
+  if request.has_no_walltime and (queue.walltime_optional or queue.routes) then asked.minutes = nil end
   local assumed = setmetatable({}, { __index = request.assumes })
   if queue.sizeless_is_one_cpu then assumed.cpus = assumed.cpus or asked.all_cpus end
   return outside_limits(queue, partition, asked, assumed)
@@ -561,17 +564,34 @@ local function tell_of_qos(wish, terms)
   end
 end
 
+local function may_have_no_walltime(job, terms, partitions)
+  for _, name in ipairs(words(job.partition, "[^,]+")) do
+    local has_default = partitions[name].default_time ~= slurm.NO_VAL
+    if has_default or not (queues[name] or NOBODY).walltime_optional then return false end
+  end
+  return job.time_limit == slurm.NO_VAL and terms.qos == site.plain_qos
+end
+
 local function apply_terms(job, reached, partitions, owner)
   local asked = asked_for(job)
   local wish = size_of(asked)
   wish.project, wish.qos = lower(job.account) or lower(job.wckey), lower(job.qos)
   wish.licenses, wish.reservation, wish.minutes = job.licenses, nonempty(job.reservation), asked.minutes
+  local wants_no_walltime = wish.qos == NO_WALLTIME
+  if wants_no_walltime then wish.qos, wish.minutes = nil, slurm.INFINITE end
   local terms, kept = settle_terms(reached, partitions, wish, owner)
   if terms.is_shut_out then
     slurm.log_user("%s", "reservation " .. wish.reservation .. " is not open to this job")
     return slurm.ESLURM_ACCESS_DENIED
   end
   job.partition = kept
+  if wants_no_walltime then
+    if not may_have_no_walltime(job, terms, partitions) then
+      slurm.log_user("%s", "QOS " .. NO_WALLTIME .. " is only for a job with no time and no other QOS, where the old queue needed none")
+      return slurm.ESLURM_ACCESS_DENIED
+    end
+    job.time_limit, terms.qos, wish.qos = slurm.INFINITE, NO_WALLTIME, nil
+  end
   -- Until slurmdbd is up, nobody has a default account, and Slurm takes any.
   if terms.project and site.accounts and job.default_account then
     job.wckey = terms.project
@@ -699,6 +719,7 @@ local function move(change, job, partitions, modify_uid, owner)
   end
   local waits_in = words(job.partition, "[^,]+")
   local request = { job = merged, partitions = partitions, user = owner, waits_in = waits_in }
+  request.has_no_walltime = job.qos == NO_WALLTIME and merged.time_limit == slurm.INFINITE
   if not change.partition then
     for _, name in ipairs(waits_in) do
       local why, code = outside_limits(queues[name] or {}, {}, asked_for(merged), {})
@@ -769,6 +790,7 @@ local function change_terms(change, job, partitions, owner)
     slurm.log_user("%s", "reservation " .. wish.reservation .. " is not open to this job")
     return slurm.ESLURM_ACCESS_DENIED
   end
+  if job.qos == NO_WALLTIME and not change.qos and terms.qos == site.plain_qos then terms.qos = NO_WALLTIME end
   if change.partition then change.partition = kept end
   if project and site.accounts and change.default_account then
     change.wckey = project

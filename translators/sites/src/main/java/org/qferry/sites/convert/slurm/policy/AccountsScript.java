@@ -42,6 +42,7 @@ public final class AccountsScript {
   private final AccountLimits limits;
   private final AccountTree tree;
   private final LicenceCounters counters;
+  private final NoWalltimeQos noWalltime;
   private final List<String> lines = new ArrayList<>();
 
   public AccountsScript(Output out, List<Queue> queues, PriorityWeights priorities) {
@@ -51,10 +52,15 @@ public final class AccountsScript {
     this.counters = new LicenceCounters(out);
     this.associations = new Associations(out, queues, priorities, tree, counters);
     this.limits = associations.limits();
+    this.noWalltime = new NoWalltimeQos(site, limits, tree);
   }
 
   public Optional<String> qosOf(Queue queue) {
     return limits.qosOf(queue.name());
+  }
+
+  public NoWalltimeQos noWalltime() {
+    return noWalltime;
   }
 
   public AccountTree tree() {
@@ -84,6 +90,12 @@ public final class AccountsScript {
       lines.add("# A job that is larger than a limit by itself is refused, as it was before.");
       command("acct", "modify", "qos", "normal", "set", "Flags=DenyOnLimit");
       command("every", "qos", "Flags=DenyOnLimit");
+    }
+    if (noWalltime.isOffered()) {
+      lines.add(
+          "# For jobs with no walltime, which the old queues did not end: see job_submit.lua.");
+      command("acct", "add", "qos", SlurmNames.NO_WALLTIME_QOS, NoWalltimeQos.FLAGS);
+      command("acct", "modify", "account", "root", "set", "QOS+=" + SlurmNames.NO_WALLTIME_QOS);
     }
     out.add(
         NewFile.program(

@@ -34,6 +34,7 @@ import org.qferry.sites.convert.output.Output;
 import org.qferry.sites.convert.output.Templates;
 import org.qferry.sites.convert.slurm.nodes.Machines;
 import org.qferry.sites.convert.slurm.policy.AccountsScript;
+import org.qferry.sites.convert.slurm.policy.NoWalltimeQos;
 import org.qferry.sites.convert.slurm.policy.PriorityWeights;
 import org.qferry.sites.convert.slurm.policy.ReservationsScript;
 import org.qferry.sites.convert.slurm.terms.QueueTerms;
@@ -64,7 +65,11 @@ public final class JobSubmit {
     LuaTable aliases = new LuaTable(out);
     for (Queue queue : queues) {
       String name = SlurmNames.partition(queue.name());
-      rows.nested(LuaTable.named(name), row(queue));
+      LuaTable row = row(queue);
+      if (accounts.noWalltime().isOfferedIn(queue)) {
+        row.put(NoWalltimeQos.TABLE_KEY, true);
+      }
+      rows.nested(LuaTable.named(name), row);
       if (!name.equals(queue.name())) {
         aliases.put(LuaTable.named(queue.name()), name);
       }

@@ -29,6 +29,7 @@ import org.qferry.sites.convert.output.Conf;
 import org.qferry.sites.convert.output.Output;
 import org.qferry.sites.convert.slurm.nodes.Machines;
 import org.qferry.sites.convert.slurm.policy.AccountsScript;
+import org.qferry.sites.convert.slurm.policy.NoWalltimeQos;
 import org.qferry.sites.convert.slurm.policy.Preemptions;
 import org.qferry.sites.convert.slurm.policy.PriorityWeights;
 import org.qferry.sites.convert.slurm.policy.ReservationsScript;
@@ -82,7 +83,7 @@ public final class Partitions {
       usual
           .filter(it -> it.value().equals(queue.name()))
           .ifPresent(it -> row.put("Default", "YES", it.origin()));
-      limits(queue, nodes, row);
+      limits(queue, nodes, accounts.noWalltime(), row);
       if (!queue.routes()) {
         memory(queue, nodes, row);
         order(queue, row);
@@ -149,7 +150,7 @@ public final class Partitions {
     return nodes;
   }
 
-  private void limits(Queue queue, List<Node> nodes, Conf.Row row) {
+  private void limits(Queue queue, List<Node> nodes, NoWalltimeQos noWalltime, Conf.Row row) {
     Settings<Bounds> most = QueueTerms.maximum(site, queue);
     most.sourced(Bounds.WALLTIME).ifPresent(limit -> time(row, "MaxTime", limit));
     if (!queue.routes()) {
@@ -164,7 +165,11 @@ public final class Partitions {
               limit ->
                   out.approximated(
                       limit.origin(),
-                      "a job that gives no walltime is now ended at this limit, where it had none"));
+                      noWalltime.isOfferedIn(queue)
+                          ? "a job that gives no walltime, and had no limit, is ended at this one unless it has --qos="
+                              + SlurmNames.NO_WALLTIME_QOS
+                              + "; once accounting is on, qsub gives that to a job with no other QOS"
+                          : "a job that gives no walltime is now ended at this limit, where it had none"));
     }
     most.sourced(Bounds.NODES)
         .filter(limit -> limit.value() > 0)
