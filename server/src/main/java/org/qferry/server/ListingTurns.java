@@ -13,26 +13,27 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 final class ListingTurns {
   private static final long HEAP_FOR_EACH = 128L << 20;
+  private static final long MOST_AT_ONCE = 8;
   private static final long STALL_MILLIS = 1000;
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
   private final Runtime runtime = Runtime.getRuntime();
   private final long atOnce =
-      Math.max(
-          2, Math.min(4L * runtime.availableProcessors(), runtime.maxMemory() / HEAP_FOR_EACH));
+      Math.max(2, Math.min(MOST_AT_ONCE, runtime.maxMemory() / HEAP_FOR_EACH));
   private final Map<Long, ReentrantLock> byUid = new ConcurrentHashMap<>();
   private final ReentrantLock line = new ReentrantLock(true);
   private int working;
+  private long lastEnd = System.nanoTime();
 
   /** Call {@link #end} afterwards, unless this fails. */
   void begin(long uid) throws InterruptedException, IOException {
-    long giveUp = System.nanoTime() + PATIENCE.toNanos();
+    long since = System.nanoTime();
     ReentrantLock own = byUid.computeIfAbsent(uid, unused -> new ReentrantLock(true));
     own.lockInterruptibly();
     try {
       line.lockInterruptibly();
       try {
-        enter(giveUp);
+        enter(since);
       } finally {
         line.unlock();
       }
@@ -41,13 +42,13 @@ final class ListingTurns {
     }
   }
 
-  private synchronized void enter(long giveUp) throws InterruptedException, IOException {
+  private synchronized void enter(long since) throws InterruptedException, IOException {
     while (working >= atOnce) {
       int before = working;
       wait(STALL_MILLIS);
       if (working == before && hasRoom()) {
         break;
-      } else if (System.nanoTime() - giveUp > 0) {
+      } else if (System.nanoTime() - Math.max(since, lastEnd) > PATIENCE.toNanos()) {
         throw new IOException("other listings hold the server's memory; try again");
       }
     }
@@ -67,6 +68,7 @@ final class ListingTurns {
 
   synchronized void end() {
     working--;
+    lastEnd = System.nanoTime();
     notifyAll();
   }
 }

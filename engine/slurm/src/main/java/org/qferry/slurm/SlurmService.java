@@ -24,6 +24,7 @@ import org.qferry.slurm.record.DeferredEntries;
 import org.qferry.slurm.sharing.SharedQueue;
 import org.qferry.slurm.site.OldSite;
 import org.qferry.slurm.site.SiteCache;
+import org.qferry.slurm.status.QueueQuery;
 import org.qferry.slurm.status.UserCache;
 
 /**
@@ -60,7 +61,7 @@ public final class SlurmService {
     this.files =
         setup.site().isEmpty() ? Optional.empty() : Optional.of(new OldSite(setup.site().get()));
     this.own = new SiteCache(files);
-    this.sharedQueue = new SharedQueue(setup.server(), setup.serversPath(), UserCache.newQuery());
+    this.sharedQueue = new SharedQueue(setup.server(), setup.serversPath(), new QueueQuery());
     this.stored =
         files.isEmpty()
             ? Optional.empty()

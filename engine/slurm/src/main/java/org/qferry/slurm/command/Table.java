@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.qferry.model.diagnostic.DiagnosticText;
 
 /**
@@ -18,6 +19,9 @@ import org.qferry.model.diagnostic.DiagnosticText;
  */
 public final class Table {
   private static final SecureRandom RANDOM = new SecureRandom();
+
+  /** No text of Slurm's can hold it. */
+  private static final String END_OF_CELL = "\0";
 
   private final List<String> fields;
   private final Map<String, Integer> columns = new HashMap<>();
@@ -43,19 +47,25 @@ public final class Table {
 
   public List<Line> read(String output) throws IOException {
     List<Line> lines = new ArrayList<>();
+    read(output, lines::add);
+    return lines;
+  }
+
+  /** For an output whose lines should not all be held at once. */
+  public void read(String output, Reader reader) throws IOException {
+    StringBuilder line = new StringBuilder();
     for (int at = 0; at < output.length(); at++) {
-      String[] cells = new String[fields.size()];
-      for (int column = 0; column < cells.length; column++) {
+      line.setLength(0);
+      for (int column = 0; column < fields.size(); column++) {
         int end = output.indexOf(mark, at);
         if (end < 0) {
           throw unreadable(output.substring(at).lines().findFirst().orElse(""));
         }
-        cells[column] = output.substring(at, end);
+        line.append(output.substring(at, end)).append(END_OF_CELL);
         at = end + mark.length();
       }
-      lines.add(new Line(cells));
+      reader.take(new Line(line.toString()));
     }
-    return lines;
   }
 
   public static IOException unreadable(String what) {
@@ -65,24 +75,39 @@ public final class Table {
             + "); this qferry knows Slurm 22.05 to 26.05");
   }
 
+  /** Takes the lines in turn. */
+  public interface Reader {
+    void take(Line line) throws IOException;
+  }
+
   /** One job or node. */
   public final class Line {
     private static final Set<String> NOTHING =
         Set.of("(null)", "N/A", "n/a", "None", "NONE", "none", "Unknown", "None assigned");
 
-    private final String[] cells;
+    private final String content;
+    private String @Nullable [] cells;
 
-    private Line(String[] cells) {
-      this.cells = cells;
+    private Line(String content) {
+      this.content = content;
+    }
+
+    /** The same for two lines whose cells are, though they are of two tables. */
+    public String content() {
+      return content;
     }
 
     public String raw(String field) {
+      if (cells == null) {
+        cells = content.split(END_OF_CELL, -1);
+      }
       return cells[requireNonNull(columns.get(field), field)];
     }
 
     /** Empty for any of Slurm's words for nothing. */
     public String text(String field) {
-      return NOTHING.contains(raw(field)) ? "" : raw(field);
+      String cell = raw(field);
+      return NOTHING.contains(cell) ? "" : cell;
     }
 
     /** Zero for nothing. Of a range such as {@code 2-4} or {@code 8+}, its start. */
@@ -99,7 +124,7 @@ public final class Table {
     }
 
     public IOException unreadable(String field) {
-      return Table.unreadable(field + " is '" + raw(field) + "' for " + cells[0]);
+      return Table.unreadable(field + " is '" + raw(field) + "' for " + raw(fields.get(0)));
     }
   }
 }

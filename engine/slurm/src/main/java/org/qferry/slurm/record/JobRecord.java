@@ -3,11 +3,13 @@ package org.qferry.slurm.record;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.qferry.model.JobId;
@@ -118,6 +120,15 @@ public record JobRecord(
     return recoveries.stream()
         .filter(each -> each.index().equals(id.index()) && each.restarts() == attempt.restarts())
         .findFirst();
+  }
+
+  /** The indexes of which it says something that it does not say of all. */
+  public Set<OptionalInt> elementsWithOwnPast() {
+    Set<OptionalInt> indexes = new HashSet<>(runs.keySet());
+    indexes.addAll(oldEnds.keySet());
+    ofElements.keySet().forEach(index -> indexes.add(OptionalInt.of(index)));
+    actions.forEach(done -> indexes.add(done.index()));
+    return indexes;
   }
 
   /** In the order done. */

@@ -22,6 +22,7 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.qferry.cluster.Caller;
 import org.qferry.cluster.OutputMarks;
 import org.qferry.cluster.format.StoredFormat;
@@ -70,6 +71,10 @@ public final class RecordFolder {
 
   private long markReadAt = lastChangeSeen;
   private List<JobRecord> records = List.of();
+
+  /** The folder's files, if the last look found nothing new in them and nothing deferred. */
+  private @Nullable List<Caller.Listed> filesRead;
+
   private long lookedAt = lastChangeSeen;
   private volatile long writtenAt = lastChangeSeen;
 
@@ -300,6 +305,10 @@ public final class RecordFolder {
     }
     Map<String, List<String>> waiting = deferred.all();
     List<Caller.Listed> files = caller.list(owner, path + "/jobs");
+    if (files.equals(filesRead) && waiting.isEmpty() && spareFolders.isEmpty()) {
+      return records;
+    }
+    filesRead = null;
     Set<String> tags = new HashSet<>(waiting.keySet());
     files.stream()
         .map(Caller.Listed::name)
@@ -331,6 +340,9 @@ public final class RecordFolder {
               job.record = assemble(tag, job);
             }
           });
+    }
+    if (unread.isEmpty() && waiting.isEmpty()) {
+      filesRead = files;
     }
     return known.values().stream().flatMap(each -> each.record.stream()).toList();
   }
@@ -400,8 +412,11 @@ public final class RecordFolder {
               : known.get(file.name().substring(0, TAG_LENGTH));
       String whole = folder + "/" + file.name();
       long from = job == null ? Long.MAX_VALUE : job.bytesRead.getOrDefault(whole, 0L);
+      if (file.size() <= from) {
+        continue;
+      }
       Matcher name = NAME.matcher(file.name());
-      if (file.size() > from && name.matches()) {
+      if (name.matches()) {
         unread.add(
             new Unread(
                 name.group(1),

@@ -48,7 +48,10 @@ public final class RecentAnswers<K, V> {
   }
 
   public Optional<Dated<V>> peek(K question, long notBefore) {
-    return Optional.ofNullable(slots.get(question)).flatMap(slot -> slot.from(notBefore));
+    Optional<Slot<V>> slot = Optional.ofNullable(slots.get(question));
+    Optional<Dated<V>> answer = slot.flatMap(its -> its.from(notBefore));
+    answer.ifPresent(used -> slot.orElseThrow().wantedAt = System.nanoTime());
+    return answer;
   }
 
   /**

@@ -29,6 +29,16 @@ public final class SharedQueue {
   /** A command that waits takes what is so new, whatever has changed. */
   public static final Duration SHORTEST_REUSE = Duration.ofMillis(200);
 
+  /** A waiter shows nothing of an answer that brings no change, and so may keep it longer. */
+  private static final Duration WHILE_NOTHING_CHANGES = Duration.ofSeconds(3);
+
+  /** Why a command asks. After a change a waiter asks more often, as Slurm follows the record. */
+  public enum Look {
+    TO_SHOW,
+    STARTING_TO_WAIT,
+    WAITING_ON
+  }
+
   private final Optional<Caller> server;
   private final String serversPath;
   private final QueueAnswers everyones;
@@ -52,12 +62,11 @@ public final class SharedQueue {
    * @param now when the caller asked. One that has since waited for its turn needs no later answer
    *     for that, or each turn would cost a listing.
    * @param ownChange when the caller's records were seen to have changed, on this host or another
-   * @param isWaiting the caller looks again and again. After a change it does so more often, as
-   *     Slurm follows the record.
    */
-  public long notBefore(long now, long ownChange, QueueAnswers own, boolean isWaiting) {
-    long age = Math.min(RecentAnswers.OLDEST.toNanos(), now - ownChange);
-    if (isWaiting) {
+  public long notBefore(long now, long ownChange, QueueAnswers own, Look look) {
+    Duration oldest = look == Look.WAITING_ON ? WHILE_NOTHING_CHANGES : RecentAnswers.OLDEST;
+    long age = Math.min(oldest.toNanos(), now - ownChange);
+    if (look != Look.TO_SHOW) {
       age = Math.min(age, Math.max(SHORTEST_REUSE.toNanos(), (now - ownChange) / 2));
     } else if (Math.max(everyones.length(), own.length()) <= SHORT_QUEUE) {
       age = Math.min(age, now - lastChange);

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.qferry.model.Dialect;
 import org.qferry.model.JobId;
 import org.qferry.model.cluster.Moment;
@@ -55,6 +56,11 @@ public final class AccountedJobs {
   /** By their owners' uids, and then by their jobs' numbers. */
   private final Map<Long, Map<Long, List<TrackedJob.Kept>>> records = new HashMap<>();
 
+  /** An array's waiting elements come in turn, and share it. */
+  private @Nullable Submitted lastWaiting;
+
+  private record Submitted(AccountedRun run, Submission submission) {}
+
   public AccountedJobs(Slurm slurm, ClusterSite site, Listing listing) {
     this.slurm = slurm;
     this.site = site;
@@ -67,12 +73,16 @@ public final class AccountedJobs {
    * @param submitted for the first time
    */
   public Job waiting(AccountedRun run, JobId id, Instant submitted) {
+    if (lastWaiting == null
+        || !lastWaiting.run().equals(run)
+        || !lastWaiting.submission().submitted().equals(submitted)) {
+      Optional<JobRecord> carried =
+          record(run).filter(its -> its.submission().request().has(Labels.CARRIED));
+      lastWaiting = new Submitted(run, submission(run, submitted, carried));
+    }
     return new Job(
         id,
-        submission(
-            run,
-            submitted,
-            record(run).filter(its -> its.submission().request().has(Labels.CARRIED))),
+        lastWaiting.submission(),
         new JobState.Waiting(new WaitReason.Undecided()),
         Set.of(),
         0,

@@ -5,10 +5,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -54,6 +56,7 @@ final class JobAssembler {
   private final Instant now;
   private final NavigableMap<JobId, Optional<Row>> rows = new TreeMap<>();
   private final Submission submission;
+  private final Set<OptionalInt> withOwnPast;
   private final long running;
   private final boolean isLive;
   private boolean lacksAnEnd;
@@ -65,6 +68,7 @@ final class JobAssembler {
     this.userCache = userCache;
     this.now = now;
     this.isLive = pair.isLive();
+    this.withOwnPast = record.map(JobRecord::elementsWithOwnPast).orElse(Set.of());
     record.ifPresent(its -> expect(pair.number(), its));
     pair.rows().forEach(this::enter);
     Optional<Row> leading =
@@ -154,13 +158,20 @@ final class JobAssembler {
       if (!row.indexes().isEmpty()) {
         rows.remove(JobId.of(row.number()));
       }
-      row.ids().forEach(id -> rows.put(id, Optional.of(row)));
+      Optional<Row> shared = Optional.of(row);
+      row.ids().forEach(id -> rows.put(id, shared));
     }
   }
 
   TrackedJob tracked() {
     List<TrackedJob.Element> elements = new ArrayList<>(rows.size());
-    rows.forEach((id, row) -> elements.add(element(id, row)));
+    IdentityHashMap<Row, TrackedJob.Element> plain = new IdentityHashMap<>();
+    rows.forEach(
+        (id, row) ->
+            elements.add(
+                isPlainAndWaiting(id, row)
+                    ? like(plain.computeIfAbsent(row.orElseThrow(), its -> element(id, row)), id)
+                    : element(id, row)));
     Optional<Instant> lastEnd =
         elements.stream()
             .map(each -> each.job().ending().map(Ending::at).orElse(Instant.MAX))
@@ -181,6 +192,20 @@ final class JobAssembler {
                 .toList()
             : elements,
         lacksAnEnd);
+  }
+
+  /** It has no past of its own, and so stands as the others of its row do. */
+  private boolean isPlainAndWaiting(JobId id, Optional<Row> row) {
+    return id.index().isPresent()
+        && row.filter(Row::isWaiting).isPresent()
+        && !withOwnPast.contains(id.index());
+  }
+
+  private static TrackedJob.Element like(TrackedJob.Element other, JobId id) {
+    Job job = other.job();
+    return other.with(
+        new Job(
+            id, job.submission(), job.state(), job.holds(), rank(id, other.row()), job.starts()));
   }
 
   private TrackedJob.Element element(JobId id, Optional<Row> row) {

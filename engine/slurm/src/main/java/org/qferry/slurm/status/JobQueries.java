@@ -24,7 +24,7 @@ import org.qferry.slurm.command.SlurmFields;
 import org.qferry.slurm.command.Table;
 import org.qferry.slurm.record.Row;
 
-/** Asks squeue and sacct. The calls do not grow with the jobs. */
+/** Asks sacct and scontrol about jobs, and reads their lines and squeue's. */
 final class JobQueries {
   static final String QUEUE_FIELDS =
       """
@@ -48,6 +48,7 @@ final class JobQueries {
 
   private static final Pattern GPUS = Pattern.compile("gpu(?::[^:,=]+)??[:=](\\d{1,6})(?:,|$)");
   private static final Pattern EXIT = Pattern.compile("(-?\\d{1,10})(?::(\\d{1,3}))?");
+  private static final Pattern NICE = Pattern.compile("(-?\\d{1,10})?");
   private static final Pattern ID = Pattern.compile("(\\d+)(?:_\\[?([^\\]]+)\\]?)?.*");
   private static final Pattern SHARE =
       Pattern.compile(
@@ -55,58 +56,12 @@ final class JobQueries {
 
   private JobQueries() {}
 
-  /**
-   * Those of one job or array, or all.
-   *
-   * @param groups their names by their ids, which a second call adds to if one is new. squeue looks
-   *     a group up afresh for each job, and that would double its time.
-   */
-  static List<Row> queue(Slurm slurm, OptionalLong number, Map<String, String> groups)
-      throws IOException {
-    List<Row> rows = new ArrayList<>();
-    for (Table.Line line : queueLines(slurm, QUEUE_FIELDS, number, groups)) {
-      rows.add(fromQueue(line, groups));
-    }
-    return rows.stream().filter(row -> !wasRefused(row)).toList();
-  }
-
-  static List<Table.Line> queueLines(
-      Slurm slurm, String fields, OptionalLong number, Map<String, String> groups)
-      throws IOException {
-    List<Table.Line> lines = squeue(slurm, fields, number);
-    if (!lines.stream().allMatch(line -> groups.containsKey(line.raw("GroupID")))) {
-      squeue(slurm, "GroupID GroupName", number)
-          .forEach(line -> groups.put(line.raw("GroupID"), line.raw("GroupName")));
-    }
-    return lines;
-  }
-
   /** The controller lists what it refused, for a while, under a number that nobody was told. */
   static boolean wasRefused(Row row) {
     return row.state().equals("FAILED")
         && row.hosts().isEmpty()
         && row.restarts() <= 0
         && row.end().equals(Optional.of(row.submitted()));
-  }
-
-  private static List<Table.Line> squeue(Slurm slurm, String fields, OptionalLong number)
-      throws IOException {
-    Table table = new Table(fields);
-    List<String> words =
-        new ArrayList<>(
-            List.of(
-                "squeue",
-                "--all",
-                "--noheader",
-                "--noconvert",
-                "--states=all",
-                table.formatOption()));
-    number.ifPresent(one -> words.add("--jobs=" + one));
-    Answer answer = slurm.tryAsking(words);
-    if (!answer.succeeded() && !answer.says("Invalid job id")) {
-      throw new IOException(answer.cause());
-    }
-    return table.read(answer.text());
   }
 
   /**
@@ -251,7 +206,7 @@ final class JobQueries {
 
   private static int nice(Table.Line line) throws IOException {
     // Some releases print a negative one as unsigned.
-    if (!line.text("Nice").matches("(-?\\d{1,10})?")) {
+    if (!NICE.matcher(line.text("Nice")).matches()) {
       throw line.unreadable("Nice");
     }
     return line.text("Nice").isEmpty() ? 0 : (int) Long.parseLong(line.text("Nice"));
@@ -262,10 +217,10 @@ final class JobQueries {
   }
 
   private static Optional<Instant> moment(Table.Line line, String field) throws IOException {
-    if (!line.text(field).chars().allMatch(Character::isDigit)) {
+    long seconds = line.number(field);
+    if (seconds != 0 && !line.text(field).equals(Long.toString(seconds))) {
       throw line.unreadable(field);
     }
-    long seconds = line.number(field);
     return seconds == 0 ? Optional.empty() : Optional.of(Instant.ofEpochSecond(seconds));
   }
 

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -223,6 +222,10 @@ public final class Listing {
     }
     long began = shared.isWaiting() || hasLoaded ? System.nanoTime() : slurm.caller().calledAt();
     long recordsFrom = shared.isWaiting() ? began - SharedQueue.SHORTEST_REUSE.toNanos() : began;
+    SharedQueue.Look look =
+        !shared.isWaiting()
+            ? SharedQueue.Look.TO_SHOW
+            : hasLoaded ? SharedQueue.Look.WAITING_ON : SharedQueue.Look.STARTING_TO_WAIT;
     hasLoaded = true;
     long ownChange = ownLastChange(number, recordsFrom);
     long notBefore =
@@ -232,7 +235,7 @@ public final class Listing {
                 shared.isWaiting() ? System.nanoTime() : began,
                 ownChange,
                 userCache.recentRows(),
-                shared.isWaiting());
+                look);
     Slurm.Attempt<Dated<List<Row>>> rows =
         () -> shared.queue().rows(slurm, site.config(), userCache.recentRows(), number, notBefore);
     if (number.isPresent()) {
@@ -294,16 +297,17 @@ public final class Listing {
     }
     userCache.learnLayouts(slurm, live, number);
     Instant now = clock.instant();
-    IdentityHashMap<RecordMatcher.Pair, TrackedJob> assembled = new IdentityHashMap<>();
-    Map<Long, TrackedJob> found = assemble(pairing, assembled, now);
+    AssembledJobs assembled =
+        number.isEmpty() ? userCache.assembled() : new AssembledJobs(userCache);
+    Map<Long, TrackedJob> found = assembled.of(pairing.pairs(), site, now);
     if (findsSpareLogs(found.values())) {
       pairing = new RecordMatcher(records(live, number, System.nanoTime()), live, number);
-      found = assemble(pairing, assembled, now);
+      found = assembled.of(pairing.pairs(), site, now);
     }
     boolean heardAll = !site.config().hasAccounting();
     if (!heardAll && wanted == Extent.ACCOUNTING) {
       heardAll = addEnded(pairing, found.values(), number, now);
-      found = assemble(pairing, assembled, now);
+      found = assembled.of(pairing.pairs(), site, now);
     }
     for (RecordMatcher.Pair pair : pairing.pairs()) {
       TrackedJob job = requireNonNull(found.get(pair.number()));
@@ -325,23 +329,6 @@ public final class Listing {
           .isBefore(now)) {
         unsent.folder().remove(slurm.caller(), unsent.record().tag());
       }
-    }
-    return found;
-  }
-
-  /**
-   * @param assembled what has been worked out already; it is added to
-   */
-  private Map<Long, TrackedJob> assemble(
-      RecordMatcher pairing,
-      IdentityHashMap<RecordMatcher.Pair, TrackedJob> assembled,
-      Instant now) {
-    Map<Long, TrackedJob> found = new HashMap<>();
-    for (RecordMatcher.Pair pair : pairing.pairs()) {
-      found.put(
-          pair.number(),
-          assembled.computeIfAbsent(
-              pair, its -> new JobAssembler(its, site, userCache, now).tracked()));
     }
     return found;
   }

@@ -39,19 +39,20 @@ public record RunQueries(Slurm slurm, Config config, UserCache userCache) {
   /** All that the controller has. */
   public List<AccountedRun> inController() throws IOException {
     List<AccountedRun> runs = new ArrayList<>();
-    for (Table.Line line :
-        JobQueries.queueLines(
+    userCache
+        .query()
+        .read(
             slurm,
             JobQueries.QUEUE_FIELDS + "WCKey QOS",
             OptionalLong.empty(),
-            userCache.groups())) {
-      Row row = JobQueries.fromQueue(line, userCache.groups());
-      if (!JobQueries.wasRefused(row)) {
-        runs.add(
-            new AccountedRun(
-                row, project(line), line.text("QOS"), Ending.Usage.NONE, OptionalLong.empty()));
-      }
-    }
+            (row, line) ->
+                runs.add(
+                    new AccountedRun(
+                        row,
+                        project(line),
+                        line.text("QOS"),
+                        Ending.Usage.NONE,
+                        OptionalLong.empty())));
     return runs;
   }
 

@@ -35,8 +35,9 @@ public final class UserCache {
   private final BiFunction<Account, String, DeferredEntries> deferred;
   private final Map<List<String>, RecordFolder> folders = new ConcurrentHashMap<>();
   private final Map<Start, List<Allocation.Share>> layouts = new ConcurrentHashMap<>();
-  private final Map<String, String> groups = new ConcurrentHashMap<>();
-  private final QueueAnswers recentRows = new QueueAnswers(this::queue);
+  private final QueueQuery query = new QueueQuery();
+  private final AssembledJobs assembled = new AssembledJobs(this);
+  private final QueueAnswers recentRows = new QueueAnswers(query);
   private final RecentAnswers<Listing.Question, Listing.Found> recentListings =
       new RecentAnswers<>();
   private final Accounting accounting = new Accounting();
@@ -76,10 +77,9 @@ public final class UserCache {
     return folders.values();
   }
 
-  /** One that asks for no single account. */
-  public static QueueAnswers.Query newQuery() {
-    Map<String, String> groups = new ConcurrentHashMap<>();
-    return (slurm, number) -> JobQueries.queue(slurm, number, groups);
+  /** Those of the last whole listing. */
+  AssembledJobs assembled() {
+    return assembled;
   }
 
   QueueAnswers recentRows() {
@@ -92,7 +92,7 @@ public final class UserCache {
 
   /** What the controller has of one job or array, or of all. */
   List<Row> queue(Slurm slurm, OptionalLong number) throws IOException {
-    return JobQueries.queue(slurm, number, groups);
+    return query.rows(slurm, number);
   }
 
   /** Makes at most one call, and none unless one of the rows has started since the last. */
@@ -119,8 +119,8 @@ public final class UserCache {
     return layouts.getOrDefault(new Start(row), List.of());
   }
 
-  Map<String, String> groups() {
-    return groups;
+  QueueQuery query() {
+    return query;
   }
 
   OldNumbers.Known carried() {

@@ -68,11 +68,18 @@ class SharedQueueTest {
   void noAnswerFromBeforeAChangeIsGoodEnough() {
     long longAgo = System.nanoTime() - 10 * RecentAnswers.OLDEST.toNanos();
     long before = System.nanoTime();
-    assertThat(queue.notBefore(System.nanoTime(), before, annsOwn, true) - before).isNotNegative();
-    queue.noteChange();
-    assertThat(queue.notBefore(System.nanoTime(), longAgo, annsOwn, false) - before)
+    assertThat(
+            queue.notBefore(System.nanoTime(), before, annsOwn, SharedQueue.Look.WAITING_ON)
+                - before)
         .isNotNegative();
-    assertThat(before - queue.notBefore(System.nanoTime(), longAgo, annsOwn, true))
+    queue.noteChange();
+    assertThat(
+            queue.notBefore(System.nanoTime(), longAgo, annsOwn, SharedQueue.Look.TO_SHOW) - before)
+        .isNotNegative();
+    assertThat(
+            before
+                - queue.notBefore(
+                    System.nanoTime(), longAgo, annsOwn, SharedQueue.Look.STARTING_TO_WAIT))
         .isLessThan(2_000_000_000L);
   }
 

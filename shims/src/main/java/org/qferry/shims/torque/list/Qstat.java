@@ -18,7 +18,6 @@ import org.qferry.model.job.Job;
 import org.qferry.model.request.Timing;
 import org.qferry.shims.call.Complaint;
 import org.qferry.shims.call.ShimCall;
-import org.qferry.shims.text.JobFacts;
 import org.qferry.shims.torque.view.DependText;
 import org.qferry.shims.torque.view.ServerError;
 import org.qferry.shims.torque.view.TorqueIds;
@@ -50,9 +49,7 @@ public record Qstat(ShimCall call) {
    * @param complaints gets one for each operand that names nothing
    */
   public List<TorqueJob> chosen(List<Complaint> complaints) {
-    List<Job> jobs =
-        new ArrayList<>(
-            call.operands().isEmpty() ? inQueueOrder(call.cluster().jobs()) : List.of());
+    List<Job> jobs = inQueueOrder(call.operands().isEmpty() ? call.cluster().jobs() : List.of());
     for (String operand : call.operands()) {
       try {
         jobs.addAll(named(operand));
@@ -61,18 +58,25 @@ public record Qstat(ShimCall call) {
       }
     }
     jobs.removeIf(job -> !call.maySee(job) || !isOfUsersAsked(job));
-    List<TorqueJob> rows = rows(jobs);
-    if (call.hasAny("-i", "-r", "-c", "-e")) {
-      rows.removeIf(row -> !isInStateAsked(row));
-    }
+    Set<JobId> named =
+        call.operands().stream()
+            .flatMap(text -> TorqueIds.parse(text).stream())
+            .collect(Collectors.toSet());
+    return new JobRows(
+        jobs, first -> call.has("-t") || named.contains(first), statesAsked(), call.cluster());
+  }
+
+  private Predicate<TorqueJob> statesAsked() {
+    Predicate<TorqueJob> asked =
+        call.hasAny("-i", "-r", "-c", "-e") ? this::isInStateAsked : row -> true;
     if (call.has("-H")) {
-      rows.removeIf(row -> row.state() != 'C');
+      return asked.and(row -> row.state() == 'C');
     } else if (ProListing.isAsked(call)
         && !call.has("-x")
         && call.operands().stream().allMatch(text -> TorqueIds.parse(text).isEmpty())) {
-      rows.removeIf(row -> row.state() == 'C');
+      return asked.and(row -> row.state() != 'C');
     }
-    return rows;
+    return asked;
   }
 
   private List<Job> named(String operand) throws Complaint {
@@ -98,24 +102,6 @@ public record Qstat(ShimCall call) {
           ServerError.UNKNOWN_QUEUE, call.command() + ": Unknown queue destination " + destination);
     }
     return job -> queue.isEmpty() || job.queue().equals(queue);
-  }
-
-  /** An array has one row, unless its elements are asked for. */
-  private List<TorqueJob> rows(List<Job> jobs) {
-    Set<JobId> named =
-        call.operands().stream()
-            .flatMap(text -> TorqueIds.parse(text).stream())
-            .collect(Collectors.toSet());
-    List<TorqueJob> rows = new ArrayList<>();
-    for (List<Job> elements : JobFacts.bySubmission(jobs)) {
-      JobId first = elements.get(0).id();
-      if (first.index().isEmpty() || call.has("-t") || named.contains(first)) {
-        elements.forEach(job -> rows.add(new TorqueJob(job, call.cluster())));
-      } else {
-        rows.add(new TorqueJob(elements, true, call.cluster()));
-      }
-    }
-    return rows;
   }
 
   private boolean isInStateAsked(TorqueJob row) {
