@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.scripts.shell.ShellCommand;
@@ -17,6 +18,9 @@ import org.qferry.scripts.text.Uncertain;
 
 /** A file that a script writes, with the commands that do so, in order. Two are never equal. */
 public final class GeneratedFile {
+  private static final Set<String> COPIERS = Set.of("cp", "mv", "tee");
+  private static final Set<String> PRINT_NOTHING = Set.of(":", "true");
+
   private final Script script;
   private final String name;
   private final List<ShellCommand> writers = new ArrayList<>();
@@ -42,11 +46,12 @@ public final class GeneratedFile {
               ? Optional.of(file.name())
               : words.stream()
                   .reduce((a, b) -> b)
-                  .filter(last -> edits || command.name().matches("cp|mv|tee"));
+                  .filter(last -> edits || COPIERS.contains(command.name()));
       if (target.isEmpty()) {
         continue;
       }
-      String name = script.value(target.get()).replaceFirst("^\\./", "");
+      String path = script.value(target.get());
+      String name = path.startsWith("./") ? path.substring(2) : path;
       boolean adds =
           edits || (command.output() instanceof ShellCommand.ToFile file && file.appends());
       if (!adds || !latest.containsKey(name)) {
@@ -57,7 +62,7 @@ public final class GeneratedFile {
         latest.put(name, fresh);
       }
       // These only empty the file.
-      if (!command.name().matches(":|true")) {
+      if (!PRINT_NOTHING.contains(command.name())) {
         requireNonNull(latest.get(name)).writers.add(command);
       }
     }

@@ -38,8 +38,8 @@ public final class Replies {
     ShellSyntax syntax = script.syntax();
     for (ShellCommand reader : syntax.commands()) {
       if (reader.input() instanceof ShellCommand.FromPipe pipe) {
-        pipe.writer()
-            .ifPresent(
+        pipe.writers()
+            .forEach(
                 writer ->
                     filters.put(
                         writer.start(),

@@ -50,11 +50,9 @@ public sealed interface ScriptSource {
     if (reader.input() instanceof ShellCommand.FromFile file) {
       return new Named(caller.value(file.name()), List.of(), List.of());
     } else if (reader.input() instanceof ShellCommand.FromPipe pipe) {
-      return printedBy(
-          caller,
-          List.of(
-              pipe.writer()
-                  .orElseThrow(() -> new Uncertain("its script is printed by several commands"))));
+      Uncertain.unless(
+          !pipe.writers().isEmpty(), "which commands print its script is known only when it runs");
+      return printedBy(caller, pipe.writers());
     }
     Uncertain.unless(
         !(reader.input() instanceof ShellCommand.Inherited),

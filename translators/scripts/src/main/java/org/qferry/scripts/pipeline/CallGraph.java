@@ -199,8 +199,8 @@ final class CallGraph {
           caller, caller.stretchesOf(command).skip(submission.delivery() == Delivery.WRAP ? 0 : 1));
       if (submission.delivery() == Delivery.INPUT
           && command.input() instanceof ShellCommand.FromPipe pipe) {
-        pipe.writer().ifPresent(writer -> explain(caller, caller.stretchesOf(writer)));
-        pipe.writer().ifPresent(understood::add);
+        pipe.writers().forEach(writer -> explain(caller, caller.stretchesOf(writer)));
+        understood.addAll(pipe.writers());
       }
       join(submission, made.script(), List.of());
       accept(submission);

@@ -27,6 +27,10 @@ final class Blocks {
     bodies.put(last + 1, function);
   }
 
+  boolean isFunctionBody() {
+    return bodies.containsKey(current());
+  }
+
   Map<String, ShellSyntax.Range> functions() {
     return functions;
   }

@@ -1,7 +1,6 @@
 package org.qferry.scripts.shell;
 
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 
@@ -30,9 +29,9 @@ public record ShellCommand(
   public record FromHereString(Token text) implements Input {}
 
   /**
-   * @param writer nothing if that is a loop or a group of commands
+   * @param writers one command, or those of a group that print; none if they are not known
    */
-  public record FromPipe(Optional<ShellCommand> writer) implements Input {}
+  public record FromPipe(List<ShellCommand> writers) implements Input {}
 
   /** Where a command's standard output goes. */
   public sealed interface Output {}

@@ -84,6 +84,16 @@ public final class ShellScanner {
     Input input = new ShellCommand.Inherited();
     Output output = new ShellCommand.Inherited();
     OptionalInt ownBlock = OptionalInt.empty();
+    final CommandGroups groups;
+
+    /** The group that it closes, and whose output it may redirect. */
+    Optional<CommandGroups.Group> closed = Optional.empty();
+
+    List<ShellCommand> printers = List.of();
+
+    Pending(CommandGroups groups) {
+      this.groups = groups;
+    }
 
     int block() {
       return ownBlock.orElse(blocks.current());
@@ -98,7 +108,13 @@ public final class ShellScanner {
         return;
       }
       String text = word.range().in(raw);
+      if (text.equals("}")) {
+        closed = groups.close('}').filter(group -> !blocks.isFunctionBody());
+      }
       blocks.see(words.isCsh() && text.equals("while") ? "do" : text, word.range().start());
+      if (text.equals("{")) {
+        groups.open('}', blocks.current());
+      }
       Optional<VariableAssignment> assignment = VariableAssignment.ofWord(word, raw, block());
       if (assignment.isPresent()) {
         assignments.add(assignment.get());
@@ -118,14 +134,26 @@ public final class ShellScanner {
     /**
      * @param otherwise where its output goes unless it is redirected
      */
-    Optional<ShellCommand> end(Output otherwise) {
+    void end(Output otherwise) {
+      boolean isRedirected =
+          !(output instanceof ShellCommand.Inherited) || otherwise instanceof ShellCommand.ToPipe;
+      Output to = output instanceof ShellCommand.Inherited ? otherwise : output;
+      if (closed.isPresent() && isRedirected) {
+        printers = groups.redirect(closed.get(), to);
+        // The closing brace itself adds nothing to a file.
+        to =
+            to instanceof ShellCommand.ToFile && !printers.isEmpty()
+                ? new ShellCommand.ToPipe()
+                : to;
+      } else {
+        closed.ifPresent(groups::add);
+      }
       if (tokens.isEmpty()) {
-        return Optional.empty();
+        return;
       }
       if (backticks > 0) {
         position.add(Position.IN_BACKTICKS);
       }
-      Output to = output instanceof ShellCommand.Inherited ? otherwise : output;
       String path = tokens.get(0).literal().orElse("");
       ShellCommand command =
           new ShellCommand(
@@ -138,7 +166,11 @@ public final class ShellScanner {
       commands.add(command);
       VariableAssignment.ofCommand(command, raw).forEach(assignments::add);
 
-      return Optional.of(command);
+      if (!isRedirected) {
+        groups.addLatest();
+      } else if (!CLOSERS.contains(command.name())) {
+        printers = List.of(command);
+      }
     }
   }
 
@@ -149,7 +181,7 @@ public final class ShellScanner {
             ? new ShellCommand.Inherited()
             : new ShellCommand.ToSubstitution();
     backticks += closer == '`' ? 1 : 0;
-    Pending command = new Pending();
+    Pending command = new Pending(new CommandGroups(commands));
     int parentheses = 0;
     for (int c = words.peek();
         c != WordScanner.END && !(c == closer && (c == '`' || parentheses == 0));
@@ -202,13 +234,17 @@ public final class ShellScanner {
     if (chains) {
       command.position.add(Position.TESTED);
     }
-    Optional<ShellCommand> ended = command.end(pipes ? new ShellCommand.ToPipe() : usual);
-    Pending next = new Pending();
+    command.end(pipes ? new ShellCommand.ToPipe() : usual);
+    Pending next = new Pending(command.groups);
+    if (c == '(') {
+      next.groups.open(')', command.block());
+    } else if (c == ')') {
+      next.closed = next.groups.close(')');
+    }
     if (endsBranch) {
       blocks.see(";;", words.position());
     } else if (pipes) {
-      next.input =
-          new ShellCommand.FromPipe(ended.filter(writer -> !CLOSERS.contains(writer.name())));
+      next.input = new ShellCommand.FromPipe(command.printers);
       next.ownBlock = command.ownBlock;
     } else if (chains || (c == ')' && words.isCsh())) {
       next.ownBlock = OptionalInt.of(blocks.fresh());
@@ -237,7 +273,7 @@ public final class ShellScanner {
       command.input =
           operator.equals("<") && !written.isEmpty()
               ? new ShellCommand.FromFile(target)
-              : new ShellCommand.FromPipe(Optional.empty());
+              : new ShellCommand.FromPipe(List.of());
     } else if (!stream.equals("2")) {
       command.output =
           written.equals("/dev/null") || (operator.equals(">&") && written.equals("2"))
