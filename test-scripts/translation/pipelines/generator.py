@@ -139,6 +139,7 @@ class Pipeline:
         tag = f"s{self.seed}j{number}x"
         is_pbs = self.command == "qsub"
         ways = ["file", "file", "again", "input", "document", "quoted", "pipe", "pieces"]
+        ways += ["group", "variable"]
         ways += ["template", "bare", "function", "python"] + ([] if is_pbs else ["command"] * 2)
         way = self.draw.choice(["file", "again", "input", "bare"] if self.is_csh else ways)
         way = "file" if way == "again" and not self.reusable else way
@@ -164,7 +165,7 @@ class Pipeline:
             on_call.append("-d $PWD/sub" if is_pbs else "-cwd $PWD/sub")
             body = [line for line in body if not re.match(r"\./|python|ls ", line)]
             body = [line.replace("touch ", "touch ../") for line in body]
-        odds = 0.5 if way in ("document", "pieces") else 0
+        odds = 0.5 if way in ("document", "pieces", "group", "variable") else 0
         marker = NAMES[self.command]["marker"]
         header = [f"{marker} {self.filled(option, odds)}" for option in in_header + moved]
         if way == "document":
@@ -201,6 +202,20 @@ class Pipeline:
             self.lines += [f"cat > {tag}.job <<EOF", *script[: header + 1], "EOF"]
             self.lines += [f"echo '{line}' >> {tag}.job" for line in body]
             return f"{call} {given}{tag}.job"
+        if way == "group":
+            opening, closing = self.draw.choice(["{}", "()"])
+            printers = ["cat <<EOF", *script[: header + 1], "EOF", *(f"echo '{x}'" for x in body)]
+            group = "\n".join([opening, *printers, closing])
+            if self.chance(0.5):
+                return f"{group} | {call}"
+            self.lines.append(f"{group} > {tag}.job")
+            return f"{call} {given}{tag}.job"
+        if way == "variable":
+            document = "\n".join(["<<EOF", *escaped, "EOF"])
+            forms = [f"{tag}=$(cat {document}\n)", f"read -r -d '' {tag} {document}"]
+            forms = forms if self.lines[0] == "#!/bin/bash" else forms[:1]
+            self.lines.append(self.draw.choice(forms))
+            return self.draw.choice([f'echo "${tag}" | {call}', f'printf %s "${tag}" | {call}'])
         if way == "template":
             self.files[f"{tag}.in"] = text.replace("-q long", "-q @QUEUE@")
             self.lines.append(f"sed 's/@QUEUE@/long/; s/ppn=2/ppn=3/' {tag}.in > {tag}.job")

@@ -70,6 +70,16 @@ public final class GeneratedFile {
     return files;
   }
 
+  /**
+   * The content of a variable, which is made at one time and submitted at another, as a file is.
+   */
+  static GeneratedFile of(Script script, String name, List<ShellCommand> writers) {
+    GeneratedFile file = new GeneratedFile(script, name);
+    file.isWhole = true;
+    file.writers.addAll(writers);
+    return file;
+  }
+
   static List<Token> files(Script script, ShellCommand command) {
     return command.arguments().stream()
         .filter(word -> !script.value(word).startsWith("-"))
@@ -83,6 +93,11 @@ public final class GeneratedFile {
   /** With stand-ins. */
   public String name() {
     return name;
+  }
+
+  /** Whether its first writer starts it, and does not add to what is there. */
+  public boolean isWhole() {
+    return isWhole;
   }
 
   public List<ShellCommand> writers() {

@@ -22,6 +22,8 @@ public final class Markers {
 
   private static final Pattern FIRST_COMMAND = Pattern.compile("(?m)^[ \t]*[^#\\s]");
 
+  private static final Pattern OPTION = Pattern.compile("[ \t]*-\\w");
+
   private Markers() {}
 
   /**
@@ -84,15 +86,42 @@ public final class Markers {
       Uncertain.unless(
           passedOver.get(line.start()) || (line.group(1) == null && lastDirective < line.end()),
           line.group(2) + " stands among its directives");
+      Uncertain.unless(
+          passedOver.get(line.start())
+              || !isInHeader(script, line.start())
+              || !ScriptInVariable.mayHoldUnseenHeader(line.group(2), script, values),
+          line.group(2) + " may hold directives");
     }
+  }
+
+  /** A line that is just an expansion may be empty, and so does not end it. */
+  private static boolean isInHeader(Script script, int offset) {
+    Matcher command = FIRST_COMMAND.matcher(script.raw()).region(0, offset);
+    Matcher expansion = script.unknowns().pattern().matcher(script.raw());
+    return command
+        .results()
+        .allMatch(
+            start ->
+                expansion.region(start.end() - 1, offset).lookingAt()
+                    && script.raw().charAt(expansion.end()) == '\n');
   }
 
   private static boolean mayStartDirective(Script script, MatchResult word, TracedValues values) {
     String before =
         script.raw().substring(script.raw().lastIndexOf('\n', word.start()) + 1, word.start());
-    return holdsDirective(word.group(), values)
-        && (script.unknowns().replace(before, any -> "").matches("[#\\s]*")
-            || values.of(word.group()).stream().anyMatch(value -> value.contains("\n")));
+    boolean mayBeMarker =
+        OPTION.matcher(script.raw()).region(word.end(), script.raw().length()).lookingAt()
+            && (before.strip().equals("#")
+                ? values.of(word.group()).stream()
+                    .anyMatch(
+                        value -> value.matches("PBS|BSUB") || script.unknowns().occurIn(value))
+                : before.isBlank()
+                    && values.of(word.group()).stream()
+                        .anyMatch(value -> value.strip().matches("#(PBS|BSUB)")));
+    return mayBeMarker
+        || (holdsDirective(word.group(), values)
+            && (script.unknowns().replace(before, any -> "").matches("[#\\s]*")
+                || values.of(word.group()).stream().anyMatch(value -> value.contains("\n"))));
   }
 
   static boolean holdsDirective(String standIn, TracedValues values) {

@@ -2,16 +2,20 @@ package org.qferry.scripts.call;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellCommand.Position;
 import org.qferry.scripts.shell.ShellSyntax;
+import org.qferry.scripts.shell.ShellSyntax.Token;
 import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.ShellFunction;
 import org.qferry.scripts.text.Uncertain;
@@ -27,25 +31,31 @@ public final class Replies {
   private static final LinePattern NEEDS_SERVER =
       LinePattern.of("\\$\\{\\w+##?\\*\\.}|=~.*\\\\\\.|\\$\\w+:[er]\\b", "#*.", "=~", ":e", ":r");
 
+  private static final Set<String> MATCHERS = Set.of("expr", "case", "[[");
+
   /** By the offset of a command, the one that it is piped to. */
   private final Map<Integer, String> filters = new HashMap<>();
 
+  private final BitSet inValuesTakenApart = new BitSet();
   private final boolean needsServer;
   private final boolean needsBrackets;
   private final boolean readsGroups;
 
   public Replies(Script script) {
     ShellSyntax syntax = script.syntax();
+    Set<String> takenApart = new HashSet<>();
     for (ShellCommand reader : syntax.commands()) {
       if (reader.input() instanceof ShellCommand.FromPipe pipe) {
-        pipe.writers()
-            .forEach(
-                writer ->
-                    filters.put(
-                        writer.start(),
-                        reader.words().stream().map(script::value).collect(joining(" "))));
+        pipe.writers().forEach(writer -> filters.put(writer.start(), text(script, reader)));
       }
+      wordsTakenApartBy(script, reader)
+          .flatMap(word -> script.unknowns().get(script.value(word)).stream())
+          .flatMap(unknown -> unknown.variable().stream())
+          .forEach(takenApart::add);
     }
+    syntax.assignments().stream()
+        .filter(assignment -> takenApart.contains(assignment.name()))
+        .forEach(each -> inValuesTakenApart.set(each.range().start(), each.range().end()));
     this.needsServer = script.find(NEEDS_SERVER).findAny().isPresent();
     this.needsBrackets = script.find(NEEDS_BRACKETS).findAny().isPresent();
     this.readsGroups =
@@ -57,11 +67,33 @@ public final class Replies {
                         || Set.of("done", "fi", "esac", "}").contains(command.name()));
   }
 
+  private static String text(Script script, ShellCommand command) {
+    return command.words().stream().map(script::value).collect(joining(" "));
+  }
+
+  /** Those that it filters or matches in a way that may need the dot, or the server's name. */
+  private static Stream<Token> wordsTakenApartBy(Script script, ShellCommand command) {
+    Stream<Token> words = Stream.of();
+    if (command.input() instanceof ShellCommand.FromHereString string) {
+      words = Stream.of(string.text());
+    } else if (command.input() instanceof ShellCommand.FromPipe pipe) {
+      words =
+          pipe.writers().stream()
+              .filter(writer -> writer.name().equals("echo") && writer.arguments().size() == 1)
+              .map(writer -> writer.arguments().get(0));
+    } else if (MATCHERS.contains(command.name())
+        && (!command.name().equals("[[") || text(script, command).contains("."))) {
+      words = command.arguments().stream();
+    }
+    return words.filter(word -> !KEEPS_NUMBER.matcher(text(script, command)).matches());
+  }
+
   /** Whether the answer of this call of qsub may be taken apart in a way that needs all of it. */
   public boolean needsWholeId(ShellCommand call, boolean mayBeArray) {
     String filter = filters.get(call.start());
     return mayBeRead(call)
         && ((filter != null && !KEEPS_NUMBER.matcher(filter).matches())
+            || (filter == null && inValuesTakenApart.get(call.start()))
             || needsServer
             || (mayBeArray && needsBrackets));
   }

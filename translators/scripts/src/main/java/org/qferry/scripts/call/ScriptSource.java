@@ -29,6 +29,9 @@ public sealed interface ScriptSource {
   /** Text that the calling script makes. */
   record Made(Script script) implements ScriptSource {}
 
+  /** What the calling script has put into a variable. */
+  record InVariable(GeneratedFile content) implements ScriptSource {}
+
   static ScriptSource of(SubmitArguments arguments, TracedValues values) throws Uncertain {
     Script caller = arguments.call().script();
     ShellCommand command = arguments.call().command().orElseThrow();
@@ -37,6 +40,10 @@ public sealed interface ScriptSource {
       return new Made(caller.detached(commandLine(caller, operands, values), command.start()));
     } else if (!operands.isEmpty() && !caller.value(operands.get(0)).equals("-")) {
       return new Named(caller.value(operands.get(0)), List.of(), List.of());
+    }
+    Optional<GeneratedFile> held = ScriptInVariable.readBy(caller, command, values);
+    if (held.isPresent()) {
+      return new InVariable(held.get());
     }
     ScriptSource source = onInput(caller, command);
     return source instanceof Made made
@@ -94,7 +101,11 @@ public sealed interface ScriptSource {
             : new SedCommand.Use(List.of(), GeneratedFile.files(caller, writer), false);
     List<Token> files =
         use.files().subList(0, use.files().size() - (writer.name().equals("cp") ? 1 : 0));
-    Uncertain.unless(files.size() <= 1, "its script is joined from several files");
+    Uncertain.unless(
+        files.isEmpty()
+            || (files.size() == 1
+                && writer.arguments().stream().noneMatch(word -> caller.value(word).equals("-"))),
+        "its script is joined from several files");
     if (files.size() == 1) {
       return Optional.of(new Named(caller.value(files.get(0)), use.commands(), List.of(writer)));
     } else if (!isSed && !(writer.input() instanceof ShellCommand.FromFile)) {

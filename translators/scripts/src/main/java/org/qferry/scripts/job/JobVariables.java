@@ -78,6 +78,10 @@ public final class JobVariables {
       LinePattern.of("\\b(?:unsetenv|unset)[ \t]+(\\w++)|\\{(\\w++):?=", "unset", "{PBS", "{LS");
 
   private final Script script;
+
+  /** Whoever runs it as a plain script may give it these. */
+  private final Set<String> setByRunner;
+
   private final TranslateOptions choices;
   private final OldVariables alone;
   private final List<OldVariables> jobs = new ArrayList<>();
@@ -117,6 +121,7 @@ public final class JobVariables {
                     .computeIfAbsent(place.in(script.raw()), any -> new ArrayList<>())
                     .add(place));
     around.readByOthers().stream().filter(isOwn).forEach(wanted::add);
+    this.setByRunner = around.isRunDirectly() ? around.readByOthers() : Set.of();
     script.syntax().assignments().forEach(each -> setByScript.add(each.name()));
     if (!mentions.isEmpty()) {
       SETTER
@@ -273,7 +278,9 @@ public final class JobVariables {
     mentions.forEach(
         (name, places) -> {
           // A script that sets a variable itself must not come to set Slurm's.
-          if (meanings.containsKey(name) && !setByScript.contains(name)) {
+          if (meanings.containsKey(name)
+              && !setByScript.contains(name)
+              && !setByRunner.contains(name)) {
             places.stream().filter(live::contains).forEach(place -> rename(name, place));
           }
         });

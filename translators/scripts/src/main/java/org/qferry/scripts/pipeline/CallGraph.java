@@ -8,6 +8,7 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -44,7 +45,7 @@ final class CallGraph {
   /** Job scripts within job scripts. */
   private static final int DEEPEST_NESTING = 6;
 
-  private record Unresolved(SubmitCall call, ScriptSource.Named source) {}
+  private record Unresolved(SubmitCall call, ScriptSource source) {}
 
   private final PipelineScripts pipeline;
   private final TracedValues values;
@@ -59,6 +60,7 @@ final class CallGraph {
   private final Map<OldCall, SubmitCall> submissions = new LinkedHashMap<>();
   private final Map<Script, Dialect> jobs = new LinkedHashMap<>();
   private final Map<Script, Set<SubmitCall>> submitters = new HashMap<>();
+  private final Map<GeneratedFile, Set<Script>> originals = new HashMap<>();
   private final Map<GeneratedFile, Script> written = new HashMap<>();
   private final Set<Script> generatedScripts = new LinkedHashSet<>();
   private final Set<ShellCommand> understood = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -205,19 +207,23 @@ final class CallGraph {
       join(submission, made.script(), List.of());
       accept(submission);
     } else {
-      unresolved.add(new Unresolved(submission, (ScriptSource.Named) source));
+      unresolved.add(new Unresolved(submission, source));
     }
   }
 
   private void resolve(Unresolved named) {
     SubmitCall submission = named.call;
     try {
-      resolve(
-          submission,
-          submission.call().script(),
-          named.source,
-          submission.call().command().orElseThrow(),
-          0);
+      if (named.source instanceof ScriptSource.InVariable held) {
+        resolve(submission, held.content(), List.of(), 0);
+      } else if (named.source instanceof ScriptSource.Named file) {
+        resolve(
+            submission,
+            submission.call().script(),
+            file,
+            submission.call().command().orElseThrow(),
+            0);
+      }
       accept(submission);
     } catch (Uncertain doubt) {
       left.leave(submission.call(), doubt.reason());
@@ -241,21 +247,30 @@ final class CallGraph {
       join(submission, script, source.edits());
     }
     for (GeneratedFile file : files) {
-      if (file.source() instanceof ScriptSource.Made made) {
-        Uncertain.unless(source.edits().isEmpty(), "its script is edited by sed after it is made");
-        adopt(file, made.script());
-        join(submission, made.script(), List.of());
-      } else if (file.source() instanceof ScriptSource.Named copied) {
-        submission.markCopied();
-        List<SedCommand> edits =
-            Stream.concat(copied.edits().stream(), source.edits().stream()).toList();
-        resolve(
-            submission,
-            file.script(),
-            new ScriptSource.Named(copied.name(), edits, copied.readers()),
-            file.writers().get(0),
-            copies + 1);
-      }
+      resolve(submission, file, source.edits(), copies);
+      Uncertain.unless(
+          !pipeline.generated().isAddedToOtherwise(file),
+          file.name() + " may be added to under another name");
+    }
+  }
+
+  private void resolve(
+      SubmitCall submission, GeneratedFile file, List<SedCommand> later, int copies)
+      throws Uncertain {
+    if (file.source() instanceof ScriptSource.Made made) {
+      Uncertain.unless(later.isEmpty(), "its script is edited by sed after it is made");
+      adopt(file, made.script());
+      join(submission, made.script(), List.of());
+    } else if (file.source() instanceof ScriptSource.Named copied) {
+      submission.markCopied();
+      List<SedCommand> edits = Stream.concat(copied.edits().stream(), later.stream()).toList();
+      resolve(
+          submission,
+          file.script(),
+          new ScriptSource.Named(copied.name(), edits, copied.readers()),
+          file.writers().get(0),
+          copies + 1);
+      originals.computeIfAbsent(file, any -> new HashSet<>()).addAll(submission.scripts());
     }
   }
 
@@ -343,8 +358,14 @@ final class CallGraph {
     return submitters.getOrDefault(script, Set.of());
   }
 
-  Optional<Script> scriptIn(GeneratedFile file) {
-    return Optional.ofNullable(written.get(file));
+  /** The script that it holds, or those of which it is a copy that is submitted. */
+  Stream<Script> scriptsIn(GeneratedFile file) {
+    return Stream.concat(
+        Stream.ofNullable(written.get(file)), originals.getOrDefault(file, Set.of()).stream());
+  }
+
+  boolean writesJobs() {
+    return !(written.isEmpty() && originals.isEmpty());
   }
 
   Set<Script> generatedScripts() {

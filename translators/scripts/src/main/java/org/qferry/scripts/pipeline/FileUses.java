@@ -114,11 +114,11 @@ final class FileUses {
 
   private Stream<Script> scriptsIn(Script script, String text) {
     Stream<Script> generated =
-        graph.generatedScripts().isEmpty()
+        !graph.writesJobs()
             ? Stream.of()
             : Stream.of(text.split("[\\s;&|<>\"']+"))
                 .flatMap(word -> pipeline.generated().at(script, word).stream())
-                .flatMap(file -> graph.scriptIn(file).stream());
+                .flatMap(graph::scriptsIn);
     return Stream.concat(pipeline.namedIn(script, text), generated);
   }
 

@@ -49,6 +49,16 @@ final class GeneratedFiles {
     if (same != null || byBaseName.isEmpty()) {
       return same == null ? List.of() : same;
     }
+    return withBaseNameOf(path);
+  }
+
+  /** Whether something may add to it under another spelling of its name, or from another script. */
+  boolean isAddedToOtherwise(GeneratedFile file) {
+    return withBaseNameOf(file.name()).stream()
+        .anyMatch(other -> !other.equals(file) && !other.isWhole());
+  }
+
+  private List<GeneratedFile> withBaseNameOf(String path) {
     return baseNames(path).stream()
         .flatMap(
             wanted ->

@@ -73,6 +73,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
     for (Script script : choices.keepBody() ? graph.generatedScripts() : List.<Script>of()) {
       left.leave(script, "the body is kept as it is");
     }
+    CallOverrides.leaveCalls(pipeline, graph);
     int count;
     do {
       count = left.count();

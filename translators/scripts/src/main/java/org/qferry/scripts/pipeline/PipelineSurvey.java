@@ -40,9 +40,14 @@ final class PipelineSurvey {
       LinePattern.of("(?m)^[^#\n]*?(=\\S*|echo .*)PBS_JOBID", "PBS_JOBID");
   private static final LinePattern LSF_REPORT =
       LinePattern.of(
-          "(grep|awk|=~).*Successfully completed|Successfully completed\\.|Exited with exit code|Resource usage summary|TERM_(MEM|RUN)LIMIT",
+          "(grep|awk|sed|=~).*(Successfully completed|\\bExited\\b|The output\\b|CPU time|Max (Memory|Swap)|Started at|Results reported)|Successfully completed\\.|Exited with exit code|Resource usage summary|TERM_(MEM|RUN)LIMIT",
           "Successfully",
-          "Exited with",
+          "Exited",
+          "The output",
+          "CPU time",
+          "Max ",
+          "Started at",
+          "Results reported",
           "Resource usage",
           "TERM_");
   private static final LinePattern TASK_NUMBER = LinePattern.of("PBS_V?NODENUM|PBS_TASKNUM", "NUM");
@@ -171,10 +176,12 @@ final class PipelineSurvey {
                         && (call.name().matches("bg.*|bjgroup") || call.text().contains(" -g")))
             .findFirst();
     boolean readsReports = pipeline.contains(LSF_REPORT);
+    AwaitedFiles awaited = new AwaitedFiles(pipeline, graph);
     for (SubmitCall submission : graph.submissions().values()) {
       OldCall call = submission.call();
-
-      if (!call.isOfPbs() && readsReports) {
+      if (submission.jobs().anyMatch(awaited::includeOutputOf)) {
+        left.leave(call, "a loop waits for its output, which Slurm would make at the job's start");
+      } else if (!call.isOfPbs() && readsReports) {
         left.leave(call, "the pipeline reads the report that LSF adds to a job's output");
       } else if (!call.isOfPbs()
           && usesGroups.isPresent()
@@ -215,6 +222,10 @@ final class PipelineSurvey {
   Set<String> variablesReadFor(Script job) {
     Set<String> names = new HashSet<>(readByStrays);
     graph.uses().programsOf(job).stream().flatMap(this::variablesIn).forEach(names::add);
+    if (graph.uses().isRunDirectly(job)) {
+      // Whoever runs it may set them, as the old system would have.
+      variablesIn(job).filter(pipeline.values()::isAssigned).forEach(names::add);
+    }
     for (SubmitCall submission : graph.submittersOf(job)) {
       Script caller = submission.call().script();
       boolean isPutTogether =

@@ -149,6 +149,11 @@ public final class ShellScanner {
         closed.ifPresent(groups::add);
       }
       if (tokens.isEmpty()) {
+        // What later commands print goes there.
+        if (to instanceof ShellCommand.ToFile file && position.contains(Position.PROGRAM_ONLY)) {
+          commands.add(
+              new ShellCommand("exec", List.of(file.name()), input, to, block(), position));
+        }
         return;
       }
       if (backticks > 0) {
@@ -278,7 +283,9 @@ public final class ShellScanner {
       command.output =
           written.equals("/dev/null") || (operator.equals(">&") && written.equals("2"))
               ? new ShellCommand.Discarded()
-              : new ShellCommand.ToFile(target, operator.contains(">>"));
+              : operator.equals(">&") && written.matches("[0-9]")
+                  ? new ShellCommand.ToPipe()
+                  : new ShellCommand.ToFile(target, operator.contains(">>"));
     }
   }
 

@@ -200,6 +200,16 @@ public final class TracedValues {
         : own;
   }
 
+  /** How often the variable is expanded, in this script or else in any of the pipeline's files. */
+  public long timesRead(String name, Script user) {
+    return Stream.concat(Stream.of(user), files.stream().filter(file -> !user.isWithin(file)))
+        .distinct()
+        .filter(script -> script.equals(user) || in(script, name).isEmpty())
+        .flatMap(script -> script.syntax().variables().stream().map(at -> at.in(script.raw())))
+        .filter(name::equals)
+        .count();
+  }
+
   /** Whether some file gives the variable a value. */
   public boolean isAssigned(String name) {
     return setters.containsKey(name);

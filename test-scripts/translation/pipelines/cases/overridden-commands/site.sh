@@ -1,0 +1,1 @@
+qsub() { command qsub -N from_the_site "$@"; }
