@@ -290,6 +290,45 @@ class PipelineTest {
   }
 
   @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '~',
+      textBlock =
+          """
+          export PBS_DEFAULT=other ;; qsub job.pbs                                       => sets PBS_DEFAULT
+          alias qsub='qsub -q long' ;; qsub job.pbs                                      => a qsub of its own
+          cat job.pbs - <<E | qsub ;; date ;; E                                          => several files
+          qsub job.pbs ;; while :; do [ -f job.pbs.o$n ] && break; sleep 9; done         => waits for its output
+          bsub -K < job.lsf ;; grep 'Max Memory' o.log                                   => reads the report
+          j=$(qsub job.pbs) ;; echo $j | cut -d. -f2                                     => takes the job's id apart
+          j=$(qsub job.pbs) ;; IFS=. read n server <<< "$j"                              => takes the job's id apart
+          j=$(qsub job.pbs) ;; [[ $j == *.head ]]                                        => takes the job's id apart
+          qsub <<E ;; #$SYSTEM -N a ;; date ;; E                                         => holds a directive
+          echo '#PBS -N a' > a ;; exec 3>>a ;; echo '#PBS -q b' >&3 ;; qsub a            => made by exec
+          """)
+  void aCallThatMeansMoreThanItShowsIsLeft(String driver, String cause) {
+    Pipeline pipeline = pipeline(driver, JOB, LSF_JOB);
+
+    assertThat(pipeline.rewrittenCalls()).isZero();
+    assertThat(findings(pipeline)).anyMatch(finding -> finding.message().contains(cause));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '~',
+      textBlock =
+          """
+          qsub job.pbs ;; until [ -f $sample.out ]; do sleep 9; done
+          rm -f job.pbs.o* ;; qsub job.pbs ;; sleep 9
+          j=$(qsub job.pbs) ;; echo $j | cut -d. -f1
+          while read line; do echo "$line" | qsub -V -j oe; done < commands
+          """)
+  void whatOnlyResemblesSuchACallIsRewritten(String driver) {
+    assertThat(pipeline(driver, JOB).rewrittenCalls()).isOne();
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "'#PBS -l nodes=bigmem:ppn=4', assumed",
     "'#BSUB -oo o -R rusage[tmp=10GB]', assumed",

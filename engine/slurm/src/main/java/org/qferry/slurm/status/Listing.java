@@ -1,17 +1,9 @@
 package org.qferry.slurm.status;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,19 +12,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.qferry.model.JobId;
-import org.qferry.model.job.Job;
-import org.qferry.model.request.Timing;
-import org.qferry.model.site.Site;
 import org.qferry.model.user.Account;
 import org.qferry.slurm.command.Slurm;
 import org.qferry.slurm.record.RecordFolder;
 import org.qferry.slurm.record.Row;
-import org.qferry.slurm.record.SpareFolders;
 import org.qferry.slurm.record.Tag;
 import org.qferry.slurm.sharing.Dated;
 import org.qferry.slurm.sharing.SharedQueue;
 import org.qferry.slurm.site.ClusterSite;
-import org.qferry.slurm.site.Config;
 
 /**
  * The cluster's jobs, for one command. It asks for the first job by itself and for all at the
@@ -45,7 +32,7 @@ public final class Listing {
   private final Slurm slurm;
   private final ClusterSite site;
   private final UserCache userCache;
-  private final Clock clock;
+  private final JobLoader loader;
   private final Map<Long, Optional<TrackedJob>> known = new TreeMap<>();
   private final Set<Long> stale = new HashSet<>();
   private Extent extent = Extent.NONE;
@@ -65,8 +52,6 @@ public final class Listing {
 
   record Question(Path squeue, Extent extent) {}
 
-  record Found(Map<Long, TrackedJob> jobs, @Nullable IOException accountingFailure) {}
-
   /** How much of the cluster's jobs has been asked for. */
   enum Extent {
     NONE,
@@ -80,7 +65,7 @@ public final class Listing {
     this.slurm = slurm;
     this.site = site;
     this.userCache = userCache;
-    this.clock = clock;
+    this.loader = new JobLoader(slurm, site, userCache, clock);
   }
 
   /** For a command that only shows jobs, or waits for them. */
@@ -139,7 +124,7 @@ public final class Listing {
     }
     Optional<TrackedJob> found = known.get(number);
     if (extent == Extent.CONTROLLER
-        && (found == null || found.filter(this::mayHaveForgottenElements).isPresent())) {
+        && (found == null || found.filter(loader::mayHaveForgottenElements).isPresent())) {
       upTo(Extent.ACCOUNTING);
       found = known.get(number);
     }
@@ -193,19 +178,6 @@ public final class Listing {
     stale.add(number);
   }
 
-  public RecordFolder folderOf(Account owner) {
-    return userCache.folder(owner, site.config());
-  }
-
-  /** Absent unless the caller is the owner, or root. */
-  public Optional<RecordFolder> folderFor(Row row) {
-    Account caller = slurm.caller().account();
-    if (row.owner().uid() == caller.uid()) {
-      return Optional.of(folderOf(caller));
-    }
-    return caller.isRoot() ? userCache.folderOfOwner(row, site.config()) : Optional.empty();
-  }
-
   /** The number of the caller's job with this tag, if Slurm has it. */
   public OptionalLong numberOf(Tag tag) throws IOException {
     return userCache.queue(slurm, OptionalLong.empty()).stream()
@@ -218,7 +190,7 @@ public final class Listing {
   private Map<Long, TrackedJob> load(OptionalLong number, Extent wanted) throws IOException {
     Reuse shared = reuse;
     if (shared == null) {
-      return withRecords(userCache.queue(slurm, number), System.nanoTime(), number, wanted);
+      return loadAfresh(number, wanted);
     }
     long began = shared.isWaiting() || hasLoaded ? System.nanoTime() : slurm.caller().calledAt();
     long recordsFrom = shared.isWaiting() ? began - SharedQueue.SHORTEST_REUSE.toNanos() : began;
@@ -227,7 +199,7 @@ public final class Listing {
             ? SharedQueue.Look.TO_SHOW
             : hasLoaded ? SharedQueue.Look.WAITING_ON : SharedQueue.Look.STARTING_TO_WAIT;
     hasLoaded = true;
-    long ownChange = ownLastChange(number, recordsFrom);
+    long ownChange = loader.ownLastChange(number, recordsFrom);
     long notBefore =
         shared
             .queue()
@@ -242,10 +214,13 @@ public final class Listing {
       Dated<List<Row>> answer = rows.make();
       isOld |= !answer.isFrom(began);
       return answer.value().isEmpty() && !answer.isFrom(began)
-          ? withRecords(userCache.queue(slurm, number), System.nanoTime(), number, wanted)
-          : withRecords(answer.value(), Math.max(recordsFrom, answer.answeredAt()), number, wanted);
+          ? loadAfresh(number, wanted)
+          : take(
+              loader.withRecords(
+                  answer.value(), Math.max(recordsFrom, answer.answeredAt()), number, wanted),
+              number);
     }
-    Dated<Found> all =
+    Dated<JobLoader.Found> all =
         userCache
             .recentListings()
             .get(
@@ -254,193 +229,41 @@ public final class Listing {
                 () -> {
                   Dated<List<Row>> answer = rows.make();
                   return new Dated<>(
-                      new Found(
-                          withRecords(
-                              answer.value(),
-                              Math.max(recordsFrom, answer.answeredAt()),
-                              number,
-                              wanted),
-                          accountingFailure),
+                      loader.withRecords(
+                          answer.value(),
+                          Math.max(recordsFrom, answer.answeredAt()),
+                          number,
+                          wanted),
                       answer.askedAt());
                 });
     isOld = !all.isFrom(began);
-    accountingFailure = all.value().accountingFailure();
-    return all.value().jobs();
+    return take(all.value(), number);
   }
 
-  private long ownLastChange(OptionalLong number, long notBefore) throws IOException {
-    RecordFolder folder = folderOf(slurm.caller().account());
-    try {
-      return folder.lastChangeSeen(slurm.caller(), number, notBefore);
-    } catch (IOException e) {
-      throw unreadable(folder, e);
-    }
+  private Map<Long, TrackedJob> loadAfresh(OptionalLong number, Extent wanted) throws IOException {
+    return take(
+        loader.withRecords(userCache.queue(slurm, number), System.nanoTime(), number, wanted),
+        number);
   }
 
-  private static IOException unreadable(RecordFolder folder, IOException cause) {
-    return new IOException(
-        "cannot read the job records in " + folder.path() + ": " + cause.getMessage(), cause);
+  private Map<Long, TrackedJob> take(JobLoader.Found found, OptionalLong number) {
+    if (number.isEmpty() || found.accountingFailure() != null) {
+      accountingFailure = found.accountingFailure();
+    }
+    return found.jobs();
   }
 
-  /**
-   * @param recordsFrom records must be no older than the rows, or a job that has ended would seem
-   *     to have left no word
-   */
-  private Map<Long, TrackedJob> withRecords(
-      List<Row> rows, long recordsFrom, OptionalLong number, Extent wanted) throws IOException {
-    List<Row> live = rows;
-    RecordMatcher pairing = new RecordMatcher(records(live, number, recordsFrom), live, number);
-    if (pairing.hasNewlyMissing()) {
-      // It may have been submitted between the two looks, and must not be taken for lost.
-      live = userCache.queue(slurm, number);
-      pairing = new RecordMatcher(pairing.records(), live, number);
-    }
-    userCache.learnLayouts(slurm, live, number);
-    Instant now = clock.instant();
-    AssembledJobs assembled =
-        number.isEmpty() ? userCache.assembled() : new AssembledJobs(userCache);
-    Map<Long, TrackedJob> found = assembled.of(pairing.pairs(), site, now);
-    if (findsSpareLogs(found.values())) {
-      pairing = new RecordMatcher(records(live, number, System.nanoTime()), live, number);
-      found = assembled.of(pairing.pairs(), site, now);
-    }
-    boolean heardAll = !site.config().hasAccounting();
-    if (!heardAll && wanted == Extent.ACCOUNTING) {
-      heardAll = addEnded(pairing, found.values(), number, now);
-      found = assembled.of(pairing.pairs(), site, now);
-    }
-    for (RecordMatcher.Pair pair : pairing.pairs()) {
-      TrackedJob job = requireNonNull(found.get(pair.number()));
-      if (job.lacksAnEnd() && !heardAll) {
-        // To show it would be to guess.
-        found.remove(pair.number());
-      } else {
-        found.put(
-            pair.number(),
-            new RecordMaintenance(slurm.caller(), site, userCache, now).after(pair, job));
-      }
-    }
-    for (TrackedJob.Kept unsent : pairing.unnumbered()) {
-      if (unsent
-          .record()
-          .submission()
-          .submitted()
-          .plus(RecordMaintenance.RECORDS_OUTLAST)
-          .isBefore(now)) {
-        unsent.folder().remove(slurm.caller(), unsent.record().tag());
-      }
-    }
-    return found;
+  public RecordFolder folderOf(Account owner) {
+    return loader.folderOf(owner);
   }
 
-  /** Looks for the run logs of jobs that have left too little word in their owners' homes. */
-  private boolean findsSpareLogs(Collection<TrackedJob> jobs) {
-    Map<RecordFolder, Set<String>> spares = new HashMap<>();
-    for (TrackedJob job : jobs) {
-      TrackedJob.Kept kept = job.kept().orElse(null);
-      if (kept != null
-          && job.elements().stream().anyMatch(TrackedJob.Element::mayHaveSpareLog)
-          && (!job.jobs().allMatch(Job::isFinished)
-              || userCache.searched().add(kept.record().tag()))) {
-        spares
-            .computeIfAbsent(kept.folder(), its -> new HashSet<>())
-            .addAll(SpareFolders.of(job.submission()));
-      }
-    }
-    boolean found = false;
-    for (Map.Entry<RecordFolder, Set<String>> each : spares.entrySet()) {
-      found |= each.getKey().search(slurm.caller(), each.getValue());
-    }
-    return found;
+  /** Absent unless the caller is the owner, or root. */
+  public Optional<RecordFolder> folderFor(Row row) {
+    return loader.folderFor(row);
   }
 
-  private List<TrackedJob.Kept> records(List<Row> rows, OptionalLong number, long notBefore)
-      throws IOException {
-    Account caller = slurm.caller().account();
-    Set<RecordFolder> folders = new LinkedHashSet<>(List.of(folderOf(caller)));
-    if (caller.isRoot()) {
-      Set<Long> owners = new HashSet<>();
-      rows.stream()
-          .filter(row -> owners.add(row.owner().uid()))
-          .forEach(row -> folderFor(row).ifPresent(folders::add));
-      if (number.isEmpty() || rows.isEmpty()) {
-        folders.addAll(userCache.folders());
-      }
-    }
-    List<TrackedJob.Kept> records = new ArrayList<>();
-    for (RecordFolder folder : folders) {
-      try {
-        folder
-            .read(slurm.caller(), notBefore)
-            .forEach(each -> records.add(new TrackedJob.Kept(folder, each)));
-      } catch (IOException e) {
-        if (folder.owner().uid() == caller.uid()) {
-          throw unreadable(folder, e);
-        }
-      }
-    }
-    return records;
-  }
-
-  /**
-   * Returns whether the accounting answered. Only a job that is asked for, and that nothing else
-   * tells the end of, is worth waiting for it.
-   */
-  private boolean addEnded(
-      RecordMatcher pairing, Collection<TrackedJob> jobs, OptionalLong number, Instant now)
-      throws IOException {
-    Config config = site.config();
-    Accounting accounting = userCache.accounting();
-    List<Long> endless =
-        jobs.stream().filter(TrackedJob::lacksAnEnd).map(job -> job.submission().number()).toList();
-    if (number.isPresent() && (jobs.isEmpty() || !endless.isEmpty())) {
-      pairing.addEnded(visible(accounting.ofJob(slurm, config, number.getAsLong())));
-      return true;
-    }
-    try {
-      Duration listedFor = JobAssembler.longestKept(site.site());
-      if (number.isPresent() && jobs.stream().anyMatch(this::mayHaveForgottenElements)) {
-        endless = jobs.stream().map(job -> job.submission().number()).toList();
-      } else if (number.isEmpty() && forgets(listedFor)) {
-        pairing.addEnded(visible(accounting.recent(slurm, config, listedFor, now)));
-      }
-      if (!endless.isEmpty()) {
-        pairing.addEnded(visible(accounting.ofJobsIfPrompt(slurm, config, endless, now)));
-      }
-      return true;
-    } catch (IOException e) {
-      accountingFailure = e;
-      return false;
-    }
-  }
-
-  private List<Row> visible(List<Row> accounted) {
-    return accounted.stream().filter(this::maySee).toList();
-  }
-
-  /**
-   * Of the accounting's rows. slurmdbd heeds only the PrivateData of its own file, and a site that
-   * has set that of slurm.conf does not mean a job to become public by ending.
-   */
+  /** Of the accounting's rows. */
   public boolean maySee(Row row) {
-    Account caller = slurm.caller().account();
-    return !site.config().hidesJobs()
-        || caller.isRoot()
-        || caller.uid() == row.owner().uid()
-        || site.site().list(Site.MANAGERS).contains(caller.user())
-        || site.site().list(Site.OPERATORS).contains(caller.user());
-  }
-
-  /** With no record, only the accounting has the elements that the controller has forgotten. */
-  private boolean mayHaveForgottenElements(TrackedJob job) {
-    return job.kept().isEmpty()
-        && job.submission().request().has(Timing.ARRAY)
-        && forgets(Duration.between(job.submission().submitted(), clock.instant()));
-  }
-
-  /** Whether the controller forgets a job that ended so long ago. A MinJobAge of 0 means never. */
-  private boolean forgets(Duration age) {
-    Duration memory = site.config().memoryOfJobs();
-    return !memory.isZero() && age.compareTo(memory) > 0;
+    return loader.maySee(row);
   }
 }

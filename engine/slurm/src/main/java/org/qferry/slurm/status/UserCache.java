@@ -38,7 +38,7 @@ public final class UserCache {
   private final QueueQuery query = new QueueQuery();
   private final AssembledJobs assembled = new AssembledJobs(this);
   private final QueueAnswers recentRows = new QueueAnswers(query);
-  private final RecentAnswers<Listing.Question, Listing.Found> recentListings =
+  private final RecentAnswers<Listing.Question, JobLoader.Found> recentListings =
       new RecentAnswers<>();
   private final Accounting accounting = new Accounting();
   private final OldNumbers.Known carried = new OldNumbers.Known();
@@ -86,7 +86,7 @@ public final class UserCache {
     return recentRows;
   }
 
-  RecentAnswers<Listing.Question, Listing.Found> recentListings() {
+  RecentAnswers<Listing.Question, JobLoader.Found> recentListings() {
     return recentListings;
   }
 

@@ -6,6 +6,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.dialects.slurm.SlurmNames;
 import org.qferry.grammars.hostlist.HostLists;
@@ -34,11 +36,12 @@ final class FirstHost {
     Node first = hosts.get(0);
     List<Node> others = hosts.stream().filter(host -> !host.equals(first)).toList();
     // Slurm goes by the order of its files, or in later releases by the names.
-    if (others.stream()
-        .allMatch(
-            host ->
-                site.nodes().indexOf(first) < site.nodes().indexOf(host)
-                    && first.name().compareTo(host.name()) < 0)) {
+    Set<String> named = hosts.stream().map(Node::name).collect(Collectors.toSet());
+    if (site.nodes().stream()
+            .filter(node -> named.contains(node.name()))
+            .limit(1)
+            .allMatch(first::equals)
+        && others.stream().allMatch(host -> first.name().compareTo(host.name()) < 0)) {
       return;
     }
     // The one that the fewest others have.
@@ -64,10 +67,13 @@ final class FirstHost {
       // Slurm adds a host for a count, whichever are named. With the rest kept out, it is this one.
       options.put("--constraint", telling.get() + "*1");
       options.put("--nodelist", names(others.stream()));
-      options.put(
-          "--exclude",
-          names(site.nodes().stream().filter(node -> node.cpus() > 0 && !hosts.contains(node))));
-      options.remove("--exclude", "");
+      String rest =
+          names(
+              site.nodes().stream()
+                  .filter(node -> node.cpus() > 0 && !named.contains(node.name())));
+      if (!rest.isEmpty()) {
+        options.merge("--exclude", rest, (own, more) -> own + "," + more);
+      }
     }
     options.put("--batch", telling.get());
   }
