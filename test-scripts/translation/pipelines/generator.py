@@ -203,7 +203,7 @@ class Pipeline:
             self.lines += [f"echo '{line}' >> {tag}.job" for line in body]
             return f"{call} {given}{tag}.job"
         if way == "group":
-            opening, closing = self.draw.choice([("{", "}"), ("(", ")")])
+            opening, closing = self.draw.choice([("{", "}"), (" (", ")")])
             printers = ["cat <<EOF", *script[: header + 1], "EOF", *(f"echo '{x}'" for x in body)]
             group = "\n".join([opening, *printers, closing])
             if self.chance(0.5):

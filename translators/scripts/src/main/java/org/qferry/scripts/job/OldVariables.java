@@ -33,7 +33,7 @@ final class OldVariables {
   static final String START_DIRECTORY = "JOB_START_DIRECTORY";
 
   private static final String HOST_OF_EACH_TASK =
-      "srun --label --input=none printenv SLURMD_NODENAME | sort -n | awk '{ print $2 }'";
+      "srun --overlap --label --input=none printenv SLURMD_NODENAME | sort -n | awk '{ print $2 }'";
   private static final String EACH_GPU =
       "printenv SLURM_JOB_GPUS | tr , '\\n' | sed \"s/^/${SLURMD_NODENAME}-gpu/\"";
 
