@@ -130,6 +130,14 @@ class Pipeline:
     def on_call(self, options: list[str]) -> str:
         words = [self.filled(option, 0.4) for option in options]
         plain = [word for word in words if '"' not in word and "depend" not in word]
+        if words and self.lines[0] == "#!/bin/bash" and self.chance(0.2):
+            self.assigned += 1
+            self.lines.append(f"list{self.assigned}=({words[0]})")
+            self.lines += [f"true && list{self.assigned}+=({word})" for word in words[1:2]]
+            return " ".join([f'"${{list{self.assigned}[@]}}"', *words[2:]])
+        if plain and not self.is_csh and self.chance(0.15):
+            word = self.draw.choice(plain)
+            return " ".join(f"${{HOME:+{each}}}" if each == word else each for each in words)
         if plain and self.chance(0.25):
             held = self.draw.sample(plain, min(2, len(plain)))
             words = [word for word in words if word not in held] + [self.assign(" ".join(held))]
@@ -139,7 +147,7 @@ class Pipeline:
         tag = f"s{self.seed}j{number}x"
         is_pbs = self.command == "qsub"
         ways = ["file", "file", "again", "input", "document", "quoted", "pipe", "pieces"]
-        ways += ["group", "variable"]
+        ways += ["group", "variable", "printer", "wrapper", "evaluated", "launched"]
         ways += ["template", "bare", "function", "python"] + ([] if is_pbs else ["command"] * 2)
         way = self.draw.choice(["file", "again", "input", "bare"] if self.is_csh else ways)
         way = "file" if way == "again" and not self.reusable else way
@@ -165,7 +173,7 @@ class Pipeline:
             on_call.append("-d $PWD/sub" if is_pbs else "-cwd $PWD/sub")
             body = [line for line in body if not re.match(r"\./|python|ls ", line)]
             body = [line.replace("touch ", "touch ../") for line in body]
-        odds = 0.5 if way in ("document", "pieces", "group", "variable") else 0
+        odds = 0.5 if way in ("document", "pieces", "group", "variable", "printer") else 0
         marker = NAMES[self.command]["marker"]
         header = [f"{marker} {self.filled(option, odds)}" for option in in_header + moved]
         if way == "document":
@@ -216,6 +224,12 @@ class Pipeline:
             forms = forms if self.lines[0] == "#!/bin/bash" else forms[:1]
             self.lines.append(self.draw.choice(forms))
             return self.draw.choice([f'echo "${tag}" | {call}', f'printf %s "${tag}" | {call}'])
+        if way == "printer":
+            self.lines += [f"print_{tag}() {{", "cat <<EOF", *escaped, "EOF", "}"]
+            if self.chance(0.5):
+                return f"print_{tag} | {call}"
+            self.lines.append(f"print_{tag} > {tag}.job")
+            return f"{call} {given}{tag}.job"
         if way == "template":
             self.files[f"{tag}.in"] = text.replace("-q long", "-q @QUEUE@")
             self.lines.append(f"sed 's/@QUEUE@/long/; s/ppn=2/ppn=3/' {tag}.in > {tag}.job")
@@ -224,6 +238,17 @@ class Pipeline:
         if way == "function":
             self.lines.append(f'submit_{tag}() {{ {call} {given}"$1"; }}')
             return f"submit_{tag} {tag}.sh"
+        if way == "wrapper":
+            starts = [m.start() for m in re.finditer(r" -[a-zA-Z]+ |$", call.split("${HOME")[0])]
+            cut = self.draw.choice(starts)
+            self.lines.append(f'submit_{tag}() {{ {call[:cut]} "$@"; }}')
+            return f"submit_{tag} {call[cut:]} {given}{tag}.sh"
+        if way == "evaluated":
+            return self.evaluated(tag, f"{call} {given}{tag}.sh")
+        if way == "launched":
+            self.lines.append('run() { echo "+ $*" >&2; "$@"; }')
+            launcher = self.draw.choice(["run", "env C=1", "timeout 500", "nice"])
+            return f"{launcher} {call} {given}{tag}.sh"
         if way == "python":
             self.files[f"{tag}.py"] = (
                 f"import subprocess, sys\nsubprocess.run(['{self.command}'] + sys.argv[1:],"
@@ -233,6 +258,18 @@ class Pipeline:
         if "exit 3" not in text and not re.search(r"(?m)^(ls |#\w+ -[NJt])|\.\./", text):
             self.reusable.append(tag)
         return f"{call} {'< ' if way == 'input' else given}{tag}.sh"
+
+    def evaluated(self, tag: str, call: str) -> str:
+        """The call as text, which the script then runs."""
+        late = f"'{call}'"
+        early = '"' + call.replace('"', '\\"') + '"'
+        if "[@]" in call or self.chance(0.15):
+            return f"eval {late}"
+        if self.chance(0.4):
+            return self.draw.choice([f"eval {early}", f"sh -c {early}", f"echo {early} | sh"])
+        self.lines += [f"text_{tag}={early}", f'echo "$text_{tag}"']
+        is_plain = not re.search('["<]', call)
+        return f"$text_{tag}" if is_plain and self.chance(0.5) else f'eval "$text_{tag}"'
 
     def capture(self, variable: str, call: str) -> None:
         if self.is_csh:

@@ -80,6 +80,18 @@ public final class GeneratedFile {
     return file;
   }
 
+  /** What each of the script's functions prints, which a call may read as it would a file. */
+  public static Stream<GeneratedFile> ofFunctions(Script script) {
+    return script.syntax().functions().entrySet().stream()
+        .filter(function -> !function.getValue().printers().isEmpty())
+        .map(function -> of(script, outputOf(function.getKey()), function.getValue().printers()));
+  }
+
+  /** The name under which a function's output is found. */
+  public static String outputOf(String function) {
+    return function + "()";
+  }
+
   static List<Token> files(Script script, ShellCommand command) {
     return command.arguments().stream()
         .filter(word -> !script.value(word).startsWith("-"))

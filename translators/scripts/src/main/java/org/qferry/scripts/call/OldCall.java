@@ -3,7 +3,6 @@ package org.qferry.scripts.call;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -33,30 +32,41 @@ public final class OldCall {
 
   private static final Pattern SUBMITS = Pattern.compile("(?s)\\s*(?:\\S*/)?([qb]sub)(?:\\s.*)?");
 
-  /** Whoever reads it may run it. */
-  private static final Pattern PRINTED_COMMAND =
-      Pattern.compile("\\w+( -\\w)? +(.*[;&|] *)?[\"']?[qb]sub +([-<$%]|\\\\[<$]|\\w*[./]\\w)");
-
   private final Script script;
   private final String name;
   private final Range range;
   private final Optional<ShellCommand> command;
+  private final Optional<SubmitFunction> function;
 
-  private OldCall(Script script, String name, Range range, Optional<ShellCommand> command) {
+  /** A command of a script that prints a call's answer. */
+  public record Outlet(Script script, ShellCommand command) {}
+
+  private OldCall(
+      Script script,
+      String name,
+      Range range,
+      Optional<ShellCommand> command,
+      Optional<SubmitFunction> function) {
+    this.function = function;
     this.script = script;
     this.name = name;
     this.range = range;
     this.command = command;
   }
 
-  /** The commands that call one by its name, or submit a job through a variable. */
+  static OldCall mention(Script script, Range place) {
+    return new OldCall(script, place.in(script.raw()), place, Optional.empty(), Optional.empty());
+  }
+
+  /** The commands that call one by its name, or submit a job through a variable or a function. */
   public static List<OldCall> in(Script script, TracedValues values) {
     List<OldCall> calls = new ArrayList<>();
     for (ShellCommand command : script.syntax().commands()) {
       Token first = command.words().get(0);
+      Optional<SubmitFunction> function = SubmitFunction.usedBy(command, script, values);
       Optional<String> name =
           first.literal().isPresent() && !script.unknowns().occurIn(command.name())
-              ? Optional.of(command.name())
+              ? Optional.of(function.map(SubmitFunction::command).orElse(command).name())
               : values.of(script.value(first)).stream()
                   .map(SUBMITS::matcher)
                   .filter(Matcher::matches)
@@ -64,41 +74,13 @@ public final class OldCall {
                   .findFirst();
       name.filter(Counterparts.BY_NAME::containsKey)
           .filter(known -> !script.syntax().functions().containsKey(known))
+          .filter(known -> !SubmitFunction.receivesArguments(command, script))
           .ifPresent(
-              known -> calls.add(new OldCall(script, known, first.range(), Optional.of(command))));
+              known ->
+                  calls.add(
+                      new OldCall(script, known, first.range(), Optional.of(command), function)));
     }
     return calls;
-  }
-
-  /**
-   * The other places that name one, but for messages that the script prints.
-   *
-   * @param explained the offsets that are accounted for
-   * @param submitsItself then a command that it prints is taken for a line of its log
-   */
-  public static List<OldCall> mentionsIn(Script script, BitSet explained, boolean submitsItself) {
-    List<Range> places =
-        namesIn(script.raw())
-            .filter(place -> !explained.get(place.start()) && !script.isComment(place.start()))
-            .toList();
-    if (places.isEmpty()) {
-      return List.of();
-    }
-    Replies replies = new Replies(script);
-    BitSet printed = new BitSet();
-    for (ShellCommand command : script.syntax().commands()) {
-      boolean printsCommand =
-          PRINTED_COMMAND.matcher(script.raw()).region(command.start(), command.end()).lookingAt();
-      if (command.name().matches("echo|printf")
-          && !command.isCaptured()
-          && (!printsCommand || (submitsItself && !replies.mayBeRead(command)))) {
-        printed.set(command.start(), command.end());
-      }
-    }
-    return places.stream()
-        .filter(place -> !printed.get(place.start()))
-        .map(place -> new OldCall(script, place.in(script.raw()), place, Optional.empty()))
-        .toList();
   }
 
   /** Where a text names an old command, other than in a file's name, an option or a variable. */
@@ -124,7 +106,7 @@ public final class OldCall {
     return places.build();
   }
 
-  static boolean isNamedIn(String text) {
+  public static boolean isNamedIn(String text) {
     return namesIn(text).findAny().isPresent();
   }
 
@@ -158,6 +140,27 @@ public final class OldCall {
   /** Nothing for a mention. */
   public Optional<ShellCommand> command() {
     return command;
+  }
+
+  /** The one through which it is made. */
+  public Optional<SubmitFunction> function() {
+    return function;
+  }
+
+  /** Its own command first, and then those that run the text in which it stands. */
+  public Stream<Outlet> outlets() {
+    Stream<Outlet> runners =
+        Stream.iterate(
+                script, each -> each.evaluation().isPresent(), each -> each.maker().orElseThrow())
+            .flatMap(
+                each ->
+                    each.evaluation().orElseThrow().runners().stream()
+                        .map(runner -> new Outlet(each.maker().orElseThrow(), runner)));
+    return Stream.of(
+            command.stream().map(own -> new Outlet(script, own)),
+            function.stream().map(its -> new Outlet(its.script(), its.command())),
+            runners)
+        .flatMap(some -> some);
   }
 
   public Span place() {
@@ -201,8 +204,21 @@ public final class OldCall {
       }
       script.edits().replace(start, words.get(i).range().end(), "");
     }
+    reportRewritten();
+  }
+
+  /** Puts its counterpart's name in place of its own. */
+  public void rename() {
+    script.edits().replace(range.start(), range.end(), counterpartsName());
+    reportRewritten();
+  }
+
+  private String counterpartsName() {
+    return counterpart().split(" ", 2)[0];
+  }
+
+  private void reportRewritten() {
     script.report(
-        TranslateCode.CALL_REWRITTEN.note(
-            place(), name + " becomes " + counterpart().split(" ", 2)[0]));
+        TranslateCode.CALL_REWRITTEN.note(place(), name + " becomes " + counterpartsName()));
   }
 }

@@ -53,6 +53,17 @@ public final class OtherCalls {
         !(command.output() instanceof ShellCommand.Inherited)
             || command.position().contains(Position.TESTED)
             || isAnswerRead;
+    Uncertain.unless(
+        call.outlets()
+            .skip(1)
+            .map(OldCall.Outlet::command)
+            .noneMatch(
+                runner ->
+                    !(runner.output() instanceof ShellCommand.Inherited)
+                        || runner.position().contains(Position.TESTED)),
+        "the script reads the answer of the text in which it stands");
+    Uncertain.unless(
+        !command.position().contains(Position.IN_XARGS), "xargs gives it its arguments");
     call.replaceWith(
         switch (call.name()) {
           case "qdel", "bkill" -> cancel();
@@ -201,9 +212,13 @@ public final class OtherCalls {
         arguments.stream()
             .anyMatch(
                 word ->
-                    !word.isQuoted()
-                        && facts.values().of(script.value(word)).stream()
-                            .anyMatch(value -> value.contains(" ")));
+                    script
+                            .unknowns()
+                            .asWritten(script.value(word))
+                            .matches("\\$\\{?(\\w+\\[)?[@*].*")
+                        || (!word.isQuoted()
+                            && facts.values().of(script.value(word)).stream()
+                                .anyMatch(value -> value.contains(" "))));
     Uncertain.unless(
         !mayBeMany || script.language() != Language.CSH, "a variable holds several ids");
     return mayBeMany

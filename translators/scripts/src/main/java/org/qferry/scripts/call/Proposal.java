@@ -110,10 +110,11 @@ public final class Proposal {
       StringJoiner words = new StringJoiner(" ").add("sbatch");
       for (SbatchOption option : job.options()) {
         if (option.origin() instanceof Origin.CommandLine) {
-          words.add(SbatchCall.word(script, option));
+          words.add(SbatchWord.of(option).in(script));
         }
       }
-      String operands = arguments.operands().stream().map(script::value).collect(joining(" "));
+      String operands =
+          arguments.operands().stream().map(SubmitArguments.Operand::value).collect(joining(" "));
       if (!operands.isEmpty()) {
         words.add((arguments.wraps() ? "--wrap=" : "") + script.word(operands));
       }

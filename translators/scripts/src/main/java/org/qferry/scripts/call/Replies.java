@@ -25,28 +25,31 @@ public final class Replies {
   /** Filters that give a job's number, whether or not a server's name follows it. */
   private static final Pattern KEEPS_NUMBER =
       Pattern.compile(
-          "cut -d ?\\. -f ?1|cut -f ?1 -d ?\\.|awk -F ?\\. \\{ ?print \\$1 ?}|sed (-e )?s/\\\\\\.\\.\\*\\$?//g?|tee .*|(head|tail) .*");
+          "cut -d ?\\. -f ?1|cut -f ?1 -d ?\\.|awk -F ?\\. \\{ ?print \\$1 ?}|sed (-e )?s/\\\\\\.\\.\\*\\$?//g?");
 
   private static final LinePattern NEEDS_BRACKETS = LinePattern.of("\\[\\\\?]|\\\\\\[|%\\[", "[");
   private static final LinePattern NEEDS_SERVER =
       LinePattern.of("\\$\\{\\w+##?\\*\\.}|=~.*\\\\\\.|\\$\\w+:[er]\\b", "#*.", "=~", ":e", ":r");
 
+  private static final Set<String> KEEP_LINES = Set.of("tee", "head", "tail");
   private static final Set<String> MATCHERS = Set.of("expr", "case", "[[");
 
   /** By the offset of a command, the one that it is piped to. */
-  private final Map<Integer, String> filters = new HashMap<>();
+  private final Map<Integer, ShellCommand> readers = new HashMap<>();
 
   private final BitSet inValuesTakenApart = new BitSet();
+  private final Script script;
   private final boolean needsServer;
   private final boolean needsBrackets;
   private final boolean readsGroups;
 
   public Replies(Script script) {
+    this.script = script;
     ShellSyntax syntax = script.syntax();
     Set<String> takenApart = new HashSet<>();
     for (ShellCommand reader : syntax.commands()) {
       if (reader.input() instanceof ShellCommand.FromPipe pipe) {
-        pipe.writers().forEach(writer -> filters.put(writer.start(), text(script, reader)));
+        pipe.writers().forEach(writer -> readers.put(writer.start(), reader));
       }
       wordsTakenApartBy(script, reader)
           .flatMap(word -> script.unknowns().get(script.value(word)).stream())
@@ -90,9 +93,12 @@ public final class Replies {
 
   /** Whether the answer of this call of qsub may be taken apart in a way that needs all of it. */
   public boolean needsWholeId(ShellCommand call, boolean mayBeArray) {
-    String filter = filters.get(call.start());
+    ShellCommand filter = readers.get(call.start());
+    while (filter != null && KEEP_LINES.contains(filter.name())) {
+      filter = readers.get(filter.start());
+    }
     return mayBeRead(call)
-        && ((filter != null && !KEEPS_NUMBER.matcher(filter).matches())
+        && ((filter != null && !KEEPS_NUMBER.matcher(text(script, filter)).matches())
             || (filter == null && inValuesTakenApart.get(call.start()))
             || needsServer
             || (mayBeArray && needsBrackets));
@@ -110,11 +116,14 @@ public final class Replies {
    * @param suffix what follows the number in a PBS id
    */
   public static List<String> asBefore(OldCall call, Optional<String> suffix) throws Uncertain {
+    Script script = call.function().map(SubmitFunction::script).orElse(call.script());
+    ShellCommand command =
+        call.function().map(SubmitFunction::command).or(call::command).orElseThrow();
     Uncertain.unless(
-        !call.command().orElseThrow().position().contains(Position.PROGRAM_ONLY),
+        !command.position().contains(Position.PROGRAM_ONLY),
         "its answer is read, and a function cannot stand there");
     return suffix.isPresent()
-        ? List.of(call.script().use(ShellFunction.PRINT_PBS_ID), call.script().word(suffix.get()))
-        : List.of(call.script().use(ShellFunction.PRINT_BSUB_REPLY));
+        ? List.of(script.use(ShellFunction.PRINT_PBS_ID), script.word(suffix.get()))
+        : List.of(script.use(ShellFunction.PRINT_BSUB_REPLY));
   }
 }

@@ -3,21 +3,21 @@ package org.qferry.scripts.call;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.qferry.dialects.Profiles;
 import org.qferry.dialects.profile.Profile;
 import org.qferry.dialects.profile.Trait;
 import org.qferry.model.Bytes;
 import org.qferry.model.request.value.Export;
 import org.qferry.scripts.header.SbatchOption;
-import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellCommand.Position;
 import org.qferry.scripts.shell.ShellSyntax.Range;
-import org.qferry.scripts.shell.VariableAssignment;
 import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.Uncertain;
 
@@ -43,7 +43,7 @@ final class SbatchCall {
    * @param reply words that come first
    * @param inherited variables that sbatch must not see
    */
-  void write(List<String> reply, List<String> inherited, Optional<String> operand)
+  void write(List<String> reply, List<String> inherited, Optional<SbatchWord> operand)
       throws Uncertain {
     words.addAll(reply);
     if (!inherited.isEmpty() || !options.onCall().environment().isEmpty()) {
@@ -59,18 +59,40 @@ final class SbatchCall {
         isBare && arguments.line(List.of()).has("-z")
             ? "sbatch --quiet"
             : isBare || !reply.isEmpty() ? "sbatch --parsable" : "sbatch";
+    if (arguments.call().function().isPresent()) {
+      // env cannot run a function, and the function may read the answer itself.
+      Uncertain.unless(
+          options.onCall().environment().isEmpty(), "a function cannot be given its variables");
+      sbatch = String.join(" ", words) + (words.isEmpty() ? "" : " ") + sbatch;
+      words.clear();
+    }
+    Map<OptionVariable.Choice, List<SbatchWord>> assigned = new HashMap<>();
+    options.assigned().forEach((choice, its) -> assigned.put(choice, wordsOf(its)));
+    List<SbatchWord> onCall = wordsOf(options.onCall().options());
+    Optional<OptionVariable.Choice> holder = arguments.holderOfOperands();
+    if (holder.isPresent()) {
+      // sbatch takes no option after the script's name.
+      Uncertain.unless(
+          options.onCall().arguments().isEmpty(), "a variable cannot hold its script's arguments");
+      requireNonNull(assigned.get(holder.get())).addAll(onCall);
+      operand.ifPresent(requireNonNull(assigned.get(holder.get()))::add);
+      onCall.clear();
+    }
+    OptionAssignments assignments = new OptionAssignments(arguments.call(), assigned, setting);
     List<String> held = new ArrayList<>();
     for (OptionVariable variable : arguments.variables()) {
-      (variable.isCommand() ? words : held).add(assign(variable, sbatch));
+      (variable.isCommand() ? words : held).add(assignments.write(variable, sbatch));
     }
     if (arguments.variables().stream().noneMatch(OptionVariable::isCommand)) {
       words.add(sbatch);
     }
-    for (SbatchOption option : options.onCall().options()) {
-      words.add(word(script, option));
+    for (SbatchWord option : onCall) {
+      words.add(option.in(script));
     }
     words.addAll(held);
-    operand.ifPresent(words::add);
+    if (operand.isPresent() && holder.isEmpty()) {
+      words.add(written(operand.get()));
+    }
     for (Bytes argument : options.onCall().arguments()) {
       // qsub split them at the blanks in a variable's value too.
       boolean isSplit =
@@ -80,78 +102,17 @@ final class SbatchCall {
     arguments.call().replaceWith(laidOut());
   }
 
-  static String word(Script script, SbatchOption option) throws Uncertain {
-    return option.value().isEmpty()
-        ? option.name()
-        : option.name() + "=" + script.word(Bytes.of(option.value()).raw());
+  private static List<SbatchWord> wordsOf(List<SbatchOption> options) {
+    return options.stream().map(SbatchWord::of).collect(Collectors.toCollection(ArrayList::new));
   }
 
-  /** Gives each assignment its Slurm options, and returns the word that expands the variable. */
-  private String assign(OptionVariable variable, String sbatch) throws Uncertain {
-    boolean isOwn = setting.ownsWholly(variable);
-    Script expander = script.unknowns().innermostOwner(variable.standIn());
-    Uncertain.unless(
-        isOwn || !variable.isCommand(), variable.standIn() + " is used for more than this");
-    // Whatever else reads the variable still finds the old options in it.
-    String name = isOwn ? variable.name() : "slurm_" + variable.name();
-    for (OptionVariable.Choice choice : variable.choices()) {
-      Script owner = choice.assigned().script();
-      VariableAssignment assignment = choice.assigned().assignment();
-      Uncertain.unless(
-          isOwn || owner.file().equals(script.file()) || !setting.passesOnByName(variable),
-          variable.standIn() + " is passed on to this script, and is used for more than this");
-      StringJoiner value = new StringJoiner(" ");
-      if (choice.accumulates()) {
-        value.add(owner.unknowns().added(owner, "$" + name));
-      } else if (variable.isCommand()) {
-        value.add(sbatch);
-      }
-      for (SbatchOption option : requireNonNull(options.assigned().get(choice))) {
-        if (script.maker().equals(Optional.of(expander))) {
-          // The value becomes part of this script's text, and so is worked out at the call.
-          value.add(word(script, option));
-        } else {
-          requireFit(option, choice);
-          value.add(Bytes.of(option.asArgument()).raw());
-        }
-      }
-      boolean isFirst = setting.assign(choice.assigned(), value.toString());
-      String text =
-          name
-              + (assignment.form() == VariableAssignment.Form.SET ? " = " : "=")
-              + owner.word(value.toString());
-      Range range = assignment.range();
-      if (isFirst) {
-        owner
-            .edits()
-            .replace(isOwn ? range.start() : range.end(), range.end(), isOwn ? text : " " + text);
-      }
+  /** A script's name stays as it was written. */
+  private String written(SbatchWord operand) throws Uncertain {
+    if (arguments.wraps()) {
+      return operand.in(script);
     }
-    return script.words(script.unknowns().added(expander, "$" + name));
-  }
-
-  /** The variable will be split at blanks, and is worked out when it is assigned. */
-  private void requireFit(SbatchOption option, OptionVariable.Choice choice) throws Uncertain {
-    Uncertain.unless(
-        !option.value().matches("(?s).*[\\s*?\\[].*"),
-        "a variable cannot hold " + option.asArgument());
-    int assigned = choice.assigned().assignment().range().end();
-    int used = arguments.call().range().start();
-    Uncertain.unless(
-        !script.unknowns().asWritten(option.value()).contains("dependency_by_name")
-            || (choice.assigned().script().equals(script)
-                && assigned < used
-                && script.syntax().commands().stream()
-                    .filter(command -> command.start() > assigned && command.start() < used)
-                    .noneMatch(this::maySubmit)),
-        "the jobs that it waits for may be submitted after they are named");
-  }
-
-  /** Any program may, and so only what is known to start none counts as safe. */
-  private boolean maySubmit(ShellCommand command) {
-    return !command
-        .name()
-        .matches("echo|printf|\\[\\[?|test|mkdir|cd|fi|done|esac|export|local|date|touch");
+    Range name = arguments.operands().get(0).token().orElseThrow().range();
+    return script.edits().textOf(name.start(), name.end());
   }
 
   /** As many lines as it takes, and a line for each word if the original had that. */
@@ -165,7 +126,9 @@ final class SbatchCall {
     Matcher continued = Pattern.compile("\\\\\n([ \t]*)").matcher(call.text());
     boolean isListed = continued.find();
     String indent = isListed ? continued.group(1) : before.replaceFirst("\\S.*", "") + "    ";
-    boolean canContinue = !call.command().orElseThrow().position().contains(Position.IN_BACKTICKS);
+    boolean canContinue =
+        !call.command().orElseThrow().position().contains(Position.IN_BACKTICKS)
+            && script.evaluation().isEmpty();
     StringBuilder text = new StringBuilder(words.get(0));
     // What else stands on a long line is no reason to break the call at once.
     int column = Math.min(before.length(), WIDEST / 3) + text.length();

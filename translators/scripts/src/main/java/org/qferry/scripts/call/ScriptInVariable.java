@@ -46,6 +46,7 @@ final class ScriptInVariable {
     if (call.input() instanceof ShellCommand.FromHereString string) {
       return Optional.of(string.text());
     } else if (!(call.input() instanceof ShellCommand.FromPipe pipe)
+        || !pipe.startsWithFirst()
         || pipe.writers().size() != 1) {
       return Optional.empty();
     } else {

@@ -8,6 +8,7 @@ import org.qferry.dialects.lsf.script.BsubCommand;
 import org.qferry.model.Bytes;
 import org.qferry.model.source.SourceFile;
 import org.qferry.scripts.job.Interpreter;
+import org.qferry.scripts.shell.FunctionBody;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 import org.qferry.scripts.text.EmbeddedText;
@@ -35,11 +36,11 @@ public sealed interface ScriptSource {
   static ScriptSource of(SubmitArguments arguments, TracedValues values) throws Uncertain {
     Script caller = arguments.call().script();
     ShellCommand command = arguments.call().command().orElseThrow();
-    List<Token> operands = arguments.operands();
+    List<SubmitArguments.Operand> operands = arguments.operands();
     if (!operands.isEmpty() && arguments.wraps()) {
       return new Made(caller.detached(commandLine(caller, operands, values), command.start()));
-    } else if (!operands.isEmpty() && !caller.value(operands.get(0)).equals("-")) {
-      return new Named(caller.value(operands.get(0)), List.of(), List.of());
+    } else if (!operands.isEmpty() && !operands.get(0).value().equals("-")) {
+      return new Named(operands.get(0).value(), List.of(), List.of());
     }
     Optional<GeneratedFile> held = ScriptInVariable.readBy(caller, command, values);
     if (held.isPresent()) {
@@ -58,7 +59,7 @@ public sealed interface ScriptSource {
       return new Named(caller.value(file.name()), List.of(), List.of());
     } else if (reader.input() instanceof ShellCommand.FromPipe pipe) {
       Uncertain.unless(
-          !pipe.writers().isEmpty(), "which commands print its script is known only when it runs");
+          pipe.startsWithFirst(), "which commands print its script is known only when it runs");
       return printedBy(caller, pipe.writers());
     }
     Uncertain.unless(
@@ -92,7 +93,11 @@ public sealed interface ScriptSource {
 
   private static Optional<Named> copiedBy(Script caller, ShellCommand writer) throws Uncertain {
     boolean isSed = writer.name().equals("sed");
-    if (!isSed && !writer.name().matches("cat|cp")) {
+    FunctionBody function = caller.syntax().functions().get(writer.name());
+    if (function != null && !function.printers().isEmpty()) {
+      return Optional.of(
+          new Named(GeneratedFile.outputOf(writer.name()), List.of(), List.of(writer)));
+    } else if (!isSed && !writer.name().matches("cat|cp")) {
       return Optional.empty();
     }
     SedCommand.Use use =
@@ -146,13 +151,14 @@ public sealed interface ScriptSource {
   }
 
   /** bsub puts quotes round an argument with a blank, which a quoted variable may well have. */
-  private static String commandLine(Script caller, List<Token> operands, TracedValues values) {
-    StringJoiner line = new StringJoiner(" ", "", "").add(caller.value(operands.get(0)));
-    for (Token operand : operands.subList(1, operands.size())) {
-      String value = caller.value(operand);
+  private static String commandLine(
+      Script caller, List<SubmitArguments.Operand> operands, TracedValues values) {
+    StringJoiner line = new StringJoiner(" ", "", "").add(operands.get(0).value());
+    for (SubmitArguments.Operand operand : operands.subList(1, operands.size())) {
+      String value = operand.value();
       String quoted = BsubCommand.quoted(value);
       boolean mayHaveBlank =
-          operand.isQuoted()
+          operand.token().filter(Token::isQuoted).isPresent()
               && quoted.equals(value)
               && caller.unknowns().occurIn(value)
               && values.of(value).stream().noneMatch(each -> each.contains("*"))

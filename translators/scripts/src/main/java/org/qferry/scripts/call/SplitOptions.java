@@ -38,8 +38,18 @@ record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOp
     for (OptionVariable variable : arguments.variables()) {
       Set<String> own = ownOptions(variable, arguments, byTrial);
       onCall.removeAll(own);
-      for (OptionVariable.Choice choice : variable.choices()) {
+      // An addition that is always made keeps its own options, and the rest go to the first.
+      for (OptionVariable.Choice addition : variable.usual().stream().skip(1).toList()) {
+        Set<Origin> written = originsIn(addition, arguments).collect(Collectors.toSet());
         assigned.put(
+            addition,
+            usual.options().stream()
+                .filter(
+                    option -> written.contains(option.origin()) && own.remove(option.asArgument()))
+                .toList());
+      }
+      for (OptionVariable.Choice choice : variable.choices()) {
+        assigned.putIfAbsent(
             choice,
             requireNonNull(byTrial.get(List.of(choice))).options().stream()
                 .filter(
@@ -69,6 +79,10 @@ record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOp
     return split;
   }
 
+  private static Stream<Origin> originsIn(OptionVariable.Choice choice, SubmitArguments arguments) {
+    return arguments.parse(choice.arguments()).options().stream().map(GivenOption::origin);
+  }
+
   /** Of the usual options, those that the variable gives or can change. */
   private static Set<String> ownOptions(
       OptionVariable variable,
@@ -76,12 +90,11 @@ record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOp
       Map<List<OptionVariable.Choice>, CallOptions> byTrial) {
     Set<Origin> written =
         variable.usual().stream()
-            .flatMap(choice -> arguments.parse(choice.arguments()).options().stream())
-            .map(GivenOption::origin)
+            .flatMap(choice -> originsIn(choice, arguments))
             .collect(Collectors.toSet());
     List<Set<String>> alternatives =
         variable.choices().stream()
-            .filter(choice -> variable.isAlwaysSet() && !choice.accumulates())
+            .filter(choice -> !variable.usual().isEmpty() && !choice.accumulates())
             .map(choice -> texts(requireNonNull(byTrial.get(List.of(choice))).options()))
             .toList();
     return texts(

@@ -1,5 +1,7 @@
 package org.qferry.scripts.call;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -17,6 +19,7 @@ import org.qferry.grammars.directive.Directive;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.scripts.shell.ShellCommand;
+import org.qferry.scripts.shell.ShellSyntax;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Uncertain;
@@ -55,11 +58,15 @@ public final class SubmitArguments {
         wraps() || !GRID_ENGINE.matcher(String.join(" ", words)).find(),
         "it has the options of Grid Engine's qsub");
     String first = call.script().value(command.words().get(0));
-    if (unknowns.get(first).isPresent()) {
+    Optional<OptionVariable> list =
+        OptionLists.in(command.words().get(0), Optional.of(call.name()), call, values);
+    if (call.function().isPresent()) {
+      variables.put(-1, OptionLists.of(call.function().get()));
+    } else if (list.isPresent()) {
+      variables.put(-1, list.get());
+    } else if (unknowns.get(first).isPresent()) {
       variables.put(
-          -1,
-          OptionVariable.of(
-              first, Optional.empty(), Optional.of(call.name()), call.script(), values));
+          -1, OptionVariable.of(first, Optional.empty(), Optional.of(call.name()), call, values));
     }
     for (int i = 0; i < words.size(); i++) {
       if (unknowns.get(words.get(i)).isPresent()) {
@@ -72,14 +79,10 @@ public final class SubmitArguments {
           !tokens.get(i).patterned()
               || (!wraps() && line.operands().contains(Bytes.ofRaw(words.get(i)))),
           "the shell will expand a pattern in it");
-      for (String word : unknowns.in(words.get(i))) {
+      if (!variables.containsKey(i)) {
         Uncertain.unless(
-            !unknowns
-                .get(word)
-                .orElseThrow()
-                .written()
-                .matches("(?s)\\$(@|\\{[!#]?(@|\\w+\\[@]).*|'.*)"),
-            "its arguments are in " + word);
+            !mayBeSeveralWords(words.get(i), unknowns), "its arguments are in " + words.get(i));
+        requireNoSyntaxIn(tokens.get(i));
       }
     }
     Uncertain.unless(!line.hasAny("-I", "-Ip", "-Is", "-IX"), "it is interactive");
@@ -88,6 +91,31 @@ public final class SubmitArguments {
     Uncertain.unless(
         !line.hasAny("--version", "--about", "--help") && (wraps() || !line.has("-C")),
         "it has an option of the command's own");
+  }
+
+  static boolean mayBeSeveralWords(String word, Unknowns unknowns) {
+    return unknowns.in(word).stream()
+        .map(each -> unknowns.get(each).orElseThrow().written())
+        .anyMatch(written -> written.matches("(?s)\\$(@|\\{[!#]?(@|\\w+\\[@]).*|'.*)"));
+  }
+
+  /**
+   * What an outer script puts into this one's text is read as code, and will be in double quotes.
+   */
+  private void requireNoSyntaxIn(Token word) throws Uncertain {
+    for (ShellSyntax.Piece piece : word.pieces()) {
+      String syntax =
+          switch (piece.quote()) {
+            case NONE -> "[;&|<>()'\"\\\\\n]";
+            case SINGLE -> "['$`\"\\\\]";
+            case DOUBLE -> "\"";
+          };
+      for (String standIn : unknowns.in(piece.literal().orElse(""))) {
+        Uncertain.unless(
+            values.of(standIn).stream().noneMatch(Pattern.compile(syntax).asPredicate()),
+            standIn + " holds more than words");
+      }
+    }
   }
 
   /** Of a word that is just an expansion. */
@@ -99,10 +127,18 @@ public final class SubmitArguments {
       boolean holdsOptions =
           held.stream().allMatch(value -> value.isBlank() || value.strip().startsWith("-"));
       boolean isCommand = wraps() && upToIt.operands().size() > 1;
-      if (holdsOptions && !isCommand && !tokens.get(index).isQuoted()) {
+      Optional<OptionVariable> list =
+          isCommand
+                  || (wraps()
+                      && index == words.size() - 1
+                      && held.stream().noneMatch(value -> value.startsWith("-")))
+              ? Optional.empty()
+              : OptionLists.in(tokens.get(index), Optional.empty(), call, values);
+      if (list.isPresent()) {
+        variables.put(index, list.get());
+      } else if (holdsOptions && !isCommand && !tokens.get(index).isQuoted()) {
         variables.put(
-            index,
-            OptionVariable.of(word, Optional.empty(), Optional.empty(), call.script(), values));
+            index, OptionVariable.of(word, Optional.empty(), Optional.empty(), call, values));
       } else {
         Uncertain.unless(
             isCommand
@@ -117,6 +153,7 @@ public final class SubmitArguments {
       }
       return;
     }
+    Uncertain.unless(index > 0, "an option and its value are written apart");
     String option = words.get(index - 1);
     Optional<String> named =
         values.withNameShown(word).filter(text -> text.matches("(depend|walltime)=.*"));
@@ -127,9 +164,13 @@ public final class SubmitArguments {
             && option.equals("-J")
             && held.stream().anyMatch(value -> value.contains("[")))) {
       variables.put(
-          index,
-          OptionVariable.of(word, Optional.of(option), Optional.empty(), call.script(), values));
+          index, OptionVariable.of(word, Optional.of(option), Optional.empty(), call, values));
     }
+  }
+
+  /** The call's own words, with stand-ins. */
+  String text() {
+    return tokens.stream().map(call.script()::value).collect(joining(" "));
   }
 
   OldCall call() {
@@ -151,7 +192,7 @@ public final class SubmitArguments {
 
   /** For a line of its script that is a variable with a directive. That moves to the call. */
   void addDirectiveIn(String standIn) throws Uncertain {
-    inScript.add(OptionVariable.ofDirective(standIn, call.script(), values));
+    inScript.add(OptionVariable.ofDirective(standIn, call, values));
   }
 
   /**
@@ -191,11 +232,40 @@ public final class SubmitArguments {
         : Stream.of(option.name());
   }
 
-  /** The words that are no options. */
-  List<Token> operands() throws Uncertain {
+  /**
+   * A word that is no option.
+   *
+   * @param token nothing if a variable holds it
+   */
+  record Operand(String value, Optional<Token> token) {}
+
+  /** If the call is just a variable: the last assignment, which ends in the operands. */
+  Optional<OptionVariable.Choice> holderOfOperands() {
+    OptionVariable variable = variables.get(-1);
+    if (variable == null || !words.isEmpty()) {
+      return Optional.empty();
+    }
+    OptionVariable.Choice last = variable.choices().get(variable.choices().size() - 1);
+    List<String> operands = line(List.of()).operands().stream().map(Bytes::raw).toList();
+    int first = last.arguments().size() - operands.size();
+    return Optional.of(last)
+        .filter(any -> !operands.isEmpty() && variable.usual().contains(last) && first >= 0)
+        .filter(any -> last.arguments().subList(first, last.arguments().size()).equals(operands));
+  }
+
+  List<Operand> operands() throws Uncertain {
     List<Bytes> operands = line(List.of()).operands();
     Uncertain.unless(wraps() || operands.size() <= 1, "qsub takes one script");
-    List<Token> found = new ArrayList<>();
+    if (holderOfOperands().isPresent()) {
+      Uncertain.unless(
+          !wraps()
+              || values.of(operands.get(0).raw()).stream()
+                  .noneMatch(
+                      value -> value.strip().startsWith("-") || unknowns.get(value).isPresent()),
+          operands.get(0).raw() + " may hold options");
+      return operands.stream().map(each -> new Operand(each.raw(), Optional.empty())).toList();
+    }
+    List<Operand> found = new ArrayList<>();
     for (Bytes operand : operands) {
       int index =
           wraps()
@@ -204,7 +274,7 @@ public final class SubmitArguments {
       Uncertain.unless(
           index >= 0 && words.get(index).equals(operand.raw()),
           "a variable holds both options and more");
-      found.add(tokens.get(index));
+      found.add(new Operand(operand.raw(), Optional.of(tokens.get(index))));
     }
     return found;
   }

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.dialects.script.CommandLine;
@@ -21,11 +22,11 @@ import org.qferry.scripts.job.Delivery;
 import org.qferry.scripts.job.JobScript;
 import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.TranslatedJob;
-import org.qferry.scripts.shell.ShellSyntax.Range;
-import org.qferry.scripts.shell.ShellSyntax.Token;
+import org.qferry.scripts.shell.ShellCommand.Position;
 import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Uncertain;
+import org.qferry.scripts.text.Unknowns;
 
 /** A call of qsub or bsub, joined to the scripts that it may submit. */
 public final class SubmitCall {
@@ -49,10 +50,12 @@ public final class SubmitCall {
     /**
      * Whether no call has done so before. Fails if one needs the assignment to say something else.
      */
-    boolean assign(TracedValues.Assigned assigned, String options) throws Uncertain;
+    boolean assign(OptionVariable variable, TracedValues.Assigned assigned, String text)
+        throws Uncertain;
   }
 
   private final SubmitArguments arguments;
+  private final TracedValues values;
   private final OldCall call;
   private final Delivery delivery;
   private final boolean makesScript;
@@ -64,10 +67,11 @@ public final class SubmitCall {
   public SubmitCall(SubmitArguments arguments, ScriptSource source, TracedValues values)
       throws Uncertain {
     this.arguments = arguments;
+    this.values = values;
     this.call = arguments.call();
     this.makesScript = source instanceof ScriptSource.Made;
-    List<Token> operands = arguments.operands();
-    if (operands.isEmpty() || call.script().value(operands.get(0)).equals("-")) {
+    List<SubmitArguments.Operand> operands = arguments.operands();
+    if (operands.isEmpty() || operands.get(0).value().equals("-")) {
       this.delivery = Delivery.INPUT;
     } else {
       this.delivery = arguments.wraps() ? Delivery.WRAP : Delivery.OPERAND;
@@ -80,7 +84,7 @@ public final class SubmitCall {
     }
   }
 
-  public void add(Script script, List<SedCommand> edits, TracedValues values) throws Uncertain {
+  public void add(Script script, List<SedCommand> edits) throws Uncertain {
     Submitted one =
         new Submitted(script, new TemplateEdit(script, edits, values), new LinkedHashMap<>());
     submitted.add(one);
@@ -187,6 +191,7 @@ public final class SubmitCall {
     Uncertain.unless(
         splits.stream().map(SplitOptions::asText).distinct().count() == 1,
         "the scripts that it may submit need different options");
+    requireSameValues(splits.get(0));
     boolean readsIndex =
         scripts().stream().map(setting::planOf).anyMatch(JobScript::readsArrayVariables);
     List<String> inherited =
@@ -198,6 +203,45 @@ public final class SubmitCall {
         .distinct()
         .forEach(
             finding -> call.script().report(call.script().placed(finding, call.range().start())));
+  }
+
+  private void requireSameValues(SplitOptions split) throws Uncertain {
+    MovedValues.Place own =
+        new MovedValues.Place(call.script(), call.range().start(), arguments.text());
+    List<MovedValues.Place> places = new ArrayList<>(List.of(own));
+    split.assigned().keySet().forEach(choice -> places.add(MovedValues.Place.of(choice)));
+    for (Script script : makesScript ? List.<Script>of() : scripts()) {
+      script
+          .maker()
+          .ifPresent(
+              maker -> places.add(new MovedValues.Place(maker, script.start(), script.raw())));
+    }
+    MovedValues moved = new MovedValues(places, values);
+    moved.requireSame(
+        split.onCall().options().stream().map(SbatchOption::value),
+        arguments.holderOfOperands().map(MovedValues.Place::of).orElse(own));
+    for (Map.Entry<OptionVariable.Choice, List<SbatchOption>> each : split.assigned().entrySet()) {
+      moved.requireSame(
+          each.getValue().stream().map(SbatchOption::value), MovedValues.Place.of(each.getKey()));
+    }
+    if (call.outlets()
+        .anyMatch(outlet -> outlet.command().position().contains(Position.IN_XARGS))) {
+      requireNothingWorkedOutFromItem(split);
+    }
+  }
+
+  /** The shell would do that before xargs has put the item in. */
+  private void requireNothingWorkedOutFromItem(SplitOptions split) throws Uncertain {
+    Unknowns unknowns = call.script().unknowns();
+    Predicate<String> isItem =
+        word -> !unknowns.get(word).orElseThrow().written().matches("(?s)[$`~].*");
+    for (SbatchOption option : split.onCall().options()) {
+      Uncertain.unless(
+          unknowns.in(option.value()).stream()
+              .flatMap(word -> unknowns.behind(word).skip(1))
+              .noneMatch(isItem),
+          "Slurm's " + option.name() + " must be worked out from what xargs puts in");
+    }
   }
 
   /** To be asked when its scripts have been translated. */
@@ -217,15 +261,11 @@ public final class SubmitCall {
         .filter(any -> isNeeded && !job.header().has("--job-name"));
   }
 
-  private Optional<String> operand() throws Uncertain {
-    Script caller = call.script();
+  private Optional<SbatchWord> operand() throws Uncertain {
     return switch (delivery) {
       case INPUT -> Optional.empty();
-      case WRAP -> Optional.of("--wrap=" + caller.word(submitted.get(0).script.edits().result()));
-      case OPERAND -> {
-        Range name = arguments.operands().get(0).range();
-        yield Optional.of(caller.edits().textOf(name.start(), name.end()));
-      }
+      case WRAP -> Optional.of(new SbatchWord("--wrap=", submitted.get(0).script.edits().result()));
+      case OPERAND -> Optional.of(new SbatchWord("", arguments.operands().get(0).value()));
     };
   }
 }

@@ -25,6 +25,7 @@ import org.qferry.grammars.directive.Directives;
 import org.qferry.model.Dialect;
 import org.qferry.scripts.call.GeneratedFile;
 import org.qferry.scripts.call.Markers;
+import org.qferry.scripts.call.Mentions;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.ScriptSource;
 import org.qferry.scripts.call.SedCommand;
@@ -57,6 +58,7 @@ final class CallGraph {
   private final Deque<Script> unread = new ArrayDeque<>();
   private final Deque<Unresolved> unresolved = new ArrayDeque<>();
   private final List<OldCall> calls = new ArrayList<>();
+  private final List<OldCall> lookups = new ArrayList<>();
   private final Map<OldCall, SubmitCall> submissions = new LinkedHashMap<>();
   private final Map<Script, Dialect> jobs = new LinkedHashMap<>();
   private final Map<Script, Set<SubmitCall>> submitters = new HashMap<>();
@@ -95,7 +97,7 @@ final class CallGraph {
             .collect(Collectors.toSet());
     explained.forEach(
         (script, known) ->
-            OldCall.mentionsIn(script, known, callers.contains(script)).forEach(this::mention));
+            Mentions.in(script, known, callers.contains(script), values).forEach(this::mention));
     this.uses = new FileUses(pipeline, this);
     for (Script script : assumed.isPresent() ? pipeline.byFile().values() : List.<Script>of()) {
       boolean readsVariables =
@@ -134,7 +136,9 @@ final class CallGraph {
   }
 
   private void read(Script script) {
-    for (GeneratedFile file : GeneratedFile.in(script)) {
+    List<GeneratedFile> files = GeneratedFile.in(script);
+    GeneratedFile.ofFunctions(script).forEach(pipeline.generated()::add);
+    for (GeneratedFile file : files) {
       pipeline.generated().add(file);
       try {
         if (file.showsDirectives() && file.source() instanceof ScriptSource.Made made) {
@@ -150,8 +154,24 @@ final class CallGraph {
         Optional.ofNullable(written.get(file)).ifPresent(job -> left.leave(job, doubt.reason()));
       }
     }
+    if (depthOf(script) < DEEPEST_NESTING) {
+      for (EvaluatedTexts.Text text : EvaluatedTexts.in(script, files, values)) {
+        add(text.script());
+        explain(script, text.stretches().stream());
+        understood.addAll(text.commands());
+      }
+    }
     for (OldCall call : OldCall.in(script, values)) {
+      if (understood.contains(call.command().orElseThrow())) {
+        continue;
+      }
       calls.add(call);
+      if (script.evaluation().isPresent()) {
+        // Its edits may turn out to have no spelling in the outer script.
+        Stream.iterate(
+                script, each -> each.evaluation().isPresent(), each -> each.maker().orElseThrow())
+            .forEach(text -> left.follow(text, call));
+      }
       explain(script, Stream.of(call.range()));
       try {
         if (call.submits().isPresent()) {
@@ -173,11 +193,14 @@ final class CallGraph {
   }
 
   private static void requireShallow(Script script) throws Uncertain {
-    long depth =
-        Stream.iterate(
-                Optional.of(script), Optional::isPresent, each -> each.flatMap(Script::maker))
-            .count();
-    Uncertain.unless(depth <= DEEPEST_NESTING, "job scripts lie too deep within each other");
+    Uncertain.unless(
+        depthOf(script) <= DEEPEST_NESTING, "job scripts lie too deep within each other");
+  }
+
+  private static long depthOf(Script script) {
+    return Stream.iterate(
+            Optional.of(script), Optional::isPresent, each -> each.flatMap(Script::maker))
+        .count();
   }
 
   private void follow(OldCall call) throws Uncertain {
@@ -186,6 +209,7 @@ final class CallGraph {
     values
         .assignments(caller.value(command.words().get(0)))
         .forEach(each -> explain(each.script(), Stream.of(each.assignment().range())));
+    call.function().ifPresent(function -> explain(function.script(), Stream.of(function.range())));
     SubmitArguments arguments = new SubmitArguments(call, values);
     ScriptSource source = ScriptSource.of(arguments, values);
     SubmitCall submission = new SubmitCall(arguments, source, values);
@@ -303,7 +327,7 @@ final class CallGraph {
     if (script.maker().isPresent() && submission.delivery() != Delivery.WRAP) {
       Markers.requireAllShown(script, dialect, values, submission.movedLines());
     }
-    submission.add(script, edits, values);
+    submission.add(script, edits);
   }
 
   private void accept(SubmitCall submission) {
@@ -312,6 +336,10 @@ final class CallGraph {
   }
 
   private void mention(OldCall mention) {
+    if (Mentions.isLookup(mention)) {
+      lookups.add(mention);
+      return;
+    }
     calls.add(mention);
     left.leave(
         mention,
@@ -342,6 +370,11 @@ final class CallGraph {
 
   List<OldCall> calls() {
     return calls;
+  }
+
+  /** The places that only ask whether an old command exists. */
+  List<OldCall> lookups() {
+    return lookups;
   }
 
   /** The calls that were followed to their scripts. */

@@ -18,6 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.Dialect;
 import org.qferry.model.source.Span;
+import org.qferry.scripts.call.GeneratedFile;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.SubmitCall;
 import org.qferry.scripts.shell.ShellCommand;
@@ -73,6 +74,17 @@ final class FileUses {
   }
 
   private void examine(Script script, ShellCommand command) {
+    if (graph.writesJobs()) {
+      command.words().stream()
+          .limit(command.name().matches("export|eval|xargs|parallel") ? Long.MAX_VALUE : 1)
+          .flatMap(word -> word.literal().stream())
+          .flatMap(word -> pipeline.generated().at(script, GeneratedFile.outputOf(word)).stream())
+          .filter(file -> file.name().endsWith(GeneratedFile.outputOf("")))
+          .flatMap(graph::scriptsIn)
+          .forEach(
+              other ->
+                  readings.add(new Reading(other, script.place(command.start(), command.start()))));
+    }
     if (TracedValues.takesArgumentsByNumber(script, command.name())) {
       // The commands in the function say what is done with them.
       return;
@@ -90,7 +102,8 @@ final class FileUses {
     String name = script.value(program);
     if (!name.contains(" ") && !HARMLESS.matcher(command.name()).matches()) {
       scriptsIn(script, name)
-          .forEach(other -> runners.computeIfAbsent(other, any -> new HashSet<>()).add(script));
+          .forEach(
+              other -> runners.computeIfAbsent(other, any -> new HashSet<>()).add(script.host()));
     } else {
       words.add(program);
     }
@@ -163,8 +176,8 @@ final class FileUses {
       }
     }
     for (OldCall call : graph.calls()) {
-      if (graph.jobs().containsKey(call.script())) {
-        left.follow(call.script(), call);
+      if (graph.jobs().containsKey(call.script().host())) {
+        left.follow(call.script().host(), call);
       }
       // A translated job has a login's PATH, which may lack the old commands.
       jobsAround(call)
@@ -234,8 +247,8 @@ final class FileUses {
   /** The job scripts from within which a call may be made. */
   Stream<Script> jobsAround(OldCall call) {
     return Stream.concat(
-        Stream.of(call.script()).filter(graph.jobs()::containsKey),
-        jobsRunning.getOrDefault(call.script(), List.of()).stream());
+        Stream.of(call.script().host()).filter(graph.jobs()::containsKey),
+        jobsRunning.getOrDefault(call.script().host(), List.of()).stream());
   }
 
   /** The files that a job may run, source or import, however indirectly. */

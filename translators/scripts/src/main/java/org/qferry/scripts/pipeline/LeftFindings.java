@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
+import java.util.stream.Stream;
 import org.qferry.scripts.call.Markers;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.Proposal;
@@ -32,12 +33,12 @@ final class LeftFindings {
   }
 
   void report() {
-    graph
-        .calls()
+    Stream.concat(graph.calls().stream(), graph.lookups().stream())
         .forEach(call -> graph.left().reasonFor(call).ifPresent(reason -> report(call, reason)));
     for (Script script : graph.scripts()) {
       // One that a call makes is spoken for by that call.
-      if (script.maker().isEmpty() || graph.submittersOf(script).isEmpty()) {
+      if (script.maker().isEmpty()
+          || (graph.submittersOf(script).isEmpty() && script.evaluation().isEmpty())) {
         TranslateCode code =
             script.maker().isEmpty() ? TranslateCode.SCRIPT_LEFT : TranslateCode.NESTED_SCRIPT;
         graph

@@ -74,6 +74,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
       left.leave(script, "the body is kept as it is");
     }
     CallOverrides.leaveCalls(pipeline, graph);
+    CommandLookups.tie(graph);
     int count;
     do {
       count = left.count();
@@ -147,6 +148,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
   private void write() {
     int count = left.count();
     plans.values().forEach(JobScript::renameVariables);
+    graph.lookups().forEach(lookup -> attempt(lookup, lookup::rename));
     List<Script> innermostFirst = new ArrayList<>(graph.scripts());
     Collections.reverse(innermostFirst);
     // A variable's assignments may lie in any file, so no file is finished before all calls are.
@@ -220,7 +222,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
     // Only which options a parent has matters.
     Set<List<String>> seen = new HashSet<>();
     return parents.computeIfAbsent(
-        call.script(),
+        call.script().host(),
         any ->
             graph
                 .uses()
@@ -256,26 +258,44 @@ final class PipelineRewrite implements SubmitCall.Setting {
     long everywhere =
         pipeline.byFile().values().stream().flatMap(script -> script.find(name)).count();
     long inAssignments =
-        pipeline.values().assignments(variable.standIn()).stream()
-            .flatMap(each -> name.in(each.assignment().range().in(each.script().raw())))
-            .count();
+        variable.kind() == OptionVariable.Kind.FUNCTION
+            ? 1
+            : pipeline.values().assignments(variable.standIn()).stream()
+                .flatMap(each -> name.in(each.assignment().range().in(each.script().raw())))
+                .count();
     long inCalls =
         graph.submissions().values().stream()
             .filter(submission -> !left.has(submission.call()))
             .flatMap(submission -> submission.variables().stream())
             .filter(other -> other.name().equals(variable.name()))
             .count();
-    return everywhere == inAssignments + inCalls;
+    // A message that shows the command is to show the new one.
+    long inMessages = variable.isCommand() ? timesInMessages(name) : 0;
+    return everywhere == inAssignments + inCalls + inMessages;
+  }
+
+  private long timesInMessages(LinePattern word) {
+    return pipeline.byFile().values().stream()
+        .flatMap(
+            script ->
+                script.syntax().commands().stream()
+                    .filter(command -> pipeline.values().onlyPrints(script, command))
+                    .flatMap(command -> command.arguments().stream())
+                    .map(argument -> argument.range().in(script.raw()))
+                    .filter(text -> !text.contains("$(") && !text.contains("`")))
+        .flatMap(word::in)
+        .count();
   }
 
   @Override
-  public boolean assign(TracedValues.Assigned assignment, String options) throws Uncertain {
+  public boolean assign(OptionVariable variable, TracedValues.Assigned assignment, String text)
+      throws Uncertain {
     Uncertain.unless(
         !left.has(assignment.script()), "its options are set in a script that is left");
-    String earlier = assigned.putIfAbsent(assignment, options);
+    String earlier = assigned.putIfAbsent(assignment, text);
     Uncertain.unless(
-        earlier == null || earlier.equals(options),
-        "$" + assignment.assignment().name() + " means other options for another call");
+        earlier == null || earlier.equals(text),
+        variable.standIn() + " means other options for another call");
     return earlier == null;
   }
 

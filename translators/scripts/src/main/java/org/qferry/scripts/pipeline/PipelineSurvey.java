@@ -1,5 +1,8 @@
 package org.qferry.scripts.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -15,6 +18,7 @@ import org.qferry.model.source.Span;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.Replies;
 import org.qferry.scripts.call.SubmitCall;
+import org.qferry.scripts.call.SubmitFunction;
 import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.files.PipelineFile;
@@ -24,6 +28,7 @@ import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.TranslatedJob;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Range;
+import org.qferry.scripts.text.Evaluation;
 import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.Uncertain;
 
@@ -68,6 +73,7 @@ final class PipelineSurvey {
   private final Set<String> readByStrays;
   private final boolean readsTaskNumbers;
   private final boolean readsJobNames;
+  private final Map<SubmitFunction, List<OldCall>> usesOfFunctions = new HashMap<>();
   private final Map<Script, Replies> replies = new HashMap<>();
   private final Map<Script, Set<String>> variables = new HashMap<>();
   private final Map<Script, Set<String>> variablesInStrings = new HashMap<>();
@@ -97,6 +103,12 @@ final class PipelineSurvey {
             path ->
                 inTree.computeIfAbsent(
                     path, any -> places.stream().anyMatch(file -> file.isDirectory(path))));
+    for (OldCall call : graph.calls()) {
+      call.function()
+          .ifPresent(
+              function ->
+                  usesOfFunctions.computeIfAbsent(function, any -> new ArrayList<>()).add(call));
+    }
     boolean hasCalls = !graph.calls().isEmpty();
     this.hasPbsArrays = hasCalls && pipeline.contains(PBS_ARRAY);
     this.hasLsfArrays = hasCalls && pipeline.contains(LSF_ARRAY);
@@ -115,9 +127,13 @@ final class PipelineSurvey {
         .filter(
             call ->
                 call.isOfPbs()
-                    && repliesOf(call).needsWholeId(call.command().orElseThrow(), hasPbsArrays))
+                    && outletsOf(call)
+                        .anyMatch(
+                            outlet ->
+                                repliesOf(outlet).needsWholeId(outlet.command(), hasPbsArrays)))
         .forEach(needWholeId::add);
-    Set<Script> callers = graph.calls().stream().map(OldCall::script).collect(Collectors.toSet());
+    Set<Script> callers =
+        graph.calls().stream().map(call -> call.script().host()).collect(Collectors.toSet());
     // Something names these, so a job may reach them through a variable.
     this.strayReaders =
         pipeline.byFile().values().stream()
@@ -157,7 +173,7 @@ final class PipelineSurvey {
                 call.isOfPbs()
                     && call.submits().isPresent()
                     && (left.has(call) || needWholeId.contains(call)))
-        .filter(call -> call.command().map(repliesOf(call)::mayBeRead).orElse(true))
+        .filter(call -> call.command().isEmpty() || outletsOf(call).anyMatch(this::mayBeRead))
         .map(call -> call.script().file())
         .collect(Collectors.toSet());
   }
@@ -179,7 +195,10 @@ final class PipelineSurvey {
     AwaitedFiles awaited = new AwaitedFiles(pipeline, graph);
     for (SubmitCall submission : graph.submissions().values()) {
       OldCall call = submission.call();
-      if (submission.jobs().anyMatch(awaited::includeOutputOf)) {
+      if (call.script().isEvaluatedAs(Evaluation.Kind.SHOWN)
+          && (isAnswerRead(call) || graph.uses().jobsAround(call).findAny().isPresent())) {
+        left.leave(call, "it is printed, and a program may read that");
+      } else if (submission.jobs().anyMatch(awaited::includeOutputOf)) {
         left.leave(call, "a loop waits for its output, which Slurm would make at the job's start");
       } else if (!call.isOfPbs() && readsReports) {
         left.leave(call, "the pipeline reads the report that LSF adds to a job's output");
@@ -274,14 +293,28 @@ final class PipelineSurvey {
     return readsTaskNumbers;
   }
 
-  private Replies repliesOf(OldCall call) {
-    return replies.computeIfAbsent(call.script(), Replies::new);
+  private Replies repliesOf(OldCall.Outlet outlet) {
+    return replies.computeIfAbsent(outlet.script(), Replies::new);
+  }
+
+  /** A function answers all of its uses in the same way. */
+  private Stream<OldCall.Outlet> outletsOf(OldCall call) {
+    return call
+        .function()
+        .map(function -> requireNonNull(usesOfFunctions.get(function)))
+        .orElse(List.of(call))
+        .stream()
+        .flatMap(OldCall::outlets);
+  }
+
+  private boolean mayBeRead(OldCall.Outlet outlet) {
+    return repliesOf(outlet).mayBeRead(outlet.command());
   }
 
   /** By its own script, or by one that runs that. */
   boolean isAnswerRead(OldCall call) {
-    return repliesOf(call).mayBeRead(call.command().orElseThrow())
-        || readByOthers.contains(call.script());
+    return outletsOf(call)
+        .anyMatch(outlet -> mayBeRead(outlet) || readByOthers.contains(outlet.script()));
   }
 
   boolean readsJobNames() {

@@ -4,13 +4,18 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** Numbers the branches, loops and functions of a script as their keywords go by. */
 final class Blocks {
   private final Deque<Integer> open = new ArrayDeque<>();
-  private final Map<String, ShellSyntax.Range> functions = new HashMap<>();
-  private final Map<Integer, String> bodies = new HashMap<>();
+  private final Map<Integer, Definition> bodies = new HashMap<>();
   private int last;
+
+  /**
+   * @param start the offset of its name
+   */
+  record Definition(String function, int start) {}
 
   int current() {
     return open.isEmpty() ? 0 : open.peek();
@@ -23,34 +28,28 @@ final class Blocks {
 
   /** The next block is this function's body. */
   void define(String function, int offset) {
-    functions.put(function, new ShellSyntax.Range(offset, Integer.MAX_VALUE));
-    bodies.put(last + 1, function);
+    bodies.put(last + 1, new Definition(function, offset));
   }
 
-  boolean isFunctionBody() {
-    return bodies.containsKey(current());
+  /** If the current block is a function's body. */
+  Optional<Definition> definition() {
+    return Optional.ofNullable(bodies.get(current()));
   }
 
-  Map<String, ShellSyntax.Range> functions() {
-    return functions;
+  /** Whether a function has been named, and its body is still to come. */
+  boolean awaitsBody() {
+    return bodies.containsKey(last + 1);
   }
 
   /** Takes the first word of each command, keyword or not. */
-  void see(String word, int offset) {
+  void see(String word) {
     switch (word) {
       case "then", "do", "{", "case", "foreach", "switch" -> open.push(fresh());
       case "else", ";;", "breaksw" -> {
         open.poll();
         open.push(fresh());
       }
-      case "elif", "fi", "done", "}", "esac", "endif", "end", "endsw" -> {
-        String function = bodies.get(current());
-        if (function != null) {
-          functions.computeIfPresent(
-              function, (name, body) -> new ShellSyntax.Range(body.start(), offset));
-        }
-        open.poll();
-      }
+      case "elif", "fi", "done", "}", "esac", "endif", "end", "endsw" -> open.poll();
       default -> {}
     }
   }

@@ -8,10 +8,13 @@ import java.util.Optional;
 import java.util.Set;
 import org.qferry.scripts.shell.ShellCommand.Output;
 
-/** Follows the output of a group in braces or parentheses back to the commands that print it. */
+/**
+ * Follows the output of a loop, or of a group in braces or parentheses, back to the commands that
+ * print it.
+ */
 final class CommandGroups {
   private static final Set<String> PRINT_NOTHING =
-      Set.of("for", "done", "fi", "}", "[", "[[", "test", ":", "true");
+      Set.of("for", "done", "fi", "}", "[", "[[", "test", ":", "true", "local", "read", "shift");
 
   private final List<ShellCommand> commands;
   private final Deque<Group> open = new ArrayDeque<>();
@@ -21,6 +24,12 @@ final class CommandGroups {
    * @param printers the places in the script's commands of those whose output is the group's
    */
   record Group(char closer, int block, List<Integer> printers) {}
+
+  /** Stands for the done that closes a loop. */
+  static final char LOOP = 0;
+
+  /** Stands for the parenthesis that closes a function. */
+  static final char SUBSHELL_FUNCTION = 1;
 
   /**
    * @param commands the script's, which are replaced as their output becomes known
@@ -35,9 +44,11 @@ final class CommandGroups {
 
   /** Absent for a bracket that closes none, such as that of a case's pattern. */
   Optional<Group> close(char closer) {
-    return !open.isEmpty() && open.element().closer() == closer
-        ? Optional.of(open.pop())
-        : Optional.empty();
+    return awaits(closer) ? Optional.of(open.pop()) : Optional.empty();
+  }
+
+  boolean awaits(char closer) {
+    return !open.isEmpty() && open.element().closer() == closer;
   }
 
   /** The latest command's output is not redirected. */
@@ -54,12 +65,15 @@ final class CommandGroups {
     }
   }
 
-  /** Returns the group's printers; none if it is not known which of them prints first. */
-  List<ShellCommand> redirect(Group group, Output output) {
-    boolean isFirstKnown =
-        !group.printers().isEmpty()
-            && commands.get(group.printers().get(0)).block() == group.block();
-    Output next = isFirstKnown ? output : appending(output);
+  ShellCommand.FromPipe printersOf(Group group) {
+    List<ShellCommand> printers = group.printers().stream().map(commands::get).toList();
+    return new ShellCommand.FromPipe(
+        printers,
+        group.closer() != LOOP && !printers.isEmpty() && printers.get(0).block() == group.block());
+  }
+
+  void redirect(Group group, Output output) {
+    Output next = printersOf(group).startsWithFirst() ? output : appending(output);
     for (int at : group.printers()) {
       ShellCommand old = commands.get(at);
       commands.set(
@@ -68,7 +82,6 @@ final class CommandGroups {
               old.name(), old.words(), old.input(), next, old.block(), old.position()));
       next = appending(output);
     }
-    return isFirstKnown ? group.printers().stream().map(commands::get).toList() : List.of();
   }
 
   private static Output appending(Output output) {

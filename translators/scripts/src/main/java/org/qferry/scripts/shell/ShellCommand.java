@@ -29,9 +29,10 @@ public record ShellCommand(
   public record FromHereString(Token text) implements Input {}
 
   /**
-   * @param writers one command, or those of a group that print; none if they are not known
+   * @param writers one command, or those of a group or a loop that print
+   * @param startsWithFirst the first of them is sure to run first, and once
    */
-  public record FromPipe(List<ShellCommand> writers) implements Input {}
+  public record FromPipe(List<ShellCommand> writers, boolean startsWithFirst) implements Input {}
 
   /** Where a command's standard output goes. */
   public sealed interface Output {}
@@ -50,6 +51,8 @@ public record ShellCommand(
     TESTED,
     /** After a word such as exec or nohup, which cannot run a shell function. */
     PROGRAM_ONLY,
+    /** Some of its words are filled in by xargs, after the shell has expanded the rest. */
+    IN_XARGS,
     IN_BACKTICKS
   }
 
@@ -57,12 +60,23 @@ public record ShellCommand(
     return words.subList(1, words.size());
   }
 
+  public Token lastWord() {
+    return words.get(words.size() - 1);
+  }
+
   public int start() {
     return words.get(0).range().start();
   }
 
   public int end() {
-    return words.get(words.size() - 1).range().end();
+    return lastWord().range().end();
+  }
+
+  /** Whether it prints text that only people read. */
+  public boolean isMessage() {
+    return !isCaptured()
+        && (name.matches("echo|printf")
+            || (name.equals("cat") && input instanceof FromHereDocument));
   }
 
   /** Whether the script may read what the command prints. */

@@ -3,6 +3,7 @@ package org.qferry.scripts.shell;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,9 +30,14 @@ public final class ShellScanner {
   private static final Set<String> OPENERS = Set.of("then", "else", "do", "{");
 
   private static final Set<String> CLOSERS = Set.of("}", "done", "fi", "esac");
+  private static final int MOST_LAUNCHERS = 4;
   private static final Pattern COMMENT_LINE = Pattern.compile("(?md)^[ \t]*+#.*");
   private static final Pattern REDIRECTION =
       Pattern.compile("([0-9]?)(<<<|<<-|<<|<[&>]?|&?>>?[&|!]?!?)");
+
+  private static final Pattern ARRAY_NAME = Pattern.compile("[A-Za-z_]\\w*\\+?=");
+  private static final ShellCommand.FromPipe UNKNOWN_INPUT =
+      new ShellCommand.FromPipe(List.of(), false);
 
   private record Opening(int at, String terminator, boolean quoted, boolean stripsTabs) {}
 
@@ -44,6 +50,7 @@ public final class ShellScanner {
   private final List<HereDocument> hereDocuments = new ArrayList<>();
   private final List<VariableAssignment> assignments = new ArrayList<>();
 
+  private final Map<String, FunctionBody> functions = new HashMap<>();
   private final List<Opening> openings = new ArrayList<>();
   private int backticks;
 
@@ -74,7 +81,27 @@ public final class ShellScanner {
         scanner.commands,
         scanner.hereDocuments,
         scanner.assignments,
-        scanner.blocks.functions());
+        scanner.functions);
+  }
+
+  /** The words of a stretch that has no command substitution. */
+  public static List<Token> wordsIn(String raw, Range range) {
+    return new WordScanner(raw, false).wordsIn(range);
+  }
+
+  private void define(Blocks.Definition function, int end, ShellCommand.FromPipe output) {
+    int first = commands.size();
+    while (first > 0 && commands.get(first - 1).start() > function.start()) {
+      first--;
+    }
+    Range range = new Range(function.start(), end);
+    functions.merge(
+        function.function(),
+        new FunctionBody(
+            range,
+            List.copyOf(commands.subList(first, commands.size())),
+            output.startsWithFirst() ? output.writers() : List.of()),
+        (one, other) -> new FunctionBody(range, List.of(), List.of()));
   }
 
   /** A simple command while its words are being gathered. */
@@ -89,7 +116,7 @@ public final class ShellScanner {
     /** The group that it closes, and whose output it may redirect. */
     Optional<CommandGroups.Group> closed = Optional.empty();
 
-    List<ShellCommand> printers = List.of();
+    ShellCommand.FromPipe printers = UNKNOWN_INPUT;
 
     Pending(CommandGroups groups) {
       this.groups = groups;
@@ -108,23 +135,62 @@ public final class ShellScanner {
         return;
       }
       String text = word.range().in(raw);
-      if (text.equals("}")) {
-        closed = groups.close('}').filter(group -> !blocks.isFunctionBody());
+      if (text.equals("}") || text.equals("done")) {
+        close(text.equals("}") ? '}' : CommandGroups.LOOP, word.range().start());
       }
-      blocks.see(words.isCsh() && text.equals("while") ? "do" : text, word.range().start());
-      if (text.equals("{")) {
-        groups.open('}', blocks.current());
+      blocks.see(words.isCsh() && text.equals("while") ? "do" : text);
+      if (text.equals("{") || text.equals("do")) {
+        groups.open(text.equals("{") ? '}' : CommandGroups.LOOP, blocks.current());
       }
       Optional<VariableAssignment> assignment = VariableAssignment.ofWord(word, raw, block());
       if (assignment.isPresent()) {
         assignments.add(assignment.get());
       } else if (TESTS.contains(text)) {
         position.add(Position.TESTED);
-      } else if (RUNNERS.contains(text)) {
+      } else if (RUNNERS.contains(text) && !words.isAt(" -v ")) {
         position.add(Position.PROGRAM_ONLY);
       } else if (!OPENERS.contains(text)) {
         tokens.add(word);
       }
+    }
+
+    private void close(char closer, int offset) {
+      closed = groups.close(closer);
+      Optional<Blocks.Definition> function = blocks.definition();
+      if (function.isPresent()) {
+        define(function.get(), offset, closed.map(groups::printersOf).orElse(UNKNOWN_INPUT));
+        closed = Optional.empty();
+      }
+    }
+
+    /** Takes off the first words if they only run the rest, and says whether they did. */
+    private boolean unwrap() {
+      Optional<ShellCommand> runner =
+          Optional.ofNullable(functions.get(tokens.get(0).range().in(raw)))
+              .flatMap(function -> function.receiverOfArguments(raw))
+              .filter(only -> only.arguments().isEmpty() && tokens.size() > 1)
+              .filter(only -> only.input() instanceof ShellCommand.Inherited && !only.isCaptured());
+      if (runner.isPresent()) {
+        position.addAll(runner.get().position());
+        tokens.remove(0);
+        return true;
+      }
+      Optional<Launchers.Launch> launch = Launchers.of(tokens, raw);
+      if (launch.isPresent()) {
+        position.add(Position.PROGRAM_ONLY);
+        if (tokens.get(0).range().in(raw).endsWith("xargs")) {
+          position.add(Position.IN_XARGS);
+          input = new ShellCommand.Inherited();
+        }
+        launch
+            .get()
+            .own()
+            .forEach(
+                word -> VariableAssignment.ofWord(word, raw, block()).ifPresent(assignments::add));
+        tokens.clear();
+        tokens.addAll(launch.get().command());
+      }
+      return launch.isPresent();
     }
 
     boolean startsWith(String name) {
@@ -139,10 +205,11 @@ public final class ShellScanner {
           !(output instanceof ShellCommand.Inherited) || otherwise instanceof ShellCommand.ToPipe;
       Output to = output instanceof ShellCommand.Inherited ? otherwise : output;
       if (closed.isPresent() && isRedirected) {
-        printers = groups.redirect(closed.get(), to);
+        groups.redirect(closed.get(), to);
+        printers = groups.printersOf(closed.get());
         // The closing brace itself adds nothing to a file.
         to =
-            to instanceof ShellCommand.ToFile && !printers.isEmpty()
+            to instanceof ShellCommand.ToFile && printers.startsWithFirst()
                 ? new ShellCommand.ToPipe()
                 : to;
       } else {
@@ -159,6 +226,9 @@ public final class ShellScanner {
       if (backticks > 0) {
         position.add(Position.IN_BACKTICKS);
       }
+      for (int depth = 0; depth < MOST_LAUNCHERS && unwrap(); ) {
+        depth++;
+      }
       String path = tokens.get(0).literal().orElse("");
       ShellCommand command =
           new ShellCommand(
@@ -174,7 +244,7 @@ public final class ShellScanner {
       if (!isRedirected) {
         groups.addLatest();
       } else if (!CLOSERS.contains(command.name())) {
-        printers = List.of(command);
+        printers = new ShellCommand.FromPipe(List.of(command), true);
       }
     }
   }
@@ -217,12 +287,36 @@ public final class ShellScanner {
           readHereDocuments(closer);
         }
       } else {
-        command.add(words.word(closer));
+        Token word = words.word(closer);
+        if (words.isAt("(")
+            && !words.isCsh()
+            && ARRAY_NAME.matcher(word.range().in(raw)).matches()) {
+          array(word, command.block(), closer);
+        } else {
+          command.add(word);
+        }
       }
     }
     command.end(usual);
     backticks -= closer == '`' ? 1 : 0;
     words.skip(1);
+  }
+
+  /** From the parenthesis under the cursor to the one that closes it. */
+  private void array(Token name, int block, int closer) {
+    List<Token> elements = new ArrayList<>();
+    words.skip(1);
+    for (int c = words.peek(); c != WordScanner.END && c != ')' && c != closer; c = words.peek()) {
+      if (c == '#') {
+        comments.add(new Range(words.position(), words.skipLine()));
+      } else if (" \t\r\n;&|(<>".indexOf(c) >= 0 || words.isAt("\\\n")) {
+        words.skip(1);
+      } else {
+        elements.add(words.word(closer));
+      }
+    }
+    words.skip(words.peek() == ')' ? 1 : 0);
+    assignments.add(VariableAssignment.ofArray(name, elements, words.position(), raw, block));
   }
 
   /** Ends a command at the operator under the cursor, and gives the next. */
@@ -231,6 +325,7 @@ public final class ShellScanner {
     boolean chains = words.isAt("&&") || words.isAt("||");
     boolean pipes = c == '|' && !chains;
     boolean endsBranch = words.isAt(";;");
+    boolean opensBody = c == '(' && !words.isAt("()") && blocks.awaitsBody();
     if (words.isAt("()") && command.tokens.size() == 1) {
       Range name = command.tokens.remove(0).range();
       blocks.define(name.in(raw), name.start());
@@ -241,15 +336,24 @@ public final class ShellScanner {
     }
     command.end(pipes ? new ShellCommand.ToPipe() : usual);
     Pending next = new Pending(command.groups);
-    if (c == '(') {
+    if (opensBody) {
+      blocks.see("{");
+      next.groups.open(CommandGroups.SUBSHELL_FUNCTION, blocks.current());
+    } else if (c == '(') {
       next.groups.open(')', command.block());
     } else if (c == ')') {
       next.closed = next.groups.close(')');
+      if (next.closed.isEmpty()
+          && blocks.definition().isPresent()
+          && next.groups.awaits(CommandGroups.SUBSHELL_FUNCTION)) {
+        next.close(CommandGroups.SUBSHELL_FUNCTION, words.position());
+        blocks.see("}");
+      }
     }
     if (endsBranch) {
-      blocks.see(";;", words.position());
+      blocks.see(";;");
     } else if (pipes) {
-      next.input = new ShellCommand.FromPipe(command.printers);
+      next.input = command.printers;
       next.ownBlock = command.ownBlock;
     } else if (chains || (c == ')' && words.isCsh())) {
       next.ownBlock = OptionalInt.of(blocks.fresh());
@@ -278,7 +382,7 @@ public final class ShellScanner {
       command.input =
           operator.equals("<") && !written.isEmpty()
               ? new ShellCommand.FromFile(target)
-              : new ShellCommand.FromPipe(List.of());
+              : UNKNOWN_INPUT;
     } else if (!stream.equals("2")) {
       command.output =
           written.equals("/dev/null") || (operator.equals(">&") && written.equals("2"))

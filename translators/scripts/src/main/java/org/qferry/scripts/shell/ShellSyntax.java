@@ -12,7 +12,7 @@ import java.util.Optional;
  * byte.
  *
  * @param variables the names in live expansions, without the {@code $} or the braces
- * @param functions by name, where those that the script defines stand
+ * @param functions by name
  */
 public record ShellSyntax(
     List<Range> variables,
@@ -20,19 +20,23 @@ public record ShellSyntax(
     List<ShellCommand> commands,
     List<HereDocument> hereDocuments,
     List<VariableAssignment> assignments,
-    Map<String, Range> functions) {
+    Map<String, FunctionBody> functions) {
 
   /** The name of the innermost function round this offset. */
   public Optional<String> functionAt(int offset) {
     return functions.entrySet().stream()
-        .filter(function -> function.getValue().start <= offset && offset < function.getValue().end)
-        .max(Comparator.comparingInt(function -> function.getValue().start))
+        .filter(function -> function.getValue().range().contains(offset))
+        .max(Comparator.comparingInt(function -> function.getValue().range().start))
         .map(Map.Entry::getKey);
   }
 
   public record Range(int start, int end) {
     public String in(String raw) {
       return raw.substring(start, end);
+    }
+
+    public boolean contains(int offset) {
+      return start <= offset && offset < end;
     }
   }
 

@@ -17,11 +17,13 @@ import org.qferry.scripts.shell.ShellSyntax.Token;
  *
  * @param range from the name to the end of the value
  * @param value nothing if the script's text does not show it, as with {@code read}
+ * @param elements those that it gives an array
  * @param block as for a {@link ShellCommand}
  */
 public record VariableAssignment(
-    String name, Range range, Optional<Token> value, Form form, int block) {
-  private static final Pattern NAME_AND_SIGN = Pattern.compile("([A-Za-z_]\\w*)(\\+?)=");
+    String name, Range range, Optional<Token> value, List<Token> elements, Form form, int block) {
+  private static final Pattern NAME_AND_SIGN =
+      Pattern.compile("([A-Za-z_]\\w*+)(\\[[^]=]*+])?(\\+?)=");
   private static final Set<String> DECLARERS =
       Set.of("export", "local", "readonly", "declare", "typeset");
 
@@ -31,6 +33,12 @@ public record VariableAssignment(
     EQUALS,
     /** {@code name+=value} */
     APPENDS,
+    /** {@code name=(a b)} */
+    ARRAY,
+    /** {@code name+=(a b)} */
+    APPENDS_TO_ARRAY,
+    /** {@code name[index]=value} */
+    ELEMENT,
     /** csh's {@code set name = value} */
     SET,
     /** A loop, {@code read} or {@code setenv}. */
@@ -44,17 +52,51 @@ public record VariableAssignment(
       return Optional.empty();
     }
     List<Piece> pieces = new ArrayList<>(word.pieces());
+    pieces.removeIf(piece -> piece.range().end() < sign.end());
     Range rest = new Range(sign.end(), pieces.get(0).range().end());
     pieces.set(0, new Piece(rest, Optional.of(rest.in(raw)), ShellSyntax.Quote.NONE));
-    boolean isArray = raw.startsWith("(", word.range().end());
+    Token value = new Token(new Range(sign.end(), word.range().end()), pieces, false);
+    boolean appends = !sign.group(3).isEmpty();
     return Optional.of(
-        new VariableAssignment(
-            sign.group(1),
-            word.range(),
-            Optional.of(new Token(new Range(sign.end(), word.range().end()), pieces, false))
-                .filter(value -> !isArray),
-            sign.group(2).isEmpty() ? Form.EQUALS : Form.APPENDS,
-            block));
+        sign.group(2) == null
+            ? of(
+                sign.group(1),
+                word.range(),
+                Optional.of(value),
+                appends ? Form.APPENDS : Form.EQUALS,
+                block)
+            : new VariableAssignment(
+                sign.group(1),
+                word.range(),
+                Optional.empty(),
+                List.of(value),
+                appends ? Form.OTHER : Form.ELEMENT,
+                block));
+  }
+
+  /**
+   * @param start the word up to the parenthesis
+   */
+  static VariableAssignment ofArray(
+      Token start, List<Token> elements, int end, String raw, int block) {
+    String text = start.range().in(raw);
+    return new VariableAssignment(
+        text.replaceFirst("\\+?=", ""),
+        new Range(start.range().start(), end),
+        Optional.empty(),
+        elements,
+        text.contains("+") ? Form.APPENDS_TO_ARRAY : Form.ARRAY,
+        block);
+  }
+
+  public static VariableAssignment of(
+      String name, Range range, Optional<Token> value, Form form, int block) {
+    return new VariableAssignment(name, range, value, List.of(), form, block);
+  }
+
+  /** Whether its elements are all that it gives. */
+  public boolean isOfArray() {
+    return form == Form.ARRAY || form == Form.APPENDS_TO_ARRAY || form == Form.ELEMENT;
   }
 
   /** Those that a command makes, such as export, for or setenv. */
@@ -68,16 +110,13 @@ public record VariableAssignment(
         && words.get(1).range().in(raw).equals("=")) {
       Range range = new Range(words.get(0).range().start(), words.get(2).range().end());
       Optional<Token> value = Optional.of(words.get(2)).filter(only -> words.size() == 3);
-      return Stream.of(
-          new VariableAssignment(
-              words.get(0).range().in(raw), range, value, Form.SET, command.block()));
+      return Stream.of(of(words.get(0).range().in(raw), range, value, Form.SET, command.block()));
     } else if (DECLARERS.contains(name) || name.equals("set")) {
       return words.stream().flatMap(word -> ofWord(word, raw, command.block()).stream());
     }
     BiFunction<Token, Optional<Token>, VariableAssignment> other =
         (variable, value) ->
-            new VariableAssignment(
-                variable.range().in(raw), variable.range(), value, Form.OTHER, command.block());
+            of(variable.range().in(raw), variable.range(), value, Form.OTHER, command.block());
     return switch (name) {
       case "for", "foreach", "setenv" -> {
         List<Token> values = words.stream().skip(name.equals("for") ? 2 : 1).toList();
@@ -85,7 +124,8 @@ public record VariableAssignment(
             ? Stream.of(other.apply(words.get(0), Optional.empty()))
             : values.stream().map(value -> other.apply(words.get(0), Optional.of(value)));
       }
-      case "read", "@" -> words.stream().map(word -> other.apply(word, Optional.empty()));
+      case "read", "mapfile", "readarray", "@" ->
+          words.stream().map(word -> other.apply(word, Optional.empty()));
       default -> Stream.of();
     };
   }

@@ -106,6 +106,20 @@ final class WordScanner {
     return new Token(new Range(start, at), pieces, patterned);
   }
 
+  List<Token> wordsIn(Range range) {
+    List<Token> words = new ArrayList<>();
+    at = range.start();
+    limit = range.end();
+    while (peek() != END) {
+      if (ENDS_WORD[peek()]) {
+        skip(1);
+      } else {
+        words.add(word(END));
+      }
+    }
+    return words;
+  }
+
   /** The outermost expansions of a here-document. The cursor stays where it is. */
   List<Range> expansionsIn(Range body) {
     int resume = at;

@@ -65,6 +65,17 @@ public final class EmbeddedText {
     }
   }
 
+  /** Adds these words as a line, as eval joins them. */
+  public void addWords(List<Token> words, ShellCommand user) throws Uncertain {
+    command++;
+    line(words, "", user);
+  }
+
+  /** Adds a stretch of the outer script as it is written. */
+  public void addAsWritten(Range range) {
+    copy(range.start(), range.end(), new Quotation(Quotation.Kind.TEMPLATE, "", false));
+  }
+
   /** Adds what cat, echo or printf prints. */
   public void addOutputOf(ShellCommand writer) throws Uncertain {
     List<Token> words = writer.arguments();

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.Bytes;
@@ -39,6 +40,8 @@ public final class Script {
   /** A generated script may repeat one line a million times. */
   private static final int MOST_FINDINGS_OF_A_KIND = 100;
 
+  private static final Pattern LOOP = Pattern.compile("\\b(do|done|foreach|while|end)\\b");
+
   private final SourceFile source;
   private final Language language;
   private final Unknowns unknowns;
@@ -53,6 +56,7 @@ public final class Script {
   private final List<Diagnostic> findings = new ArrayList<>();
   private final Map<String, Integer> counts = new HashMap<>();
   private boolean hasPlaceholders;
+  private Optional<Evaluation> evaluation = Optional.empty();
 
   private Script(
       SourceFile source,
@@ -86,6 +90,31 @@ public final class Script {
   public Script embedded(EmbeddedText text, Language its) {
     SourceFile inner = new SourceFile(source.path(), Bytes.ofRaw(text.text()));
     return new Script(inner, its, unknowns, Optional.of(this), Optional.of(text), 0);
+  }
+
+  /** Text that this script runs as commands. */
+  public Script evaluated(EmbeddedText text, Evaluation how) {
+    Script inner = embedded(text, how.kind().isOfSameShell() ? language : Language.SH);
+    inner.evaluation = Optional.of(how);
+    return inner;
+  }
+
+  public Optional<Evaluation> evaluation() {
+    return evaluation;
+  }
+
+  /** The file or the job's script that this runs as a part of. */
+  public Script host() {
+    return evaluation.isPresent() ? outer.orElseThrow().host() : this;
+  }
+
+  /** The script whose variables and functions this one has. */
+  Optional<Script> sharedShell() {
+    return evaluation.filter(how -> how.kind().isOfSameShell()).flatMap(any -> outer);
+  }
+
+  public boolean isEvaluatedAs(Evaluation.Kind kind) {
+    return evaluation.filter(how -> how.kind() == kind).isPresent();
   }
 
   /**
@@ -176,6 +205,20 @@ public final class Script {
         .allMatch(word -> isWithin(unknowns.get(word).orElseThrow().owner()));
   }
 
+  /** Whether no loop and no function's border lies between the stretch's two ends. */
+  public boolean runsInStep(Range range) {
+    return syntax.functionAt(range.start()).equals(syntax.functionAt(range.end()))
+        && LOOP.matcher(raw())
+            .region(range.start(), range.end())
+            .results()
+            .map(MatchResult::start)
+            .allMatch(
+                at ->
+                    isComment(at)
+                        || syntax.hereDocuments().stream()
+                            .anyMatch(text -> text.body().contains(at)));
+  }
+
   public boolean isComment(int offset) {
     return comments.get(offset);
   }
@@ -221,11 +264,17 @@ public final class Script {
     boolean needsEscapes =
         parts.stream().anyMatch(part -> part.literal().matches("(?s).*[$`\"\\\\].*"));
     boolean isCsh = language == Language.CSH;
-    if (parts.size() == 1 && (needsEscapes || isCsh || !unknowns.occurIn(value))) {
+    if (isEvaluatedAs(Evaluation.Kind.SPLIT)) {
+      Uncertain.unless(
+          parts.size() == 1 && Quoting.literal(value).equals(value),
+          "the variable that holds it is split at blanks, and cannot hold " + value);
+      return value;
+    } else if (parts.size() == 1
+        && (needsEscapes
+            || !unknowns.occurIn(value)
+            || (isCsh && value.matches("(?s).*[!\n].*")))) {
       String word = Quoting.literal(value);
       return isCsh ? word.replace("\n", "\\\n") : word.replace("'\\!'", "!");
-    } else if (parts.size() == 1 && Quoting.literal(value).equals(value)) {
-      return value;
     } else if (!isCsh || (!needsEscapes && !value.matches("(?s).*[!\n].*"))) {
       return '"' + new Quotation(Quotation.Kind.DOUBLE, "", false).write(value, this) + '"';
     }
@@ -244,6 +293,16 @@ public final class Script {
 
   /** The function's name. The script will define it. */
   public String use(ShellFunction function) throws Uncertain {
+    Uncertain.unless(
+        !isEvaluatedAs(Evaluation.Kind.SHELL_IN_PARTS) && !isEvaluatedAs(Evaluation.Kind.SHOWN),
+        function.purpose()
+            + ", and the lines that are printed for it have no place for a function");
+    Uncertain.unless(
+        !isEvaluatedAs(Evaluation.Kind.ARRAY) || function != ShellFunction.DEPENDENCY_BY_NAME,
+        "the jobs that it waits for may be submitted after they are named");
+    if (sharedShell().isPresent()) {
+      return sharedShell().get().use(function);
+    }
     Uncertain.unless(
         language != Language.CSH && !hasPlaceholders,
         function.purpose()
@@ -296,6 +355,11 @@ public final class Script {
       end = isJoined ? next : end;
     }
     return end;
+  }
+
+  /** Where its text starts in the script that makes it. */
+  public int start() {
+    return embedding.map(text -> text.outerOffset(0)).orElse(anchor);
   }
 
   /** Where this offset lies in the file. */

@@ -11,7 +11,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.qferry.scripts.shell.FunctionBody;
 import org.qferry.scripts.shell.Language;
+import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.VariableAssignment;
 
@@ -25,6 +27,8 @@ public final class TracedValues {
   private static final Pattern WITH_DEFAULT = Pattern.compile("\\$\\{(\\w+):?[-=]([^$`'\"]*)}");
   private static final Pattern ALL_ARGUMENTS =
       Pattern.compile("\\$\\{?[@*]|\\$\\{[1-9][^}]|\\b(shift|getopts)\\b|\\bfor \\w+(;| do|\n)");
+  private static final Pattern PATH_OF_COMMAND =
+      Pattern.compile("(?:\\$\\(|`) *(?:which|command -v|type -[pP]) +([qb]sub) *[)`]");
   private static final Pattern NAMED_VALUE =
       Pattern.compile("((?:depend|walltime|mem|pmem|vmem)=)(?!.*,\\w+=).*");
   private static final Pattern ROOTED =
@@ -41,6 +45,7 @@ public final class TracedValues {
   private final List<Script> files;
   private final Map<Script, Map<String, List<VariableAssignment>>> byName = new HashMap<>();
   private final Map<String, List<Script>> setters = new HashMap<>();
+  private final Map<String, List<Script>> definers = new HashMap<>();
   private final Map<String, Set<String>> fillings = new HashMap<>();
   private final Map<String, List<String>> known = new HashMap<>();
 
@@ -52,6 +57,8 @@ public final class TracedValues {
           .map(VariableAssignment::name)
           .distinct()
           .forEach(name -> setters.computeIfAbsent(name, any -> new ArrayList<>()).add(file));
+      file.syntax().functions().keySet().stream()
+          .forEach(name -> definers.computeIfAbsent(name, any -> new ArrayList<>()).add(file));
     }
   }
 
@@ -60,10 +67,46 @@ public final class TracedValues {
     fillings.computeIfAbsent(standIn, any -> new LinkedHashSet<>()).add(value);
   }
 
-  /** Those to the variable that this stands for. */
+  /** The script that defines a function for this one: itself, or else the only file that does. */
+  public Optional<Script> definerOf(String function, Script user) {
+    if (user.syntax().functions().containsKey(function)) {
+      return Optional.of(user);
+    }
+    List<Script> all = definers.getOrDefault(function, List.of());
+    return user.sharedShell().isPresent()
+        ? definerOf(function, user.sharedShell().get())
+        : all.stream().findFirst().filter(only -> all.size() == 1 && user.maker().isEmpty());
+  }
+
+  /** Whether the command is echo or its kin, or a function such as log, and only people read it. */
+  public boolean onlyPrints(Script user, ShellCommand command) {
+    return command.isMessage()
+        || (!command.isCaptured()
+            && definerOf(command.name(), user)
+                .map(definer -> definer.syntax().functions().get(command.name()))
+                .filter(FunctionBody::onlyPrints)
+                .isPresent());
+  }
+
+  /** The command's name, if the text is a lookup such as {@code $(which qsub)}. */
+  public Optional<String> commandFoundBy(String text) {
+    return unknowns
+        .get(text)
+        .map(unknown -> PATH_OF_COMMAND.matcher(unknown.written()))
+        .filter(Matcher::matches)
+        .map(lookup -> lookup.group(1));
+  }
+
+  /** Those to the variable or the array that this stands for. */
   public List<Assigned> assignments(String standIn) {
     return unknowns.get(standIn).stream()
-        .flatMap(unknown -> unknown.variable().map(name -> to(name, unknown.owner())).stream())
+        .flatMap(
+            unknown ->
+                unknown
+                    .variable()
+                    .or(unknown::array)
+                    .map(name -> to(name, unknown.owner()))
+                    .stream())
         .findFirst()
         .orElse(List.of());
   }
@@ -145,8 +188,16 @@ public final class TracedValues {
     List<String> within = Stream.concat(open.stream(), Stream.of(standIn)).toList();
     fillings.getOrDefault(standIn, Set.of()).forEach(value -> found.addAll(expand(value, within)));
     for (Assigned each : assignments(standIn)) {
-      found.addAll(each.value.map(value -> expand(value, within)).orElse(List.of(standIn)));
+      List<String> given = unknown.array().isPresent() ? elements(each) : scalars(each);
+      given.forEach(value -> found.addAll(expand(value, within)));
+      // All of an array's elements together are none of them.
+      if (given.isEmpty()
+          ? !each.assignment.isOfArray() || unknown.array().isEmpty()
+          : unknown.isWholeArray()) {
+        found.add(standIn);
+      }
     }
+    commandFoundBy(standIn).ifPresent(found::add);
     for (String argument : arguments(unknown)) {
       found.addAll(expand(argument, within));
     }
@@ -156,6 +207,69 @@ public final class TracedValues {
     values = found.isEmpty() ? List.of(standIn) : List.copyOf(found);
     known.put(standIn, values);
     return values;
+  }
+
+  private static List<String> elements(Assigned each) {
+    return each.assignment.isOfArray()
+        ? each.assignment.elements().stream()
+            .map(element -> each.script.value(element).replaceFirst("^\\[[^]]*]=", ""))
+            .toList()
+        : List.of();
+  }
+
+  /** A loop takes an array, or what ls prints, a word at a time. */
+  private List<String> scalars(Assigned each) {
+    Unknowns.Unknown list =
+        each.value
+            .filter(any -> each.assignment.form() == VariableAssignment.Form.OTHER)
+            .flatMap(unknowns::get)
+            .orElse(null);
+    List<String> items = List.of();
+    if (each.value.isEmpty()) {
+      items = linesReadBy(each);
+    } else if (list != null && list.isWholeArray()) {
+      List<Assigned> all = assignments(each.value.orElseThrow());
+      if (all.stream().allMatch(one -> one.assignment.isOfArray())) {
+        items = all.stream().flatMap(one -> elements(one).stream()).toList();
+      }
+    } else if (list != null && list.written().matches("(\\$\\(|`)ls [^|;&]*")) {
+      Range place = each.assignment.value().orElseThrow().range();
+      items =
+          each.script.syntax().commands().stream()
+              .filter(command -> place.contains(command.start()))
+              .limit(1)
+              .flatMap(command -> listedBy(each.script, command).stream())
+              .toList();
+    }
+    return items.isEmpty() ? each.value.stream().toList() : items;
+  }
+
+  private static List<String> linesReadBy(Assigned each) {
+    Range name = each.assignment.range();
+    return each.script.syntax().commands().stream()
+        .filter(command -> command.lastWord().range().equals(name))
+        .filter(
+            command ->
+                each.script.raw().substring(command.start(), name.start()).matches("read +(-r +)?"))
+        .flatMap(
+            read ->
+                read.input() instanceof ShellCommand.FromPipe pipe && pipe.writers().size() == 1
+                    ? listedBy(each.script, pipe.writers().get(0)).stream()
+                    : Stream.of())
+        .toList();
+  }
+
+  /** The patterns of a plain call of ls, which prints the files that they match. */
+  private static List<String> listedBy(Script script, ShellCommand command) {
+    List<String> patterns =
+        command.arguments().stream()
+            .map(script::value)
+            .filter(word -> !word.matches("-[1drtv]+"))
+            .toList();
+    return command.name().equals("ls")
+            && patterns.stream().allMatch(word -> word.matches("[^-]?.*\\*[^/]*\\.\\w+"))
+        ? patterns
+        : List.of();
   }
 
   /** What the calls of a function give it there. */
@@ -183,16 +297,20 @@ public final class TracedValues {
    * Whether the script has such a function, and all that it does with its arguments can be traced.
    */
   public static boolean takesArgumentsByNumber(Script script, String function) {
-    Range body = script.syntax().functions().get(function);
+    FunctionBody body = script.syntax().functions().get(function);
     return body != null
         && !ALL_ARGUMENTS
             .matcher(script.raw())
-            .region(body.start(), Math.min(body.end(), script.raw().length()))
+            .region(body.range().start(), body.range().end())
             .find();
   }
 
-  private List<Assigned> to(String name, Script user) {
+  /** The assignments that may give a script this variable. */
+  public List<Assigned> to(String name, Script user) {
     List<Assigned> own = in(user, name);
+    if (own.isEmpty() && user.sharedShell().isPresent()) {
+      return to(name, user.sharedShell().get());
+    }
     return own.isEmpty() && user.maker().isEmpty()
         ? setters.getOrDefault(name, List.of()).stream()
             .flatMap(file -> in(file, name).stream())

@@ -10,6 +10,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.model.source.SourceFile;
 import org.qferry.scripts.shell.Language;
 import org.qferry.scripts.shell.ShellSyntax.Range;
@@ -18,6 +19,8 @@ import org.qferry.scripts.shell.ShellSyntax.Range;
 public final class Unknowns {
   private static final Pattern VARIABLE =
       Pattern.compile("\\$([A-Za-z_]\\w*)|\\$\\{([A-Za-z_]\\w*)}");
+
+  private static final Pattern ARRAY = Pattern.compile("\\$\\{([A-Za-z_]\\w*)\\[([^]]+)]}");
 
   /** Gives an expansion as the translated script is to have it. */
   @FunctionalInterface
@@ -43,6 +46,16 @@ public final class Unknowns {
       return name.matches()
           ? Optional.of(name.group(name.group(1) == null ? 2 : 1))
           : Optional.empty();
+    }
+
+    /** The array's name, if it is one element or all of them. */
+    public Optional<String> array() {
+      Matcher name = ARRAY.matcher(written);
+      return name.matches() ? Optional.of(name.group(1)) : Optional.empty();
+    }
+
+    public boolean isWholeArray() {
+      return array().isPresent() && written.matches(".*\\[[@*]]}");
     }
   }
 
@@ -114,6 +127,12 @@ public final class Unknowns {
   /** The stand-ins in a text, each once. */
   public List<String> in(String text) {
     return standIn.matcher(text).results().map(MatchResult::group).distinct().toList();
+  }
+
+  /** Those, and the ones from which the translation works them out. */
+  public Stream<String> behind(String text) {
+    return in(text).stream()
+        .flatMap(word -> Stream.concat(Stream.of(word), behind(get(word).orElseThrow().written)));
   }
 
   /** If the text is one stand-in and no more. */
