@@ -207,12 +207,18 @@ class Pipeline:
         if way == "command":
             return f"{call} '{'; '.join(body)}'"
         if way == "pieces":
-            self.lines += [f"cat > {tag}.job <<EOF", *script[: header + 1], "EOF"]
+            certain = self.draw.randint(min(1, header), header)
+            self.lines += [f"cat > {tag}.job <<EOF", *script[: certain + 1], "EOF"]
+            for line in script[certain + 1 : header + 1]:
+                test = "true" if re.search(" -[NJtoWw]", line) or self.chance(0.5) else "false"
+                self.lines += [f"if {test}; then cat >> {tag}.job <<EOF", line, "EOF", "fi"]
             self.lines += [f"echo '{line}' >> {tag}.job" for line in body]
             return f"{call} {given}{tag}.job"
         if way == "group":
             opening, closing = self.draw.choice([("{", "}"), (" (", ")")])
             printers = ["cat <<EOF", *script[: header + 1], "EOF", *(f"echo '{x}'" for x in body)]
+            if self.chance(0.4):
+                printers[: header + 3] = [formatted(line) for line in script[: header + 1]]
             group = "\n".join([opening, *printers, closing])
             if self.chance(0.5):
                 return f"{group} | {call}"
@@ -313,6 +319,13 @@ class Pipeline:
             return
         self.lines.append(f"while {self.draw.choice(tests)}; do sleep 1; done")
         self.lines.append(f"ls {job.name}.done > seen")
+
+
+def formatted(line: str) -> str:
+    """A call of printf that prints the line, with its variables for arguments."""
+    variable = r"\$\{?\w+}?"
+    arguments = "".join(f' "{each}"' for each in re.findall(variable, line))
+    return "printf '" + re.sub(variable, "%s", line.replace("%", "%%")) + "\\n'" + arguments
 
 
 def write(seed: int, tree: Path) -> None:

@@ -96,6 +96,19 @@ class PipelineTest {
           bkill -q long 0                         => scancel --me --partition=long
           go() { qsub "$1"; } ;; go job.pbs       => go() { sbatch --parsable "$1"; } ;; go job.pbs
           for f in *.pbs; do qsub $f; done        => for f in *.pbs; do sbatch --parsable $f; done
+          c="qsub -N a job.pbs" ;; echo $c ;; $c  => c="sbatch --parsable --job-name=a job.pbs" ;; echo $c ;; $c
+          i=$(eval "bsub -J $n < job.lsf")        => i=$(eval "print_bsub_reply sbatch --parsable --job-name=\\"$n\\" < job.lsf")
+          c="qsub -h" ;; c+=" job.pbs" ;; $c      => c='sbatch --parsable --hold' ;; c="$c job.pbs" ;; $c
+          echo "qsub -h job.pbs" >> s ;; sh s     => echo "sbatch --parsable --hold job.pbs" >> s ;; sh s
+          echo qsub job.pbs                       => echo "sbatch --parsable job.pbs"
+          o=(-N "$a") ;; x && o+=(-h) ;; qsub "${o[@]}" job.pbs => o=(--job-name="$a") ;; x && o+=(--hold) ;; sbatch --parsable "${o[@]}" job.pbs
+          qsub ${n:+-N $n} job.pbs                => sbatch --parsable ${n:+--job-name="$n"} job.pbs
+          s() { qsub -q a "$@"; } ;; s -h job.pbs => s() { sbatch --parsable --partition=a "$@"; } ;; s --hold job.pbs
+          r() { "$@"; } ;; r qsub -h job.pbs      => r() { "$@"; } ;; r sbatch --parsable --hold job.pbs
+          i=$(timeout 9 bsub < job.lsf)           => i=$(print_bsub_reply timeout 9 sbatch --parsable < job.lsf)
+          ls | xargs -I% qsub -N a% job.pbs       => ls | xargs -I% sbatch --parsable --job-name="a%" job.pbs
+          command -v qsub && qsub job.pbs         => command -v sbatch && sbatch --parsable job.pbs
+          qstat "${ids[@]}"                       => squeue --jobs="$(echo "${ids[@]}" | tr ' ' ,)"
           qstat $j | grep -q R                    => list_like_qstat --jobs=$j | grep -q R
           qstat -f $j | grep exit_status          => show_like_qstat $j | grep exit_status
           bjobs -a -J 'a*' -q $q | wc -l          => list_like_bjobs 'a*' --partition="$q" --me --states=all | wc -l
@@ -125,6 +138,12 @@ class PipelineTest {
           bsub -a 'docker(x)' < job.lsf                     => would change the job's result
           Q='#PBS -q a' ;; qsub <<E ;; $Q ;; #PBS -q b ;; ls ;; E ;; qsub $1 job.pbs => also given elsewhere
           Q='#BSUB -q a' ;; bsub <<E ;; cat <<F ;; $Q ;; F ;; E ;; bsub $1 < job.lsf => $Q holds a directive
+          c="qsub job.pbs" ;; echo $c > log ;; eval $c      => is used for more than this
+          for v in a b; do o+=(-v $v); done ;; qsub "${o[@]}" job.pbs => one option several times
+          o="-l mem=2gb" ;; for n in 1 2; do qsub $o -l nodes=$n job.pbs; done => $n may have another value
+          ls | xargs -I{} qsub -l walltime={} job.pbs       => from what xargs puts in
+          qsub job.pbs ;; [ $? -eq 172 ]                    => an exit status that sbatch never has
+          bsub -J 'b[2-3]' -w 'done(a[*])' < job.lsf        => by their order
           bsub -g /a < job.lsf ;; bkill -g /a 0             => no job groups
           bsub < job.lsf ;; grep 'Successfully completed' o => the report that LSF adds
           """)

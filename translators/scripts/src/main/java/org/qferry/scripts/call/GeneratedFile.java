@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.qferry.scripts.shell.ShellCommand;
@@ -25,6 +26,7 @@ public final class GeneratedFile {
   private final String name;
   private final List<ShellCommand> writers = new ArrayList<>();
   private boolean isWhole;
+  private boolean sharesEnd;
   private @Nullable ScriptSource source;
 
   private GeneratedFile(Script script, String name) {
@@ -67,7 +69,24 @@ public final class GeneratedFile {
       }
     }
     files.removeIf(file -> file.writers.isEmpty());
+    for (List<GeneratedFile> versions :
+        files.stream().collect(Collectors.groupingBy(GeneratedFile::name)).values()) {
+      if (versions.stream().skip(1).anyMatch(GeneratedFile::outlastsItsBranch)) {
+        versions.forEach(file -> file.sharesEnd = true);
+      }
+    }
     return files;
+  }
+
+  /**
+   * Then its later lines may just as well follow another start. An outer block has a lower number.
+   */
+  private boolean outlastsItsBranch() {
+    ShellCommand first = writers.get(0);
+    Range span = new Range(first.start(), writers.get(writers.size() - 1).end());
+    return writers.size() > 1
+        && script.syntax().commands().stream()
+            .anyMatch(command -> span.contains(command.start()) && command.block() < first.block());
   }
 
   /**
@@ -129,6 +148,7 @@ public final class GeneratedFile {
   public ScriptSource source() throws Uncertain {
     if (source == null) {
       Uncertain.unless(isWhole, name + " is edited or added to as the pipeline runs");
+      Uncertain.unless(!sharesEnd, name + " has several beginnings, and one end for them all");
       source = ScriptSource.printedBy(script, writers);
     }
     return source;

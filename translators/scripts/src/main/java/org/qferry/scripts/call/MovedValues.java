@@ -1,8 +1,13 @@
 package org.qferry.scripts.call;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.qferry.scripts.header.SbatchOption;
+import org.qferry.scripts.shell.ShellCommand.Position;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.VariableAssignment;
 import org.qferry.scripts.text.Script;
@@ -24,7 +29,7 @@ final class MovedValues {
    *
    * @param text with stand-ins
    */
-  record Place(Script script, int offset, String text) {
+  private record Place(Script script, int offset, String text) {
     static Place of(OptionVariable.Choice choice) {
       return new Place(
           choice.assigned().script(),
@@ -33,18 +38,66 @@ final class MovedValues {
     }
   }
 
-  private final List<Place> places;
+  private final SubmitArguments arguments;
+  private final SplitOptions split;
   private final TracedValues values;
+  private final Place call;
+  private final Map<Script, Place> headers = new HashMap<>();
+  private final List<Place> places = new ArrayList<>();
 
-  MovedValues(List<Place> places, TracedValues values) {
-    this.places = places;
+  /**
+   * @param scripts those that the call submits and does not make
+   */
+  MovedValues(
+      SubmitArguments arguments, List<Script> scripts, SplitOptions split, TracedValues values) {
+    this.arguments = arguments;
+    this.split = split;
     this.values = values;
+    this.call =
+        new Place(arguments.call().script(), arguments.call().range().start(), arguments.text());
+    for (Script script : scripts) {
+      script
+          .maker()
+          .ifPresent(maker -> headers.put(script, new Place(maker, script.start(), script.raw())));
+    }
+    places.add(call);
+    places.addAll(headers.values());
+    split.assigned().keySet().forEach(choice -> places.add(Place.of(choice)));
   }
 
-  void requireSame(Stream<String> texts, Place target) throws Uncertain {
+  void requireSame(Function<Script, List<SbatchOption>> directives) throws Uncertain {
+    requireSame(split.onCall().options(), arguments.holderOfOperands().map(Place::of).orElse(call));
+    for (Map.Entry<OptionVariable.Choice, List<SbatchOption>> each : split.assigned().entrySet()) {
+      requireSame(each.getValue(), Place.of(each.getKey()));
+    }
+    for (Map.Entry<Script, Place> header : headers.entrySet()) {
+      requireSame(directives.apply(header.getKey()), header.getValue());
+    }
+    if (arguments
+        .call()
+        .outlets()
+        .anyMatch(outlet -> outlet.command().position().contains(Position.IN_XARGS))) {
+      requireNothingWorkedOutFromItem();
+    }
+  }
+
+  /** The shell would do that before xargs has put the item in. */
+  private void requireNothingWorkedOutFromItem() throws Uncertain {
+    Unknowns unknowns = call.script.unknowns();
+    for (SbatchOption option : split.onCall().options()) {
+      Uncertain.unless(
+          unknowns.in(option.value()).stream()
+              .flatMap(word -> unknowns.behind(word).skip(1))
+              .allMatch(word -> unknowns.get(word).orElseThrow().written().matches("(?s)[$`~].*")),
+          "Slurm's " + option.name() + " must be worked out from what xargs puts in");
+    }
+  }
+
+  private void requireSame(List<SbatchOption> options, Place target) throws Uncertain {
     Unknowns unknowns = target.script.unknowns();
     List<String> own = unknowns.in(target.text);
-    for (String standIn : texts.flatMap(unknowns::behind).distinct().toList()) {
+    for (String standIn :
+        options.stream().map(SbatchOption::value).flatMap(unknowns::behind).distinct().toList()) {
       for (Place source : own.contains(standIn) ? List.<Place>of() : places) {
         Uncertain.unless(
             !source.text.contains(standIn) || isSame(standIn, source, target),

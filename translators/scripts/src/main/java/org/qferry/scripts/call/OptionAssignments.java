@@ -60,7 +60,8 @@ final class OptionAssignments {
             case STRING -> ofString(variable, choice, name, command);
             case ARRAY ->
                 name + (choice.accumulates() ? "+=(" : "=(") + listed(command, choice) + ")";
-            case FUNCTION, ALTERNATIVE -> String.join(" ", concat(command, words(choice, owner)));
+            case FUNCTION, ALTERNATIVE, DIRECTIVES ->
+                String.join(" ", concat(command, words(choice, owner)));
           };
       Range range = choice.assigned().assignment().range();
       if (setting.assign(variable, choice.assigned(), text)) {
@@ -72,7 +73,7 @@ final class OptionAssignments {
     return switch (variable.kind()) {
       case STRING -> script.words(script.unknowns().added(expanderOf(variable), "$" + name));
       case ARRAY -> "\"${" + name + "[@]}\"";
-      case FUNCTION, ALTERNATIVE -> name;
+      case FUNCTION, ALTERNATIVE, DIRECTIVES -> name;
     };
   }
 

@@ -43,7 +43,9 @@ final class OptionLists {
     }
     int start = word.range().start();
     Range text = new Range(start + parts.start(2), start + parts.end(2));
-    OptionVariable.Choice choice = choice(caller, text, ShellScanner.wordsIn(caller.raw(), text));
+    OptionVariable.Choice choice =
+        OptionVariable.Choice.at(
+            caller, text, valuesOf(caller, ShellScanner.wordsIn(caller.raw(), text)));
     return Optional.of(
         new OptionVariable(
             OptionVariable.Kind.ALTERNATIVE,
@@ -95,7 +97,10 @@ final class OptionLists {
   static OptionVariable of(SubmitFunction function) throws Uncertain {
     List<Token> words = function.ownWords();
     OptionVariable.Choice choice =
-        choice(function.script(), function.range(), words.subList(1, words.size()));
+        OptionVariable.Choice.at(
+            function.script(),
+            function.range(),
+            valuesOf(function.script(), words.subList(1, words.size())));
     return new OptionVariable(
         OptionVariable.Kind.FUNCTION,
         function.name(),
@@ -104,17 +109,6 @@ final class OptionLists {
         true,
         List.of(choice),
         List.of(choice));
-  }
-
-  /** For words that no assignment gives. */
-  private static OptionVariable.Choice choice(Script script, Range place, List<Token> words)
-      throws Uncertain {
-    VariableAssignment assignment =
-        VariableAssignment.of("", place, Optional.empty(), VariableAssignment.Form.OTHER, 0);
-    return new OptionVariable.Choice(
-        new TracedValues.Assigned(script, assignment, Optional.empty()),
-        valuesOf(script, words),
-        false);
   }
 
   private static List<String> valuesOf(Script script, List<Token> words) throws Uncertain {

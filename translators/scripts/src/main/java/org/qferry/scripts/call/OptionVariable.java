@@ -36,7 +36,9 @@ public record OptionVariable(
     /** {@code ${name:+options}} */
     ALTERNATIVE,
     /** A {@link SubmitFunction}. */
-    FUNCTION
+    FUNCTION,
+    /** See {@link ConditionalDirectives}. */
+    DIRECTIVES
   }
 
   /**
@@ -46,7 +48,15 @@ public record OptionVariable(
    * @param accumulates they are added to what the variable held
    */
   public record Choice(
-      TracedValues.Assigned assigned, List<String> arguments, boolean accumulates) {}
+      TracedValues.Assigned assigned, List<String> arguments, boolean accumulates) {
+    /** For options that no assignment gives. */
+    static Choice at(Script script, Range place, List<String> arguments) {
+      VariableAssignment none =
+          VariableAssignment.of("", place, Optional.empty(), VariableAssignment.Form.OTHER, 0);
+      return new Choice(
+          new TracedValues.Assigned(script, none, Optional.empty()), arguments, false);
+    }
+  }
 
   static final int MOST_ASSIGNMENTS = 12;
 

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -32,6 +33,15 @@ public final class Replies {
       LinePattern.of("\\$\\{\\w+##?\\*\\.}|=~.*\\\\\\.|\\$\\w+:[er]\\b", "#*.", "=~", ":e", ":r");
 
   private static final Set<String> KEEP_LINES = Set.of("tee", "head", "tail");
+  private static final Pattern FILTER =
+      Pattern.compile("cut|[gm]?awk|sed|[ef]?grep|tr|perl|python3?");
+
+  /** The old commands fail with many statuses, and sbatch only with 1. */
+  private static final Pattern COMPARES_STATUS =
+      Pattern.compile(
+          "(?:.{0,300}+\n)??.{0,300}?(?:\\$\\?|\\b(\\w++)=\\$\\?(?s:.{0,300}?)\\$\\{?\\1}?)"
+              + "\"? *+(?:-eq|-ne|==?|!=) *+\"?(?:[2-9]|[0-9]{2})");
+
   private static final Set<String> MATCHERS = Set.of("expr", "case", "[[");
 
   /** By the offset of a command, the one that it is piped to. */
@@ -39,9 +49,11 @@ public final class Replies {
 
   private final BitSet inValuesTakenApart = new BitSet();
   private final Script script;
+  private final Set<String> filesTakenApart = new HashSet<>();
   private final boolean needsServer;
   private final boolean needsBrackets;
   private final boolean readsGroups;
+  private final boolean isLogged;
 
   public Replies(Script script) {
     this.script = script;
@@ -59,15 +71,37 @@ public final class Replies {
     syntax.assignments().stream()
         .filter(assignment -> takenApart.contains(assignment.name()))
         .forEach(each -> inValuesTakenApart.set(each.range().start(), each.range().end()));
+    for (ShellCommand reader : syntax.commands()) {
+      boolean takesApart =
+          reader.name().equals("cat")
+              ? isTakenApart(reader)
+              : FILTER.matcher(reader.name()).matches()
+                  && !KEEPS_NUMBER.matcher(text(script, reader)).lookingAt();
+      if (takesApart) {
+        Stream.concat(
+                reader.arguments().stream(),
+                reader.input() instanceof ShellCommand.FromFile file
+                    ? Stream.of(file.name())
+                    : Stream.of())
+            .forEach(word -> filesTakenApart.add(baseName(word)));
+      }
+    }
     this.needsServer = script.find(NEEDS_SERVER).findAny().isPresent();
     this.needsBrackets = script.find(NEEDS_BRACKETS).findAny().isPresent();
+    this.isLogged =
+        syntax.commands().stream()
+            .filter(command -> command.name().equals("exec"))
+            .flatMap(command -> command.words().stream().limit(1))
+            .anyMatch(file -> filesTakenApart.contains(baseName(file)));
     this.readsGroups =
         syntax.commands().stream()
             .filter(ShellCommand::isCaptured)
             .anyMatch(
                 command ->
                     syntax.functions().containsKey(command.name())
-                        || Set.of("done", "fi", "esac", "}").contains(command.name()));
+                        || command.name().matches("fi|esac")
+                        || syntax.functions().values().stream()
+                            .anyMatch(body -> body.range().end() == command.start()));
   }
 
   private static String text(Script script, ShellCommand command) {
@@ -93,20 +127,60 @@ public final class Replies {
 
   /** Whether the answer of this call of qsub may be taken apart in a way that needs all of it. */
   public boolean needsWholeId(ShellCommand call, boolean mayBeArray) {
-    ShellCommand filter = readers.get(call.start());
-    while (filter != null && KEEP_LINES.contains(filter.name())) {
-      filter = readers.get(filter.start());
-    }
     return mayBeRead(call)
-        && ((filter != null && !KEEPS_NUMBER.matcher(text(script, filter)).matches())
-            || (filter == null && inValuesTakenApart.get(call.start()))
+        && (isTakenApart(call)
+            || (isLogged && !call.isCaptured())
             || needsServer
             || (mayBeArray && needsBrackets));
   }
 
-  /** By itself, or as part of a function or a loop whose output is read. */
+  private boolean isTakenApart(ShellCommand printer) {
+    return chainFrom(printer)
+        .skip(1)
+        .filter(reader -> !KEEP_LINES.contains(reader.name()))
+        .findFirst()
+        .map(filter -> !KEEPS_NUMBER.matcher(text(script, filter)).matches())
+        .orElseGet(() -> inValuesTakenApart.get(printer.start()));
+  }
+
+  /** A command, and those that its output is piped through. */
+  private Stream<ShellCommand> chainFrom(ShellCommand first) {
+    return Stream.iterate(first, Objects::nonNull, command -> readers.get(command.start()));
+  }
+
+  /** The last parts of the names of the files that get a call's answer as it is. */
+  public Stream<String> filesWithAnswerOf(ShellCommand call) {
+    return chainFrom(call)
+        .takeWhile(command -> command.equals(call) || KEEP_LINES.contains(command.name()))
+        .flatMap(
+            command ->
+                Stream.concat(
+                    command.output() instanceof ShellCommand.ToFile file
+                        ? Stream.of(file.name())
+                        : Stream.of(),
+                    command.name().equals("tee") ? command.arguments().stream() : Stream.of()))
+        .map(this::baseName);
+  }
+
+  /** The same for the files whose lines the script takes apart. */
+  public Set<String> filesTakenApart() {
+    return filesTakenApart;
+  }
+
+  private String baseName(Token word) {
+    return script.unknowns().asWritten(script.value(word)).replaceFirst("(?s).*/", "");
+  }
+
+  /** Whether the script asks, just after a call, for one of the old command's own exit statuses. */
+  public static boolean comparesStatusOf(OldCall.Outlet call) {
+    String raw = call.script().raw();
+    return COMPARES_STATUS.matcher(raw).region(call.command().end(), raw.length()).lookingAt();
+  }
+
+  /** By itself, or as part of a function or a branch whose output is read. */
   public boolean mayBeRead(ShellCommand call) {
     return call.isCaptured()
+        || (isLogged && call.output() instanceof ShellCommand.Inherited)
         || (call.block() != 0 && call.output() instanceof ShellCommand.Inherited && readsGroups);
   }
 
@@ -120,7 +194,9 @@ public final class Replies {
     ShellCommand command =
         call.function().map(SubmitFunction::command).or(call::command).orElseThrow();
     Uncertain.unless(
-        !command.position().contains(Position.PROGRAM_ONLY),
+        !command.position().contains(Position.PROGRAM_ONLY)
+            || (call.function().isEmpty()
+                && script.syntax().launchers().containsKey(command.start())),
         "its answer is read, and a function cannot stand there");
     return suffix.isPresent()
         ? List.of(script.use(ShellFunction.PRINT_PBS_ID), script.word(suffix.get()))

@@ -45,7 +45,12 @@ final class SbatchCall {
    */
   void write(List<String> reply, List<String> inherited, Optional<SbatchWord> operand)
       throws Uncertain {
-    words.addAll(reply);
+    Integer launcher = script.syntax().launchers().get(arguments.call().range().start());
+    if (launcher == null) {
+      words.addAll(reply);
+    } else if (!reply.isEmpty()) {
+      script.edits().insert(launcher, String.join(" ", reply) + " ");
+    }
     if (!inherited.isEmpty() || !options.onCall().environment().isEmpty()) {
       words.add("env");
       inherited.forEach(name -> words.add("-u " + name));

@@ -10,6 +10,7 @@ import org.qferry.model.source.SourceFile;
 import org.qferry.scripts.job.Interpreter;
 import org.qferry.scripts.shell.FunctionBody;
 import org.qferry.scripts.shell.ShellCommand;
+import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 import org.qferry.scripts.text.EmbeddedText;
 import org.qferry.scripts.text.Script;
@@ -133,10 +134,18 @@ public sealed interface ScriptSource {
     for (ShellCommand writer : writers) {
       int from = text.text().length();
       text.addOutputOf(writer);
-      Uncertain.unless(
-          writer.block() == writers.get(0).block()
-              || !Markers.DIRECTIVE.matcher(text.text().substring(from)).find(),
-          "whether its script gets some directives is known only when it runs");
+      String printed = text.text().substring(from);
+      if (writer.block() != writers.get(0).block() && Markers.DIRECTIVE.matcher(printed).find()) {
+        Uncertain.unless(
+            printed.lines().allMatch(line -> Markers.DIRECTIVE.matcher(line.strip()).lookingAt())
+                && printed.endsWith("\n")
+                && text.text()
+                    .lines()
+                    .allMatch(line -> line.isBlank() || line.strip().startsWith("#"))
+                && caller.runsInStep(new Range(writers.get(0).start(), writer.start())),
+            "whether its script gets some directives is known only when it runs");
+        text.markConditional(from, writer);
+      }
     }
     return text;
   }

@@ -29,13 +29,15 @@ record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOp
    * @param byTrial the options that are needed after each list of assignments
    */
   static SplitOptions of(
-      SubmitArguments arguments, Map<List<OptionVariable.Choice>, CallOptions> byTrial)
+      SubmitArguments arguments,
+      List<OptionVariable> variables,
+      Map<List<OptionVariable.Choice>, CallOptions> byTrial)
       throws Uncertain {
     CallOptions usual = requireNonNull(byTrial.get(List.of()));
     Set<String> inUsual = texts(usual.options());
     Set<String> onCall = new HashSet<>(inUsual);
     Map<OptionVariable.Choice, List<SbatchOption>> assigned = new LinkedHashMap<>();
-    for (OptionVariable variable : arguments.variables()) {
+    for (OptionVariable variable : variables) {
       Set<String> own = ownOptions(variable, arguments, byTrial);
       onCall.removeAll(own);
       // An addition that is always made keeps its own options, and the rest go to the first.
@@ -71,7 +73,7 @@ record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOp
     for (Map.Entry<List<OptionVariable.Choice>, CallOptions> trial : byTrial.entrySet()) {
       CallOptions needed = trial.getValue();
       Uncertain.unless(
-          split.inForce(arguments.variables(), trial.getKey()).equals(texts(needed.options()))
+          split.inForce(variables, trial.getKey()).equals(texts(needed.options()))
               && needed.environment().equals(usual.environment())
               && needed.arguments().equals(usual.arguments()),
           "the options in its variables bear on each other");

@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.qferry.dialects.script.CommandLine;
@@ -22,17 +21,19 @@ import org.qferry.scripts.job.Delivery;
 import org.qferry.scripts.job.JobScript;
 import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.TranslatedJob;
-import org.qferry.scripts.shell.ShellCommand.Position;
+import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Uncertain;
-import org.qferry.scripts.text.Unknowns;
 
 /** A call of qsub or bsub, joined to the scripts that it may submit. */
 public final class SubmitCall {
   /** One of the scripts, and its job for each way in which the call's variables may be set. */
   private record Submitted(
-      Script script, TemplateEdit edit, Map<List<OptionVariable.Choice>, TranslatedJob> jobs) {}
+      Script script,
+      TemplateEdit edit,
+      ConditionalDirectives conditions,
+      Map<List<OptionVariable.Choice>, TranslatedJob> jobs) {}
 
   /** Says how a call stands in its pipeline, and what became of its scripts. */
   public interface Setting {
@@ -86,8 +87,17 @@ public final class SubmitCall {
 
   public void add(Script script, List<SedCommand> edits) throws Uncertain {
     Submitted one =
-        new Submitted(script, new TemplateEdit(script, edits, values), new LinkedHashMap<>());
+        new Submitted(
+            script,
+            new TemplateEdit(script, edits, values),
+            new ConditionalDirectives(script),
+            new LinkedHashMap<>());
     submitted.add(one);
+    Uncertain.unless(
+        (submitted.size() == 1 && edits.isEmpty())
+            || (submitted.get(0).conditions.variables().isEmpty()
+                && one.conditions.variables().isEmpty()),
+        "whether its script gets some directives is known only when it runs");
     byScript.computeIfAbsent(script, any -> new ArrayList<>()).add(one);
   }
 
@@ -130,6 +140,21 @@ public final class SubmitCall {
     return submitted.stream().flatMap(each -> each.jobs.values().stream());
   }
 
+  private List<OptionVariable> allVariables() {
+    return Stream.concat(
+            submitted.stream().flatMap(each -> each.conditions.variables().stream()),
+            variables().stream())
+        .toList();
+  }
+
+  /** What takes the place of the directives that its script gets only under some condition. */
+  public Map<Range, String> conditionalDirectives(Setting setting) throws Uncertain {
+    Submitted only = submitted.get(0);
+    return only.conditions.variables().isEmpty()
+        ? Map.of()
+        : only.conditions.translated(split(setting, false), setting.planOf(only.script));
+  }
+
   /** Works out the job with no assignment tried, with each, and with each two. */
   public void readJobs(PipelineFacts facts) throws Uncertain {
     Uncertain.unless(
@@ -137,7 +162,7 @@ public final class SubmitCall {
             || facts.choices().site().filter(site -> site.is(Site.READS_NAMED_SCRIPTS)).isEmpty(),
         "at this site bsub reads the directives of the program that it is given");
     List<OptionVariable.Choice> choices =
-        variables().stream().flatMap(variable -> variable.choices().stream()).toList();
+        allVariables().stream().flatMap(variable -> variable.choices().stream()).toList();
     Uncertain.unless(choices.size() <= 16, "its options are put together in too many ways");
     List<List<OptionVariable.Choice>> trials = new ArrayList<>(List.of(List.of()));
     for (int i = 0; i < choices.size(); i++) {
@@ -157,7 +182,11 @@ public final class SubmitCall {
             TranslatedJob.of(
                 arguments.dialect(),
                 line,
-                Optional.of(each.edit.edited()).filter(any -> delivery != Delivery.WRAP),
+                Optional.of(
+                        each.conditions.variables().isEmpty()
+                            ? each.edit.edited()
+                            : each.conditions.after(tried))
+                    .filter(any -> delivery != Delivery.WRAP),
                 Optional.of(new CallSite(call.script(), makesScript)),
                 facts);
         job.requireSameResults();
@@ -167,10 +196,7 @@ public final class SubmitCall {
     }
   }
 
-  /**
-   * @param reply the function that is to print the answer, with its arguments
-   */
-  public void rewrite(Setting setting, List<String> reply, boolean namesEveryJob) throws Uncertain {
+  private SplitOptions split(Setting setting, boolean namesEveryJob) throws Uncertain {
     List<SplitOptions> splits = new ArrayList<>();
     for (Submitted each : submitted) {
       JobScript plan = setting.planOf(each.script);
@@ -186,62 +212,32 @@ public final class SubmitCall {
         defaultName(job.getValue(), each.script, namesEveryJob).ifPresent(name -> own.add(0, name));
         options.put(job.getKey(), new CallOptions(own, all.environment(), all.arguments()));
       }
-      splits.add(SplitOptions.of(arguments, options));
+      splits.add(SplitOptions.of(arguments, allVariables(), options));
     }
     Uncertain.unless(
         splits.stream().map(SplitOptions::asText).distinct().count() == 1,
         "the scripts that it may submit need different options");
-    requireSameValues(splits.get(0));
+    new MovedValues(arguments, makesScript ? List.of() : scripts(), splits.get(0), values)
+        .requireSame(script -> setting.planOf(script).header());
+    return splits.get(0);
+  }
+
+  /**
+   * @param reply the function that is to print the answer, with its arguments
+   */
+  public void rewrite(Setting setting, List<String> reply, boolean namesEveryJob) throws Uncertain {
+    SplitOptions split = split(setting, namesEveryJob);
     boolean readsIndex =
         scripts().stream().map(setting::planOf).anyMatch(JobScript::readsArrayVariables);
     List<String> inherited =
         InheritedVariables.toRemove(setting.parentsOf(call), jobs().toList(), readsIndex);
-    new SbatchCall(arguments, splits.get(0), setting).write(reply, inherited, operand());
+    new SbatchCall(arguments, split, setting).write(reply, inherited, operand());
     jobs()
         .flatMap(job -> job.findings().stream().map(job::asOfCall))
         .filter(finding -> !(finding.place() instanceof Span))
         .distinct()
         .forEach(
             finding -> call.script().report(call.script().placed(finding, call.range().start())));
-  }
-
-  private void requireSameValues(SplitOptions split) throws Uncertain {
-    MovedValues.Place own =
-        new MovedValues.Place(call.script(), call.range().start(), arguments.text());
-    List<MovedValues.Place> places = new ArrayList<>(List.of(own));
-    split.assigned().keySet().forEach(choice -> places.add(MovedValues.Place.of(choice)));
-    for (Script script : makesScript ? List.<Script>of() : scripts()) {
-      script
-          .maker()
-          .ifPresent(
-              maker -> places.add(new MovedValues.Place(maker, script.start(), script.raw())));
-    }
-    MovedValues moved = new MovedValues(places, values);
-    moved.requireSame(
-        split.onCall().options().stream().map(SbatchOption::value),
-        arguments.holderOfOperands().map(MovedValues.Place::of).orElse(own));
-    for (Map.Entry<OptionVariable.Choice, List<SbatchOption>> each : split.assigned().entrySet()) {
-      moved.requireSame(
-          each.getValue().stream().map(SbatchOption::value), MovedValues.Place.of(each.getKey()));
-    }
-    if (call.outlets()
-        .anyMatch(outlet -> outlet.command().position().contains(Position.IN_XARGS))) {
-      requireNothingWorkedOutFromItem(split);
-    }
-  }
-
-  /** The shell would do that before xargs has put the item in. */
-  private void requireNothingWorkedOutFromItem(SplitOptions split) throws Uncertain {
-    Unknowns unknowns = call.script().unknowns();
-    Predicate<String> isItem =
-        word -> !unknowns.get(word).orElseThrow().written().matches("(?s)[$`~].*");
-    for (SbatchOption option : split.onCall().options()) {
-      Uncertain.unless(
-          unknowns.in(option.value()).stream()
-              .flatMap(word -> unknowns.behind(word).skip(1))
-              .noneMatch(isItem),
-          "Slurm's " + option.name() + " must be worked out from what xargs puts in");
-    }
   }
 
   /** To be asked when its scripts have been translated. */

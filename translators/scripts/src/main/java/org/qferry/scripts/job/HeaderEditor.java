@@ -11,7 +11,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Word;
 import org.qferry.model.Bytes;
@@ -50,14 +50,15 @@ final class HeaderEditor {
   /**
    * @param findings a line that any is about stays, disabled, so that nothing of it is lost
    * @param setup lines to run before the script's own
-   * @param isQuoted whether an option's value may come to hold blanks
+   * @param earliestSetup the offset before which there may be more directives
    */
   void write(
       Optional<String> interpreter,
       List<SbatchOption> options,
       List<Diagnostic> findings,
       List<String> setup,
-      Predicate<SbatchOption> isQuoted) {
+      int earliestSetup,
+      Function<SbatchOption, String> spelling) {
     NavigableMap<Integer, List<String>> lines = new TreeMap<>();
     directives.stream()
         .filter(directive -> directive.start() < firstCommand)
@@ -69,9 +70,8 @@ final class HeaderEditor {
           .map(lines::floorEntry)
           .map(Map.Entry::getValue)
           .orElse(tail)
-          .add(isQuoted.test(option) ? option.asQuotedDirective() : option.asDirective());
+          .add(spelling.apply(option));
     }
-    tail.addAll(setup);
 
     interpreter.ifPresent(line -> edits.insert(0, Bytes.of(line).raw() + "\n"));
     NavigableMap<Integer, Severity> remarks = new TreeMap<>();
@@ -95,6 +95,11 @@ final class HeaderEditor {
             .map(last -> nextLine(last.end()))
             .orElse(raw.startsWith("#!") ? nextLine(0) : 0);
     boolean lacksLineEnd = end > 0 && raw.charAt(end - 1) != '\n' && directives.isEmpty();
+    if (end >= earliestSetup) {
+      tail.addAll(setup);
+    } else if (!setup.isEmpty()) {
+      edits.insert(earliestSetup, joined(setup));
+    }
     edits.insert(end, (lacksLineEnd ? "\n" : "") + joined(tail));
   }
 

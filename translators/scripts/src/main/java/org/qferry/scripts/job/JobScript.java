@@ -68,6 +68,9 @@ public final class JobScript {
     this.isSubmitted = !submitted.isEmpty();
     this.jobs = isSubmitted ? submitted : List.of(alone);
     this.delivery = delivery;
+    Uncertain.unless(
+        isSubmitted || script.conditionalLines().isEmpty(),
+        "whether it gets some directives is known only when it is made");
     this.interpreter = interpreter();
     this.variables = new JobVariables(script, alone, submitted, around, choices);
     // A directive in a string is part of that string, whatever bsub made of it.
@@ -299,10 +302,30 @@ public final class JobScript {
         options,
         findings,
         opening,
-        option ->
-            script.unknowns().occurIn(option.value())
-                && option.origin() instanceof Span line
-                && line.lineText().matches(".*[\"'].*"));
+        script.conditionalLines().stream().mapToInt(lines -> lines.range().end()).max().orElse(0),
+        this::directiveFor);
+  }
+
+  /** In quotes if the old one had them round a value that may come to hold blanks. */
+  public String directiveFor(SbatchOption option) {
+    return script.unknowns().occurIn(option.value())
+            && option.origin() instanceof Span line
+            && line.lineText().matches(".*[\"'].*")
+        ? option.asQuotedDirective()
+        : option.asDirective();
+  }
+
+  /** Whether a directive at this offset would have the last word on an option. */
+  public boolean givesOnlyBefore(String name, int offset) {
+    int last = directives.isEmpty() ? 0 : directives.get(directives.size() - 1).start();
+    return header.stream()
+        .filter(option -> option.name().equals(name))
+        .allMatch(
+            option ->
+                last < offset
+                    || (option.origin() instanceof Span line
+                        && line.path().equals(script.source().path())
+                        && line.startByte() < offset));
   }
 
   private boolean leavesLiveMarkers() {

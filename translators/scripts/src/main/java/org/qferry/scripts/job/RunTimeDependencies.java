@@ -21,6 +21,10 @@ public final class RunTimeDependencies {
   private static final Pattern LSF_TERM =
       Pattern.compile(
           "\\s*(?:(done|post_done|ended|exit)\\s*\\(\\s*)?([\"']?)([^\\s()!,\\[\"']+)\\2(?:\\s*\\))?\\s*");
+
+  /** After an array's name: each element waits for its counterpart there. */
+  public static final String EACH_ELEMENT = "[*]";
+
   private static final Map<String, String> TYPES =
       Map.of("done", "afterok", "post_done", "afterok", "ended", "afterany", "exit", "afternotok");
 
@@ -101,7 +105,8 @@ public final class RunTimeDependencies {
           unknowns.get(value.strip()).isEmpty() || isId(value.strip()),
           "its dependency is known only when it runs");
       for (String term : value.split("&&|\\|\\|")) {
-        Matcher parts = LSF_TERM.matcher(term);
+        Matcher parts =
+            LSF_TERM.matcher(term.contains("done") ? term.replace(EACH_ELEMENT, "") : term);
         Uncertain.unless(
             term.isBlank()
                 || (parts.matches()

@@ -275,12 +275,22 @@ final class RunTimeValues {
 
   private String chosen(String path, GivenOption given, ShellFunction function, String... rest)
       throws Uncertain {
-    Uncertain.unless(
-        !startsElsewhere() || facts.values().isAbsolute(path),
-        "its output may go to a directory under the one that it starts in");
+    Optional<String> start = Optional.empty();
+    if (startsElsewhere() && !facts.values().isAbsolute(path)) {
+      List<GivenOption> moves =
+          options.stream().filter(option -> option.name().matches("-d|-cwd|-outdir")).toList();
+      GivenOption move = moves.get(0);
+      Uncertain.unless(
+          moves.size() == 1
+              && !move.name().equals("-outdir")
+              && !move.text().matches(".*[%$~].*")
+              && facts.directories().contains(move.text()),
+          "its output may go to a directory under the one that it starts in");
+      start = Optional.of(raw(move.text()));
+    }
     String[] arguments =
         Stream.concat(Stream.of(raw(path)), Stream.of(rest)).toArray(String[]::new);
-    return looker(given).call(function, arguments);
+    return looker(given).callIn(start, function, arguments);
   }
 
   private String pbsDependency(String text, GivenOption given) throws Uncertain {

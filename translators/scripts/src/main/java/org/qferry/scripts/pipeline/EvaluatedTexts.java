@@ -244,7 +244,9 @@ final class EvaluatedTexts {
 
   private List<Text> writtenTo(String name, List<GeneratedFile> versions) throws Uncertain {
     List<ShellCommand> runners = new ArrayList<>();
-    String base = name.substring(name.lastIndexOf('/') + 1);
+    Pattern base =
+        Pattern.compile(
+            "(?<![\\w.-])" + Pattern.quote(name.replaceFirst(".*/", "")) + "(?![\\w.-])");
     for (ShellCommand command : outer.syntax().commands()) {
       boolean namesIt =
           Stream.concat(
@@ -252,7 +254,7 @@ final class EvaluatedTexts {
                   command.input() instanceof ShellCommand.FromFile file
                       ? Stream.of(file.name())
                       : Stream.of())
-              .anyMatch(word -> outer.value(word).contains(base));
+              .anyMatch(word -> base.matcher(outer.value(word)).find());
       if (namesIt && runs(command, name)) {
         runners.add(command);
       } else if (namesIt

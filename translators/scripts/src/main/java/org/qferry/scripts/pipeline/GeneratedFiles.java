@@ -32,7 +32,7 @@ final class GeneratedFiles {
 
   void add(GeneratedFile file) {
     asWritten
-        .computeIfAbsent(new Written(file.script(), file.name()), any -> new ArrayList<>())
+        .computeIfAbsent(new Written(file.script().host(), file.name()), any -> new ArrayList<>())
         .add(file);
     for (String name : baseNames(file.name())) {
       byBaseName.computeIfAbsent(name, any -> new ArrayList<>()).add(file);
@@ -45,7 +45,7 @@ final class GeneratedFiles {
   /** Those that a path in a script may be. */
   List<GeneratedFile> at(Script script, String path) {
     List<GeneratedFile> same =
-        asWritten.get(new Written(script, path.startsWith("./") ? path.substring(2) : path));
+        asWritten.get(new Written(script.host(), path.startsWith("./") ? path.substring(2) : path));
     if (same != null || byBaseName.isEmpty()) {
       return same == null ? List.of() : same;
     }

@@ -30,6 +30,7 @@ import org.qferry.scripts.job.JobScript;
 import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.Surroundings;
 import org.qferry.scripts.job.TranslatedJob;
+import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.TracedValues;
 import org.qferry.scripts.text.Uncertain;
@@ -173,12 +174,20 @@ final class PipelineRewrite implements SubmitCall.Setting {
         script,
         () -> {
           Optional.ofNullable(plans.get(script)).ifPresent(JobScript::writeHeader);
+          Set<Map<Range, String>> conditional = new HashSet<>();
           for (SubmitCall submission : graph.submittersOf(script)) {
+            conditional.add(submission.conditionalDirectives(this));
             submission
                 .movedLines()
                 .forEach(
                     line -> script.edits().replace(line.range().start(), line.range().end(), ""));
           }
+          Uncertain.unless(
+              conditional.size() <= 1, "its calls need other directives under one condition");
+          conditional.forEach(
+              lines ->
+                  lines.forEach(
+                      (range, text) -> script.edits().replace(range.start(), range.end(), text)));
           script.finish();
         });
   }
@@ -254,7 +263,8 @@ final class PipelineRewrite implements SubmitCall.Setting {
   }
 
   private boolean isOnlyInCalls(OptionVariable variable) {
-    LinePattern name = LinePattern.of("(?<![\\w/.#-])" + variable.name() + "\\b", variable.name());
+    LinePattern name =
+        LinePattern.of("(?:(?<![\\w/.#-])|(?<=\\{#))" + variable.name() + "\\b", variable.name());
     long everywhere =
         pipeline.byFile().values().stream().flatMap(script -> script.find(name)).count();
     long inAssignments =

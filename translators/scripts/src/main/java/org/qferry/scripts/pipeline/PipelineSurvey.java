@@ -22,9 +22,11 @@ import org.qferry.scripts.call.SubmitFunction;
 import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.files.PipelineFile;
+import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.job.JobVariables;
 import org.qferry.scripts.job.KnownDirectories;
 import org.qferry.scripts.job.PipelineFacts;
+import org.qferry.scripts.job.RunTimeDependencies;
 import org.qferry.scripts.job.TranslatedJob;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Range;
@@ -124,13 +126,7 @@ final class PipelineSurvey {
       }
     }
     graph.submissions().keySet().stream()
-        .filter(
-            call ->
-                call.isOfPbs()
-                    && outletsOf(call)
-                        .anyMatch(
-                            outlet ->
-                                repliesOf(outlet).needsWholeId(outlet.command(), hasPbsArrays)))
+        .filter(call -> call.isOfPbs() && outletsOf(call).anyMatch(this::needsWholeId))
         .forEach(needWholeId::add);
     Set<Script> callers =
         graph.calls().stream().map(call -> call.script().host()).collect(Collectors.toSet());
@@ -198,6 +194,12 @@ final class PipelineSurvey {
       if (call.script().isEvaluatedAs(Evaluation.Kind.SHOWN)
           && (isAnswerRead(call) || graph.uses().jobsAround(call).findAny().isPresent())) {
         left.leave(call, "it is printed, and a program may read that");
+      } else if (call.outlets().anyMatch(Replies::comparesStatusOf)
+          && submission.jobs().noneMatch(job -> job.header().has("--wait"))) {
+        left.leave(call, "the script looks for an exit status that sbatch never has");
+      } else if (waitsByElement(submission)
+          && !(submission.jobs().allMatch(TranslatedJob::isArray) && arraysStartAtOne())) {
+        left.leave(call, "LSF pairs two arrays' elements by their order, and Slurm by their index");
       } else if (submission.jobs().anyMatch(awaited::includeOutputOf)) {
         left.leave(call, "a loop waits for its output, which Slurm would make at the job's start");
       } else if (!call.isOfPbs() && readsReports) {
@@ -211,6 +213,28 @@ final class PipelineSurvey {
             "Slurm has no job groups, which %s:%d needs".formatted(place.path(), place.line()));
       }
     }
+  }
+
+  private boolean waitsByElement(SubmitCall submission) {
+    return valuesOf("--dependency", submission)
+        .flatMap(pipeline.unknowns()::behind)
+        .map(word -> pipeline.unknowns().get(word).orElseThrow().written())
+        .flatMap(text -> pipeline.values().of(text).stream())
+        .anyMatch(text -> text.contains(RunTimeDependencies.EACH_ELEMENT));
+  }
+
+  private boolean arraysStartAtOne() {
+    return graph.submissions().values().stream()
+        .flatMap(submission -> valuesOf("--array", submission))
+        .allMatch(indexes -> indexes.matches("1(-[^,:]+)?"));
+  }
+
+  private static Stream<String> valuesOf(String option, SubmitCall submission) {
+    return submission
+        .jobs()
+        .flatMap(job -> job.options().stream())
+        .filter(each -> each.name().equals(option))
+        .map(SbatchOption::value);
   }
 
   /** The words that make a call answer as it used to, if anything needs that. */
@@ -305,6 +329,17 @@ final class PipelineSurvey {
         .orElse(List.of(call))
         .stream()
         .flatMap(OldCall::outlets);
+  }
+
+  private boolean needsWholeId(OldCall.Outlet outlet) {
+    Replies own = repliesOf(outlet);
+    return own.needsWholeId(outlet.command(), hasPbsArrays)
+        || own.filesWithAnswerOf(outlet.command())
+            .anyMatch(
+                file ->
+                    graph.scripts().stream()
+                        .map(script -> replies.computeIfAbsent(script, Replies::new))
+                        .anyMatch(reader -> reader.filesTakenApart().contains(file)));
   }
 
   private boolean mayBeRead(OldCall.Outlet outlet) {

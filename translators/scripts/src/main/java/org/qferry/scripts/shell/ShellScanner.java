@@ -51,6 +51,7 @@ public final class ShellScanner {
   private final List<VariableAssignment> assignments = new ArrayList<>();
 
   private final Map<String, FunctionBody> functions = new HashMap<>();
+  private final Map<Integer, Integer> launchers = new HashMap<>();
   private final List<Opening> openings = new ArrayList<>();
   private int backticks;
 
@@ -69,7 +70,8 @@ public final class ShellScanner {
               .results()
               .map(line -> new Range(line.start(), line.end()))
               .toList();
-      return new ShellSyntax(List.of(), comments, List.of(), List.of(), List.of(), Map.of());
+      return new ShellSyntax(
+          List.of(), comments, List.of(), List.of(), List.of(), Map.of(), Map.of());
     }
     ShellScanner scanner = new ShellScanner(raw, language);
     scanner.words.onSubstitution(scanner::list);
@@ -81,7 +83,8 @@ public final class ShellScanner {
         scanner.commands,
         scanner.hereDocuments,
         scanner.assignments,
-        scanner.functions);
+        scanner.functions,
+        scanner.launchers);
   }
 
   /** The words of a stretch that has no command substitution. */
@@ -177,10 +180,14 @@ public final class ShellScanner {
       }
       Optional<Launchers.Launch> launch = Launchers.of(tokens, raw);
       if (launch.isPresent()) {
-        position.add(Position.PROGRAM_ONLY);
+        int start = tokens.get(0).range().start();
+        boolean isOutermost = position.add(Position.PROGRAM_ONLY);
         if (tokens.get(0).range().in(raw).endsWith("xargs")) {
           position.add(Position.IN_XARGS);
           input = new ShellCommand.Inherited();
+        } else if (isOutermost || launchers.containsKey(start)) {
+          launchers.put(
+              launch.get().command().get(0).range().start(), launchers.getOrDefault(start, start));
         }
         launch
             .get()

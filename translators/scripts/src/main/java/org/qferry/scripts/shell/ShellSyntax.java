@@ -13,6 +13,8 @@ import java.util.Optional;
  *
  * @param variables the names in live expansions, without the {@code $} or the braces
  * @param functions by name
+ * @param launchers by a command's offset, that of the env, nice or timeout that runs it, if a
+ *     function may stand there
  */
 public record ShellSyntax(
     List<Range> variables,
@@ -20,7 +22,8 @@ public record ShellSyntax(
     List<ShellCommand> commands,
     List<HereDocument> hereDocuments,
     List<VariableAssignment> assignments,
-    Map<String, FunctionBody> functions) {
+    Map<String, FunctionBody> functions,
+    Map<Integer, Integer> launchers) {
 
   /** The name of the innermost function round this offset. */
   public Optional<String> functionAt(int offset) {

@@ -1,10 +1,19 @@
 package org.qferry.scripts.text;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.qferry.model.Bytes;
+import org.qferry.model.source.SourceFile;
 import org.qferry.scripts.common.Edits;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellCommand.Position;
@@ -19,11 +28,20 @@ import org.qferry.scripts.shell.ShellSyntax.Token;
  */
 public final class EmbeddedText {
   /** Where one character comes from. The line end that echo adds has an empty range. */
-  private record Source(int start, int end, Quotation quotation, int command) {}
+  private record Source(int start, int end, Quotation quotation, int command, boolean isAdded) {
+    Source(int start, int end, Quotation quotation, int command) {
+      this(start, end, quotation, command, false);
+    }
+  }
+
+  private static final Quotation AS_WRITTEN = new Quotation(Quotation.Kind.TEMPLATE, "", false);
 
   private final Script outer;
   private final StringBuilder text = new StringBuilder();
   private final List<Source> sources = new ArrayList<>();
+  private final Map<Integer, ShellCommand> conditional = new HashMap<>();
+  private final Map<Integer, Integer> blocks = new HashMap<>();
+  private final Map<Integer, ShellCommand> formatted = new HashMap<>();
   private int command;
 
   public EmbeddedText(Script outer) {
@@ -33,14 +51,13 @@ public final class EmbeddedText {
   /** A file's own text, with a stand-in for each of these stretches of it. */
   static EmbeddedText ofTemplate(Script file, List<Range> placeholders) {
     EmbeddedText template = new EmbeddedText(file);
-    Quotation quotation = new Quotation(Quotation.Kind.TEMPLATE, "", false);
     int at = 0;
     for (Range placeholder : placeholders) {
-      template.copy(at, placeholder.start(), quotation);
-      template.expansion(placeholder, quotation);
+      template.copy(at, placeholder.start(), AS_WRITTEN);
+      template.expansion(placeholder, AS_WRITTEN);
       at = placeholder.end();
     }
-    template.copy(at, file.raw().length(), quotation);
+    template.copy(at, file.raw().length(), AS_WRITTEN);
     return template;
   }
 
@@ -50,7 +67,7 @@ public final class EmbeddedText {
 
   /** Adds what a command reads from a here-document or a here-string. */
   public void addInputOf(ShellCommand reader) throws Uncertain {
-    command++;
+    blocks.put(++command, reader.block());
     if (reader.input() instanceof ShellCommand.FromHereDocument) {
       hereDocument(
           outer
@@ -73,7 +90,7 @@ public final class EmbeddedText {
 
   /** Adds a stretch of the outer script as it is written. */
   public void addAsWritten(Range range) {
-    copy(range.start(), range.end(), new Quotation(Quotation.Kind.TEMPLATE, "", false));
+    copy(range.start(), range.end(), AS_WRITTEN);
   }
 
   /** Adds what cat, echo or printf prints. */
@@ -85,7 +102,7 @@ public final class EmbeddedText {
       addInputOf(writer);
       return;
     }
-    command++;
+    blocks.put(++command, writer.block());
     if (writer.name().equals("echo") && first.equals("-e")) {
       line(rest, "\\", writer);
     } else if (writer.name().equals("echo") && !first.startsWith("-")) {
@@ -96,6 +113,9 @@ public final class EmbeddedText {
       }
     } else if (writer.name().equals("printf") && words.size() == 1) {
       word(words.get(0), "\\%", writer);
+    } else if (writer.name().equals("printf") && words.size() > 1) {
+      formatted.put(command, writer);
+      add(PrintfFormat.printedBy(writer, outer), writer.start(), writer.end(), AS_WRITTEN);
     } else {
       throw new Uncertain("its script is made by " + writer.name() + " as it runs");
     }
@@ -217,12 +237,36 @@ public final class EmbeddedText {
   /** Puts a # before the stand-in at this offset. It is no part of the outer script. */
   void commentOut(int offset) {
     text.insert(offset, '#');
-    sources.add(offset, sources.get(offset));
+    Source next = sources.get(offset);
+    sources.add(offset, new Source(next.start, next.end, next.quotation, next.command, true));
   }
 
-  /** Whether this character and the next come from one stretch of the outer script. */
-  boolean isOneWithNext(int offset) {
-    return sources.get(offset).equals(sources.get(offset + 1));
+  /** Makes comments of the lines from this offset on, which a command prints only if it runs. */
+  public void markConditional(int from, ShellCommand writer) {
+    for (int at = text.length() - 1; at >= from; at--) {
+      conditional.put(sources.get(at).command, writer);
+      if (at == from || text.charAt(at - 1) == '\n') {
+        commentOut(text.indexOf("#", at));
+      }
+    }
+  }
+
+  List<ConditionalLines> conditionalLines() {
+    Map<ShellCommand, Range> ranges = new LinkedHashMap<>();
+    for (int at = 0; at < text.length() && !conditional.isEmpty(); at++) {
+      ShellCommand writer = conditional.get(sources.get(at).command);
+      if (writer != null) {
+        ranges.merge(writer, new Range(at, at + 1), (a, b) -> new Range(a.start(), b.end()));
+      }
+    }
+    return ranges.entrySet().stream()
+        .map(each -> new ConditionalLines(each.getValue(), each.getKey()))
+        .toList();
+  }
+
+  /** Whether the character is from {@link #commentOut}. */
+  boolean isAdded(int offset) {
+    return sources.get(offset).isAdded;
   }
 
   /** The place in the outer script of one in this text. */
@@ -230,14 +274,44 @@ public final class EmbeddedText {
     return sources.isEmpty() ? 0 : sources.get(Math.min(offset, sources.size() - 1)).start;
   }
 
-  /** Makes the edit of the outer script that has this effect on the text. */
-  void apply(Edits.Edit edit) throws Uncertain {
+  /** Makes the edits of the outer script that have this effect on the text. */
+  void apply(List<Edits.Edit> edits) throws Uncertain {
+    Map<Integer, List<Edits.Edit>> ofFormats = new HashMap<>();
+    for (Edits.Edit edit : edits) {
+      apply(edit, ofFormats);
+    }
+    for (Map.Entry<Integer, List<Edits.Edit>> each : ofFormats.entrySet()) {
+      int[] own =
+          IntStream.range(0, text.length())
+              .filter(at -> sources.get(at).command == each.getKey())
+              .toArray();
+      Edits result = new Edits(new SourceFile("", Bytes.ofRaw(text())));
+      each.getValue().forEach(edit -> result.replace(edit.start(), edit.end(), edit.text()));
+      PrintfFormat.rewrite(
+          requireNonNull(formatted.get(each.getKey())),
+          result.textOf(own[0], own[own.length - 1] + 1),
+          outer);
+    }
+  }
+
+  private void apply(Edits.Edit edit, Map<Integer, List<Edits.Edit>> ofFormats) throws Uncertain {
     Uncertain.unless(!sources.isEmpty(), "its script is empty");
     String replacement = edit.text();
-    boolean follows = edit.start() == edit.end() && edit.start() > 0;
+    boolean isInsertion = edit.start() == edit.end();
+    boolean follows = isInsertion && edit.start() > 0 && !isConditional(edit.start() - 1);
+    Uncertain.unless(
+        !isInsertion
+            || follows
+            || edit.start() == 0
+            || (edit.start() < text.length() && isCertain(edit.start())),
+        "no line after its directives is sure to be printed");
     Source first = sources.get(follows ? edit.start() - 1 : edit.start());
     Source last = edit.start() == edit.end() ? first : sources.get(edit.end() - 1);
     Uncertain.unless(first.command == last.command, "one of its lines is printed in parts");
+    if (formatted.containsKey(first.command)) {
+      ofFormats.computeIfAbsent(first.command, any -> new ArrayList<>()).add(edit);
+      return;
+    }
     if (last.start == last.end && edit.end() > 0) {
       // The line end is echo's own, and stays.
       replacement = (follows ? "\n" : "") + replacement.replaceFirst("\n\\z", "");
@@ -248,6 +322,15 @@ public final class EmbeddedText {
     }
     int start = follows ? first.end : first.start;
     outer.edits().replace(start, edit.start() == edit.end() ? start : last.end, written);
+  }
+
+  private boolean isConditional(int offset) {
+    return conditional.containsKey(sources.get(offset).command);
+  }
+
+  private boolean isCertain(int offset) {
+    return Objects.equals(
+        blocks.get(sources.get(offset).command), blocks.get(sources.get(0).command));
   }
 
   /** With the tabs that {@code <<-} takes from the line at this offset. */

@@ -142,6 +142,23 @@ public final class Script {
     return outer.orElseThrow().embedded(embedding.orElseThrow(), language);
   }
 
+  public List<ConditionalLines> conditionalLines() {
+    return embedding.map(EmbeddedText::conditionalLines).orElse(List.of());
+  }
+
+  /** This script as it is when these are printed. All offsets stay the same. */
+  public Script withLines(List<Range> printed) {
+    StringBuilder text = new StringBuilder(raw());
+    for (Range lines : printed) {
+      text.replace(
+          lines.start(), lines.end(), lines.in(raw()).replaceAll("(?m)^([ \t]*)#", "\n$1"));
+    }
+    SourceFile variant = new SourceFile(source.path(), Bytes.ofRaw(text.toString()));
+    return printed.isEmpty()
+        ? this
+        : new Script(variant, language, unknowns, outer, embedding, anchor);
+  }
+
   /** Text that this script gives rise to at that offset. Its edits are not passed on. */
   public Script detached(String text, int offset) {
     SourceFile inner = new SourceFile(source.path(), Bytes.ofRaw(text));
@@ -225,7 +242,7 @@ public final class Script {
 
   /** Whether the # there is from {@link #withLinesCommentedOut}, and not its author's. */
   public boolean isCommentedOut(int offset) {
-    return embedding.filter(text -> text.isOneWithNext(offset)).isPresent();
+    return embedding.filter(text -> text.isAdded(offset)).isPresent();
   }
 
   /** The matches outside comments. */
@@ -313,11 +330,25 @@ public final class Script {
 
   /** A stand-in for what a function prints when this script calls it. */
   public String call(ShellFunction function, String... arguments) {
+    return callIn(Optional.empty(), function, arguments);
+  }
+
+  /** The same from another directory. */
+  public String callIn(Optional<String> directory, ShellFunction function, String... arguments) {
     return unknowns.added(
         this,
-        "$(" + function.shellName() + " " + String.join(" ", arguments) + ")",
+        "$("
+            + directory.map(path -> "cd " + path + " && ").orElse("")
+            + function.shellName()
+            + " "
+            + String.join(" ", arguments)
+            + ")",
         () -> {
-          StringJoiner call = new StringJoiner(" ", "$(", ")").add(use(function));
+          StringJoiner call = new StringJoiner(" ", "$(", ")");
+          if (directory.isPresent()) {
+            call.add("cd " + word(directory.get()) + " &&");
+          }
+          call.add(use(function));
           for (String argument : arguments) {
             call.add(word(argument));
           }
@@ -336,9 +367,7 @@ public final class Script {
           at, (at == 0 ? "" : "\n") + definitions + (raw().startsWith("\n", at) ? "" : "\n"));
     }
     if (embedding.isPresent()) {
-      for (Edits.Edit edit : edits.within(0, raw().length())) {
-        embedding.get().apply(edit);
-      }
+      embedding.get().apply(edits.within(0, raw().length()));
     }
   }
 
@@ -351,7 +380,7 @@ public final class Script {
       if (!line.isEmpty() && !line.startsWith("#")) {
         break;
       }
-      isJoined = line.matches("#\\s*(PBS|BSUB|SBATCH).*") || (isJoined && !line.isEmpty());
+      isJoined = line.matches("#?#\\s*(PBS|BSUB|SBATCH).*") || (isJoined && !line.isEmpty());
       end = isJoined ? next : end;
     }
     return end;

@@ -66,6 +66,9 @@ public final class Unknowns {
   private final List<Unknown> all = new ArrayList<>();
   private final Map<Expansion, String> standIns = new HashMap<>();
 
+  /** For each that is marked as absolute, the stand-in without the mark. */
+  private final Map<String, String> unmarked = new HashMap<>();
+
   /**
    * @param texts no stand-in may occur in these
    */
@@ -108,11 +111,13 @@ public final class Unknowns {
   /** The same value, marked as a path that starts at the root. */
   public String absolute(String word) {
     Unknown path = get(word).orElseThrow();
-    return "/"
-        + standIns.computeIfAbsent(
+    String marked =
+        standIns.computeIfAbsent(
             new Expansion(path.owner, "absolute " + path.written),
             key ->
                 add(new Unknown(path.owner, path.written, path.spelling, true, Optional.empty())));
+    unmarked.put(marked, word);
+    return "/" + marked;
   }
 
   /** Matches any stand-in. */
@@ -132,6 +137,7 @@ public final class Unknowns {
   /** Those, and the ones from which the translation works them out. */
   public Stream<String> behind(String text) {
     return in(text).stream()
+        .map(word -> unmarked.getOrDefault(word, word))
         .flatMap(word -> Stream.concat(Stream.of(word), behind(get(word).orElseThrow().written)));
   }
 

@@ -42,6 +42,7 @@ dependency_by_name() (
     case $1 in *'||'*) joint='?' ;; *) joint=, ;; esac
     echo "$1" | tr -d "\"'" | tr '&|' '\n' | tr '()' ' ' | while read -r state job; do
         [ -n "$job" ] || { job=$state; state='done'; }
+        case $job in *'[*]') job=${job%???}; state=aftercorr ;; esac
         case $job in
             '') continue ;;
             *[!0-9]*) job=$(echo "$jobs" | while read -r id name; do
