@@ -85,8 +85,7 @@ public final class GeneratedFile {
     ShellCommand first = writers.get(0);
     Range span = new Range(first.start(), writers.get(writers.size() - 1).end());
     return writers.size() > 1
-        && script.syntax().commands().stream()
-            .anyMatch(command -> span.contains(command.start()) && command.block() < first.block());
+        && script.syntax().commandsIn(span).stream().anyMatch(command -> command.block() < first.block());
   }
 
   /**

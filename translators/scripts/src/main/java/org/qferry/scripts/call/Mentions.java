@@ -61,8 +61,7 @@ public final class Mentions {
   /** Whether it only asks if the command exists, as {@code command -v qsub} does. */
   public static boolean isLookup(OldCall mention) {
     Script script = mention.script();
-    return script.syntax().commands().stream()
-        .filter(command -> command.lastWord().range().equals(mention.range()))
+    return script.syntax().commandEndingIn(mention.range()).stream()
         .anyMatch(
             command ->
                 LOOKUP

@@ -141,8 +141,7 @@ final class OptionAssignments {
         !script.unknowns().asWritten(option.value()).contains("dependency_by_name")
             || (choice.assigned().script().equals(script)
                 && assigned < used
-                && script.syntax().commands().stream()
-                    .filter(command -> command.start() > assigned && command.start() < used)
+                && script.syntax().commandsIn(new Range(assigned, used)).stream()
                     .noneMatch(OptionAssignments::maySubmit)),
         "the jobs that it waits for may be submitted after they are named");
   }

@@ -78,11 +78,7 @@ public final class Replies {
               : FILTER.matcher(reader.name()).matches()
                   && !KEEPS_NUMBER.matcher(text(script, reader)).lookingAt();
       if (takesApart) {
-        Stream.concat(
-                reader.arguments().stream(),
-                reader.input() instanceof ShellCommand.FromFile file
-                    ? Stream.of(file.name())
-                    : Stream.of())
+        reader.wordsAndInput().skip(1)
             .forEach(word -> filesTakenApart.add(baseName(word)));
       }
     }

@@ -26,9 +26,9 @@ public record SubmitFunction(String name, Script script, ShellCommand command) {
 
   /** Whether a command is the one to which such a function passes its arguments. */
   static boolean receivesArguments(ShellCommand command, Script script) {
-    return script
-        .syntax()
-        .functionAt(command.start())
+    return Optional.of(command)
+        .filter(any -> command.lastWord().range().in(script.raw()).contains("@"))
+        .flatMap(any -> script.syntax().functionAt(command.start()))
         .flatMap(name -> named(name, script))
         .filter(function -> function.command.equals(command))
         .isPresent();

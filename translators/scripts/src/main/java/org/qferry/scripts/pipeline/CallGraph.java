@@ -67,6 +67,7 @@ final class CallGraph {
   private final Set<Script> generatedScripts = new LinkedHashSet<>();
   private final Set<ShellCommand> understood = Collections.newSetFromMap(new IdentityHashMap<>());
   private final FileUses uses;
+  private final boolean namesOldCommands;
 
   /**
    * @param assumed the dialect of scripts that look like jobs and have no directives
@@ -74,6 +75,7 @@ final class CallGraph {
   CallGraph(PipelineScripts pipeline, Optional<Dialect> assumed, boolean isNamedAlone) {
     this.pipeline = pipeline;
     this.values = pipeline.values();
+    this.namesOldCommands = pipeline.byFile().values().stream().map(Script::raw).anyMatch(OldCall::isNamedIn);
     pipeline
         .byFile()
         .forEach(
@@ -95,9 +97,7 @@ final class CallGraph {
             .filter(call -> call.submits().isPresent())
             .map(OldCall::script)
             .collect(Collectors.toSet());
-    explained.forEach(
-        (script, known) ->
-            Mentions.in(script, known, callers.contains(script), values).forEach(this::mention));
+    if (namesOldCommands) { explained.forEach((script, known) -> Mentions.in(script, known, callers.contains(script), values).forEach(this::mention)); }
     this.uses = new FileUses(pipeline, this);
     for (Script script : assumed.isPresent() ? pipeline.byFile().values() : List.<Script>of()) {
       boolean readsVariables =
@@ -154,7 +154,7 @@ final class CallGraph {
         Optional.ofNullable(written.get(file)).ifPresent(job -> left.leave(job, doubt.reason()));
       }
     }
-    if (depthOf(script) < DEEPEST_NESTING) {
+    if (namesOldCommands && depthOf(script) < DEEPEST_NESTING) {
       for (EvaluatedTexts.Text text : EvaluatedTexts.in(script, files, values)) {
         add(text.script());
         explain(script, text.stretches().stream());

@@ -1,5 +1,7 @@
 package org.qferry.scripts.pipeline;
 
+import java.util.HashMap;
+
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -29,6 +31,10 @@ import org.qferry.scripts.text.Uncertain;
  * through a variable, or in another shell. What cannot be followed stays a mere mention.
  */
 final class EvaluatedTexts {
+  /** Each of a variable's values is weighed against each command that runs it. */
+  private static final int MOST_RUNNERS = 100;
+
+  private static final Pattern BETWEEN_NAMES = Pattern.compile("[^\\w.-]+");
   private static final Pattern SHELL = Pattern.compile("(ba|da|k|z)?sh");
   private static final Pattern LEAVES_FILE_ALONE =
       Pattern.compile("chmod|rm|touch|wc|\\[\\[?|test");
@@ -41,6 +47,8 @@ final class EvaluatedTexts {
 
   private final Script outer;
   private final TracedValues values;
+  private final BitSet inMessages = new BitSet();
+  private final Map<String, List<ShellCommand>> byWord = new HashMap<>();
   private final List<Text> found = new ArrayList<>();
 
   private interface Search {
@@ -50,6 +58,16 @@ final class EvaluatedTexts {
   private EvaluatedTexts(Script outer, TracedValues values) {
     this.outer = outer;
     this.values = values;
+    for (ShellCommand command : outer.syntax().commands()) {
+      if (values.onlyPrints(outer, command)) {
+        outer.stretchesOf(command).forEach(range -> inMessages.set(range.start(), range.end()));
+      }
+      command
+          .wordsAndInput()
+          .flatMap(word -> BETWEEN_NAMES.splitAsStream(outer.value(word)))
+          .distinct()
+          .forEach(word -> byWord.computeIfAbsent(word, any -> new ArrayList<>()).add(command));
+    }
   }
 
   static List<Text> in(Script script, List<GeneratedFile> files, TracedValues values) {
@@ -177,18 +195,15 @@ final class EvaluatedTexts {
   /** Each assignment is a text of its own, and the variable may only be run or shown. */
   private List<Text> heldIn(String name, List<ShellCommand> runners) throws Uncertain {
     List<VariableAssignment> assignments =
-        outer.syntax().assignments().stream().filter(each -> each.name().equals(name)).toList();
-    if (assignments.stream().noneMatch(each -> OldCall.isNamedIn(each.range().in(outer.raw())))) {
+        values.in(outer, name).stream().map(TracedValues.Assigned::assignment).toList();
+    if (runners.size() > MOST_RUNNERS
+        || assignments.stream().noneMatch(each -> OldCall.isNamedIn(each.range().in(outer.raw())))) {
       return List.of();
     }
-    BitSet known = new BitSet();
-    outer.syntax().commands().stream()
-        .filter(command -> runners.contains(command) || values.onlyPrints(outer, command))
-        .flatMap(outer::stretchesOf)
-        .forEach(range -> known.set(range.start(), range.end()));
     long reads =
-        outer.syntax().variables().stream()
-            .filter(at -> known.get(at.start()) && at.in(outer.raw()).equals(name))
+        values.readsOf(name, outer).stream()
+            .map(Range::start)
+            .filter(at -> inMessages.get(at) || runners.stream().anyMatch(runner -> runner.lastWord().range().contains(at)))
             .count();
     Set<Evaluation.Kind> kinds = runners.stream().map(this::kindOf).collect(Collectors.toSet());
     if (reads != values.timesRead(name, outer) || kinds.size() > 1) {
@@ -244,26 +259,16 @@ final class EvaluatedTexts {
 
   private List<Text> writtenTo(String name, List<GeneratedFile> versions) throws Uncertain {
     List<ShellCommand> runners = new ArrayList<>();
-    Pattern base =
-        Pattern.compile(
-            "(?<![\\w.-])" + Pattern.quote(name.replaceFirst(".*/", "")) + "(?![\\w.-])");
-    for (ShellCommand command : outer.syntax().commands()) {
-      boolean namesIt =
-          Stream.concat(
-                  command.words().stream(),
-                  command.input() instanceof ShellCommand.FromFile file
-                      ? Stream.of(file.name())
-                      : Stream.of())
-              .anyMatch(word -> base.matcher(outer.value(word)).find());
-      if (namesIt && runs(command, name)) {
+    for (ShellCommand command : byWord.getOrDefault(name.replaceFirst(".*/", ""), List.of())) {
+      if (runs(command, name)) {
         runners.add(command);
-      } else if (namesIt
-          && !values.onlyPrints(outer, command)
+      } else if (!values.onlyPrints(outer, command)
           && !LEAVES_FILE_ALONE.matcher(command.name()).matches()
           && !(command.name().equals("cat") && !command.isCaptured())) {
         return List.of();
       }
     }
+    Uncertain.unless(runners.size() <= MOST_RUNNERS, "it is run too often");
     List<Text> texts = new ArrayList<>();
     for (GeneratedFile file : runners.isEmpty() ? List.<GeneratedFile>of() : versions) {
       EmbeddedText text = new EmbeddedText(outer);

@@ -202,11 +202,7 @@ final class FileUses {
         call.command()
             .map(
                 command ->
-                    Stream.concat(
-                            command.words().stream(),
-                            command.input() instanceof ShellCommand.FromFile file
-                                ? Stream.of(file.name())
-                                : Stream.of())
+                    command.wordsAndInput()
                         .map(caller::value)
                         .collect(joining(" ")))
             .orElse(call.text());

@@ -49,9 +49,9 @@ final class PipelineRewrite implements SubmitCall.Setting {
   private final Map<Script, JobScript> plans = new HashMap<>();
   private final Map<Script, List<Diagnostic>> refused = new HashMap<>();
   private final Map<TracedValues.Assigned, String> assigned = new HashMap<>();
-  private final Map<String, Boolean> ownVariables = new HashMap<>();
   private final Map<Script, List<TranslatedJob>> parents = new HashMap<>();
   private PipelineFacts facts;
+  private VariableUses variableUses;
 
   private interface Step {
     void run() throws Uncertain;
@@ -64,6 +64,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
     this.choices = choices;
     this.survey = new PipelineSurvey(pipeline, graph, choices);
     this.facts = survey.facts();
+    this.variableUses = new VariableUses(pipeline, graph);
     this.callsIn = graph.calls().stream().collect(Collectors.groupingBy(OldCall::script));
   }
 
@@ -82,7 +83,6 @@ final class PipelineRewrite implements SubmitCall.Setting {
       graph.scripts().forEach(script -> Stream.of(script, script.file()).forEach(Script::reset));
       plans.clear();
       assigned.clear();
-      ownVariables.clear();
       parents.clear();
       facts = survey.facts();
       for (SubmitCall submission : graph.submissions().values()) {
@@ -148,6 +148,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
    */
   private void write() {
     int count = left.count();
+    variableUses = new VariableUses(pipeline, graph);
     plans.values().forEach(JobScript::renameVariables);
     graph.lookups().forEach(lookup -> attempt(lookup, lookup::rename));
     List<Script> innermostFirst = new ArrayList<>(graph.scripts());
@@ -245,56 +246,12 @@ final class PipelineRewrite implements SubmitCall.Setting {
 
   @Override
   public boolean ownsWholly(OptionVariable variable) {
-    return ownVariables.computeIfAbsent(variable.standIn(), any -> isOnlyInCalls(variable));
+    return variableUses.areAllInCalls(variable);
   }
 
   @Override
   public boolean passesOnByName(OptionVariable variable) {
-    return pipeline.contains(
-        LinePattern.of(
-            "(?m)(\\bexport|\\s-v|\\s-env)\\s(.*[\\s,\"'])?"
-                + variable.name()
-                + "\\b(?!=)|\\b"
-                + variable.name()
-                + "=\"?\\$\\{?"
-                + variable.name()
-                + "}?\"?(\\s|,|$)",
-            variable.name()));
-  }
-
-  private boolean isOnlyInCalls(OptionVariable variable) {
-    LinePattern name =
-        LinePattern.of("(?:(?<![\\w/.#-])|(?<=\\{#))" + variable.name() + "\\b", variable.name());
-    long everywhere =
-        pipeline.byFile().values().stream().flatMap(script -> script.find(name)).count();
-    long inAssignments =
-        variable.kind() == OptionVariable.Kind.FUNCTION
-            ? 1
-            : pipeline.values().assignments(variable.standIn()).stream()
-                .flatMap(each -> name.in(each.assignment().range().in(each.script().raw())))
-                .count();
-    long inCalls =
-        graph.submissions().values().stream()
-            .filter(submission -> !left.has(submission.call()))
-            .flatMap(submission -> submission.variables().stream())
-            .filter(other -> other.name().equals(variable.name()))
-            .count();
-    // A message that shows the command is to show the new one.
-    long inMessages = variable.isCommand() ? timesInMessages(name) : 0;
-    return everywhere == inAssignments + inCalls + inMessages;
-  }
-
-  private long timesInMessages(LinePattern word) {
-    return pipeline.byFile().values().stream()
-        .flatMap(
-            script ->
-                script.syntax().commands().stream()
-                    .filter(command -> pipeline.values().onlyPrints(script, command))
-                    .flatMap(command -> command.arguments().stream())
-                    .map(argument -> argument.range().in(script.raw()))
-                    .filter(text -> !text.contains("$(") && !text.contains("`")))
-        .flatMap(word::in)
-        .count();
+    return variableUses.includePassingOn(variable);
   }
 
   @Override

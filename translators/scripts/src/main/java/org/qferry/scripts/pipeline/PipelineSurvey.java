@@ -70,13 +70,11 @@ final class PipelineSurvey {
   private final boolean hasLsfArrays;
   private final boolean copiesJobId;
   private final Set<OldCall> needWholeId = new HashSet<>();
-  private final Set<Script> readByOthers = new HashSet<>();
+  private final CallAnswers answers;
   private final Set<Script> strayReaders;
   private final Set<String> readByStrays;
   private final boolean readsTaskNumbers;
   private final boolean readsJobNames;
-  private final Map<SubmitFunction, List<OldCall>> usesOfFunctions = new HashMap<>();
-  private final Map<Script, Replies> replies = new HashMap<>();
   private final Map<Script, Set<String>> variables = new HashMap<>();
   private final Map<Script, Set<String>> variablesInStrings = new HashMap<>();
   private boolean leavesPbsCalls;
@@ -105,29 +103,12 @@ final class PipelineSurvey {
             path ->
                 inTree.computeIfAbsent(
                     path, any -> places.stream().anyMatch(file -> file.isDirectory(path))));
-    for (OldCall call : graph.calls()) {
-      call.function()
-          .ifPresent(
-              function ->
-                  usesOfFunctions.computeIfAbsent(function, any -> new ArrayList<>()).add(call));
-    }
     boolean hasCalls = !graph.calls().isEmpty();
     this.hasPbsArrays = hasCalls && pipeline.contains(PBS_ARRAY);
     this.hasLsfArrays = hasCalls && pipeline.contains(LSF_ARRAY);
     this.copiesJobId = hasCalls && pipeline.contains(COPIED_JOB_ID);
-    for (Script script : graph.scripts()) {
-      for (ShellCommand command : script.syntax().commands()) {
-        if (command.isCaptured() && hasCalls) {
-          command.words().stream()
-              .limit(2)
-              .forEach(
-                  word -> pipeline.namedIn(script, script.value(word)).forEach(readByOthers::add));
-        }
-      }
-    }
-    graph.submissions().keySet().stream()
-        .filter(call -> call.isOfPbs() && outletsOf(call).anyMatch(this::needsWholeId))
-        .forEach(needWholeId::add);
+    this.answers = new CallAnswers(pipeline, graph, hasPbsArrays);
+    graph.submissions().keySet().stream().filter(answers::needsWholeId).forEach(needWholeId::add);
     Set<Script> callers =
         graph.calls().stream().map(call -> call.script().host()).collect(Collectors.toSet());
     // Something names these, so a job may reach them through a variable.
@@ -169,7 +150,7 @@ final class PipelineSurvey {
                 call.isOfPbs()
                     && call.submits().isPresent()
                     && (left.has(call) || needWholeId.contains(call)))
-        .filter(call -> call.command().isEmpty() || outletsOf(call).anyMatch(this::mayBeRead))
+        .filter(call -> call.command().isEmpty() || answers.isReadByOwnScript(call))
         .map(call -> call.script().file())
         .collect(Collectors.toSet());
   }
@@ -317,39 +298,8 @@ final class PipelineSurvey {
     return readsTaskNumbers;
   }
 
-  private Replies repliesOf(OldCall.Outlet outlet) {
-    return replies.computeIfAbsent(outlet.script(), Replies::new);
-  }
-
-  /** A function answers all of its uses in the same way. */
-  private Stream<OldCall.Outlet> outletsOf(OldCall call) {
-    return call
-        .function()
-        .map(function -> requireNonNull(usesOfFunctions.get(function)))
-        .orElse(List.of(call))
-        .stream()
-        .flatMap(OldCall::outlets);
-  }
-
-  private boolean needsWholeId(OldCall.Outlet outlet) {
-    Replies own = repliesOf(outlet);
-    return own.needsWholeId(outlet.command(), hasPbsArrays)
-        || own.filesWithAnswerOf(outlet.command())
-            .anyMatch(
-                file ->
-                    graph.scripts().stream()
-                        .map(script -> replies.computeIfAbsent(script, Replies::new))
-                        .anyMatch(reader -> reader.filesTakenApart().contains(file)));
-  }
-
-  private boolean mayBeRead(OldCall.Outlet outlet) {
-    return repliesOf(outlet).mayBeRead(outlet.command());
-  }
-
-  /** By its own script, or by one that runs that. */
   boolean isAnswerRead(OldCall call) {
-    return outletsOf(call)
-        .anyMatch(outlet -> mayBeRead(outlet) || readByOthers.contains(outlet.script()));
+    return answers.isRead(call);
   }
 
   boolean readsJobNames() {

@@ -37,7 +37,8 @@ final class Launchers {
 
   /** Absent if the words are no launcher's, or have an option that is not known here. */
   static Optional<Launch> of(List<Token> words, String raw) {
-    String name = words.get(0).literal().orElse("").replaceFirst("^(/usr)?/bin/", "");
+    String path = words.get(0).literal().orElse("");
+    String name = path.startsWith("/") ? path.substring(path.lastIndexOf('/') + 1) : path;
     if (!OWN_WORDS.containsKey(name)) {
       return Optional.empty();
     }

@@ -1,5 +1,7 @@
 package org.qferry.scripts.shell;
 
+import java.util.stream.Stream;
+
 import java.util.List;
 import java.util.Set;
 import org.qferry.scripts.shell.ShellSyntax.Token;
@@ -58,6 +60,11 @@ public record ShellCommand(
 
   public List<Token> arguments() {
     return words.subList(1, words.size());
+  }
+
+  /** Its words, and the name of the file that it reads. */
+  public Stream<Token> wordsAndInput() {
+    return Stream.concat(words.stream(), input instanceof FromFile file ? Stream.of(file.name) : Stream.of());
   }
 
   public Token lastWord() {

@@ -25,6 +25,32 @@ public record ShellSyntax(
     Map<String, FunctionBody> functions,
     Map<Integer, Integer> launchers) {
 
+  /** The commands that start within a stretch. */
+  public List<ShellCommand> commandsIn(Range range) {
+    return commands.subList(countBefore(range.start), countBefore(range.end));
+  }
+
+  /** The command of which this word is the last, if it has no substitution. */
+  public Optional<ShellCommand> commandEndingIn(Range word) {
+    int count = countBefore(word.end);
+    return count == 0
+        ? Optional.empty()
+        : Optional.of(commands.get(count - 1)).filter(command -> command.lastWord().range().equals(word));
+  }
+
+  private int countBefore(int offset) {
+    int low = 0;
+    for (int high = commands.size(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (commands.get(middle).start() < offset) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
   /** The name of the innermost function round this offset. */
   public Optional<String> functionAt(int offset) {
     return functions.entrySet().stream()

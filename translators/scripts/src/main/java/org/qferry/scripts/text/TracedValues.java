@@ -44,6 +44,7 @@ public final class TracedValues {
   private final Unknowns unknowns;
   private final List<Script> files;
   private final Map<Script, Map<String, List<VariableAssignment>>> byName = new HashMap<>();
+  private final Map<Script, Map<String, List<Range>>> reads = new HashMap<>();
   private final Map<String, List<Script>> setters = new HashMap<>();
   private final Map<String, List<Script>> definers = new HashMap<>();
   private final Map<String, Set<String>> fillings = new HashMap<>();
@@ -235,8 +236,7 @@ public final class TracedValues {
     } else if (list != null && list.written().matches("(\\$\\(|`)ls [^|;&]*")) {
       Range place = each.assignment.value().orElseThrow().range();
       items =
-          each.script.syntax().commands().stream()
-              .filter(command -> place.contains(command.start()))
+          each.script.syntax().commandsIn(place).stream()
               .limit(1)
               .flatMap(command -> listedBy(each.script, command).stream())
               .toList();
@@ -246,8 +246,7 @@ public final class TracedValues {
 
   private static List<String> linesReadBy(Assigned each) {
     Range name = each.assignment.range();
-    return each.script.syntax().commands().stream()
-        .filter(command -> command.lastWord().range().equals(name))
+    return each.script.syntax().commandEndingIn(name).stream()
         .filter(
             command ->
                 each.script.raw().substring(command.start(), name.start()).matches("read +(-r +)?"))
@@ -323,9 +322,17 @@ public final class TracedValues {
     return Stream.concat(Stream.of(user), files.stream().filter(file -> !user.isWithin(file)))
         .distinct()
         .filter(script -> script.equals(user) || in(script, name).isEmpty())
-        .flatMap(script -> script.syntax().variables().stream().map(at -> at.in(script.raw())))
-        .filter(name::equals)
-        .count();
+        .mapToLong(script -> readsOf(name, script).size())
+        .sum();
+  }
+
+  /** Where a script expands a variable. */
+  public List<Range> readsOf(String name, Script script) {
+    return reads
+        .computeIfAbsent(
+            script,
+            any -> script.syntax().variables().stream().collect(Collectors.groupingBy(at -> at.in(script.raw()))))
+        .getOrDefault(name, List.of());
   }
 
   /** Whether some file gives the variable a value. */
@@ -333,7 +340,8 @@ public final class TracedValues {
     return setters.containsKey(name);
   }
 
-  private List<Assigned> in(Script script, String name) {
+  /** A script's own assignments to a variable. */
+  public List<Assigned> in(Script script, String name) {
     return byName
         .computeIfAbsent(
             script,
