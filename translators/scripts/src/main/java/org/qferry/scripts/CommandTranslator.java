@@ -24,7 +24,7 @@ import org.qferry.model.request.Chunk;
 import org.qferry.model.request.Launch;
 import org.qferry.model.source.SourceFile;
 import org.qferry.scripts.call.OtherCalls;
-import org.qferry.scripts.call.Proposal;
+import org.qferry.scripts.call.submit.Proposal;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.common.Translation;

@@ -216,7 +216,7 @@ public final class CarriedJobs {
                 past);
     // Slurm orders jobs by their numbers, so one sbatch runs at a time. All else is done meanwhile.
     if (latest != null) {
-      latest.letEnd();
+      latest.awaitAndKeepOutcome();
     }
     Sending sending = new Sending(recorded.start());
     latest = sending;
@@ -239,7 +239,7 @@ public final class CarriedJobs {
       outcome = running;
     }
 
-    void letEnd() throws IOException {
+    void awaitAndKeepOutcome() throws IOException {
       try {
         long number = outcome.await();
         outcome = () -> number;
@@ -252,7 +252,7 @@ public final class CarriedJobs {
     }
 
     long number() throws IOException, RefusedException {
-      letEnd();
+      awaitAndKeepOutcome();
       return outcome.await();
     }
   }

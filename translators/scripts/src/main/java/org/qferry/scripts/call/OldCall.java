@@ -188,7 +188,7 @@ public final class OldCall {
   }
 
   /** Puts a text in place of the command's words. Redirections among them stay. */
-  void replaceWith(String text) {
+  public void replaceWith(String text) {
     replaceWith(text, 0);
   }
 

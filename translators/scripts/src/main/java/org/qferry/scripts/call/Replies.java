@@ -78,8 +78,7 @@ public final class Replies {
               : FILTER.matcher(reader.name()).matches()
                   && !KEEPS_NUMBER.matcher(text(script, reader)).lookingAt();
       if (takesApart) {
-        reader.wordsAndInput().skip(1)
-            .forEach(word -> filesTakenApart.add(baseName(word)));
+        reader.wordsAndInput().skip(1).forEach(word -> filesTakenApart.add(baseName(word)));
       }
     }
     this.needsServer = script.find(NEEDS_SERVER).findAny().isPresent();

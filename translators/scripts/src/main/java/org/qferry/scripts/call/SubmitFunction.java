@@ -44,7 +44,7 @@ public record SubmitFunction(String name, Script script, ShellCommand command) {
   }
 
   /** The command's words before {@code "$@"}. */
-  List<Token> ownWords() {
+  public List<Token> ownWords() {
     return command.words().subList(0, command.words().size() - 1);
   }
 

@@ -1,6 +1,6 @@
 /**
- * Calls of the old commands: which they are, what script each submits, and the Slurm command that
- * takes its place. Start at {@link org.qferry.scripts.call.OldCall}.
+ * Calls of the old commands: which they are, what a script does with their answers, and Slurm's
+ * command for those that submit nothing. Start at {@link org.qferry.scripts.call.OldCall}.
  */
 @NullMarked
 package org.qferry.scripts.call;

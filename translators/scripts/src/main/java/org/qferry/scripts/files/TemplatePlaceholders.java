@@ -9,7 +9,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.source.SourceFile;
-import org.qferry.scripts.call.SedCommand;
+import org.qferry.scripts.call.source.SedCommand;
 import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 

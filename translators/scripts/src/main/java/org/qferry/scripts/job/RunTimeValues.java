@@ -89,8 +89,8 @@ final class RunTimeValues {
   private GivenOption ofQsub(GivenOption given) throws Uncertain {
     return switch (given.name()) {
       case "-l" ->
-          settle(settle(withNamesShown(given), WALLTIME, this::walltime), MEMORY, this::memory);
-      case "-W" -> settle(withNamesShown(given), DEPEND, this::pbsDependency);
+          settle(settle(withResourceNames(given), WALLTIME, this::walltime), MEMORY, this::memory);
+      case "-W" -> settle(withResourceNames(given), DEPEND, this::pbsDependency);
       case "-t", "-J" -> settle(given, WHOLE, this::array);
       case "-o", "-e" -> settle(given, WHOLE, this::pbsOutput);
       case "-d", "-w" -> settle(given, WHOLE, this::directory);
@@ -98,9 +98,9 @@ final class RunTimeValues {
     };
   }
 
-  private GivenOption withNamesShown(GivenOption given) throws Uncertain {
+  private GivenOption withResourceNames(GivenOption given) throws Uncertain {
     return unknowns.occurIn(given.text())
-        ? settle(given, ITEM, (item, any) -> facts.values().withNameShown(item).orElse(item))
+        ? settle(given, ITEM, (item, any) -> facts.values().splitAtResourceName(item).orElse(item))
         : given;
   }
 
@@ -132,7 +132,7 @@ final class RunTimeValues {
   }
 
   /** Without what was found about the harmless values. */
-  TranslatedJob withTrueFindings(TranslatedJob job) {
+  TranslatedJob withoutFindingsOfSamples(TranslatedJob job) {
     Predicate<Diagnostic> holds =
         finding -> !(finding.is(TranslateCode.OLD_JOB_ID) && real.containsKey("--dependency"));
     return job.with(

@@ -96,7 +96,7 @@ public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, St
                       written.script(),
                       written.options(),
                       written.directives());
-              return late.withTrueFindings(
+              return late.withoutFindingsOfSamples(
                   of(
                       whole,
                       isRouted

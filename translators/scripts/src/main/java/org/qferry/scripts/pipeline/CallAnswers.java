@@ -1,13 +1,14 @@
 package org.qferry.scripts.pipeline;
 
-import org.qferry.scripts.call.Replies;
-import java.util.Map;
-import java.util.HashMap;
-import org.qferry.scripts.shell.ShellCommand;
-import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import org.qferry.scripts.call.OldCall;
+import org.qferry.scripts.call.Replies;
+import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.text.Script;
 
 /** What a pipeline does with the answer of each of its calls. */

@@ -23,14 +23,14 @@ import org.qferry.dialects.profile.Trait;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Directives;
 import org.qferry.model.Dialect;
-import org.qferry.scripts.call.GeneratedFile;
-import org.qferry.scripts.call.Markers;
 import org.qferry.scripts.call.Mentions;
 import org.qferry.scripts.call.OldCall;
-import org.qferry.scripts.call.ScriptSource;
-import org.qferry.scripts.call.SedCommand;
-import org.qferry.scripts.call.SubmitArguments;
-import org.qferry.scripts.call.SubmitCall;
+import org.qferry.scripts.call.arguments.SubmitArguments;
+import org.qferry.scripts.call.source.GeneratedFile;
+import org.qferry.scripts.call.source.Markers;
+import org.qferry.scripts.call.source.ScriptSource;
+import org.qferry.scripts.call.source.SedCommand;
+import org.qferry.scripts.call.submit.SubmitCall;
 import org.qferry.scripts.files.PipelineFile;
 import org.qferry.scripts.job.Delivery;
 import org.qferry.scripts.shell.ShellCommand;
@@ -75,7 +75,8 @@ final class CallGraph {
   CallGraph(PipelineScripts pipeline, Optional<Dialect> assumed, boolean isNamedAlone) {
     this.pipeline = pipeline;
     this.values = pipeline.values();
-    this.namesOldCommands = pipeline.byFile().values().stream().map(Script::raw).anyMatch(OldCall::isNamedIn);
+    this.namesOldCommands =
+        pipeline.byFile().values().stream().map(Script::raw).anyMatch(OldCall::isNamedIn);
     pipeline
         .byFile()
         .forEach(
@@ -97,7 +98,11 @@ final class CallGraph {
             .filter(call -> call.submits().isPresent())
             .map(OldCall::script)
             .collect(Collectors.toSet());
-    if (namesOldCommands) { explained.forEach((script, known) -> Mentions.in(script, known, callers.contains(script), values).forEach(this::mention)); }
+    if (namesOldCommands) {
+      explained.forEach(
+          (script, known) ->
+              Mentions.in(script, known, callers.contains(script), values).forEach(this::mention));
+    }
     this.uses = new FileUses(pipeline, this);
     for (Script script : assumed.isPresent() ? pipeline.byFile().values() : List.<Script>of()) {
       boolean readsVariables =

@@ -1,9 +1,8 @@
 package org.qferry.scripts.pipeline;
 
-import java.util.HashMap;
-
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,10 +10,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.qferry.scripts.call.GeneratedFile;
 import org.qferry.scripts.call.Mentions;
 import org.qferry.scripts.call.OldCall;
+import org.qferry.scripts.call.source.GeneratedFile;
 import org.qferry.scripts.job.JobVariables;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Range;
@@ -197,13 +195,18 @@ final class EvaluatedTexts {
     List<VariableAssignment> assignments =
         values.in(outer, name).stream().map(TracedValues.Assigned::assignment).toList();
     if (runners.size() > MOST_RUNNERS
-        || assignments.stream().noneMatch(each -> OldCall.isNamedIn(each.range().in(outer.raw())))) {
+        || assignments.stream()
+            .noneMatch(each -> OldCall.isNamedIn(each.range().in(outer.raw())))) {
       return List.of();
     }
     long reads =
         values.readsOf(name, outer).stream()
             .map(Range::start)
-            .filter(at -> inMessages.get(at) || runners.stream().anyMatch(runner -> runner.lastWord().range().contains(at)))
+            .filter(
+                at ->
+                    inMessages.get(at)
+                        || runners.stream()
+                            .anyMatch(runner -> runner.lastWord().range().contains(at)))
             .count();
     Set<Evaluation.Kind> kinds = runners.stream().map(this::kindOf).collect(Collectors.toSet());
     if (reads != values.timesRead(name, outer) || kinds.size() > 1) {

@@ -18,9 +18,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.qferry.model.Dialect;
 import org.qferry.model.source.Span;
-import org.qferry.scripts.call.GeneratedFile;
 import org.qferry.scripts.call.OldCall;
-import org.qferry.scripts.call.SubmitCall;
+import org.qferry.scripts.call.source.GeneratedFile;
+import org.qferry.scripts.call.submit.SubmitCall;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 import org.qferry.scripts.text.Script;
@@ -200,11 +200,7 @@ final class FileUses {
     Script caller = call.script();
     String text =
         call.command()
-            .map(
-                command ->
-                    command.wordsAndInput()
-                        .map(caller::value)
-                        .collect(joining(" ")))
+            .map(command -> command.wordsAndInput().map(caller::value).collect(joining(" ")))
             .orElse(call.text());
     boolean namesItself =
         text.contains("$0")

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.qferry.scripts.call.GeneratedFile;
+import org.qferry.scripts.call.source.GeneratedFile;
 import org.qferry.scripts.files.FileNames;
 import org.qferry.scripts.text.Script;
 

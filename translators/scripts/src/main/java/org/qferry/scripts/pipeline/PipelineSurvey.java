@@ -1,8 +1,5 @@
 package org.qferry.scripts.pipeline;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -17,8 +14,7 @@ import org.qferry.model.site.Site;
 import org.qferry.model.source.Span;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.Replies;
-import org.qferry.scripts.call.SubmitCall;
-import org.qferry.scripts.call.SubmitFunction;
+import org.qferry.scripts.call.submit.SubmitCall;
 import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.files.PipelineFile;
@@ -28,7 +24,6 @@ import org.qferry.scripts.job.KnownDirectories;
 import org.qferry.scripts.job.PipelineFacts;
 import org.qferry.scripts.job.RunTimeDependencies;
 import org.qferry.scripts.job.TranslatedJob;
-import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.text.Evaluation;
 import org.qferry.scripts.text.Script;

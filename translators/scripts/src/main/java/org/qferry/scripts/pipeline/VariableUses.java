@@ -2,10 +2,10 @@ package org.qferry.scripts.pipeline;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.qferry.scripts.call.OptionVariable;
-import java.util.regex.MatchResult;
+import org.qferry.scripts.call.arguments.OptionVariable;
 import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.ShellSyntax.Token;
@@ -41,7 +41,8 @@ final class VariableUses {
                 .count();
     // A message that shows the command is to show the new one.
     int shown = variable.isCommand() ? inMessages.getOrDefault(name, 0) : 0;
-    return everywhere.getOrDefault(name, 0) == inAssignments + inCalls.getOrDefault(name, 0) + shown;
+    return everywhere.getOrDefault(name, 0)
+        == inAssignments + inCalls.getOrDefault(name, 0) + shown;
   }
 
   private void count() {
@@ -79,6 +80,7 @@ final class VariableUses {
   boolean includePassingOn(OptionVariable variable) {
     String pattern =
         "(?m)(\\bexport|\\s-v|\\s-env)\\s(.*[\\s,\"'])?NAME\\b(?!=)|\\bNAME=\"?\\$\\{?NAME}?\"?(\\s|,|$)";
-    return pipeline.contains(LinePattern.of(pattern.replace("NAME", variable.name()), variable.name()));
+    return pipeline.contains(
+        LinePattern.of(pattern.replace("NAME", variable.name()), variable.name()));
   }
 }

@@ -1,9 +1,8 @@
 package org.qferry.scripts.shell;
 
-import java.util.stream.Stream;
-
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 
 /**
@@ -64,7 +63,8 @@ public record ShellCommand(
 
   /** Its words, and the name of the file that it reads. */
   public Stream<Token> wordsAndInput() {
-    return Stream.concat(words.stream(), input instanceof FromFile file ? Stream.of(file.name) : Stream.of());
+    return Stream.concat(
+        words.stream(), input instanceof FromFile file ? Stream.of(file.name) : Stream.of());
   }
 
   public Token lastWord() {

@@ -2,16 +2,12 @@ package org.qferry.scripts.shell;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.qferry.scripts.shell.ShellCommand.Input;
+import org.qferry.scripts.shell.CommandCollector.Pending;
 import org.qferry.scripts.shell.ShellCommand.Output;
 import org.qferry.scripts.shell.ShellCommand.Position;
 import org.qferry.scripts.shell.ShellSyntax.HereDocument;
@@ -23,41 +19,27 @@ import org.qferry.scripts.shell.ShellSyntax.Token;
  * not as a grammar, because here-documents and quoting make the shell's tokens depend on context.
  */
 public final class ShellScanner {
-  /** The words of these three sets may stand before a command's name. */
-  private static final Set<String> TESTS = Set.of("if", "elif", "while", "until", "!");
-
-  private static final Set<String> RUNNERS = Set.of("time", "exec", "command", "nohup");
-  private static final Set<String> OPENERS = Set.of("then", "else", "do", "{");
-
-  private static final Set<String> CLOSERS = Set.of("}", "done", "fi", "esac");
-  private static final int MOST_LAUNCHERS = 4;
   private static final Pattern COMMENT_LINE = Pattern.compile("(?md)^[ \t]*+#.*");
   private static final Pattern REDIRECTION =
       Pattern.compile("([0-9]?)(<<<|<<-|<<|<[&>]?|&?>>?[&|!]?!?)");
 
   private static final Pattern ARRAY_NAME = Pattern.compile("[A-Za-z_]\\w*\\+?=");
-  private static final ShellCommand.FromPipe UNKNOWN_INPUT =
-      new ShellCommand.FromPipe(List.of(), false);
 
   private record Opening(int at, String terminator, boolean quoted, boolean stripsTabs) {}
 
   private final String raw;
   private final WordScanner words;
   private final Matcher redirection;
-  private final Blocks blocks = new Blocks();
+  private final CommandCollector found;
   private final List<Range> comments = new ArrayList<>();
-  private final List<ShellCommand> commands = new ArrayList<>();
   private final List<HereDocument> hereDocuments = new ArrayList<>();
-  private final List<VariableAssignment> assignments = new ArrayList<>();
 
-  private final Map<String, FunctionBody> functions = new HashMap<>();
-  private final Map<Integer, Integer> launchers = new HashMap<>();
   private final List<Opening> openings = new ArrayList<>();
-  private int backticks;
 
   private ShellScanner(String raw, Language language) {
     this.raw = raw;
     this.words = new WordScanner(raw, language == Language.CSH);
+    this.found = new CommandCollector(raw, words);
     this.redirection = REDIRECTION.matcher(raw);
   }
 
@@ -76,184 +58,20 @@ public final class ShellScanner {
     ShellScanner scanner = new ShellScanner(raw, language);
     scanner.words.onSubstitution(scanner::list);
     scanner.list(WordScanner.END);
-    scanner.commands.sort(Comparator.comparingInt(ShellCommand::start));
+    scanner.found.commands.sort(Comparator.comparingInt(ShellCommand::start));
     return new ShellSyntax(
         scanner.words.variables(),
         scanner.comments,
-        scanner.commands,
+        scanner.found.commands,
         scanner.hereDocuments,
-        scanner.assignments,
-        scanner.functions,
-        scanner.launchers);
+        scanner.found.assignments,
+        scanner.found.functions,
+        scanner.found.launchers);
   }
 
   /** The words of a stretch that has no command substitution. */
   public static List<Token> wordsIn(String raw, Range range) {
     return new WordScanner(raw, false).wordsIn(range);
-  }
-
-  private void define(Blocks.Definition function, int end, ShellCommand.FromPipe output) {
-    int first = commands.size();
-    while (first > 0 && commands.get(first - 1).start() > function.start()) {
-      first--;
-    }
-    Range range = new Range(function.start(), end);
-    functions.merge(
-        function.function(),
-        new FunctionBody(
-            range,
-            List.copyOf(commands.subList(first, commands.size())),
-            output.startsWithFirst() ? output.writers() : List.of()),
-        (one, other) -> new FunctionBody(range, List.of(), List.of()));
-  }
-
-  /** A simple command while its words are being gathered. */
-  private final class Pending {
-    final List<Token> tokens = new ArrayList<>();
-    final Set<Position> position = EnumSet.noneOf(Position.class);
-    Input input = new ShellCommand.Inherited();
-    Output output = new ShellCommand.Inherited();
-    OptionalInt ownBlock = OptionalInt.empty();
-    final CommandGroups groups;
-
-    /** The group that it closes, and whose output it may redirect. */
-    Optional<CommandGroups.Group> closed = Optional.empty();
-
-    ShellCommand.FromPipe printers = UNKNOWN_INPUT;
-
-    Pending(CommandGroups groups) {
-      this.groups = groups;
-    }
-
-    int block() {
-      return ownBlock.orElse(blocks.current());
-    }
-
-    void add(Token word) {
-      if (tokens.size() == 1 && startsWith("function")) {
-        blocks.define(word.range().in(raw), tokens.remove(0).range().start());
-        return;
-      } else if (!tokens.isEmpty()) {
-        tokens.add(word);
-        return;
-      }
-      String text = word.range().in(raw);
-      if (text.equals("}") || text.equals("done")) {
-        close(text.equals("}") ? '}' : CommandGroups.LOOP, word.range().start());
-      }
-      blocks.see(words.isCsh() && text.equals("while") ? "do" : text);
-      if (text.equals("{") || text.equals("do")) {
-        groups.open(text.equals("{") ? '}' : CommandGroups.LOOP, blocks.current());
-      }
-      Optional<VariableAssignment> assignment = VariableAssignment.ofWord(word, raw, block());
-      if (assignment.isPresent()) {
-        assignments.add(assignment.get());
-      } else if (TESTS.contains(text)) {
-        position.add(Position.TESTED);
-      } else if (RUNNERS.contains(text) && !words.isAt(" -v ")) {
-        position.add(Position.PROGRAM_ONLY);
-      } else if (!OPENERS.contains(text)) {
-        tokens.add(word);
-      }
-    }
-
-    private void close(char closer, int offset) {
-      closed = groups.close(closer);
-      Optional<Blocks.Definition> function = blocks.definition();
-      if (function.isPresent()) {
-        define(function.get(), offset, closed.map(groups::printersOf).orElse(UNKNOWN_INPUT));
-        closed = Optional.empty();
-      }
-    }
-
-    /** Takes off the first words if they only run the rest, and says whether they did. */
-    private boolean unwrap() {
-      Optional<ShellCommand> runner =
-          Optional.ofNullable(functions.get(tokens.get(0).range().in(raw)))
-              .flatMap(function -> function.receiverOfArguments(raw))
-              .filter(only -> only.arguments().isEmpty() && tokens.size() > 1)
-              .filter(only -> only.input() instanceof ShellCommand.Inherited && !only.isCaptured());
-      if (runner.isPresent()) {
-        position.addAll(runner.get().position());
-        tokens.remove(0);
-        return true;
-      }
-      Optional<Launchers.Launch> launch = Launchers.of(tokens, raw);
-      if (launch.isPresent()) {
-        int start = tokens.get(0).range().start();
-        boolean isOutermost = position.add(Position.PROGRAM_ONLY);
-        if (tokens.get(0).range().in(raw).endsWith("xargs")) {
-          position.add(Position.IN_XARGS);
-          input = new ShellCommand.Inherited();
-        } else if (isOutermost || launchers.containsKey(start)) {
-          launchers.put(
-              launch.get().command().get(0).range().start(), launchers.getOrDefault(start, start));
-        }
-        launch
-            .get()
-            .own()
-            .forEach(
-                word -> VariableAssignment.ofWord(word, raw, block()).ifPresent(assignments::add));
-        tokens.clear();
-        tokens.addAll(launch.get().command());
-      }
-      return launch.isPresent();
-    }
-
-    boolean startsWith(String name) {
-      return !tokens.isEmpty() && tokens.get(0).range().in(raw).equals(name);
-    }
-
-    /**
-     * @param otherwise where its output goes unless it is redirected
-     */
-    void end(Output otherwise) {
-      boolean isRedirected =
-          !(output instanceof ShellCommand.Inherited) || otherwise instanceof ShellCommand.ToPipe;
-      Output to = output instanceof ShellCommand.Inherited ? otherwise : output;
-      if (closed.isPresent() && isRedirected) {
-        groups.redirect(closed.get(), to);
-        printers = groups.printersOf(closed.get());
-        // The closing brace itself adds nothing to a file.
-        to =
-            to instanceof ShellCommand.ToFile && printers.startsWithFirst()
-                ? new ShellCommand.ToPipe()
-                : to;
-      } else {
-        closed.ifPresent(groups::add);
-      }
-      if (tokens.isEmpty()) {
-        // What later commands print goes there.
-        if (to instanceof ShellCommand.ToFile file && position.contains(Position.PROGRAM_ONLY)) {
-          commands.add(
-              new ShellCommand("exec", List.of(file.name()), input, to, block(), position));
-        }
-        return;
-      }
-      if (backticks > 0) {
-        position.add(Position.IN_BACKTICKS);
-      }
-      for (int depth = 0; depth < MOST_LAUNCHERS && unwrap(); ) {
-        depth++;
-      }
-      String path = tokens.get(0).literal().orElse("");
-      ShellCommand command =
-          new ShellCommand(
-              path.substring(path.lastIndexOf('/') + 1),
-              List.copyOf(tokens),
-              input,
-              to,
-              block(),
-              position);
-      commands.add(command);
-      VariableAssignment.ofCommand(command, raw).forEach(assignments::add);
-
-      if (!isRedirected) {
-        groups.addLatest();
-      } else if (!CLOSERS.contains(command.name())) {
-        printers = new ShellCommand.FromPipe(List.of(command), true);
-      }
-    }
   }
 
   /** Commands up to the closer, which is consumed. */
@@ -262,8 +80,8 @@ public final class ShellScanner {
         closer == WordScanner.END
             ? new ShellCommand.Inherited()
             : new ShellCommand.ToSubstitution();
-    backticks += closer == '`' ? 1 : 0;
-    Pending command = new Pending(new CommandGroups(commands));
+    found.backticks += closer == '`' ? 1 : 0;
+    Pending command = found.new Pending(new CommandGroups(found.commands));
     int parentheses = 0;
     for (int c = words.peek();
         c != WordScanner.END && !(c == closer && (c == '`' || parentheses == 0));
@@ -305,7 +123,7 @@ public final class ShellScanner {
       }
     }
     command.end(usual);
-    backticks -= closer == '`' ? 1 : 0;
+    found.backticks -= closer == '`' ? 1 : 0;
     words.skip(1);
   }
 
@@ -323,7 +141,7 @@ public final class ShellScanner {
       }
     }
     words.skip(words.peek() == ')' ? 1 : 0);
-    assignments.add(VariableAssignment.ofArray(name, elements, words.position(), raw, block));
+    found.assignments.add(VariableAssignment.ofArray(name, elements, words.position(), raw, block));
   }
 
   /** Ends a command at the operator under the cursor, and gives the next. */
@@ -332,38 +150,38 @@ public final class ShellScanner {
     boolean chains = words.isAt("&&") || words.isAt("||");
     boolean pipes = c == '|' && !chains;
     boolean endsBranch = words.isAt(";;");
-    boolean opensBody = c == '(' && !words.isAt("()") && blocks.awaitsBody();
+    boolean opensBody = c == '(' && !words.isAt("()") && found.blocks.awaitsBody();
     if (words.isAt("()") && command.tokens.size() == 1) {
       Range name = command.tokens.remove(0).range();
-      blocks.define(name.in(raw), name.start());
+      found.blocks.define(name.in(raw), name.start());
     }
     words.skip(chains || endsBranch || words.isAt("|&") ? 2 : 1);
     if (chains) {
       command.position.add(Position.TESTED);
     }
     command.end(pipes ? new ShellCommand.ToPipe() : usual);
-    Pending next = new Pending(command.groups);
+    Pending next = found.new Pending(command.groups);
     if (opensBody) {
-      blocks.see("{");
-      next.groups.open(CommandGroups.SUBSHELL_FUNCTION, blocks.current());
+      found.blocks.see("{");
+      next.groups.open(CommandGroups.SUBSHELL_FUNCTION, found.blocks.current());
     } else if (c == '(') {
       next.groups.open(')', command.block());
     } else if (c == ')') {
       next.closed = next.groups.close(')');
       if (next.closed.isEmpty()
-          && blocks.definition().isPresent()
+          && found.blocks.definition().isPresent()
           && next.groups.awaits(CommandGroups.SUBSHELL_FUNCTION)) {
         next.close(CommandGroups.SUBSHELL_FUNCTION, words.position());
-        blocks.see("}");
+        found.blocks.see("}");
       }
     }
     if (endsBranch) {
-      blocks.see(";;");
+      found.blocks.see(";;");
     } else if (pipes) {
       next.input = command.printers;
       next.ownBlock = command.ownBlock;
     } else if (chains || (c == ')' && words.isCsh())) {
-      next.ownBlock = OptionalInt.of(blocks.fresh());
+      next.ownBlock = OptionalInt.of(found.blocks.fresh());
     }
     return next;
   }
@@ -389,7 +207,7 @@ public final class ShellScanner {
       command.input =
           operator.equals("<") && !written.isEmpty()
               ? new ShellCommand.FromFile(target)
-              : UNKNOWN_INPUT;
+              : CommandCollector.UNKNOWN_INPUT;
     } else if (!stream.equals("2")) {
       command.output =
           written.equals("/dev/null") || (operator.equals(">&") && written.equals("2"))

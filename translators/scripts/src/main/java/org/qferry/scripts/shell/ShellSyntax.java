@@ -35,7 +35,8 @@ public record ShellSyntax(
     int count = countBefore(word.end);
     return count == 0
         ? Optional.empty()
-        : Optional.of(commands.get(count - 1)).filter(command -> command.lastWord().range().equals(word));
+        : Optional.of(commands.get(count - 1))
+            .filter(command -> command.lastWord().range().equals(word));
   }
 
   private int countBefore(int offset) {

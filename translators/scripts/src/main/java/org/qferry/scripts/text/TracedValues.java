@@ -121,7 +121,7 @@ public final class TracedValues {
    * For a variable that holds a value with its name, such as {@code walltime=1:00}: the name, and a
    * stand-in for the rest. What the pipeline's user may put into it is taken to have that name too.
    */
-  public Optional<String> withNameShown(String standIn) {
+  public Optional<String> splitAtResourceName(String standIn) {
     Unknowns.Unknown unknown =
         unknowns
             .get(standIn)
@@ -331,7 +331,9 @@ public final class TracedValues {
     return reads
         .computeIfAbsent(
             script,
-            any -> script.syntax().variables().stream().collect(Collectors.groupingBy(at -> at.in(script.raw()))))
+            any ->
+                script.syntax().variables().stream()
+                    .collect(Collectors.groupingBy(at -> at.in(script.raw()))))
         .getOrDefault(name, List.of());
   }
 

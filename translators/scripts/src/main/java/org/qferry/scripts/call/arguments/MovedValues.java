@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.arguments;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,7 +20,7 @@ import org.qferry.scripts.text.Unknowns;
  * own: from a variable or a generated header to the call, or the other way. It must have the same
  * value there.
  */
-final class MovedValues {
+public final class MovedValues {
   private static final Pattern NAME = Pattern.compile("\\$\\{?[#!]?(\\w+)");
   private static final Pattern RUNS_COMMAND = Pattern.compile("`|\\$\\((?!\\()|\\$\\{?RANDOM");
 
@@ -48,7 +48,7 @@ final class MovedValues {
   /**
    * @param scripts those that the call submits and does not make
    */
-  MovedValues(
+  public MovedValues(
       SubmitArguments arguments, List<Script> scripts, SplitOptions split, TracedValues values) {
     this.arguments = arguments;
     this.split = split;
@@ -65,7 +65,7 @@ final class MovedValues {
     split.assigned().keySet().forEach(choice -> places.add(Place.of(choice)));
   }
 
-  void requireSame(Function<Script, List<SbatchOption>> directives) throws Uncertain {
+  public void requireSame(Function<Script, List<SbatchOption>> directives) throws Uncertain {
     requireSame(split.onCall().options(), arguments.holderOfOperands().map(Place::of).orElse(call));
     for (Map.Entry<OptionVariable.Choice, List<SbatchOption>> each : split.assigned().entrySet()) {
       requireSame(each.getValue(), Place.of(each.getKey()));

@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.source;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -7,6 +7,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.qferry.model.Bytes;
 import org.qferry.model.source.Span;
+import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.shell.ShellSyntax.Token;
 import org.qferry.scripts.text.Script;
@@ -18,7 +19,7 @@ import org.qferry.scripts.text.Unknowns;
  * What sed does to a job script before it is submitted. A command that fills in a placeholder, or
  * touches no directive, goes on working. One that edits a directive is rewritten to edit Slurm's.
  */
-final class TemplateEdit {
+public final class TemplateEdit {
   private static final Pattern DIRECTIVE_LINE = Pattern.compile("\\s*#\\s*(PBS|BSUB).*");
 
   private final Script template;
@@ -26,7 +27,8 @@ final class TemplateEdit {
   private final List<SedCommand> ofDirectives = new ArrayList<>();
   private final Script edited;
 
-  TemplateEdit(Script template, List<SedCommand> commands, TracedValues values) throws Uncertain {
+  public TemplateEdit(Script template, List<SedCommand> commands, TracedValues values)
+      throws Uncertain {
     this.template = template;
     this.commands = commands;
     Unknowns unknowns = template.unknowns();
@@ -70,18 +72,18 @@ final class TemplateEdit {
   }
 
   /** The script as it is submitted, but for its placeholders. */
-  Script edited() {
+  public Script edited() {
     return edited;
   }
 
   /** Whether sed is to give the job this option, in place of the header's. */
-  boolean gives(SbatchOption option, List<SbatchOption> header) {
+  public boolean gives(SbatchOption option, List<SbatchOption> header) {
     return !ofDirectives.isEmpty()
         && option.origin() instanceof Span
         && header.stream().anyMatch(directive -> directive.name().equals(option.name()));
   }
 
-  void rewrite(List<SbatchOption> given) throws Uncertain {
+  public void rewrite(List<SbatchOption> given) throws Uncertain {
     for (Token word : ofDirectives.stream().map(SedCommand::word).distinct().toList()) {
       StringJoiner text = new StringJoiner("; ");
       for (SedCommand command : commands) {
@@ -107,7 +109,7 @@ final class TemplateEdit {
   }
 
   /** Once the template is translated: sed must find in it what it found before, and no more. */
-  void requireSameMatches() throws Uncertain {
+  public void requireSameMatches() throws Uncertain {
     for (SedCommand command : commands) {
       Function<String, Long> count =
           text ->

@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.arguments;
 
 import static java.util.stream.Collectors.joining;
 
@@ -18,6 +18,7 @@ import org.qferry.dialects.script.GivenOption;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
+import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax;
 import org.qferry.scripts.shell.ShellSyntax.Token;
@@ -156,7 +157,7 @@ public final class SubmitArguments {
     Uncertain.unless(index > 0, "an option and its value are written apart");
     String option = words.get(index - 1);
     Optional<String> named =
-        values.withNameShown(word).filter(text -> text.matches("(depend|walltime)=.*"));
+        values.splitAtResourceName(word).filter(text -> text.matches("(depend|walltime)=.*"));
     if (named.isPresent()) {
       words.set(index, named.get());
     } else if (STRUCTURED.matcher(call.name() + " " + option).matches()
@@ -173,16 +174,16 @@ public final class SubmitArguments {
     return tokens.stream().map(call.script()::value).collect(joining(" "));
   }
 
-  OldCall call() {
+  public OldCall call() {
     return call;
   }
 
-  Dialect dialect() {
+  public Dialect dialect() {
     return dialect;
   }
 
   /** Whether the operands are a command to run, and not the name of a script. */
-  boolean wraps() {
+  public boolean wraps() {
     return Profiles.of(dialect).has(Trait.SUBMITS_COMMANDS);
   }
 
@@ -191,7 +192,7 @@ public final class SubmitArguments {
   }
 
   /** For a line of its script that is a variable with a directive. That moves to the call. */
-  void addDirectiveIn(String standIn) throws Uncertain {
+  public void addDirectiveIn(String standIn) throws Uncertain {
     inScript.add(OptionVariable.ofDirective(standIn, call, values));
   }
 
@@ -199,7 +200,7 @@ public final class SubmitArguments {
    * A directive's place decides against another of its kind, and the command line has no such
    * place.
    */
-  void requireDirectivesAlone(List<OptionVariable.Choice> tried, List<Directive> header)
+  public void requireDirectivesAlone(List<OptionVariable.Choice> tried, List<Directive> header)
       throws Uncertain {
     if (inScript.isEmpty()) {
       return;
@@ -228,7 +229,7 @@ public final class SubmitArguments {
   private Stream<String> subjects(GivenOption option) {
     return !wraps() && option.name().matches("-[lW]")
         ? Stream.of(option.text().split(",(?=\\w+=)"))
-            .map(item -> values.withNameShown(item).orElse(item).replaceFirst("=.*", ""))
+            .map(item -> values.splitAtResourceName(item).orElse(item).replaceFirst("=.*", ""))
         : Stream.of(option.name());
   }
 
@@ -237,10 +238,10 @@ public final class SubmitArguments {
    *
    * @param token nothing if a variable holds it
    */
-  record Operand(String value, Optional<Token> token) {}
+  public record Operand(String value, Optional<Token> token) {}
 
   /** If the call is just a variable: the last assignment, which ends in the operands. */
-  Optional<OptionVariable.Choice> holderOfOperands() {
+  public Optional<OptionVariable.Choice> holderOfOperands() {
     OptionVariable variable = variables.get(-1);
     if (variable == null || !words.isEmpty()) {
       return Optional.empty();
@@ -253,7 +254,7 @@ public final class SubmitArguments {
         .filter(any -> last.arguments().subList(first, last.arguments().size()).equals(operands));
   }
 
-  List<Operand> operands() throws Uncertain {
+  public List<Operand> operands() throws Uncertain {
     List<Bytes> operands = line(List.of()).operands();
     Uncertain.unless(wraps() || operands.size() <= 1, "qsub takes one script");
     if (holderOfOperands().isPresent()) {
@@ -280,7 +281,7 @@ public final class SubmitArguments {
   }
 
   /** As it is after these assignments. */
-  CommandLine line(List<OptionVariable.Choice> tried) {
+  public CommandLine line(List<OptionVariable.Choice> tried) {
     return parse(arguments(tried, words.size()));
   }
 

@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.arguments;
 
 import static java.util.Objects.requireNonNull;
 
@@ -23,12 +23,13 @@ import org.qferry.scripts.text.Uncertain;
  *
  * @param onCall what does not depend on those
  */
-record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOption>> assigned) {
+public record SplitOptions(
+    CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOption>> assigned) {
 
   /**
    * @param byTrial the options that are needed after each list of assignments
    */
-  static SplitOptions of(
+  public static SplitOptions of(
       SubmitArguments arguments,
       List<OptionVariable> variables,
       Map<List<OptionVariable.Choice>, CallOptions> byTrial)
@@ -128,7 +129,7 @@ record SplitOptions(CallOptions onCall, Map<OptionVariable.Choice, List<SbatchOp
   }
 
   /** Two that give the same call have the same text. */
-  String asText() {
+  public String asText() {
     return Stream.concat(Stream.of(onCall.options()), assigned.values().stream())
             .map(options -> new TreeSet<>(texts(options)))
             .toList()

@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.source;
 
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.source;
 
 import java.util.List;
 import java.util.Optional;
@@ -7,6 +7,8 @@ import java.util.stream.Stream;
 import org.qferry.dialects.lsf.script.BsubCommand;
 import org.qferry.model.Bytes;
 import org.qferry.model.source.SourceFile;
+import org.qferry.scripts.call.OldCall;
+import org.qferry.scripts.call.arguments.SubmitArguments;
 import org.qferry.scripts.job.Interpreter;
 import org.qferry.scripts.shell.FunctionBody;
 import org.qferry.scripts.shell.ShellCommand;

@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.submit;
 
 import static java.util.stream.Collectors.joining;
 
@@ -14,6 +14,9 @@ import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.SourceFile;
+import org.qferry.scripts.call.OldCall;
+import org.qferry.scripts.call.OtherCalls;
+import org.qferry.scripts.call.arguments.SubmitArguments;
 import org.qferry.scripts.common.TranslateOptions;
 import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.job.CallSite;

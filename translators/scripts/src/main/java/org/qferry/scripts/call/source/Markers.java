@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.source;
 
 import java.util.BitSet;
 import java.util.List;
@@ -34,7 +34,7 @@ public final class Markers {
   public record VariableLine(String standIn, Range range) {}
 
   /** Those before the script's first command. */
-  static List<VariableLine> variableLines(Script script, TracedValues values) {
+  public static List<VariableLine> variableLines(Script script, TracedValues values) {
     Matcher command = FIRST_COMMAND.matcher(script.raw());
     return Pattern.compile("(?m)^[ \t]*#(" + script.unknowns().pattern() + ")[ \t]*\n")
         .matcher(script.raw())

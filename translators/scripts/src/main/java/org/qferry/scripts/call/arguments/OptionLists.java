@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.arguments;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -6,6 +6,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.qferry.scripts.call.OldCall;
+import org.qferry.scripts.call.SubmitFunction;
 import org.qferry.scripts.shell.ShellScanner;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.ShellSyntax.Token;

@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.source;
 
 import static java.util.Objects.requireNonNull;
 
@@ -85,7 +85,8 @@ public final class GeneratedFile {
     ShellCommand first = writers.get(0);
     Range span = new Range(first.start(), writers.get(writers.size() - 1).end());
     return writers.size() > 1
-        && script.syntax().commandsIn(span).stream().anyMatch(command -> command.block() < first.block());
+        && script.syntax().commandsIn(span).stream()
+            .anyMatch(command -> command.block() < first.block());
   }
 
   /**

@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.submit;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +15,10 @@ import org.qferry.dialects.profile.Profile;
 import org.qferry.dialects.profile.Trait;
 import org.qferry.model.Bytes;
 import org.qferry.model.request.value.Export;
+import org.qferry.scripts.call.OldCall;
+import org.qferry.scripts.call.arguments.OptionVariable;
+import org.qferry.scripts.call.arguments.SplitOptions;
+import org.qferry.scripts.call.arguments.SubmitArguments;
 import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.shell.ShellCommand.Position;
 import org.qferry.scripts.shell.ShellSyntax.Range;

@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.submit;
 
 import org.qferry.model.Bytes;
 import org.qferry.scripts.header.SbatchOption;

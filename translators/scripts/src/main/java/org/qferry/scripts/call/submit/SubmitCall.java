@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.submit;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,6 +14,16 @@ import org.qferry.dialects.script.CommandLine;
 import org.qferry.model.site.Site;
 import org.qferry.model.source.Origin;
 import org.qferry.model.source.Span;
+import org.qferry.scripts.call.OldCall;
+import org.qferry.scripts.call.arguments.MovedValues;
+import org.qferry.scripts.call.arguments.OptionVariable;
+import org.qferry.scripts.call.arguments.SplitOptions;
+import org.qferry.scripts.call.arguments.SubmitArguments;
+import org.qferry.scripts.call.source.ConditionalDirectives;
+import org.qferry.scripts.call.source.Markers;
+import org.qferry.scripts.call.source.ScriptSource;
+import org.qferry.scripts.call.source.SedCommand;
+import org.qferry.scripts.call.source.TemplateEdit;
 import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.job.CallOptions;
 import org.qferry.scripts.job.CallSite;

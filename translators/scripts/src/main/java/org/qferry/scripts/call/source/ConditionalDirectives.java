@@ -1,4 +1,4 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.source;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,6 +12,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.qferry.model.Bytes;
 import org.qferry.model.source.Span;
+import org.qferry.scripts.call.arguments.OptionVariable;
+import org.qferry.scripts.call.arguments.SplitOptions;
 import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.job.JobScript;
 import org.qferry.scripts.shell.ShellCommand;
@@ -24,7 +26,7 @@ import org.qferry.scripts.text.Uncertain;
  * The directives that a generated script gets only under some condition. Each branch is tried as an
  * assignment to a variable is, and gets the {@code #SBATCH} lines by which its job differs.
  */
-final class ConditionalDirectives {
+public final class ConditionalDirectives {
   private static final Pattern OTHER_BRANCH = Pattern.compile("\\b(else|elif)\\b|;;");
   private static final Pattern OTHER_CONDITION = Pattern.compile("\\b(if|fi|case|esac)\\b");
 
@@ -32,7 +34,7 @@ final class ConditionalDirectives {
   private final Map<OptionVariable.Choice, List<Range>> branches = new LinkedHashMap<>();
   private final List<OptionVariable> variables = new ArrayList<>();
 
-  ConditionalDirectives(Script script) {
+  public ConditionalDirectives(Script script) {
     this.script = script;
     Collection<List<ConditionalLines>> byBlock =
         script.conditionalLines().stream()
@@ -69,12 +71,12 @@ final class ConditionalDirectives {
   }
 
   /** One for each if or case, with a choice for each of its branches. */
-  List<OptionVariable> variables() {
+  public List<OptionVariable> variables() {
     return variables;
   }
 
   /** The script as it is when these branches are taken. */
-  Script after(List<OptionVariable.Choice> tried) {
+  public Script after(List<OptionVariable.Choice> tried) {
     return script.withLines(
         variables.stream()
             .flatMap(variable -> variable.after(tried).stream())
@@ -83,7 +85,7 @@ final class ConditionalDirectives {
   }
 
   /** What takes the place of each command's lines. */
-  Map<Range, String> translated(SplitOptions options, JobScript plan) throws Uncertain {
+  public Map<Range, String> translated(SplitOptions options, JobScript plan) throws Uncertain {
     Map<Range, String> texts = new LinkedHashMap<>();
     for (Map.Entry<OptionVariable.Choice, List<Range>> branch : branches.entrySet()) {
       List<Range> ranges = branch.getValue();

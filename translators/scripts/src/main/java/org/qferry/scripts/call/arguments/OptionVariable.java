@@ -1,10 +1,11 @@
-package org.qferry.scripts.call;
+package org.qferry.scripts.call.arguments;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 import org.qferry.scripts.shell.VariableAssignment;
 import org.qferry.scripts.text.Script;
@@ -50,7 +51,7 @@ public record OptionVariable(
   public record Choice(
       TracedValues.Assigned assigned, List<String> arguments, boolean accumulates) {
     /** For options that no assignment gives. */
-    static Choice at(Script script, Range place, List<String> arguments) {
+    public static Choice at(Script script, Range place, List<String> arguments) {
       VariableAssignment none =
           VariableAssignment.of("", place, Optional.empty(), VariableAssignment.Form.OTHER, 0);
       return new Choice(
@@ -241,7 +242,7 @@ public record OptionVariable(
   }
 
   /** What it holds after these assignments. */
-  List<Choice> after(List<Choice> tried) {
+  public List<Choice> after(List<Choice> tried) {
     List<Choice> own = tried.stream().filter(choices::contains).toList();
     Stream<Choice> start =
         Stream.concat(own.stream(), usual.stream()).filter(choice -> !choice.accumulates).limit(1);
