@@ -104,6 +104,7 @@ class PipelineTest {
           o=(-N "$a") ;; x && o+=(-h) ;; qsub "${o[@]}" job.pbs => o=(--job-name="$a") ;; x && o+=(--hold) ;; sbatch --parsable "${o[@]}" job.pbs
           qsub ${n:+-N $n} job.pbs                => sbatch --parsable ${n:+--job-name="$n"} job.pbs
           s() { qsub -q a "$@"; } ;; s -h job.pbs => s() { sbatch --parsable --partition=a "$@"; } ;; s --hold job.pbs
+          s() { n=$1; shift; qsub -N $n "$@"; } ;; s a -h job.pbs => s() { n=$1; shift; sbatch --parsable --job-name="$n" "$@"; } ;; s a --hold job.pbs
           r() { "$@"; } ;; r qsub -h job.pbs      => r() { "$@"; } ;; r sbatch --parsable --hold job.pbs
           i=$(timeout 9 bsub < job.lsf)           => i=$(print_bsub_reply timeout 9 sbatch --parsable < job.lsf)
           ls | xargs -I% qsub -N a% job.pbs       => ls | xargs -I% sbatch --parsable --job-name="a%" job.pbs

@@ -13,7 +13,7 @@ public final class Mentions {
   /** Whoever reads it may run it. */
   private static final Pattern PRINTED_COMMAND =
       Pattern.compile(
-          "(?m)(^\\w+( -\\w)? +|^[ \t]*|[;&|] *)[\"']?[qb]sub +([-<$%]|\\\\[<$]|\\w*[./]\\w)");
+          "(?m)(^\\w+( -\\w)? +|^[ \t]*|([;&|(`]|\\b(do|then) ) *)[\"']?[qb]sub +([-<$%]|\\\\[<$]|\\w*[./]\\w)");
 
   private static final Pattern LOOKUP = Pattern.compile("which|hash|type( -[pPt])?|command -v");
 

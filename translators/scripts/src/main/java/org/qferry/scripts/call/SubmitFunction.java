@@ -17,8 +17,9 @@ import org.qferry.scripts.text.TracedValues;
  * "$@"; }}. Each use of it is a call, and it holds some of their options as a variable may.
  *
  * @param script the one that defines it
+ * @param shifted how many of its arguments are its own
  */
-public record SubmitFunction(String name, Script script, ShellCommand command) {
+public record SubmitFunction(String name, Script script, ShellCommand command, int shifted) {
   /** The one that a command uses. */
   static Optional<SubmitFunction> usedBy(ShellCommand use, Script user, TracedValues values) {
     return values.definerOf(use.name(), user).flatMap(definer -> named(use.name(), definer));
@@ -37,10 +38,10 @@ public record SubmitFunction(String name, Script script, ShellCommand command) {
   private static Optional<SubmitFunction> named(String name, Script definer) {
     return requireNonNull(definer.syntax().functions().get(name))
         .receiverOfArguments(definer.raw())
-        .filter(command -> Profiles.submittedBy(command.name()).isPresent())
-        .filter(command -> command.input() instanceof ShellCommand.Inherited)
+        .filter(receiver -> Profiles.submittedBy(receiver.command().name()).isPresent())
+        .filter(receiver -> receiver.command().input() instanceof ShellCommand.Inherited)
         .filter(any -> !Counterparts.BY_NAME.containsKey(name))
-        .map(command -> new SubmitFunction(name, definer, command));
+        .map(receiver -> new SubmitFunction(name, definer, receiver.command(), receiver.shifted()));
   }
 
   /** The command's words before {@code "$@"}. */

@@ -103,6 +103,12 @@ final class CallGraph {
           (script, known) ->
               Mentions.in(script, known, callers.contains(script), values).forEach(this::mention));
     }
+    written.forEach(
+        (file, script) -> {
+          if (script.evaluation().isPresent() && pipeline.generated().isAddedToOtherwise(file)) {
+            left.leave(script, file.name() + " may be edited or added to under another name");
+          }
+        });
     this.uses = new FileUses(pipeline, this);
     for (Script script : assumed.isPresent() ? pipeline.byFile().values() : List.<Script>of()) {
       boolean readsVariables =
@@ -164,6 +170,7 @@ final class CallGraph {
         add(text.script());
         explain(script, text.stretches().stream());
         understood.addAll(text.commands());
+        text.file().ifPresent(file -> written.put(file, text.script()));
       }
     }
     for (OldCall call : OldCall.in(script, values)) {

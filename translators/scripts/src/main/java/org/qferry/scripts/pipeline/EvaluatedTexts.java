@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.qferry.scripts.call.Mentions;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.source.GeneratedFile;
@@ -34,14 +35,21 @@ final class EvaluatedTexts {
 
   private static final Pattern BETWEEN_NAMES = Pattern.compile("[^\\w.-]+");
   private static final Pattern SHELL = Pattern.compile("(ba|da|k|z)?sh");
-  private static final Pattern LEAVES_FILE_ALONE =
-      Pattern.compile("chmod|rm|touch|wc|\\[\\[?|test");
 
   /**
    * @param stretches where the outer script has it
    * @param commands those that only print or run it
+   * @param file the one that it is written to
    */
-  record Text(Script script, List<Range> stretches, List<ShellCommand> commands) {}
+  record Text(
+      Script script,
+      List<Range> stretches,
+      List<ShellCommand> commands,
+      Optional<GeneratedFile> file) {
+    Text(Script script, List<Range> stretches, List<ShellCommand> commands) {
+      this(script, stretches, commands, Optional.empty());
+    }
+  }
 
   private final Script outer;
   private final TracedValues values;
@@ -195,6 +203,8 @@ final class EvaluatedTexts {
     List<VariableAssignment> assignments =
         values.in(outer, name).stream().map(TracedValues.Assigned::assignment).toList();
     if (runners.size() > MOST_RUNNERS
+        || byWord.getOrDefault(name, List.of()).stream()
+            .anyMatch(command -> command.name().matches("export|declare|typeset"))
         || assignments.stream()
             .noneMatch(each -> OldCall.isNamedIn(each.range().in(outer.raw())))) {
       return List.of();
@@ -261,16 +271,10 @@ final class EvaluatedTexts {
   }
 
   private List<Text> writtenTo(String name, List<GeneratedFile> versions) throws Uncertain {
-    List<ShellCommand> runners = new ArrayList<>();
-    for (ShellCommand command : byWord.getOrDefault(name.replaceFirst(".*/", ""), List.of())) {
-      if (runs(command, name)) {
-        runners.add(command);
-      } else if (!values.onlyPrints(outer, command)
-          && !LEAVES_FILE_ALONE.matcher(command.name()).matches()
-          && !(command.name().equals("cat") && !command.isCaptured())) {
-        return List.of();
-      }
-    }
+    List<ShellCommand> runners =
+        byWord.getOrDefault(name.replaceFirst(".*/", ""), List.of()).stream()
+            .filter(command -> runs(command, name))
+            .toList();
     Uncertain.unless(runners.size() <= MOST_RUNNERS, "it is run too often");
     List<Text> texts = new ArrayList<>();
     for (GeneratedFile file : runners.isEmpty() ? List.<GeneratedFile>of() : versions) {
@@ -287,7 +291,8 @@ final class EvaluatedTexts {
           new Text(
               outer.evaluated(text, new Evaluation(kind, runners)),
               file.stretches().toList(),
-              file.writers()));
+              Stream.concat(file.writers().stream(), runners.stream()).toList(),
+              Optional.of(file)));
     }
     return texts;
   }

@@ -34,7 +34,7 @@ final class FileUses {
   private static final Pattern HARMLESS =
       Pattern.compile(
           "for|foreach|case|export|local|declare|readonly|set|setenv|\\[\\[?|test|chmod|ls|rm|cd|mkdir|touch|cp|mv|ln|rsync|tar|git|"
-              + "dirname|basename|readlink|realpath|echo|printf|done|fi");
+              + "dirname|basename|readlink|realpath|echo|printf|done|fi|-[a-z]");
 
   /** Stands for all the job scripts that the pipeline names and is not seen to submit. */
   private record AnyScript(Dialect dialect) {}
@@ -150,6 +150,9 @@ final class FileUses {
     List.copyOf(inJobs).forEach(job -> inJobs.addAll(programsOf(job)));
     runners.forEach(
         (script, by) -> {
+          if (script.evaluation().isPresent()) {
+            left.leave(script, "its lines are also run in a way that is not followed");
+          }
           // Its directives are comments there, and its variables are those of the job that runs it.
           if (graph.jobs().containsKey(script)
               && by.stream()
@@ -168,7 +171,7 @@ final class FileUses {
               program -> jobsRunning.computeIfAbsent(program, any -> new ArrayList<>()).add(job));
     }
     for (Reading reading : readings) {
-      if (graph.jobs().containsKey(reading.script)) {
+      if (graph.jobs().containsKey(reading.script) || reading.script.evaluation().isPresent()) {
         left.leave(
             reading.script,
             reading.place,

@@ -168,7 +168,8 @@ final class PipelineSurvey {
     for (SubmitCall submission : graph.submissions().values()) {
       OldCall call = submission.call();
       if (call.script().isEvaluatedAs(Evaluation.Kind.SHOWN)
-          && (isAnswerRead(call) || graph.uses().jobsAround(call).findAny().isPresent())) {
+          && (graph.uses().isNamed(call.script().host())
+              || graph.jobs().containsKey(call.script().host()))) {
         left.leave(call, "it is printed, and a program may read that");
       } else if (call.outlets().anyMatch(Replies::comparesStatusOf)
           && submission.jobs().noneMatch(job -> job.header().has("--wait"))) {

@@ -56,6 +56,12 @@ final class CommandCollector {
         (one, other) -> new FunctionBody(range, List.of(), List.of()));
   }
 
+  private static boolean runsItsArguments(ShellCommand receiver) {
+    return receiver.arguments().isEmpty()
+        && receiver.input() instanceof ShellCommand.Inherited
+        && !receiver.isCaptured();
+  }
+
   /** A simple command while its words are being gathered. */
   final class Pending {
     final List<Token> tokens = new ArrayList<>();
@@ -117,14 +123,14 @@ final class CommandCollector {
 
     /** Takes off the first words if they only run the rest, and says whether they did. */
     private boolean unwrap() {
-      Optional<ShellCommand> runner =
+      Optional<FunctionBody.Receiver> runner =
           Optional.ofNullable(functions.get(tokens.get(0).range().in(raw)))
               .flatMap(function -> function.receiverOfArguments(raw))
-              .filter(only -> only.arguments().isEmpty() && tokens.size() > 1)
-              .filter(only -> only.input() instanceof ShellCommand.Inherited && !only.isCaptured());
+              .filter(
+                  only -> tokens.size() > 1 + only.shifted() && runsItsArguments(only.command()));
       if (runner.isPresent()) {
-        position.addAll(runner.get().position());
-        tokens.remove(0);
+        position.addAll(runner.get().command().position());
+        tokens.subList(0, 1 + runner.get().shifted()).clear();
         return true;
       }
       Optional<Launchers.Launch> launch = Launchers.of(tokens, raw);

@@ -4,6 +4,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.qferry.scripts.shell.ShellSyntax.Range;
 
 /**
@@ -16,32 +17,59 @@ import org.qferry.scripts.shell.ShellSyntax.Range;
  */
 public record FunctionBody(Range range, List<ShellCommand> commands, List<ShellCommand> printers) {
   private static final Pattern ARGUMENTS =
-      Pattern.compile("\\$\\{?[@*#1-9]|\\b(shift|getopts)\\b|\\bfor \\w+(;| do|\n)");
+      Pattern.compile("\\$\\{?(?:[@*#]|([1-9]))|\\b(shift|getopts)\\b|\\bfor \\w+(;| do|\n)");
   private static final Pattern PRINTS_OR_ENDS =
       Pattern.compile("echo|printf|logger|date|tee|exit|return|local|shift|\\[\\[?|test|fi|}");
 
   /**
-   * The one command that ends in {@code "$@"}, if all else that the function does with its
-   * arguments is to show them.
+   * @param command ends in {@code "$@"}
+   * @param shifted how many arguments the function has taken for itself by then
    */
-  public Optional<ShellCommand> receiverOfArguments(String raw) {
+  public record Receiver(ShellCommand command, int shifted) {}
+
+  /** Absent unless all else that the function does with those arguments is to show them. */
+  public Optional<Receiver> receiverOfArguments(String raw) {
     List<ShellCommand> receivers =
         commands.stream()
             .filter(command -> !command.isMessage())
             .filter(command -> command.lastWord().range().in(raw).matches("\"\\$(@|\\{@})\""))
             .toList();
+    if (receivers.size() != 1) {
+      return Optional.empty();
+    }
+    ShellCommand receiver = receivers.get(0);
+    int shifted = shiftedBefore(receiver.start());
     BitSet known = new BitSet();
-    receivers.forEach(command -> known.set(command.lastWord().range().start(), command.end()));
-    commands.stream()
-        .filter(ShellCommand::isMessage)
+    known.set(receiver.lastWord().range().start(), receiver.end());
+    Stream.concat(commands.stream().filter(ShellCommand::isMessage), shiftsBefore(receiver.start()))
         .forEach(command -> known.set(command.start(), command.end()));
     boolean isAll =
         ARGUMENTS
             .matcher(raw)
             .region(range.start(), range.end())
             .results()
-            .allMatch(use -> known.get(use.start()) && use.group().matches(".*[@*]"));
-    return receivers.stream().findFirst().filter(only -> receivers.size() == 1 && isAll);
+            .allMatch(
+                use ->
+                    use.group(1) == null
+                        ? known.get(use.start()) && !use.group().contains("#")
+                        : Integer.parseInt(use.group(1)) + shiftedBefore(use.start()) <= shifted);
+    return Optional.of(new Receiver(receiver, shifted)).filter(any -> isAll);
+  }
+
+  /** Those that are sure to run, and once. The body's own block has the lowest number. */
+  private Stream<ShellCommand> shiftsBefore(int offset) {
+    int body = commands.stream().mapToInt(ShellCommand::block).min().orElse(0);
+    return commands.stream()
+        .filter(command -> command.name().equals("shift") && command.start() < offset)
+        .filter(shift -> shift.block() == body && countOf(shift).matches("[1-9]"));
+  }
+
+  private int shiftedBefore(int offset) {
+    return shiftsBefore(offset).mapToInt(shift -> Integer.parseInt(countOf(shift))).sum();
+  }
+
+  private static String countOf(ShellCommand shift) {
+    return shift.arguments().isEmpty() ? "1" : shift.lastWord().literal().orElse("");
   }
 
   /** Whether it is one such as log or die, which runs nothing that it is given. */

@@ -19,6 +19,7 @@ import org.qferry.grammars.directive.Directive;
 import org.qferry.model.Bytes;
 import org.qferry.model.Dialect;
 import org.qferry.scripts.call.OldCall;
+import org.qferry.scripts.call.SubmitFunction;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax;
 import org.qferry.scripts.shell.ShellSyntax.Token;
@@ -53,7 +54,16 @@ public final class SubmitArguments {
     this.values = values;
     this.unknowns = call.script().unknowns();
     ShellCommand command = call.command().orElseThrow();
-    this.tokens = command.arguments();
+    int shifted = call.function().map(SubmitFunction::shifted).orElse(0);
+    Uncertain.unless(
+        command.arguments().size() >= shifted
+            && command.arguments().stream()
+                .limit(shifted)
+                .noneMatch(
+                    word ->
+                        word.patterned() || mayBeSeveralWords(call.script().value(word), unknowns)),
+        "which of its arguments the function passes on is known only when it runs");
+    this.tokens = command.arguments().subList(shifted, command.arguments().size());
     tokens.forEach(token -> words.add(call.script().value(token)));
     Uncertain.unless(
         wraps() || !GRID_ENGINE.matcher(String.join(" ", words)).find(),

@@ -75,7 +75,14 @@ final class OptionAssignments {
     return switch (variable.kind()) {
       case STRING -> script.words(script.unknowns().added(expanderOf(variable), "$" + name));
       case ARRAY -> "\"${" + name + "[@]}\"";
-      case FUNCTION, ALTERNATIVE, DIRECTIVES -> name;
+      case FUNCTION, ALTERNATIVE, DIRECTIVES -> {
+        int shifted = call.function().orElseThrow().shifted();
+        yield script
+            .edits()
+            .textOf(
+                call.range().start(),
+                call.command().orElseThrow().words().get(shifted).range().end());
+      }
     };
   }
 

@@ -1,0 +1,2 @@
+#!/bin/bash
+echo "id=\$(qsub -N captured four.pbs)"

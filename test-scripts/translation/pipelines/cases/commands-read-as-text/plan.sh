@@ -1,0 +1,2 @@
+#!/bin/bash
+echo "qsub -N planned three.pbs"

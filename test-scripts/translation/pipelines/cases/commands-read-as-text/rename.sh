@@ -1,0 +1,2 @@
+#!/bin/bash
+sed -i 's/-N before/-N after/' list.job
