@@ -145,6 +145,8 @@ class PipelineTest {
           ls | xargs -I{} qsub -l walltime={} job.pbs       => from what xargs puts in
           qsub job.pbs ;; [ $? -eq 172 ]                    => an exit status that sbatch never has
           bsub -J 'b[2-3]' -w 'done(a[*])' < job.lsf        => by their order
+          qsub -l nodes=$(./next),mem=2gb job.pbs           => may differ each time
+          o=(-W depend=afterok:$(qsub job.pbs)) ;; qsub "${o[@]}" job.pbs => within the options
           bsub -g /a < job.lsf ;; bkill -g /a 0             => no job groups
           bsub < job.lsf ;; grep 'Successfully completed' o => the report that LSF adds
           """)

@@ -166,6 +166,10 @@ final class PipelineRewrite implements SubmitCall.Setting {
       graph
           .submissions()
           .forEach((call, submission) -> attempt(call, submission::requireSameEdits));
+      RepeatedCommands repeated = new RepeatedCommands(pipeline.unknowns());
+      graph
+          .submissions()
+          .forEach((call, submission) -> attempt(call, () -> repeated.requireNone(submission)));
     }
   }
 
@@ -193,6 +197,9 @@ final class PipelineRewrite implements SubmitCall.Setting {
   }
 
   private void rewrite(OldCall call) throws Uncertain {
+    Uncertain.unless(
+        !call.script().isCopied(call.range().start()),
+        "it stands within the options or the script of another call");
     SubmitCall submission = graph.submissions().get(call);
     if (submission == null) {
       new OtherCalls(call, facts).rewrite(survey.isAnswerRead(call), survey.readsTaskNumbers());

@@ -51,6 +51,7 @@ public final class Script {
   private final ShellSyntax syntax;
   private Edits edits;
   private final BitSet comments = new BitSet();
+  private final BitSet copied = new BitSet();
   private final Map<Integer, HereDocument> hereDocuments = new HashMap<>();
   private final Set<ShellFunction> functions = EnumSet.noneOf(ShellFunction.class);
   private final List<Diagnostic> findings = new ArrayList<>();
@@ -168,6 +169,7 @@ public final class Script {
   /** Forgets all edits and findings. */
   public void reset() {
     edits = new Edits(source);
+    copied.clear();
     functions.clear();
     findings.clear();
     counts.clear();
@@ -266,6 +268,17 @@ public final class Script {
             ? Stream.of(string.text().range())
             : hereDocumentOf(command).map(HereDocument::body).stream();
     return Stream.concat(Stream.of(new Range(command.start(), command.end())), input);
+  }
+
+  /** A stretch with the edits so far, to be written elsewhere. */
+  String copyOf(Range range) {
+    copied.set(range.start(), range.end());
+    return edits.textOf(range.start(), range.end());
+  }
+
+  /** Whether an edit there would come too late. */
+  public boolean isCopied(int offset) {
+    return copied.get(offset);
   }
 
   /** A word's value, with stand-ins for its expansions. */

@@ -86,8 +86,7 @@ public final class Unknowns {
    */
   String of(Script owner, Range range) {
     String written = range.in(owner.raw());
-    Spelling edited =
-        () -> written.equals("~") ? "$HOME" : owner.edits().textOf(range.start(), range.end());
+    Spelling edited = () -> written.equals("~") ? "$HOME" : owner.copyOf(range);
     Optional<String> function =
         written.matches("\\$\\{?[1-9]}?")
             ? owner.syntax().functionAt(range.start())

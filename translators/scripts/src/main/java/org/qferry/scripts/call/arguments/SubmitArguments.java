@@ -180,7 +180,7 @@ public final class SubmitArguments {
   }
 
   /** The call's own words, with stand-ins. */
-  String text() {
+  public String text() {
     return tokens.stream().map(call.script()::value).collect(joining(" "));
   }
 

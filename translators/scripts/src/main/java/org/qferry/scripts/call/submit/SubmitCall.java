@@ -137,6 +137,17 @@ public final class SubmitCall {
     return arguments.variables();
   }
 
+  /** All that its job is worked out from, with stand-ins. */
+  public Stream<String> texts() {
+    return Stream.of(
+            Stream.of(arguments.text()),
+            variables().stream()
+                .flatMap(variable -> variable.choices().stream())
+                .flatMap(choice -> choice.arguments().stream()),
+            scripts().stream().filter(script -> script.maker().isPresent()).map(Script::raw))
+        .flatMap(some -> some);
+  }
+
   public List<Script> scripts() {
     return submitted.stream().map(Submitted::script).distinct().toList();
   }
