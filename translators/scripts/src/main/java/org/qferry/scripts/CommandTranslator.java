@@ -65,14 +65,21 @@ public final class CommandTranslator {
         words.stream().flatMap(word -> word.literal().stream()).map(Bytes::ofRaw).toList();
     String name = literal.isEmpty() ? "" : ScriptChecks.baseName(literal.get(0));
     Optional<Dialect> submits = Profiles.submittedBy(name);
+    // Assignments, and commands such as env, stay in front.
+    String before =
+        words.isEmpty() ? "" : text.text(0, words.get(0).range().start()).stripLeading();
     if (literal.size() == words.size() && submits.isPresent()) {
       String rest = text.text(words.get(words.size() - 1).range().end(), text.raw().length());
       Matcher redirected = REDIRECTED_SCRIPT.matcher(rest);
       if (rest.isBlank() || redirected.matches()) {
-        return translate(
-            submits.get(),
-            literal.subList(1, literal.size()),
-            rest.isBlank() ? Optional.empty() : Optional.of(redirected.group(1)));
+        Translation call =
+            translate(
+                submits.get(),
+                literal.subList(1, literal.size()),
+                rest.isBlank() ? Optional.empty() : Optional.of(redirected.group(1)));
+        return call.result()
+            .map(result -> Translation.of(Bytes.of(before + result.text()), call.diagnostics()))
+            .orElse(call);
       }
     }
     Translation rewritten = new Translator(choices).translate(text, path -> false);
@@ -80,7 +87,7 @@ public final class CommandTranslator {
         submits.flatMap(dialect -> Proposal.of(text.raw(), dialect, choices));
     if (proposal.isPresent() && rewritten.outcome() == Translation.Outcome.LEFT) {
       return Translation.of(
-          Bytes.of(proposal.get()),
+          Bytes.of(before + proposal.get()),
           List.of(
               TranslateCode.APPROXIMATED.warning(
                   text.top(), "only the options are translated, since the script was not read")));

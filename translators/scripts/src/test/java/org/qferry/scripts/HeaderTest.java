@@ -265,6 +265,7 @@ class HeaderTest {
       textBlock =
           """
           qsub -l nodes=2:ppn=4 job.sh      => sbatch --nodes=2 --ntasks-per-node=4 job.sh
+          env A=1 qsub -h job.sh            => env A=1 sbatch --hold job.sh
           qsub -l mem=8gb -F 'a b' four.sh  => sbatch --mem=2G four.sh a b
           qsub -I -X -l walltime=1:00:00    => srun --time=01:00:00 --x11 --pty "$SHELL" -l
           bsub -q long < job.sh             => sbatch --partition=long job.sh
