@@ -23,7 +23,7 @@ import org.qferry.dialects.profile.Trait;
 import org.qferry.grammars.directive.Directive;
 import org.qferry.grammars.directive.Directives;
 import org.qferry.model.Dialect;
-import org.qferry.scripts.call.Mentions;
+import org.qferry.scripts.call.CommandMentions;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.arguments.SubmitArguments;
 import org.qferry.scripts.call.source.GeneratedFile;
@@ -101,7 +101,8 @@ final class CallGraph {
     if (namesOldCommands) {
       explained.forEach(
           (script, known) ->
-              Mentions.in(script, known, callers.contains(script), values).forEach(this::mention));
+              CommandMentions.in(script, known, callers.contains(script), values)
+                  .forEach(this::mention));
     }
     written.forEach(
         (file, script) -> {
@@ -348,7 +349,7 @@ final class CallGraph {
   }
 
   private void mention(OldCall mention) {
-    if (Mentions.isLookup(mention)) {
+    if (CommandMentions.isLookup(mention)) {
       lookups.add(mention);
       return;
     }

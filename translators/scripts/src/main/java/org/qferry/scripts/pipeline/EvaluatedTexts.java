@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.qferry.scripts.call.Mentions;
+import org.qferry.scripts.call.CommandMentions;
 import org.qferry.scripts.call.OldCall;
 import org.qferry.scripts.call.source.GeneratedFile;
 import org.qferry.scripts.job.JobVariables;
@@ -171,7 +171,7 @@ final class EvaluatedTexts {
   private List<Text> shownBy(ShellCommand printer) throws Uncertain {
     if (!printer.name().equals("echo")
         || printer.isCaptured()
-        || !Mentions.printsCommand(outer, printer)) {
+        || !CommandMentions.printsCommand(outer, printer)) {
       return List.of();
     }
     EmbeddedText text = new EmbeddedText(outer);

@@ -9,7 +9,7 @@ import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.TracedValues;
 
 /** Finds where a script names an old command and is not seen to call it. */
-public final class Mentions {
+public final class CommandMentions {
   /** Whoever reads it may run it. */
   private static final Pattern PRINTED_COMMAND =
       Pattern.compile(
@@ -21,7 +21,7 @@ public final class Mentions {
   private static final Pattern TEST =
       Pattern.compile("(?s).*(\\[|test) +(! +)?(-[nzx] +)?\"?(\\$\\(|`)");
 
-  private Mentions() {}
+  private CommandMentions() {}
 
   /**
    * All but those in messages.
