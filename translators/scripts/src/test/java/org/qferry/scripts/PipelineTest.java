@@ -327,6 +327,14 @@ class PipelineTest {
           j=$(qsub job.pbs) ;; [[ $j == *.head ]]                                        => takes the job's id apart
           qsub <<E ;; #$SYSTEM -N a ;; date ;; E                                         => holds a directive
           echo '#PBS -N a' > a ;; exec 3>>a ;; echo '#PBS -q b' >&3 ;; qsub a            => made by exec
+          bsub -o logs/%J 'mkdir -p logs; ./model'                                       => directory of its own output
+          bsub -o $s.log "./model; tail $s.log"                                          => its own output file
+          bsub -o logs/a 'rm -r logs'                                                    => its own output file
+          bsub -o logs/a.%J 'cd logs; gzip a.$LSB_JOBID'                                 => its own output file
+          echo 'cd $PBS_O_WORKDIR; rm a.[oe]*' | qsub -N a                               => its own output file
+          bsub -o a 'eval echo \\$LSB_$name'                                             => which LSB_ variables
+          echo x=1 > $name.pbs ;; qsub job.pbs                                           => or mere data
+          j=$(echo 'touch $PBS_JOBID' | qsub) ;; k=$j ;; ./wait $k                       => passes it on
           """)
   void aCallThatMeansMoreThanItShowsIsLeft(String driver, String cause) {
     Pipeline pipeline = pipeline(driver, JOB, LSF_JOB);
@@ -345,9 +353,36 @@ class PipelineTest {
           rm -f job.pbs.o* ;; qsub job.pbs ;; sleep 9
           j=$(qsub job.pbs) ;; echo $j | cut -d. -f1
           while read line; do echo "$line" | qsub -V -j oe; done < commands
+          mkdir logs ;; bsub -o logs/%J 'mkdir -p logs; ./model'
+          bsub -o %J.out './model > $name.out'
+          bsub -o a.out 'cd $scratch; ./model; cp *.out $LS_SUBCWD'
+          bsub -o logs/$s.out "./model > $s.out; mv $s.out logs"
+          echo 1 > job.$id ;; qsub job.pbs
+          j=$(echo 'touch $PBS_JOBID' | qsub) ;; echo "$j is in" ;; list=afterok:$j ;; qdel $j
           """)
   void whatOnlyResemblesSuchACallIsRewritten(String driver) {
     assertThat(pipeline(driver, JOB).rewrittenCalls()).isOne();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "ulimit -v 4000000, true",
+    "ulimit -S -n $files, true",
+    "ulimit -s unlimited, false",
+    "ulimit -a, false"
+  })
+  void aLimitOfTheSubmitterDoesNotReachTheJob(String line, boolean isKeptBack) {
+    String call = driver(pipeline(line + " ;; qsub job.pbs", JOB));
+
+    assertThat(call.contains("--propagate=NONE")).isEqualTo(isKeptBack);
+  }
+
+  @Test
+  void aScriptByItselfThatMakesTheDirectoryOfItsOutputIsNotExact() {
+    String script = "#!/bin/bash\n#BSUB -oo logs/a\nmkdir -p logs\n";
+
+    assertThat(Scripts.warnings(Scripts.translate(script, Scripts.USUAL)))
+        .isEqualTo("approximated");
   }
 
   @ParameterizedTest

@@ -22,7 +22,7 @@ public final class LsfProfile {
               "Openlava/LSF",
               "bsub",
               "-n",
-              Pattern.compile("LS[BF]?_[A-Z0-9_]+"),
+              Pattern.compile("LS[BF]?_[A-Z0-9_]*"),
               "lshosts -w",
               "lsb.queues"),
           BsubReader::new,

@@ -20,7 +20,7 @@ public final class TorqueProfile {
               "Torque/Maui",
               "qsub",
               "-lprocs=",
-              Pattern.compile("PBS_[A-Z0-9_]+|NCPUS"),
+              Pattern.compile("PBS_[A-Z0-9_]*|NCPUS"),
               "pbsnodes -a",
               "the output of qmgr -c 'print server'"),
           QsubReader::new,

@@ -43,10 +43,10 @@ import org.qferry.scripts.text.Uncertain;
  * runs. One that differs from job to job comes from the calls.
  */
 public final class JobVariables {
-  /** Any variable that an old system may set. */
+  /** Any variable that an old system may set, or the start of such a name. */
   public static final LinePattern NAME =
       LinePattern.of(
-          "\\b(?:(?:PBS|LSB)_[A-Z0-9_]++|LS_SUBCWD|NCPUS|TMPDIR)(?![a-z])",
+          "\\b(?:(?:PBS|LSB)_[A-Z0-9_]*+|LS_SUBCWD|NCPUS|TMPDIR)(?![a-z])",
           "PBS_",
           "LSB_",
           "LS_SUBCWD",
@@ -187,6 +187,13 @@ public final class JobVariables {
   }
 
   private void settle(String name) {
+    if (name.endsWith("_") && !setByScript.contains(name)) {
+      obstacle(
+          TranslateCode.VARIABLE_NOT_TRANSLATED,
+          name,
+          "which " + name + " variables the job reads is known only when it runs");
+      return;
+    }
     if (jobs.stream().anyMatch(job -> !job.all().containsKey(name))) {
       boolean isRead = mentions.getOrDefault(name, List.of()).stream().anyMatch(live::contains);
       if (!setByScript.contains(name)

@@ -27,6 +27,7 @@ import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.header.SbatchHeader;
 import org.qferry.scripts.header.SbatchOption;
 import org.qferry.scripts.header.SbatchWriter;
+import org.qferry.scripts.shell.Language;
 import org.qferry.scripts.text.Script;
 import org.qferry.scripts.text.Uncertain;
 
@@ -180,6 +181,12 @@ public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, St
             .get(Chunk.TASKS_PER_NODE)
             .filter(each -> chunk.fewestTasks() % each != 0)
             .isPresent();
+  }
+
+  /** Whether its script is given a line that sets a resource limit. */
+  public boolean setsLimits() {
+    return header.setup().stream()
+        .anyMatch(step -> step.lines().getOrDefault(Language.SH, "").startsWith("ulimit "));
   }
 
   boolean exportsAll() {

@@ -7,7 +7,9 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.qferry.scripts.call.OldCall;
+import org.qferry.scripts.call.PassedAnswers;
 import org.qferry.scripts.call.Replies;
+import org.qferry.scripts.common.LinePattern;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.text.Script;
 
@@ -22,6 +24,14 @@ final class CallAnswers {
     }
   }
 
+  /** A line that has a job's id with its server's name, and does more than to show it. */
+  private static final LinePattern USES_WHOLE_ID =
+      LinePattern.of(
+          "^(?!\\s*(?:echo|printf)\\b[^>|]*$|\\s*#(?!PBS)|.*cut -).*PBS_JOBID(?![%/])",
+          "PBS_JOBID");
+
+  private final Map<Script, PassedAnswers> passed = new HashMap<>();
+  private final boolean usesWholeId;
   private final Map<Script, Replies> replies = new HashMap<>();
   private final Set<Script> readByOthers = new HashSet<>();
   private final Set<String> filesTakenApart = new HashSet<>();
@@ -32,6 +42,7 @@ final class CallAnswers {
 
   CallAnswers(PipelineScripts pipeline, CallGraph graph, boolean hasPbsArrays) {
     this.hasPbsArrays = hasPbsArrays;
+    this.usesWholeId = !graph.calls().isEmpty() && pipeline.contains(USES_WHOLE_ID);
     for (Script script : graph.calls().isEmpty() ? Set.<Script>of() : graph.scripts()) {
       filesTakenApart.addAll(replies.computeIfAbsent(script, Replies::new).filesTakenApart());
       script.syntax().commands().stream()
@@ -55,6 +66,11 @@ final class CallAnswers {
         own.mayBeRead(outlet.command()),
         readByOthers.contains(outlet.script()),
         own.needsWholeId(outlet.command(), hasPbsArrays)
+            // It may meet the id that the job has of itself, as in the name of a file.
+            || (usesWholeId
+                && passed
+                    .computeIfAbsent(outlet.script(), PassedAnswers::new)
+                    .include(outlet.command()))
             || own.filesWithAnswerOf(outlet.command()).anyMatch(filesTakenApart::contains));
   }
 

@@ -276,10 +276,24 @@ final class CallGraph {
       throws Uncertain {
     Uncertain.unless(copies < DEEPEST_NESTING, "its script is copied too many times");
     understood.addAll(source.readers());
-    List<GeneratedFile> files = current(pipeline.generated().at(user, source.name()), user, reader);
+    GeneratedFiles generated = pipeline.generated();
     // A copy under the same name is the file itself.
-    files = files.stream().filter(file -> !file.writers().contains(reader)).toList();
-    for (Script script : files.isEmpty() ? pipeline.at(user, source.name()) : List.<Script>of()) {
+    List<GeneratedFile> files =
+        current(generated.submittedAs(user, source.name()), user, reader).stream()
+            .filter(file -> !file.writers().contains(reader))
+            .toList();
+    boolean isGenerated =
+        files.stream().anyMatch(file -> generated.isSpelledAs(file, source.name()));
+    boolean mayBeInTree = files.isEmpty() || (!isGenerated && pipeline.has(user, source.name()));
+    for (GeneratedFile file : files) {
+      Uncertain.unless(
+          generated.isSpelledAs(file, source.name())
+              || file.looksLikeScript()
+              || !(file.source() instanceof ScriptSource.Made)
+              || (files.size() == 1 && !mayBeInTree),
+          file.name() + " may be its script, or mere data");
+    }
+    for (Script script : mayBeInTree ? pipeline.at(user, source.name()) : List.<Script>of()) {
       Uncertain.unless(!pipeline.fileOf(script).isSlurm(), "its script is already Slurm's");
       join(submission, script, source.edits());
     }

@@ -1,5 +1,7 @@
 package org.qferry.scripts.pipeline;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -50,6 +52,33 @@ final class GeneratedFiles {
       return same == null ? List.of() : same;
     }
     return withBaseNameOf(path);
+  }
+
+  /**
+   * The same, for a path that is submitted. A variable at the end of a data file's name is not
+   * taken to bring a script's extension with it.
+   */
+  List<GeneratedFile> submittedAs(Script script, String path) {
+    boolean hasExtension = baseNames(path).stream().allMatch(name -> name.matches(".*\\.\\w+"));
+    return at(script, path).stream()
+        .filter(
+            file ->
+                !hasExtension
+                    || file.looksLikeScript()
+                    || !baseNames(file.name()).stream()
+                        .allMatch(name -> name.endsWith(FileNames.UNKNOWN)))
+        .toList();
+  }
+
+  /** Whether the two names have the same known parts, and do not merely overlap. */
+  boolean isSpelledAs(GeneratedFile file, String path) {
+    Set<String> own =
+        baseNames(file.name()).stream().map(GeneratedFiles::withGlobs).collect(toSet());
+    return baseNames(path).stream().map(GeneratedFiles::withGlobs).anyMatch(own::contains);
+  }
+
+  private static String withGlobs(String name) {
+    return name.replaceAll("[*?" + FileNames.UNKNOWN + "]+", "*");
   }
 
   /** Whether something may add to it under another spelling of its name, or from another script. */

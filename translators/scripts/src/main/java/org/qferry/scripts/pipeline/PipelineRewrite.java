@@ -44,6 +44,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
   private final LeftParts left;
   private final TranslateOptions choices;
   private final PipelineSurvey survey;
+  private final OwnOutputs ownOutputs;
   private final Map<Script, List<OldCall>> callsIn;
   private final Map<Script, JobScript> plans = new HashMap<>();
   private final Map<Script, List<Diagnostic>> refused = new HashMap<>();
@@ -62,6 +63,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
     this.left = graph.left();
     this.choices = choices;
     this.survey = new PipelineSurvey(pipeline, graph, choices);
+    this.ownOutputs = new OwnOutputs(pipeline, graph);
     this.facts = survey.facts();
     this.variableUses = new VariableUses(pipeline, graph);
     this.callsIn = graph.calls().stream().collect(Collectors.groupingBy(OldCall::script));
@@ -130,15 +132,15 @@ final class PipelineRewrite implements SubmitCall.Setting {
             survey.variablesReadFor(script),
             offset -> graph.isExplained(script, offset),
             graph.uses().isRunDirectly(script));
-    plans.put(
-        script,
-        new JobScript(
-            script,
-            alone,
-            submitters.stream().flatMap(call -> call.jobsOf(script)).toList(),
-            delivery,
-            around,
-            choices));
+    List<TranslatedJob> submitted =
+        submitters.stream().flatMap(call -> call.jobsOf(script)).toList();
+    Optional<Diagnostic> ownOutput =
+        ownOutputs.firstUse(script, submitted.isEmpty() ? List.of(alone) : submitted);
+    if (ownOutput.isPresent()) {
+      Uncertain.unless(submitted.isEmpty(), ownOutput.get().message());
+      script.report(ownOutput.get());
+    }
+    plans.put(script, new JobScript(script, alone, submitted, delivery, around, choices));
   }
 
   /**
@@ -246,8 +248,17 @@ final class PipelineRewrite implements SubmitCall.Setting {
                 .map(plans::get)
                 .filter(Objects::nonNull)
                 .flatMap(plan -> plan.jobs().stream())
-                .filter(job -> seen.add(job.options().stream().map(SbatchOption::name).toList()))
+                .filter(
+                    job ->
+                        job.setsLimits()
+                            || seen.add(job.options().stream().map(SbatchOption::name).toList()))
                 .toList());
+  }
+
+  @Override
+  public boolean mayHaveOwnLimits(OldCall call) {
+    return survey.setsLimitsBefore(call)
+        || parentsOf(call).stream().anyMatch(TranslatedJob::setsLimits);
   }
 
   @Override

@@ -114,6 +114,11 @@ final class PipelineScripts {
             .flatMap(word -> names.namedBy(word, from).stream()));
   }
 
+  /** Whether a path may be a file of the tree. */
+  boolean has(Script script, String path) {
+    return patterns(path).anyMatch(each -> !names.at(each, fileOf(script).location()).isEmpty());
+  }
+
   /** The files of the tree that a path may be. */
   List<Script> at(Script script, String path) throws Uncertain {
     List<Script> found = new ArrayList<>();

@@ -140,6 +140,11 @@ public final class GeneratedFile {
     return stretches().anyMatch(text -> Markers.DIRECTIVE.matcher(text.in(script.raw())).find());
   }
 
+  /** Whether what is written has a directive or a {@code #!} line. */
+  public boolean looksLikeScript() {
+    return showsDirectives() || stretches().anyMatch(text -> text.in(script.raw()).contains("#!"));
+  }
+
   /** The parts of the script that hold its text. */
   public Stream<Range> stretches() {
     return writers.stream().flatMap(script::stretchesOf);

@@ -52,6 +52,9 @@ public final class SubmitCall {
     /** The jobs from within which the call may be made. */
     List<TranslatedJob> parentsOf(OldCall call);
 
+    /** Whether the shell that makes the call may have changed its resource limits. */
+    boolean mayHaveOwnLimits(OldCall call);
+
     /** Whether nothing but rewritten calls reads the variable. */
     boolean ownsWholly(OptionVariable variable);
 
@@ -231,6 +234,10 @@ public final class SubmitCall {
         each.edit.rewrite(requireNonNull(bySed.get(true)));
         List<SbatchOption> own = new ArrayList<>(requireNonNull(bySed.get(false)));
         defaultName(job.getValue(), each.script, namesEveryJob).ifPresent(name -> own.add(0, name));
+        if (setting.mayHaveOwnLimits(call)) {
+          // Only sbatch passes the submitter's limits on to a job.
+          own.add(new SbatchOption("--propagate", "NONE", new Origin.Default("the old system")));
+        }
         options.put(job.getKey(), new CallOptions(own, all.environment(), all.arguments()));
       }
       splits.add(SplitOptions.of(arguments, allVariables(), options));
