@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,6 +35,7 @@ final class OwnOutputs {
   private static final Pattern SLURM_PATTERN = Pattern.compile("%\\d*([A-Za-z%])");
   private static final Pattern CHARACTER_CLASS = Pattern.compile("\\[[^]/]{1,20}]");
   private static final Set<String> REMOVERS = Set.of("rm", "mv");
+  private static final Set<String> DIRECTORY_COMMANDS = Set.of("cd", "pushd", "mkdir", "rm", "mv");
 
   /** The last two parts of a path, which is all that is compared. */
   private record Place(String directory, String name) {
@@ -49,7 +51,6 @@ final class OwnOutputs {
 
   private final PipelineScripts pipeline;
   private final CallGraph graph;
-  private final Map<Script, List<Use>> uses = new HashMap<>();
   private final Map<Script, Set<String>> directoriesMade = new HashMap<>();
   private final List<Script> drivers;
 
@@ -71,7 +72,7 @@ final class OwnOutputs {
       for (String output : outputsOf(job).map(path -> path.replace(NAME, name)).toList()) {
         Optional<Diagnostic> found =
             Stream.concat(Stream.of(script), graph.uses().programsOf(script).stream())
-                .flatMap(each -> uses.computeIfAbsent(each, this::usesIn).stream())
+                .flatMap(each -> usesIn(each, word -> mayEndLike(output, word)).stream())
                 .flatMap(use -> conflict(script, use, name, output).stream())
                 .findFirst();
         if (found.isPresent()) {
@@ -136,7 +137,7 @@ final class OwnOutputs {
   }
 
   private Set<String> madeBy(Script script) {
-    return uses.computeIfAbsent(script, this::usesIn).stream()
+    return usesIn(script, word -> false).stream()
         .filter(use -> use.command.name().equals("mkdir"))
         .flatMap(use -> partsOf(use.path).stream())
         .collect(Collectors.toSet());
@@ -160,22 +161,44 @@ final class OwnOutputs {
     };
   }
 
-  private List<Use> usesIn(Script script) {
+  /** Spares most words the work of tracing their variables. */
+  private boolean mayEndLike(String output, Token word) {
+    String end =
+        word.pieces().isEmpty()
+            ? ""
+            : word.pieces().get(word.pieces().size() - 1).literal().orElse("");
+    int start = end.length();
+    while (start > 0 && "/*?]".indexOf(end.charAt(start - 1)) < 0) {
+      start--;
+    }
+    return pipeline.unknowns().occurIn(end) || output.endsWith(end.substring(start));
+  }
+
+  /** All words of the commands that act on directories, and the chosen words of the others. */
+  private List<Use> usesIn(Script script, Predicate<Token> isChosen) {
     List<Use> found = new ArrayList<>();
     String directory = HERE;
     for (ShellCommand command : script.syntax().commands()) {
       if (command.isMessage() || graph.isUnderstood(command)) {
         continue;
       }
-      Stream<Token> written =
-          command.output() instanceof ShellCommand.ToFile file
-              ? Stream.of(file.name())
-              : Stream.of();
-      boolean printsWords = command.name().matches("echo|printf");
+      boolean printsWords = command.name().equals("echo") || command.name().equals("printf");
+      List<Token> words = new ArrayList<>(command.arguments());
+      words.removeIf(word -> printsWords && !word.patterned());
+      if (command.input() instanceof ShellCommand.FromFile file) {
+        words.add(file.name());
+      }
+      if (command.output() instanceof ShellCommand.ToFile file) {
+        words.add(file.name());
+      }
+      if (!DIRECTORY_COMMANDS.contains(command.name())) {
+        words.removeIf(isChosen.negate());
+        if (words.isEmpty()) {
+          continue;
+        }
+      }
       List<String> paths =
-          Stream.concat(
-                  command.wordsAndInput().skip(1).filter(word -> !printsWords || word.patterned()),
-                  written)
+          words.stream()
               .map(script::value)
               .filter(word -> !word.startsWith("-"))
               .flatMap(this::pathsOf)

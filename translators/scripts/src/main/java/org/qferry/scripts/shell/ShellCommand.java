@@ -82,7 +82,8 @@ public record ShellCommand(
   /** Whether it prints text that only people read. */
   public boolean isMessage() {
     return !isCaptured()
-        && (name.matches("echo|printf")
+        && (name.equals("echo")
+            || name.equals("printf")
             || (name.equals("cat") && input instanceof FromHereDocument));
   }
 
