@@ -44,6 +44,11 @@ public final class KnownDirectories {
     }
   }
 
+  /** Whether an expansion, as written, names the directory in which a script works. */
+  public static boolean isWorkingDirectory(String expansion) {
+    return WORKING_DIRECTORY.matcher(expansion).matches();
+  }
+
   private void add(String path) {
     for (int end = path.length(); end > 0; end = path.lastIndexOf('/', end - 1)) {
       made.add(path.substring(0, end));
@@ -74,7 +79,7 @@ public final class KnownDirectories {
               boolean isHere =
                   unknowns
                       .get(parts[0])
-                      .filter(first -> WORKING_DIRECTORY.matcher(first.written()).matches())
+                      .filter(first -> isWorkingDirectory(first.written()))
                       .isPresent();
               return (isHere ? (parts.length > 1 ? parts[1] : ".") : value)
                   .replaceAll("^(\\./)+|(?<=.)/+$", "");

@@ -149,6 +149,13 @@ public record TranslatedJob(Reading reading, SbatchHeader header, Map<String, St
     return header.options();
   }
 
+  /** The paths of its output and error files, with Slurm's patterns. */
+  public Stream<String> outputPaths() {
+    return options().stream()
+        .filter(option -> option.name().equals("--output") || option.name().equals("--error"))
+        .map(SbatchOption::value);
+  }
+
   public List<Diagnostic> findings() {
     return header.diagnostics();
   }

@@ -50,9 +50,8 @@ final class AwaitedFiles {
 
   boolean includeOutputOf(TranslatedJob job) {
     return !names.isEmpty()
-        && job.options().stream()
-            .filter(option -> option.name().equals("--output") || option.name().equals("--error"))
-            .flatMap(option -> patterns(NAME.matcher(option.value()).replaceAll(FileNames.UNKNOWN)))
+        && job.outputPaths()
+            .flatMap(path -> patterns(NAME.matcher(path).replaceAll(FileNames.UNKNOWN)))
             .anyMatch(output -> names.stream().anyMatch(name -> mayBe(name, output)));
   }
 

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.qferry.model.diagnostic.Diagnostic;
 import org.qferry.scripts.common.TranslateCode;
 import org.qferry.scripts.files.FileNames;
+import org.qferry.scripts.job.KnownDirectories;
 import org.qferry.scripts.job.TranslatedJob;
 import org.qferry.scripts.shell.ShellCommand;
 import org.qferry.scripts.shell.ShellSyntax.Token;
@@ -23,15 +24,13 @@ import org.qferry.scripts.text.Script;
  * systems deliver these files at the job's end, and Slurm opens them before its start.
  */
 final class OwnOutputs {
-  // In a path, these stand for values that are known only at run time.
+  // In a path, these stand for the job's number, index and name, and for any other unknown value.
   private static final String NUMBER = "\u0002";
   private static final String INDEX = "\u0003";
   private static final String NAME = "\u0004";
   private static final String OTHER = "\u0005";
 
   private static final String HERE = ".";
-  private static final Pattern SUBMIT_DIRECTORY =
-      Pattern.compile("\\$\\{?(PWD|cwd|PBS_O_WORKDIR|LS_SUBCWD)}?|\\$\\(pwd\\)|`pwd`");
   private static final Pattern SLURM_PATTERN = Pattern.compile("%\\d*([A-Za-z%])");
   private static final Pattern CHARACTER_CLASS = Pattern.compile("\\[[^]/]{1,20}]");
   private static final Set<String> REMOVERS = Set.of("rm", "mv");
@@ -144,10 +143,9 @@ final class OwnOutputs {
   }
 
   private Stream<String> outputsOf(TranslatedJob job) {
-    return job.options().stream()
-        .filter(option -> option.name().equals("--output") || option.name().equals("--error"))
-        .filter(option -> !option.value().startsWith("/dev/"))
-        .flatMap(option -> pathsOf(option.value()))
+    return job.outputPaths()
+        .filter(path -> !path.startsWith("/dev/"))
+        .flatMap(this::pathsOf)
         .map(path -> SLURM_PATTERN.matcher(path).replaceAll(field -> markOf(field.group(1))));
   }
 
@@ -182,9 +180,8 @@ final class OwnOutputs {
       if (command.isMessage() || graph.isUnderstood(command)) {
         continue;
       }
-      boolean printsWords = command.name().equals("echo") || command.name().equals("printf");
       List<Token> words = new ArrayList<>(command.arguments());
-      words.removeIf(word -> printsWords && !word.patterned());
+      words.removeIf(word -> command.printsItsWords() && !word.patterned());
       if (command.input() instanceof ShellCommand.FromFile file) {
         words.add(file.name());
       }
@@ -230,7 +227,7 @@ final class OwnOutputs {
   }
 
   private static String markOfExpansion(String written) {
-    if (SUBMIT_DIRECTORY.matcher(written).matches()) {
+    if (KnownDirectories.isWorkingDirectory(written)) {
       // The second slash tells it from a path that starts in the working directory.
       return HERE + "/";
     } else if (written.contains("_JOBID")) {

@@ -45,6 +45,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
   private final TranslateOptions choices;
   private final PipelineSurvey survey;
   private final OwnOutputs ownOutputs;
+  private final SubmitterLimits limits;
   private final Map<Script, List<OldCall>> callsIn;
   private final Map<Script, JobScript> plans = new HashMap<>();
   private final Map<Script, List<Diagnostic>> refused = new HashMap<>();
@@ -64,6 +65,7 @@ final class PipelineRewrite implements SubmitCall.Setting {
     this.choices = choices;
     this.survey = new PipelineSurvey(pipeline, graph, choices);
     this.ownOutputs = new OwnOutputs(pipeline, graph);
+    this.limits = new SubmitterLimits(graph);
     this.facts = survey.facts();
     this.variableUses = new VariableUses(pipeline, graph);
     this.callsIn = graph.calls().stream().collect(Collectors.groupingBy(OldCall::script));
@@ -237,8 +239,8 @@ final class PipelineRewrite implements SubmitCall.Setting {
 
   @Override
   public List<TranslatedJob> parentsOf(OldCall call) {
-    // Only which options a parent has matters.
-    Set<List<String>> seen = new HashSet<>();
+    // Only which options a parent has matters, and whether it sets limits.
+    Set<List<?>> seen = new HashSet<>();
     return parents.computeIfAbsent(
         call.script().host(),
         any ->
@@ -250,14 +252,16 @@ final class PipelineRewrite implements SubmitCall.Setting {
                 .flatMap(plan -> plan.jobs().stream())
                 .filter(
                     job ->
-                        job.setsLimits()
-                            || seen.add(job.options().stream().map(SbatchOption::name).toList()))
+                        seen.add(
+                            List.of(
+                                job.setsLimits(),
+                                job.options().stream().map(SbatchOption::name).toList())))
                 .toList());
   }
 
   @Override
   public boolean mayHaveOwnLimits(OldCall call) {
-    return survey.setsLimitsBefore(call)
+    return limits.mayBeSetBefore(call)
         || parentsOf(call).stream().anyMatch(TranslatedJob::setsLimits);
   }
 

@@ -53,11 +53,6 @@ final class PipelineSurvey {
           "Resource usage",
           "TERM_");
 
-  /** No job is the worse for a limit that is lifted. */
-  private static final LinePattern SETS_LIMIT =
-      LinePattern.of(
-          "(\\bulimit(\\s+-\\w+)*|^\\s*limit\\s+\\w+)\\s+[\\d$\"]|\\bsetrlimit\\b", "limit");
-
   private static final LinePattern TASK_NUMBER = LinePattern.of("PBS_V?NODENUM|PBS_TASKNUM", "NUM");
 
   private final PipelineScripts pipeline;
@@ -74,7 +69,6 @@ final class PipelineSurvey {
   private final CallAnswers answers;
   private final Set<Script> strayReaders;
   private final Set<String> readByStrays;
-  private final Set<Script> setLimits;
   private final boolean readsTaskNumbers;
   private final boolean readsJobNames;
   private final Map<Script, Set<String>> variables = new HashMap<>();
@@ -125,11 +119,6 @@ final class PipelineSurvey {
             .collect(Collectors.toCollection(LinkedHashSet::new));
     this.readByStrays =
         strayReaders.stream().flatMap(this::variablesIn).collect(Collectors.toSet());
-    this.setLimits =
-        graph.scripts().stream()
-            .filter(script -> hasCalls && setsLimit(script))
-            .map(Script::host)
-            .collect(Collectors.toSet());
     this.readsTaskNumbers = hasCalls && pipeline.contains(TASK_NUMBER);
     this.readsJobNames = graph.calls().stream().anyMatch(call -> call.name().equals("bjobs"));
   }
@@ -300,23 +289,6 @@ final class PipelineSurvey {
   boolean isServed(Script reader) {
     return graph.uses().isRunByAJob(reader)
         || (strayReaders.contains(reader) && !graph.jobs().isEmpty());
-  }
-
-  /** Not in the job scripts that it makes. */
-  private boolean setsLimit(Script script) {
-    return script.find(SETS_LIMIT).anyMatch(line -> !graph.isExplained(script, line.start()));
-  }
-
-  /** In the call's own job if it has one, or in any script outside a job. */
-  boolean setsLimitsBefore(OldCall call) {
-    return setLimits.contains(call.script().host())
-        || graph.uses().jobsAround(call).anyMatch(setLimits::contains)
-        || setLimits.stream()
-            .anyMatch(
-                script ->
-                    !graph.jobs().containsKey(script)
-                        && (!graph.uses().isRunByAJob(script)
-                            || graph.uses().programsOf(call.script().host()).contains(script)));
   }
 
   boolean readsTaskNumbers() {

@@ -79,12 +79,14 @@ public record ShellCommand(
     return lastWord().range().end();
   }
 
+  public boolean printsItsWords() {
+    return name.equals("echo") || name.equals("printf");
+  }
+
   /** Whether it prints text that only people read. */
   public boolean isMessage() {
     return !isCaptured()
-        && (name.equals("echo")
-            || name.equals("printf")
-            || (name.equals("cat") && input instanceof FromHereDocument));
+        && (printsItsWords() || (name.equals("cat") && input instanceof FromHereDocument));
   }
 
   /** Whether the script may read what the command prints. */

@@ -221,6 +221,7 @@ public final class SubmitCall {
   }
 
   private SplitOptions split(Setting setting, boolean namesEveryJob) throws Uncertain {
+    boolean hasOwnLimits = setting.mayHaveOwnLimits(call);
     List<SplitOptions> splits = new ArrayList<>();
     for (Submitted each : submitted) {
       JobScript plan = setting.planOf(each.script);
@@ -234,7 +235,7 @@ public final class SubmitCall {
         each.edit.rewrite(requireNonNull(bySed.get(true)));
         List<SbatchOption> own = new ArrayList<>(requireNonNull(bySed.get(false)));
         defaultName(job.getValue(), each.script, namesEveryJob).ifPresent(name -> own.add(0, name));
-        if (setting.mayHaveOwnLimits(call)) {
+        if (hasOwnLimits) {
           // Only sbatch passes the submitter's limits on to a job.
           own.add(new SbatchOption("--propagate", "NONE", new Origin.Default("the old system")));
         }
